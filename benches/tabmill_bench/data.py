@@ -1,0 +1,104 @@
+"""The input files, generated on first use and kept in the data folder.
+
+A file that exists is trusted, so a generator whose output changes needs a new file name.
+"""
+
+import gzip
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from . import distinct_words
+from .settings import DATA, GCIDE, PATH
+
+
+def _gcide() -> bytes:
+    """The GNU Collaborative International Dictionary of English: 40 MB of real text."""
+    text = gzip.decompress(GCIDE.read_bytes()).decode(errors="replace").encode()
+    # With only spaces and newlines left, a peer may use its fastest split: on one byte.
+    return text.translate(bytes.maketrans(b"\t\r\v\f", b"    ")).rstrip(b"\n") + b"\n"
+
+
+def _make_docs(path: Path, count: int = 200) -> None:
+    lines = _gcide().splitlines(keepends=True)
+    path.mkdir()
+    for i in range(count):
+        part = lines[i * len(lines) // count : (i + 1) * len(lines) // count]
+        (path / f"{i:03}.txt").write_bytes(b"".join(part))
+
+
+def _make_tpch(path: Path) -> None:
+    """The TPC-H table that the file is named after, at scale factor 1."""
+    script = f"tpchgen-cli -s 1 -T {path.stem} --stdout | tr '|' '\\t' | sed 's/\\t$//'"
+    with path.open("wb") as out:
+        command = ["bash", "-o", "pipefail", "-c", script]
+        subprocess.run(command, stdout=out, env={"PATH": PATH, "LC_ALL": "C"}, check=True)
+
+
+def _make_numbers(path: Path) -> None:
+    """20M uniform signed 32-bit integers."""
+    import numpy as np
+    import polars as pl
+
+    values = np.random.RandomState(1).randint(-(2**31), 2**31, 20_000_000, np.int64)
+    pl.DataFrame({"n": values}).write_csv(path, include_header=False)
+
+
+def _make_records(path: Path) -> None:
+    """5M lines of 100 bytes: a 10-byte printable key, a tab, 88 letters."""
+    import numpy as np
+
+    random, count = np.random.RandomState(2), 5_000_000
+    rows = random.randint(ord("A"), ord("Z") + 1, (count, 100), np.uint8)
+    rows[:, :10] = random.randint(ord("!"), ord("~") + 1, (count, 10), np.uint8)
+    rows[:, 10], rows[:, 99] = ord("\t"), ord("\n")
+    rows.tofile(path)
+
+
+def _make_zipf(path: Path) -> None:
+    """30M keys drawn from 50M ranks with a probability of about 1/rank."""
+    import numpy as np
+    import polars as pl
+
+    uniform = np.random.RandomState(3).random_sample(30_000_000)
+    ranks = np.power(50e6, uniform).astype(np.uint64)
+    keys = pl.DataFrame({"id": ranks * np.uint64(2654435761) % np.uint64(2**32)})
+    keys.select(pl.format("user{}", "id")).write_csv(path, include_header=False)
+
+
+GENERATORS: dict[str, Callable[[Path], object]] = {
+    "text.txt": lambda path: path.write_bytes(_gcide() * 10),
+    "small.txt": lambda path: path.write_bytes(_gcide()),
+    "one-line.txt": lambda path: path.write_bytes(b"to be or not to be\n"),
+    "50m-words.txt": distinct_words.write,
+    "docs": _make_docs,
+    "lineitem.tsv": _make_tpch,
+    "orders.tsv": _make_tpch,
+    "customer.tsv": _make_tpch,
+    "supplier.tsv": _make_tpch,
+    "numbers.txt": _make_numbers,
+    "records.tsv": _make_records,
+    "zipf.txt": _make_zipf,
+}
+
+
+def generate(names: Iterable[str]) -> None:
+    """Create those of the named inputs that do not exist yet."""
+    DATA.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        if not (DATA / name).exists():
+            print(f"generating {DATA / name}", file=sys.stderr)
+            with tempfile.TemporaryDirectory(dir=DATA) as scratch:
+                GENERATORS[name](Path(scratch, name))
+                Path(scratch, name).rename(DATA / name)
+            os.sync()  # so that writeback does not compete with the first contender
+
+
+def warm(names: Iterable[str]) -> None:
+    """Read the named inputs into the page cache."""
+    for path in (DATA / name for name in names):
+        files = sorted(path.iterdir()) if path.is_dir() else [path]
+        subprocess.run(["cat", *files], stdout=subprocess.DEVNULL, check=True)

@@ -1,0 +1,64 @@
+"""Ways to reduce an answer to a short string that all correct contenders share."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .sources import Source
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Digest = Callable[[Path], str]
+
+
+def _row_digest(rows: pl.LazyFrame) -> str:
+    import polars as pl
+
+    hashes = rows.select(pl.struct(pl.all()).hash()).collect().to_series()
+    return f"{len(hashes)} rows {int(hashes.to_numpy().sum()):016x}"
+
+
+def same_bytes(path: Path) -> str:
+    with path.open("rb") as file:
+        return f"{path.stat().st_size} bytes {hashlib.file_digest(file, 'sha256').hexdigest():.16}"
+
+
+def same_lines(path: Path) -> str:
+    """The same lines, in any order."""
+    return _row_digest(Source(str(path), "line", 1).polars())
+
+
+def sorted_lines(path: Path) -> str:
+    """A tiny answer in full, so that a workload can spell out the one it expects."""
+    return ", ".join(sorted(path.read_text().splitlines())).replace("\t", "=")
+
+
+def same_numbers(keys: int) -> Digest:
+    """The same rows in any order, with the columns after `keys` equal to nine digits."""
+
+    def digest(path: Path) -> str:
+        import polars as pl
+
+        rows = pl.scan_csv(
+            path, separator="\t", has_header=False, quote_char=None, infer_schema=False
+        )
+        numbers = pl.col(rows.collect_schema().names()[keys:])
+        return _row_digest(rows.with_columns(numbers.cast(pl.Float64).round_sig_figs(9)))
+
+    return digest
+
+
+def same_top(column: int) -> Digest:
+    """The same ranking; rows that tie in `column` with the last one may be any of those."""
+
+    def digest(path: Path) -> str:
+        rows = [line.split("\t") for line in path.read_text().splitlines()]
+        ranks = [float(row.pop(column - 1)) for row in rows]
+        certain = sorted(row for row, rank in zip(rows, ranks, strict=True) if rank != ranks[-1])
+        return f"{len(rows)} rows {hashlib.sha256(repr((ranks, certain)).encode()).hexdigest():.16}"
+
+    return digest

@@ -1,0 +1,14 @@
+"""The catalogue of workloads, one module to a family.
+
+To enter tabmill in a workload, add `"tabmill": tabmill("PATTERN FILE ...")` to its contenders;
+from then on it runs by default. To add a workload, append it to its family's `WORKLOADS`.
+"""
+
+from ..workload import Workload
+from . import grouping, joins, ranking, sorting, text
+
+WORKLOADS: dict[str, Workload] = {
+    workload.name: workload
+    for family in (text, grouping, sorting, ranking, joins)
+    for workload in family.WORKLOADS
+}
