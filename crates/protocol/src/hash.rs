@@ -1,0 +1,32 @@
+//! The hashes with which Hadoop picks a key's reducer.
+
+/// The reducer that Hadoop's default partitioner gives `key`.
+#[inline]
+pub fn default_partition(key: &[u8], reducers: u32) -> u32 {
+    partition(fold(1, key), reducers)
+}
+
+/// Adds `bytes` to a hash as Java does, where bytes are signed. The default partitioner starts at
+/// 1, and `KeyFieldBasedPartitioner` at 0.
+#[inline]
+pub fn fold(hash: i32, bytes: &[u8]) -> i32 {
+    bytes.iter().fold(hash, |hash, &byte| hash.wrapping_mul(31).wrapping_add(i32::from(byte as i8)))
+}
+
+/// The reducer for a hash. `reducers` must not be 0.
+#[inline]
+pub fn partition(hash: i32, reducers: u32) -> u32 {
+    (hash & i32::MAX) as u32 % reducers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hashes_are_those_of_java() {
+        assert_eq!(fold(0, b"hello"), 99_162_322);
+        assert_eq!(fold(1, b"\xff"), 30);
+        assert_eq!(partition(-1, 7), i32::MAX as u32 % 7);
+    }
+}

@@ -1,0 +1,35 @@
+//! Hadoop Streaming, seen from inside a task.
+//!
+//! A task reads lines from stdin, writes lines to stdout and reports on stderr. [`run`] sets
+//! that up and hands over an [`Input`] and an [`Output`]. A mapper takes borrowed lines from the
+//! [`LineReader`]; a reducer wraps it in [`Groups`], which streams the values of each key.
+//! [`report`] sends counters and status, and [`task`] reads what the engine says about the task.
+//! Nothing here allocates or checks UTF-8 per line.
+//!
+//! This executable works in a pipe, under `tabmill` and on a cluster:
+//!
+//! ```no_run
+#![doc = include_str!("../examples/longest.rs")]
+//! ```
+
+mod allocator;
+mod groups;
+pub mod hash;
+mod lines;
+mod output;
+#[doc(hidden)]
+pub mod prefetch;
+pub mod report;
+mod run;
+pub mod task;
+#[doc(hidden)]
+pub mod text;
+
+pub use allocator::HugePages;
+pub use groups::{Group, Groups, split_key};
+pub use lines::{LineReader, MAX_LINE_BYTES};
+pub use output::Output;
+pub use run::{Input, run, run_without_input};
+
+#[doc(hidden)]
+pub use lines::{BOM, whole_lines};

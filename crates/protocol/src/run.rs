@@ -1,0 +1,52 @@
+//! The `main` of a task.
+
+use std::error::Error;
+use std::io::{self, StdinLock, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::{LineReader, Output, task};
+
+/// A task's stdin.
+pub type Input = LineReader<StdinLock<'static>>;
+
+type Failure = Box<dyn Error + Send + Sync>;
+
+/// Runs `work` on stdin and stdout, and turns its result into an exit status.
+///
+/// Input that `work` leaves is read to its end, since Hadoop fails a task that stops early. An
+/// error is printed once on stderr, and gives status 1. A closed stdout ends the task quietly.
+pub fn run<E: Into<Failure>>(
+    work: impl FnOnce(&mut Input, &mut Output) -> Result<(), E>,
+) -> ExitCode {
+    run_without_input(|output| -> Result<(), Failure> {
+        let mut input = LineReader::new(io::stdin().lock());
+        if !task::under_engine() {
+            // An engine has dropped the file's own mark, so any that it passes on is data.
+            input.drop_bom();
+        }
+        work(&mut input, output).map_err(Into::into)?;
+        output.flush()?;
+        io::copy(&mut input.into_inner(), &mut io::sink())?;
+        Ok(())
+    })
+}
+
+/// As [`run`], for a command that is no task and leaves stdin alone.
+#[doc(hidden)]
+pub fn run_without_input<E: Into<Failure>>(
+    work: impl FnOnce(&mut Output) -> Result<(), E>,
+) -> ExitCode {
+    let outcome = Output::stdout().map_err(Failure::from).and_then(|mut output| {
+        let outcome = work(&mut output).map_err(Into::into).and_then(|()| Ok(output.flush()?));
+        if output.reader_left() { Ok(()) } else { outcome }
+    });
+    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    let program = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    let mut message = program.file_name().unwrap_or_default().display().to_string();
+    for cause in std::iter::successors(Some(&*failure as &dyn Error), |&error| error.source()) {
+        message += &format!(": {cause}");
+    }
+    crate::report::log(&message);
+    ExitCode::FAILURE
+}

@@ -1,0 +1,55 @@
+//! What the engine tells a task through its environment. In a pipe, most answers are `None`.
+
+use std::env;
+use std::io;
+
+use crate::text::parse_size;
+
+/// The variable that holds the task's share of the memory budget.
+pub const MEMORY_VARIABLE: &str = "TABMILL_TASK_MEMORY";
+
+/// Leaves room for the JVM in YARN's default container of 1 GiB.
+const DEFAULT_MEMORY: usize = 256 << 20;
+
+/// The variable that carries a job property: `mapreduce.job.name` is `mapreduce_job_name`.
+pub fn variable_name(property: &str) -> String {
+    property.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+}
+
+/// A job property, by its dotted name.
+pub fn property(name: &str) -> Option<String> {
+    env::var_os(variable_name(name)).map(|value| value.to_string_lossy().into_owned())
+}
+
+/// Whether Hadoop or `tabmill` started this process, rather than a shell.
+pub fn under_engine() -> bool {
+    partition().is_some()
+}
+
+/// The task's number among the mappers or among the reducers, from 0.
+pub fn partition() -> Option<usize> {
+    property("mapreduce.task.partition")?.parse().ok()
+}
+
+/// The number of reducers in the job.
+pub fn reducers() -> Option<usize> {
+    property("mapreduce.job.reduces")?.parse().ok()
+}
+
+/// The URI of a mapper's input, such as `file:/data/a.txt`. It is not percent-encoded.
+pub fn input_file() -> Option<String> {
+    property("mapreduce.map.input.file")
+}
+
+/// Where a mapper's split starts in its file. It is 0 for the split that has the first line.
+pub fn input_start() -> Option<u64> {
+    property("mapreduce.map.input.start")?.parse().ok()
+}
+
+/// The bytes that this process may use in all: [`MEMORY_VARIABLE`], or else 256 MiB.
+pub fn memory() -> io::Result<usize> {
+    let Some(text) = env::var_os(MEMORY_VARIABLE) else { return Ok(DEFAULT_MEMORY) };
+    parse_size(&text.to_string_lossy()).map_err(|problem| {
+        io::Error::new(io::ErrorKind::InvalidInput, format!("{MEMORY_VARIABLE}: {problem}"))
+    })
+}
