@@ -1,0 +1,32 @@
+use std::process::ExitCode;
+
+use clap::Parser;
+use patterns::{Role, topk};
+
+#[global_allocator]
+static ALLOCATOR: protocol::HugePages = protocol::HugePages;
+
+/// Keep the K tab-separated rows with the largest number in a column, best first.
+#[derive(Parser)]
+#[command(name = "mr-topk", version, after_help = HELP)]
+struct Cli {
+    #[command(subcommand)]
+    role: Role<topk::Flags>,
+}
+
+const HELP: &str = "\
+Ties go to the row whose bytes sort first. Rows whose column is empty are skipped.
+The mapper holds up to K rows within TABMILL_TASK_MEMORY; the other roles hold one.
+
+In a pipe:
+  mr-topk map --by 2 -k 10 < counts.tsv | LC_ALL=C sort | mr-topk reduce --by 2 -k 10
+
+On Hadoop:
+  hadoop jar hadoop-streaming.jar -files mr-topk -input counts -output top \\
+    -mapper 'mr-topk map --by 2 -k 10' -reducer 'mr-topk reduce --by 2 -k 10' \\
+    -numReduceTasks 1";
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    protocol::run(|input, output| topk::run(&cli.role, input, output))
+}

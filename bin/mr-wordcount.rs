@@ -1,0 +1,31 @@
+use std::process::ExitCode;
+
+use clap::Parser;
+use patterns::{Role, wordcount};
+
+#[global_allocator]
+static ALLOCATOR: protocol::HugePages = protocol::HugePages;
+
+/// Count the words of a text.
+#[derive(Parser)]
+#[command(name = "mr-wordcount", version, after_help = HELP)]
+struct Cli {
+    #[command(subcommand)]
+    role: Role<wordcount::Tokens>,
+}
+
+const HELP: &str = "\
+The mapper holds a table of words within TABMILL_TASK_MEMORY; the other roles hold one word.
+
+In a pipe:
+  mr-wordcount map < book.txt | LC_ALL=C sort | mr-wordcount reduce
+
+On Hadoop:
+  hadoop jar hadoop-streaming.jar -files mr-wordcount -input books -output counts \\
+    -mapper 'mr-wordcount map' -combiner 'mr-wordcount combine' \\
+    -reducer 'mr-wordcount reduce'";
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    protocol::run(|input, output| wordcount::run(&cli.role, input, output))
+}

@@ -1,0 +1,246 @@
+//! The one combining table: a bounded hash table from byte keys to small values.
+//!
+//! A general-purpose table took three times as long here. This one keeps short keys in the slot,
+//! so that a lookup is one cache miss, and splits a lookup in two, so that a batch of them can
+//! wait for memory together.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+use protocol::prefetch::prefetch;
+
+const INLINE_BYTES: usize = 15;
+const FIRST_SLOTS: usize = 1 << 10;
+
+/// The top byte of a slot's key says what the rest holds:
+///
+/// ```text
+/// 0        nothing: the slot is free
+/// 1..=16   a key one byte shorter than this, padded with zeros
+/// LONG     the key's hash in the first word, and its place among the long keys in the second
+/// ```
+type Packed = [u64; 2];
+const LONG: u64 = 0xFF << 56;
+
+/// For each length, the bits of a key's own bytes.
+static KEY_BITS: [Packed; INLINE_BYTES + 1] = {
+    let (mut table, mut len) = ([[0; 2]; INLINE_BYTES + 1], 0);
+    while len <= INLINE_BYTES {
+        let bits = (1u128 << (8 * len)) - 1;
+        table[len] = [bits as u64, (bits >> 64) as u64];
+        len += 1;
+    }
+    table
+};
+
+#[derive(Clone, Default)]
+struct Slot<V> {
+    key: Packed,
+    value: V,
+}
+
+/// The first half of a lookup. It is good until the table next [makes room](Table::make_room).
+#[derive(Clone, Copy, Default)]
+pub struct Probe {
+    key: Packed,
+    slot: usize,
+}
+
+pub struct Table<V> {
+    /// Open addressing with linear probing. Some slot is always free.
+    slots: Vec<Slot<V>>,
+    /// Keys too long for a slot, each after its length as a `u32`.
+    long_keys: Vec<u8>,
+    len: usize,
+    memory: usize,
+    /// Differs between tables and between sizes. Keys that arrive in the slot order of a table
+    /// with the same hash would pile up in one run.
+    seed: u64,
+}
+
+impl<V: Clone + Default> Table<V> {
+    /// Tables that feed each other need different seeds.
+    pub fn new(memory: usize, seed: u64) -> Self {
+        Table { slots: Vec::new(), long_keys: Vec::new(), len: 0, memory, seed }
+    }
+
+    /// Prepares for `keys` new keys. False if the table must be [drained](Self::drain) first,
+    /// which is never so of an empty one.
+    #[inline]
+    pub fn make_room(&mut self, keys: usize) -> bool {
+        let wanted = self.len + keys;
+        if 2 * wanted >= self.slots.len() {
+            self.grow(wanted);
+        }
+        let fits = self.long_keys.len() + size_of_val(&self.slots[..]) <= self.memory;
+        self.len == 0 || fits && 4 * wanted < 3 * self.slots.len()
+    }
+
+    /// Starts to look up the first `len` bytes of `text`. Any bytes after them only add speed.
+    #[inline(always)]
+    pub fn probe(&self, text: &[u8], len: usize) -> Probe {
+        let key = match text.first_chunk() {
+            Some(window) if len <= INLINE_BYTES => pack(window, len),
+            _ => pack_slowly(&text[..len]),
+        };
+        let slot = self.home(key);
+        prefetch(&self.slots, slot);
+        Probe { key, slot }
+    }
+
+    /// Finishes a lookup. A new key gets the default value. `key` is called only for a long key.
+    #[inline(always)]
+    pub fn value<'k>(&mut self, probe: Probe, key: impl FnOnce() -> &'k [u8]) -> &mut V {
+        let slot = if self.slots[probe.slot].key == probe.key {
+            probe.slot
+        } else if probe.key[1] == LONG {
+            self.find_long(probe, key())
+        } else {
+            self.find_short(probe)
+        };
+        &mut self.slots[slot].value
+    }
+
+    /// A whole lookup, for keys that do not come in batches.
+    pub fn entry(&mut self, key: &[u8]) -> &mut V {
+        self.value(self.probe(key, key.len()), || key)
+    }
+
+    /// Empties the table through `visit`, in no useful order.
+    pub fn drain<E>(&mut self, mut visit: impl FnMut(&[u8], V) -> Result<(), E>) -> Result<(), E> {
+        for slot in self.slots.iter_mut().filter(|slot| slot.key[1] != 0) {
+            let Slot { key, value } = std::mem::take(slot);
+            if key[1] >= LONG {
+                visit(long_key(&self.long_keys, key), value)?;
+            } else {
+                let bytes = (u128::from(key[0]) | u128::from(key[1]) << 64).to_le_bytes();
+                visit(&bytes[..usize::from(bytes[INLINE_BYTES]) - 1], value)?;
+            }
+        }
+        self.len = 0;
+        self.long_keys = Vec::new();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn home(&self, key: Packed) -> usize {
+        let second = key[1].min(LONG) ^ 0x9E37_79B9_7F4A_7C15;
+        let hash = fold(fold(key[0] ^ self.seed, second), 0xD1B5_4A32_D192_ED03);
+        ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
+    }
+
+    /// The first slot from `slot` on that is free or that `matches`.
+    #[inline(always)]
+    fn find(&self, mut slot: usize, matches: impl Fn(Packed) -> bool) -> usize {
+        while !matches(self.slots[slot].key) && self.slots[slot].key[1] != 0 {
+            slot = if slot + 1 == self.slots.len() { 0 } else { slot + 1 };
+        }
+        slot
+    }
+
+    #[inline]
+    fn find_short(&mut self, probe: Probe) -> usize {
+        let slot = self.find(probe.slot, |key| key == probe.key);
+        self.len += usize::from(self.slots[slot].key[1] == 0);
+        self.slots[slot].key = probe.key;
+        slot
+    }
+
+    fn find_long(&mut self, probe: Probe, bytes: &[u8]) -> usize {
+        let slot = self.find(probe.slot, |key| {
+            key[0] == probe.key[0] && key[1] > LONG && long_key(&self.long_keys, key) == bytes
+        });
+        if self.slots[slot].key[1] == 0 {
+            self.long_keys.extend((bytes.len() as u32).to_le_bytes());
+            // Never 0, so that a probe cannot equal a stored key by its hash alone.
+            self.slots[slot].key = [probe.key[0], LONG | self.long_keys.len() as u64];
+            self.long_keys.extend_from_slice(bytes);
+            self.len += 1;
+        }
+        slot
+    }
+
+    #[cold]
+    fn grow(&mut self, wanted: usize) {
+        // Both arrays exist for a moment, and long keys will grow with the slots.
+        let long_bytes_per_slot = self.long_keys.len() / self.slots.len().max(1);
+        let spare = self.memory.saturating_sub(size_of_val(&self.slots[..]));
+        let affordable = spare / (size_of::<Slot<V>>() + 2 * long_bytes_per_slot);
+        let mut count = (4 * self.slots.len()).max(FIRST_SLOTS).min(affordable);
+        if self.len == 0 && 4 * wanted >= 3 * self.slots.len() {
+            count = count.max(2 * wanted + 1);
+        } else if 2 * count < 3 * self.slots.len() {
+            return;
+        }
+        self.seed = fold(self.seed ^ count as u64, 0xA076_1D64_78BD_642F);
+        let old = std::mem::replace(&mut self.slots, vec![Slot::default(); count]);
+        for slot in old.into_iter().filter(|slot| slot.key[1] != 0) {
+            let free = self.find(self.home(slot.key), |_| false);
+            self.slots[free] = slot;
+        }
+    }
+}
+
+#[inline(always)]
+fn pack(window: &[u8; 16], len: usize) -> Packed {
+    let (bytes, bits) = (u128::from_le_bytes(*window), KEY_BITS[len]);
+    [bytes as u64 & bits[0], (bytes >> 64) as u64 & bits[1] | (len as u64 + 1) << 56]
+}
+
+fn pack_slowly(key: &[u8]) -> Packed {
+    if key.len() > INLINE_BYTES {
+        return [FixedState::default().hash_one(key), LONG];
+    }
+    let mut window = [0; 16];
+    window[..key.len()].copy_from_slice(key);
+    pack(&window, key.len())
+}
+
+fn long_key(long_keys: &[u8], key: Packed) -> &[u8] {
+    let (before, bytes) = long_keys.split_at((key[1] & !LONG) as usize);
+    let len = before.last_chunk().expect("a long key follows its length");
+    &bytes[..u32::from_le_bytes(*len) as usize]
+}
+
+#[inline(always)]
+fn fold(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    product as u64 ^ (product >> 64) as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(48))]
+        #[test]
+        fn counts_equal_a_map_at_any_budget(
+            keys in vec((0..20usize, vec(prop_oneof![Just(0u8), 0..9u8], 0..4)), 0..1500),
+            memory in prop_oneof![0..2000usize, Just(1 << 20)],
+        ) {
+            let (mut table, mut found, mut wanted) = (Table::<u64>::new(memory, 1), BTreeMap::new(), BTreeMap::new());
+            let mut collect = |key: &[u8], count| -> Result<(), ()> {
+                *found.entry(key.to_vec()).or_insert(0) += count;
+                Ok(())
+            };
+            for (shared, tail) in keys {
+                let key = [vec![0xFF; shared], tail].concat();
+                while !table.make_room(1) {
+                    table.drain(&mut collect).unwrap();
+                }
+                let padded = [&key[..], &[7; 16]].concat();
+                *table.value(table.probe(&padded, key.len()), || &key) += 1;
+                *table.entry(&key) += 1;
+                *wanted.entry(key).or_insert(0) += 2;
+            }
+            table.drain(collect).unwrap();
+            prop_assert_eq!(found, wanted);
+        }
+    }
+}

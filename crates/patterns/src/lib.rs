@@ -1,0 +1,25 @@
+//! The MapReduce patterns: a module per algorithm, with its flags and its map, combine and reduce.
+//!
+//! Every mapper writes lines whose first field is a [`record::key`], so that sorting the lines as
+//! bytes is the whole shuffle. Every combiner writes what it reads, and so may run any number of
+//! times.
+//!
+//! This crate is internal to Tabmill, and its interface may change in any release.
+
+mod combining;
+mod memory;
+pub mod print;
+pub mod topk;
+pub mod wordcount;
+mod words;
+
+/// The roles of an executable whose job has a combiner. All take the same flags.
+#[derive(clap::Subcommand)]
+pub enum Role<Flags: clap::Args> {
+    /// Turn the input into keyed lines
+    Map(Flags),
+    /// Shrink sorted keyed lines, keeping their form; may run any number of times
+    Combine(Flags),
+    /// Turn sorted keyed lines into the result
+    Reduce(Flags),
+}

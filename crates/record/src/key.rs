@@ -1,0 +1,146 @@
+//! Keys on the wire: any typed columns as one field, whose bytes sort as the columns do.
+//!
+//! No byte of a key is a tab, a line break or anything below them. So the tab after a key, and
+//! the [`SEPARATOR`] between its columns, sort before whatever a longer key has in their place,
+//! and `LC_ALL=C sort` agrees with Hadoop. Ordinary text stands for itself.
+
+use crate::number::{MAX_PLACES, Number};
+
+/// Ends each column that another follows.
+pub const SEPARATOR: u8 = 0x0B;
+
+/// Bytes up to this one are written as this one, then the letter of their `^X` name.
+const ESCAPE: u8 = 0x0E;
+const CARET_OFFSET: u8 = 0x40;
+
+#[inline]
+fn needs_escape(byte: &u8) -> bool {
+    *byte <= ESCAPE
+}
+
+/// Appends a text column.
+#[inline]
+pub fn push_text(key: &mut Vec<u8>, mut text: &[u8]) {
+    while let Some(at) = text.iter().position(needs_escape) {
+        key.extend_from_slice(&text[..at]);
+        key.extend([ESCAPE, text[at] + CARET_OFFSET]);
+        text = &text[at + 1..];
+    }
+    key.extend_from_slice(text);
+}
+
+/// Appends each field of a tab-separated row as a text column.
+pub fn push_columns(key: &mut Vec<u8>, row: &[u8]) {
+    for field in row.split(|&byte| byte == b'\t') {
+        push_text(key, field);
+        key.push(SEPARATOR);
+    }
+    key.pop();
+}
+
+/// `text` as a key of one column. `scratch` is used only if it has to change.
+#[inline]
+pub fn from_text<'a>(text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
+    if !text.iter().any(needs_escape) {
+        return text;
+    }
+    scratch.clear();
+    push_text(scratch, text);
+    scratch
+}
+
+/// The tab-separated row that text columns stand for. `scratch` is used only if it differs.
+#[inline]
+pub fn to_row<'a>(mut key: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
+    if !key.iter().any(needs_escape) {
+        return key;
+    }
+    scratch.clear();
+    while let Some(&first) = key.first() {
+        let (byte, width) = match key {
+            [ESCAPE, letter @ b'@'..=b'N', ..] => (letter - CARET_OFFSET, 2),
+            [SEPARATOR, ..] => (b'\t', 1),
+            _ => (first, 1),
+        };
+        scratch.push(byte);
+        key = &key[width..];
+    }
+    scratch
+}
+
+/// The text that one column stands for. A key from a user's own mapper may hold any bytes, and
+/// comes back as it is unless it has an escape.
+#[inline]
+pub fn to_text<'a>(column: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
+    if column.contains(&ESCAPE) { to_row(column, scratch) } else { column }
+}
+
+/// A number starts with a byte for its sign and size. Negative ones mirror the rest around this.
+const ZERO: u8 = b'O';
+/// The exponents that fit in that byte. The byte on either side of them is followed by four digits.
+const SHORT_EXPONENTS: std::ops::RangeInclusive<i32> = -9..=33;
+/// Ends a negative number, since it is greater than any that goes on with more digits.
+const NEGATIVE_END: u8 = b':';
+
+/// Appends a number column: its size, then its significant digits. Equal values give equal bytes.
+pub fn push_number(key: &mut Vec<u8>, number: &Number, descending: bool) {
+    if number.is_zero() {
+        return key.push(ZERO);
+    }
+    let mirrored = number.negative != descending;
+    let digit = |digit: u8| if mirrored { b'0' + b'9' - digit } else { digit };
+    let (below, above) = (SHORT_EXPONENTS.start() - 1, SHORT_EXPONENTS.end() + 1);
+    let size = (number.exponent.clamp(below, above) - below + 1) as u8;
+    key.push(if mirrored { ZERO - size } else { ZERO + size });
+    if !SHORT_EXPONENTS.contains(&number.exponent) {
+        let biased = number.exponent + MAX_PLACES;
+        key.extend([1000, 100, 10, 1].map(|place| digit(b'0' + (biased / place % 10) as u8)));
+    }
+    key.extend(number.digits().map(digit));
+    if mirrored {
+        key.push(NEGATIVE_END);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn number_line(text: &str, descending: bool) -> Vec<u8> {
+        let mut key = Vec::new();
+        push_number(&mut key, &Number::parse(text.as_bytes()).unwrap(), descending);
+        [&key[..], b"\t"].concat()
+    }
+
+    proptest! {
+        #[test]
+        fn text_keeps_its_order_and_comes_back(a in vec(0..20u8, 0..4), b in vec(0..20u8, 0..4)) {
+            let [key_a, key_b] = [&a, &b].map(|text| from_text(text, &mut Vec::new()).to_vec());
+            prop_assert!(key_a.iter().all(|&byte| byte > b'\r'));
+            prop_assert_eq!([&key_a[..], b"\t"].concat().cmp(&[&key_b[..], b"\t"].concat()), a.cmp(&b));
+            prop_assert_eq!(to_text(&key_a, &mut Vec::new()).to_vec(), a);
+        }
+
+        /// With so few digits, floats are an exact model of the order.
+        #[test]
+        fn numbers_sort_by_value(
+            a in "[-+]?[019]{1,3}(\\.[019]{0,3})?(e-?[0-4]?[0-9])?",
+            b in "[-+]?[019]{1,3}(\\.[019]{0,3})?(e-?[0-4]?[0-9])?",
+        ) {
+            let wanted = a.parse::<f64>().unwrap().partial_cmp(&b.parse().unwrap()).unwrap();
+            prop_assert_eq!(number_line(&a, false).cmp(&number_line(&b, false)), wanted);
+            prop_assert_eq!(number_line(&b, true).cmp(&number_line(&a, true)), wanted);
+        }
+    }
+
+    #[test]
+    fn long_numbers_are_exact() {
+        let ascending =
+            ["-1e4998", "-1e-4999", "0", "9007199254740992", "9007199254740993", "1e40"];
+        assert!(ascending.map(|text| number_line(text, false)).is_sorted_by(|a, b| a < b));
+        assert_eq!(number_line(" +0012.50 ", false), number_line("125e-1", false));
+    }
+}
