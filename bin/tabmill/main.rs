@@ -1,0 +1,30 @@
+mod exit;
+mod list;
+mod resources;
+mod run;
+mod show;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: protocol::HugePages = protocol::HugePages;
+
+/// Run MapReduce pipelines of Hadoop Streaming jobs, on every core and at any size.
+#[derive(Parser)]
+#[command(name = "tabmill", version)]
+enum Cli {
+    Run(run::Args),
+    /// List the built-in pipelines
+    List,
+    Show(show::Args),
+}
+
+fn main() -> ExitCode {
+    exit::report(match Cli::parse() {
+        Cli::Run(args) => run::run(args),
+        Cli::List => list::run(),
+        Cli::Show(args) => show::run(&args),
+    })
+}

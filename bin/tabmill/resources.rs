@@ -1,0 +1,42 @@
+//! The flags that say how much of this machine a run may use.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use job::TempFolder;
+use local::Settings;
+use protocol::text::parse_size;
+
+#[derive(clap::Args)]
+pub struct Resources {
+    /// Run at most N tasks at once [default: the usable cores]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroU16>,
+    /// Memory for the run and its mr-* tasks together, such as 256M [default: a quarter of the machine's]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    memory: Option<usize>,
+    /// Where to keep temporary files [default: $TMPDIR, or /tmp]
+    #[arg(long, value_name = "DIR")]
+    tmp: Option<PathBuf>,
+}
+
+impl Resources {
+    pub fn settings(&self) -> Settings {
+        Settings {
+            threads: self.jobs.map(|jobs| jobs.get().into()),
+            memory: self.memory,
+            ..Settings::default()
+        }
+    }
+
+    pub fn scratch(&self) -> Result<TempFolder> {
+        let parent = self.tmp.clone().unwrap_or_else(std::env::temp_dir);
+        TempFolder::new(&parent, "tabmill-").with_context(|| {
+            format!(
+                "cannot keep temporary files in {}; name another folder with --tmp",
+                parent.display()
+            )
+        })
+    }
+}

@@ -1,0 +1,54 @@
+//! What runs a job, and what it says on the way.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::{Counters, Job, Properties};
+
+pub trait Engine {
+    /// Makes local files readable by tasks, and returns the inputs that name them.
+    fn import(&self, files: &[PathBuf]) -> Result<Vec<String>>;
+
+    /// The task counts that suit a pipeline over this much input, for jobs that pin none.
+    fn defaults(&self, input_bytes: u64) -> Properties;
+
+    /// Runs the job to its end. On success its output is whole; on failure there is none.
+    fn run(&self, job: &Job, events: &dyn Events) -> Result<Counters>;
+}
+
+pub enum Event<'a> {
+    /// Something that changes no result, but that the user would want to know.
+    Warning(&'a str),
+    /// A line that a task wrote to stderr, other than a counter or a status.
+    TaskLog {
+        task: TaskId,
+        line: &'a [u8],
+    },
+    JobFinished {
+        job: &'a Job,
+        counters: &'a Counters,
+    },
+}
+
+/// Takes events from any thread.
+pub trait Events: Sync {
+    fn send(&self, event: Event);
+}
+
+/// A task within its job. Each kind is numbered from 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TaskId {
+    Map(usize),
+    Reduce(usize),
+}
+
+impl fmt::Display for TaskId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            TaskId::Map(number) => write!(f, "map {number}"),
+            TaskId::Reduce(number) => write!(f, "reduce {number}"),
+        }
+    }
+}

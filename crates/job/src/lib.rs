@@ -1,0 +1,29 @@
+//! A Streaming job as a plain value, and what it means to run one.
+//!
+//! A [`Job`] holds what a `hadoop jar hadoop-streaming.jar` command line says, and no more. An
+//! [`Engine`] runs it, reports [`Event`]s on the way and returns its [`Counters`]. The rest is what
+//! every engine needs: [`cleanup`] that also happens on a signal, a [`PendingOutput`] that appears
+//! whole or not at all, and the [`Codec`]s.
+//!
+//! This crate is internal to Tabmill, and its interface may change in any release.
+
+pub mod cleanup;
+mod codec;
+mod command;
+mod counters;
+mod engine;
+mod folder;
+pub mod glob;
+mod job;
+mod listing;
+pub mod paths;
+pub mod properties;
+
+pub use codec::Codec;
+pub use command::{Command, shell_word};
+pub use counters::Counters;
+pub use engine::{Engine, Event, Events, TaskId};
+pub use folder::{PendingOutput, TempFolder};
+pub use job::{Job, Shipped};
+pub use listing::{InputFile, list_files};
+pub use properties::Properties;

@@ -1,0 +1,112 @@
+//! Paths as a job holds them. An `-input` word is a comma-separated list of globs.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use protocol::text::excerpt;
+
+/// Far beyond any list of dates, and short of what `{a,b}{a,b}...` could demand.
+const MAX_ALTERNATIVES: usize = 100_000;
+
+/// Whether Hadoop skips a file or folder of this name.
+pub fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| matches!(name.as_encoded_bytes(), [b'.' | b'_', ..]))
+}
+
+/// A path as the text that a job holds.
+pub fn text(path: &Path) -> Result<&str> {
+    path.to_str().with_context(|| format!("the path {} is not UTF-8; rename it", path.display()))
+}
+
+/// A `PATH` for commands that run in another folder: `tools`, then ours with its entries absolute.
+pub fn search_path(tools: Option<&Path>) -> Result<OsString> {
+    let ours = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
+    let ours = env::split_paths(&ours).filter_map(|path| std::path::absolute(path).ok());
+    Ok(env::join_paths(tools.map(Path::to_owned).into_iter().chain(ours))?)
+}
+
+/// The input that names exactly this path.
+pub fn literal(path: &str) -> String {
+    let mut input = String::with_capacity(path.len());
+    for c in path.chars() {
+        match c {
+            // The list is cut at commas before any escape is read, except within braces.
+            ',' => input.push_str(r"{\,}"),
+            '*' | '?' | '[' | ']' | '{' | '}' | '\\' => input.extend(['\\', c]),
+            _ => input.push(c),
+        }
+    }
+    input
+}
+
+/// Cuts a list at its commas outside braces.
+pub fn split_list(list: &str) -> Vec<&str> {
+    let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0usize);
+    for (at, c) in unescaped(list) {
+        match c {
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            ',' if depth == 0 => pieces.push(&list[std::mem::replace(&mut start, at + 1)..at]),
+            _ => {}
+        }
+    }
+    pieces.push(&list[start..]);
+    pieces
+}
+
+/// The globs without braces that a glob stands for, in order.
+pub fn expand_braces(glob: &str) -> Result<Vec<String>> {
+    let (mut expanded, mut pending) = (Vec::new(), vec![glob.to_owned()]);
+    while let Some(next) = pending.pop() {
+        let Some((open, _)) = unescaped(&next).find(|&(_, c)| c == '{') else {
+            expanded.push(next);
+            continue;
+        };
+        let mut depth = 0;
+        let closes = |&(_, c): &(usize, char)| {
+            depth += i32::from(c == '{') - i32::from(c == '}');
+            depth == 0
+        };
+        let Some((close, _)) = unescaped(&next[open..]).find(closes) else {
+            bail!("{} has a `{{` that is never closed; write `\\{{` for a brace", excerpt(glob))
+        };
+        let (before, inside, after) =
+            (&next[..open], &next[open + 1..open + close], &next[open + close + 1..]);
+        pending.extend(split_list(inside).iter().rev().map(|one| format!("{before}{one}{after}")));
+        ensure!(
+            expanded.len() + pending.len() <= MAX_ALTERNATIVES,
+            "{} stands for more than {MAX_ALTERNATIVES} paths; use `*` for some of its braces",
+            excerpt(glob)
+        );
+    }
+    Ok(expanded)
+}
+
+/// The characters that no backslash protects, with their positions.
+fn unescaped(glob: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut escaped = false;
+    glob.char_indices().filter(move |&(_, c)| {
+        let is_bare = !escaped && c != '\\';
+        escaped = !escaped && c == '\\';
+        is_bare
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn braces_nest_and_protect_commas() {
+        assert_eq!(split_list("a,{b,c}d,e"), ["a", "{b,c}d", "e"]);
+        assert_eq!(
+            expand_braces("{a,b{c,}}/{1,2}").unwrap(),
+            ["a/1", "a/2", "bc/1", "bc/2", "b/1", "b/2"]
+        );
+        assert_eq!(expand_braces(&literal("{a,b}")).unwrap(), [r"\{a\,b\}"]);
+        assert!(expand_braces("a{b").is_err());
+        assert!(expand_braces(&"{a,b}".repeat(40)).is_err());
+    }
+}

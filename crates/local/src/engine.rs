@@ -1,0 +1,94 @@
+//! The engine's settings, and its side of the `Engine` trait.
+
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE, REDUCERS};
+use job::{Counters, Engine, Events, Job, Properties, paths};
+
+use crate::budget;
+
+/// With less than this, a task is over before another has started.
+const MIN_SPLIT_BYTES: u64 = 1 << 20;
+const MIN_REDUCER_BYTES: u64 = 4 << 20;
+/// Large splits let a mapper combine more. The limit bounds how long one core works alone.
+const MAX_SPLIT_BYTES: u64 = 512 << 20;
+
+#[derive(Default)]
+pub struct Settings {
+    /// The most tasks at once. By default, the usable cores.
+    pub threads: Option<usize>,
+    /// For the engine and its tasks together. By default, a share of the machine's memory.
+    pub memory: Option<usize>,
+    /// A folder of executables that commands find before those on `PATH`.
+    pub tools: Option<PathBuf>,
+    pub task_order: TaskOrder,
+}
+
+/// How map tasks are numbered, and so the parts of a map-only job.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum TaskOrder {
+    /// As Hadoop does.
+    #[default]
+    LongestFirst,
+    AsInput,
+}
+
+pub struct LocalEngine {
+    pub(crate) scratch: PathBuf,
+    pub(crate) threads: usize,
+    pub(crate) memory: usize,
+    pub(crate) tools: Option<PathBuf>,
+    pub(crate) task_order: TaskOrder,
+}
+
+impl LocalEngine {
+    /// `scratch` is a private folder, which the caller removes afterwards.
+    pub fn new(scratch: &Path, settings: Settings) -> LocalEngine {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        LocalEngine {
+            scratch: scratch.to_owned(),
+            threads: settings.threads.unwrap_or_else(cores),
+            memory: settings.memory.unwrap_or_else(budget::default_memory),
+            tools: settings.tools,
+            task_order: settings.task_order,
+        }
+    }
+
+    /// A link to `file` under a name that a job can hold and that is not skipped as hidden.
+    fn link_under_plain_name(&self, file: &Path) -> Result<PathBuf> {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let link = tempfile::tempdir_in(&self.scratch)?.keep().join(format!("link-{name}"));
+        symlink(file, &link).with_context(|| format!("cannot link to {}", file.display()))?;
+        Ok(link)
+    }
+}
+
+impl Engine for LocalEngine {
+    fn import(&self, files: &[PathBuf]) -> Result<Vec<String>> {
+        let import = |file: &PathBuf| {
+            let mut file = std::path::absolute(file)?;
+            if paths::is_hidden(&file) || file.to_str().is_none() {
+                file = self.link_under_plain_name(&file)?;
+            }
+            Ok(paths::literal(paths::text(&file)?))
+        };
+        files.iter().map(import).collect()
+    }
+
+    fn defaults(&self, input_bytes: u64) -> Properties {
+        let tasks = budget::slots(self.memory, self.threads) as u64;
+        let rounds = input_bytes.div_ceil(tasks * MAX_SPLIT_BYTES).max(1);
+        let mut properties = Properties::default();
+        properties.set(MAPPERS, tasks * rounds);
+        properties.set(MIN_SPLIT_SIZE, MIN_SPLIT_BYTES);
+        properties.set(LOCAL_BLOCK_SIZE, MAX_SPLIT_BYTES);
+        properties.set(REDUCERS, input_bytes.div_ceil(MIN_REDUCER_BYTES).clamp(1, tasks));
+        properties
+    }
+
+    fn run(&self, job: &Job, events: &dyn Events) -> Result<Counters> {
+        crate::run::run_job(self, job, events)
+    }
+}

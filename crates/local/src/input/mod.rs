@@ -1,0 +1,8 @@
+//! A job's input: the files that it names, their splits, and the lines of each.
+
+mod bounds;
+mod feed;
+mod splits;
+
+pub use feed::feed;
+pub use splits::{Split, splits};

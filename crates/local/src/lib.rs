@@ -1,0 +1,23 @@
+//! The engine for this machine.
+//!
+//! [`LocalEngine`] resolves a job into a `Plan` once, cuts its input into splits, and runs a map
+//! task per split and then a reduce task per partition, as many at once as cores and memory allow.
+//! Each task's commands are child processes in a folder of their own. What mappers write goes
+//! through the `shuffle` crate, and the parts appear together, by one rename.
+//!
+//! This crate is internal to Tabmill, and its interface may change in any release.
+
+mod budget;
+mod engine;
+mod input;
+mod map;
+mod part;
+mod plan;
+mod process;
+mod reduce;
+mod run;
+mod streaming;
+mod task;
+mod workspace;
+
+pub use engine::{LocalEngine, Settings, TaskOrder};

@@ -1,0 +1,7 @@
+//! Hadoop Streaming's rules for keys and values.
+
+mod pair;
+mod partitioner;
+
+pub use pair::{Cut, Join};
+pub use partitioner::Partitioner;

@@ -1,0 +1,67 @@
+//! From what a user names as input to files that an engine can read in place.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use anyhow::{Result, anyhow, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use job::{Codec, InputFile, glob, list_files, paths};
+
+const STDIN: &str = "-";
+const HEAD_BYTES: usize = 4 << 10;
+
+/// The files of one INPUT: a file, a folder with its subfolders, a glob, or `-`.
+pub fn find(input: &Path) -> Result<Vec<InputFile>> {
+    if input == STDIN {
+        return Ok(vec![InputFile { path: input.to_owned(), len: 0, is_regular: false }]);
+    }
+    let matches = match input.to_str() {
+        Some(pattern) if input.symlink_metadata().is_err() => {
+            let mut matches = glob::matches(pattern)?;
+            matches.retain(|path| !paths::is_hidden(path));
+            let is_glob = pattern.contains(['*', '?', '[', '{']);
+            let problem = if is_glob { "matches no file" } else { "does not exist" };
+            ensure!(!matches.is_empty(), "the input {pattern} {problem}");
+            matches
+        }
+        _ => vec![input.to_owned()],
+    };
+    let listed = matches.iter().map(|path| list_files(path, &|_| Ok(())));
+    Ok(listed.collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// Copies a stream, or a file in UTF-16, into `scratch` as UTF-8. Any other file stays as it is.
+pub fn stage(file: &InputFile, scratch: &Path) -> Result<InputFile> {
+    let is_stdin = file.path == Path::new(STDIN);
+    let name = if is_stdin { Path::new("stdin") } else { &file.path };
+    let stage = || {
+        let mut source = if is_stdin { Box::new(io::stdin()) } else { Codec::open(&file.path)? };
+        let mut head = Vec::with_capacity(HEAD_BYTES);
+        source.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
+        if file.is_regular && !is_utf16(&head) {
+            return Ok(file.clone());
+        }
+        let base = if Codec::of(name).is_some() { name.file_stem() } else { name.file_name() };
+        let path = tempfile::tempdir_in(scratch)?.keep().join(base.unwrap_or_default());
+        let mut text =
+            DecodeReaderBytesBuilder::new().bom_sniffing(is_utf16(&head)).build(head.chain(source));
+        let mut copy = BufWriter::with_capacity(128 << 10, File::create(&path)?);
+        let len = io::copy(&mut text, &mut copy)?;
+        copy.flush()?;
+        io::Result::Ok(InputFile { path, len, is_regular: true })
+    };
+    stage().map_err(|error| match error.kind() {
+        io::ErrorKind::StorageFull => anyhow!(
+            "cannot copy {} to {}: {error}; free some space, or name another folder with --tmp",
+            name.display(),
+            scratch.display()
+        ),
+        _ => anyhow!("cannot read {}: {error}", name.display()),
+    })
+}
+
+/// The mark alone could be two stray bytes. In UTF-16 each space or line break also has a zero.
+fn is_utf16(head: &[u8]) -> bool {
+    matches!(head, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) && head.contains(&0)
+}

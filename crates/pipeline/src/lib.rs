@@ -1,0 +1,26 @@
+//! From a YAML pipeline to jobs, and their run from first input to printed rows.
+//!
+//! [`Pipeline::load`] reads and checks a definition: its keys, its `$(name)`s and its graph. Its
+//! parameters become [flags](Pipeline::flags), and the parsed flags become a [`Call`], which checks
+//! the inputs and the output folder. Only then does anything run, one job after another, on
+//! whatever `job::Engine` the caller gives.
+//!
+//! This crate is internal to Tabmill, and its interface may change in any release.
+
+mod builtin;
+mod call;
+mod definition;
+mod destination;
+mod document;
+mod inputs;
+mod lines;
+mod lower;
+mod params;
+mod print;
+mod source;
+mod template;
+
+pub use builtin::BUILT_IN;
+pub use call::{Call, Options};
+pub use definition::Pipeline;
+pub use source::Source;

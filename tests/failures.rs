@@ -1,0 +1,100 @@
+//! A run that goes wrong says why, and leaves things as they were.
+
+use std::os::unix::process::ExitStatusExt;
+
+use bstr::ByteSlice;
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::sandbox::{Sandbox, wait_until};
+
+/// Starts a grandchild that would outlive the test, and notes its number.
+const SLEEP: &str = "sleep 600 & echo $! > $HERE/note; mv $HERE/note $HERE/sleeper; wait";
+
+fn with_mapper(script: &str, input: &str) -> Sandbox {
+    let sandbox = Sandbox::with_job("mapper: sh map.sh\nfiles: [map.sh]\nreducer: cat", input);
+    sandbox.write("map.sh", script);
+    sandbox
+}
+
+fn wait_until_sleeper_is_gone(sandbox: &Sandbox) {
+    // A killed process that nothing has reaped yet has no command line either.
+    let command_line = format!("/proc/{}/cmdline", sandbox.read("sleeper").trim_ascii().as_bstr());
+    wait_until(|| std::fs::read(&command_line).unwrap_or_default().is_empty());
+}
+
+#[test]
+fn a_failing_task_is_explained_once() {
+    let sandbox = with_mapper("cat; seq 100 >&2; printf 'last \\033words' >&2; exit 37", "a\n");
+    let words = [
+        "job `only`",
+        "mapper",
+        "sh map.sh",
+        "status 37",
+        "in.txt, bytes 0-2",
+        r"last \u{1b}words",
+    ];
+    let message = sandbox.fails("tabmill run job.yaml in.txt -o out", 1, &words);
+    assert_eq!(message.matches("words").count(), 1);
+    assert_eq!(sandbox.names(""), ["in.txt", "job.yaml", "map.sh"]);
+}
+
+#[test]
+fn each_role_is_named_when_it_fails() {
+    let sandbox = Sandbox::with_job("mapper: cat\ncombiner: 'false'\nreducer: cat", "a\n");
+    sandbox.fails("tabmill run job.yaml in.txt -o out", 1, &["the combiner failed"]);
+    let sandbox = Sandbox::with_job("mapper: cat\nreducer: sh -c 'kill -9 $$$$'", "a\n");
+    sandbox.fails(
+        "tabmill run job.yaml in.txt -o out",
+        1,
+        &["the reducer was killed", "SIGKILL", "reduce 0"],
+    );
+    let sandbox = Sandbox::with_job("mapper: touch $HERE/ran\nreducer: no-such-program", "a\n");
+    sandbox.fails("tabmill run job.yaml in.txt -o out", 1, &["`no-such-program` was not found"]);
+}
+
+#[test]
+fn a_mapper_that_drops_much_of_its_input_fails() {
+    let sandbox = with_mapper("head -n 1", &"a\t1\n".repeat(1000));
+    sandbox.prints("tabmill run job.yaml in.txt", "a\t1\n");
+    sandbox.write("in.txt", "a\t1\n".repeat(200_000));
+    sandbox.fails("tabmill run job.yaml in.txt -o out", 1, &["before the end of its input"]);
+}
+
+#[test]
+fn the_first_failure_stops_the_other_tasks() {
+    let fail = "until test -e $HERE/sleeper; do sleep 0.01; done; exit 3";
+    let sandbox = with_mapper(
+        &format!("if test $mapreduce_task_partition = 0; then {SLEEP}; else {fail}; fi"),
+        "a\nb\n",
+    );
+    sandbox.fails("tabmill run job.yaml in.txt --split-size 2 -j 2 -o out", 1, &["status 3"]);
+    wait_until_sleeper_is_gone(&sandbox);
+}
+
+#[test]
+fn a_signal_ends_every_task_and_leaves_nothing() {
+    let sandbox = with_mapper(SLEEP, "a\n");
+    let mut run = sandbox
+        .command("tabmill")
+        .args(["run", "job.yaml", "in.txt", "-o", "out"])
+        .spawn()
+        .unwrap();
+    wait_until(|| sandbox.path("sleeper").exists());
+    kill_process(Pid::from_child(&run), Signal::TERM).unwrap();
+    assert_eq!(run.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
+    sandbox.assert_tidy();
+    assert!(!sandbox.path("out").exists());
+    wait_until_sleeper_is_gone(&sandbox);
+}
+
+#[test]
+fn an_output_is_replaced_only_on_request_and_only_by_a_whole_one() {
+    let sandbox = with_mapper("exit 1", "new\n");
+    sandbox.stdout("echo old | tabmill run wordcount - -o out --reducers 2");
+    sandbox.fails("tabmill run wordcount in.txt -o out", 2, &["out already exists", "--overwrite"]);
+    sandbox.fails("tabmill run job.yaml in.txt -o out --overwrite", 1, &[]);
+    sandbox.fails("tabmill run wordcount out -o out --overwrite", 2, &["holds the input"]);
+    sandbox.fails("tabmill run wordcount in.txt -o . --overwrite", 2, &["does not look like"]);
+    assert!(sandbox.stdout("mr-table print out").contains_str("old"));
+    sandbox.prints("tabmill run wordcount in.txt -o out/ --overwrite && cat out/*", "new\t1\n");
+}

@@ -1,0 +1,146 @@
+use std::collections::BTreeMap;
+
+use bstr::ByteSlice;
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use crate::sandbox::{Sandbox, without_hints};
+
+const PIPE: &str = "mr-wordcount map < in.txt | sort | mr-wordcount reduce";
+
+fn counted(texts: &[Vec<u8>]) -> Vec<(&[u8], usize)> {
+    let mut counts = BTreeMap::new();
+    for text in texts {
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        for word in text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()) {
+            *counts.entry(word).or_insert(0) += 1;
+        }
+    }
+    counts.into_iter().collect()
+}
+
+fn rows(counts: &[(&[u8], usize)]) -> Vec<u8> {
+    counts
+        .iter()
+        .flat_map(|(word, count)| [word, format!("\t{count}\n").as_bytes()].concat())
+        .collect()
+}
+
+fn texts() -> impl Strategy<Value = Vec<Vec<u8>>> {
+    let pieces: &[&[u8]] = &[
+        b"a",
+        b"b",
+        b"\x01",
+        b"\x0E",
+        b"A",
+        b"\xE9",
+        b"a-word-of-some-length",
+        b" ",
+        b"\t",
+        b"\n",
+        b"\r\n",
+        b"\r",
+    ];
+    let text = (any::<bool>(), vec(prop::sample::select(pieces), 0..80));
+    vec(
+        text.prop_map(|(bom, pieces)| {
+            ["\u{feff}".repeat(bom.into()).into_bytes(), pieces.concat()].concat()
+        }),
+        1..4,
+    )
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(16))]
+    #[test]
+    fn one_answer_for_any_splits_reducers_memory_and_hints(
+        texts in texts(),
+        split_size in 20..400usize,
+        reducers in 1..5usize,
+        memory in prop::sample::select(&["2K", "16K", "64M"]),
+        k in 1..12usize,
+    ) {
+        let sandbox = Sandbox::new();
+        texts.iter().enumerate().for_each(|(n, text)| sandbox.write(&format!("in/{n}.txt"), text));
+        let flags = format!("in --split-size {split_size} --reducers {reducers} --memory {memory}");
+        let mut counts = counted(&texts);
+        sandbox.write("plain.yaml", without_hints(&sandbox.stdout("tabmill show wordcount")));
+        sandbox.prints(&format!("tabmill run wordcount {flags}"), rows(&counts));
+        sandbox.prints(&format!("tabmill run plain.yaml {flags}"), rows(&counts));
+        let maps = format!("for f in in/*; do TABMILL_TASK_MEMORY={memory} mr-wordcount map < $f; done");
+        let combines = " | sort | mr-wordcount combine".repeat(reducers - 1);
+        sandbox.prints(&format!("{maps}{combines} | sort | mr-wordcount reduce"), rows(&counts));
+
+        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        counts.truncate(k);
+        sandbox.prints(&format!("tabmill run topwords -k {k} {flags}"), rows(&counts));
+    }
+}
+
+#[test]
+fn words_lose_their_punctuation_and_case() {
+    let sandbox = Sandbox::with(&[("in.txt", "“Don’t,” ÞÓR! þór… ΟΔΟΣ 3.14 (Þór)\n")]);
+    let wanted = "3.14\t1\ndon’t\t1\nþór\t3\nοδος\t1\n";
+    sandbox.prints("tabmill run wordcount in.txt --tokens words --lowercase", wanted);
+    sandbox.write("in.txt", b"CAF\xC9, Caf\xC9 \xC9t\xE9. A,B");
+    sandbox.prints(
+        "tabmill run wordcount in.txt --lowercase",
+        b"a,b\t1\ncaf\xC9\t1\ncaf\xC9,\t1\n\xC9t\xE9.\t1\n",
+    );
+    sandbox.prints(
+        "tabmill run wordcount in.txt --tokens words",
+        b"A\t1\nB\t1\nCAF\xC9\t1\nCaf\xC9\t1\n\xC9t\xE9\t1\n",
+    );
+}
+
+#[test]
+fn chinese_is_cut_into_words() {
+    let sandbox = Sandbox::with(&[("in.txt", "我们喜欢北京，Rust喜欢我们。")]);
+    sandbox.prints(
+        "tabmill run wordcount in.txt --tokens words",
+        "Rust\t1\n北京\t1\n喜欢\t2\n我们\t2\n",
+    );
+}
+
+#[test]
+fn a_word_longer_than_every_buffer_is_counted() {
+    let word = "x".repeat(3 << 20);
+    let sandbox = Sandbox::with(&[("in.txt", &format!("{word} y {word}"))]);
+    for script in [PIPE, "tabmill run wordcount in.txt --memory 1M --split-size 1M --reducers 2"] {
+        assert!(sandbox.stdout(script) == format!("{word}\t2\ny\t1\n"));
+    }
+}
+
+#[test]
+fn the_reducer_explains_what_it_cannot_take() {
+    let sandbox = Sandbox::new();
+    sandbox.fails(r"printf 'b\t1\na\t1\n' | mr-wordcount reduce", 1, &["line 2", "LC_ALL=C sort"]);
+    sandbox.fails(r"printf 'a\t1\na\tone\n' | mr-wordcount combine", 1, &["line 2", "`one`"]);
+    sandbox.fails(
+        r"printf 'a\t18446744073709551615\na\t1\n' | mr-wordcount reduce",
+        1,
+        &["line 2"],
+    );
+    sandbox.fails(
+        "echo a | TABMILL_TASK_MEMORY=lots mr-wordcount map",
+        1,
+        &["TABMILL_TASK_MEMORY"],
+    );
+}
+
+#[test]
+fn a_reader_that_leaves_is_no_error_but_a_full_disk_is() {
+    let sandbox = Sandbox::new();
+    sandbox.stdout("seq 100000 > in.txt");
+    sandbox.write("plain.yaml", sandbox.stdout("tabmill show wordcount").replace("print:", "#"));
+    for command in [
+        "tabmill run wordcount in.txt",
+        "tabmill run plain.yaml in.txt",
+        "mr-wordcount map < in.txt",
+    ] {
+        sandbox.run(&format!("{command} | head -n 1")).success().stderr("");
+        if cfg!(target_os = "linux") {
+            sandbox.fails(&format!("{command} > /dev/full"), 1, &["stdout", "No space"]);
+        }
+    }
+}
