@@ -60,6 +60,12 @@ fn the_combiner_runs_on_each_spill() {
 }
 
 #[test]
+fn a_combiner_that_reorders_keys_is_named() {
+    let sandbox = Sandbox::with_job("mapper: cat\ncombiner: sort -r\nreducer: cat", "a\nb\n");
+    sandbox.warns("tabmill run job.yaml in.txt", &["combiner", "out of order"]);
+}
+
+#[test]
 fn counters_are_summed_and_logs_are_labelled() {
     let keys = "mapper: sh -c 'cat; echo reporter:counter:Mill,tasks,2 >&2; echo hello >&2'";
     let sandbox = Sandbox::with_job(keys, "a\t1\nb\t2\nc\t3\n");

@@ -7,8 +7,9 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use crate::sandbox::{Sandbox, wait_until};
 
-/// Starts a grandchild that would outlive the test, and notes its number.
-const SLEEP: &str = "sleep 600 & echo $! > $HERE/note; mv $HERE/note $HERE/sleeper; wait";
+/// Starts a grandchild that leaves the task's process group, and notes its number.
+const SLEEP: &str =
+    "timeout 600 sleep 600 & echo $! > $HERE/note; mv $HERE/note $HERE/sleeper; wait";
 
 fn with_mapper(script: &str, input: &str) -> Sandbox {
     let sandbox = Sandbox::with_job("mapper: sh map.sh\nfiles: [map.sh]\nreducer: cat", input);
@@ -48,8 +49,6 @@ fn each_role_is_named_when_it_fails() {
         1,
         &["the reducer was killed", "SIGKILL", "reduce 0"],
     );
-    let sandbox = Sandbox::with_job("mapper: touch $HERE/ran\nreducer: no-such-program", "a\n");
-    sandbox.fails("tabmill run job.yaml in.txt -o out", 1, &["`no-such-program` was not found"]);
 }
 
 #[test]

@@ -25,6 +25,25 @@ fn folders_globs_and_streams() {
 }
 
 #[test]
+fn wildcards_skip_hidden_folders_and_two_stars_cross_any() {
+    let files = [("d/x.txt", "a"), ("d/e/x.txt", "b"), ("d/e/f/x.txt", "c"), ("d/_tmp/x.txt", "d")];
+    let sandbox = Sandbox::with(&files);
+    sandbox.prints("tabmill run wordcount 'd/*/x.txt'", "b\t1\n");
+    for glob in ["d/**/*.txt", "d/**/*", "d/**"] {
+        sandbox.prints(&format!("tabmill run wordcount '{glob}'"), "a\t1\nb\t1\nc\t1\n");
+    }
+}
+
+#[test]
+fn what_only_looks_like_text_or_like_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("packed", gzip("a"));
+    sandbox.fails("tabmill run wordcount - < packed", 1, &["stdin", "gzip"]);
+    assert!(!sandbox.stdout("tabmill run wordcount /proc/version").is_empty());
+    sandbox.warns("mkdir none; tabmill run wordcount none", &["none holds no files"]);
+}
+
+#[test]
 fn file_names_are_never_patterns() {
     let sandbox = Sandbox::with(&[("a,b {c} [1]*\\.txt", "x"), ("in,{}/上海: 1.txt", "x")]);
     sandbox.prints("tabmill run wordcount * -o 'out,{1}' && cat out*/part-*", "x\t2\n");

@@ -117,7 +117,13 @@ fn mistakes_are_named_with_their_line_before_anything_runs() {
         ("  k:", "  memory:", &["top.yaml:4:", "flag of `tabmill run`"]),
         ("  top:", "  counts:", &["duplicate", "counts"]),
         ("reducers: 1", "reducers: one", &["top.yaml:15:", "whole number"]),
-        ("reducers: 1", "files: [absent.py]", &["top.yaml:11:", "absent.py"]),
+        ("reducers: 1", "files: [absent.py]", &["top.yaml:15:", "absent.py"]),
+        ("mr-topk reduce", "mr-tpok reduce", &["top.yaml:11:", "`mr-tpok` was not found"]),
+        (
+            "reducers: 1",
+            "reducers: 1\nprint: nothing",
+            &["top.yaml:16:", "`nothing` was not found"],
+        ),
         ("-k $(k)\n    reducers", "'-k\n    reducers", &["top.yaml:14:", "quote"]),
         ("    mapper: mr-wordcount map\n", "", &["missing key `mapper`"]),
         ("  top:", "\ttop:", &["top.yaml:11:"]),
@@ -126,7 +132,7 @@ fn mistakes_are_named_with_their_line_before_anything_runs() {
             "top.yaml",
             TOP.replace(right, wrong).replace("mr-wordcount map", "sh -c 'touch $HERE/ran'"),
         );
-        sandbox.fails("tabmill run top.yaml in.txt -o out", 2, words);
+        sandbox.fails("tabmill run top.yaml in.txt", 2, words);
         assert!(!sandbox.path("ran").exists());
     }
 }

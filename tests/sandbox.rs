@@ -1,6 +1,7 @@
 //! A folder in which a test writes files and runs shell commands.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -47,6 +48,11 @@ impl Sandbox {
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn write_script(&self, name: &str, content: &str) {
+        self.write(name, content);
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
     pub fn read(&self, name: &str) -> BString {
@@ -100,6 +106,14 @@ impl Sandbox {
     #[track_caller]
     pub fn prints(&self, script: &str, wanted: impl AsRef<[u8]>) {
         assert_eq!(self.stdout(script), wanted.as_ref().as_bstr(), "{script}");
+    }
+
+    #[track_caller]
+    pub fn warns(&self, script: &str, words: &[&str]) {
+        let stderr = self.run(script).success().get_output().stderr.to_str_lossy().into_owned();
+        let is_it =
+            |line: &str| line.contains("warning") && words.iter().all(|word| line.contains(word));
+        assert!(stderr.lines().any(is_it), "no warning with {words:?} in: {stderr}");
     }
 
     /// Requires this exit status, each of `words` on stderr, and no new `out`. Returns stderr.

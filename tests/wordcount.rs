@@ -133,6 +133,11 @@ fn a_reader_that_leaves_is_no_error_but_a_full_disk_is() {
     let sandbox = Sandbox::new();
     sandbox.stdout("seq 100000 > in.txt");
     sandbox.write("plain.yaml", sandbox.stdout("tabmill show wordcount").replace("print:", "#"));
+    sandbox.write(
+        "own.yaml",
+        sandbox.stdout("tabmill show wordcount").replace("print:", "print: sh -c 'cat | cat' #"),
+    );
+    sandbox.run("tabmill run own.yaml in.txt | head -n 1").success().stderr("");
     for command in [
         "tabmill run wordcount in.txt",
         "tabmill run plain.yaml in.txt",

@@ -3,6 +3,7 @@ mod list;
 mod resources;
 mod run;
 mod show;
+mod streaming;
 
 use std::process::ExitCode;
 
@@ -16,6 +17,7 @@ static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 #[command(name = "tabmill", version)]
 enum Cli {
     Run(run::Args),
+    Streaming(streaming::Args),
     /// List the built-in pipelines
     List,
     Show(show::Args),
@@ -24,6 +26,7 @@ enum Cli {
 fn main() -> ExitCode {
     exit::report(match Cli::parse() {
         Cli::Run(args) => run::run(args),
+        Cli::Streaming(args) => streaming::run(args),
         Cli::List => list::run(),
         Cli::Show(args) => show::run(&args),
     })

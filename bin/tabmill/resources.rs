@@ -4,9 +4,11 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use job::TempFolder;
+use job::{Event, Events, TempFolder};
 use local::Settings;
-use protocol::text::parse_size;
+use protocol::text::{human_size, parse_size};
+
+const SUSPICIOUS_MEMORY: usize = 1 << 20;
 
 #[derive(clap::Args)]
 pub struct Resources {
@@ -27,6 +29,15 @@ impl Resources {
             threads: self.jobs.map(|jobs| jobs.get().into()),
             memory: self.memory,
             ..Settings::default()
+        }
+    }
+
+    pub fn warn(&self, events: &dyn Events) {
+        if let Some(bytes @ ..SUSPICIOUS_MEMORY) = self.memory {
+            let size = human_size(bytes as u64);
+            events.send(Event::Warning(&format!(
+                "--memory is only {size}, which will be slow; is a unit such as M missing?"
+            )));
         }
     }
 

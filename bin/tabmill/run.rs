@@ -77,11 +77,10 @@ pub fn run(args: Args) -> Outcome {
     let tools = std::env::current_exe()?.parent().map(Path::to_owned);
     let scratch = resources.scratch().map_err(wrong_call)?;
     let options = Options { output, overwrite, reducers, split_size, tools: tools.clone() };
-    let call = Call::new(&pipeline, &matches, options).map_err(wrong_call)?;
     let settings = Settings { tools, task_order: TaskOrder::AsInput, ..resources.settings() };
-    Ok(call.run(
-        &LocalEngine::new(scratch.path(), settings),
-        scratch.path(),
-        &PlainLog { quiet },
-    )?)
+    let engine = LocalEngine::new(scratch.path(), settings);
+    let call = Call::new(&pipeline, &matches, options, &engine).map_err(wrong_call)?;
+    let log = if quiet { PlainLog::Quiet } else { PlainLog::Brief };
+    resources.warn(&log);
+    Ok(call.run(&engine, scratch.path(), &log)?)
 }

@@ -1,8 +1,11 @@
 //! Compressed files.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
+
+use bzip2::write::BzEncoder;
+use flate2::write::{GzEncoder, ZlibEncoder};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Codec {
@@ -41,4 +44,38 @@ impl Codec {
             Some(Codec::Zstd) => Box::new(zstd::Decoder::new(file)?),
         })
     }
+}
+
+/// A file that is written through a codec, or none.
+pub trait Encoder: Write + Send {
+    /// Writes the end of the stream. Dropping would hide an error there.
+    fn finish(&mut self) -> io::Result<()>;
+}
+
+pub fn encoder(codec: Option<Codec>, file: File) -> io::Result<Box<dyn Encoder>> {
+    Ok(match codec {
+        None => Box::new(file),
+        Some(Codec::Gzip) => Box::new(GzEncoder::new(file, Default::default())),
+        Some(Codec::Bzip2) => Box::new(BzEncoder::new(file, bzip2::Compression::best())),
+        Some(Codec::Deflate) => Box::new(ZlibEncoder::new(file, Default::default())),
+        Some(Codec::Zstd) => Box::new(zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?),
+    })
+}
+
+macro_rules! finishes_with {
+    ($($encoder:ty => $method:ident),*) => {$(
+        impl Encoder for $encoder {
+            fn finish(&mut self) -> io::Result<()> {
+                self.$method()
+            }
+        }
+    )*};
+}
+
+finishes_with! {
+    File => flush,
+    GzEncoder<File> => try_finish,
+    BzEncoder<File> => try_finish,
+    ZlibEncoder<File> => try_finish,
+    zstd::Encoder<'static, File> => do_finish
 }

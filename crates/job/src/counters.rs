@@ -7,8 +7,17 @@ use std::collections::BTreeMap;
 pub struct Counters(BTreeMap<(String, String), i64>);
 
 impl Counters {
-    /// The group of the counters that an engine keeps by itself.
     pub const FRAMEWORK: &str = "Map-Reduce Framework";
+    pub const JOB: &str = "Job Counters";
+    /// The groups that an engine keeps by itself.
+    const OF_ENGINES: [&str; 6] = [
+        Self::FRAMEWORK,
+        Self::JOB,
+        "File Input Format Counters",
+        "File Output Format Counters",
+        "File System Counters",
+        "Shuffle Errors",
+    ];
 
     pub fn add(&mut self, group: &str, name: &str, amount: i64) {
         let total = self.0.entry((group.to_owned(), name.to_owned())).or_default();
@@ -17,6 +26,11 @@ impl Counters {
 
     pub fn add_all(&mut self, other: &Counters) {
         other.iter().for_each(|(group, name, amount)| self.add(group, name, amount));
+    }
+
+    /// Those that the job's own commands reported.
+    pub fn of_tasks(&self) -> impl Iterator<Item = (&str, &str, i64)> {
+        self.iter().filter(|(group, ..)| !Self::OF_ENGINES.contains(group))
     }
 
     /// In order of group, then name.

@@ -14,9 +14,24 @@ pub trait Engine {
     /// The task counts that suit a pipeline over this much input, for jobs that pin none.
     fn defaults(&self, input_bytes: u64) -> Properties;
 
+    /// Finds what is wrong with a job whose inputs and shipped files may not exist yet.
+    fn check(&self, job: &Job) -> Result<()>;
+
     /// Runs the job to its end. On success its output is whole; on failure there is none.
     fn run(&self, job: &Job, events: &dyn Events) -> Result<Counters>;
 }
+
+/// The error for a missing input or an existing output, which has its own exit status in Hadoop.
+#[derive(Debug)]
+pub struct BadPath(pub String);
+
+impl fmt::Display for BadPath {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for BadPath {}
 
 pub enum Event<'a> {
     /// Something that changes no result, but that the user would want to know.

@@ -8,20 +8,53 @@ use anyhow::{Context, Result};
 use glob::Pattern;
 use protocol::text::excerpt;
 
-use crate::paths::expand_braces;
+use crate::paths::{expand_braces, is_hidden};
 
-/// What exists of all that a glob names, in name order. It knows `*`, `?`, `[a-z]`, `[!a]`,
-/// `{a,b}` and the backslash, as Hadoop does.
-pub fn matches(glob: &str) -> Result<Vec<PathBuf>> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    /// `**` is `*`, and only the last name of a path is skipped for being hidden.
+    Hadoop,
+    /// `**` is any number of folders, and no wildcard matches a hidden name.
+    Shell,
+}
+
+/// What exists of all that a glob names, in name order. Both dialects know `*`, `?`, `[a-z]`,
+/// `[!a]`, `{a,b}` and the backslash.
+pub fn matches(glob: &str, dialect: Dialect) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for alternative in expand_braces(glob)? {
         let mut paths = vec![PathBuf::from(if alternative.starts_with('/') { "/" } else { "" })];
         for component in alternative.split('/').filter(|component| !component.is_empty()) {
+            if component == "**" && dialect == Dialect::Shell {
+                paths = with_subfolders(paths)?;
+                continue;
+            }
             let component = Component::parse(component)
                 .with_context(|| format!("{} is not a valid glob", excerpt(glob)))?;
             paths = component.within(paths)?;
+            paths.retain(|path| {
+                !(dialect == Dialect::Shell
+                    && matches!(component, Component::Pattern(_))
+                    && is_hidden(path))
+            });
         }
-        found.extend(paths.into_iter().filter(|path| path.exists()));
+        found.extend(
+            paths
+                .into_iter()
+                .filter(|path| path.exists() && !(dialect == Dialect::Hadoop && is_hidden(path))),
+        );
+    }
+    Ok(found)
+}
+
+/// As in a shell, links to folders are not followed.
+fn with_subfolders(folders: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for folder in folders.into_iter().filter(|folder| Path::new(".").join(folder).is_dir()) {
+        let mut inner = children(&folder)?;
+        inner.retain(|path| !is_hidden(path) && !path.is_symlink());
+        found.push(folder);
+        found.extend(with_subfolders(inner)?);
     }
     Ok(found)
 }

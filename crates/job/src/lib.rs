@@ -1,6 +1,7 @@
 //! A Streaming job as a plain value, and what it means to run one.
 //!
-//! A [`Job`] holds what a `hadoop jar hadoop-streaming.jar` command line says, and no more. An
+//! A [`Job`] holds what a `hadoop jar hadoop-streaming.jar` command line says, and no more; it is
+//! parsed from and printed as those [`flags`]. An
 //! [`Engine`] runs it, reports [`Event`]s on the way and returns its [`Counters`]. The rest is what
 //! every engine needs: [`cleanup`] that also happens on a signal, a [`PendingOutput`] that appears
 //! whole or not at all, and the [`Codec`]s.
@@ -12,18 +13,23 @@ mod codec;
 mod command;
 mod counters;
 mod engine;
+pub mod flags;
 mod folder;
 pub mod glob;
 mod job;
 mod listing;
+mod old_names;
 pub mod paths;
+mod process;
 pub mod properties;
+pub mod traps;
 
-pub use codec::Codec;
+pub use codec::{Codec, Encoder, encoder};
 pub use command::{Command, shell_word};
 pub use counters::Counters;
-pub use engine::{Engine, Event, Events, TaskId};
+pub use engine::{BadPath, Engine, Event, Events, TaskId};
 pub use folder::{PendingOutput, TempFolder};
 pub use job::{Job, Shipped};
 pub use listing::{InputFile, list_files};
+pub use process::{Killer, ProcessGroup};
 pub use properties::Properties;

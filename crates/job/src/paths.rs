@@ -1,8 +1,10 @@
 //! Paths as a job holds them. An `-input` word is a comma-separated list of globs.
 
 use std::env;
-use std::ffi::OsString;
-use std::path::Path;
+use std::ffi::{OsStr, OsString};
+use std::fs::Metadata;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use protocol::text::excerpt;
@@ -20,11 +22,41 @@ pub fn text(path: &Path) -> Result<&str> {
     path.to_str().with_context(|| format!("the path {} is not UTF-8; rename it", path.display()))
 }
 
+/// The scheme of a URI. To Hadoop, that is whatever stands before a colon that no slash precedes.
+pub fn scheme(location: &str) -> Option<&str> {
+    location.split_once(':').map(|(scheme, _)| scheme).filter(|scheme| !scheme.contains('/'))
+}
+
+/// The path on this machine that a path or a `file:` URI names.
+pub fn local(location: &str) -> Result<&str> {
+    match scheme(location) {
+        None => Ok(location),
+        Some("file") => {
+            let rest = &location["file:".len()..];
+            let path =
+                rest.strip_prefix("//").map(|rest| rest.strip_prefix("localhost").unwrap_or(rest));
+            Some(path.unwrap_or(rest)).filter(|path| path.starts_with('/')).with_context(|| {
+                format!("{location} is not a path on this machine; write it as file:///PATH")
+            })
+        }
+        Some(scheme) => bail!(
+            "{location}: the scheme `{scheme}:` needs a cluster; only paths and `file:` URIs work here"
+        ),
+    }
+}
+
 /// A `PATH` for commands that run in another folder: `tools`, then ours with its entries absolute.
 pub fn search_path(tools: Option<&Path>) -> Result<OsString> {
     let ours = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
     let ours = env::split_paths(&ours).filter_map(|path| std::path::absolute(path).ok());
     Ok(env::join_paths(tools.map(Path::to_owned).into_iter().chain(ours))?)
+}
+
+/// The executable that `PATH` has under this name, or the one at this absolute path.
+pub fn find_executable(program: &str, search_path: &OsStr) -> Option<PathBuf> {
+    let is_runnable = |found: Metadata| found.is_file() && found.permissions().mode() & 0o111 != 0;
+    let mut candidates = env::split_paths(search_path).map(|folder| folder.join(program));
+    candidates.find(|path| path.metadata().is_ok_and(is_runnable))
 }
 
 /// The input that names exactly this path.

@@ -2,12 +2,14 @@
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
 
 use anyhow::{Context, Result};
 use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE, REDUCERS};
 use job::{Counters, Engine, Events, Job, Properties, paths};
 
-use crate::budget;
+use crate::plan::Plan;
+use crate::{budget, process};
 
 /// With less than this, a task is over before another has started.
 const MIN_SPLIT_BYTES: u64 = 1 << 20;
@@ -41,6 +43,7 @@ pub struct LocalEngine {
     pub(crate) memory: usize,
     pub(crate) tools: Option<PathBuf>,
     pub(crate) task_order: TaskOrder,
+    pub(crate) jobs_begun: AtomicUsize,
 }
 
 impl LocalEngine {
@@ -53,6 +56,7 @@ impl LocalEngine {
             memory: settings.memory.unwrap_or_else(budget::default_memory),
             tools: settings.tools,
             task_order: settings.task_order,
+            jobs_begun: 0.into(),
         }
     }
 
@@ -86,6 +90,18 @@ impl Engine for LocalEngine {
         properties.set(LOCAL_BLOCK_SIZE, MAX_SPLIT_BYTES);
         properties.set(REDUCERS, input_bytes.div_ceil(MIN_REDUCER_BYTES).clamp(1, tasks));
         properties
+    }
+
+    fn check(&self, job: &Job) -> Result<()> {
+        let search_path = paths::search_path(self.tools.as_deref())?;
+        let is_found = |program: &str| {
+            job.shipped()
+                .any(|item| Path::new(program.trim_start_matches("./")).starts_with(&item.link))
+                || paths::find_executable(program, &search_path).is_some()
+        };
+        let plan = Plan::new(job)?;
+        let missing = plan.commands().find(|command| !is_found(command.program()));
+        missing.map_or(Ok(()), |command| Err(process::not_found(command)))
     }
 
     fn run(&self, job: &Job, events: &dyn Events) -> Result<Counters> {

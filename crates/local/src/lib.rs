@@ -4,11 +4,14 @@
 //! task per split and then a reduce task per partition, as many at once as cores and memory allow.
 //! Each task's commands are child processes in a folder of their own. What mappers write goes
 //! through the `shuffle` crate, and the parts appear together, by one rename.
+//! Hadoop's oddities about keys and values are kept together in the `streaming` module.
 //!
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
+mod archive;
 mod budget;
 mod engine;
+mod environment;
 mod input;
 mod map;
 mod part;
@@ -16,6 +19,7 @@ mod plan;
 mod process;
 mod reduce;
 mod run;
+mod stage;
 mod streaming;
 mod task;
 mod workspace;

@@ -1,86 +1,104 @@
 //! A map task.
 
-use std::io::{BufWriter, PipeWriter, Write};
-
 use anyhow::Result;
-use job::Command;
 use shuffle::{Run, RunWriter, Sorted, Sorter};
 
-use crate::input::{self, Split};
-use crate::part;
-use crate::process::{FEED_BYTES, Lines, Process, Sink};
+use crate::input::{Split, SplitInput};
+use crate::part::Part;
+use crate::stage::{Input, Output};
+use crate::streaming::{Order, Pair, Role};
 use crate::task::Task;
-
-fn mapper<'a>(task: &'a Task, split: &'a Split) -> Process<'a> {
-    let (command, memory) = (task.shared.plan.mapper, task.share.command);
-    Process { task, role: "mapper", command, split: Some(split), memory }
-}
 
 /// The task of a job with no reducers.
 pub fn to_part(task: &Task, split: &Split) -> Result<()> {
-    let plan = task.shared.plan;
-    part::write_from(
-        &mapper(task, split),
-        |stdin| input::feed(plan, split, stdin),
-        &plan.map_output,
-    )
+    let (plan, mut part) = (task.shared.plan, Part::new(task));
+    plan.mapper.run(task, SplitInput { plan, split }, &mut part)?;
+    task.count_records(Role::Mapper, "output", part.finish()?);
+    Ok(())
 }
 
 pub fn to_runs(task: &Task, split: &Split, sorter: &mut Sorter) -> Result<Vec<Run>> {
-    let (plan, mut runs, mut scratch) = (task.shared.plan, Vec::new(), Vec::new());
-    let mut collect = |lines: &mut Lines| {
-        while let Some(line) = lines.next_line()? {
-            let pair = plan.map_output.pair(line, &mut scratch);
-            sorter.push(plan.partitioner.partition(pair.key()), pair);
-            if sorter.is_full() {
-                runs.push(spill(task, split, sorter)?);
-            }
-        }
-        task.count("Map output records", lines.line_number());
-        Ok(())
-    };
-    mapper(task, split).run(|stdin| input::feed(plan, split, stdin), Sink::Lines(&mut collect))?;
-    runs.push(spill(task, split, sorter)?);
-    Ok(runs)
+    let plan = task.shared.plan;
+    let mut output = MapOutput { task, sorter, runs: Vec::new(), scratch: Vec::new(), count: 0 };
+    plan.mapper.run(task, SplitInput { plan, split }, &mut output)?;
+    output.spill()?;
+    task.count_records(Role::Mapper, "output", output.count);
+    Ok(output.runs)
 }
 
-fn spill(task: &Task, split: &Split, sorter: &mut Sorter) -> Result<Run> {
-    match task.shared.plan.combiner {
-        Some(command) => {
-            sorter.spill_through(|sorted, run| combine(task, command, split, sorted, run))
-        }
-        None => Ok(sorter.spill()?),
+struct MapOutput<'a, 's> {
+    task: &'a Task<'a>,
+    sorter: &'a mut Sorter<'s>,
+    runs: Vec<Run>,
+    scratch: Vec<u8>,
+    count: u64,
+}
+
+impl Output for MapOutput<'_, '_> {
+    #[inline]
+    fn pair(&mut self, pair: Pair) -> Result<()> {
+        let plan = self.task.shared.plan;
+        self.sorter.push(
+            plan.partitioner.partition(pair.key()),
+            plan.order.record(pair, &mut self.scratch),
+        );
+        self.count += 1;
+        if self.sorter.is_full() { self.spill() } else { Ok(()) }
     }
 }
 
-/// As in Hadoop, a combiner reads and writes as the reducer does, and its output is taken as sorted.
-fn combine(
-    task: &Task,
-    command: &Command,
-    split: &Split,
-    mut sorted: Sorted,
-    run: &mut RunWriter,
-) -> Result<()> {
-    let (plan, mut scratch) = (task.shared.plan, Vec::new());
-    task.count("Combine input records", sorted.len() as u64);
-    let feed = |stdin: &mut PipeWriter| {
-        let mut stdin = BufWriter::with_capacity(FEED_BYTES, stdin);
-        sorted.try_for_each(|pair| plan.reduce_input.write(pair, &mut stdin))?;
-        Ok(stdin.flush()?)
-    };
-    let mut collect = |lines: &mut Lines| {
-        while let Some(line) = lines.next_line()? {
-            run.push(plan.reduce_output.pair(line, &mut scratch))?;
-        }
-        task.count("Combine output records", lines.line_number());
+impl MapOutput<'_, '_> {
+    fn spill(&mut self) -> Result<()> {
+        let (task, order) = (self.task, &self.task.shared.plan.order);
+        self.runs.push(match &task.shared.plan.combiner {
+            None => self.sorter.spill()?,
+            Some(combiner) => self.sorter.spill_through(|sorted, run| {
+                let mut output = Combined { order, run, scratch: Vec::new(), last_key: Vec::new(), is_sorted: true, count: 0 };
+                combiner.run(task, Spill { order, sorted }, &mut output)?;
+                task.count_records(Role::Combiner, "output", output.count);
+                if !output.is_sorted {
+                    task.shared.warn_once(
+                        "the combiner wrote keys out of order. As in Hadoop they are not sorted again, \
+                         so a reducer may meet one key in several places; make the combiner keep their order",
+                    );
+                }
+                anyhow::Ok(())
+            })?,
+        });
         Ok(())
-    };
-    let combiner = Process {
-        task,
-        role: "combiner",
-        command,
-        split: Some(split),
-        memory: task.share.combiner,
-    };
-    combiner.run(feed, Sink::Lines(&mut collect))
+    }
+}
+
+/// One partition of a full sort buffer.
+struct Spill<'a> {
+    order: &'a Order,
+    sorted: Sorted<'a>,
+}
+
+impl Input for Spill<'_> {
+    fn each(mut self, mut visit: impl FnMut(&[u8], Pair) -> Result<()>) -> Result<u64> {
+        let count = self.sorted.len() as u64;
+        self.sorted.try_for_each(|record| visit(record.key(), self.order.pair(record)))?;
+        Ok(count)
+    }
+}
+
+struct Combined<'a, 'r> {
+    order: &'a Order,
+    run: &'a mut RunWriter<'r>,
+    scratch: Vec<u8>,
+    last_key: Vec<u8>,
+    is_sorted: bool,
+    count: u64,
+}
+
+impl Output for Combined<'_, '_> {
+    #[inline]
+    fn pair(&mut self, pair: Pair) -> Result<()> {
+        let record = self.order.record(pair, &mut self.scratch);
+        self.is_sorted &= self.last_key[..] <= *record.key();
+        record.key().clone_into(&mut self.last_key);
+        self.count += 1;
+        Ok(self.run.push(record)?)
+    }
 }

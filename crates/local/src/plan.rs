@@ -1,23 +1,40 @@
 //! A job's flags and properties, checked and resolved once, so that no task looks anything up.
 
-use anyhow::{Context, Result, ensure};
-use job::properties::{MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT};
-use job::{Command, Job};
+use anyhow::{Result, ensure};
+use job::properties::{MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS};
+use job::{Codec, Command, Job, Properties};
 
-use crate::streaming::{Cut, Join, Partitioner};
+use crate::input::Format;
+use crate::stage::Stage;
+use crate::streaming::{self, Class, Cut, Join, Order, Partitioner, Role, Step};
+
+const HINTS: [&str; 3] = ["tabmill.input.raw", "tabmill.input.packed", "tabmill.output.direct"];
 
 pub struct Plan<'a> {
     pub job: &'a Job,
+    /// The job's, expanded.
+    pub properties: Properties,
+    pub format: Format,
+    /// What ends an input record, if not a line ending.
+    pub delimiter: Option<Vec<u8>>,
+    pub mapper: Stage<'a>,
+    pub combiner: Option<Stage<'a>>,
+    pub reducer: Stage<'a>,
     pub reducers: u32,
-    pub mapper: &'a Command,
-    pub combiner: Option<&'a Command>,
-    pub reducer: Option<&'a Command>,
-    pub map_output: Cut,
     pub partitioner: Partitioner,
-    pub reduce_input: Join,
-    pub reduce_output: Cut,
+    pub order: Order,
     pub part_line: Join,
+    pub codec: Option<Codec>,
+    pub tolerance: Tolerance,
     pub hints: Hints,
+}
+
+/// What a command may do without failing its task.
+pub struct Tolerance {
+    pub any_exit_status: bool,
+    /// A mapper that has been given this many records need not read the rest.
+    pub mapper_stops_after: Option<u64>,
+    pub counters: usize,
 }
 
 /// Promises by a job that let this engine skip work. Hadoop ignores them, and no result changes.
@@ -32,30 +49,86 @@ pub struct Hints {
 
 impl<'a> Plan<'a> {
     pub fn new(job: &'a Job) -> Result<Plan<'a>> {
-        let (properties, reducers) = (&job.properties, job.reducers()?);
-        let most = shuffle::MAX_PARTITIONS;
+        let properties = job.properties.expanded()?;
+        streaming::refuse_unsupported(job, &properties)?;
+        let (reducers, most) = (properties.parsed(REDUCERS)?.unwrap_or(1), shuffle::MAX_PARTITIONS);
         ensure!(reducers <= most, "{reducers} reducers are more than the limit of {most}");
-        let hint = |name| properties.flag(name).unwrap_or(false);
-        Ok(Plan {
+
+        let format = Format::new(job.input_format.as_deref(), &properties)?;
+        let mapper = mapper(job, &properties, &format)?;
+        let reducing = |role, step| {
+            let input = Join::for_command(&properties, REDUCE_INPUT)?;
+            anyhow::Ok(Stage { role, step, input, output: Cut::new(&properties, REDUCE_OUTPUT)? })
+        };
+        let reducer = job.reducer.as_ref().filter(|_| reducers > 0);
+        let combiner = Step::combiner(job, &properties)?.filter(|_| reducers > 0);
+        let keys_are_offsets = reducers > 0 && passes_offsets(&mapper, &format);
+        let [raw_input, packed_input, direct_output] =
+            HINTS.map(|name| properties.flag(name) == Some(true));
+        let plan = Plan {
             job,
+            delimiter: format.delimiter(&properties),
+            combiner: combiner.map(|step| reducing(Role::Combiner, step)).transpose()?,
+            reducer: reducing(
+                Role::Reducer,
+                Step::new(reducer, Role::Reducer, &properties, false)?,
+            )?,
             reducers,
-            mapper: job.mapper.as_ref().context("the job has no mapper")?,
-            combiner: job.combiner.as_ref().filter(|_| reducers > 0),
-            reducer: job.reducer.as_ref().filter(|_| reducers > 0),
-            map_output: Cut::new(properties, MAP_OUTPUT),
-            partitioner: Partitioner::new(job, reducers),
-            reduce_input: Join::new(properties, REDUCE_INPUT),
-            reduce_output: Cut::new(properties, REDUCE_OUTPUT),
-            part_line: Join::Tab,
-            hints: Hints {
-                raw_input: hint("tabmill.input.raw"),
-                packed_input: hint("tabmill.input.packed"),
-                direct_output: hint("tabmill.output.direct"),
+            partitioner: Partitioner::new(
+                job.partitioner.as_deref(),
+                &properties,
+                reducers,
+                keys_are_offsets,
+            )?,
+            order: Order::new(&properties, keys_are_offsets)?,
+            part_line: Join::for_part(&properties),
+            codec: streaming::output_codec(&properties)?,
+            tolerance: Tolerance {
+                any_exit_status: properties.flag("stream.non.zero.exit.is.failure") == Some(false),
+                mapper_stops_after: properties.parsed("stream.minRecWrittenToEnableSkip_")?,
+                counters: properties.parsed("mapreduce.job.counters.max")?.unwrap_or(120),
             },
-        })
+            hints: Hints { raw_input, packed_input, direct_output },
+            mapper,
+            format,
+            properties,
+        };
+        if reducers > 0 {
+            streaming::check_types(&plan)?;
+        }
+        Ok(plan)
+    }
+
+    pub fn keys_are_offsets(&self) -> bool {
+        passes_offsets(&self.mapper, &self.format)
     }
 
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
-        [Some(self.mapper), self.combiner, self.reducer].into_iter().flatten()
+        let stages = [Some(&self.mapper), self.combiner.as_ref(), Some(&self.reducer)];
+        stages.into_iter().flatten().filter_map(|stage| stage.step.command())
     }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let names = self.properties.iter().map(|(name, _)| name);
+        let unknown = names.filter(|name| name.starts_with("tabmill.") && !HINTS.contains(name));
+        let unknown =
+            unknown.map(|name| format!("{name} is no hint; the hints are {}", HINTS.join(", ")));
+        job::traps::in_properties(self.job).into_iter().chain(unknown).collect()
+    }
+}
+
+fn mapper<'a>(job: &'a Job, properties: &Properties, format: &Format) -> Result<Stage<'a>> {
+    // Only under the default format is the key, a byte offset, kept from the mapper.
+    let is_default = matches!(format, Format::Text);
+    let ignores_key = properties.flag("stream.map.input.ignoreKey").unwrap_or(is_default);
+    let input = match Join::for_command(properties, MAP_INPUT)? {
+        Join::Both { .. } if ignores_key => Join::ValueOnly,
+        other => other,
+    };
+    let step = Step::new(job.mapper.as_ref(), Role::Mapper, properties, is_default)?;
+    Ok(Stage { role: Role::Mapper, step, input, output: Cut::new(properties, MAP_OUTPUT)? })
+}
+
+fn passes_offsets(mapper: &Stage, format: &Format) -> bool {
+    matches!(mapper.step, Step::Class(Class::Identity)) && !matches!(format, Format::KeyValue(_))
 }

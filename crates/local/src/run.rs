@@ -1,12 +1,13 @@
 //! One job from start to finish: its two phases, and how their tasks share the cores.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::{Context, Result};
-use job::{Counters, Event, Events, Job, PendingOutput, TaskId};
+use anyhow::{Context, Result, ensure};
+use job::{BadPath, Counters, Event, Events, Job, PendingOutput, TaskId, paths};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use shuffle::{Sorter, Store};
 
@@ -22,39 +23,67 @@ use crate::{map, reduce};
 /// What all tasks of a job share.
 pub struct Shared<'a> {
     pub plan: &'a Plan<'a>,
+    pub splits: &'a [Split],
     pub workspace: &'a Workspace,
     pub events: &'a dyn Events,
     pub children: Children,
     /// The folder that the parts go to.
     pub output: PathBuf,
-    pub map_tasks: usize,
+    /// The part of Hadoop's identifiers that all tasks share, such as `local123_0001`.
+    pub job_id: String,
+    warned: Mutex<BTreeSet<String>>,
+}
+
+impl Shared<'_> {
+    pub fn warn_once(&self, warning: &str) {
+        if self.warned.lock().unwrap().insert(warning.to_owned()) {
+            self.events.send(Event::Warning(warning));
+        }
+    }
 }
 
 pub fn run_job(engine: &LocalEngine, job: &Job, events: &dyn Events) -> Result<Counters> {
     let plan = Plan::new(job)?;
+    let workspace = Workspace::new(engine, job)?;
+    let destination = Path::new(paths::local(&job.output)?);
+    let problem = || format!("the output folder {} already exists; remove it first", job.output);
+    ensure!(destination.symlink_metadata().is_err(), BadPath(problem()));
     let mut splits = input::splits(&plan)?;
     if engine.task_order == TaskOrder::LongestFirst {
         splits.sort_by_key(|split| std::cmp::Reverse(split.len()));
     }
-    let workspace = Workspace::new(engine, job)?;
-    plan.commands().try_for_each(|command| workspace.find_program(command).map(drop))?;
 
-    let pending = PendingOutput::new(Path::new(&job.output))?;
-    let (output, children) = (pending.path(), Children::default());
-    fs::create_dir(&output).with_context(|| format!("cannot create {}", job.output))?;
+    let pending = PendingOutput::new(destination)?;
     let shared = Shared {
         plan: &plan,
+        splits: &splits,
         workspace: &workspace,
         events,
-        children,
-        output,
-        map_tasks: splits.len(),
+        children: Children::default(),
+        output: pending.path(),
+        job_id: format!(
+            "local{}_{:04}",
+            std::process::id(),
+            engine.jobs_begun.fetch_add(1, Ordering::Relaxed) + 1
+        ),
+        warned: Mutex::default(),
     };
+    plan.warnings().iter().for_each(|warning| shared.warn_once(warning));
+    for command in plan.commands() {
+        let program = workspace.program(command)?;
+        if let Some(note) =
+            program.diagnosis(&workspace.search_path).filter(|_| program.needs_shell())
+        {
+            shared.warn_once(&note);
+        }
+    }
+    fs::create_dir(&shared.output).with_context(|| format!("cannot create {}", job.output))?;
     let pool = ThreadPoolBuilder::new().num_threads(engine.threads).build()?;
-    let counters =
-        Scheduler { engine, shared: &shared, pool, counters: Mutex::default() }.run(&splits)?;
+    let counters = Scheduler { engine, shared: &shared, pool, counters: Mutex::default() }.run()?;
 
-    File::create(shared.output.join("_SUCCESS")).context("cannot create _SUCCESS")?;
+    if plan.properties.flag("mapreduce.fileoutputcommitter.marksuccessfuljobs") != Some(false) {
+        File::create(shared.output.join("_SUCCESS")).context("cannot create _SUCCESS")?;
+    }
     pending.commit()?;
     events.send(Event::JobFinished { job, counters: &counters });
     Ok(counters)
@@ -69,8 +98,8 @@ struct Scheduler<'a> {
 }
 
 impl Scheduler<'_> {
-    fn run(self, splits: &[Split]) -> Result<Counters> {
-        let plan = self.shared.plan;
+    fn run(self) -> Result<Counters> {
+        let Shared { plan, splits, .. } = self.shared;
         if plan.reducers == 0 {
             self.each_task(
                 splits.len(),
@@ -82,8 +111,12 @@ impl Scheduler<'_> {
         }
         let store = Store::new(self.shared.workspace.path(), budget::for_runs(self.engine.memory));
         let cores_are_idle = 2 * self.slots(splits.len()) <= self.engine.threads;
+        let most = plan
+            .properties
+            .parsed("mapreduce.task.io.sort.mb")?
+            .map_or(usize::MAX, |mb: u16| usize::from(mb) << 20);
         let sorter = |share: Share| {
-            Sorter::new(&store, plan.reducers, share.shuffle).parallel(cores_are_idle)
+            Sorter::new(&store, plan.reducers, share.shuffle.min(most)).parallel(cores_are_idle)
         };
         let runs = self.each_task(splits.len(), TaskId::Map, sorter, |sorter, task, number| {
             map::to_runs(task, &splits[number], sorter)
@@ -119,6 +152,14 @@ impl Scheduler<'_> {
             let result = work(state, &task, number)?;
             let mut counters = self.counters.lock().unwrap();
             counters.add_all(&task.counters.lock().unwrap());
+            let launched =
+                if task.split.is_some() { "Launched map tasks" } else { "Launched reduce tasks" };
+            counters.add(Counters::JOB, launched, 1);
+            let most = self.shared.plan.tolerance.counters;
+            ensure!(
+                counters.of_tasks().count() <= most,
+                "the job has more than {most} counters, which fails it in Hadoop; use fewer, or raise mapreduce.job.counters.max"
+            );
             Ok((number, result))
         };
         // Threads that get no slot return at once, and are then free to help a parallel sort.

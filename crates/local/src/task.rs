@@ -1,22 +1,26 @@
-//! One task: its folder, its environment and its counters.
+//! One task: its folder and its counters.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
-use job::properties::{MAPPERS, REDUCERS};
-use job::{Command, Counters, Properties, TaskId, TempFolder};
-use protocol::task::{MEMORY_VARIABLE, variable_name};
+use job::{Counters, TaskId, TempFolder};
+use protocol::task::MEMORY_VARIABLE;
 
 use crate::budget::Share;
+use crate::environment;
 use crate::input::Split;
+use crate::process::Program;
 use crate::run::Shared;
+use crate::streaming::Role;
 
 pub struct Task<'a> {
     pub shared: &'a Shared<'a>,
     pub id: TaskId,
+    /// The input of a map task.
+    pub split: Option<&'a Split>,
     pub share: Share,
     /// They join the job's only if the task succeeds.
     pub counters: Mutex<Counters>,
@@ -27,7 +31,8 @@ impl<'a> Task<'a> {
     pub fn new(shared: &'a Shared<'a>, id: TaskId, share: Share) -> Result<Task<'a>> {
         let prepare = || {
             let folder = TempFolder::new(shared.workspace.path(), "task-")?;
-            let task = Task { shared, id, share, counters: Mutex::default(), folder };
+            let split = if let TaskId::Map(number) = id { shared.splits.get(number) } else { None };
+            let task = Task { shared, id, split, share, counters: Mutex::default(), folder };
             shared.workspace.furnish(&task.working_folder())?;
             fs::create_dir(task.temporary_folder())?;
             std::io::Result::Ok(task)
@@ -47,38 +52,28 @@ impl<'a> Task<'a> {
         self.counters.lock().unwrap().add(Counters::FRAMEWORK, name, amount as i64);
     }
 
-    /// `command`, ready to start in the task's folder with the task's environment.
-    pub fn prepare(
-        &self,
-        command: &Command,
-        split: Option<&Split>,
-        memory: usize,
-    ) -> Result<process::Command> {
-        let (workspace, folder) = (self.shared.workspace, self.working_folder());
-        let mut process = process::Command::new(folder.join(workspace.find_program(command)?));
-        process.args(&command.words()[1..]).current_dir(&folder);
-        process.env("PWD", &folder).env("PATH", &workspace.search_path);
-        process.env(MEMORY_VARIABLE, memory.to_string());
-        for (name, value) in self.properties(split).iter() {
-            process.env(variable_name(name), value);
-        }
-        process.envs(self.shared.plan.job.env.iter().cloned());
-        process.env("TMPDIR", self.temporary_folder());
-        Ok(process)
+    /// Records that a hint let pass unseen count as 0.
+    pub fn count_records(&self, role: Role, direction: &str, amount: u64) {
+        let stage = ["Map", "Combine", "Reduce"][role as usize];
+        self.count(&format!("{stage} {direction} records"), amount);
     }
 
-    fn properties(&self, split: Option<&Split>) -> Properties {
-        let mut properties = self.shared.plan.job.properties.clone();
-        properties.set(MAPPERS, self.shared.map_tasks);
-        properties.set(REDUCERS, self.shared.plan.reducers);
-        properties.set("mapreduce.task.partition", self.number());
-        properties.set("mapreduce.task.ismap", matches!(self.id, TaskId::Map(_)));
-        if let Some(first) = split.map(|split| &split.slices[0]) {
-            properties.set("mapreduce.map.input.file", uri(&first.file.path));
-            properties.set("mapreduce.map.input.start", first.range.start);
-            properties.set("mapreduce.map.input.length", first.range.end - first.range.start);
-        }
-        properties
+    /// A command, ready to start in the task's folder with the task's environment.
+    pub fn prepare(&self, role: Role, program: &Program, arguments: &[String]) -> process::Command {
+        let folder = self.working_folder();
+        let path = folder.join(&program.path);
+        let mut command = process::Command::new(if program.needs_shell() {
+            "/bin/sh".as_ref()
+        } else {
+            path.as_path()
+        });
+        command.args(program.needs_shell().then_some(&path)).args(arguments).current_dir(&folder);
+        let memory = if role == Role::Combiner { self.share.combiner } else { self.share.command };
+        command.env(MEMORY_VARIABLE, memory.to_string());
+        command.env("PWD", &folder).env("PATH", &self.shared.workspace.search_path);
+        command.envs(environment::of(self)).envs(self.shared.plan.job.env.iter().cloned());
+        command.env("TMPDIR", self.temporary_folder());
+        command
     }
 
     fn working_folder(&self) -> PathBuf {
@@ -88,8 +83,4 @@ impl<'a> Task<'a> {
     fn temporary_folder(&self) -> PathBuf {
         self.folder.path().join("tmp")
     }
-}
-
-fn uri(path: &Path) -> String {
-    format!("file:{}", path.display())
 }

@@ -1,23 +1,24 @@
 //! A job's temporary folder: the files that it ships, and a folder for each task.
 
-use std::env;
 use std::ffi::OsString;
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use job::{Command, Job, TempFolder, paths};
-use protocol::text::excerpt;
+use anyhow::{Context, Result};
+use job::{Command, Job, Shipped, TempFolder, glob, paths};
 
+use crate::archive;
 use crate::engine::LocalEngine;
+use crate::process::Program;
 
 pub struct Workspace {
     folder: TempFolder,
     /// Copies of the shipped files, so that no task can change the user's own.
     shipped: PathBuf,
-    links: Vec<String>,
+    /// What that folder holds.
+    items: Vec<PathBuf>,
     /// The tasks' `PATH`.
     pub search_path: OsString,
 }
@@ -27,59 +28,63 @@ impl Workspace {
         let folder = TempFolder::new(&engine.scratch, "job-")?;
         let shipped = folder.path().join("shipped");
         fs::create_dir(&shipped)?;
-        for file in &job.files {
-            copy_as_executable(Path::new(&file.source), &shipped.join(&file.link))
-                .with_context(|| format!("cannot ship {}", file.source))?;
-        }
+        let ship = |Shipped { source, link }: &Shipped, place: fn(&Path, &Path) -> Result<()>| {
+            let copy = shipped.join(link);
+            fs::create_dir_all(copy.parent().unwrap_or(&shipped))?;
+            place(Path::new(paths::local(source)?), &copy)
+                .with_context(|| format!("cannot ship {source}"))
+        };
+        job.files.iter().try_for_each(|file| ship(file, copy_all))?;
+        job.archives.iter().try_for_each(|file| ship(file, archive::unpack))?;
+        seal(&shipped)?;
         let search_path = paths::search_path(engine.tools.as_deref())?;
-        let links = job.files.iter().map(|file| file.link.clone()).collect();
-        Ok(Workspace { folder, shipped, links, search_path })
+        Ok(Workspace { items: glob::children(&shipped)?, folder, shipped, search_path })
     }
 
     pub fn path(&self) -> &Path {
         self.folder.path()
     }
 
-    /// Makes `folder`, with a link to each shipped file.
+    /// Makes `folder`, with a link to each shipped item.
     pub fn furnish(&self, folder: &Path) -> io::Result<()> {
         fs::create_dir(folder)?;
-        self.links.iter().try_for_each(|link| symlink(self.shipped.join(link), folder.join(link)))
+        self.items
+            .iter()
+            .try_for_each(|item| symlink(item, folder.join(item.file_name().unwrap_or_default())))
     }
 
-    /// Looks among the shipped files and then on `PATH`, as Hadoop does. A shipped program comes
-    /// back relative to a task's folder.
-    pub fn find_program(&self, command: &Command) -> Result<PathBuf> {
-        let program = Path::new(command.program());
-        if self.shipped.join(program).is_file() {
-            return Ok(program.to_owned());
-        }
-        let is_runnable = |path: &PathBuf| {
-            path.metadata()
-                .is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
-        };
-        match env::split_paths(&self.search_path)
-            .map(|folder| folder.join(program))
-            .find(is_runnable)
-        {
-            Some(path) => Ok(path),
-            None => bail!(
-                "cannot run `{command}`: {} was not found among the shipped files or on PATH",
-                excerpt(command.program())
-            ),
-        }
+    pub fn program(&self, command: &Command) -> Result<Program> {
+        Program::find(command, &self.shipped, &self.search_path)
     }
 }
 
-/// Shipped files are read-only and executable, as they are on a cluster.
-fn copy_as_executable(source: &Path, copy: &Path) -> io::Result<()> {
+fn copy_all(source: &Path, copy: &Path) -> Result<()> {
     if !source.is_dir() {
         fs::copy(source, copy)?;
-        return fs::set_permissions(copy, Permissions::from_mode(0o555));
+        return Ok(());
     }
+    // Shipping the temporary folder's parent would otherwise copy the copy.
+    anyhow::ensure!(
+        !copy.starts_with(source.canonicalize()?),
+        "it holds the temporary folder; name another with --tmp"
+    );
     fs::create_dir(copy)?;
-    for entry in fs::read_dir(source)? {
-        let name = entry?.file_name();
-        copy_as_executable(&source.join(&name), &copy.join(&name))?;
+    glob::children(source)?
+        .iter()
+        .try_for_each(|child| copy_all(child, &copy.join(child.file_name().unwrap_or_default())))
+}
+
+/// Makes every file read-only and executable, as on a cluster. Links are not followed.
+fn seal(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        match entry.file_type()? {
+            kind if kind.is_dir() => seal(&entry.path())?,
+            kind if kind.is_file() => {
+                fs::set_permissions(entry.path(), Permissions::from_mode(0o555))?
+            }
+            _ => {}
+        }
     }
     Ok(())
 }

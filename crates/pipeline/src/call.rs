@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::ArgMatches;
 use indexmap::IndexMap;
 use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE, REDUCERS};
-use job::{Codec, Engine, Events, InputFile, Properties, paths};
+use job::{Codec, Engine, Event, Events, InputFile, Properties, paths};
 
 use crate::definition::{RESULT, Step};
 use crate::destination::Destination;
@@ -39,14 +39,20 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     /// Finds what is wrong with a call before anything runs. `matches` holds the pipeline's flags.
-    pub fn new(pipeline: &'a Pipeline, matches: &ArgMatches, options: Options) -> Result<Call<'a>> {
+    pub fn new(
+        pipeline: &'a Pipeline,
+        matches: &ArgMatches,
+        options: Options,
+        engine: &dyn Engine,
+    ) -> Result<Call<'a>> {
         let values = pipeline.values(matches);
         let mut call =
             Call { pipeline, values, options, inputs: IndexMap::new(), destination: None };
         let (scope, mut inputs) =
             (call.scope(Path::new("/"), Properties::default())?, IndexMap::new());
         for step in &pipeline.steps {
-            scope.job(step).map_err(|error| {
+            let checked = engine.check(&scope.job(step)?);
+            checked.map_err(|error| {
                 pipeline.source.error(&["jobs", &step.name], format!("{error:#}"))
             })?;
             for input in scope.inputs(step)? {
@@ -54,6 +60,10 @@ impl<'a> Call<'a> {
                     inputs.insert(path.clone(), inputs::find(&path)?);
                 }
             }
+        }
+        if let (Some(words), None) = (&pipeline.print, &call.options.output) {
+            let checked = print::check(&scope, words, call.options.tools.as_deref());
+            checked.map_err(|error| pipeline.source.error(&["print"], error))?;
         }
         let destination = |folder: &PathBuf| {
             Destination::new(folder, call.options.overwrite, inputs.values().flatten())
@@ -66,7 +76,12 @@ impl<'a> Call<'a> {
     /// Runs the jobs, and then prints or commits the result. `scratch` is a private folder.
     pub fn run(self, engine: &dyn Engine, scratch: &Path, events: &dyn Events) -> Result<()> {
         let (mut imported, mut input_bytes) = (IndexMap::new(), 0);
+        self.pipeline.warnings.iter().for_each(|warning| events.send(Event::Warning(warning)));
         for (path, files) in &self.inputs {
+            if files.is_empty() {
+                events
+                    .send(Event::Warning(&format!("the input {} holds no files", path.display())));
+            }
             let files = files
                 .iter()
                 .map(|file| inputs::stage(file, scratch))
@@ -77,7 +92,7 @@ impl<'a> Call<'a> {
                 engine.import(&files.into_iter().map(|file| file.path).collect::<Vec<_>>())?,
             );
         }
-        let mut scope = self.scope(scratch, engine.defaults(input_bytes))?;
+        let scope = self.scope(scratch, engine.defaults(input_bytes))?;
         for step in &self.pipeline.steps {
             let mut job = scope.job(step)?;
             for input in scope.inputs(step)? {
@@ -91,8 +106,6 @@ impl<'a> Call<'a> {
         if let Some(destination) = self.destination {
             return destination.commit();
         }
-        let result = scope.outputs[&self.pipeline.result].clone();
-        scope.outputs.insert(RESULT.to_owned(), result);
         print::print(&scope, self.pipeline.print.as_deref(), self.options.tools.as_deref())
     }
 
@@ -114,7 +127,9 @@ impl<'a> Call<'a> {
             };
             Ok((step.name.clone(), paths::text(&path)?.to_owned()))
         };
-        let outputs = self.pipeline.steps.iter().map(output).collect::<Result<_>>()?;
+        let mut outputs: IndexMap<_, _> =
+            self.pipeline.steps.iter().map(output).collect::<Result<_>>()?;
+        outputs.insert(RESULT.to_owned(), outputs[&self.pipeline.result].clone());
         Ok(Scope { source: &self.pipeline.source, values: &self.values, outputs, defaults })
     }
 }

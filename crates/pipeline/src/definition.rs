@@ -27,6 +27,7 @@ pub struct Pipeline {
     /// The job that the file lists last.
     pub(crate) result: String,
     pub(crate) print: Option<Vec<Word>>,
+    pub(crate) warnings: Vec<String>,
 }
 
 /// A job with its blanks still open.
@@ -54,18 +55,19 @@ impl Pipeline {
             document: &document,
             needed: BTreeSet::new(),
             named: Vec::new(),
+            warnings: Vec::new(),
         };
         checker.check_names()?;
         let steps = document.jobs.iter().map(|(name, entry)| checker.step(name, entry));
         let steps = in_order(&source, steps.collect::<Result<_>>()?)?;
         let print =
             document.print.as_ref().map(|text| checker.command(&["print"], text)).transpose()?;
-        let needed = checker.needed;
+        let Checker { needed, warnings, .. } = checker;
         let Some((result, _)) = document.jobs.last() else {
             return Err(source.error(&["jobs"], "a pipeline needs at least one job"));
         };
         let (result, Document { about, params, .. }) = (result.clone(), document);
-        Ok(Pipeline { source, about, params, needed, steps, result, print })
+        Ok(Pipeline { source, about, params, needed, steps, result, print, warnings })
     }
 }
 
@@ -75,6 +77,7 @@ struct Checker<'a> {
     needed: BTreeSet<String>,
     /// What will be the current step's `after`.
     named: Vec<(String, String)>,
+    warnings: Vec<String>,
 }
 
 impl Checker<'_> {
@@ -187,6 +190,7 @@ impl Checker<'_> {
 
     fn command(&mut self, at: &[&str], text: &str) -> Result<Vec<Word>> {
         let words = parse_command(text).map_err(|problem| self.source.error(at, problem))?;
+        self.warnings.extend(job::traps::in_command(text));
         for word in &words {
             match word {
                 Word::Template(template) => {
@@ -227,9 +231,12 @@ impl Checker<'_> {
                 name,
                 params.keys().chain(jobs.keys()).map(String::as_str).chain([special]),
             );
-            return Err(self
-                .source
-                .error(at, format!("`$({name})` names no parameter or job{hint}")));
+            return Err(self.source.error(
+                at,
+                format!(
+                    "`$({name})` names no parameter or job{hint} (for a plain `$(`, write `$$(`)"
+                ),
+            ));
         }
         Ok(())
     }

@@ -1,15 +1,26 @@
 //! From what a user names as input to files that an engine can read in place.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use job::{Codec, InputFile, glob, list_files, paths};
+use job::glob::{self, Dialect};
+use job::{Codec, InputFile, list_files};
 
 const STDIN: &str = "-";
 const HEAD_BYTES: usize = 4 << 10;
+
+/// How files start that would give nonsense if they were read as text.
+const PACKED: [(&[u8], &str); 5] = [
+    (b"\x1F\x8B\x08", "gzip"),
+    (b"BZh91AY&SY", "bzip2"),
+    (b"\x28\xB5\x2F\xFD", "zstd"),
+    (b"\xFD7zXZ\0", "xz"),
+    (b"PK\x03\x04", "zip or xlsx"),
+];
 
 /// The files of one INPUT: a file, a folder with its subfolders, a glob, or `-`.
 pub fn find(input: &Path) -> Result<Vec<InputFile>> {
@@ -18,8 +29,7 @@ pub fn find(input: &Path) -> Result<Vec<InputFile>> {
     }
     let matches = match input.to_str() {
         Some(pattern) if input.symlink_metadata().is_err() => {
-            let mut matches = glob::matches(pattern)?;
-            matches.retain(|path| !paths::is_hidden(path));
+            let matches = glob::matches(pattern, Dialect::Shell)?;
             let is_glob = pattern.contains(['*', '?', '[', '{']);
             let problem = if is_glob { "matches no file" } else { "does not exist" };
             ensure!(!matches.is_empty(), "the input {pattern} {problem}");
@@ -28,7 +38,10 @@ pub fn find(input: &Path) -> Result<Vec<InputFile>> {
         _ => vec![input.to_owned()],
     };
     let listed = matches.iter().map(|path| list_files(path, &|_| Ok(())));
-    Ok(listed.collect::<Result<Vec<_>>>()?.concat())
+    let (mut files, mut seen) = (listed.collect::<Result<Vec<_>>>()?.concat(), HashSet::new());
+    // `**` may match both a folder and what is in it.
+    files.retain(|file| seen.insert(file.path.clone()));
+    Ok(files)
 }
 
 /// Copies a stream, or a file in UTF-16, into `scratch` as UTF-8. Any other file stays as it is.
@@ -39,7 +52,14 @@ pub fn stage(file: &InputFile, scratch: &Path) -> Result<InputFile> {
         let mut source = if is_stdin { Box::new(io::stdin()) } else { Codec::open(&file.path)? };
         let mut head = Vec::with_capacity(HEAD_BYTES);
         source.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
-        if file.is_regular && !is_utf16(&head) {
+        if let Some((_, format)) = PACKED.iter().find(|(magic, _)| head.starts_with(magic)) {
+            let problem = format!(
+                "it is in the {format} format; unpack it, or name it .gz, .bz2 or .zst if it is one of those"
+            );
+            return Err(io::Error::new(io::ErrorKind::InvalidData, problem));
+        }
+        // Files under /proc claim to be empty.
+        if file.is_regular && (file.len > 0 || head.is_empty()) && !is_utf16(&head) {
             return Ok(file.clone());
         }
         let base = if Codec::of(name).is_some() { name.file_stem() } else { name.file_name() };

@@ -39,19 +39,28 @@ pub type Provide<'a> = &'a mut dyn FnMut(Shipped) -> Result<String>;
 impl Scope<'_> {
     /// The job, all but its inputs.
     pub fn job(&self, step: &Step) -> Result<Job> {
-        let mut files = Vec::new();
-        let provide = &mut |file| ship(&mut files, file);
-        for template in &step.files {
-            self.files(template)?.into_iter().try_for_each(|file| provide(file).map(drop))?;
-        }
         let mut job = Job { output: self.outputs[&step.name].clone(), ..Job::default() };
-        job.mapper = Some(self.command(&step.mapper, provide)?);
-        job.combiner =
-            step.combiner.as_ref().map(|words| self.command(words, provide)).transpose()?;
-        job.reducer =
-            step.reducer.as_ref().map(|words| self.command(words, provide)).transpose()?;
+        let mut files = Vec::new();
+        let provide = &mut |file: Shipped| {
+            files.push(file.clone());
+            Ok(file.link)
+        };
+        let at =
+            |key| move |error| self.source.error(&["jobs", &step.name, key], format!("{error:#}"));
+        for template in &step.files {
+            self.files(template)
+                .map_err(at("files"))?
+                .into_iter()
+                .try_for_each(|file| provide(file).map(drop))?;
+        }
+        let mut command = |key, words: Option<&Vec<Word>>| {
+            words.map(|words| self.command(words, provide).map_err(at(key))).transpose()
+        };
+        job.mapper = command("mapper", Some(&step.mapper))?;
+        job.combiner = command("combiner", step.combiner.as_ref())?;
+        job.reducer = command("reducer", step.reducer.as_ref())?;
         for (name, value) in &step.env {
-            job.env.push((name.clone(), self.fill(value, provide)?));
+            job.env.push((name.clone(), self.fill(value, provide).map_err(at("env"))?));
         }
 
         job.properties = self.defaults.clone();
@@ -60,7 +69,7 @@ impl Scope<'_> {
             shuffle_lines(&mut job);
         }
         for (name, value) in &step.conf {
-            job.properties.set(name, self.fill(value, provide)?);
+            job.properties.set(name, self.fill(value, provide).map_err(at("conf"))?);
         }
         match &step.reducers {
             _ if step.reducer.is_none() => job.properties.set(properties::REDUCERS, 0),
@@ -71,7 +80,7 @@ impl Scope<'_> {
             job.reducers()? > 0 || job.reducer.is_none(),
             "a job with a reducer cannot have 0 reducers"
         );
-        job.files = files;
+        files.into_iter().try_for_each(|file| job.ship(file)).map_err(at("files"))?;
         carry_awkward_env(&mut job);
         Ok(job)
     }
@@ -160,20 +169,6 @@ fn under_own_name(path: &Path) -> Result<Shipped> {
     let link = paths::text(Path::new(path.file_name().or(real.file_name()).unwrap_or_default()))?
         .to_owned();
     Ok(Shipped { source: paths::text(&std::path::absolute(path)?)?.to_owned(), link })
-}
-
-fn ship(files: &mut Vec<Shipped>, file: Shipped) -> Result<String> {
-    match files.iter().find(|shipped| shipped.link == file.link) {
-        None => files.push(file.clone()),
-        Some(shipped) => ensure!(
-            *shipped == file,
-            "{} and {} would both be shipped as {}; rename one of them",
-            shipped.source,
-            file.source,
-            file.link
-        ),
-    }
-    Ok(file.link)
 }
 
 fn shuffle_lines(job: &mut Job) {

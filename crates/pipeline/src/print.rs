@@ -3,13 +3,12 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
-use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{self, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use job::{Codec, Command, InputFile, cleanup, list_files, paths};
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
+use job::{Codec, Command, InputFile, ProcessGroup, list_files, paths};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::definition::RESULT;
 use crate::lower::Scope;
@@ -33,26 +32,38 @@ pub fn print(scope: &Scope, words: Option<&[Word]>, tools: Option<&Path>) -> Res
     run(&command, if names_result { &[] } else { &parts }, &scope.source.folder, tools)
 }
 
+/// A `print` command that cannot start would otherwise be found out after all the work.
+pub fn check(scope: &Scope, words: &[Word], tools: Option<&Path>) -> Result<()> {
+    let command = scope.command(words, &mut |file| Ok(file.source))?;
+    let program = command.program();
+    let is_found = match program.contains('/') {
+        true => scope.source.folder.join(program).is_file(),
+        false => paths::find_executable(program, &paths::search_path(tools)?).is_some(),
+    };
+    ensure!(is_found, "`{program}` was not found");
+    Ok(())
+}
+
 fn run(command: &Command, parts: &[InputFile], folder: &Path, tools: Option<&Path>) -> Result<()> {
     let mut process = process::Command::new(command.program());
     process.args(&command.words()[1..]).current_dir(Path::new(".").join(folder));
     process.env("PATH", paths::search_path(tools)?).stdin(Stdio::piped());
-    // It stays in our process group, since it writes to the terminal.
-    let (mut child, killer) = cleanup::guarded(|| {
-        let child = process.spawn()?;
-        let id = Pid::from_child(&child);
-        Ok((child, move || _ = kill_process(id, Signal::KILL)))
-    })
-    .with_context(|| format!("cannot run the print command `{command}`"))?;
-    child.stdin.take().map(|mut stdin| concatenate(parts, &mut stdin)).transpose()?;
-    // Reaped only after the guard has gone, so that the guard cannot hit a stranger.
-    let ended = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
-    rustix::io::retry_on_intr(|| waitid(WaitId::Pid(Pid::from_child(&child)), ended))?;
-    drop(killer);
-    let status = child.wait()?;
-    let reader_left = status.signal() == Some(Signal::PIPE.as_raw());
-    ensure!(status.success() || reader_left, "the print command `{command}` failed with {status}");
+    let mut child = ProcessGroup::spawn(process)
+        .with_context(|| format!("cannot run the print command `{command}`"))?;
+    child.take_stdin().map(|mut stdin| concatenate(parts, &mut stdin)).transpose()?;
+    let status = child.finish()?;
+    ensure!(
+        status.success() || reader_has_left(),
+        "the print command `{command}` failed with {status}"
+    );
     Ok(())
+}
+
+/// Programs end in all sorts of ways when that happens, so we ask stdout itself.
+fn reader_has_left() -> bool {
+    let stdout = io::stdout();
+    let mut watched = [PollFd::new(&stdout, PollFlags::empty())];
+    poll(&mut watched, Some(&Timespec::default())) == Ok(1)
 }
 
 /// A reader that leaves early, as `head` does, is no error.

@@ -1,6 +1,8 @@
 //! Merges the segments of one partition, in as many passes as the memory requires.
 
 use std::io;
+use std::iter::Peekable;
+use std::sync::Arc;
 
 use crate::reader::SegmentReader;
 use crate::record::Record;
@@ -29,41 +31,50 @@ pub fn merge<'a>(
     segments: &[Segment<'a>],
     memory: usize,
 ) -> io::Result<Merged<'a>> {
-    let fan_in = (memory / MIN_BLOCK_BYTES).max(2);
     let on_disk = segments.iter().filter(|s| matches!(s.place, Place::Disk { .. })).count();
-    let block_bytes = (memory / on_disk.clamp(1, fan_in)).clamp(1, MAX_BLOCK_BYTES);
-    let mut readers: Vec<_> =
-        segments.iter().map(|segment| SegmentReader::new(store, segment, block_bytes)).collect();
+    let block_bytes = (memory / on_disk.max(1)).clamp(MIN_BLOCK_BYTES, MAX_BLOCK_BYTES);
+    let open = |Segment { place, range, longest_record }: &Segment<'a>| match place {
+        Place::Memory(bytes) => {
+            SegmentReader::in_memory(store, &bytes[range.start as usize..range.end as usize])
+        }
+        Place::Disk { file, start } => {
+            let range = start + range.start..start + range.end;
+            SegmentReader::on_disk(store, Arc::clone(file), range, block_bytes.max(*longest_record))
+        }
+    };
+    let mut readers: Vec<_> = segments.iter().map(open).collect();
     loop {
-        let mut excess = readers.iter().filter(|r| r.is_on_disk()).count().saturating_sub(fan_in);
-        if excess == 0 {
+        let mut excess =
+            readers.iter().map(SegmentReader::memory).sum::<usize>().saturating_sub(memory);
+        if excess == 0 || readers.iter().filter(|reader| reader.memory() > 0).count() <= 2 {
             return Ok(Merged(Tournament::new(readers)));
         }
         // Only neighbours merge, which keeps equal keys in order, and no more of them than it takes.
-        let (mut file, mut unmerged) = (SpillFile::default(), readers.into_iter());
+        let (mut file, mut unmerged) = (SpillFile::default(), readers.into_iter().peekable());
         readers = Vec::new();
         while excess > 0 && unmerged.len() > 1 {
-            let (group, on_disk) = take_group(&mut unmerged, fan_in.min(excess + 1));
-            excess -= on_disk.saturating_sub(1);
-            readers.push(merge_to_disk(store, &mut file, group, block_bytes)?);
+            let group = take_group(&mut unmerged, memory.min(excess + 2 * block_bytes - 1));
+            let before: usize = group.iter().map(SegmentReader::memory).sum();
+            let merged = merge_to_disk(store, &mut file, group, block_bytes)?;
+            excess = (excess + merged.memory()).saturating_sub(before);
+            readers.push(merged);
         }
         readers.extend(unmerged);
     }
 }
 
-/// The next readers, up to `wanted` of them on disk, and how many that came to.
+/// As many of the next readers as fit in `memory`, and in any case two from disk.
 fn take_group<'a>(
-    readers: &mut impl Iterator<Item = SegmentReader<'a>>,
-    wanted: usize,
-) -> (Vec<SegmentReader<'a>>, usize) {
-    let (mut group, mut on_disk) = (Vec::new(), 0);
-    while on_disk < wanted
-        && let Some(reader) = readers.next()
-    {
-        on_disk += usize::from(reader.is_on_disk());
+    readers: &mut Peekable<impl Iterator<Item = SegmentReader<'a>>>,
+    memory: usize,
+) -> Vec<SegmentReader<'a>> {
+    let (mut group, mut used, mut on_disk) = (Vec::new(), 0, 0);
+    while let Some(reader) = readers.next_if(|next| on_disk < 2 || used + next.memory() <= memory) {
+        used += reader.memory();
+        on_disk += usize::from(reader.memory() > 0);
         group.push(reader);
     }
-    (group, on_disk)
+    group
 }
 
 fn merge_to_disk<'a>(
@@ -76,6 +87,7 @@ fn merge_to_disk<'a>(
     while let Some(record) = merged.next_record()? {
         run.push(record)?;
     }
+    let block_bytes = block_bytes.max(run.longest_record);
     let (file, range) = run.finish_on_disk()?;
-    Ok(SegmentReader::of_file(store, file, range, block_bytes))
+    Ok(SegmentReader::on_disk(store, file, range, block_bytes))
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use protocol::prefetch::prefetch;
 
 use crate::record::{HEADER_BYTES, Record};
-use crate::store::{Place, Segment, Store};
+use crate::store::Store;
 use crate::tournament::Cursor;
 
 pub(crate) struct SegmentReader<'a> {
@@ -22,35 +22,28 @@ pub(crate) struct SegmentReader<'a> {
     key_len: usize,
     /// What is still on disk.
     unread: Option<(Arc<File>, Range<u64>)>,
+    /// At least the longest record.
     block_bytes: usize,
 }
 
 impl<'a> SegmentReader<'a> {
-    pub fn new(store: &'a Store, segment: &Segment<'a>, block_bytes: usize) -> Self {
-        let Range { start, end } = segment.range;
-        match segment.place {
-            Place::Memory(bytes) => {
-                let window = Cow::Borrowed(&bytes[start as usize..end as usize]);
-                SegmentReader { store, window, record: 0..0, key_len: 0, unread: None, block_bytes }
-            }
-            Place::Disk { file, start: base } => {
-                Self::of_file(store, Arc::clone(file), base + start..base + end, block_bytes)
-            }
-        }
+    pub fn in_memory(store: &'a Store, bytes: &'a [u8]) -> Self {
+        let window = Cow::Borrowed(bytes);
+        SegmentReader { store, window, record: 0..0, key_len: 0, unread: None, block_bytes: 0 }
     }
 
-    pub fn of_file(
+    pub fn on_disk(
         store: &'a Store,
         file: Arc<File>,
         range: Range<u64>,
         block_bytes: usize,
     ) -> Self {
-        let (window, unread) = (Cow::default(), Some((file, range)));
-        SegmentReader { store, window, record: 0..0, key_len: 0, unread, block_bytes }
+        SegmentReader { unread: Some((file, range)), block_bytes, ..Self::in_memory(store, &[]) }
     }
 
-    pub fn is_on_disk(&self) -> bool {
-        self.unread.is_some()
+    /// The most that the reader will hold, which is nothing for a segment in memory.
+    pub fn memory(&self) -> usize {
+        self.block_bytes
     }
 
     #[inline]
@@ -64,15 +57,15 @@ impl<'a> SegmentReader<'a> {
         let kept = self.window.len() - self.record.end;
         let available = self.unread.as_ref().map_or(0, |(_, range)| range.end - range.start);
         let left = kept as u64 + available;
-        let Some((file, range)) = self.unread.as_mut().filter(|_| left >= needed as u64) else {
+        let is_possible = left >= needed as u64 && needed <= self.block_bytes;
+        let Some((file, range)) = self.unread.as_mut().filter(|_| is_possible) else {
             let damaged = || io::Error::new(io::ErrorKind::InvalidData, "a record is damaged");
             return if left == 0 { Ok(false) } else { Err(damaged()) };
         };
-        let count = available.min((needed.max(self.block_bytes) - kept) as u64);
+        let count = available.min((self.block_bytes - kept) as u64);
         let window = self.window.to_mut();
         window.copy_within(self.record.end.., 0);
         window.resize(kept + count as usize, 0);
-        window.shrink_to(2 * self.block_bytes);
         file.read_exact_at(&mut window[kept..], range.start)?;
         range.start += count;
         self.record = 0..0;

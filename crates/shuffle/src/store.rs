@@ -76,8 +76,14 @@ pub(crate) enum Place {
 /// Records in order of partition and key.
 pub struct Run {
     place: Place,
-    /// Each partition that has records, with the end of its bytes.
-    ends: Vec<(u32, u64)>,
+    /// One for each partition that has records.
+    ends: Vec<End>,
+}
+
+struct End {
+    partition: u32,
+    longest_record: u32,
+    position: u64,
 }
 
 /// The records of one partition in one run.
@@ -85,13 +91,15 @@ pub struct Run {
 pub struct Segment<'a> {
     pub(crate) place: &'a Place,
     pub(crate) range: Range<u64>,
+    pub(crate) longest_record: usize,
 }
 
 impl Run {
     pub fn segments(&self) -> impl Iterator<Item = (u32, Segment<'_>)> {
-        self.ends.iter().scan(0, |start, &(partition, end)| {
-            let range = std::mem::replace(start, end)..end;
-            Some((partition, Segment { place: &self.place, range }))
+        self.ends.iter().scan(0, |start, end| {
+            let range = std::mem::replace(start, end.position)..end.position;
+            let longest_record = end.longest_record as usize;
+            Some((end.partition, Segment { place: &self.place, range, longest_record }))
         })
     }
 }
@@ -124,7 +132,9 @@ pub struct RunWriter<'a> {
     /// How much may be pending. While the run is in memory, this much is reserved.
     limit: usize,
     in_memory: bool,
-    ends: Vec<(u32, u64)>,
+    ends: Vec<End>,
+    /// In the current partition.
+    pub(crate) longest_record: usize,
 }
 
 impl<'a> RunWriter<'a> {
@@ -139,7 +149,16 @@ impl<'a> RunWriter<'a> {
 
     pub(crate) fn on_disk(store: &'a Store, file: &'a mut SpillFile) -> Self {
         let (start, pending, ends) = (file.len, Vec::new(), Vec::new());
-        RunWriter { store, file, start, pending, limit: WRITE_BYTES, in_memory: false, ends }
+        RunWriter {
+            store,
+            file,
+            start,
+            pending,
+            limit: WRITE_BYTES,
+            in_memory: false,
+            ends,
+            longest_record: 0,
+        }
     }
 
     #[inline]
@@ -147,14 +166,15 @@ impl<'a> RunWriter<'a> {
         if self.pending.len() + record.stored_len() > self.limit {
             self.write_pending()?;
         }
+        self.longest_record = self.longest_record.max(record.stored_len());
         record.store(&mut self.pending);
         Ok(())
     }
 
     pub(crate) fn end_partition(&mut self, partition: u32) {
-        let end = self.file.len - self.start + self.pending.len() as u64;
-        if end > self.ends.last().map_or(0, |last| last.1) {
-            self.ends.push((partition, end));
+        let position = self.file.len - self.start + self.pending.len() as u64;
+        if let longest_record @ 1.. = std::mem::take(&mut self.longest_record) as u32 {
+            self.ends.push(End { partition, longest_record, position });
         }
     }
 

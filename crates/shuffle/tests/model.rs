@@ -115,3 +115,21 @@ fn a_narrow_merge_takes_several_passes() {
     // Sixteen runs of ten records, two at a time: three passes before the last.
     assert_eq!(spilled(1), 4 * spilled(1 << 20));
 }
+
+#[test]
+fn long_records_narrow_the_merge() {
+    let rows: Vec<Row> = (0..8u8).map(|n| (0, vec![n], vec![n; 300_000])).collect();
+    let limits = Limits { partitions: 1, buffer: 1, store: 0, merge: 1 << 20 };
+    let (found, spilled) = shuffled(&rows, &limits, |sorter| sorter.spill());
+    assert!(found == rows && spilled > 12 * 300_000);
+}
+
+#[test]
+fn records_straddle_the_blocks_of_a_run_on_disk() {
+    let row = |n: u32| (0, (n * 7919 % 20_000).to_be_bytes().to_vec(), vec![7; n as usize % 23]);
+    let mut rows: Vec<Row> = (0..20_000).map(row).collect();
+    let limits = Limits { partitions: 1, buffer: 200_000, store: 0, merge: 1 };
+    let (found, _) = shuffled(&rows, &limits, |sorter| sorter.spill());
+    rows.sort();
+    assert!(found == rows);
+}

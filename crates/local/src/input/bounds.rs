@@ -1,45 +1,39 @@
-//! Moves the ends of a slice to the starts of lines.
+//! Moves the ends of a slice to the starts of records.
 
 use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
-use protocol::BOM;
-
+use super::records::Ending;
 use super::splits::Slice;
 
-/// The bytes of the lines that a slice of an uncompressed file stands for, less a byte order mark.
-pub fn line_bounds(file: &File, slice: &Slice) -> io::Result<Range<u64>> {
+/// The bytes of the records that a slice of an uncompressed file stands for.
+pub fn record_bounds(file: &File, slice: &Slice, ending: Ending) -> io::Result<Range<u64>> {
     let (Range { start, end }, len) = (slice.range.clone(), slice.file.len);
-    let first = match start {
-        0 => bom_len(file, len)?,
-        _ => match next_line_start(file, start..end, len)? {
-            Some(first) => first,
-            // Within one long line, there is no need to find its end.
-            None => return Ok(end..end),
-        },
-    };
-    Ok(first..next_line_start(file, end..len, len)?.unwrap_or(len))
+    let first = if start == 0 { Some(0) } else { next_record(file, start..end, len, ending)? };
+    // Within one long record, there is no need to find its end.
+    let Some(first) = first else { return Ok(end..end) };
+    Ok(first..next_record(file, end..len, len, ending)?.unwrap_or(len).max(first))
 }
 
-fn bom_len(file: &File, len: u64) -> io::Result<u64> {
-    let mut head = [0; BOM.len()];
-    file.read_exact_at(&mut head[..len.min(BOM.len() as u64) as usize], 0)?;
-    Ok(if head == BOM { BOM.len() as u64 } else { 0 })
-}
-
-/// The position after the first line ending whose last byte is in `range`.
-fn next_line_start(file: &File, range: Range<u64>, len: u64) -> io::Result<Option<u64>> {
+/// The start of the first record that `range` owns.
+fn next_record(
+    file: &File,
+    range: Range<u64>,
+    len: u64,
+    ending: Ending,
+) -> io::Result<Option<u64>> {
     const STEP: usize = 8 << 10;
-    // One more byte than the step, to see what follows a CR.
-    let mut buffer = [0; STEP + 1];
+    // Longer than the step, to see the whole of an ending that starts in it.
+    let mut buffer = vec![0; STEP + ending.max_len()];
     for position in range.clone().step_by(STEP) {
-        let block = &mut buffer[..(len - position).min(STEP as u64 + 1) as usize];
-        file.read_exact_at(block, position)?;
-        if let Some(at) = memchr::memchr2(b'\n', b'\r', &block[..block.len().min(STEP)]) {
-            let ending = if block[at..].starts_with(b"\r\n") { 2 } else { 1 };
-            return Ok(Some(position + at as u64 + ending).filter(|&start| start <= range.end));
+        buffer.truncate((len - position).try_into().unwrap_or(usize::MAX));
+        file.read_exact_at(&mut buffer, position)?;
+        if let Some(found) = ending.find(&buffer).filter(|found| found.start < STEP) {
+            return Ok(
+                Some(position + found.end as u64).filter(|start| start - ending.lead() < range.end)
+            );
         }
     }
     Ok(None)

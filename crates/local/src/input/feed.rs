@@ -1,81 +1,184 @@
-//! Writes the lines of a split to a mapper.
+//! The records of a split, as a mapper's input.
 
+use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, PipeWriter, Read, Seek, SeekFrom, Write};
-use std::ops::Range;
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use job::Codec;
-use protocol::LineReader;
+use protocol::{BOM, LineReader};
 
-use super::bounds::line_bounds;
+use super::Format;
+use super::bounds::record_bounds;
+use super::bzip2::Blocks;
+use super::records::Ending;
 use super::splits::{Slice, Split};
 use crate::plan::Plan;
+use crate::process::Stdin;
+use crate::stage::{Input, feed_pairs};
+use crate::streaming::{Join, Pair, PairExt};
 
-pub fn feed(plan: &Plan, split: &Split, stdin: &mut PipeWriter) -> Result<()> {
-    split.slices.iter().try_for_each(|slice| {
-        feed_slice(plan, slice, stdin)
-            .with_context(|| format!("cannot read {}", slice.file.path.display()))
-    })
+pub struct SplitInput<'a> {
+    pub plan: &'a Plan<'a>,
+    pub split: &'a Split,
 }
 
-fn feed_slice(plan: &Plan, slice: &Slice, stdin: &mut PipeWriter) -> io::Result<()> {
-    let path = &slice.file.path;
-    if Codec::of(path).is_some() {
-        let mut lines = LineReader::new(Codec::open(path)?);
-        lines.drop_bom();
-        return if plan.hints.raw_input {
-            copy_raw(lines, stdin)
-        } else {
-            copy_lines(lines, stdin)
-        };
+impl Input for SplitInput<'_> {
+    fn each(self, mut visit: impl FnMut(&[u8], Pair) -> Result<()>) -> Result<u64> {
+        let mut scratch = Vec::new();
+        self.each_slice(|slice| {
+            each_record(slice, self.ending(), |offset, record| {
+                let pair = match &self.plan.format {
+                    Format::KeyValue(cut) => cut.pair(record, &mut scratch),
+                    _ => Pair::join(
+                        itoa::Buffer::new().format(offset).as_bytes(),
+                        record,
+                        &mut scratch,
+                    ),
+                };
+                visit(pair.key(), pair)
+            })
+        })
     }
-    let mut file = File::open(path)?;
-    let range = line_bounds(&file, slice)?;
+
+    /// By default a mapper gets the file's own lines, so they need not be taken apart.
+    fn feed(self, join: &Join, stdin: &mut Stdin) -> Result<u64> {
+        let ending = self.ending();
+        let is_plain = *join == Join::ValueOnly
+            && !matches!(self.plan.format, Format::KeyValue(_))
+            && matches!(ending, Ending::Line | Ending::Delimiter(b"\n"))
+            && !self.split.slices.iter().any(is_part_of_bzip2);
+        if !is_plain {
+            return feed_pairs(self, join, stdin);
+        }
+        self.each_slice(|slice| match (Codec::of(&slice.file.path), self.plan.hints.raw_input) {
+            (Some(_), is_raw) => copy(Codec::open(&slice.file.path)?, true, ending, is_raw, stdin),
+            (None, false) => within_bounds(slice, ending, |bytes, start| {
+                copy(bytes, start == 0, ending, false, stdin)
+            }),
+            (None, true) => within_bounds(slice, ending, |bytes, start| {
+                Ok(splice(bytes, start, stdin).map(|()| 0)?)
+            }),
+        })
+    }
+}
+
+impl SplitInput<'_> {
+    fn ending(&self) -> Ending<'_> {
+        self.plan.delimiter.as_deref().map_or(Ending::Line, Ending::Delimiter)
+    }
+
+    fn each_slice(&self, mut read: impl FnMut(&Slice) -> Result<u64>) -> Result<u64> {
+        let read = |slice: &Slice| {
+            read(slice).with_context(|| format!("cannot read {}", slice.file.path.display()))
+        };
+        self.split.slices.iter().map(read).sum()
+    }
+}
+
+fn is_part_of_bzip2(slice: &Slice) -> bool {
+    Codec::of(&slice.file.path) == Some(Codec::Bzip2) && slice.range != (0..slice.file.len)
+}
+
+/// Gives `read` the bytes of a slice's records, and their offset. It must take them all.
+fn within_bounds(
+    slice: &Slice,
+    ending: Ending,
+    read: impl FnOnce(&mut io::Take<&File>, u64) -> Result<u64>,
+) -> Result<u64> {
+    let mut file = File::open(&slice.file.path)?;
+    let range = record_bounds(&file, slice, ending)?;
     file.seek(SeekFrom::Start(range.start))?;
     let mut bytes = (&file).take(range.end - range.start);
-    if plan.hints.raw_input {
-        splice(&mut bytes, stdin)?;
-    } else {
-        copy_lines(LineReader::new(&mut bytes), stdin)?;
-    }
-    if bytes.limit() > 0 {
-        return Err(io::Error::other("it has shrunk since the job began"));
-    }
-    if plan.hints.raw_input && lacks_line_feed(&file, range)? {
-        stdin.write_all(b"\n")?;
-    }
-    Ok(())
+    let count = read(&mut bytes, range.start)?;
+    ensure!(bytes.limit() == 0, "it has shrunk since the job began");
+    Ok(count)
 }
 
-fn copy_lines(mut lines: LineReader<impl Read>, stdin: &mut PipeWriter) -> io::Result<()> {
-    while let Some(block) = lines.next_block()? {
+/// Gives `visit` each record after its offset, and returns their number.
+fn each_record(
+    slice: &Slice,
+    ending: Ending,
+    mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
+) -> Result<u64> {
+    let owned = Cell::new(u64::MAX);
+    let mut read = |source: &mut dyn Read, start: u64, starts_midway: bool| {
+        let mut count = 0;
+        ending.each_record(&mut LineReader::new(source), |offset, record| {
+            if offset > 0 && offset - ending.lead() >= owned.get() {
+                return Ok(false);
+            }
+            match (start + offset, record.strip_prefix(BOM)) {
+                _ if offset == 0 && starts_midway => return Ok(true),
+                // A file of nothing but the mark is empty.
+                (0, Some([])) if slice.file.len == BOM.len() as u64 => return Ok(true),
+                (0, Some(rest)) => visit(0, rest)?,
+                (offset, _) => visit(offset, record)?,
+            }
+            count += 1;
+            Ok(true)
+        })?;
+        Ok(count)
+    };
+    let Slice { file, range } = slice;
+    match Codec::of(&file.path) {
+        None => within_bounds(slice, ending, |bytes, start| read(bytes, start, false)),
+        Some(_) if is_part_of_bzip2(slice) => {
+            let blocks = Blocks::open(File::open(&file.path)?, range.clone(), &owned)?;
+            blocks.map_or(Ok(0), |mut blocks| read(&mut blocks, range.start, range.start > 0))
+        }
+        Some(_) => read(&mut Codec::open(&file.path)?, 0, false),
+    }
+}
+
+/// Copies lines in blocks. Raw input may be cut anywhere, so that a long line is never held.
+fn copy(
+    source: impl Read,
+    is_start: bool,
+    ending: Ending,
+    is_raw: bool,
+    stdin: &mut Stdin,
+) -> Result<u64> {
+    let (mut reader, mut count, mut is_ended) = (LineReader::new(source), 0, true);
+    if is_start {
+        reader.drop_bom();
+    }
+    let past_any_bom = |bytes: &[u8]| (bytes.len() > BOM.len()).then_some(bytes.len());
+    let is_rewritten = ending == Ending::Line && !is_raw;
+    while let Some(block) =
+        if is_rewritten { reader.next_block()? } else { reader.next_chunk(past_any_bom)? }
+    {
         stdin.write_all(block)?;
+        count += memchr::memchr_iter(b'\n', block).count() as u64;
+        is_ended = block.ends_with(b"\n");
     }
-    Ok(())
-}
-
-/// Unlike [`copy_lines`], this never holds a long line.
-fn copy_raw(mut source: LineReader<impl Read>, stdin: &mut PipeWriter) -> io::Result<()> {
-    let mut is_ended = true;
-    let past_any_bom = |bytes: &[u8]| (bytes.len() > protocol::BOM.len()).then_some(bytes.len());
-    while let Some(chunk) = source.next_chunk(past_any_bom)? {
-        stdin.write_all(chunk)?;
-        is_ended = chunk.ends_with(b"\n");
-    }
-    stdin.write_all(if is_ended { b"" } else { b"\n" })
+    stdin.write_all(if is_ended { b"" } else { b"\n" })?;
+    Ok(count + u64::from(!is_ended))
 }
 
 /// Hands the pipe the file's cached pages instead of a copy, where the system can.
-fn splice(bytes: &mut io::Take<&File>, stdin: &mut PipeWriter) -> io::Result<()> {
+fn splice(bytes: &mut io::Take<&File>, start: u64, stdin: &mut Stdin) -> io::Result<()> {
+    let (file, end, mut head) = (*bytes.get_ref(), start + bytes.limit(), [0; BOM.len()]);
+    if start == 0
+        && end >= BOM.len() as u64
+        && file.read_exact_at(&mut head, 0).is_ok()
+        && head == BOM
+    {
+        bytes.read_exact(&mut head)?;
+    }
+    let mut last = *b"\n";
+    if bytes.limit() > 0 {
+        // A file that has shrunk is reported by the caller.
+        file.read_at(&mut last, end - 1)?;
+    }
     #[cfg(target_os = "linux")]
     while let left @ 1.. = bytes.limit() {
         use rustix::pipe::{SpliceFlags, splice};
         match splice(
-            bytes.get_ref(),
+            file,
             None,
-            &*stdin,
+            &stdin.pipe,
             None,
             left.min(1 << 30) as usize,
             SpliceFlags::empty(),
@@ -85,13 +188,6 @@ fn splice(bytes: &mut io::Take<&File>, stdin: &mut PipeWriter) -> io::Result<()>
             _ => break,
         }
     }
-    io::copy(bytes, stdin).map(drop)
-}
-
-fn lacks_line_feed(file: &File, range: Range<u64>) -> io::Result<bool> {
-    let mut last = *b"\n";
-    if !range.is_empty() {
-        file.read_exact_at(&mut last, range.end - 1)?;
-    }
-    Ok(last != *b"\n")
+    io::copy(bytes, stdin)?;
+    stdin.write_all(if last == *b"\n" { b"" } else { b"\n" })
 }

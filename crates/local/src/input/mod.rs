@@ -1,8 +1,13 @@
-//! A job's input: the files that it names, their splits, and the lines of each.
+//! A job's input: the files that it names, their splits, and the records of each.
 
 mod bounds;
+mod bzip2;
 mod feed;
+mod files;
+mod format;
+mod records;
 mod splits;
 
-pub use feed::feed;
+pub use feed::SplitInput;
+pub use format::Format;
 pub use splits::{Split, splits};

@@ -1,20 +1,25 @@
-//! Lists a job's files and cuts them into splits, by Hadoop's arithmetic.
+//! Cuts a job's files into splits, by Hadoop's arithmetic.
 
 use std::fmt;
+use std::fs::File;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
-use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE, RECURSIVE};
-use job::{Codec, InputFile, Job, glob, list_files, paths};
+use anyhow::{Context, Result, ensure};
+use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE};
+use job::{Codec, InputFile};
+use protocol::LineReader;
 
+use super::Format;
+use super::files::files;
+use super::records::Ending;
 use crate::plan::Plan;
 
+/// Hadoop's default for files on a local disk.
 const DEFAULT_BLOCK_BYTES: u64 = 32 << 20;
 
-/// Some bytes of a stored file. They stand for the lines that start just after one of them, and
-/// for the file's first line if they include its first byte.
+/// Some bytes of a stored file. They stand for each record whose preceding delimiter lies in them,
+/// and for the file's first record if they start at 0.
 #[derive(Clone)]
 pub struct Slice {
     pub file: Arc<InputFile>,
@@ -26,9 +31,19 @@ pub struct Split {
     pub slices: Vec<Slice>,
 }
 
-impl Split {
+impl Slice {
     pub fn len(&self) -> u64 {
-        self.slices.iter().map(|slice| slice.range.end - slice.range.start).sum()
+        self.range.end - self.range.start
+    }
+}
+
+impl Split {
+    fn of(file: &Arc<InputFile>, range: Range<u64>) -> Split {
+        Split { slices: vec![Slice { file: Arc::clone(file), range }] }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.slices.iter().map(Slice::len).sum()
     }
 }
 
@@ -45,65 +60,64 @@ impl fmt::Display for Split {
 
 /// The splits, in the order of the input.
 pub fn splits(plan: &Plan) -> Result<Vec<Split>> {
-    let (files, properties) = (files(plan.job)?, &plan.job.properties);
+    let (files, properties) = (files(plan)?, &plan.properties);
     let total: u64 = files.iter().map(|file| file.len).sum();
     let goal = total / properties.parsed(MAPPERS)?.unwrap_or(1).max(1);
     let block = properties.parsed(LOCAL_BLOCK_SIZE)?.unwrap_or(DEFAULT_BLOCK_BYTES);
     let size = goal.min(block).max(properties.parsed(MIN_SPLIT_SIZE)?.unwrap_or(1)).max(1);
     let files = files.into_iter().map(Arc::new);
-    Ok(if plan.hints.packed_input {
-        pack(files, size)
-    } else {
-        files.flat_map(|file| cut(file, size)).collect()
+    Ok(match plan.format {
+        Format::NLine(lines) => {
+            let cut = |file: Arc<InputFile>| {
+                by_lines(&file, lines)
+                    .with_context(|| format!("cannot read {}", file.path.display()))
+            };
+            files.map(cut).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect()
+        }
+        // What is left is halved, rather than leave a sliver.
+        Format::Combine(size) => pack(files, size, |rest, _| match rest {
+            _ if rest <= size => rest,
+            _ => size.min(rest / 2),
+        }),
+        _ if plan.hints.packed_input => {
+            pack(files, size, |rest, filled| next_cut(filled + rest, size) - filled)
+        }
+        _ => files.flat_map(|file| by_size(&file, size)).collect(),
     })
 }
 
-fn files(job: &Job) -> Result<Vec<InputFile>> {
-    let recursive = job.properties.flag(RECURSIVE).unwrap_or(false);
-    let on_subfolder = |folder: &Path| {
-        ensure!(
-            recursive,
-            "the input holds the folder {}; set {RECURSIVE}=true to read it",
-            folder.display()
-        );
-        Ok(())
-    };
-    let mut files = Vec::new();
-    for pattern in job.inputs.iter().flat_map(|list| paths::split_list(list)) {
-        let mut found = glob::matches(pattern)?;
-        found.retain(|path| !paths::is_hidden(path));
-        ensure!(!found.is_empty(), "the input {pattern} does not exist");
-        for path in found {
-            files.extend(list_files(&std::path::absolute(path)?, &on_subfolder)?);
-        }
-    }
-    Ok(files)
+/// Bzip2 is the one codec whose blocks can be found from the middle of a file.
+fn is_splittable(file: &InputFile) -> bool {
+    matches!(Codec::of(&file.path), None | Some(Codec::Bzip2))
 }
 
-/// Whether `rest` is worth more than one split: Hadoop lets the last one run over by a tenth.
-fn can_cut(file: &InputFile, rest: u64, size: u64) -> bool {
-    rest as f64 / size as f64 > 1.1 && Codec::of(&file.path).is_none()
+/// How much of `rest` goes into one split: Hadoop lets the last one run over by a tenth.
+fn next_cut(rest: u64, size: u64) -> u64 {
+    if rest as f64 / size as f64 > 1.1 { size } else { rest }
 }
 
-fn cut(file: Arc<InputFile>, size: u64) -> Vec<Split> {
-    let split = |range| Split { slices: vec![Slice { file: Arc::clone(&file), range }] };
+fn by_size(file: &Arc<InputFile>, size: u64) -> Vec<Split> {
     let (mut splits, mut start) = (Vec::new(), 0);
-    while can_cut(&file, file.len - start, size) {
-        splits.push(split(start..start + size));
-        start += size;
+    while splits.is_empty() || start < file.len {
+        let end =
+            if is_splittable(file) { start + next_cut(file.len - start, size) } else { file.len };
+        splits.push(Split::of(file, std::mem::replace(&mut start, end)..end));
     }
-    splits.push(split(start..file.len));
     splits
 }
 
-/// Fills each split up to `size`, from as many files as that takes.
-fn pack(files: impl Iterator<Item = Arc<InputFile>>, size: u64) -> Vec<Split> {
+/// Fills each split up to `size`, from as many files as that takes. `take` says how much of the
+/// rest of a file goes into a split that is filled so far.
+fn pack(
+    files: impl Iterator<Item = Arc<InputFile>>,
+    size: u64,
+    take: impl Fn(u64, u64) -> u64,
+) -> Vec<Split> {
     let (mut splits, mut slices, mut filled) = (Vec::new(), Vec::new(), 0);
     for file in files {
         let mut start = 0;
         loop {
-            let rest = file.len - start;
-            let len = if can_cut(&file, filled + rest, size) { size - filled } else { rest };
+            let len = if is_splittable(&file) { take(file.len - start, filled) } else { file.len };
             slices.push(Slice { file: Arc::clone(&file), range: start..start + len });
             (start, filled) = (start + len, filled + len);
             if filled >= size {
@@ -117,4 +131,24 @@ fn pack(files: impl Iterator<Item = Arc<InputFile>>, size: u64) -> Vec<Split> {
     }
     splits.extend((!slices.is_empty()).then_some(Split { slices }));
     splits
+}
+
+/// Each split is moved back by a byte, so that it holds the ending before its first line.
+fn by_lines(file: &Arc<InputFile>, lines: u64) -> Result<Vec<Split>> {
+    ensure!(
+        Codec::of(&file.path).is_none(),
+        "NLineInputFormat cannot read a compressed file, in Hadoop either"
+    );
+    let (mut ends, mut count, mut reader) =
+        (vec![0], 0u64, LineReader::new(File::open(&file.path)?));
+    Ending::Line.each_record(&mut reader, |offset, _| {
+        ends.extend((count > 0 && count.is_multiple_of(lines)).then_some(offset));
+        count += 1;
+        Ok(true)
+    })?;
+    ends.extend((count > 0).then_some(file.len));
+    Ok(ends
+        .windows(2)
+        .map(|pair| Split::of(file, pair[0].saturating_sub(1)..pair[1] - 1))
+        .collect())
 }

@@ -9,22 +9,23 @@
 //! Any of them that fails kills the child's process group, which unblocks the others.
 
 mod children;
+mod program;
 mod stderr;
 
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read};
-use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitStatus, Stdio};
 use std::thread;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Error, Result, anyhow};
 use job::Command;
 use protocol::LineReader;
 
 pub use children::Children;
+pub use program::{Program, not_found};
 use stderr::Log;
 
-use crate::input::Split;
+use crate::streaming::Role;
 use crate::task::Task;
 
 /// Four times the default. Linux gives one user 64 MiB of pipes, and then only tiny ones.
@@ -33,9 +34,6 @@ const PIPE_BYTES: usize = 256 << 10;
 
 /// Hadoop buffers this much input, and does not notice if a command leaves it unread.
 const UNREAD_BYTES_ALLOWED: u64 = 128 << 10;
-
-/// How much to gather for one write to a command.
-pub const FEED_BYTES: usize = 128 << 10;
 
 pub type Lines = LineReader<PipeReader>;
 
@@ -47,11 +45,8 @@ pub enum Sink<'a> {
 
 pub struct Process<'a> {
     pub task: &'a Task<'a>,
-    /// `mapper`, `combiner` or `reducer`.
-    pub role: &'static str,
+    pub role: Role,
     pub command: &'a Command,
-    pub split: Option<&'a Split>,
-    pub memory: usize,
 }
 
 struct Outcome<'a> {
@@ -63,74 +58,119 @@ struct Outcome<'a> {
 impl<'a> Process<'a> {
     pub fn run(
         &self,
-        feed: impl FnOnce(&mut PipeWriter) -> Result<()> + Send,
+        feed: impl FnOnce(&mut Stdin) -> Result<()> + Send,
         sink: Sink,
     ) -> Result<()> {
-        let Outcome { status, left_input_unread, mut log } = self.communicate(feed, sink)?;
-        let problem = match (status.code(), status.signal()) {
-            (Some(0), _) if !left_input_unread => {
+        let program = self.task.shared.workspace.program(self.command)?;
+        let Outcome { status, left_input_unread, mut log } =
+            self.communicate(&program, feed, sink)?;
+        let problem = match status.code() {
+            Some(code @ 1..) if !self.task.shared.plan.tolerance.any_exit_status => {
+                format!("failed with exit status {code}")
+            }
+            None if !self.task.shared.plan.tolerance.any_exit_status => {
+                format!("was killed by {status}")
+            }
+            _ if left_input_unread => {
+                "exited before the end of its input, which fails a task in Hadoop; \
+                                       make it read the rest, as `cat > /dev/null` would"
+                    .to_owned()
+            }
+            _ => {
                 log.show_held();
                 self.task.counters.lock().unwrap().add_all(&log.counters);
                 return Ok(());
             }
-            (Some(0), _) => "exited before the end of its input, which fails a task in Hadoop; \
-                             make it read the rest, as `cat > /dev/null` would"
-                .to_owned(),
-            (Some(code), _) => format!("failed with exit status {code}"),
-            (None, _) => format!("was killed by {status}"),
         };
-        let input = self.split.map(|split| format!("\n  input:   {split}")).unwrap_or_default();
-        let tail =
-            Some(log.tail()).filter(|tail| !tail.is_empty()).unwrap_or("  (nothing)".to_owned());
-        let Process { role, task, command, .. } = self;
-        bail!(
-            "the {role} {problem}\n  task:    {}\n  command: {command}{input}\n  stderr:{tail}",
-            task.id
+        Err(self.failure(&program, &problem, &log.tail()))
+    }
+
+    fn failure(&self, program: &Program, problem: &str, stderr: &str) -> Error {
+        let Process { role, task, command } = self;
+        let details = [
+            ("task:   ", task.id.to_string()),
+            ("command:", command.to_string()),
+            ("input:  ", task.split.map(ToString::to_string).unwrap_or_default()),
+            ("note:   ", program.diagnosis(&task.shared.workspace.search_path).unwrap_or_default()),
+            ("stderr:", stderr.to_owned()),
+        ];
+        let known = details.iter().filter(|(_, text)| !text.is_empty());
+        anyhow!(
+            "the {role} {problem}{}",
+            known.map(|(label, text)| format!("\n  {label} {text}")).collect::<String>()
         )
     }
 
     fn communicate(
         &self,
-        feed: impl FnOnce(&mut PipeWriter) -> Result<()> + Send,
+        program: &Program,
+        feed: impl FnOnce(&mut Stdin) -> Result<()> + Send,
         sink: Sink,
     ) -> Result<Outcome<'a>> {
-        let ((unread, mut stdin), (stderr, child_stderr)) = (wide_pipe()?, io::pipe()?);
+        let (task, children) = (self.task, &self.task.shared.children);
+        let ((unread, stdin), (stderr, child_stderr)) = (wide_pipe()?, io::pipe()?);
         let (collector, child_stdout) = match sink {
             Sink::File(file) => (None, Stdio::from(file)),
             Sink::Lines(collect) => {
                 wide_pipe().map(|(stdout, end)| (Some((collect, stdout)), end.into()))?
             }
         };
-        let mut command = self.task.prepare(self.command, self.split, self.memory)?;
+        let mut command = task.prepare(self.role, program, &self.command.words()[1..]);
         // We keep the reading end of stdin too, to learn how much the command left in it.
         command.stdin(unread.try_clone()?).stdout(child_stdout).stderr(child_stderr);
-        let child = (self.task.shared.children.spawn(command))
-            .with_context(|| format!("cannot run `{}`", self.command))?;
+        let child = (children.spawn(command))
+            .map_err(|error| self.failure(program, &format!("cannot start: {error}"), ""))?;
 
-        let task = self.task;
+        let required =
+            task.shared.plan.tolerance.mapper_stops_after.filter(|_| self.role == Role::Mapper);
+        let mut stdin = Stdin { pipe: stdin, lines_to_excuse: required };
         let (fed, collected, unread_bytes, log) = thread::scope(|scope| {
-            let child = &child;
-            let feeder = scope.spawn(move || feed(&mut stdin).inspect_err(|_| child.kill()));
+            let kill = || child.killer().kill();
+            let feeder = scope
+                .spawn(move || (feed(&mut stdin).inspect_err(|_| kill()), stdin.lines_to_excuse));
             let drainer = scope.spawn(|| Log::drain(task, &stderr));
             let watcher = scope.spawn(|| {
                 if !child.wait_for_success() {
-                    child.kill();
+                    child.killer().kill();
                 }
             });
             let collected = collector.map_or(Ok(()), |(collect, stdout)| {
-                collect(&mut LineReader::new(stdout)).inspect_err(|_| child.kill())
+                collect(&mut LineReader::new(stdout)).inspect_err(|_| kill())
             });
             watcher.join().unwrap();
-            child.kill();
+            kill();
             let unread_bytes =
                 io::copy(&mut unread.take(UNREAD_BYTES_ALLOWED + 1), &mut io::sink());
             (feeder.join().unwrap(), collected, unread_bytes, drainer.join().unwrap())
         });
-        let status = child.reap()?;
+        let (status, (fed, lines_to_excuse)) = (children.finish(child)?, fed);
         // A broken pipe only says that the command ended first, which its status explains.
         fed.or_else(|error| if is_broken_pipe(&error) { Ok(()) } else { Err(error) })?;
         collected?;
-        Ok(Outcome { status, left_input_unread: unread_bytes? > UNREAD_BYTES_ALLOWED, log })
+        let left_input_unread = unread_bytes? > UNREAD_BYTES_ALLOWED && lines_to_excuse != Some(0);
+        Ok(Outcome { status, left_input_unread, log })
+    }
+}
+
+/// A command's stdin.
+pub struct Stdin {
+    pub pipe: PipeWriter,
+    /// How many more lines it must be given before it may stop reading, if it ever may.
+    lines_to_excuse: Option<u64>,
+}
+
+impl io::Write for Stdin {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.pipe.write(bytes)?;
+        if let Some(lines) = &mut self.lines_to_excuse {
+            *lines =
+                lines.saturating_sub(memchr::memchr_iter(b'\n', &bytes[..written]).count() as u64);
+        }
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

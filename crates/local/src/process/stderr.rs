@@ -20,6 +20,8 @@ const HOLD: Timespec = Timespec { tv_sec: 0, tv_nsec: 500_000_000 };
 /// words, they appear once, in the error.
 pub struct Log<'a> {
     task: &'a Task<'a>,
+    /// What a counter or a status starts with.
+    prefix: &'a str,
     pub counters: Counters,
     tail: VecDeque<Vec<u8>>,
     /// How many lines at the end of `tail` have not been shown.
@@ -29,7 +31,10 @@ pub struct Log<'a> {
 impl<'a> Log<'a> {
     /// Reads to the end, whatever comes, since a full pipe would block the command.
     pub fn drain(task: &'a Task<'a>, stderr: &PipeReader) -> Log<'a> {
-        let mut log = Log { task, counters: Counters::default(), tail: VecDeque::new(), held: 0 };
+        let prefix =
+            task.shared.plan.properties.get("stream.stderr.reporter.prefix").unwrap_or("reporter:");
+        let mut log =
+            Log { task, prefix, counters: Counters::default(), tail: VecDeque::new(), held: 0 };
         let mut reader = LineReader::with_capacity(LINE_BYTES, stderr);
         let whole = |bytes: &[u8]| {
             whole_lines(bytes).or((bytes.len() >= LINE_BYTES).then_some(bytes.len()))
@@ -59,13 +64,20 @@ impl<'a> Log<'a> {
     }
 
     fn take(&mut self, line: &[u8]) {
-        if let Some(counter) = line.strip_prefix(b"reporter:counter:") {
-            if let Some((group, name, amount)) = parse_counter(&counter.trim_ascii().to_str_lossy())
-            {
-                return self.counters.add(group, name, amount);
+        match line
+            .strip_prefix(self.prefix.as_bytes())
+            .and_then(|report| report.split_once_str(":"))
+        {
+            Some((b"status", _)) => return,
+            Some((b"counter", counter)) => {
+                // A malformed one, which Hadoop drops, stays in the log.
+                if let Some((group, name, amount)) =
+                    parse_counter(&counter.trim_ascii().to_str_lossy())
+                {
+                    return self.counters.add(group, name, amount);
+                }
             }
-        } else if line.starts_with(b"reporter:status:") {
-            return;
+            _ => {}
         }
         if self.held == TAIL_LINES {
             self.show_one();
@@ -85,6 +97,6 @@ impl<'a> Log<'a> {
 }
 
 fn parse_counter(text: &str) -> Option<(&str, &str, i64)> {
-    let mut pieces = text.splitn(3, ',');
+    let mut pieces = text.trim_end_matches(',').splitn(3, ',');
     Some((pieces.next()?, pieces.next()?, pieces.next()?.parse().ok()?))
 }

@@ -1,7 +1,20 @@
-//! Hadoop Streaming's rules for keys and values.
+//! Hadoop Streaming's rules for keys and values, oddities and all.
+//!
+//! Each type here is resolved once from a job's properties, and has a default variant under which
+//! a line passes through untouched. Only a job that asks for more pays for it.
 
+mod aggregate;
+mod classes;
+mod java;
+mod key_fields;
+mod order;
 mod pair;
 mod partitioner;
+mod selection;
+mod support;
 
-pub use pair::{Cut, Join};
+pub use classes::{Class, Role, Step};
+pub use order::Order;
+pub use pair::{Cut, Join, Pair, PairExt};
 pub use partitioner::Partitioner;
+pub use support::{check_types, output_codec, refuse_unsupported, unknown_class};

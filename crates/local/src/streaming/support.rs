@@ -1,0 +1,123 @@
+//! What a job may not ask for: Java classes that we have no stand-in for, and what Hadoop's own
+//! types forbid.
+
+use anyhow::{Error, Result, anyhow, bail, ensure};
+use job::properties::{DEFAULT_FILE_SYSTEM, MAP_OUTPUT, REDUCE_OUTPUT};
+use job::{Codec, Job, Properties, paths};
+
+use super::{Class, Step};
+use crate::plan::Plan;
+use crate::stage::Stage;
+
+const TEXT_OUTPUT: &str = "org.apache.hadoop.mapred.TextOutputFormat";
+const CODECS: [(&str, Codec); 5] = [
+    ("org.apache.hadoop.io.compress.DefaultCodec", Codec::Deflate),
+    ("org.apache.hadoop.io.compress.DeflateCodec", Codec::Deflate),
+    ("org.apache.hadoop.io.compress.GzipCodec", Codec::Gzip),
+    ("org.apache.hadoop.io.compress.BZip2Codec", Codec::Bzip2),
+    ("org.apache.hadoop.io.compress.ZStandardCodec", Codec::Zstd),
+];
+
+/// Each of these would change a job's result on Hadoop, in a way that we cannot follow.
+const UNSUPPORTED: [&str; 14] = [
+    "mapred.map.runner.class",
+    "mapred.output.committer.class",
+    "mapreduce.input.linerecordreader.line.maxlength",
+    "mapreduce.input.pathFilter.class",
+    "mapreduce.job.combine.class",
+    "mapreduce.job.combiner.group.comparator.class",
+    "mapreduce.job.inputformat.class",
+    "mapreduce.job.map.class",
+    "mapreduce.job.output.group.comparator.class",
+    "mapreduce.job.outputformat.class",
+    "mapreduce.job.partitioner.class",
+    "mapreduce.job.reduce.class",
+    "stream.io.identifier.resolver.class",
+    "stream.recordreader.class",
+];
+const KEY_CLASSES: [&str; 2] = ["mapreduce.map.output.key.class", "mapreduce.job.output.key.class"];
+const VALUE_CLASSES: [&str; 2] =
+    ["mapreduce.map.output.value.class", "mapreduce.job.output.value.class"];
+const TEXT: &str = "org.apache.hadoop.io.Text";
+const LONG: &str = "org.apache.hadoop.io.LongWritable";
+
+pub fn unknown_class(what: &str, class: &str, known: &[&str]) -> Error {
+    anyhow!(
+        "the {what} {class} is a Java class that tabmill cannot run; it has {}",
+        known.join(", ")
+    )
+}
+
+pub fn refuse_unsupported(job: &Job, properties: &Properties) -> Result<()> {
+    if let Some((name, value)) = properties.iter().find(|(name, _)| UNSUPPORTED.contains(name)) {
+        bail!("{name}={value} is not supported, and ignoring it could change the result");
+    }
+    for name in KEY_CLASSES.iter().chain(&VALUE_CLASSES) {
+        if let Some(class) = properties.get(name).filter(|class| ![TEXT, LONG].contains(class)) {
+            return Err(unknown_class(name, class, &[TEXT, LONG]));
+        }
+    }
+    if let Some(class) = job.output_format.as_deref().filter(|&class| class != TEXT_OUTPUT) {
+        return Err(unknown_class("output format", class, &[TEXT_OUTPUT]));
+    }
+    properties
+        .get(DEFAULT_FILE_SYSTEM)
+        .filter(|&name| name != "local")
+        .map(paths::local)
+        .transpose()?;
+    Ok(())
+}
+
+pub fn output_codec(properties: &Properties) -> Result<Option<Codec>> {
+    if properties.flag("mapreduce.output.fileoutputformat.compress") != Some(true) {
+        return Ok(None);
+    }
+    let class = properties
+        .get("mapreduce.output.fileoutputformat.compress.codec")
+        .unwrap_or(CODECS[0].0)
+        .trim();
+    let found = CODECS.iter().find(|(name, _)| *name == class).map(|&(_, codec)| Some(codec));
+    found.ok_or_else(|| unknown_class("codec", class, &CODECS.map(|(name, _)| name)))
+}
+
+/// Hadoop's shuffle is typed, and fails on the first pair whose types are not the declared ones.
+pub fn check_types(plan: &Plan) -> Result<()> {
+    let Plan { properties, mapper, combiner, reducer, .. } = plan;
+    let maps_by_command = mapper.step.command().is_some();
+    let declares_text = maps_by_command
+        || reducer.step.command().is_some()
+        || [MAP_OUTPUT, REDUCE_OUTPUT].iter().any(|stage| properties.get(stage).is_some())
+        || KEY_CLASSES.iter().find_map(|name| properties.get(name)) == Some(TEXT);
+    let needs_text = |step: &Step| !matches!(step, Step::Class(Class::Identity));
+    if plan.keys_are_offsets() {
+        ensure!(
+            !declares_text
+                && !needs_text(&reducer.step)
+                && !combiner.as_ref().is_some_and(|stage| needs_text(&stage.step)),
+            "type mismatch in the mapper's keys: the identity mapper passes byte offsets, but the job needs text; \
+             use -mapper cat, or -inputformat KeyValueTextInputFormat"
+        );
+    } else {
+        ensure!(
+            declares_text,
+            "type mismatch in the mapper's keys: they are text, but Hadoop expects offsets; add -D {}={TEXT}",
+            KEY_CLASSES[0]
+        );
+    }
+    let declares_null =
+        if maps_by_command || properties.get(MAP_OUTPUT).is_some() { mapper } else { reducer }
+            .output
+            .is_key_only();
+    let writes_null = |stage: &Stage| stage.step.command().is_some() && stage.output.is_key_only();
+    if let Some(stage) = [Some(mapper), combiner.as_ref()]
+        .into_iter()
+        .flatten()
+        .find(|stage| writes_null(stage) != declares_null)
+    {
+        bail!(
+            "type mismatch in the {}'s values: keyonlytext must hold for all of {MAP_OUTPUT}, stream.reduce.input and {REDUCE_OUTPUT} or for none, and only for commands",
+            stage.role
+        );
+    }
+    Ok(())
+}
