@@ -5,10 +5,10 @@ from then on it runs by default. To add a workload, append it to its family's `W
 """
 
 from ..workload import Workload
-from . import grouping, joins, ranking, sorting, text
+from . import grouping, joins, ranking, sorting, streaming, text
 
 WORKLOADS: dict[str, Workload] = {
     workload.name: workload
-    for family in (text, grouping, sorting, ranking, joins)
+    for family in (text, streaming, grouping, sorting, ranking, joins)
     for workload in family.WORKLOADS
 }

@@ -9,7 +9,7 @@ from ..contenders import ClickHouse, Contenders, DuckDB, Polars, Shell
 from ..digests import same_lines, sorted_lines
 from ..sources import Source
 from ..workload import Goal, MemoryLimit, Speedup, TimeLimit, Workload
-from .common import AWK, SORT, halves, tabmill
+from .common import AWK, halves, tabmill
 
 if TYPE_CHECKING:
     import polars as pl
@@ -69,16 +69,6 @@ def _one_line() -> Workload:
     )
 
 
-def _streaming_python() -> Workload:
-    """Word count by a user's own Python mapper and reducer: only the runner differs."""
-    contenders: Contenders = {
-        "python-pipe": Shell(
-            f'cat small.txt | "$SCRIPTS/mapper.py" | {SORT} | "$SCRIPTS/reducer.py" > "$OUT"'
-        ),
-    }
-    return Workload("streaming-python", ("small.txt",), same_lines, contenders)
-
-
 def _index() -> Workload:
     """word<TAB>000.txt,017.txt,..."""
     docs = Source("*.txt", "t", 1)
@@ -115,6 +105,5 @@ WORKLOADS = (
     _wordcount("wordcount-40mb", "small.txt"),
     _wordcount_50m_words(),
     _one_line(),
-    _streaming_python(),
     _index(),
 )
