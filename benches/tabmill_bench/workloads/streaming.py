@@ -7,25 +7,28 @@ from ..workload import Speedup, Workload
 from .common import SORT
 
 
-def _streaming(flags: str) -> Shell:
-    """A job with one reducer, and so one part."""
-    return Shell(
-        f'tabmill streaming -j {THREADS} {flags} -output "$TMPDIR/out"'
-        ' && mv "$TMPDIR/out/part-00000" "$OUT"'
-    )
+def _job(runner: str, flags: str, reducers: int = 1) -> Shell:
+    parts = '"$TMPDIR"/out/part-*'
+    collect = f'mv {parts} "$OUT"' if reducers == 1 else f'cat {parts} > "$OUT"'
+    return Shell(f'{runner} {flags} -numReduceTasks {reducers} -output "$TMPDIR/out" && {collect}')
 
 
-def _python() -> Workload:
+def _streaming(flags: str, reducers: int = 1) -> Shell:
+    return _job(f"tabmill streaming -j {THREADS}", flags, reducers)
+
+
+def _python(name: str, reducers: int, goal: Speedup | None = None) -> Workload:
     contenders: Contenders = {
         "tabmill": _streaming(
             '-files "$SCRIPTS/mapper.py,$SCRIPTS/reducer.py"'
-            " -input small.txt -mapper mapper.py -reducer reducer.py"
+            " -input small.txt -mapper mapper.py -reducer reducer.py",
+            reducers,
         ),
         "python-pipe": Shell(
             f'cat small.txt | "$SCRIPTS/mapper.py" | {SORT} | "$SCRIPTS/reducer.py" > "$OUT"'
         ),
     }
-    return Workload("streaming-python", ("small.txt",), same_lines, contenders, Speedup(1.5))
+    return Workload(name, ("small.txt",), same_lines, contenders, goal)
 
 
 def _cat(name: str, memory: str) -> Workload:
@@ -36,4 +39,9 @@ def _cat(name: str, memory: str) -> Workload:
     return Workload(name, ("records.tsv",), same_bytes, contenders, Speedup(2))
 
 
-WORKLOADS = (_python(), _cat("streaming-cat", "4G"), _cat("streaming-cat-128mb", "128M"))
+WORKLOADS = (
+    _python("streaming-python", THREADS, Speedup(1.5)),
+    _python("streaming-python-1r", reducers=1),
+    _cat("streaming-cat", "4G"),
+    _cat("streaming-cat-128mb", "128M"),
+)
