@@ -165,6 +165,8 @@ fn known_traps_get_a_warning() {
         (r"-D 'stream.map.output.field.separator=\t'", "", r"$'\t'"),
         ("", "-mapper 'echo | sort'", "without a shell"),
         ("", "-mapper 'echo >x'", "without a shell"),
+        ("-files in -files in#other", "", "more than once"),
+        ("-D mapred.text.key.comparator.options=-rn", "", "write -nr"),
         ("", "-cmdenv 'A=x y'", "cut at each space"),
         ("", "-mapper cat -reducer 'wc -l' -numReduceTasks 3", "dropped"),
     ] {
@@ -261,4 +263,21 @@ fn an_archive_member_cannot_land_outside() {
         assert!(!escape.exists());
     }
     sandbox.fails(&job("-files in#../escaped", "-mapper cat"), 1, &["../escaped"]);
+}
+
+#[test]
+fn only_a_mapper_that_has_written_enough_may_stop_early() {
+    let sandbox = Sandbox::with(&[("in", &"a\t1\n".repeat(200_000))]);
+    let excuse = "-D stream.minRecWrittenToEnableSkip_=2";
+    sandbox.fails(&job(excuse, "-mapper 'head -n 1'"), 1, &["before the end"]);
+    sandbox.prints(&parts_of(excuse, "-mapper 'head -n 2'"), "a\t1\na\t1\n");
+}
+
+#[test]
+fn a_linked_program_runs_where_it_lies() {
+    let sandbox = sandbox();
+    sandbox.write_script("env/real", "#!/bin/sh\ncat \"${0%/*}/beside\"");
+    sandbox.write("env/beside", "a\tb\n");
+    sandbox.stdout("ln -s real env/tool");
+    sandbox.prints(&parts_of("", "-mapper env/tool"), "a\tb\n");
 }

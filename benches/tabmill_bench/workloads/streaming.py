@@ -17,12 +17,13 @@ def _streaming(flags: str, reducers: int = 1) -> Shell:
     return _job(f"tabmill streaming -j {THREADS}", flags, reducers)
 
 
-def _python(name: str, reducers: int, goal: Speedup | None = None) -> Workload:
+def _python(name: str, tasks: int, goal: Speedup | None = None) -> Workload:
+    """With 1 for `tasks`, the job has the defaults of Hadoop's local mode."""
     contenders: Contenders = {
         "tabmill": _streaming(
-            '-files "$SCRIPTS/mapper.py,$SCRIPTS/reducer.py"'
+            f'-D mapreduce.job.maps={tasks} -files "$SCRIPTS/mapper.py,$SCRIPTS/reducer.py"'
             " -input small.txt -mapper mapper.py -reducer reducer.py",
-            reducers,
+            reducers=tasks,
         ),
         "python-pipe": Shell(
             f'cat small.txt | "$SCRIPTS/mapper.py" | {SORT} | "$SCRIPTS/reducer.py" > "$OUT"'
@@ -41,7 +42,7 @@ def _cat(name: str, memory: str) -> Workload:
 
 WORKLOADS = (
     _python("streaming-python", THREADS, Speedup(1.5)),
-    _python("streaming-python-1r", reducers=1),
+    _python("streaming-python-1", tasks=1),
     _cat("streaming-cat", "4G"),
     _cat("streaming-cat-128mb", "128M"),
 )

@@ -31,13 +31,16 @@ pub fn in_properties(job: &Job) -> Vec<String> {
         let is_separator = name.contains("separator") || name.contains("delimiter");
         let escape =
             [r"\t", r"\n", r"\001", r"\u0001"].into_iter().find(|escape| value.contains(escape));
-        if let Some(escape) = escape.filter(|_| is_separator && !name.contains("fieldsel")) {
+        if let Some(escape) = escape.filter(|_| is_separator) {
             warnings.push(format!(
                 "{name} holds `{escape}` as a backslash and what follows, not as one character; in bash, write $'{escape}'"
             ));
         }
         if value.contains(|c| c < ' ' && !"\t\n\r".contains(c)) {
             warnings.push(format!("{name} holds a control character, which Hadoop cannot store; the job would fail there"));
+        }
+        if name == COMPARATOR_OPTIONS && value.split_ascii_whitespace().any(|word| word == "-rn") {
+            warnings.push(format!("{name} holds -rn, which Hadoop skips; write -nr"));
         }
         if name == "stream.num.reduce.output.fields" {
             warnings.push(format!(
@@ -69,35 +72,42 @@ pub fn in_command(text: &str) -> Option<String> {
 /// Hadoop's local mode runs tasks in the caller's folder, so `python3 mapper.py` works there and
 /// then fails on a cluster. This ships each such file, and returns a warning about it.
 pub fn ship_mentioned_files(job: &mut Job) -> Result<Vec<String>> {
-    let mut mentioned = Vec::new();
+    let (mut mentioned, mut warnings) = (Vec::new(), Vec::new());
+    let is_here = |path: &str| Path::new(path).is_relative() && Path::new(path).is_file();
     for command in [&mut job.mapper, &mut job.combiner, &mut job.reducer].into_iter().flatten() {
         let mut words = command.words().to_vec();
-        for word in &mut words {
+        for (index, word) in words.iter_mut().enumerate() {
+            // No link in the task's folder can stand for a file above it. And a program that is
+            // a link, such as a virtual environment's python, needs what lies around it.
+            let path = Path::new(&*word);
+            let is_linked_program = index == 0 && word.contains('/') && path.is_symlink();
+            if is_here(word) && (word.contains("../") || is_linked_program) {
+                warnings.push(format!("{word} is used where it lies; a cluster would not have it"));
+                *word = paths::text(&std::path::absolute(path)?)?.to_owned();
+            }
             // A script for `sh -c`, or `--list=words.txt`, names files inside a word.
             let pieces = word.split(|c: char| c.is_whitespace() || "=|;&<'\"()".contains(c));
-            let files = pieces
-                .chain([word.as_str()])
-                .filter(|piece| Path::new(piece).is_relative() && Path::new(piece).is_file());
+            let files = pieces.chain([word.as_str()]).filter(|piece| is_here(piece));
             mentioned.extend(files.map(|file| file.trim_start_matches("./").to_owned()));
-            // No link in the task's folder can stand for a file above it.
-            if word.contains("../") && Path::new(word).is_file() {
-                *word = paths::text(&std::path::absolute(&word)?)?.to_owned();
-            }
         }
         *command = Command::new(words).expect("no word was removed");
     }
-    let (mut seen, mut warnings) = (BTreeSet::new(), Vec::new());
+    let mut seen = BTreeSet::new();
     for file in mentioned.into_iter().filter(|file| seen.insert(file.clone())) {
         if job.shipped().any(|item| Path::new(&file).starts_with(&item.link)) {
+            continue;
+        }
+        if file.contains("../") {
+            warnings.push(format!(
+                "a task will not find {file} from its own folder; ship it with -files"
+            ));
             continue;
         }
         let advice = if file.contains('/') { ", and its base name in the command" } else { "" };
         warnings.push(format!(
             "{file} is taken from this folder; a cluster would need `-files {file}`{advice}"
         ));
-        if !file.contains("../") {
-            job.ship(Shipped { source: format!("./{file}"), link: file })?;
-        }
+        job.ship(Shipped { source: format!("./{file}"), link: file })?;
     }
     Ok(warnings)
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use flate2::read::MultiGzDecoder;
+use protocol::text::printable;
 
 /// Creates `folder` with the archive's members. None of them can land outside it.
 pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
@@ -13,7 +14,7 @@ pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
     let file = BufReader::new(File::open(archive)?);
     fs::create_dir(folder)?;
     match name.rsplit('.').next() {
-        Some("zip" | "jar") => Ok(zip::ZipArchive::new(file)?.extract(folder)?),
+        Some("zip" | "jar") => unzip(file, folder),
         Some("tar") => untar(file, folder),
         _ if name.ends_with(".tgz") || name.ends_with(".tar.gz") => {
             untar(MultiGzDecoder::new(file), folder)
@@ -22,6 +23,19 @@ pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
             "an archive must be a .zip, .jar, .tar, .tgz or .tar.gz; ship other files with -files"
         ),
     }
+}
+
+fn unzip(file: BufReader<File>, folder: &Path) -> Result<()> {
+    let mut archive = zip::ZipArchive::new(file)?;
+    for index in 0..archive.len() {
+        let member = archive.by_index_raw(index)?;
+        let name = printable(member.name_raw());
+        ensure!(
+            member.enclosed_name().is_some(),
+            "its member {name} would land outside the task's folder"
+        );
+    }
+    Ok(archive.extract(folder)?)
 }
 
 fn untar(source: impl Read, folder: &Path) -> Result<()> {

@@ -73,7 +73,7 @@ impl Output for Part<'_> {
     }
 
     /// By default, cutting a line and joining it again only adds a tab where there was none.
-    fn lines(&mut self, lines: &mut Lines, cut: &Cut) -> Result<()> {
+    fn lines(&mut self, lines: &mut Lines, cut: &Cut) -> Result<u64> {
         let adds_tabs = matches!(cut, Cut::FirstTab) && self.task.shared.plan.part_line.is_tab();
         if !adds_tabs && !cut.is_key_only() {
             return take_lines(self, lines, cut);
@@ -84,7 +84,7 @@ impl Output for Part<'_> {
                 if adds_tabs { write_with_tabs(block, writer) } else { writer.write_all(block) }
             })?;
         }
-        Ok(())
+        Ok(self.count)
     }
 
     fn direct(&mut self, cut: &Cut) -> Result<Option<File>> {

@@ -32,7 +32,7 @@ pub struct Plan<'a> {
 /// What a command may do without failing its task.
 pub struct Tolerance {
     pub any_exit_status: bool,
-    /// A mapper that has been given this many records need not read the rest.
+    /// A mapper that has written this many records need not read the rest.
     pub mapper_stops_after: Option<u64>,
     pub counters: usize,
 }

@@ -33,7 +33,8 @@ pub trait Input: Send + Sized {
 pub trait Output: Sized {
     fn pair(&mut self, pair: Pair) -> Result<()>;
 
-    fn lines(&mut self, lines: &mut Lines, cut: &Cut) -> Result<()> {
+    /// Takes all that a command writes, and returns the number of lines.
+    fn lines(&mut self, lines: &mut Lines, cut: &Cut) -> Result<u64> {
         take_lines(self, lines, cut)
     }
 
@@ -50,12 +51,12 @@ pub fn feed_pairs(input: impl Input, join: &Join, stdin: &mut Stdin) -> Result<u
     Ok(count)
 }
 
-pub fn take_lines(output: &mut impl Output, lines: &mut Lines, cut: &Cut) -> Result<()> {
+pub fn take_lines(output: &mut impl Output, lines: &mut Lines, cut: &Cut) -> Result<u64> {
     let mut scratch = Vec::new();
     while let Some(line) = lines.next_line()? {
         output.pair(cut.pair(line, &mut scratch))?;
     }
-    Ok(())
+    Ok(lines.line_number())
 }
 
 impl Stage<'_> {

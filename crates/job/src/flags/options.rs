@@ -62,6 +62,15 @@ impl<'a> Options<'a> {
         self.0.iter().filter(move |(found, _)| *found == name).map(|&(_, value)| value)
     }
 
+    /// The options that take one value, and were given different ones.
+    pub fn overruled(&self) -> impl Iterator<Item = &'a str> {
+        let single = STREAMING.iter().filter(|(takes, _)| *takes == Takes::One);
+        let names = single.flat_map(|(_, names)| names.iter()).chain(&GENERIC).copied();
+        names
+            .filter(|name| !["D", "conf", "cmdenv", "jobconf"].contains(name))
+            .filter(|name| self.all(name).any(|value| Some(value) != self.first(name)))
+    }
+
     /// Of an option that is repeated, Hadoop takes the first.
     pub fn first(&self, name: &'a str) -> Option<&'a str> {
         self.all(name).next()

@@ -36,6 +36,9 @@ pub fn parse(words: &[String]) -> Result<Option<Parsed>> {
             .warnings
             .extend(parser.options.first(name).map(|_| format!("-{name} has no effect here")));
     }
+    for name in parser.options.overruled() {
+        parser.warnings.push(format!("-{name} is given more than once, and the first counts"));
+    }
     Ok(Some(Parsed { job, warnings: parser.warnings }))
 }
 
@@ -82,8 +85,9 @@ impl<'a> Parser<'a> {
     /// From the weakest source to the strongest.
     fn properties(&mut self) -> Result<Properties> {
         let mut properties = Properties::default();
+        let mut finals = Vec::new();
         for path in self.options.all("conf").chain(self.options.first("additionalconfspec")) {
-            xml::read(path, &mut properties)
+            xml::read(path, &mut properties, &mut finals)
                 .with_context(|| format!("cannot read the configuration {path}"))?;
         }
         if let Some(name) = self.options.first("dfs").or(self.options.first("fs")) {
@@ -119,9 +123,6 @@ impl<'a> Parser<'a> {
         let Some(text) = text.filter(|&text| (role, text) != ("reducer", "NONE")) else {
             return Ok(None);
         };
-        if self.options.all(role).any(|other| other != text) {
-            self.warnings.push(format!("-{role} is given more than once, and the first counts"));
-        }
         self.warnings.extend(traps::in_command(text));
         // A program that is the path of a `-file` stands for its link in the task's folder.
         let program = text.split(' ').next().unwrap_or(text);

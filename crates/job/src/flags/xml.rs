@@ -12,7 +12,8 @@ use crate::Properties;
 /// A dump of every property that Hadoop has takes a quarter of this.
 const MAX_BYTES: usize = 1 << 20;
 
-pub fn read(path: &str, into: &mut Properties) -> Result<()> {
+/// `finals` holds the properties that an earlier file has closed to later ones.
+pub fn read(path: &str, into: &mut Properties, finals: &mut Vec<String>) -> Result<()> {
     let mut text = String::new();
     let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(File::open(path)?);
     decoded.take(MAX_BYTES as u64 + 1).read_to_string(&mut text)?;
@@ -25,8 +26,10 @@ pub fn read(path: &str, into: &mut Properties) -> Result<()> {
         );
         if node.has_tag_name("property")
             && let (Some(name), Some(value)) = (field(node, "name"), field(node, "value"))
+            && !finals.contains(&name)
         {
             into.set(name.trim(), value);
+            finals.extend((field(node, "final").as_deref() == Some("true")).then_some(name));
         }
     }
     Ok(())

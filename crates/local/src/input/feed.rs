@@ -175,14 +175,7 @@ fn splice(bytes: &mut io::Take<&File>, start: u64, stdin: &mut Stdin) -> io::Res
     #[cfg(target_os = "linux")]
     while let left @ 1.. = bytes.limit() {
         use rustix::pipe::{SpliceFlags, splice};
-        match splice(
-            file,
-            None,
-            &stdin.pipe,
-            None,
-            left.min(1 << 30) as usize,
-            SpliceFlags::empty(),
-        ) {
+        match splice(file, None, &*stdin, None, left.min(1 << 30) as usize, SpliceFlags::empty()) {
             Ok(moved @ 1..) => bytes.set_limit(left - moved as u64),
             // The plain copy meets any real error again.
             _ => break,

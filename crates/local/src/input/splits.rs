@@ -63,10 +63,7 @@ pub fn splits(plan: &Plan) -> Result<Vec<Split>> {
     let (files, properties) = (files(plan)?, &plan.properties);
     let total: u64 = files.iter().map(|file| file.len).sum();
     let block = properties.parsed(LOCAL_BLOCK_SIZE)?.unwrap_or(DEFAULT_BLOCK_BYTES);
-    // Local mode asks for one mapper and a cluster for two, which cuts more evenly. We follow the
-    // cluster where local mode would cut too, and the cut does not show in the parts.
-    let mappers = if plan.reducers > 0 && next_cut(total, block) < total { 2 } else { 1 };
-    let goal = total / properties.parsed(MAPPERS)?.unwrap_or(mappers).max(1);
+    let goal = total / properties.parsed(MAPPERS)?.unwrap_or(1).max(1);
     let size = goal.min(block).max(properties.parsed(MIN_SPLIT_SIZE)?.unwrap_or(1)).max(1);
     let files = files.into_iter().map(Arc::new);
     Ok(match plan.format {

@@ -36,10 +36,12 @@ const PIPE_BYTES: usize = 256 << 10;
 const UNREAD_BYTES_ALLOWED: u64 = 128 << 10;
 
 pub type Lines = LineReader<PipeReader>;
+pub type Stdin = PipeWriter;
 
 /// Where a command's stdout goes.
 pub enum Sink<'a> {
-    Lines(&'a mut dyn FnMut(&mut Lines) -> Result<()>),
+    /// Takes the lines, and returns their number.
+    Lines(&'a mut dyn FnMut(&mut Lines) -> Result<u64>),
     File(File),
 }
 
@@ -108,7 +110,7 @@ impl<'a> Process<'a> {
         sink: Sink,
     ) -> Result<Outcome<'a>> {
         let (task, children) = (self.task, &self.task.shared.children);
-        let ((unread, stdin), (stderr, child_stderr)) = (wide_pipe()?, io::pipe()?);
+        let ((unread, mut stdin), (stderr, child_stderr)) = (wide_pipe()?, io::pipe()?);
         let (collector, child_stdout) = match sink {
             Sink::File(file) => (None, Stdio::from(file)),
             Sink::Lines(collect) => {
@@ -121,20 +123,16 @@ impl<'a> Process<'a> {
         let child = (children.spawn(command))
             .map_err(|error| self.failure(program, &format!("cannot start: {error}"), ""))?;
 
-        let required =
-            task.shared.plan.tolerance.mapper_stops_after.filter(|_| self.role == Role::Mapper);
-        let mut stdin = Stdin { pipe: stdin, lines_to_excuse: required };
         let (fed, collected, unread_bytes, log) = thread::scope(|scope| {
             let kill = || child.killer().kill();
-            let feeder = scope
-                .spawn(move || (feed(&mut stdin).inspect_err(|_| kill()), stdin.lines_to_excuse));
+            let feeder = scope.spawn(move || feed(&mut stdin).inspect_err(|_| kill()));
             let drainer = scope.spawn(|| Log::drain(task, &stderr));
             let watcher = scope.spawn(|| {
                 if !child.wait_for_success() {
                     child.killer().kill();
                 }
             });
-            let collected = collector.map_or(Ok(()), |(collect, stdout)| {
+            let collected = collector.map_or(Ok(0), |(collect, stdout)| {
                 collect(&mut LineReader::new(stdout)).inspect_err(|_| kill())
             });
             watcher.join().unwrap();
@@ -143,34 +141,14 @@ impl<'a> Process<'a> {
                 io::copy(&mut unread.take(UNREAD_BYTES_ALLOWED + 1), &mut io::sink());
             (feeder.join().unwrap(), collected, unread_bytes, drainer.join().unwrap())
         });
-        let (status, (fed, lines_to_excuse)) = (children.finish(child)?, fed);
+        let status = children.finish(child)?;
         // A broken pipe only says that the command ended first, which its status explains.
         fed.or_else(|error| if is_broken_pipe(&error) { Ok(()) } else { Err(error) })?;
-        collected?;
-        let left_input_unread = unread_bytes? > UNREAD_BYTES_ALLOWED && lines_to_excuse != Some(0);
+        let (written, enough) = (collected?, task.shared.plan.tolerance.mapper_stops_after);
+        let is_excused =
+            self.role == Role::Mapper && enough.is_some_and(|enough| written >= enough);
+        let left_input_unread = unread_bytes? > UNREAD_BYTES_ALLOWED && !is_excused;
         Ok(Outcome { status, left_input_unread, log })
-    }
-}
-
-/// A command's stdin.
-pub struct Stdin {
-    pub pipe: PipeWriter,
-    /// How many more lines it must be given before it may stop reading, if it ever may.
-    lines_to_excuse: Option<u64>,
-}
-
-impl io::Write for Stdin {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.pipe.write(bytes)?;
-        if let Some(lines) = &mut self.lines_to_excuse {
-            *lines =
-                lines.saturating_sub(memchr::memchr_iter(b'\n', &bytes[..written]).count() as u64);
-        }
-        Ok(written)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 

@@ -57,6 +57,12 @@ pub fn refuse_unsupported(job: &Job, properties: &Properties) -> Result<()> {
             return Err(unknown_class(name, class, &[TEXT, LONG]));
         }
     }
+    for (name, option) in [
+        ("mapred.input.format.class", "-inputformat"),
+        ("mapred.output.format.class", "-outputformat"),
+    ] {
+        ensure!(properties.get(name).is_none(), "{name} is not supported; use {option}");
+    }
     if let Some(class) = job.output_format.as_deref().filter(|&class| class != TEXT_OUTPUT) {
         return Err(unknown_class("output format", class, &[TEXT_OUTPUT]));
     }
