@@ -2,7 +2,15 @@ CARGO ?= cargo
 RELEASE = target/release
 LINT_TOOLS = target/lint-venv/bin
 
-.PHONY: build demo test lint bench
+PREFIX ?= /usr/local
+
+# Naming the target keeps the flag away from procedural macros, which cannot be static.
+HOST = $(shell rustc --print host-tuple)
+STATIC = target/$(HOST)/release
+EXECUTABLES = tabmill $(basename $(notdir $(wildcard bin/mr-*.rs)))
+DIST = tabmill-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(HOST)
+
+.PHONY: build demo test test-hadoop lint bench static install dist
 
 build:
 	$(CARGO) build --release --locked
@@ -13,9 +21,14 @@ demo: build
 test:
 	$(CARGO) test --workspace --locked
 
+# Needs Java 17 and Maven.
+test-hadoop:
+	$(CARGO) test --locked --test hadoop --no-run
+	tests/hadoop/with-cluster $(CARGO) test --locked --test hadoop -- $(TESTS)
+
 lint: $(LINT_TOOLS)/ruff
 	$(CARGO) fmt --all --check
-	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
+	$(CARGO) clippy --workspace --all-targets --test hadoop --locked -- -D warnings
 	$(LINT_TOOLS)/ruff check
 	$(LINT_TOOLS)/ruff format --check
 	$(LINT_TOOLS)/mypy
@@ -28,3 +41,20 @@ $(LINT_TOOLS)/ruff: .ci/lint-requirements.txt
 # For some workloads only: make bench WORKLOADS='wordcount one-line'
 bench: build
 	benches/run $(WORKLOADS)
+
+# For any processor of this kind and any C library, whatever flags the environment holds.
+static:
+	env -u CARGO_ENCODED_RUSTFLAGS RUSTFLAGS='-C target-feature=+crt-static' \
+		$(CARGO) build --release --locked --target $(HOST)
+	! ldd $(addprefix $(STATIC)/,$(EXECUTABLES)) 2>&1 | grep '=>'
+
+install: static
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 $(addprefix $(STATIC)/,$(EXECUTABLES)) '$(DESTDIR)$(PREFIX)/bin'
+
+dist: static
+	rm -rf target/dist
+	$(MAKE) install DESTDIR= PREFIX=target/dist/$(DIST)
+	cp -R README.md docs target/dist/$(DIST)
+	tar -C target/dist -czf target/dist/$(DIST).tar.gz $(DIST)
+	@echo target/dist/$(DIST).tar.gz

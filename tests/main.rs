@@ -4,6 +4,7 @@ mod conformance;
 mod engine;
 mod failures;
 mod inputs;
+mod language;
 mod pipelines;
 mod sandbox;
 mod streaming;

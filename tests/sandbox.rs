@@ -50,6 +50,14 @@ impl Sandbox {
         fs::write(self.path(name), content).unwrap();
     }
 
+    /// Copies the built-in pipelines to `plain/NAME`, with their hints turned off.
+    pub fn write_plain_pipelines(&self) {
+        let copy = r"sed -E 's/tabmill\./unused./g; s|^extends: |&./|' $file > plain/$(basename $file .yaml)";
+        self.stdout(&format!(
+            "mkdir plain; for file in $REPO/pipelines/{{,bases/}}*.yaml; do {copy}; done"
+        ));
+    }
+
     pub fn write_script(&self, name: &str, content: &str) {
         self.write(name, content);
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
@@ -136,10 +144,4 @@ pub fn wait_until(condition: impl Fn() -> bool) {
         assert!(Instant::now() < deadline, "waited in vain");
         std::thread::sleep(Duration::from_millis(10));
     }
-}
-
-/// A pipeline's YAML with its hints turned off.
-pub fn without_hints(yaml: &[u8]) -> Vec<u8> {
-    assert!(yaml.contains_str("tabmill."));
-    yaml.replace("tabmill.", "unused.")
 }

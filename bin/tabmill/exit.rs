@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use pipeline::WrongCall;
 
 pub type Outcome = Result<(), Failure>;
 
@@ -15,7 +16,8 @@ pub struct Failure {
 
 impl<E: Into<anyhow::Error>> From<E> for Failure {
     fn from(error: E) -> Failure {
-        Failure { status: 1, error: error.into() }
+        let error = error.into();
+        Failure { status: if error.is::<WrongCall>() { 2 } else { 1 }, error }
     }
 }
 
@@ -26,7 +28,8 @@ pub fn wrong_call(error: anyhow::Error) -> Failure {
 
 pub fn report(outcome: Outcome) -> ExitCode {
     let Err(Failure { status, error }) = outcome else { return ExitCode::SUCCESS };
-    protocol::report::log(&format!("tabmill: {error:#}"));
+    let causes = error.chain().map(ToString::to_string).filter(|cause| !cause.is_empty());
+    protocol::report::log(&format!("tabmill: {}", causes.collect::<Vec<_>>().join(": ")));
     ExitCode::from(status)
 }
 

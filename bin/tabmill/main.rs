@@ -1,4 +1,6 @@
+mod call;
 mod exit;
+mod explain;
 mod list;
 mod resources;
 mod run;
@@ -18,6 +20,7 @@ static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 enum Cli {
     Run(run::Args),
     Streaming(streaming::Args),
+    Explain(explain::Args),
     /// List the built-in pipelines
     List,
     Show(show::Args),
@@ -27,6 +30,7 @@ fn main() -> ExitCode {
     exit::report(match Cli::parse() {
         Cli::Run(args) => run::run(args),
         Cli::Streaming(args) => streaming::run(args),
+        Cli::Explain(args) => explain::run(args),
         Cli::List => list::run(),
         Cli::Show(args) => show::run(&args),
     })

@@ -4,7 +4,7 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use job::{Event, Events, TempFolder};
+use job::{Event, Events, TempFolder, paths};
 use local::Settings;
 use protocol::text::{human_size, parse_size};
 
@@ -41,8 +41,16 @@ impl Resources {
         }
     }
 
+    pub fn remote_tmp(&self) -> Option<&str> {
+        paths::remote(self.tmp.as_deref()?)
+    }
+
     pub fn scratch(&self) -> Result<TempFolder> {
-        let parent = self.tmp.clone().unwrap_or_else(std::env::temp_dir);
+        let local = self.tmp.as_deref().filter(|_| self.remote_tmp().is_none());
+        let parent = local
+            .map(paths::without_file_scheme)
+            .transpose()?
+            .map_or_else(std::env::temp_dir, PathBuf::from);
         TempFolder::new(&parent, "tabmill-").with_context(|| {
             format!(
                 "cannot keep temporary files in {}; name another folder with --tmp",

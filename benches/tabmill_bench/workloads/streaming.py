@@ -40,9 +40,45 @@ def _cat(name: str, memory: str) -> Workload:
     return Workload(name, ("records.tsv",), same_bytes, contenders, Speedup(2))
 
 
+_HADOOP = (
+    'cd "$TMPDIR" && HADOOP_HOME=$("$SCRIPTS/../../tests/hadoop/install") && export HADOOP_HOME'
+    ' && HADOOP_CONF_DIR=$HADOOP_HOME/etc HADOOP_JIT= "$HADOOP_HOME/bin/hadoop"'
+    ' jar "$HADOOP_HOME"/share/hadoop/tools/lib/hadoop-streaming-*.jar -D "hadoop.tmp.dir=$TMPDIR"'
+    f" -D mapreduce.local.map.tasks.maximum={THREADS}"
+    f" -D mapreduce.local.reduce.tasks.maximum={THREADS}"
+)
+
+
+def _count(runner: str, mapper: str) -> Shell:
+    """Word count by mr-wordcount's reducer, after the given mapper."""
+    flags = (
+        '-files "$(command -v mr-wordcount),$SCRIPTS/mapper.py" -input "$input"'
+        f" -mapper '{mapper}' -combiner 'mr-wordcount combine' -reducer 'mr-wordcount reduce'"
+    )
+    return Shell("input=$PWD/small.txt; " + _job(runner, flags, THREADS).script)
+
+
+def _against_hadoop() -> Workload:
+    contenders: Contenders = {
+        "tabmill": _count(f"tabmill streaming -j {THREADS}", "mr-wordcount map"),
+        "hadoop": _count(_HADOOP, "mr-wordcount map"),
+    }
+    return Workload("hadoop-runner", ("small.txt",), same_bytes, contenders, Speedup(10))
+
+
+def _on_hadoop() -> Workload:
+    contenders: Contenders = {
+        "mr-wordcount": _count(_HADOOP, "mr-wordcount map"),
+        "python": _count(_HADOOP, "mapper.py"),
+    }
+    return Workload("hadoop-mapper", ("small.txt",), same_bytes, contenders, ours="mr-wordcount")
+
+
 WORKLOADS = (
     _python("streaming-python", THREADS, Speedup(1.5)),
     _python("streaming-python-1", tasks=1),
     _cat("streaming-cat", "4G"),
     _cat("streaming-cat-128mb", "128M"),
+    _against_hadoop(),
+    _on_hadoop(),
 )

@@ -35,7 +35,14 @@ impl Codec {
 
     /// The contents of a file, decompressed if need be, through all of its members.
     pub fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
-        let file = File::open(path)?;
+        Codec::decode(path, File::open(path)?)
+    }
+
+    /// Likewise, for a file that is open already.
+    pub fn decode(
+        path: &Path,
+        file: impl Read + Send + 'static,
+    ) -> io::Result<Box<dyn Read + Send>> {
         Ok(match Codec::of(path) {
             None => Box::new(file),
             Some(Codec::Gzip) => Box::new(flate2::read::MultiGzDecoder::new(file)),

@@ -33,6 +33,12 @@ impl Counters {
         self.iter().filter(|(group, ..)| !Self::OF_ENGINES.contains(group))
     }
 
+    /// The total of the commands' counters of this name, in any group.
+    pub fn named(&self, name: &str) -> i64 {
+        let named = self.of_tasks().filter(|&(_, found, _)| found == name);
+        named.fold(0, |total, (.., amount)| total.wrapping_add(amount))
+    }
+
     /// In order of group, then name.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str, i64)> {
         self.0.iter().map(|((group, name), &total)| (group.as_str(), name.as_str(), total))

@@ -1,15 +1,19 @@
 //! What runs a job, and what it says on the way.
 
 use std::fmt;
-use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::{Counters, Job, Properties};
+use crate::{Counters, InputFile, Job, Properties, Storage};
 
 pub trait Engine {
-    /// Makes local files readable by tasks, and returns the inputs that name them.
-    fn import(&self, files: &[PathBuf]) -> Result<Vec<String>>;
+    /// The file systems that its tasks use, unless they use this machine's.
+    fn storage(&self) -> Option<&dyn Storage> {
+        None
+    }
+
+    /// Makes files readable by tasks, and returns the URI under which they will see each.
+    fn import(&self, files: &[InputFile]) -> Result<Vec<String>>;
 
     /// The task counts that suit a pipeline over this much input, for jobs that pin none.
     fn defaults(&self, input_bytes: u64) -> Properties;
@@ -36,6 +40,8 @@ impl std::error::Error for BadPath {}
 pub enum Event<'a> {
     /// Something that changes no result, but that the user would want to know.
     Warning(&'a str),
+    /// How the run is going.
+    Note(&'a str),
     /// A line that a task wrote to stderr, other than a counter or a status.
     TaskLog {
         task: TaskId,

@@ -70,40 +70,44 @@ impl PendingOutput {
         hold().with_context(|| format!("cannot create the output folder {}", destination.display()))
     }
 
-    /// Where to create the folder.
-    pub fn path(&self) -> PathBuf {
-        self.holder.path().join("output")
+    /// A private folder in which to create the output.
+    pub fn holder(&self) -> &Path {
+        self.holder.path()
     }
 
-    /// Moves the folder to its destination, where there must be nothing.
-    pub fn commit(self) -> Result<()> {
+    /// Moves `folder` to the destination, where there must be nothing.
+    pub fn commit(self, folder: &Path) -> Result<()> {
         if self.destination.symlink_metadata().is_ok() {
             bail!(
                 "{} has appeared during the run, and is left as it is",
                 self.destination.display()
             );
         }
-        self.move_with(|new, destination| {
+        self.move_with(folder, |new, destination| {
             destination.parent().map(fs::create_dir_all).transpose()?;
             fs::rename(new, destination)
         })
     }
 
-    /// Puts the folder in the place of the one at its destination.
-    pub fn replace(self) -> Result<()> {
-        self.move_with(|new, destination| {
+    /// Puts `folder` in the place of the one at the destination.
+    pub fn replace(self, folder: &Path) -> Result<()> {
+        self.move_with(folder, |new, destination| {
             if renameat_with(CWD, new, CWD, destination, RenameFlags::EXCHANGE).is_ok() {
                 return Ok(());
             }
             // Network file systems cannot exchange.
-            let old = new.with_file_name("replaced");
+            let old = new.with_file_name("_replaced");
             fs::rename(destination, &old)?;
             fs::rename(new, destination).inspect_err(|_| drop(fs::rename(&old, destination)))
         })
     }
 
-    fn move_with(self, step: impl FnOnce(&Path, &Path) -> io::Result<()>) -> Result<()> {
-        cleanup::uninterrupted(|| step(&self.path(), &self.destination))
+    fn move_with(
+        self,
+        folder: &Path,
+        step: impl FnOnce(&Path, &Path) -> io::Result<()>,
+    ) -> Result<()> {
+        cleanup::uninterrupted(|| step(folder, &self.destination))
             .with_context(|| format!("cannot move the output to {}", self.destination.display()))
     }
 }

@@ -22,6 +22,9 @@ mod old_names;
 pub mod paths;
 mod process;
 pub mod properties;
+pub mod splits;
+mod storage;
+pub mod tools;
 pub mod traps;
 
 pub use codec::{Codec, Encoder, encoder};
@@ -33,3 +36,4 @@ pub use job::{Job, Shipped};
 pub use listing::{InputFile, list_files};
 pub use process::{Killer, ProcessGroup};
 pub use properties::Properties;
+pub use storage::{RemoteFolder, Storage};

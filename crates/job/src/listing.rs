@@ -7,15 +7,22 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::glob::children;
-use crate::paths::is_hidden;
+use crate::paths::{self, is_hidden};
 
 /// Anything but a folder, with its length when it was listed.
 #[derive(Clone, Debug)]
 pub struct InputFile {
+    /// A path on this machine, or else a URI.
     pub path: PathBuf,
     pub len: u64,
     /// False for a pipe or a device, which can be read only once.
     pub is_regular: bool,
+}
+
+impl InputFile {
+    pub fn uri(&self) -> Option<&str> {
+        paths::remote(&self.path)
+    }
 }
 
 /// The file at `path`, or those in the folder there and in its subfolders, less hidden names.

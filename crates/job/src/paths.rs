@@ -27,6 +27,29 @@ pub fn scheme(location: &str) -> Option<&str> {
     location.split_once(':').map(|(scheme, _)| scheme).filter(|scheme| !scheme.contains('/'))
 }
 
+/// What a user typed, if that is a URI such as `hdfs://host/logs`. A path may hold a colon too.
+pub fn remote(path: &Path) -> Option<&str> {
+    let (scheme, _) = path.to_str()?.split_once(":/")?;
+    let is_scheme = !scheme.is_empty()
+        && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
+    path.to_str().filter(|_| is_scheme && scheme != "file")
+}
+
+/// What a user typed, with a `file:` URI turned into its path.
+pub fn without_file_scheme(path: &Path) -> Result<&Path> {
+    match path.to_str() {
+        Some(uri) if uri.starts_with("file:/") => local(uri).map(Path::new),
+        _ => Ok(path),
+    }
+}
+
+/// A name that any file system, URI and locale can carry, and that keeps a codec's extension.
+pub fn plain_name(number: usize, path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "_");
+    format!("{number:07}-{}", &name[name.len().saturating_sub(200)..])
+}
+
 /// The path on this machine that a path or a `file:` URI names.
 pub fn local(location: &str) -> Result<&str> {
     match scheme(location) {

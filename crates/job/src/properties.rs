@@ -109,6 +109,14 @@ impl Properties {
         }
     }
 
+    /// Hadoop has no one property for this. The first is a floor, and the others push the size
+    /// down to it: on a cluster, and on a local file system.
+    pub fn set_split_size(&mut self, bytes: u64) {
+        self.set(MIN_SPLIT_SIZE, bytes);
+        self.set(MAPPERS, 1_000_000);
+        self.set(LOCAL_BLOCK_SIZE, bytes.min(1 << 30));
+    }
+
     /// Sets each of `other`'s properties.
     pub fn extend(&mut self, other: &Properties) {
         self.0.extend(other.0.clone());

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicUsize;
 
 use anyhow::{Context, Result};
 use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE, REDUCERS};
-use job::{Counters, Engine, Events, Job, Properties, paths};
+use job::{Counters, Engine, Events, InputFile, Job, Properties, paths};
 
 use crate::plan::Plan;
 use crate::{budget, process};
@@ -62,21 +62,20 @@ impl LocalEngine {
 
     /// A link to `file` under a name that a job can hold and that is not skipped as hidden.
     fn link_under_plain_name(&self, file: &Path) -> Result<PathBuf> {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let link = tempfile::tempdir_in(&self.scratch)?.keep().join(format!("link-{name}"));
+        let link = tempfile::tempdir_in(&self.scratch)?.keep().join(paths::plain_name(0, file));
         symlink(file, &link).with_context(|| format!("cannot link to {}", file.display()))?;
         Ok(link)
     }
 }
 
 impl Engine for LocalEngine {
-    fn import(&self, files: &[PathBuf]) -> Result<Vec<String>> {
-        let import = |file: &PathBuf| {
-            let mut file = std::path::absolute(file)?;
+    fn import(&self, files: &[InputFile]) -> Result<Vec<String>> {
+        let import = |file: &InputFile| {
+            let mut file = std::path::absolute(&file.path)?;
             if paths::is_hidden(&file) || file.to_str().is_none() {
                 file = self.link_under_plain_name(&file)?;
             }
-            Ok(paths::literal(paths::text(&file)?))
+            Ok(format!("file://{}", paths::text(&file)?))
         };
         files.iter().map(import).collect()
     }

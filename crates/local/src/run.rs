@@ -60,7 +60,7 @@ pub fn run_job(engine: &LocalEngine, job: &Job, events: &dyn Events) -> Result<C
         workspace: &workspace,
         events,
         children: Children::default(),
-        output: pending.path(),
+        output: pending.holder().join("output"),
         job_id: format!(
             "local{}_{:04}",
             std::process::id(),
@@ -84,7 +84,7 @@ pub fn run_job(engine: &LocalEngine, job: &Job, events: &dyn Events) -> Result<C
     if plan.properties.flag("mapreduce.fileoutputcommitter.marksuccessfuljobs") != Some(false) {
         File::create(shared.output.join("_SUCCESS")).context("cannot create _SUCCESS")?;
     }
-    pending.commit()?;
+    pending.commit(&shared.output)?;
     events.send(Event::JobFinished { job, counters: &counters });
     Ok(counters)
 }

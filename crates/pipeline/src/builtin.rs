@@ -1,11 +1,18 @@
 //! The pipelines that are compiled into `tabmill`.
 
 macro_rules! built_in {
-    ($($name:literal),*) => {
-        &[$(($name, include_str!(concat!("../builtin/", $name, ".yaml")))),*]
+    ($folder:literal: $($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../builtin/", $folder, $name, ".yaml")))),*]
     };
 }
 
 /// Each name with its YAML. `builtin` links to the repository's `pipelines` folder, since a
 /// packaged crate holds only what lies within it.
-pub const BUILT_IN: &[(&str, &str)] = built_in!["wordcount", "topwords"];
+pub const BUILT_IN: &[(&str, &str)] = built_in!["": "wordcount", "topwords"];
+
+/// These are only for others to extend.
+const BASES: &[(&str, &str)] = built_in!["bases/": "words"];
+
+pub fn text(name: &str) -> Option<&'static str> {
+    BUILT_IN.iter().chain(BASES).find(|(known, _)| *known == name).map(|&(_, text)| text)
+}

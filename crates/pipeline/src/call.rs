@@ -1,21 +1,19 @@
-//! One call of a pipeline: checked first, and then run.
+//! One call of a pipeline, up to the point where its first job could start.
 
+use std::collections::BTreeSet;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::ArgMatches;
-use indexmap::IndexMap;
-use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE, REDUCERS};
-use job::{Codec, Engine, Event, Events, InputFile, Properties, paths};
+use job::{Engine, Event, Events, Job, Properties, Storage, properties};
 
-use crate::definition::{RESULT, Step};
+use crate::definition::{NAMES, PREVIOUS, REDUCERS, Step};
 use crate::destination::Destination;
-use crate::lower::{Input, Scope};
-use crate::params::Value;
-use crate::{Pipeline, inputs, print};
-
-/// How much text a compressed byte is taken for, when task counts are chosen.
-const COMPRESSION_RATIO: u64 = 4;
+use crate::inputs::{Inputs, text_bytes};
+use crate::lower::Item;
+use crate::scope::{Scope, Value};
+use crate::{Pipeline, print};
 
 #[derive(Default)]
 pub struct Options {
@@ -24,116 +22,208 @@ pub struct Options {
     pub overwrite: bool,
     pub reducers: Option<u32>,
     pub split_size: Option<usize>,
-    /// A folder of executables that the `print` command finds before those on `PATH`.
-    pub tools: Option<PathBuf>,
+    /// For every job, below its own `conf`.
+    pub properties: Properties,
+    /// A folder of executables that local commands find before those on `PATH`.
+    pub tools: PathBuf,
+}
+
+/// The context of an error in what the user asked for, as opposed to one in the data or a job.
+#[derive(Debug)]
+pub struct WrongCall;
+
+impl fmt::Display for WrongCall {
+    fn fmt(&self, _: &mut fmt::Formatter) -> fmt::Result {
+        Ok(())
+    }
 }
 
 pub struct Call<'a> {
-    pipeline: &'a Pipeline,
-    values: IndexMap<String, Value>,
-    options: Options,
-    /// The files of each INPUT that some job reads.
-    inputs: IndexMap<PathBuf, Vec<InputFile>>,
-    destination: Option<Destination>,
+    pub(crate) pipeline: &'a Pipeline,
+    pub(crate) options: Options,
+    pub(crate) storage: Option<&'a dyn Storage>,
+    /// A private folder on this machine.
+    pub(crate) scratch: &'a Path,
+    pub(crate) scope: Scope,
+    pub(crate) inputs: Inputs,
+    /// The parameters that are some job's input.
+    pub(crate) read_by_jobs: BTreeSet<String>,
+    /// The inputs that had to be copied.
+    pub(crate) staged: Vec<PathBuf>,
+    pub(crate) destination: Option<Destination>,
+    /// Those that may run, in order.
+    pub(crate) steps: Vec<&'a Step>,
 }
 
 impl<'a> Call<'a> {
-    /// Finds what is wrong with a call before anything runs. `matches` holds the pipeline's flags.
+    /// Finds the inputs and checks the output. `matches` holds the pipeline's flags.
     pub fn new(
         pipeline: &'a Pipeline,
         matches: &ArgMatches,
         options: Options,
-        engine: &dyn Engine,
+        storage: Option<&'a dyn Storage>,
+        scratch: &'a Path,
     ) -> Result<Call<'a>> {
-        let values = pipeline.values(matches);
-        let mut call =
-            Call { pipeline, values, options, inputs: IndexMap::new(), destination: None };
-        let (scope, mut inputs) =
-            (call.scope(Path::new("/"), Properties::default())?, IndexMap::new());
+        let (mut scope, mut inputs) = (Scope::new(pipeline.values(matches)), Inputs::default());
+        // Until they are known, these stand for something that passes a check.
+        for name in pipeline.steps.iter().map(|step| &*step.name).chain([PREVIOUS]) {
+            scope.set(name, Value::file(&format!("/{name}"), name));
+        }
+        for (job, counter) in &pipeline.counters {
+            scope.set(&format!("{job}.{counter}"), Value::word(1));
+        }
+        for name in pipeline.tabled.iter().map(|param| format!("{param}.{NAMES}")) {
+            scope.set(&name, Value::file(&format!("/{name}"), &name));
+        }
+        let mut read_by_jobs = BTreeSet::new();
         for step in &pipeline.steps {
-            let checked = engine.check(&scope.job(step)?);
-            checked.map_err(|error| {
-                pipeline.source.error(&["jobs", &step.name], format!("{error:#}"))
-            })?;
-            for input in scope.inputs(step)? {
-                if let Input::Path(path) = input {
-                    inputs.insert(path.clone(), inputs::find(&path)?);
+            read_by_jobs
+                .extend(step.input.iter().filter_map(|item| item.lone_name()).map(String::from));
+            for item in step.items(&step.input, &scope)? {
+                if let Item::Paths(paths) = item {
+                    paths.iter().try_for_each(|path| inputs.add(path, storage))?;
                 }
             }
         }
-        if let (Some(words), None) = (&pipeline.print, &call.options.output) {
-            let checked = print::check(&scope, words, call.options.tools.as_deref());
-            checked.map_err(|error| pipeline.source.error(&["print"], error))?;
-        }
-        let destination = |folder: &PathBuf| {
-            Destination::new(folder, call.options.overwrite, inputs.values().flatten())
-        };
-        call.destination = call.options.output.as_ref().map(destination).transpose()?;
-        call.inputs = inputs;
-        Ok(call)
+        let destination =
+            |folder: &PathBuf| Destination::new(folder, options.overwrite, inputs.files(), storage);
+        let destination = options.output.as_ref().map(destination).transpose()?;
+        let (staged, steps) = (Vec::new(), Vec::new());
+        Ok(Call {
+            pipeline,
+            options,
+            storage,
+            scratch,
+            scope,
+            inputs,
+            read_by_jobs,
+            staged,
+            destination,
+            steps,
+        })
     }
 
-    /// Runs the jobs, and then prints or commits the result. `scratch` is a private folder.
-    pub fn run(self, engine: &dyn Engine, scratch: &Path, events: &dyn Events) -> Result<()> {
-        let (mut imported, mut input_bytes) = (IndexMap::new(), 0);
+    /// Stages the inputs and runs the `let` commands, after which it is known which jobs may run.
+    pub(crate) fn settle(
+        &mut self,
+        defaults: impl FnOnce(u64) -> Properties,
+        events: &dyn Events,
+    ) -> Result<()> {
         self.pipeline.warnings.iter().for_each(|warning| events.send(Event::Warning(warning)));
-        for (path, files) in &self.inputs {
-            if files.is_empty() {
-                events
-                    .send(Event::Warning(&format!("the input {} holds no files", path.display())));
-            }
-            let files = files
-                .iter()
-                .map(|file| inputs::stage(file, scratch))
-                .collect::<Result<Vec<_>>>()?;
-            input_bytes += files.iter().map(text_bytes).sum::<u64>();
-            imported.insert(
-                path,
-                engine.import(&files.into_iter().map(|file| file.path).collect::<Vec<_>>())?,
-            );
+        for input in self.inputs.without_files() {
+            events.send(Event::Warning(&format!("the input {} holds no files", input.display())));
         }
-        let scope = self.scope(scratch, engine.defaults(input_bytes))?;
+        self.staged = self.inputs.stage(self.storage, self.scratch)?;
+
+        let mut defaults = defaults(self.inputs.files().map(text_bytes).sum());
+        defaults.extend(&self.options.properties);
+        self.options.reducers.inspect(|count| defaults.set(properties::REDUCERS, count));
+        self.options.split_size.inspect(|&bytes| defaults.set_split_size(bytes as u64));
+        self.scope.set(REDUCERS, Value::word(defaults.get(properties::REDUCERS).unwrap_or("1")));
+        self.scope.defaults = defaults;
+        self.run_lets(events)?;
+
         for step in &self.pipeline.steps {
-            let mut job = scope.job(step)?;
-            for input in scope.inputs(step)? {
-                match input {
-                    Input::Output(output) => job.inputs.push(paths::literal(&output)),
-                    Input::Path(path) => job.inputs.extend_from_slice(&imported[&path]),
-                }
+            if self.depends_on_jobs(step) || self.is_wanted(step).context(WrongCall)? {
+                self.steps.push(step);
+            } else {
+                self.skip(step);
             }
-            engine.run(&job, events).with_context(|| format!("job `{}`", step.name))?;
         }
-        if let Some(destination) = self.destination {
-            return destination.commit();
-        }
-        print::print(&scope, self.pipeline.print.as_deref(), self.options.tools.as_deref())
+        Ok(())
     }
 
-    fn scope(&self, scratch: &Path, mut defaults: Properties) -> Result<Scope<'_>> {
-        if let Some(reducers) = self.options.reducers {
-            defaults.set(REDUCERS, reducers);
+    /// Finds what is wrong with the jobs before any of them runs.
+    pub(crate) fn check(&self, engine: &dyn Engine) -> Result<()> {
+        ensure!(!self.steps.is_empty(), "every job is skipped by its `when`");
+        for step in &self.steps {
+            let checked = engine.check(&step.job(&self.scope, "/")?);
+            checked
+                .map_err(|error| step.source.error(&["jobs", &step.name], format!("{error:#}")))?;
+            self.rounds(step)?;
         }
-        if let Some(bytes) = self.options.split_size {
-            // Hadoop has no one property for this. The first is a floor, and the others push
-            // the size down to it: on a cluster, and on a local file system.
-            defaults.set(MIN_SPLIT_SIZE, bytes);
-            defaults.set(MAPPERS, 1_000_000);
-            defaults.set(LOCAL_BLOCK_SIZE, bytes);
+        if let (Some(printer), None) = (&self.pipeline.print, &self.destination) {
+            let checked = print::check(&self.scope, printer, &self.options.tools);
+            checked.map_err(|error| printer.source.error(&["print"], error))?;
         }
-        let output = |step: &Step| {
-            let path = match &self.destination {
-                Some(destination) if step.name == self.pipeline.result => destination.path(),
-                _ => scratch.join(format!("output-{}", step.name)),
-            };
-            Ok((step.name.clone(), paths::text(&path)?.to_owned()))
+        self.beside().map(drop)
+    }
+
+    /// Whether it takes an earlier job to tell if this one runs.
+    pub(crate) fn depends_on_jobs(&self, step: &Step) -> bool {
+        step.when.iter().flat_map(|when| when.names()).any(|name| self.pipeline.is_from_job(name))
+    }
+
+    pub(crate) fn is_wanted(&self, step: &Step) -> Result<bool> {
+        let holds = step.when.as_ref().map_or(Ok(true), |when| when.holds(&self.scope));
+        holds.map_err(|error| step.source.error(&["jobs", &step.name, "when"], error))
+    }
+
+    pub(crate) fn skip(&mut self, step: &Step) {
+        self.scope.set(&step.name, Value::NOTHING);
+        self.set_counters(step, |_| "0".to_owned());
+    }
+
+    /// The counters of a job that the pipeline names.
+    pub(crate) fn counters_of(&self, step: &'a Step) -> impl Iterator<Item = &'a str> + use<'a> {
+        let named = self.pipeline.counters.iter().filter(|(job, _)| *job == step.name);
+        named.map(|(_, counter)| counter.as_str())
+    }
+
+    pub(crate) fn set_counters(&mut self, step: &Step, value: impl Fn(&str) -> String) {
+        for (job, counter) in self.pipeline.counters.iter().filter(|(job, _)| *job == step.name) {
+            for name in [job, crate::definition::THIS] {
+                self.scope.set(&format!("{name}.{counter}"), Value::word(value(counter)));
+            }
+        }
+    }
+
+    /// The most times that a job runs.
+    pub(crate) fn rounds(&self, step: &Step) -> Result<u32> {
+        let Some(repeat) = &step.repeat else { return Ok(1) };
+        let limit = self.scope.text(&repeat.limit)?.parse().ok().filter(|&limit| limit > 0);
+        limit.ok_or_else(|| {
+            step.source.error(
+                &["jobs", &step.name, "repeat", "limit"],
+                "this must be a whole number from 1",
+            )
+        })
+    }
+
+    /// Sets `$(previous)` for a job's first round.
+    pub(crate) fn begin(&mut self, step: &Step) {
+        let from = step.repeat.as_ref().and_then(|repeat| self.scope.get(repeat.from.as_ref()?));
+        let previous = match from {
+            Some(Value::File(output)) => Value::file(&output.source, PREVIOUS),
+            _ => Value::NOTHING,
         };
-        let mut outputs: IndexMap<_, _> =
-            self.pipeline.steps.iter().map(output).collect::<Result<_>>()?;
-        outputs.insert(RESULT.to_owned(), outputs[&self.pipeline.result].clone());
-        Ok(Scope { source: &self.pipeline.source, values: &self.values, outputs, defaults })
+        self.scope.set(PREVIOUS, previous);
     }
-}
 
-fn text_bytes(file: &InputFile) -> u64 {
-    file.len * if Codec::of(&file.path).is_some() { COMPRESSION_RATIO } else { 1 }
+    pub(crate) fn job(&self, step: &Step, output: &str) -> Result<Job> {
+        let inputs = self.inputs.for_job(&step.items(&step.input, &self.scope)?);
+        ensure!(
+            !inputs.is_empty(),
+            "the job `{}` has no input, since all that it names were skipped",
+            step.name
+        );
+        Ok(Job { inputs, ..step.job(&self.scope, output)? })
+    }
+
+    /// Each `$(param.names)` with its lines. The inputs must have their locations.
+    pub(crate) fn tables(&self) -> Vec<(String, Vec<Vec<u8>>)> {
+        let table = |param: &String| {
+            let Value::Paths(inputs) = self.scope.get(param)? else { return None };
+            Some((format!("{param}.{NAMES}"), self.inputs.names(inputs)))
+        };
+        self.pipeline.tabled.iter().filter_map(table).collect()
+    }
+
+    /// Each file to put beside the result, with its lines.
+    pub(crate) fn beside(&self) -> Result<Vec<(&'a str, Vec<String>)>> {
+        let fill = |(name, template): (&'a String, _)| {
+            Ok((&**name, self.scope.fill(template, &mut |file| Ok(file.link))?))
+        };
+        self.pipeline.beside.iter().map(fill).collect()
+    }
 }

@@ -2,12 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
-use job::{InputFile, PendingOutput, glob, paths};
+use anyhow::{Context, Result, bail, ensure};
+use job::{InputFile, PendingOutput, RemoteFolder, Storage, cleanup, glob, paths};
 
+/// A folder that does not exist yet, or that may be replaced.
 pub struct Destination {
-    pending: PendingOutput,
+    pub folder: PathBuf,
     replaces: bool,
+}
+
+/// A hidden place beside the destination, from where one rename makes the result appear.
+pub enum Pending<'a> {
+    Local(PendingOutput),
+    Remote(RemoteFolder, &'a dyn Storage),
 }
 
 impl Destination {
@@ -16,47 +23,100 @@ impl Destination {
         folder: &Path,
         overwrite: bool,
         inputs: impl Iterator<Item = &'a InputFile>,
+        storage: Option<&dyn Storage>,
     ) -> Result<Destination> {
-        let name = folder.display();
-        if folder.symlink_metadata().is_err() {
-            return Ok(Destination { pending: PendingOutput::new(folder)?, replaces: false });
-        }
+        let (folder, name) = (paths::without_file_scheme(folder)?, folder.display());
+        let Some(contents) = contents(folder, storage)? else {
+            return Ok(Destination { folder: folder.to_owned(), replaces: false });
+        };
         ensure!(
             overwrite,
             "the output folder {name} already exists; remove it, or add --overwrite"
         );
+        let is_ours = |path: &PathBuf| {
+            let is_part = path.as_os_str().as_encoded_bytes().starts_with(b"part-");
+            path.components().count() == 1 && (is_part || paths::is_hidden(path))
+        };
         ensure!(
-            is_job_output(folder),
+            contents.iter().all(is_ours)
+                && (contents.is_empty() || contents.iter().any(|path| path == "_SUCCESS")),
             "{name} does not look like a job's output, so --overwrite will not replace it"
         );
-        let folder = folder.canonicalize()?;
+        let real_folder = real(folder);
         for input in inputs.map(|file| &file.path) {
-            if input.canonicalize().is_ok_and(|path| path.starts_with(&folder)) {
+            if real(input).starts_with(&real_folder) {
                 bail!(
                     "{name} holds the input {}, so --overwrite will not replace it",
                     input.display()
                 );
             }
         }
-        Ok(Destination { pending: PendingOutput::new(&folder)?, replaces: true })
+        let folder = if paths::remote(folder).is_some() { folder.to_owned() } else { real_folder };
+        Ok(Destination { folder, replaces: true })
     }
 
-    /// Where the result is to be put together.
-    pub fn path(&self) -> PathBuf {
-        self.pending.path()
+    pub fn prepare<'a>(&self, storage: Option<&'a dyn Storage>) -> Result<Pending<'a>> {
+        let Some((uri, storage)) = paths::remote(&self.folder).zip(storage) else {
+            return PendingOutput::new(&self.folder).map(Pending::Local);
+        };
+        let parent = uri.trim_end_matches('/').rsplit_once('/').map_or(uri, |(parent, _)| parent);
+        Ok(Pending::Remote(RemoteFolder::new(storage, &format!("{parent}/"))?, storage))
     }
 
-    pub fn commit(self) -> Result<()> {
-        if self.replaces { self.pending.replace() } else { self.pending.commit() }
+    /// Moves `result`, a folder in the pending place, to the destination.
+    pub fn commit(&self, pending: Pending, result: &str) -> Result<()> {
+        let (holder, storage) = match pending {
+            Pending::Local(pending) if self.replaces => return pending.replace(Path::new(result)),
+            Pending::Local(pending) => return pending.commit(Path::new(result)),
+            Pending::Remote(holder, storage) => (holder, storage),
+        };
+        let (uri, old) = (paths::text(&self.folder)?, format!("{}/_replaced", holder.uri));
+        if !self.replaces {
+            // Hadoop would move the result into it.
+            let is_free = storage.list(&paths::literal(uri))?.is_none();
+            ensure!(is_free, "{uri} has appeared during the run, and is left as it is");
+            return storage.rename(result, uri);
+        }
+        cleanup::uninterrupted(|| {
+            storage.rename(uri, &old)?;
+            storage.rename(result, uri).inspect_err(|_| drop(storage.rename(&old, uri)))
+        })
     }
 }
 
-fn is_job_output(folder: &Path) -> bool {
-    let is_part = |path: &PathBuf| {
-        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"part-"))
+impl Pending<'_> {
+    pub fn holder(&self) -> Result<&str> {
+        match self {
+            Pending::Local(pending) => paths::text(pending.holder()),
+            Pending::Remote(holder, _) => Ok(&holder.uri),
+        }
+    }
+}
+
+/// What lies in a folder, relative to it. `None` if nothing has that name.
+fn contents(folder: &Path, storage: Option<&dyn Storage>) -> Result<Option<Vec<PathBuf>>> {
+    let paths = match paths::remote(folder) {
+        Some(uri) => {
+            let storage = storage.with_context(|| format!("{uri} needs --engine hadoop"))?;
+            let Some(files) = storage.list(&paths::literal(uri))? else { return Ok(None) };
+            files.into_iter().map(|file| file.path).collect()
+        }
+        None if folder.symlink_metadata().is_err() => return Ok(None),
+        None if !folder.is_dir() => vec![folder.to_owned()],
+        // A subfolder stands for whatever it holds.
+        None => (glob::children(folder)?.into_iter())
+            .map(|path| if path.is_file() { path } else { path.join("*") })
+            .collect(),
     };
-    glob::children(folder).is_ok_and(|children| {
-        children.iter().all(|path| path.is_file() && (is_part(path) || paths::is_hidden(path)))
-            && (children.is_empty() || folder.join("_SUCCESS").exists())
-    })
+    Ok(Some(
+        paths.iter().map(|path| path.strip_prefix(folder).unwrap_or(path).to_owned()).collect(),
+    ))
+}
+
+/// A name by which two paths can be compared. One file system may go by several hosts' names.
+fn real(path: &Path) -> PathBuf {
+    match paths::remote(path).and_then(|uri| uri.split_once("://")) {
+        Some((scheme, rest)) => Path::new(scheme).join(rest.split_once('/').unwrap_or_default().1),
+        None => path.canonicalize().unwrap_or_else(|_| path.to_owned()),
+    }
 }

@@ -8,17 +8,38 @@ use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a pipeline: a map with the key `jobs`")]
+#[serde(
+    deny_unknown_fields,
+    rename_all = "kebab-case",
+    expecting = "a pipeline: a map with the key `jobs`"
+)]
 pub struct Document {
+    /// One line on what the pipeline does.
     #[serde(default)]
     pub about: String,
+    /// Pipelines whose keys this one takes over: built-in names, or paths relative to this file.
+    #[serde(default)]
+    pub extends: List,
+    /// `input` is positional, and the others are flags.
     #[serde(default)]
     pub params: IndexMap<String, Param>,
+    /// Local commands that run before any job and print `name=value` lines.
+    #[serde(default, rename = "let")]
+    pub lets: IndexMap<String, String>,
+    /// Keys that hold for each job that does not set them.
+    #[serde(default)]
+    pub every_job: Shared,
+    /// The output of the last one that runs is the result.
+    #[serde(default)]
     pub jobs: IndexMap<String, JobEntry>,
+    /// Small files to put beside the result's parts, with a line for each value.
+    #[serde(default)]
+    pub beside: IndexMap<String, String>,
+    /// A local command that turns the result's parts into stdout.
     pub print: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Clone)]
 #[serde(deny_unknown_fields, expecting = "a parameter, such as `{ type: int, default: 10 }`")]
 pub struct Param {
     #[serde(rename = "type")]
@@ -29,6 +50,11 @@ pub struct Param {
     #[serde(default)]
     pub choices: Vec<String>,
     pub min: Option<i64>,
+    /// By default, a parameter with no default is required if some `$(name)` uses it.
+    pub required: Option<bool>,
+    /// Whether a `text` may be given more than once.
+    #[serde(default)]
+    pub repeats: bool,
 }
 
 #[derive(Deserialize, Clone, Copy, PartialEq)]
@@ -41,7 +67,11 @@ pub enum Kind {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a job: a map with the keys `input` and `mapper`")]
+#[serde(
+    deny_unknown_fields,
+    rename_all = "kebab-case",
+    expecting = "a job: a map with the keys `input` and `mapper`"
+)]
 pub struct JobEntry {
     pub input: List,
     pub mapper: String,
@@ -54,8 +84,36 @@ pub struct JobEntry {
     pub env: IndexMap<String, String>,
     #[serde(default)]
     pub conf: IndexMap<String, String>,
+    pub shuffle: Option<Shuffle>,
+    /// A comparison. The job is skipped unless it holds.
+    pub when: Option<String>,
+    /// Comparisons, each with the message with which it fails the run after the job.
     #[serde(default)]
-    pub shuffle: Shuffle,
+    pub fail_if: IndexMap<String, String>,
+    pub repeat: Option<RepeatEntry>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a map of job keys")]
+pub struct Shared {
+    pub shuffle: Option<Shuffle>,
+    #[serde(default)]
+    pub env: IndexMap<String, String>,
+    #[serde(default)]
+    pub conf: IndexMap<String, String>,
+    #[serde(default)]
+    pub fail_if: IndexMap<String, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a loop, such as `{ until: $(this.left) = 0, limit: 9 }`")]
+pub struct RepeatEntry {
+    /// A comparison that ends the loop. If it never holds, the run fails.
+    pub until: Option<String>,
+    /// The most rounds.
+    pub limit: String,
+    /// The job whose output is `$(previous)` in the first round.
+    pub from: Option<String>,
 }
 
 #[derive(Deserialize, Clone, Copy, Default, PartialEq)]
@@ -82,7 +140,7 @@ impl<'de> Visitor<'de> for List {
     type Value = List;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a path or a list of paths")
+        f.write_str("a name or a list of names")
     }
 
     fn visit_str<E>(self, item: &str) -> Result<List, E> {

@@ -1,29 +1,170 @@
-//! From what a user names as input to files that an engine can read in place.
+//! From what a user names as input to files that an engine can read.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use anyhow::{Context, Result, ensure};
+use indexmap::IndexMap;
 use job::glob::{self, Dialect};
-use job::{Codec, InputFile, list_files};
+use job::{Codec, InputFile, Storage, list_files, paths};
+use protocol::text::push_escaped;
 
-const STDIN: &str = "-";
-const HEAD_BYTES: usize = 4 << 10;
+use crate::lower::Item;
+use crate::staging::{self, STDIN};
 
-/// How files start that would give nonsense if they were read as text.
-const PACKED: [(&[u8], &str); 5] = [
-    (b"\x1F\x8B\x08", "gzip"),
-    (b"BZh91AY&SY", "bzip2"),
-    (b"\x28\xB5\x2F\xFD", "zstd"),
-    (b"\xFD7zXZ\0", "xz"),
-    (b"PK\x03\x04", "zip or xlsx"),
-];
+/// How much text a compressed byte is taken for, when task counts are chosen.
+const COMPRESSION_RATIO: u64 = 4;
 
-/// The files of one INPUT: a file, a folder with its subfolders, a glob, or `-`.
-pub fn find(input: &Path) -> Result<Vec<InputFile>> {
+/// The files of all of a run's INPUTs.
+#[derive(Default)]
+pub struct Inputs {
+    found: IndexMap<PathBuf, Vec<Found>>,
+    /// Each file once, under its absolute path, however many INPUTs hold it.
+    files: IndexMap<PathBuf, InputFile>,
+    /// The files that a listing on a cluster showed and Hadoop skips.
+    hidden: HashSet<PathBuf>,
+    /// For each of `files`, the URI under which tasks see it.
+    pub locations: Vec<String>,
+}
+
+pub struct Found {
+    /// Starts as the user typed it.
+    pub name: PathBuf,
+    index: usize,
+}
+
+impl Inputs {
+    /// Adds an INPUT: a file, a folder with its subfolders, a glob, a URI, or `-`.
+    pub fn add(&mut self, input: &Path, storage: Option<&dyn Storage>) -> Result<()> {
+        if self.found.contains_key(input) {
+            return Ok(());
+        }
+        let files = match paths::remote(input) {
+            Some(uri) => self.find_remote(uri, storage)?,
+            None => find_local(paths::without_file_scheme(input)?)?,
+        };
+        let mut found = Vec::new();
+        for file in files {
+            let (name, key) = (file.path.clone(), std::path::absolute(&file.path)?);
+            found.push(Found { name, index: self.files.insert_full(key, file).0 });
+        }
+        self.found.insert(input.to_owned(), found);
+        Ok(())
+    }
+
+    fn find_remote(&mut self, uri: &str, storage: Option<&dyn Storage>) -> Result<Vec<InputFile>> {
+        let storage = storage.with_context(|| format!("the input {uri} needs --engine hadoop"))?;
+        let mut files =
+            storage.list(uri)?.with_context(|| format!("the input {uri} does not exist"))?;
+        let above = Path::new(uri).components().count() - 1;
+        let is_hidden = |file: &mut InputFile| {
+            file.path.iter().skip(above).any(|name| paths::is_hidden(name.as_ref()))
+        };
+        self.hidden.extend(files.extract_if(.., is_hidden).map(|file| file.path));
+        Ok(files)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &InputFile> {
+        self.files.values()
+    }
+
+    pub fn without_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.found.iter().filter(|(_, found)| found.is_empty()).map(|(input, _)| input)
+    }
+
+    /// The files of these INPUTs, as they are to be read.
+    pub fn of<'a>(
+        &'a self,
+        inputs: &'a [PathBuf],
+    ) -> impl Iterator<Item = (&'a Found, &'a InputFile)> {
+        let found = inputs.iter().filter_map(|input| self.found.get(input)).flatten();
+        found.map(|found| (found, &self.files[found.index]))
+    }
+
+    /// The file of this name in the same folder, if there is one.
+    pub fn beside(&self, found: &Found, name: &OsStr) -> Option<InputFile> {
+        let path = found.name.with_file_name(name);
+        (self.hidden.contains(&path) || path.is_file()).then_some(InputFile {
+            path,
+            len: 0,
+            is_regular: true,
+        })
+    }
+
+    /// Replaces the files that no engine can read in place by copies, and returns their names.
+    pub fn stage(&mut self, storage: Option<&dyn Storage>, scratch: &Path) -> Result<Vec<PathBuf>> {
+        let (mut staged, mut seen) = (Vec::new(), HashSet::new());
+        for found in self.found.values() {
+            let earlier = staged.len();
+            for (place, Found { name, index }) in found.iter().enumerate() {
+                let file = &mut self.files[*index];
+                // A look at a cluster's file takes a second, so an INPUT's first speaks for all.
+                let is_trusted = file.uri().is_some() && place > 0 && staged.len() == earlier;
+                if !is_trusted && seen.insert(*index) {
+                    let copy = staging::stage(file, storage, scratch)?;
+                    staged.extend((copy.path != file.path).then(|| name.clone()));
+                    *file = copy;
+                }
+            }
+        }
+        if self.found.values().any(Vec::is_empty) {
+            // Hadoop needs an input, and a mapper that runs can speak for an empty table.
+            let path = scratch.join("empty");
+            File::create(&path)?;
+            self.files.insert(path.clone(), InputFile { path, len: 0, is_regular: true });
+        }
+        Ok(staged)
+    }
+
+    /// What a job with these items reads. A file that two of them hold is read once.
+    pub fn for_job(&self, items: &[Item]) -> Vec<String> {
+        let (mut inputs, mut earlier) = (Vec::new(), HashSet::new());
+        for item in items {
+            match item {
+                Item::Output(output) => inputs.push(paths::literal(&output.source)),
+                Item::Paths(paths) => {
+                    let indexes = self.of(paths).map(|(found, _)| found.index);
+                    let new: Vec<_> = indexes.filter(|index| !earlier.contains(index)).collect();
+                    inputs.extend(new.iter().map(|&index| paths::literal(&self.locations[index])));
+                    earlier.extend(new);
+                }
+            }
+        }
+        if inputs.is_empty() && self.found.values().any(Vec::is_empty) {
+            inputs.extend(self.locations.last().map(|empty| paths::literal(empty)));
+        }
+        inputs
+    }
+
+    /// Sorted lines of `URI<TAB>name`, by which a task learns what the user calls its file.
+    pub fn names(&self, inputs: &[PathBuf]) -> Vec<Vec<u8>> {
+        let line = |(found, _): (&Found, _)| {
+            let inside = match inputs {
+                [folder] => found.name.strip_prefix(folder).ok().filter(|rest| *rest != ""),
+                _ => None,
+            };
+            let mut line = Vec::new();
+            push_escaped(
+                &mut line,
+                protocol::text::full_uri(&self.locations[found.index]).as_bytes(),
+            );
+            line.push(b'\t');
+            push_escaped(&mut line, inside.unwrap_or(&found.name).as_os_str().as_encoded_bytes());
+            line
+        };
+        let mut lines: Vec<_> = self.of(inputs).map(line).collect();
+        lines.sort();
+        lines
+    }
+}
+
+pub fn text_bytes(file: &InputFile) -> u64 {
+    file.len * if Codec::of(&file.path).is_some() { COMPRESSION_RATIO } else { 1 }
+}
+
+fn find_local(input: &Path) -> Result<Vec<InputFile>> {
     if input == STDIN {
         return Ok(vec![InputFile { path: input.to_owned(), len: 0, is_regular: false }]);
     }
@@ -42,46 +183,4 @@ pub fn find(input: &Path) -> Result<Vec<InputFile>> {
     // `**` may match both a folder and what is in it.
     files.retain(|file| seen.insert(file.path.clone()));
     Ok(files)
-}
-
-/// Copies a stream, or a file in UTF-16, into `scratch` as UTF-8. Any other file stays as it is.
-pub fn stage(file: &InputFile, scratch: &Path) -> Result<InputFile> {
-    let is_stdin = file.path == Path::new(STDIN);
-    let name = if is_stdin { Path::new("stdin") } else { &file.path };
-    let stage = || {
-        let mut source = if is_stdin { Box::new(io::stdin()) } else { Codec::open(&file.path)? };
-        let mut head = Vec::with_capacity(HEAD_BYTES);
-        source.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
-        if let Some((_, format)) = PACKED.iter().find(|(magic, _)| head.starts_with(magic)) {
-            let problem = format!(
-                "it is in the {format} format; unpack it, or name it .gz, .bz2 or .zst if it is one of those"
-            );
-            return Err(io::Error::new(io::ErrorKind::InvalidData, problem));
-        }
-        // Files under /proc claim to be empty.
-        if file.is_regular && (file.len > 0 || head.is_empty()) && !is_utf16(&head) {
-            return Ok(file.clone());
-        }
-        let base = if Codec::of(name).is_some() { name.file_stem() } else { name.file_name() };
-        let path = tempfile::tempdir_in(scratch)?.keep().join(base.unwrap_or_default());
-        let mut text =
-            DecodeReaderBytesBuilder::new().bom_sniffing(is_utf16(&head)).build(head.chain(source));
-        let mut copy = BufWriter::with_capacity(128 << 10, File::create(&path)?);
-        let len = io::copy(&mut text, &mut copy)?;
-        copy.flush()?;
-        io::Result::Ok(InputFile { path, len, is_regular: true })
-    };
-    stage().map_err(|error| match error.kind() {
-        io::ErrorKind::StorageFull => anyhow!(
-            "cannot copy {} to {}: {error}; free some space, or name another folder with --tmp",
-            name.display(),
-            scratch.display()
-        ),
-        _ => anyhow!("cannot read {}: {error}", name.display()),
-    })
-}
-
-/// The mark alone could be two stray bytes. In UTF-16 each space or line break also has a zero.
-fn is_utf16(head: &[u8]) -> bool {
-    matches!(head, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) && head.contains(&0)
 }

@@ -9,18 +9,27 @@
 
 mod builtin;
 mod call;
+mod checker;
+mod comparison;
 mod definition;
 mod destination;
 mod document;
+mod execute;
+mod explain;
+mod graph;
 mod inputs;
+mod layers;
+mod lets;
 mod lines;
 mod lower;
 mod params;
 mod print;
+mod scope;
 mod source;
+mod staging;
 mod template;
 
 pub use builtin::BUILT_IN;
-pub use call::{Call, Options};
+pub use call::{Call, Options, WrongCall};
 pub use definition::Pipeline;
 pub use source::Source;

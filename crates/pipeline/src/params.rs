@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use indexmap::IndexMap;
 
 use crate::Pipeline;
 use crate::document::{Kind, Param};
+use crate::scope::Value;
 
 /// The parameter that is given without a flag.
 const POSITIONAL: &str = "input";
@@ -17,13 +17,6 @@ const POSITIONAL: &str = "input";
 /// back, so that no stored pipeline loses a parameter to them.
 const TAKEN: &str = "o output overwrite resume until keep j jobs memory reducers split-size tmp engine \
                      hadoop streaming-jar D report stats find-bad-record as q quiet h help";
-
-pub enum Value {
-    Paths(Vec<PathBuf>),
-    Text(String),
-    Flag(bool),
-    Absent,
-}
 
 pub fn check(name: &str, param: &Param) -> Result<(), String> {
     if TAKEN.split(' ').any(|taken| taken == name) {
@@ -37,6 +30,7 @@ pub fn check(name: &str, param: &Param) -> Result<(), String> {
             "only `text` takes `choices`"
         }
         (kind, _) if kind != Kind::Int && param.min.is_some() => "only `int` takes `min`",
+        (kind, _) if kind != Kind::Text && param.repeats => "only `text` takes `repeats`",
         (Kind::Flag, Some(default)) if default != "false" => "a flag is off unless it is given",
         (Kind::Int, Some(default)) if default.parse::<i64>().is_err() => {
             "the default is not a whole number"
@@ -74,9 +68,10 @@ impl Pipeline {
         }
         let arg = match &param.default {
             Some(default) => arg.default_value(default.clone()),
-            None => arg.required(self.needed.contains(name)),
+            None => arg.required(param.required.unwrap_or(self.needed.contains(name))),
         };
         let arg = arg.value_name(name.to_uppercase());
+        let arg = if param.repeats { arg.action(ArgAction::Append) } else { arg };
         match param.kind {
             // A flag that took many paths would swallow the positional ones.
             Kind::Path if name != POSITIONAL && self.params.contains_key(POSITIONAL) => {
@@ -94,26 +89,18 @@ impl Pipeline {
     }
 
     pub(crate) fn values(&self, matches: &ArgMatches) -> IndexMap<String, Value> {
-        let value = |id: &str, param: &Param| match param.kind {
-            Kind::Flag => Some(Value::Flag(matches.get_flag(id))),
-            Kind::Int => matches.get_one::<i64>(id).map(|number| Value::Text(number.to_string())),
-            Kind::Text => matches.get_one(id).cloned().map(Value::Text),
-            Kind::Path => matches.get_many::<PathBuf>(id).map(|paths| {
-                let is_in_file = matches.value_source(id) == Some(ValueSource::DefaultValue);
-                Value::Paths(
-                    paths
-                        .map(
-                            |path| {
-                                if is_in_file { self.source.resolve(path) } else { path.clone() }
-                            },
-                        )
-                        .collect(),
-                )
-            }),
+        fn all<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Vec<T> {
+            matches.get_many::<T>(&id(name)).into_iter().flatten().cloned().collect()
+        }
+        let value = |name: &str, param: &Param| match param.kind {
+            Kind::Flag => Value::Flag(matches.get_flag(&id(name))),
+            Kind::Int => {
+                Value::Words(all::<i64>(matches, name).iter().map(i64::to_string).collect())
+            }
+            Kind::Text => Value::Words(all(matches, name)),
+            Kind::Path => Value::Paths(all(matches, name)),
         };
-        let entry = |(name, param): (&String, _)| {
-            (name.clone(), value(&id(name), param).unwrap_or(Value::Absent))
-        };
+        let entry = |(name, param): (&String, _)| (name.clone(), value(name, param));
         self.params.iter().map(entry).collect()
     }
 }

@@ -10,44 +10,52 @@ use anyhow::{Context, Result, ensure};
 use job::{Codec, Command, InputFile, ProcessGroup, list_files, paths};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use crate::definition::RESULT;
-use crate::lower::Scope;
-use crate::template::Word;
+use crate::definition::{LocalCommand, RESULT};
+use crate::scope::{Scope, Value};
 
 /// Concatenates the parts: to stdout, or to a `print` command that does not name them.
-pub fn print(scope: &Scope, words: Option<&[Word]>, tools: Option<&Path>) -> Result<()> {
-    let mut parts = list_files(Path::new(&scope.outputs[RESULT]), &|_| Ok(()))?;
+pub fn print(
+    scope: &Scope,
+    result: &Path,
+    printer: Option<&LocalCommand>,
+    tools: &Path,
+) -> Result<()> {
+    let mut parts = list_files(result, &|_| Ok(()))?;
     // Numbers beyond 99999 are not padded.
     parts.sort_by_key(|part| part.path.as_os_str().len());
-    let Some(words) = words else {
+    let Some(printer) = printer else {
         // Past Rust's stdout, which would look for a line break in every block.
         let mut stdout = File::from(io::stdout().as_fd().try_clone_to_owned()?);
         return concatenate(&parts, &mut stdout).context("cannot write to stdout");
     };
-    let mut names_result = false;
-    let command = scope.command(words, &mut |file| {
-        names_result |= file.source == scope.outputs[RESULT];
-        Ok(file.source)
-    })?;
-    run(&command, if names_result { &[] } else { &parts }, &scope.source.folder, tools)
+    let command = command(scope, paths::text(result)?, printer)?;
+    run(
+        &command,
+        printer.process(&command, tools)?,
+        if printer.names(RESULT) { &[] } else { &parts },
+    )
+}
+
+pub fn command(scope: &Scope, result: &str, printer: &LocalCommand) -> Result<Command> {
+    let mut scope = scope.clone();
+    scope.set(RESULT, Value::word(result));
+    scope.command(&printer.words, &mut |file| Ok(file.source))
 }
 
 /// A `print` command that cannot start would otherwise be found out after all the work.
-pub fn check(scope: &Scope, words: &[Word], tools: Option<&Path>) -> Result<()> {
-    let command = scope.command(words, &mut |file| Ok(file.source))?;
+pub fn check(scope: &Scope, printer: &LocalCommand, tools: &Path) -> Result<()> {
+    let command = command(scope, RESULT, printer)?;
     let program = command.program();
     let is_found = match program.contains('/') {
-        true => scope.source.folder.join(program).is_file(),
-        false => paths::find_executable(program, &paths::search_path(tools)?).is_some(),
+        true => printer.source.folder.join(program).is_file(),
+        false => paths::find_executable(program, &paths::search_path(Some(tools))?).is_some(),
     };
     ensure!(is_found, "`{program}` was not found");
     Ok(())
 }
 
-fn run(command: &Command, parts: &[InputFile], folder: &Path, tools: Option<&Path>) -> Result<()> {
-    let mut process = process::Command::new(command.program());
-    process.args(&command.words()[1..]).current_dir(Path::new(".").join(folder));
-    process.env("PATH", paths::search_path(tools)?).stdin(Stdio::piped());
+fn run(command: &Command, mut process: process::Command, parts: &[InputFile]) -> Result<()> {
+    process.stdin(Stdio::piped());
     let mut child = ProcessGroup::spawn(process)
         .with_context(|| format!("cannot run the print command `{command}`"))?;
     child.take_stdin().map(|mut stdin| concatenate(parts, &mut stdin)).transpose()?;

@@ -9,7 +9,7 @@ use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use protocol::text::{excerpt, printable};
 
-use crate::BUILT_IN;
+use crate::builtin::{self, BUILT_IN};
 use crate::document::Document;
 use crate::lines::line_of;
 
@@ -27,7 +27,7 @@ pub struct Source {
 impl Source {
     /// A built-in pipeline by name, or else a YAML file.
     pub fn open(name: &str) -> Result<Source> {
-        if let Some(&(_, text)) = BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
+        if let Some(text) = builtin::text(name) {
             return Ok(Source {
                 name: name.to_owned(),
                 text: text.to_owned(),
@@ -56,7 +56,11 @@ impl Source {
 
     /// A path as the text means it.
     pub(crate) fn resolve(&self, path: &Path) -> PathBuf {
-        if path == "-" { path.to_owned() } else { self.folder.join(path) }
+        if path == "-" || path.to_string_lossy().contains(":/") {
+            path.to_owned()
+        } else {
+            self.folder.join(path)
+        }
     }
 
     pub(crate) fn parse(&self) -> Result<Document> {

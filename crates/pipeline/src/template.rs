@@ -1,17 +1,17 @@
 //! Text with `$(name)` in it.
 
 /// One word or value. Filling it in never splits it, whatever the values hold.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Template(Vec<Piece>);
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 enum Piece {
     Text(String),
     Name(String),
 }
 
 /// A word of a command.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Word {
     Template(Template),
     /// `$(--name)`: no word, `--name`, or a `--name=value` for each value.
@@ -58,12 +58,21 @@ impl Template {
         matches!(self.0.first(), Some(Piece::Name(_)))
     }
 
-    pub fn fill<E>(&self, mut value: impl FnMut(&str) -> Result<String, E>) -> Result<String, E> {
-        let fill = |piece: &Piece| match piece {
-            Piece::Text(text) => Ok(text.clone()),
-            Piece::Name(name) => value(name),
-        };
-        self.0.iter().map(fill).collect()
+    /// A word for each value of its names, and so none if one of them has no value.
+    pub fn fill<E>(
+        &self,
+        mut values: impl FnMut(&str) -> Result<Vec<String>, E>,
+    ) -> Result<Vec<String>, E> {
+        self.0.iter().try_fold(vec![String::new()], |starts, piece| {
+            let ends = match piece {
+                Piece::Text(text) => vec![text.clone()],
+                Piece::Name(name) => values(name)?,
+            };
+            Ok(starts
+                .iter()
+                .flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")))
+                .collect())
+        })
     }
 }
 
@@ -90,8 +99,8 @@ mod tests {
     #[test]
     fn values_are_never_read_again() {
         let template = Template::parse("$1 $$2 $$(a) $(a)$(b)$").unwrap();
-        let filled = template.fill(|name| Ok::<_, ()>(format!("<$({name})$$>")));
-        assert_eq!(filled.unwrap(), "$1 $2 $(a) <$(a)$$><$(b)$$>$");
+        let filled = template.fill(|name| Ok::<_, ()>(vec![format!("<$({name})$$>")]));
+        assert_eq!(filled.unwrap(), ["$1 $2 $(a) <$(a)$$><$(b)$$>$"]);
         assert!(Template::parse("$(a").is_err());
     }
 }

@@ -15,6 +15,7 @@
 mod allocator;
 mod groups;
 pub mod hash;
+mod heartbeat;
 mod lines;
 mod output;
 #[doc(hidden)]

@@ -5,7 +5,7 @@ use std::io::{self, StdinLock, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::{LineReader, Output, task};
+use crate::{LineReader, Output, heartbeat, task};
 
 /// A task's stdin.
 pub type Input = LineReader<StdinLock<'static>>;
@@ -16,12 +16,15 @@ type Failure = Box<dyn Error + Send + Sync>;
 ///
 /// Input that `work` leaves is read to its end, since Hadoop fails a task that stops early. An
 /// error is printed once on stderr, and gives status 1. A closed stdout ends the task quietly.
+/// While `work` uses the processor, the engine is told that the task is not hung.
 pub fn run<E: Into<Failure>>(
     work: impl FnOnce(&mut Input, &mut Output) -> Result<(), E>,
 ) -> ExitCode {
     run_without_input(|output| -> Result<(), Failure> {
         let mut input = LineReader::new(io::stdin().lock());
-        if !task::under_engine() {
+        if task::under_engine() {
+            heartbeat::start()?;
+        } else {
             // An engine has dropped the file's own mark, so any that it passes on is data.
             input.drop_bom();
         }

@@ -6,6 +6,10 @@ use bstr::ByteSlice;
 
 const EXCERPT_BYTES: usize = 120;
 
+/// The bytes that a field of a tab-separated line cannot hold, and the letter of each.
+pub const ESCAPED: [u8; 4] = *b"\t\n\r\\";
+const LETTERS: [u8; 4] = *b"tnr\\";
+
 /// Reads `4096`, `64K`, `1.5G` or `256MiB`. Units are binary, as in `sort -S` and Hadoop.
 pub fn parse_size(text: &str) -> Result<usize, String> {
     let number = text.trim_end_matches(char::is_alphabetic);
@@ -49,6 +53,37 @@ pub fn printable(bytes: &[u8]) -> String {
         let _ = write!(shown, "{}", chunk.invalid().escape_ascii());
     }
     shown
+}
+
+/// A URI with the `//` that Hadoop leaves out where there is no host.
+pub fn full_uri(uri: &str) -> String {
+    match uri.split_once(":/") {
+        Some((scheme, path)) if !path.starts_with('/') => format!("{scheme}:///{path}"),
+        _ => uri.to_owned(),
+    }
+}
+
+/// Appends `field` with each tab, line break and backslash written as `\t`, `\n`, `\r` and `\\`.
+#[inline]
+pub fn push_escaped(into: &mut Vec<u8>, mut field: &[u8]) {
+    while let Some(at) = field.iter().position(|byte| ESCAPED.contains(byte)) {
+        let letter = ESCAPED.find_byte(field[at]).map_or(b'\\', |index| LETTERS[index]);
+        into.extend_from_slice(&field[..at]);
+        into.extend([b'\\', letter]);
+        field = &field[at + 1..];
+    }
+    into.extend_from_slice(field);
+}
+
+/// Undoes [`push_escaped`]. A backslash before anything else stays.
+pub fn push_unescaped(into: &mut Vec<u8>, mut field: &[u8]) {
+    while let Some(at) = field.find_byte(b'\\') {
+        let escape = field.get(at + 1).and_then(|&letter| LETTERS.find_byte(letter));
+        into.extend_from_slice(&field[..at]);
+        into.push(escape.map_or(b'\\', |index| ESCAPED[index]));
+        field = &field[at + 1 + usize::from(escape.is_some())..];
+    }
+    into.extend_from_slice(field);
 }
 
 #[cfg(test)]

@@ -22,6 +22,7 @@ impl Events for PlainLog {
         match event {
             _ if *self == PlainLog::Quiet => {}
             Event::Warning(warning) => log(&format!("tabmill: warning: {warning}")),
+            Event::Note(note) => log(&printable(note.as_bytes())),
             Event::TaskLog { task, line } => log(&format!("[{task}] {}", printable(line))),
             Event::JobFinished { counters, .. } if *self == PlainLog::AsHadoop => {
                 log(&as_hadoop(counters))

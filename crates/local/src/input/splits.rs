@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE};
+use job::splits::{is_splittable, next_cut, ranges};
 use job::{Codec, InputFile};
 use protocol::LineReader;
 
@@ -86,24 +87,8 @@ pub fn splits(plan: &Plan) -> Result<Vec<Split>> {
     })
 }
 
-/// Bzip2 is the one codec whose blocks can be found from the middle of a file.
-fn is_splittable(file: &InputFile) -> bool {
-    matches!(Codec::of(&file.path), None | Some(Codec::Bzip2))
-}
-
-/// How much of `rest` goes into one split: Hadoop lets the last one run over by a tenth.
-fn next_cut(rest: u64, size: u64) -> u64 {
-    if rest as f64 / size as f64 > 1.1 { size } else { rest }
-}
-
 fn by_size(file: &Arc<InputFile>, size: u64) -> Vec<Split> {
-    let (mut splits, mut start) = (Vec::new(), 0);
-    while splits.is_empty() || start < file.len {
-        let end =
-            if is_splittable(file) { start + next_cut(file.len - start, size) } else { file.len };
-        splits.push(Split::of(file, std::mem::replace(&mut start, end)..end));
-    }
-    splits
+    ranges(file, size).into_iter().map(|range| Split::of(file, range)).collect()
 }
 
 /// Fills each split up to `size`, from as many files as that takes. `take` says how much of the

@@ -1,0 +1,148 @@
+//! What `run` and `explain` share: a pipeline, its flags, and an engine for it.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use clap::{ArgMatches, value_parser};
+use hadoop::HadoopEngine;
+use job::{Engine, Properties};
+use local::{LocalEngine, TaskOrder};
+use pipeline::{Options, Pipeline};
+use protocol::text::parse_size;
+use report::PlainLog;
+
+use crate::exit::{Failure, wrong_call};
+use crate::resources::Resources;
+
+#[derive(clap::Subcommand)]
+pub enum PipelineAndRest {
+    #[command(external_subcommand)]
+    Words(Vec<OsString>),
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Flags of every run")]
+pub struct Flags {
+    /// Write a folder of parts instead of printing the rows
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Replace an earlier result in that folder, once the new one is whole
+    #[arg(long)]
+    overwrite: bool,
+    /// Reducers for jobs that pin none [default: by the input's size]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    reducers: Option<u32>,
+    /// Input per mapper, such as 64M [default: an even share per core]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    split_size: Option<usize>,
+    #[command(flatten)]
+    pub resources: Resources,
+    /// Print nothing on stderr but errors
+    #[arg(short, long)]
+    quiet: bool,
+    /// Where the jobs run
+    #[arg(long, value_enum, default_value_t)]
+    pub engine: EngineName,
+    /// Set a Hadoop property for every job, such as mapreduce.job.queuename=etl
+    #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = parse_property)]
+    properties: Vec<(String, String)>,
+    /// The hadoop command [default: on PATH, or in $HADOOP_HOME]
+    #[arg(long, value_name = "FILE")]
+    hadoop: Option<PathBuf>,
+    /// Hadoop's streaming jar [default: in $HADOOP_HOME, or near the hadoop command]
+    #[arg(long, value_name = "FILE")]
+    streaming_jar: Option<PathBuf>,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
+pub enum EngineName {
+    #[default]
+    Local,
+    Hadoop,
+}
+
+/// Loads the pipeline, and then reads the command line again with its parameters as flags.
+pub fn parse<F: clap::Args>(
+    call: Option<PipelineAndRest>,
+) -> Result<(Pipeline, ArgMatches, F), Failure> {
+    let Some(PipelineAndRest::Words(words)) = call else {
+        return Err(wrong_call(anyhow!("name a pipeline; `tabmill list` shows the built-in ones")));
+    };
+    let name = words[0].to_string_lossy();
+    let pipeline = Pipeline::load(&name).map_err(wrong_call)?;
+    let mut all: Vec<_> = std::env::args_os().skip(1).collect();
+    all.remove(all.len() - words.len());
+    let command = clap::Command::new(format!("tabmill {} {name}", all.remove(0).display()));
+    let matches = F::augment_args(command.no_binary_name(true).args(pipeline.flags()))
+        .about(pipeline.about.clone())
+        .get_matches_from(all);
+    let flags = F::from_arg_matches(&matches)?;
+    Ok((pipeline, matches, flags))
+}
+
+impl Flags {
+    pub fn log(&self) -> PlainLog {
+        if self.quiet { PlainLog::Quiet } else { PlainLog::Brief }
+    }
+
+    pub fn options(&self) -> Result<Options> {
+        Ok(Options {
+            output: self.output.clone(),
+            overwrite: self.overwrite,
+            reducers: self.reducers,
+            split_size: self.split_size,
+            properties: self.properties(),
+            tools: tools()?,
+        })
+    }
+
+    pub fn engine(&self, scratch: &Path) -> Result<Box<dyn Engine>> {
+        if self.engine == EngineName::Hadoop {
+            return Ok(Box::new(self.hadoop_engine(scratch)?));
+        }
+        let is_for_hadoop = self.hadoop.is_some()
+            || self.streaming_jar.is_some()
+            || self.resources.remote_tmp().is_some();
+        ensure!(
+            !is_for_hadoop,
+            "--hadoop, --streaming-jar and a URI for --tmp need --engine hadoop"
+        );
+        let settings = local::Settings {
+            tools: Some(tools()?),
+            task_order: TaskOrder::AsInput,
+            ..self.resources.settings()
+        };
+        Ok(Box::new(LocalEngine::new(scratch, settings)))
+    }
+
+    pub fn hadoop_engine(&self, scratch: &Path) -> Result<HadoopEngine> {
+        let settings = hadoop::Settings {
+            program: self.hadoop.clone(),
+            streaming_jar: self.streaming_jar.clone(),
+            properties: self.properties(),
+            temporary_root: self.resources.remote_tmp().map(str::to_owned),
+            memory: self.resources.settings().memory,
+            tools: tools()?,
+        };
+        HadoopEngine::new(scratch, settings)
+    }
+
+    fn properties(&self) -> Properties {
+        let mut properties = Properties::default();
+        self.properties.iter().for_each(|(name, value)| properties.set(name, value));
+        properties
+    }
+}
+
+/// The `mr-*` executables lie beside this one.
+fn tools() -> Result<PathBuf> {
+    let mut path = std::env::current_exe()?;
+    path.pop();
+    Ok(path)
+}
+
+fn parse_property(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}

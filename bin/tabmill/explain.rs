@@ -1,0 +1,49 @@
+use job::Engine;
+use pipeline::Call;
+
+use crate::call::{self, PipelineAndRest};
+use crate::exit::{self, Outcome, wrong_call};
+
+/// Print the jobs that `run` would run with the same arguments
+#[derive(clap::Args)]
+#[command(
+    override_usage = "tabmill explain <PIPELINE> [INPUT]... [--as FORM] [FLAGS]",
+    arg_required_else_help = true
+)]
+pub struct Args {
+    #[command(flatten)]
+    _flags: Flags,
+    #[command(subcommand)]
+    call: Option<PipelineAndRest>,
+}
+
+#[derive(clap::Args)]
+#[group(id = "explain")]
+struct Flags {
+    /// What to print
+    #[arg(long = "as", value_name = "FORM", value_enum, default_value_t)]
+    form: Form,
+    #[command(flatten)]
+    run: call::Flags,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Default)]
+enum Form {
+    /// A shell script of `hadoop jar` commands
+    #[default]
+    Hadoop,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let (pipeline, matches, Flags { form, run: flags }) = call::parse(args.call)?;
+    job::cleanup::on_signals()?;
+    let scratch = flags.resources.scratch().map_err(wrong_call)?;
+    // Hadoop is needed only to look at a URI.
+    let cluster = flags.hadoop_engine(scratch.path()).ok();
+    let storage = cluster.as_ref().and_then(Engine::storage);
+    let call = Call::new(&pipeline, &matches, flags.options()?, storage, scratch.path())
+        .map_err(wrong_call)?;
+    exit::print(&match form {
+        Form::Hadoop => call.as_hadoop_script(hadoop::defaults, &flags.log())?,
+    })
+}

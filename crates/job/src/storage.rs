@@ -1,0 +1,54 @@
+//! The file systems of a cluster, as far as a pipeline needs them.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::InputFile;
+use crate::cleanup::Guard;
+
+/// Every place is named by a URI.
+pub trait Storage {
+    /// The files that a glob names, with those in its folders at any depth, hidden ones too.
+    /// `None` if it matches nothing.
+    fn list(&self, glob: &str) -> Result<Option<Vec<InputFile>>>;
+
+    /// A file's stored bytes.
+    fn open(&self, file: &str) -> Result<Box<dyn Read + Send>>;
+
+    /// Where temporary folders go.
+    fn temporary_root(&self) -> Result<String>;
+
+    /// Makes a folder that is private to the user, unless it exists.
+    fn make_folder(&self, folder: &str) -> Result<()>;
+
+    /// An action that removes a folder, and that may run after a signal.
+    fn removal(&self, folder: &str) -> Box<dyn FnOnce() + Send>;
+
+    /// Copies a job's output to a new folder here, with its parts in the order of the job's input.
+    fn fetch(&self, output: &str, to: &Path) -> Result<()>;
+
+    /// Copies local files into a folder.
+    fn put(&self, files: &[PathBuf], folder: &str) -> Result<()>;
+
+    /// Moves a folder to where there is nothing. It may run in an uninterrupted step.
+    fn rename(&self, from: &str, to: &str) -> Result<()>;
+}
+
+/// A new hidden folder on a cluster, which is removed with all it holds.
+pub struct RemoteFolder {
+    pub uri: String,
+    _removal: Guard,
+}
+
+impl RemoteFolder {
+    pub fn new(storage: &dyn Storage, parent: &str) -> Result<RemoteFolder> {
+        use std::hash::{BuildHasher, RandomState};
+        let random = RandomState::new().hash_one(std::process::id());
+        let uri = format!("{}/.tabmill-{random:016x}", parent.strip_suffix('/').unwrap_or(parent));
+        let ((), _removal) = crate::cleanup::guarded(|| Ok(((), storage.removal(&uri))))?;
+        storage.make_folder(&uri)?;
+        Ok(RemoteFolder { uri, _removal })
+    }
+}

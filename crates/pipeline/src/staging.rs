@@ -1,0 +1,74 @@
+//! Copies what no engine can read in place: streams, and text in UTF-16.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use job::{Codec, InputFile, Storage};
+
+pub const STDIN: &str = "-";
+const HEAD_BYTES: usize = 4 << 10;
+
+/// How files start that would give nonsense if they were read as text.
+const PACKED: [(&[u8], &str); 5] = [
+    (b"\x1F\x8B\x08", "gzip"),
+    (b"BZh91AY&SY", "bzip2"),
+    (b"\x28\xB5\x2F\xFD", "zstd"),
+    (b"\xFD7zXZ\0", "xz"),
+    (b"PK\x03\x04", "zip or xlsx"),
+];
+
+/// A file's contents, decompressed.
+pub fn open(file: &InputFile, storage: Option<&dyn Storage>) -> io::Result<Box<dyn Read + Send>> {
+    match file.uri().zip(storage) {
+        Some((uri, storage)) => {
+            Codec::decode(&file.path, storage.open(uri).map_err(io::Error::other)?)
+        }
+        None if file.path == Path::new(STDIN) => Ok(Box::new(io::stdin())),
+        None => Codec::open(&file.path),
+    }
+}
+
+/// Copies a stream, or a file in UTF-16, into `scratch` as UTF-8. Any other file stays as it is.
+pub fn stage(file: &InputFile, storage: Option<&dyn Storage>, scratch: &Path) -> Result<InputFile> {
+    let is_stdin = file.path == Path::new(STDIN);
+    let name = if is_stdin { Path::new("stdin") } else { &file.path };
+    let stage = || {
+        let mut source = open(file, storage)?;
+        let mut head = Vec::with_capacity(HEAD_BYTES);
+        source.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
+        if let Some((_, format)) = PACKED.iter().find(|(magic, _)| head.starts_with(magic)) {
+            let problem = format!(
+                "it is in the {format} format; unpack it, or name it .gz, .bz2 or .zst if it is one of those"
+            );
+            return Err(io::Error::new(io::ErrorKind::InvalidData, problem));
+        }
+        // Files under /proc claim to be empty.
+        if file.is_regular && (file.len > 0 || head.is_empty()) && !is_utf16(&head) {
+            return Ok(file.clone());
+        }
+        let base = if Codec::of(name).is_some() { name.file_stem() } else { name.file_name() };
+        let path = tempfile::tempdir_in(scratch)?.keep().join(base.unwrap_or_default());
+        let mut text =
+            DecodeReaderBytesBuilder::new().bom_sniffing(is_utf16(&head)).build(head.chain(source));
+        let mut copy = BufWriter::with_capacity(128 << 10, File::create(&path)?);
+        let len = io::copy(&mut text, &mut copy)?;
+        copy.flush()?;
+        io::Result::Ok(InputFile { path, len, is_regular: true })
+    };
+    stage().map_err(|error| match error.kind() {
+        io::ErrorKind::StorageFull => anyhow!(
+            "cannot copy {} to {}: {error}; free some space, or name another folder with --tmp",
+            name.display(),
+            scratch.display()
+        ),
+        _ => anyhow!("cannot read {}: {error}", name.display()),
+    })
+}
+
+/// The mark alone could be two stray bytes. In UTF-16 each space or line break also has a zero.
+fn is_utf16(head: &[u8]) -> bool {
+    matches!(head, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) && head.contains(&0)
+}

@@ -1,0 +1,143 @@
+//! What the Hadoop engine does around a job.
+
+use std::os::unix::process::ExitStatusExt;
+
+use bstr::ByteSlice;
+use predicates::prelude::*;
+use predicates::str::contains;
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::sandbox::{REPOSITORY, Sandbox, wait_until};
+use crate::{LOCAL_RUNNER, with_books, yarn};
+
+#[test]
+fn inputs_and_output_on_hdfs_and_nothing_else_left_there() {
+    let sandbox = with_books();
+    let wanted = sandbox.stdout("mv books/more/* books/more/磨坊; tabmill run wordcount books");
+    let run =
+        "tabmill run wordcount $REMOTE/books --engine hadoop --tmp $REMOTE/tmp -o $REMOTE/out";
+    let script = format!(
+        "{}LC_ALL=C.UTF-8; mkdir -p up/out; mv books up; touch up/books/_skipped up/out/{{_SUCCESS,part-00007}}
+        hadoop fs -mkdir -p hdfs:///test; hadoop fs -put up $REMOTE
+        if {run}; then exit 9; fi
+        {run} --overwrite -D mapreduce.job.queuename=default
+        hadoop fs -get $REMOTE down; cat down/out/part-*",
+        yarn()
+    );
+    let said = contains("already exists").and(contains("application_")).and(contains("map 100%"));
+    sandbox
+        .run(&script)
+        .success()
+        .stdout(wanted.to_vec())
+        .stderr(said.and(contains("dynamically linked")));
+    assert_eq!(
+        [sandbox.names("down"), sandbox.names("down/tmp")].concat(),
+        ["books", "out", "tmp"]
+    );
+    assert!(!sandbox.path("down/out/part-00007").exists());
+}
+
+#[test]
+fn values_and_files_reach_a_task_unchanged() {
+    let yaml = r#"
+params:
+  label: { type: text }
+  list: { type: path }
+jobs:
+  show:
+    input: in.txt
+    env: { LABEL: $(label) }
+    mapper: sh -c 'printf "%s|%s\n" "$LABEL" "$1"; mr-wordcount map < "$2"' sh $(label) $(list)
+    shuffle: lines
+"#;
+    let sandbox = Sandbox::with(&[("job.yaml", yaml), ("in.txt", "a\n"), ("my 表, #1%", "word\n")]);
+    let (label, run) =
+        (r#"it's "上海", ${HOME} $1 \t"#, "tabmill run job.yaml --engine hadoop --list my*");
+    sandbox.write("label", label);
+    for start in [LOCAL_RUNNER, &yarn()] {
+        sandbox.prints(
+            &format!("{start}{run} --label \"$(cat label)\""),
+            format!("{label}|{label}\nword\t1\n"),
+        );
+    }
+}
+
+#[test]
+fn a_failure_leads_to_the_tasks_stderr() {
+    let sandbox = Sandbox::with_job("mapper: sh -c 'echo last words >&2; exit 3'", "a\n");
+    let run = "tabmill run job.yaml in.txt --engine hadoop -D mapreduce.map.maxattempts=1 -o out";
+    sandbox.fails(&format!("{LOCAL_RUNNER}{run}"), 1, &["job `only`", "last words", "code 3"]);
+    sandbox.fails(
+        &format!("{}{run}", yarn()),
+        1,
+        &["yarn logs -applicationId application_", "code 3"],
+    );
+    sandbox.fails(&format!("unset HADOOP_HOME; {run}"), 2, &["HADOOP_HOME", "--hadoop"]);
+    sandbox.fails(
+        &format!("{}tabmill run job.yaml $REMOTE --engine hadoop", yarn()),
+        2,
+        &["does not exist"],
+    );
+}
+
+#[test]
+fn an_interrupt_kills_the_application() {
+    let sandbox = Sandbox::with_job("mapper: sleep 600", "a\n");
+    let script =
+        format!("{}exec tabmill run job.yaml in.txt --engine hadoop --tmp $REMOTE 2> log", yarn());
+    let mut run = sandbox.command("bash").args(["-c", &script]).spawn().unwrap();
+    wait_until(|| sandbox.path("log").exists() && sandbox.read("log").contains_str("Submitted"));
+    kill_process(Pid::from_child(&run), Signal::TERM).unwrap();
+    assert_eq!(run.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
+    let status = "hadoop org.apache.hadoop.yarn.client.cli.ApplicationCLI application -status";
+    let script =
+        format!("{}{status} $(grep -om1 'application_.*' log); hadoop fs -ls $REMOTE", yarn());
+    sandbox
+        .run(&script)
+        .success()
+        .stdout(contains("State : KILLED").and(contains(".tabmill").not()));
+}
+
+#[test]
+fn loops_and_counters_work_as_here() {
+    let sandbox = Sandbox::with(&[("in.txt", "5\n")]);
+    let call = "$REPO/pipelines/examples/halving.yaml in.txt";
+    let wanted = sandbox.stdout(&format!("tabmill run {call}"));
+    sandbox.prints(&format!("{LOCAL_RUNNER}tabmill run {call} --engine hadoop"), &wanted);
+    sandbox.prints(
+        &format!("{LOCAL_RUNNER}tabmill explain {call} --as hadoop > run.sh; sh run.sh"),
+        &wanted,
+    );
+}
+
+#[test]
+fn a_map_only_job_prints_in_the_order_of_its_input() {
+    let sandbox = Sandbox::with_job("mapper: cat\nshuffle: lines", "");
+    let wanted = sandbox.stdout("mkdir in; for n in $(seq 5); do seq $((n * 37 % 90)) | sed s/^/$n-/ > in/$n; done; cat in/*");
+    sandbox.prints(
+        &format!("{LOCAL_RUNNER}tabmill run job.yaml in --engine hadoop --split-size 100"),
+        wanted,
+    );
+}
+
+#[test]
+fn the_script_from_explain_needs_no_tabmill() {
+    let sandbox = with_books();
+    let wanted = sandbox.stdout("tabmill run topwords books");
+    let script = sandbox.stdout("tabmill explain topwords books --as hadoop | tee run.sh");
+    assert!(!script.contains_str("tabmill "));
+    sandbox.prints(&format!("{}sh run.sh", yarn()), wanted);
+}
+
+#[test]
+fn the_line_in_the_readme_runs() {
+    let readme = std::fs::read_to_string(format!("{REPOSITORY}/README.md")).unwrap();
+    let line = readme.split("```sh\n").find(|block| block.starts_with("hadoop jar")).unwrap();
+    let sandbox = Sandbox::with(&[("books/a.txt", "to be or not to be\n")]);
+    let start = format!("{}hadoop fs -mkdir -p .; hadoop fs -put books", yarn());
+    let script = format!(
+        "{start}; {{ {} }} >&2; hadoop fs -cat counts/part-*",
+        line.split("```").next().unwrap()
+    );
+    sandbox.prints(&script, "be\t2\nnot\t1\nor\t1\nto\t2\n");
+}

@@ -1,0 +1,108 @@
+//! The parts of the YAML language that decide what runs.
+
+use predicates::str::contains;
+
+use crate::sandbox::Sandbox;
+
+const COUNT: &str = "mapper: sh -c 'echo reporter:counter:Mill,lines,$$(wc -l) >&2'";
+
+#[test]
+fn a_loop_ends_on_a_counter_or_fails_at_its_limit() {
+    let sandbox = Sandbox::with(&[("in.txt", "1\n12\n")]);
+    sandbox.stdout("cp $REPO/pipelines/examples/halving.yaml job.yaml");
+    sandbox.prints(
+        "tabmill run job.yaml in.txt -o out -q && cat out/part-* && rm -r out",
+        "1\t0\n1.5\t3\n",
+    );
+    sandbox.run("tabmill explain job.yaml in.txt").success().stdout(contains("repeats"));
+    sandbox.fails(
+        "sed -i s/64/2/ job.yaml; tabmill run job.yaml in.txt -o out",
+        1,
+        &["limit of 2 rounds"],
+    );
+    sandbox
+        .prints("sed -i 's/until:[^,]*,//' job.yaml; tabmill run job.yaml in.txt", "1\t0\n3\t2\n");
+}
+
+#[test]
+fn counters_skip_jobs_and_fail_runs() {
+    let keys =
+        format!("{COUNT}\nfail-if: {{ $(this.lines) > 2: $(only.lines) lines are too many }}");
+    let sandbox = Sandbox::with_job(&keys, "a\n");
+    let more = "  more:\n    when: $(only.lines) = 2\n    input: $(only)\n    mapper: printf 'x\\t%s' $(only.lines)\n";
+    sandbox.write("job.yaml", [&sandbox.read("job.yaml")[..], more.as_bytes()].concat());
+    sandbox.prints("tabmill run job.yaml in.txt -o first && cat first/*", "");
+    sandbox.prints("seq 2 | tabmill run job.yaml - -o second && cat second/*", "x\t2\n");
+    sandbox.fails("seq 3 | tabmill run job.yaml - -o out", 1, &["3 lines are too many"]);
+}
+
+#[test]
+fn a_let_command_sees_the_inputs_and_gives_words() {
+    let yaml = "
+extends: bases/base.yaml
+params:
+  tag: { type: text, repeats: true, required: false }
+let:
+  seen: sh look.sh $(input)
+jobs:
+  show:
+    input: $(input)
+    mapper: echo $(--base) $(seen.file) x$(seen.none) -t$(tag)
+beside:
+  _files: $(seen.file)
+";
+    let base = "params:\n  input: { type: path }\n  k: { type: int, default: 7 }\nevery-job: { shuffle: lines }";
+    let look = "echo none; echo looking >&2; while read size head name; do echo file=$name:$size:$(cat $head); done < $1";
+    let sandbox = Sandbox::with(&[
+        ("job.yaml", yaml),
+        ("bases/base.yaml", base),
+        ("look.sh", look),
+        ("a", "one"),
+    ]);
+    sandbox.prints("tabmill run job.yaml a --tag p --tag q", "--k=7 a:3:one -tp -tq\n");
+    sandbox
+        .run("echo two | tabmill run job.yaml a - -o kept")
+        .success()
+        .stderr(contains("looking"));
+    assert_eq!(sandbox.read("kept/_files"), "a:3:one\n-:4:two\n");
+    sandbox.write("look.sh", "echo file=a");
+    sandbox.fails(
+        "tabmill run job.yaml a -o out",
+        2,
+        &["job.yaml:10", "`$(seen.none)` has no value"],
+    );
+    sandbox.write("look.sh", "echo no good >&2; exit 1");
+    sandbox.fails("tabmill run job.yaml a -o out", 1, &["no good"]);
+    sandbox.write("bases/base.yaml", "extends: ../job.yaml");
+    sandbox.fails("tabmill run job.yaml a", 2, &["cycle"]);
+}
+
+#[test]
+fn names_out_of_place_are_refused() {
+    for (keys, words) in [
+        ("mapper: cat $(previous)", "has `repeat`"),
+        ("mapper: cat $(this.lines)", "`fail-if` or `until`"),
+        ("mapper: cat $(only.lines)", "cycle"),
+        ("mapper: cat\nwhen: a=b", "spaces around"),
+        ("mapper: cat\nwhen: a < b", "whole numbers"),
+        ("mapper: cat\nwhen: a = b", "every job is skipped"),
+        ("mapper: cat\nrepeat: { limit: 0 }", "from 1"),
+    ] {
+        Sandbox::with_job(keys, "a\n").fails("tabmill run job.yaml in.txt", 2, &[words]);
+    }
+}
+
+#[test]
+fn a_uri_needs_the_hadoop_engine() {
+    let sandbox = Sandbox::with_job("mapper: cat", "a\tb\n");
+    sandbox.prints("tabmill run job.yaml file://$HERE/in.txt", "a\tb\n");
+    for flags in ["hdfs:///in", "in.txt -o hdfs:///out", "in.txt --tmp hdfs:///tmp"] {
+        sandbox.fails(&format!("tabmill run job.yaml {flags}"), 2, &["--engine hadoop"]);
+    }
+}
+
+#[test]
+fn a_busy_executable_reports_its_status() {
+    let script = "seq 2000000 | mapreduce_task_partition=0 mapreduce_task_timeout=40 mr-wordcount map > /dev/null";
+    Sandbox::new().run(script).success().stderr(contains("reporter:status:working"));
+}
