@@ -67,11 +67,10 @@ fn a_failure_leads_to_the_tasks_stderr() {
     let sandbox = Sandbox::with_job("mapper: sh -c 'echo last words >&2; exit 3'", "a\n");
     let run = "tabmill run job.yaml in.txt --engine hadoop -D mapreduce.map.maxattempts=1 -o out";
     sandbox.fails(&format!("{LOCAL_RUNNER}{run}"), 1, &["job `only`", "last words", "code 3"]);
-    sandbox.fails(
-        &format!("{}{run}", yarn()),
-        1,
-        &["yarn logs -applicationId application_", "code 3"],
-    );
+    let said = sandbox.fails(&format!("{}{run}", yarn()), 1, &["application: application_"]);
+    let flags = said.lines().find_map(|line| line.split_once("yarn logs")).unwrap().1;
+    let fetch = format!("{}hadoop org.apache.hadoop.yarn.client.cli.LogsCLI {flags}", yarn());
+    wait_until(|| sandbox.run(&fetch).get_output().stdout.contains_str("last words"));
     sandbox.fails(&format!("unset HADOOP_HOME; {run}"), 2, &["HADOOP_HOME", "--hadoop"]);
     sandbox.fails(
         &format!("{}tabmill run job.yaml $REMOTE --engine hadoop", yarn()),
@@ -134,7 +133,10 @@ fn the_line_in_the_readme_runs() {
     let readme = std::fs::read_to_string(format!("{REPOSITORY}/README.md")).unwrap();
     let line = readme.split("```sh\n").find(|block| block.starts_with("hadoop jar")).unwrap();
     let sandbox = Sandbox::with(&[("books/a.txt", "to be or not to be\n")]);
-    let start = format!("{}hadoop fs -mkdir -p .; hadoop fs -put books", yarn());
+    let start = format!(
+        "{}hadoop fs -mkdir -p .; hadoop fs -rm -r -f counts >&2; hadoop fs -put -f books",
+        yarn()
+    );
     let script = format!(
         "{start}; {{ {} }} >&2; hadoop fs -cat counts/part-*",
         line.split("```").next().unwrap()

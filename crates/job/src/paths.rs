@@ -43,6 +43,11 @@ pub fn without_file_scheme(path: &Path) -> Result<&Path> {
     }
 }
 
+/// Whether Hadoop can link a shipped file under this name, which it takes as part of a URI.
+pub fn is_plain(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-+=@~".contains(&byte))
+}
+
 /// A name that any file system, URI and locale can carry, and that keeps a codec's extension.
 pub fn plain_name(number: usize, path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -103,11 +103,21 @@ impl Scope {
             Value::Words(words) => Ok(words.clone()),
             Value::Flag(is_on) => Ok(vec![is_on.to_string()]),
             Value::Paths(paths) => {
-                paths.iter().map(|path| provide(under_own_name(path)?)).collect()
+                paths.iter().map(|path| provide(under_plain_name(path)?)).collect()
             }
             Value::File(file) => Ok(vec![provide(file.clone())?]),
         }
     }
+}
+
+/// The command is given the name, so it may as well be one that Hadoop can link.
+fn under_plain_name(path: &Path) -> Result<Shipped> {
+    let Shipped { source, link } = under_own_name(path)?;
+    let plain = |c: char| match c.to_string() {
+        text if paths::is_plain(&text) => text,
+        _ => format!("_{:x}_", u32::from(c)),
+    };
+    Ok(Shipped { source, link: link.chars().map(plain).collect() })
 }
 
 pub fn under_own_name(path: &Path) -> Result<Shipped> {
