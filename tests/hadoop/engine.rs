@@ -71,7 +71,11 @@ fn a_failure_leads_to_the_tasks_stderr() {
     let flags = said.lines().find_map(|line| line.split_once("yarn logs")).unwrap().1;
     let fetch = format!("{}hadoop org.apache.hadoop.yarn.client.cli.LogsCLI {flags}", yarn());
     wait_until(|| sandbox.run(&fetch).get_output().stdout.contains_str("last words"));
-    sandbox.fails(&format!("unset HADOOP_HOME; {run}"), 2, &["HADOOP_HOME", "--hadoop"]);
+    sandbox.fails(
+        &format!("unset HADOOP_HOME; PATH=${{PATH%%:*}}; {run}"),
+        2,
+        &["HADOOP_HOME", "--hadoop"],
+    );
     sandbox.fails(
         &format!("{}tabmill run job.yaml $REMOTE --engine hadoop", yarn()),
         2,

@@ -200,12 +200,7 @@ impl Engine for HadoopEngine {
         if order.is_none() || !submitted.inputs.iter().any(|input| input.starts_with("file:")) {
             submitted.inputs = self.known.borrow().abridge(&submitted.inputs);
         }
-        if !job
-            .inputs
-            .iter()
-            .chain(job.shipped().map(|file| &file.link))
-            .all(|name| name.is_ascii())
-        {
+        if !job.inputs.iter().all(|name| name.is_ascii()) {
             submitted.properties.set("mapreduce.map.env.LC_ALL", UTF8_LOCALE);
         }
         let counters = submit::run(&self.client, &self.streaming_jar, &submitted, events)?;

@@ -30,9 +30,7 @@ pub fn run(client: &Client, jar: &Path, job: &Job, events: &dyn Events) -> Resul
     let mut command = Command::new(&client.program);
     command.arg("jar").arg(jar).args(&words).current_dir(folder.path());
     command.env("HADOOP_ROOT_LOGGER", "INFO,console").env("PWD", folder.path());
-    if !words.iter().all(|word| word.is_ascii()) {
-        command.env("LC_ALL", UTF8_LOCALE);
-    }
+    command.env("LC_ALL", UTF8_LOCALE);
     command.stdin(Stdio::null()).stdout(end.try_clone()?).stderr(end);
     let child = ProcessGroup::spawn(command).map_err(|error| match error.kind() {
         io::ErrorKind::ArgumentListTooLong => {
