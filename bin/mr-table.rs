@@ -1,24 +1,29 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::print;
+use patterns::table::{print, probe};
 
-/// Work on a job's result as a table.
+/// Look at a table before a job, and print a job's result.
 #[derive(Parser)]
 #[command(name = "mr-table", version, after_help = HELP)]
 enum Cli {
+    /// Find an input's format and columns, as flags for mappers
+    Probe(Box<probe::Flags>),
     /// Print the parts of an output folder as one table
     Print(print::Flags),
 }
 
 const HELP: &str = "\
 In a pipe:
-  mr-table print --merge counts | head
+  mr-table probe sales.csv | grep ^flags=
+  mr-table print totals --to csv | head
 
 After a job on Hadoop:
   hadoop fs -get counts && mr-table print --merge counts";
 
 fn main() -> ExitCode {
-    let Cli::Print(flags) = Cli::parse();
-    protocol::run_without_input(|output| print::run(&flags, output))
+    protocol::run_without_input(|output| match Cli::parse() {
+        Cli::Probe(flags) => probe::run(&flags, output),
+        Cli::Print(flags) => print::run(&flags, output),
+    })
 }

@@ -1,12 +1,15 @@
 //! Tests through the real executables, linked as one program.
 
 mod conformance;
+mod counting;
 mod engine;
 mod failures;
 mod inputs;
 mod language;
 mod pipelines;
+mod records;
 mod sandbox;
+mod shapes;
 mod streaming;
 mod topk;
 mod wordcount;

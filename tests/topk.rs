@@ -46,6 +46,6 @@ fn a_bad_row_is_named_by_its_line_in_the_file() {
         let script = format!("tabmill run job.yaml in.txt --split-size {size}");
         sandbox.fails(&script, 1, &["in.txt, line 41, column 2", "`twelve`"]);
     }
-    sandbox.fails("mr-topk map --by 3 -k 1 < in.txt", 1, &["line 1", "column 3", "has 2"]);
+    sandbox.fails("mr-topk map --by 3 -k 1 < in.txt", 1, &["line 1", "column 3", "only 2"]);
     sandbox.fails("mr-topk map -k 0 < in.txt", 2, &["-k"]);
 }

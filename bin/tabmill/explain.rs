@@ -1,5 +1,5 @@
-use job::Engine;
-use pipeline::Call;
+use job::{Engine, paths};
+use pipeline::{Call, ClusterScript};
 
 use crate::call::{self, PipelineAndRest};
 use crate::exit::{self, Outcome, wrong_call};
@@ -39,11 +39,18 @@ pub fn run(args: Args) -> Outcome {
     job::cleanup::on_signals()?;
     let scratch = flags.resources.scratch().map_err(wrong_call)?;
     // Hadoop is needed only to look at a URI.
-    let cluster = flags.hadoop_engine(scratch.path()).ok();
-    let storage = cluster.as_ref().and_then(Engine::storage);
-    let call = Call::new(&pipeline, &matches, flags.options()?, storage, scratch.path())
-        .map_err(wrong_call)?;
+    let has_uri = std::env::args_os().any(|word| paths::remote(word.as_ref()).is_some());
+    let cluster =
+        has_uri.then(|| flags.hadoop_engine(scratch.path())).transpose().map_err(wrong_call)?;
+    let (storage, options) = (cluster.as_ref().and_then(Engine::storage), flags.options()?);
+    let script = ClusterScript {
+        tools: options.tools.clone(),
+        memory: flags.resources.settings().memory,
+        temporary_root: flags.resources.remote_tmp().map(str::to_owned),
+    };
+    let call =
+        Call::new(&pipeline, &matches, options, storage, scratch.path()).map_err(wrong_call)?;
     exit::print(&match form {
-        Form::Hadoop => call.as_hadoop_script(hadoop::defaults, &flags.log())?,
+        Form::Hadoop => call.as_hadoop_script(&script, hadoop::defaults, &flags.log())?,
     })
 }

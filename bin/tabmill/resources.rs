@@ -15,7 +15,7 @@ pub struct Resources {
     /// Run at most N tasks at once [default: the usable cores]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroU16>,
-    /// Memory for the run and its mr-* tasks together, such as 256M [default: a quarter of the machine's]
+    /// Memory for the run and its mr-* tasks together, such as 256M; on Hadoop, for each task [default: a quarter of the machine's]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<usize>,
     /// Where to keep temporary files [default: $TMPDIR, or /tmp]

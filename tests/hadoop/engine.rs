@@ -15,7 +15,7 @@ fn inputs_and_output_on_hdfs_and_nothing_else_left_there() {
     let sandbox = with_books();
     let wanted = sandbox.stdout("mv books/more/* books/more/磨坊; tabmill run wordcount books");
     let run =
-        "tabmill run wordcount $REMOTE/books --engine hadoop --tmp $REMOTE/tmp -o $REMOTE/out";
+        "tabmill run wordcount $REMOTE/books --engine hadoop --tmp $REMOTE/tmp -o $REMOTE/out/";
     let script = format!(
         "{}LC_ALL=C.UTF-8; mkdir -p up/out; mv books up; touch up/books/_skipped up/out/{{_SUCCESS,part-00007}}
         hadoop fs -mkdir -p hdfs:///test; hadoop fs -put up $REMOTE
@@ -108,7 +108,7 @@ fn loops_and_counters_work_as_here() {
     let wanted = sandbox.stdout(&format!("tabmill run {call}"));
     sandbox.prints(&format!("{LOCAL_RUNNER}tabmill run {call} --engine hadoop"), &wanted);
     sandbox.prints(
-        &format!("{LOCAL_RUNNER}tabmill explain {call} --as hadoop > run.sh; sh run.sh"),
+        &format!("{LOCAL_RUNNER}tabmill explain {call} --as hadoop -o a/b > run.sh; sh run.sh; cat a/b/part-*"),
         &wanted,
     );
 }

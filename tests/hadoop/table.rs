@@ -16,11 +16,38 @@ macro_rules! table {
 table! {
     wordcount: "wordcount books", yarn: true;
     topwords: "topwords books -k 20", yarn: true;
+    index: "index books --counts", yarn: false;
+    filter: "filter orders.csv --where 'amount > 50' --select note,id", yarn: false;
+    filter_whole_files: "filter notes.csv --to csv", yarn: false;
+    distinct: "distinct orders.csv --key city,amount:num:desc", yarn: false;
+    groupby: "groupby orders.csv --key time:day,city --agg count,avg:amount,count-distinct:customer", yarn: false;
+    groupby_nothing: "groupby orders.csv --where 'city = none' --agg count", yarn: false;
     python: "$REPO/pipelines/examples/python/lengths.yaml books", yarn: true;
+}
+
+fn write_tables(sandbox: &Sandbox) {
+    let order = |n: usize| {
+        let (city, amount) = (["上海", "\"Paris, TX\"", "", "a\\b"][n % 4], n * n % 1009);
+        format!(
+            "{n},{},{city},{}.5,{},\"say \"\"{n}\"\"\r\"\r\n",
+            n % 70,
+            amount / 10,
+            1_700_000_000 + 600 * amount
+        )
+    };
+    sandbox.write(
+        "orders.csv",
+        format!(
+            "Orders\n\nid,customer,city,amount,time,note\n{}",
+            (0..700).map(order).collect::<String>()
+        ),
+    );
+    sandbox.write("notes.csv", format!("id,note\n{}", "1,\"two\r\nlines\"\n".repeat(1000)));
 }
 
 fn compare(call: &str, also_on_yarn: bool) {
     let sandbox = with_books();
+    write_tables(&sandbox);
     let run = format!("tabmill run {call}");
     let wanted = sandbox.stdout(&run);
     assert!(!wanted.is_empty());

@@ -1,13 +1,14 @@
-"""Workloads that group TPC-H's lineitem table by a key."""
+"""Workloads that group rows by a key."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..contenders import ClickHouse, Contenders, Polars
+from .. import distinct_words
+from ..contenders import ClickHouse, Contenders, DuckDB, Polars, Shell
 from ..digests import same_lines, same_numbers
-from ..workload import Workload
-from .common import AWK, LINEITEM, SORT, halves, sql
+from ..workload import MemoryLimit, Speedup, Workload
+from .common import AWK, LINEITEM, SORT, halves, sql, tabmill
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,11 +22,12 @@ def _lineitem_sql(template: str, last: int) -> Contenders:
 
 def _distinct() -> Workload:
     contenders: Contenders = {
+        "tabmill": tabmill("distinct lineitem.tsv --key 1"),
         **_lineitem_sql("SELECT DISTINCT l1 FROM {t}", last=1),
         "polars": Polars(lambda: LINEITEM.polars().select("l1").unique()),
         "gnu": halves("lineitem.tsv", "cut -f1 | uniq", f"{SORT} -u"),
     }
-    return Workload("distinct", ("lineitem.tsv",), same_lines, contenders)
+    return Workload("distinct", ("lineitem.tsv",), same_lines, contenders, Speedup(1.5, True))
 
 
 def _groupby_few() -> Workload:
@@ -37,6 +39,7 @@ def _groupby_few() -> Workload:
 
     query = "SELECT l9, l10, count(*), sum(l5), sum(l6), avg(l7) FROM {t} GROUP BY l9, l10"
     contenders: Contenders = {
+        "tabmill": tabmill("groupby lineitem.tsv --key 9,10 --agg count,sum:5,sum:6,avg:7"),
         **_lineitem_sql(query, last=10),
         "polars": Polars(polars),
         "gnu": halves(
@@ -47,10 +50,10 @@ def _groupby_few() -> Workload:
             " END {for (k in n) print k, n[k], a[k], b[k], c[k] / n[k]}'",
         ),
     }
-    return Workload("groupby-few", ("lineitem.tsv",), same_numbers(keys=2), contenders)
+    return Workload("groupby-few", ("lineitem.tsv",), same_numbers(keys=2), contenders, Speedup(2, True))
 
 
-def _groupby(name: str, key: int) -> Workload:
+def _groupby(name: str, key: int, ratio: float) -> Workload:
     def polars() -> pl.LazyFrame:
         import polars as pl
 
@@ -58,6 +61,7 @@ def _groupby(name: str, key: int) -> Workload:
 
     end = "END {for (k in n) print k, n[k], s[k]}"
     contenders: Contenders = {
+        "tabmill": tabmill(f"groupby lineitem.tsv --key {key} --agg count,sum:6"),
         **_lineitem_sql(f"SELECT l{key}, count(*), sum(l6) FROM {{t}} GROUP BY l{key}", last=6),
         "polars": Polars(polars),
         "gnu": halves(
@@ -66,12 +70,61 @@ def _groupby(name: str, key: int) -> Workload:
             f"{AWK} '{{n[$1] += $2; s[$1] += $3}} {end}'",
         ),
     }
-    return Workload(name, ("lineitem.tsv",), same_numbers(keys=1), contenders)
+    return Workload(name, ("lineitem.tsv",), same_numbers(keys=1), contenders, Speedup(ratio, True))
+
+
+def _groupby_csv() -> Workload:
+    """The same table with a header, and with quotes around its texts."""
+    query = "SELECT l15, count(*), sum(l6) FROM {} GROUP BY l15"
+    columns = {name: kind.duckdb for name, kind in LINEITEM.columns.items()}
+    source = f"read_csv('lineitem.csv', columns={columns}, header=true, auto_detect=false)"
+    call = "tabmill run groupby lineitem.csv --key l15 --agg count,sum:l6 -j 2"
+    contenders: Contenders = {
+        "tabmill": Shell(f'{call} | tail -n +2 > "$OUT"'),
+        "duckdb": DuckDB(query.format(source)),
+    }
+    return Workload("groupby-csv", ("lineitem.csv",), same_numbers(keys=1), contenders, Speedup(1))
+
+
+def _groupby_log() -> Workload:
+    """DuckDB reads the log as fields between spaces, which is far faster than a regex."""
+    columns = {f"c{n}": "VARCHAR" for n in range(1, 11)}
+    source = (
+        f"read_csv('access.log', columns={columns}, delim=' ', header=false, auto_detect=false)"
+    )
+    hour = "date_trunc('hour', strptime(c4, '[%d/%b/%Y:%H:%M:%S'))"
+    query = (
+        "SELECT strftime(h, '%Y-%m-%dT%H:%M:%SZ'), c7, n, s FROM"
+        f" (SELECT {hour} AS h, c7, count(*) AS n, sum(c8::BIGINT) AS s FROM {source} GROUP BY ALL)"
+    )
+    contenders: Contenders = {
+        "tabmill": tabmill(
+            "groupby access.log --format access-log --key time:hour,status --agg count,sum:bytes"
+        ),
+        "duckdb": DuckDB(query),
+    }
+    return Workload("groupby-log", ("access.log",), same_lines, contenders, Speedup(1))
+
+
+def _groupby_50m() -> Workload:
+    """Far more groups than the memory budget can hold."""
+    words = "tr ' ' '\\n' < 50m-words.txt | "
+    return Workload(
+        "groupby-50m",
+        ("50m-words.txt",),
+        distinct_words.digest,
+        {"tabmill": Shell(words + tabmill("groupby - --key 1 --memory 256M").script)},
+        MemoryLimit(256),
+        expected=distinct_words.expected_digest,
+    )
 
 
 WORKLOADS = (
     _distinct(),
     _groupby_few(),
-    _groupby("groupby-many", key=2),
-    _groupby("groupby-huge", key=1),
+    _groupby("groupby-many", key=2, ratio=2),
+    _groupby("groupby-huge", key=1, ratio=1.5),
+    _groupby_csv(),
+    _groupby_log(),
+    _groupby_50m(),
 )

@@ -80,6 +80,7 @@ def _index() -> Workload:
         return files.with_columns(pl.col("f").list.sort().list.join(","))
 
     contenders: Contenders = {
+        "tabmill": tabmill("index ."),
         "duckdb": DuckDB(
             "SELECT w, array_to_string(list_sort(list(f)), ',') FROM (SELECT DISTINCT w, f FROM"
             f" (SELECT unnest(string_split(t1, ' ')) AS w, filename AS f FROM {docs.duckdb})"
@@ -97,7 +98,7 @@ def _index() -> Workload:
             ' END {for (w in files) print w "\\t" substr(files[w], 2)}\' *.txt > "$OUT"'
         ),
     }
-    return Workload("index", ("docs",), same_lines, contenders, folder="docs")
+    return Workload("index", ("docs",), same_lines, contenders, Speedup(1.5, True), folder="docs")
 
 
 WORKLOADS = (

@@ -5,7 +5,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use job::properties::{MIN_SPLIT_SIZE, REDUCERS};
 use job::{
     Counters, Engine, Event, Events, InputFile, Job, Properties, RemoteFolder, Storage, paths,
@@ -180,14 +180,9 @@ impl Engine for HadoopEngine {
         defaults(input_bytes)
     }
 
-    /// Only the cluster knows its programs and classes.
+    /// Only the cluster knows its other programs and classes.
     fn check(&self, job: &Job) -> Result<()> {
-        if let Some(file) = job.shipped().find(|file| !paths::is_plain(&file.link)) {
-            bail!(
-                "Hadoop cannot ship a file under the name {}; rename it in plain letters",
-                file.link
-            );
-        }
+        tools::check(job, &self.tools)?;
         job.reducers().map(drop)
     }
 

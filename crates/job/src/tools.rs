@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use bstr::ByteSlice;
 
 use crate::{Job, Shipped, paths};
@@ -14,6 +14,24 @@ const MAX_SCRIPT_BYTES: u64 = 256 << 10;
 
 /// By default a JVM may fill four fifths of its container, which leaves no room for a command.
 const HEAP_SHARE: &str = "mapreduce.job.heap.memory-mb.ratio";
+
+/// Refuses what a cluster would refuse later: a mistyped `mr-*`, or a link that is no URI.
+pub fn check(job: &Job, folder: &Path) -> Result<()> {
+    for program in
+        job.commands().map(|command| command.program()).filter(|name| name.starts_with("mr-"))
+    {
+        let is_found =
+            folder.join(program).is_file() || job.shipped().any(|file| file.link == program);
+        ensure!(is_found, "`{program}` was not found in {}", folder.display());
+    }
+    match job.shipped().find(|file| !paths::is_plain(&file.link)) {
+        Some(file) => bail!(
+            "Hadoop cannot ship a file under the name {}; rename it in plain letters",
+            file.link
+        ),
+        None => Ok(()),
+    }
+}
 
 /// Ships the executables in `folder` that the job's commands or scripts name, and returns them.
 pub fn ship(job: &mut Job, folder: &Path) -> Result<Vec<PathBuf>> {

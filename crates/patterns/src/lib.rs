@@ -7,8 +7,12 @@
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
 mod combining;
+pub mod distinct;
+pub mod filter;
+pub mod groupby;
+pub mod index;
 mod memory;
-pub mod print;
+pub mod table;
 pub mod topk;
 pub mod wordcount;
 mod words;
@@ -22,4 +26,11 @@ pub enum Role<Flags: clap::Args> {
     Combine(Flags),
     /// Turn sorted keyed lines into the result
     Reduce(Flags),
+}
+
+impl<Flags: clap::Args> Role<Flags> {
+    fn flags(&self) -> &Flags {
+        let (Role::Map(flags) | Role::Combine(flags) | Role::Reduce(flags)) = self;
+        flags
+    }
 }

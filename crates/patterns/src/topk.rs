@@ -6,17 +6,17 @@
 use std::collections::BinaryHeap;
 use std::io;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use bstr::ByteSlice;
 use protocol::text::excerpt;
 use protocol::{Groups, Input, Output};
-use record::{Column, Number, key, locate};
+use record::{Column, Kind, Reader, Reading, key};
 
 use crate::{Role, memory};
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// The column of numbers to rank by: a number from 1, or `last`
+    /// The column to rank by, read as numbers unless it is typed
     #[arg(long, value_name = "COL", default_value = "1")]
     by: Column,
     /// How many rows to keep
@@ -28,6 +28,8 @@ pub struct Flags {
     /// Break ties column by column, not by the row's bytes; they differ only at control characters
     #[arg(long)]
     ties_by_column: bool,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 pub fn run(role: &Role<Flags>, input: &mut Input, output: &mut Output) -> Result<()> {
@@ -45,35 +47,26 @@ pub fn run(role: &Role<Flags>, input: &mut Input, output: &mut Output) -> Result
 }
 
 fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let (mut best, mut line) = (Best::new(flags.k), Vec::new());
-    let memory = memory::for_data()?;
-    while input.advance()? {
-        let (row, place) = (input.line(), || locate(input.line_number()));
-        if row.is_empty() {
-            continue;
-        }
-        let field = flags.by.field(row).with_context(place)?;
-        if field.is_empty() {
-            continue;
-        }
-        let number = Number::parse(field).map_err(|problem| {
-            anyhow!("{}, column {}: {} {problem}", place(), flags.by, excerpt(field))
-        })?;
+    let (mut best, mut line, mut scratch) = (Best::new(flags.k), Vec::new(), Vec::new());
+    let by = Column { descending: flags.by.descending == flags.smallest, ..flags.by.clone() };
+    let mut reader = Reader::new(input, &flags.reading, std::slice::from_ref(&by))?;
+    let (field, memory) = (reader.bind(&by, Kind::Number)?, memory::for_data()?);
+    reader.each_row(|layout, row| {
         line.clear();
-        key::push_number(&mut line, &number, !flags.smallest);
+        if !field.push_key(row, &mut line)? {
+            return Ok(());
+        }
         line.push(key::SEPARATOR);
         if best.may_take(&line) {
-            if flags.ties_by_column {
-                key::push_columns(&mut line, row);
-            } else {
-                key::push_text(&mut line, row);
-            }
+            let push = if flags.ties_by_column { key::push_columns } else { key::push_text };
+            push(&mut line, layout.whole(row, &mut scratch));
             best.offer(&line);
             if best.memory > memory {
                 best.flush(output)?;
             }
         }
-    }
+        Ok(())
+    })?;
     Ok(best.flush(output)?)
 }
 

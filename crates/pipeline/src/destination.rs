@@ -26,6 +26,11 @@ impl Destination {
         storage: Option<&dyn Storage>,
     ) -> Result<Destination> {
         let (folder, name) = (paths::without_file_scheme(folder)?, folder.display());
+        let folder =
+            paths::remote(folder).map_or(folder, |uri| Path::new(uri.trim_end_matches('/')));
+        let is_glob =
+            paths::remote(folder).is_some_and(|uri| uri.contains(['*', '?', '[', '{', '\\']));
+        ensure!(!is_glob, "Hadoop would take the output {name} for a glob; choose a plainer name");
         let Some(contents) = contents(folder, storage)? else {
             return Ok(Destination { folder: folder.to_owned(), replaces: false });
         };
@@ -59,7 +64,7 @@ impl Destination {
         let Some((uri, storage)) = paths::remote(&self.folder).zip(storage) else {
             return PendingOutput::new(&self.folder).map(Pending::Local);
         };
-        let parent = uri.trim_end_matches('/').rsplit_once('/').map_or(uri, |(parent, _)| parent);
+        let parent = uri.rsplit_once('/').map_or(uri, |(parent, _)| parent);
         Ok(Pending::Remote(RemoteFolder::new(storage, &format!("{parent}/"))?, storage))
     }
 

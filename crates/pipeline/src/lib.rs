@@ -32,4 +32,5 @@ mod template;
 pub use builtin::BUILT_IN;
 pub use call::{Call, Options, WrongCall};
 pub use definition::Pipeline;
+pub use explain::ClusterScript;
 pub use source::Source;

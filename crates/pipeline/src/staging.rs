@@ -45,8 +45,15 @@ pub fn stage(file: &InputFile, storage: Option<&dyn Storage>, scratch: &Path) ->
             );
             return Err(io::Error::new(io::ErrorKind::InvalidData, problem));
         }
+        // Few clusters have the native library that reads Zstandard.
+        let needs_unpacking =
+            storage.is_some() && file.uri().is_none() && Codec::of(name) == Some(Codec::Zstd);
         // Files under /proc claim to be empty.
-        if file.is_regular && (file.len > 0 || head.is_empty()) && !is_utf16(&head) {
+        if file.is_regular
+            && (file.len > 0 || head.is_empty())
+            && !is_utf16(&head)
+            && !needs_unpacking
+        {
             return Ok(file.clone());
         }
         let base = if Codec::of(name).is_some() { name.file_stem() } else { name.file_name() };

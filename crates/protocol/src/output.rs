@@ -25,6 +25,14 @@ impl Output {
         self.0.get_ref().reader_left
     }
 
+    /// Writes the rest of a file, leaving the copy to the kernel where it can.
+    #[doc(hidden)]
+    pub fn copy_file(&mut self, file: &mut File) -> io::Result<()> {
+        self.flush()?;
+        let stdout = self.0.get_mut();
+        io::copy(file, &mut stdout.file).map(drop).map_err(|error| stdout.explain(error))
+    }
+
     /// Writes `line` and a line break.
     #[inline]
     pub fn line(&mut self, line: &[u8]) -> io::Result<()> {
@@ -63,12 +71,16 @@ impl Write for Output {
     }
 }
 
+impl Stdout {
+    fn explain(&mut self, error: io::Error) -> io::Error {
+        self.reader_left = error.kind() == io::ErrorKind::BrokenPipe;
+        io::Error::new(error.kind(), format!("cannot write to stdout: {error}"))
+    }
+}
+
 impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes).map_err(|error| {
-            self.reader_left = error.kind() == io::ErrorKind::BrokenPipe;
-            io::Error::new(error.kind(), format!("cannot write to stdout: {error}"))
-        })
+        self.file.write(bytes).map_err(|error| self.explain(error))
     }
 
     fn flush(&mut self) -> io::Result<()> {

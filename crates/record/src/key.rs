@@ -4,7 +4,7 @@
 //! the [`SEPARATOR`] between its columns, sort before whatever a longer key has in their place,
 //! and `LC_ALL=C sort` agrees with Hadoop. Ordinary text stands for itself.
 
-use crate::number::{MAX_PLACES, Number};
+use crate::number::{Decimal, MAX_PLACES};
 
 /// Ends each column that another follows.
 pub const SEPARATOR: u8 = 0x0B;
@@ -27,6 +27,29 @@ pub fn push_text(key: &mut Vec<u8>, mut text: &[u8]) {
         text = &text[at + 1..];
     }
     key.extend_from_slice(text);
+}
+
+/// Appends a text column that sorts in reverse: each byte inverted, and then an end above all.
+pub fn push_text_descending(key: &mut Vec<u8>, text: &[u8]) {
+    for &byte in text {
+        match !byte {
+            u8::MAX => key.extend([u8::MAX, b'0']),
+            inverted => push_text(key, &[inverted]),
+        }
+    }
+    key.extend([u8::MAX, b'1']);
+}
+
+/// Appends the text of such a column.
+pub fn read_text_descending(column: &[u8], text: &mut Vec<u8>) {
+    let mut bytes = column.iter();
+    while let Some(&byte) = bytes.next() {
+        text.extend(match byte {
+            ESCAPE => bytes.next().map(|letter| !letter.wrapping_sub(CARET_OFFSET)),
+            u8::MAX => bytes.next().filter(|&&next| next == b'0').map(|_| 0),
+            _ => Some(!byte),
+        });
+    }
 }
 
 /// Appends each field of a tab-separated row as a text column.
@@ -79,27 +102,58 @@ pub fn to_text<'a>(column: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
 const ZERO: u8 = b'O';
 /// The exponents that fit in that byte. The byte on either side of them is followed by four digits.
 const SHORT_EXPONENTS: std::ops::RangeInclusive<i32> = -9..=33;
+const BELOW_SHORT: i32 = *SHORT_EXPONENTS.start() - 1;
+const ABOVE_SHORT: i32 = *SHORT_EXPONENTS.end() + 1;
 /// Ends a negative number, since it is greater than any that goes on with more digits.
 const NEGATIVE_END: u8 = b':';
 
 /// Appends a number column: its size, then its significant digits. Equal values give equal bytes.
-pub fn push_number(key: &mut Vec<u8>, number: &Number, descending: bool) {
-    if number.is_zero() {
-        return key.push(ZERO);
+#[inline]
+pub fn push_number(key: &mut Vec<u8>, number: &Decimal, descending: bool) {
+    number.with_digits(|negative, digits, exponent| {
+        let Some(last) = digits.iter().rposition(|&digit| digit != b'0') else {
+            return key.push(ZERO);
+        };
+        let mirrored = negative != descending;
+        let size = (exponent.clamp(BELOW_SHORT, ABOVE_SHORT) - BELOW_SHORT + 1) as u8;
+        key.push(if mirrored { ZERO - size } else { ZERO + size });
+        let start = key.len();
+        if !SHORT_EXPONENTS.contains(&exponent) {
+            key.extend(
+                [1000, 100, 10, 1].map(|place| b'0' + ((exponent + MAX_PLACES) / place % 10) as u8),
+            );
+        }
+        key.extend_from_slice(&digits[..=last]);
+        if mirrored {
+            key[start..].iter_mut().for_each(|digit| *digit = mirror(*digit));
+            key.push(NEGATIVE_END);
+        }
+    })
+}
+
+/// The number in such a column, if it is one.
+pub fn read_number(column: &[u8], descending: bool) -> Option<Decimal> {
+    let (&first, rest) = column.split_first()?;
+    if first == ZERO {
+        return Some(Decimal::ZERO);
     }
-    let mirrored = number.negative != descending;
-    let digit = |digit: u8| if mirrored { b'0' + b'9' - digit } else { digit };
-    let (below, above) = (SHORT_EXPONENTS.start() - 1, SHORT_EXPONENTS.end() + 1);
-    let size = (number.exponent.clamp(below, above) - below + 1) as u8;
-    key.push(if mirrored { ZERO - size } else { ZERO + size });
-    if !SHORT_EXPONENTS.contains(&number.exponent) {
-        let biased = number.exponent + MAX_PLACES;
-        key.extend([1000, 100, 10, 1].map(|place| digit(b'0' + (biased / place % 10) as u8)));
+    let mirrored = first < ZERO;
+    let rest = if mirrored { rest.strip_suffix(&[NEGATIVE_END])? } else { rest };
+    let mut digits = rest.iter().map(|&digit| if mirrored { mirror(digit) } else { digit });
+    let mut exponent = i32::from(first.abs_diff(ZERO)) + BELOW_SHORT - 1;
+    if !rest.iter().all(u8::is_ascii_digit) {
+        return None;
+    } else if !SHORT_EXPONENTS.contains(&exponent) {
+        exponent = digits.by_ref().take(4).fold(0, |sum, digit| 10 * sum + i32::from(digit - b'0'))
+            - MAX_PLACES;
     }
-    key.extend(number.digits().map(digit));
-    if mirrored {
-        key.push(NEGATIVE_END);
-    }
+    let scale = digits.len() as i64 - i64::from(exponent);
+    Some(Decimal::from_digits(mirrored != descending, digits, scale))
+}
+
+#[inline]
+fn mirror(digit: u8) -> u8 {
+    b'0' + b'9' - digit
 }
 
 #[cfg(test)]
@@ -110,8 +164,9 @@ mod tests {
     use super::*;
 
     fn number_line(text: &str, descending: bool) -> Vec<u8> {
-        let mut key = Vec::new();
-        push_number(&mut key, &Number::parse(text.as_bytes()).unwrap(), descending);
+        let (mut key, number) = (Vec::new(), Decimal::parse(text.as_bytes(), b'.').unwrap());
+        push_number(&mut key, &number, descending);
+        assert_eq!(read_number(&key, descending), Some(number));
         [&key[..], b"\t"].concat()
     }
 
@@ -122,6 +177,19 @@ mod tests {
             prop_assert!(key_a.iter().all(|&byte| byte > b'\r'));
             prop_assert_eq!([&key_a[..], b"\t"].concat().cmp(&[&key_b[..], b"\t"].concat()), a.cmp(&b));
             prop_assert_eq!(to_text(&key_a, &mut Vec::new()).to_vec(), a);
+        }
+
+        #[test]
+        fn descending_text_reverses_its_order(a in vec(-20..3i8, 0..4), b in vec(-20..3i8, 0..4)) {
+            let [a, b] = [a, b].map(|text| text.iter().map(|&byte| byte as u8).collect::<Vec<_>>());
+            let [key_a, key_b] = [&a, &b].map(|text| {
+                let (mut key, mut back) = (Vec::new(), Vec::new());
+                push_text_descending(&mut key, text);
+                read_text_descending(&key, &mut back);
+                assert!(back == *text && key.iter().all(|&byte| byte > b'\r'));
+                key
+            });
+            prop_assert_eq!(key_a.cmp(&key_b), b.cmp(&a));
         }
 
         /// With so few digits, floats are an exact model of the order.

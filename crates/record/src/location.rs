@@ -1,8 +1,11 @@
-//! Where a line of a task's input stands in the user's file.
+//! Which of the user's files a task reads, and where in it a line stands.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
 
+use anyhow::{Context, Result};
+use protocol::text::{full_uri, push_escaped, push_unescaped};
 use protocol::{LineReader, task};
 
 /// Names the line with this number in the task's input, for an error message.
@@ -27,4 +30,47 @@ fn lines_before_split(path: &str, start: u64) -> io::Result<u64> {
     let mut lines = LineReader::new(File::open(path)?.take(start + 1));
     while lines.advance()? {}
     Ok(lines.line_number())
+}
+
+/// The names that a pipeline's `$(input.names)` table gives this task's file: one for each time
+/// that the input holds it.
+pub fn names_of_input(table: &Path) -> Result<Vec<Vec<u8>>> {
+    let uri = full_uri(&task::input_file().context("the input file is unknown outside a job")?);
+    let file = File::open(table).with_context(|| format!("cannot read {}", table.display()))?;
+    // A URI that was typed without a host has one by now.
+    let (scheme, rest) = uri.split_once("://").unwrap_or_default();
+    let without_host = format!("{scheme}:///{}", rest.split_once('/').unwrap_or_default().1);
+    let names = look_up(&file, &uri)?;
+    Ok(if names.is_empty() { look_up(&file, &without_host)? } else { names })
+}
+
+/// A binary search, since there may be a million files and a task for each.
+fn look_up(table: &File, uri: &str) -> io::Result<Vec<Vec<u8>>> {
+    let mut wanted = Vec::new();
+    push_escaped(&mut wanted, uri.as_bytes());
+    wanted.push(b'\t');
+    let lines_after = |position: u64| {
+        let mut reader = BufReader::new(table);
+        reader.seek(SeekFrom::Start(position))?;
+        io::Result::Ok(reader.split(b'\n').skip(usize::from(position > 0)))
+    };
+    let (mut low, mut high) = (0, table.metadata()?.len());
+    while high - low > 4096 {
+        let middle = low.midpoint(high);
+        match lines_after(middle)?.next().transpose()? {
+            Some(line) if line < wanted => low = middle,
+            _ => high = middle,
+        }
+    }
+    let mut names = Vec::new();
+    for line in lines_after(low)? {
+        match line? {
+            line if line.starts_with(&wanted) => {
+                push_unescaped(names.push_mut(Vec::new()), &line[wanted.len()..])
+            }
+            line if line > wanted => break,
+            _ => {}
+        }
+    }
+    Ok(names)
 }

@@ -15,6 +15,73 @@ pub fn find_all<const N: usize>(text: &[u8], wanted: [u8; N], masks: &mut Vec<u6
     }
 }
 
+/// Fills `edges` with 0, and then the position after each set bit of `masks`.
+pub fn edges(masks: &[u64], edges: &mut Vec<u32>) {
+    with_bit_instructions(
+        #[inline(always)]
+        || {
+            let total: usize = masks.iter().map(|mask| mask.count_ones() as usize).sum();
+            // Eight are written at a time, wanted or not, which spares a branch for each.
+            edges.resize(1 + total + 8, 0);
+            let mut count = 1;
+            for (after, &mask) in (1..).step_by(64).zip(masks) {
+                let (mut rest, end) = (mask, count + mask.count_ones() as usize);
+                while count < end {
+                    for edge in &mut edges[count..count + 8] {
+                        *edge = after + rest.trailing_zeros();
+                        rest &= rest.wrapping_sub(1);
+                    }
+                    count += 8;
+                }
+                count = end;
+            }
+            edges.truncate(count);
+        },
+    );
+}
+
+/// Fills `places` with 0, and then the index among the [`edges`] of `all` of each bit of `some`.
+pub fn places(all: &[u64], some: &[u64], places: &mut Vec<u32>) {
+    with_bit_instructions(
+        #[inline(always)]
+        || {
+            let total: usize = some.iter().map(|mask| mask.count_ones() as usize).sum();
+            places.resize(1 + total + 2, 0);
+            let (mut count, mut before) = (1, 0);
+            for (&all, &some) in all.iter().zip(some) {
+                let (mut rest, end) = (some, count + some.count_ones() as usize);
+                loop {
+                    for place in &mut places[count..count + 2] {
+                        *place = before + (all & (rest ^ rest.wrapping_sub(1))).count_ones();
+                        rest &= rest.wrapping_sub(1);
+                    }
+                    count += 2;
+                    if count >= end {
+                        break;
+                    }
+                }
+                (count, before) = (end, before + all.count_ones());
+            }
+            places.truncate(count);
+        },
+    );
+}
+
+/// Runs `work` compiled for the instructions that count and clear bits, if the processor has them.
+#[inline(always)]
+fn with_bit_instructions(work: impl FnOnce()) {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("popcnt") {
+        #[target_feature(enable = "bmi1,popcnt")]
+        fn run(work: impl FnOnce()) {
+            work();
+        }
+        // SAFETY: the processor has just been found to have both.
+        return unsafe { run(work) };
+    }
+    work();
+}
+
 fn scan_blocks<const N: usize>(blocks: &[[u8; 64]], wanted: [u8; N], masks: &mut Vec<u64>) {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
@@ -78,6 +145,16 @@ mod tests {
             for (block, &mask) in text.as_chunks().0.iter().zip(&model) {
                 prop_assert_eq!(portable_mask(block, wanted), mask);
             }
+
+            let (mut spaces, mut all_edges, mut space_places) = (Vec::new(), Vec::new(), Vec::new());
+            find_all(&text, [b' '], &mut spaces);
+            edges(&masks, &mut all_edges);
+            places(&masks, &spaces, &mut space_places);
+            let after = |wanted: &[u8]| -> Vec<_> {
+                (0..=text.len() as u32).filter(|&at| at == 0 || wanted.contains(&text[at as usize - 1])).collect()
+            };
+            prop_assert_eq!(&all_edges, &after(&wanted));
+            prop_assert_eq!(space_places.iter().map(|&place| all_edges[place as usize]).collect::<Vec<_>>(), after(b" "));
         }
     }
 }

@@ -11,6 +11,7 @@
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
 mod buffer;
+mod external;
 mod merge;
 mod reader;
 mod record;
@@ -19,6 +20,7 @@ mod store;
 mod tournament;
 
 pub use buffer::Sorted;
+pub use external::ExternalSort;
 pub use merge::{Merged, merge};
 pub use record::Record;
 pub use sorter::Sorter;

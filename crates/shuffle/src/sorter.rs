@@ -42,6 +42,17 @@ impl<'s> Sorter<'s> {
         self.buffer.memory() >= self.limit
     }
 
+    /// Empties the buffer through `visit`, in order, without making a run.
+    pub(crate) fn drain<E>(&mut self, visit: impl FnMut(Record) -> Result<(), E>) -> Result<(), E> {
+        self.buffer
+            .sort(self.parallel)
+            .into_iter()
+            .flat_map(|(_, sorted)| sorted)
+            .try_for_each(visit)?;
+        self.buffer.clear(2 * self.limit);
+        Ok(())
+    }
+
     /// Turns the buffered records into a run.
     pub fn spill(&mut self) -> io::Result<Run> {
         self.spill_through(|mut sorted, run| sorted.try_for_each(|record| run.push(record)))

@@ -10,32 +10,28 @@ use std::io;
 
 use protocol::Input;
 
-use crate::combining::{Probe, Table};
+use crate::combining::{MAX_TABLE_BYTES, Probe, Table};
 use pieces::{BATCH, Pieces};
 use unicode::Refiner;
 
 /// How text is cut into words.
 #[derive(clap::Args)]
 pub struct Tokens {
-    /// What a word is
-    #[arg(long, value_enum, default_value_t)]
-    tokens: Kind,
+    /// What a word is [default: whitespace]
+    #[arg(long, value_enum)]
+    pub tokens: Option<Kind>,
     /// Put words in lower case, in any script
     #[arg(long)]
-    lowercase: bool,
+    pub lowercase: bool,
 }
 
-#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
-enum Kind {
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
+pub enum Kind {
     /// Whatever stands between ASCII white space, as in Hadoop's example
-    #[default]
     Whitespace,
     /// Unicode words without their punctuation, with Chinese cut by a dictionary
     Words,
 }
-
-/// A larger table no longer saves the shuffle more than it costs to fill.
-const MAX_TABLE_BYTES: usize = 256 << 20;
 
 impl Tokens {
     /// Gives `emit` each word with a count. A word comes again each time the memory fills up.
@@ -45,10 +41,10 @@ impl Tokens {
         memory: usize,
         mut emit: impl FnMut(&[u8], u64) -> io::Result<()>,
     ) -> io::Result<()> {
-        if self.tokens == Kind::Whitespace && !self.lowercase {
+        if self.tokens != Some(Kind::Words) && !self.lowercase {
             return count_pieces(input, memory.min(MAX_TABLE_BYTES), emit);
         }
-        let mut refiner = Refiner::new(self.tokens == Kind::Words, self.lowercase);
+        let mut refiner = Refiner::new(self.tokens == Some(Kind::Words), self.lowercase);
         let memory = memory.saturating_sub(refiner.memory()).max(memory / 4).min(MAX_TABLE_BYTES);
         let mut words = Table::<u64>::new(memory / 2, 2);
         count_pieces(input, memory / 2, |piece, count| {

@@ -1,25 +1,34 @@
 //! The script's commands for a cluster.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use job::{InputFile, Job, flags, paths, tools};
+use protocol::task::MEMORY_VARIABLE;
 
 use super::Form;
 use super::script::{Script, variable, word, words};
 
-pub struct Hadoop {
+pub struct ClusterScript {
     pub tools: PathBuf,
+    /// For each `mr-*` task.
+    pub memory: Option<usize>,
+    /// A URI. By default, `/tmp` on the default file system.
+    pub temporary_root: Option<String>,
 }
 
-impl Form for Hadoop {
+impl Form for ClusterScript {
     fn begin(&self, script: &mut Script) {
+        let default = r#"$(hadoop fs -df / | awk 'NR == 2 { sub("/$", "", $1); print $1 }')/tmp"#;
+        let root = self.temporary_root.as_deref().map_or(default.to_owned(), word);
+        script.line(r#": "${STREAMING_JAR:=$(ls "$HADOOP_HOME"/share/hadoop/tools/lib/hadoop-streaming-*.jar)}""#);
+        script.line(format!("export LC_ALL=C.UTF-8\nroot={root}"));
         script.line(
-            r#": "${STREAMING_JAR:=$(ls "$HADOOP_HOME"/share/hadoop/tools/lib/hadoop-streaming-*.jar)}"
-work=$(hadoop fs -df / | awk 'NR == 2 { sub("/$", "", $1); print $1 }')/tmp/tabmill-${here##*.}
+            r#"work=$root/tabmill-${here##*.}
 trap 'rm -rf "$here"; hadoop fs -rm -r -f -skipTrash "$work" >&2' EXIT
 trap 'exit 1' HUP INT TERM
-hadoop fs -mkdir -p "$work""#,
+hadoop fs -mkdir -p "$root"
+hadoop fs -Dfs.permissions.umask-mode=077 -mkdir "$work""#,
         );
     }
 
@@ -49,8 +58,25 @@ hadoop fs -mkdir -p "$work""#,
     }
 
     /// Run from a folder of its own, since the local runner links the shipped files into it.
-    fn job(&self, mut job: Job) -> Result<String> {
+    fn job(&self, script: &mut Script, mut job: Job, uploads: usize) -> Result<String> {
+        tools::check(&job, &self.tools)?;
         tools::ship(&mut job, &self.tools)?;
+        job.env
+            .splice(..0, self.memory.map(|bytes| (MEMORY_VARIABLE.to_owned(), bytes.to_string())));
+        for file in job.files.iter_mut().filter(|file| file.source.starts_with('/')) {
+            if !file.source.split('/').all(paths::is_plain) {
+                let link =
+                    format!("{}/{}", variable("here"), paths::plain_name(0, Path::new(&file.link)));
+                script.line(format!("ln -sfn {} {}", word(&file.source), word(&link)));
+                file.source = link;
+            }
+        }
+        let folder = format!("{}/input", variable("work"));
+        let uploaded: std::collections::HashSet<_> =
+            job.inputs.iter().filter(|input| input.starts_with(&folder)).collect();
+        if uploaded.len() == uploads && job.inputs.len() == uploads {
+            job.inputs = vec![folder];
+        }
         let options = flags::print(&job);
         let options = options
             .iter()
@@ -70,17 +96,15 @@ hadoop fs -mkdir -p "$work""#,
         "hadoop fs -mkdir"
     }
 
-    fn collect(&self, script: &mut Script, remote: Option<&str>, beside: &[&str]) {
-        let Some(uri) = remote else {
-            return script.line("hadoop fs -get \"$result\" \"$here/result\"");
-        };
-        for name in beside {
-            script.line(format!("hadoop fs -put \"$here\"/{} \"$result\"", word(name)));
+    fn concatenate(&self, is_compressed: bool) -> &'static str {
+        if is_compressed {
+            r#"hadoop fs -text "file://$here/result/part-*""#
+        } else {
+            r#"cat "$here"/result/part-*"#
         }
-        script.line(format!(
-            "! hadoop fs -test -e {0} || {{ echo {0} exists >&2; exit 1; }}",
-            word(uri)
-        ));
-        script.line(format!("hadoop fs -cp \"$result\" {}", word(uri)));
+    }
+
+    fn fetch(&self, script: &mut Script) {
+        script.line(r#"hadoop fs -get "$result" "$here/result""#);
     }
 }

@@ -9,13 +9,15 @@ mod script;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use job::{Events, InputFile, Job, Properties};
+use job::{Events, InputFile, Job, Properties, paths};
 
 use crate::call::{Call, WrongCall};
 use crate::comparison::Comparison;
 use crate::definition::{PREVIOUS, RESULT, Step};
+use crate::destination::Destination;
 use crate::print;
 use crate::scope::Value;
+pub use hadoop::ClusterScript;
 use script::{Script, variable, word};
 
 /// What differs between the kinds of script.
@@ -26,8 +28,8 @@ trait Form {
     /// Returns the URI of each file.
     fn import(&self, script: &mut Script, files: Vec<&InputFile>) -> Result<Vec<String>>;
 
-    /// A command that runs the job.
-    fn job(&self, job: Job) -> Result<String>;
+    /// A command that runs the job. `uploads` is the number of local files in all.
+    fn job(&self, script: &mut Script, job: Job, uploads: usize) -> Result<String>;
 
     /// A command that adds up a counter from what that one wrote to stderr.
     fn counter(&self, name: &str, log: &str) -> String;
@@ -35,20 +37,23 @@ trait Form {
     /// A command that makes the empty output of a job that is skipped.
     fn make_folder(&self) -> &'static str;
 
-    /// Moves `result` to a URI, or else to `$here/result`.
-    fn collect(&self, script: &mut Script, remote: Option<&str>, beside: &[&str]);
+    /// Brings `result` to `$here/result`.
+    fn fetch(&self, script: &mut Script);
+
+    /// A command that prints the parts there.
+    fn concatenate(&self, is_compressed: bool) -> &'static str;
 }
 
 impl<'a> Call<'a> {
     /// The jobs as plain `hadoop jar` commands.
     pub fn as_hadoop_script(
         mut self,
+        form: &ClusterScript,
         defaults: fn(u64) -> Properties,
         events: &dyn Events,
     ) -> Result<String> {
         self.settle(defaults, events)?;
-        let form = hadoop::Hadoop { tools: self.options.tools.clone() };
-        self.script(&form).context(WrongCall)
+        self.script(form).context(WrongCall)
     }
 
     fn script(mut self, form: &dyn Form) -> Result<String> {
@@ -64,6 +69,7 @@ impl<'a> Call<'a> {
         script.line("set -eu\nhere=$(mktemp -d)");
         script.line(format!("PATH={}:$PATH", word(&self.options.tools.to_string_lossy())));
         form.begin(&mut script);
+        self.refuse_existing_output(&mut script);
         self.inputs.locations = form.import(&mut script, self.inputs.files().collect())?;
         for (name, lines) in self.tables() {
             let lines: Vec<_> = lines.iter().map(|line| String::from_utf8_lossy(line)).collect();
@@ -132,7 +138,22 @@ impl<'a> Call<'a> {
     fn round(&mut self, script: &mut Script, form: &dyn Form, step: &'a Step) -> Result<()> {
         let (name, counters) =
             (format!("job{}", step.position), self.counters_of(step).collect::<Vec<_>>());
-        let command = form.job(self.job(step, &variable(&name))?)?;
+        let job = self.job(step, &variable(&name))?;
+        let uncertain = self
+            .steps
+            .iter()
+            .filter(|other| other.name != step.name && self.depends_on_jobs(other));
+        if let Some(other) = uncertain
+            .map(|other| &other.name)
+            .find(|&other| job.shipped().any(|file| file.link == *other))
+        {
+            bail!(
+                "a script cannot leave `$({other})` out of the job `{}` when a counter skips it",
+                step.name
+            );
+        }
+        let command =
+            form.job(script, job, self.inputs.files().filter(|file| file.uri().is_none()).count())?;
         if counters.is_empty() {
             script.line(command);
         } else {
@@ -167,40 +188,66 @@ impl<'a> Call<'a> {
         ))
     }
 
+    fn refuse_existing_output(&self, script: &mut Script) {
+        let Some(Destination { folder, .. }) =
+            self.destination.as_ref().filter(|_| !self.options.overwrite)
+        else {
+            return;
+        };
+        let test = if paths::remote(folder).is_some() { "hadoop fs -test" } else { "test" };
+        script.line(format!(
+            "! {test} -e {0} || {{ echo {0} exists >&2; exit 1; }}",
+            word(&folder.to_string_lossy())
+        ));
+    }
+
     fn ending(&self, script: &mut Script, form: &dyn Form) -> Result<()> {
-        let beside = self.beside()?;
-        for (name, lines) in &beside {
-            script.line(format!("{} > \"$here\"/{}", script::lines(lines), word(name)));
+        let output = self.destination.as_ref().map(|destination| &destination.folder);
+        let is_remote = output.is_some_and(|folder| paths::remote(folder).is_some());
+        if !is_remote {
+            form.fetch(script);
         }
-        let names: Vec<_> = beside.iter().map(|&(name, _)| name).collect();
-        let output = self.options.output.as_deref();
-        let remote = output.and_then(job::paths::remote);
-        form.collect(script, remote, &names);
-        if remote.is_some() {
+        for (name, lines) in self.beside()? {
+            let into =
+                if is_remote { "| hadoop fs -put - \"$result\"" } else { "> \"$here\"/result" };
+            script.line(format!("{} {into}/{}", script::lines(&lines), word(name)));
+        }
+        let Some(folder) = output else { return self.printing(script, form) };
+        let (tool, result) =
+            if is_remote { ("hadoop fs -", "$result") } else { ("", "$here/result") };
+        let folder = if is_remote { folder.clone() } else { std::path::absolute(folder)? };
+        let [parent, folder] =
+            [folder.parent().unwrap_or(&folder), &folder].map(|path| word(&path.to_string_lossy()));
+        if self.options.overwrite {
+            script.line(format!("! {tool}test -e {folder}/_SUCCESS || {tool}rm -r {folder}"));
+        }
+        script.line(format!("{tool}mkdir -p {parent}"));
+        script.line(format!(
+            "{tool}{} \"{result}\" {folder}",
+            if is_remote { "cp" } else { "mv -T" }
+        ));
+        Ok(())
+    }
+
+    fn printing(&self, script: &mut Script, form: &dyn Form) -> Result<()> {
+        const COMPRESS: &str = "mapreduce.output.fileoutputformat.compress";
+        let compresses = |step: &&Step| {
+            step.job(&self.scope, "/").is_ok_and(|job| job.properties.flag(COMPRESS) == Some(true))
+        };
+        let concatenate = form.concatenate(self.steps.iter().any(compresses));
+        let Some(printer) = &self.pipeline.print else {
+            script.line(concatenate);
             return Ok(());
-        }
-        names
-            .iter()
-            .for_each(|name| script.line(format!("mv \"$here\"/{} \"$here/result\"", word(name))));
-        let concatenate = "cat \"$here\"/result/part-*";
-        script.line(match (output, &self.pipeline.print) {
-            (Some(folder), _) => {
-                format!("mv -T -- \"$here/result\" {}", word(&folder.to_string_lossy()))
-            }
-            (None, None) => concatenate.to_owned(),
-            (None, Some(printer)) => {
-                let command =
-                    print::command(&self.scope, &format!("{}/result", variable("here")), printer)?;
-                let feed =
-                    if printer.names(RESULT) { String::new() } else { format!("{concatenate} | ") };
-                let folder = std::path::absolute(Path::new(".").join(&printer.source.folder))?;
-                format!(
-                    "{feed}(cd {} && {})",
-                    word(&folder.to_string_lossy()),
-                    script::command(&command)
-                )
-            }
-        });
+        };
+        let command =
+            print::command(&self.scope, &format!("{}/result", variable("here")), printer)?;
+        let feed = if printer.names(RESULT) { String::new() } else { format!("{concatenate} | ") };
+        let folder = std::path::absolute(Path::new(".").join(&printer.source.folder))?;
+        script.line(format!(
+            "{feed}(cd {} && {})",
+            word(&folder.to_string_lossy()),
+            script::command(&command)
+        ));
         Ok(())
     }
 }

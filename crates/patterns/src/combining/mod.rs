@@ -4,10 +4,17 @@
 //! so that a lookup is one cache miss, and splits a lookup in two, so that a batch of them can
 //! wait for memory together.
 
+mod keys;
+
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 use protocol::prefetch::prefetch;
+
+pub use keys::{BATCH, KeySet, Keys};
+
+/// A larger table no longer saves the shuffle more than it costs to fill.
+pub const MAX_TABLE_BYTES: usize = 256 << 20;
 
 const INLINE_BYTES: usize = 15;
 const FIRST_SLOTS: usize = 1 << 10;

@@ -1,0 +1,28 @@
+use std::process::ExitCode;
+
+use clap::Parser;
+use patterns::filter;
+
+#[global_allocator]
+static ALLOCATOR: protocol::HugePages = protocol::HugePages;
+
+/// Keep some rows and some columns.
+#[derive(Parser)]
+#[command(name = "mr-filter", version, after_help = HELP)]
+enum Cli {
+    /// Write the rows that match, in their order
+    Map(filter::Flags),
+}
+
+const HELP: &str = "\
+In a pipe:
+  cat access.log | mr-filter map --format access-log --where 'status >= 500' --select ip,path
+
+On Hadoop:
+  hadoop jar hadoop-streaming.jar -D stream.map.output=keyonlytext -files mr-filter \\
+    -input in.tsv -output large -mapper 'mr-filter map --where 2>100' -reducer NONE";
+
+fn main() -> ExitCode {
+    let Cli::Map(flags) = Cli::parse();
+    protocol::run(|input, output| filter::map(&flags, input, output))
+}

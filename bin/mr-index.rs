@@ -1,0 +1,33 @@
+use std::process::ExitCode;
+
+use clap::Parser;
+use patterns::{Role, index};
+
+#[global_allocator]
+static ALLOCATOR: protocol::HugePages = protocol::HugePages;
+
+/// List the files that hold each word.
+#[derive(Parser)]
+#[command(name = "mr-index", version, after_help = HELP)]
+struct Cli {
+    #[command(subcommand)]
+    role: Role<index::Flags>,
+}
+
+const HELP: &str = "\
+The mapper holds a table of words within TABMILL_TASK_MEMORY; the other roles hold one file's name.
+
+In a pipe:
+  for f in *.txt; do mr-index map --name $f < $f; done | LC_ALL=C sort | mr-index reduce
+
+On Hadoop:
+  hadoop jar hadoop-streaming.jar -D stream.map.output=keyonlytext \\
+    -D stream.reduce.input=keyonlytext -D stream.reduce.output=keyonlytext \\
+    -D mapreduce.partition.keypartitioner.options=-k1,1 -files mr-index \\
+    -partitioner org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner -input books -output index \\
+    -mapper 'mr-index map' -combiner 'mr-index combine' -reducer 'mr-index reduce'";
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    protocol::run(|input, output| index::run(&cli.role, input, output))
+}

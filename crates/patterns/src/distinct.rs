@@ -1,0 +1,72 @@
+//! Distinct rows, keys or words. The wire carries the key alone.
+
+use anyhow::Result;
+use protocol::{Groups, Input, Output};
+use record::{Columns, Key, Layout, Reader, Reading, key};
+
+use crate::combining::{KeySet, MAX_TABLE_BYTES};
+use crate::words::Tokens;
+use crate::{Role, memory};
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// The columns to take [default: the whole row]
+    #[arg(long, value_name = "COLS", conflicts_with = "tokens")]
+    key: Option<Columns>,
+    #[command(flatten)]
+    words: Tokens,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(role: &Role<Flags>, input: &mut Input, output: &mut Output) -> Result<()> {
+    let flags = match role {
+        Role::Map(flags) if flags.words.tokens.is_some() => return map_words(flags, input, output),
+        Role::Map(flags) => return map_rows(flags, input, output),
+        Role::Combine(_) => return each_key(input, |key| Ok(output.line(key)?)),
+        Role::Reduce(flags) => flags,
+    };
+    let columns = Columns::of(&flags.key);
+    let types = Layout::new(&flags.reading, columns)?.types_of(columns);
+    let (mut scratch, mut line) = (Vec::new(), Vec::new());
+    each_key(input, |key| {
+        if types.is_empty() {
+            return Ok(output.line(key::to_text(key, &mut scratch))?);
+        }
+        line.clear();
+        Key::write(&types, key, &mut scratch, &mut line)?;
+        Ok(output.line(&line)?)
+    })
+}
+
+fn map_words(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let mut scratch = Vec::new();
+    let emit = |word: &[u8], _| output.line(key::from_text(word, &mut scratch));
+    Ok(flags.words.count(input, memory::for_data()?, emit)?)
+}
+
+fn map_rows(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    anyhow::ensure!(!flags.words.lowercase, "--lowercase needs --tokens");
+    let columns = Columns::of(&flags.key);
+    let mut reader = Reader::new(input, &flags.reading, columns)?;
+    let (columns, mut scratch) = (Key::bind(&mut reader, columns)?, Vec::new());
+    let mut set = KeySet::new(memory::for_data()?.min(MAX_TABLE_BYTES));
+    reader.each_row(|layout, row| {
+        let write = |into: &mut Vec<u8>| {
+            if columns.0.is_empty() {
+                key::push_text(into, layout.whole(row, &mut scratch));
+            }
+            columns.push(row, into).map(|_| true)
+        };
+        set.add(write, |key| output.line(key))
+    })?;
+    Ok(set.finish(|key| output.line(key))?)
+}
+
+fn each_key(input: &mut Input, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    let mut groups = Groups::new(input);
+    while let Some(group) = groups.next_group()? {
+        visit(group.key())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! Several columns as one key.
+
+use std::io::Read;
+
+use anyhow::{Context, Result};
+use protocol::text::excerpt;
+
+use crate::batch::Row;
+use crate::column::{Column, Kind};
+use crate::field::{Field, Type};
+use crate::key::SEPARATOR;
+use crate::reader::Reader;
+
+/// Above the first byte of any number, and of the mark before any text.
+const MISSING_LAST: u8 = b'~';
+const PRESENT: u8 = b'=';
+
+#[derive(Clone)]
+pub struct Key(pub Vec<Field>);
+
+impl Key {
+    /// Columns compare as bytes unless they are typed.
+    pub fn bind(reader: &mut Reader<impl Read>, columns: &[Column]) -> Result<Key> {
+        columns.iter().map(|column| reader.bind(column, Kind::Text)).collect::<Result<_>>().map(Key)
+    }
+
+    /// Appends the row's key, in which missing values come first. False if one is missing.
+    #[inline(always)]
+    pub fn push(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
+        let mut is_whole = true;
+        for (index, field) in self.0.iter().enumerate() {
+            if index > 0 {
+                into.push(SEPARATOR);
+            }
+            is_whole &= field.push_key(row, into)?;
+        }
+        Ok(is_whole)
+    }
+
+    /// Appends a key in which missing values come last, and that ends in a separator.
+    #[inline(always)]
+    pub fn push_for_sort(&self, row: &Row, into: &mut Vec<u8>) -> Result<()> {
+        for field in &self.0 {
+            let start = into.len();
+            if field.typed.kind == Kind::Text {
+                into.push(PRESENT);
+            }
+            if !field.push_key(row, into)? {
+                into.truncate(start);
+                into.push(MISSING_LAST);
+            }
+            into.push(SEPARATOR);
+        }
+        Ok(())
+    }
+
+    /// Appends the tab-separated fields of a key that [`Key::push`] wrote.
+    #[inline]
+    pub fn write(
+        types: &[Type],
+        key: &[u8],
+        scratch: &mut Vec<u8>,
+        into: &mut Vec<u8>,
+    ) -> Result<()> {
+        let mut rest = key;
+        for (index, typed) in types.iter().enumerate() {
+            let is_last = index + 1 == types.len();
+            let end = if is_last {
+                Some(rest.len())
+            } else {
+                rest.iter().position(|&byte| byte == SEPARATOR)
+            };
+            let written =
+                end.and_then(|end| typed.write_key(rest.split_off(..end)?, scratch, into));
+            written.with_context(|| {
+                format!("the key {} is not from a mapper with the same flags", excerpt(key))
+            })?;
+            into.extend(rest.split_off_first().map(|_| b'\t'));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,203 @@
+//! A table's format and names, with which columns become fields.
+
+use anyhow::{Context, Result, bail, ensure};
+use protocol::text::excerpt;
+
+use crate::batch::Row;
+use crate::column::{Column, Kind, Reference};
+use crate::field::{Escape, Field, Type};
+use crate::formats::{Parser, Paths, Template};
+use crate::names::Names;
+use crate::reading::{Format, Reading};
+
+pub struct Layout {
+    pub format: Format,
+    pub names: Option<Names>,
+    /// Whether each file starts with a row of names.
+    pub has_header: bool,
+    pub(crate) flags: Reading,
+    pub(crate) parser: Parser,
+    /// The fields that a row must have for the columns that are bound, and the last of those.
+    pub(crate) needed: (usize, String),
+}
+
+impl Layout {
+    /// `used` are the columns that the job uses, besides those of its conditions.
+    pub fn new(flags: &Reading, used: &[Column]) -> Result<Layout> {
+        let format = flags.format.unwrap_or(if flags.log_format.is_some() {
+            Format::AccessLog
+        } else {
+            Format::Tsv
+        });
+        let is_named = flags.named(used).next().is_some();
+        let has_header = format.is_delimited()
+            && !flags.no_header
+            && (flags.header || format == Format::Csv || is_named);
+        let parser = match format {
+            Format::Tsv => Parser::plain(flags.delimiter.unwrap_or(b'\t'), flags.escaped.clone()),
+            Format::Csv => Parser::csv(flags.delimiter.unwrap_or(b',')),
+            Format::Jsonl => Parser::Json(Paths::default()),
+            Format::AccessLog => Parser::Log(Template::new(flags.log_format.as_deref())?),
+        };
+        let names = match &parser {
+            Parser::Log(template) => Some(template.names.clone()),
+            Parser::Json(_) => None,
+            _ => flags.columns.clone(),
+        };
+        Ok(Layout {
+            format,
+            names,
+            has_header,
+            flags: flags.clone(),
+            parser,
+            needed: (0, String::new()),
+        })
+    }
+
+    /// This needs no header, so a reducer can ask too. `kind` is for a column that has none.
+    pub fn type_of(&self, column: &Column, kind: Kind) -> Type {
+        let place = self.place(column).ok();
+        let kind = column.kind.unwrap_or(if self.is_log_column(place, "time") {
+            Kind::Time(None)
+        } else {
+            kind
+        });
+        Type {
+            kind,
+            descending: column.descending,
+            escape: self.escape(place.unwrap_or(usize::MAX)),
+        }
+    }
+
+    pub fn types_of(&self, columns: &[Column]) -> Vec<Type> {
+        columns.iter().map(|column| self.type_of(column, Kind::Text)).collect()
+    }
+
+    pub fn bind(&mut self, column: &Column, kind: Kind) -> Result<Field> {
+        let label = column.reference.to_string();
+        let place = match (&mut self.parser, &column.reference) {
+            (Parser::Json(paths), Reference::Name { name, is_quoted }) => {
+                paths.want(name.split(|c| c == '.' && !is_quoted))
+            }
+            (Parser::Json(_), _) => {
+                bail!("JSON has no column {label}; give a name, or a path such as user.id")
+            }
+            _ => self.place(column)?,
+        };
+        self.needed = self
+            .needed
+            .clone()
+            .max((if place == usize::MAX { 1 } else { place + 1 }, label.clone()));
+        if let Parser::Log(template) = &mut self.parser {
+            template.wanted = self.needed.0;
+        }
+        let own_null = self.is_log_column(Some(place), "bytes").then_some("-");
+        let nulls =
+            self.flags.null.iter().map(String::as_str).chain(own_null).map(Vec::from).collect();
+        let point = if self.flags.decimal_comma { b',' } else { b'.' };
+        let time_format = self.flags.time_format.clone();
+        Ok(Field { place, typed: self.type_of(column, kind), label, nulls, point, time_format })
+    }
+
+    /// The column's name in a result.
+    pub fn name_of(&self, column: &Column) -> Vec<u8> {
+        let own =
+            self.place(column).ok().and_then(|place| self.names.as_ref()?.0.get(place).cloned());
+        own.unwrap_or_else(|| {
+            column.name().map_or_else(|| column.reference.to_string(), str::to_owned).into()
+        })
+    }
+
+    pub fn escape(&self, place: usize) -> Escape {
+        match self.format {
+            Format::Csv | Format::Jsonl => Escape::All,
+            Format::Tsv if self.flags.escaped.as_ref().is_some_and(|escaped| escaped.at(place)) => {
+                Escape::All
+            }
+            Format::Tsv if self.keeps_lines() => Escape::None,
+            _ => Escape::Tabs,
+        }
+    }
+
+    /// Whether a whole row stands in a result as the line that it was.
+    #[inline]
+    pub fn keeps_lines(&self) -> bool {
+        match self.format {
+            Format::Tsv => matches!(self.flags.delimiter, None | Some(b'\t')),
+            format => format != Format::Csv,
+        }
+    }
+
+    /// The whole row, as it stands in a result.
+    #[inline(always)]
+    pub fn whole<'a>(&self, row: &Row<'a>, scratch: &'a mut Vec<u8>) -> &'a [u8] {
+        if self.keeps_lines() {
+            return row.line();
+        }
+        let escape = self.escape(0);
+        scratch.clear();
+        for field in row.fields() {
+            escape.write(field, scratch);
+            scratch.push(b'\t');
+        }
+        &scratch[..scratch.len() - 1]
+    }
+
+    fn place(&self, column: &Column) -> Result<usize> {
+        match (&column.reference, &self.names) {
+            (Reference::Index(index), Some(names)) if self.format == Format::AccessLog => {
+                ensure!(
+                    *index < names.0.len(),
+                    "the log has no column {}; its columns are {}",
+                    index + 1,
+                    names.listed()
+                );
+                Ok(*index)
+            }
+            (Reference::Index(index), _) => Ok(*index),
+            (Reference::Last, Some(names)) => Ok(names.0.len() - 1),
+            (Reference::Last, None) => Ok(usize::MAX),
+            (Reference::Name { name, .. }, names) => {
+                let problem = || {
+                    format!(
+                        "there is no column {}, since the input has no header; use a number",
+                        excerpt(name)
+                    )
+                };
+                let names = names.as_ref().with_context(problem)?;
+                names.find(name).map_err(|error| match &names.0[..] {
+                    [only] => anyhow::anyhow!("{error}{}", self.format_hint(only)),
+                    _ => error,
+                })
+            }
+        }
+    }
+
+    fn is_log_column(&self, place: Option<usize>, name: &str) -> bool {
+        self.format == Format::AccessLog
+            && place.is_some()
+            && self.names.as_ref().and_then(|names| names.find(name).ok()) == place
+    }
+
+    /// The end of a message about a line that came out as a single field.
+    pub(crate) fn format_hint(&self, line: &[u8]) -> &'static str {
+        let has = |text: &str| bstr::ByteSlice::contains_str(line, text);
+        match self.format {
+            Format::Jsonl => "",
+            _ if line.starts_with(b"{") => "; this looks like JSON, so add --format jsonl",
+            Format::AccessLog => "; for a log of another form, add --log-format",
+            _ if has("] \"") => "; this looks like an access log, so add --format access-log",
+            Format::Tsv if has(",") || has(";") => "; this looks like CSV, so add --format csv",
+            _ => "; if something else parts its fields, name it with --delimiter",
+        }
+    }
+}
+
+impl Reading {
+    /// The names by which `used` and the conditions refer to columns.
+    pub(crate) fn named<'a>(&'a self, used: &'a [Column]) -> impl Iterator<Item = &'a str> {
+        used.iter()
+            .chain(self.conditions.iter().map(|condition| &condition.column))
+            .filter_map(Column::name)
+    }
+}

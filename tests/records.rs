@@ -1,0 +1,202 @@
+//! Formats, columns, conditions, and files as people save them.
+
+use predicates::str::contains;
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use crate::sandbox::Sandbox;
+
+const SALES: &str =
+    "region,amount,day\nnorth,5,2024-03-04\nZürich,1000,2024-03-05\nnorth,0.25,2024-03-06\n";
+const SUM: &str = "tabmill run groupby sales.csv --key region --agg sum:amount";
+const LOG: &str = r#"10.0.0.1 - ann lee [04/Mar/2024:10:05:03 +0100] "GET /a b HTTP/1.1" 200 512 "-" "say \"hi\""
+10.0.0.2 - - [04/Mar/2024:09:59:00 +0000] "-" 400 -
+10.0.0.1 - - [03/Mar/2024:23:00:00 -0200] "POST /c HTTP/1.0" 200 7 "http://x/" "cut of
+"#;
+
+fn escaped(field: &str) -> String {
+    field.replace('\\', r"\\").replace('\t', r"\t").replace('\n', r"\n").replace('\r', r"\r")
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(24))]
+    #[test]
+    fn csv_keeps_every_field_or_names_multiline(
+        rows in vec(vec("[a,\"\\\\\t\r\n é]{0,3}", 2), 1..8),
+        ending in prop::sample::select(&["\n", "\r\n", "\r"]),
+        size in 5..60usize,
+    ) {
+        let quoted = |field: &String| format!("\"{}\"", field.replace('"', "\"\""));
+        let lines = rows.iter().map(|row| format!("{},{}{ending}", quoted(&row[0]), quoted(&row[1])));
+        let sandbox = Sandbox::with(&[("in.csv", &format!("x,y{ending}{}", lines.collect::<String>()))]);
+        let lines = rows.iter().map(|row| format!("{}\t{}\n", escaped(&row[0]), escaped(&row[1])));
+        let wanted = format!("x\ty\n{}", lines.collect::<String>());
+        sandbox.write_plain_pipelines();
+        sandbox.prints(&format!("tabmill run plain/filter in.csv --split-size {size}"), &wanted);
+        let script = format!("tabmill run filter in.csv --split-size {size} -o kept && tabmill run filter kept --select x,y --to csv > back.csv");
+        sandbox.prints(&format!("{script} && tabmill run filter back.csv"), &wanted);
+
+        // Past the files that the probe looks at.
+        (0..4).for_each(|number| sandbox.write(&format!("a{number}.csv"), "x,y\n"));
+        let output = sandbox.run(&format!("tabmill run filter a?.csv in.csv -j 1 --split-size {size}")).get_output().clone();
+        prop_assert!(output.stdout == wanted.as_bytes() || String::from_utf8_lossy(&output.stderr).contains("--multiline"));
+    }
+}
+
+#[test]
+fn a_file_as_people_save_it_gives_the_clean_result() {
+    let sandbox = Sandbox::new();
+    let utf16 = format!("\u{feff}{SALES}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let variants = [
+        format!("\u{feff}{SALES}"),
+        SALES.replace('\n', "\r\n\r\n"),
+        SALES.replace('\n', "\r"),
+        SALES.replace(',', ";").replace("05\n", "05\n;;\n"),
+        SALES.replace(',', "\t"),
+        format!("Sales, March\n\n{SALES}"),
+        format!("\n\n\n\n\n\n\n\n\n\n\n\nReport,,\n,,\n{}", SALES.trim_end()),
+        SALES.replace("region,amount", " REGION ,\"Amount\""),
+        SALES.replace(",5,", ",+5,").replace("1000", "1e3").replace("0.25", " \"0.25 \" "),
+    ];
+    for saved in variants.map(String::into_bytes).into_iter().chain([utf16]) {
+        sandbox.write("sales.csv", saved);
+        for call in
+            [SUM, "tabmill run groupby sales.csv --key 1 --agg sum:2 --split-size 9 --reducers 2"]
+        {
+            sandbox.prints(&format!("{call} | tail -n +2"), "Zürich\t1000\nnorth\t5.25\n");
+        }
+    }
+}
+
+#[test]
+fn each_file_must_have_the_same_header() {
+    let sandbox = Sandbox::with(&[
+        ("sales.csv", SALES),
+        ("more.csv", "Title\nRegion,amount,day\nwest,1,\n"),
+        ("none.csv", ""),
+    ]);
+    let all = "tabmill run groupby none.csv sales.csv more.csv --agg sum:amount";
+    sandbox.prints(all, "sum_amount\n1006.25\n");
+    sandbox.prints("tabmill run groupby none.csv --agg count,sum:amount", "0\t\n");
+    sandbox.write("more.csv", "day,amount,region\n2024-03-08,4,west\n");
+    sandbox.fails(all, 1, &["more.csv, line 1", "another order"]);
+    sandbox.write("more.csv", "west,4,2024-03-08\n");
+    sandbox.fails(all, 1, &["more.csv, line 1", "header"]);
+    sandbox.write("more.tsv", "west\t4\n");
+    sandbox.fails("tabmill run filter sales.csv more.tsv", 1, &["differ in format"]);
+}
+
+#[test]
+fn conditions_compare_by_type() {
+    let sandbox = Sandbox::with(&[(
+        "in.tsv",
+        "7\t2024-01-02\n007\t1700000000\n70\t\n\tNULL\n8\t2024-01-01 23:00 -02:00\n",
+    )]);
+    for (conditions, wanted) in [
+        ("'1 = 7'", "7"),
+        ("'1:num = 7'", "7,007"),
+        ("1!=7", "007,70,,8"),
+        ("'1 <= 8' --where '1 ~ ^[78]'", "7,8"),
+        ("'1:text > 7'", "70,8"),
+        ("'2 = \"\"'", "70,"),
+        ("'2:day = 2024-01-02'", "7,8"),
+        ("'last:time < 2024-01-02'", "007"),
+    ] {
+        let script = format!(
+            "tabmill run filter in.tsv --null NULL --select 1 --where {conditions} | paste -sd,"
+        );
+        sandbox.prints(&script, format!("{wanted}\n"));
+    }
+    sandbox.fails("tabmill run filter in.tsv --where '1:num = x'", 1, &["`x`", "not a number"]);
+    sandbox.fails("tabmill run filter in.tsv --where '1 is 7'", 2, &["COL OP VALUE"]);
+}
+
+#[test]
+fn logs_are_read_as_far_as_needed() {
+    let sandbox = Sandbox::with(&[("a.log", LOG)]);
+    let run = "tabmill run filter a.log --format access-log";
+    sandbox.prints(run, LOG);
+    let wanted = "ann lee\t/a b\t2024-03-04T09:00:00Z\t512\n-\t\t2024-03-04T09:00:00Z\t-\n";
+    sandbox.prints(
+        &format!("{run} --select user,path,time:hour,bytes --where 'time >= 2024-03-04 02:00'"),
+        wanted,
+    );
+    sandbox.fails(&format!("{run} --select agent"), 1, &["a.log, line 3", "agent"]);
+    sandbox.prints(&format!("{run} --select agent --max-bad 1"), "say \\\"hi\\\"\n\n");
+    sandbox.prints(
+        &format!("{run} -o kept && tabmill run groupby kept --agg sum:bytes,min:time"),
+        "519\t2024-03-04T01:00:00Z\n",
+    );
+    sandbox.prints("echo '<404|0.5>' | mr-filter map --log-format '<$status|${request_time}>' --select request_time", "0.5\n");
+}
+
+#[test]
+fn json_paths_lead_to_values() {
+    let text = b"{\"a\":{\"b\":[1,2.50]},\"a.b\":\"x\\ty\",\"c\":\"caf\xe9\"}\n\n{\"c\":null}\n";
+    let sandbox = Sandbox::new();
+    sandbox.write("in.jsonl", text);
+    sandbox.prints(
+        "tabmill run filter in.jsonl --select 'a.b.1,\"a.b\",c'",
+        b"2.50\tx\\ty\tcaf\xe9\n\t\t\n",
+    );
+    sandbox.prints(
+        "tabmill run groupby in.jsonl --agg sum:a.b.0 --to jsonl",
+        "{\"sum_a.b.0\":\"1\"}\n",
+    );
+    sandbox.fails("tabmill run filter in.jsonl --select d", 1, &["`d`", "`a`, `a.b`, `c`"]);
+    sandbox.write("in.jsonl", "{\"c\":1}\n{\"c\":2\n");
+    sandbox.fails("tabmill run filter in.jsonl --select c", 1, &["line 2", "not JSON"]);
+}
+
+#[test]
+fn a_users_backslash_stays_and_ours_is_undone() {
+    let sandbox = Sandbox::with(&[("in.tsv", "C:\\temp\n"), ("in.csv", "p\nC:\\temp\n")]);
+    sandbox
+        .prints("tabmill run distinct in.tsv -o a && tabmill run filter a --to csv", "C:\\temp\n");
+    sandbox.prints("tabmill run distinct in.csv -o b && cat b/part-*", "C:\\\\temp\n");
+    sandbox.prints("tabmill run filter b --where 'p = C:\\temp' --to csv", "p\nC:\\temp\n");
+    sandbox.fails("tabmill run filter b in.tsv", 1, &["its own columns"]);
+}
+
+#[test]
+fn mistakes_name_their_cause() {
+    let sandbox = Sandbox::with(&[
+        ("sales.csv", SALES),
+        ("sales.txt", SALES),
+        ("in.tsv", "n\twhen\n1,234\t03/04/2024\n"),
+    ]);
+    for (call, words) in [
+        ("filter sales.csv --select city", &["`city`", "`region`, `amount`, `day`"][..]),
+        ("filter sales.txt --select region", &["--format csv"]),
+        ("filter sales.txt --select 2", &["line 1", "--format csv"]),
+        ("groupby in.tsv --agg sum:1", &["line 1", "--header"]),
+        ("groupby in.tsv --agg sum:n", &["line 2", "--decimal-comma"]),
+        ("distinct in.tsv --key when:day", &["line 2", "--time-format"]),
+    ] {
+        sandbox.fails(&format!("tabmill run {call} -o out"), 1, words);
+    }
+    let settled = "tabmill run groupby in.tsv --key when:day --agg sum:n --decimal-comma --time-format %d/%m/%Y";
+    sandbox.prints(settled, "when\tsum_n\n2024-04-03T00:00:00Z\t1.234\n");
+    sandbox.write("sales.csv", format!("{SALES}south,1,000,2024-03-07\n"));
+    sandbox.fails(SUM, 1, &["line 5", "4 fields"]);
+    sandbox.write("sales.csv", format!("{SALES}\"south,1,2024-03-07\n"));
+    sandbox.fails(&format!("{SUM} --max-bad 9"), 1, &["line 5", "not closed"]);
+}
+
+#[test]
+fn bad_rows_are_counted_over_all_tasks() {
+    let good = "a\t1\n".repeat(100);
+    let sandbox = Sandbox::with(&[("in.tsv", &format!("{good}short\n{good}b\tx\x1b\n{good}"))]);
+    let run = "tabmill run groupby in.tsv --key 1 --agg count,sum:2 --split-size 300 -j 1";
+    sandbox.fails(&format!("{run} -o out"), 1, &["in.tsv, line 101", "--max-bad"]);
+    sandbox.fails(
+        &format!("{run} --max-bad 1 -o out"),
+        1,
+        &["2 rows are bad", r"line 202, column 2: `x\u{1b}`"],
+    );
+    sandbox
+        .run(&format!("{run} --max-bad 2"))
+        .success()
+        .stdout("a\t300\t300\n")
+        .stderr(contains("bad-rows=2"));
+}
