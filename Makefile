@@ -50,7 +50,7 @@ static:
 
 install: static
 	install -d '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 $(addprefix $(STATIC)/,$(EXECUTABLES)) '$(DESTDIR)$(PREFIX)/bin'
+	install -s -m 755 $(addprefix $(STATIC)/,$(EXECUTABLES)) '$(DESTDIR)$(PREFIX)/bin'
 
 dist: static
 	rm -rf target/dist
