@@ -46,10 +46,10 @@ proptest! {
     #[test]
     fn groupby_equals_a_map(rows in rows(), shape in Shape::any()) {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
-        rows.iter().for_each(|(text, key, value)| groups.entry(text).or_default().push((*key, *value)));
-        let aggregate = |(text, group): (&String, Vec<(Option<i64>, Option<i64>)>)| {
-            let values: Vec<_> = group.iter().filter_map(|row| row.1).collect();
-            let keys: BTreeSet<_> = group.iter().filter_map(|row| row.0).collect();
+        rows.iter().for_each(|(text, key, value)| groups.entry(text).or_default().push([*key, *value]));
+        let aggregate = |(text, group): (&String, Vec<[Option<i64>; 2]>)| {
+            let values: Vec<_> = group.iter().filter_map(|row| row[1]).collect();
+            let keys: BTreeSet<_> = group.iter().filter_map(|row| row[0]).collect();
             let (n, sum) = (values.len() as i64, values.iter().sum::<i64>());
             let spread = n * values.iter().map(|value| value * value).sum::<i64>() - sum * sum;
             let ratio = |a: i64, b: i64| {

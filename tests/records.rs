@@ -108,7 +108,11 @@ fn conditions_compare_by_type() {
         sandbox.prints(&script, format!("{wanted}\n"));
     }
     sandbox.fails("tabmill run filter in.tsv --where '1:num = x'", 1, &["`x`", "not a number"]);
-    sandbox.fails("tabmill run filter in.tsv --where '1 is 7'", 2, &["COL OP VALUE"]);
+    sandbox.fails("tabmill run filter in.tsv --where '1 > 1,000'", 1, &["--decimal-comma"]);
+    sandbox.fails("tabmill run filter in.tsv --where '2 > 03/04/2024'", 1, &["--time-format"]);
+    for wrong in ["1 is 7", "1 => 7", "1 >", "1 > 5 AND 2 = x"] {
+        sandbox.fails(&format!("tabmill run filter in.tsv --where '{wrong}'"), 2, &["condition"]);
+    }
 }
 
 #[test]
@@ -175,6 +179,9 @@ fn mistakes_name_their_cause() {
     ] {
         sandbox.fails(&format!("tabmill run {call} -o out"), 1, words);
     }
+    sandbox.write("years.csv", "Sales\ncity;2024\nOslo, Norway;1,5\n");
+    sandbox.fails("tabmill run groupby years.csv --agg sum:2024", 1, &[r#"'"2024"'"#]);
+    sandbox.prints("tabmill run groupby years.csv --agg sum:2 --decimal-comma", "sum_2024\n1.5\n");
     let settled = "tabmill run groupby in.tsv --key when:day --agg sum:n --decimal-comma --time-format %d/%m/%Y";
     sandbox.prints(settled, "when\tsum_n\n2024-04-03T00:00:00Z\t1.234\n");
     sandbox.write("sales.csv", format!("{SALES}south,1,000,2024-03-07\n"));

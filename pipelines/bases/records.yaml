@@ -12,6 +12,7 @@ params:
   delimiter: { type: text, help: The character between fields. In CSV it is guessed. }
   header: { type: flag, help: "The first row names the columns, as it does in CSV or when a column is given by name." }
   no-header: { type: flag, help: The first row is data. }
+  columns: { type: text, help: "The names in the header, to find it under a title, or names for a table that has none." }
   multiline: { type: flag, help: "CSV fields may hold line breaks, so keep files whole." }
   log-format: { type: text, help: "An access log's format, as nginx's log_format writes it." }
   "null": { type: text, repeats: true, help: A text that stands for a missing value. }

@@ -2,7 +2,7 @@ about: >-
   What the pipelines over records share, besides the flags of `records`. Each has a `let` called
   `table`, which prints what `mr-table probe` does.
 params:
-  to: { type: text, choices: [tsv, csv, jsonl], default: tsv, help: The format to print. }
+  to: { type: text, choices: [tsv, csv, jsonl], default: tsv, help: The format to print. A folder from -o holds TSV. }
 every-job:
   shuffle: lines
   conf:

@@ -8,7 +8,8 @@ use crate::input::Format;
 use crate::stage::Stage;
 use crate::streaming::{self, Class, Cut, Join, Order, Partitioner, Role, Step};
 
-const HINTS: [&str; 3] = ["tabmill.input.raw", "tabmill.input.packed", "tabmill.output.direct"];
+const HINTS: [&str; 4] =
+    ["tabmill.input.raw", "tabmill.input.packed", "tabmill.input.framed", "tabmill.output.direct"];
 
 pub struct Plan<'a> {
     pub job: &'a Job,
@@ -43,6 +44,8 @@ pub struct Hints {
     pub raw_input: bool,
     /// The mapper does not care which file a line is from, so small files can share a task.
     pub packed_input: bool,
+    /// The mapper can tell files apart by `protocol::frames`, so they can share a task all the same.
+    pub framed_input: bool,
     /// The last command writes LF-ended lines with no CR, so it can write its part by itself.
     pub direct_output: bool,
 }
@@ -63,7 +66,7 @@ impl<'a> Plan<'a> {
         let reducer = job.reducer.as_ref().filter(|_| reducers > 0);
         let combiner = Step::combiner(job, &properties)?.filter(|_| reducers > 0);
         let keys_are_offsets = reducers > 0 && passes_offsets(&mapper, &format);
-        let [raw_input, packed_input, direct_output] =
+        let [raw_input, packed_input, framed_input, direct_output] =
             HINTS.map(|name| properties.flag(name) == Some(true));
         let plan = Plan {
             job,
@@ -88,7 +91,12 @@ impl<'a> Plan<'a> {
                 mapper_stops_after: properties.parsed("stream.minRecWrittenToEnableSkip_")?,
                 counters: properties.parsed("mapreduce.job.counters.max")?.unwrap_or(120),
             },
-            hints: Hints { raw_input, packed_input, direct_output },
+            hints: Hints {
+                raw_input,
+                packed_input: packed_input || framed_input,
+                framed_input,
+                direct_output,
+            },
             mapper,
             format,
             properties,

@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use job::{Counters, TaskId, TempFolder};
+use protocol::frames;
 use protocol::task::MEMORY_VARIABLE;
 
 use crate::budget::Share;
@@ -70,6 +71,10 @@ impl<'a> Task<'a> {
         command.args(program.needs_shell().then_some(&path)).args(arguments).current_dir(&folder);
         let memory = if role == Role::Combiner { self.share.combiner } else { self.share.command };
         command.env(MEMORY_VARIABLE, memory.to_string());
+        command.env_remove(frames::VARIABLE);
+        if role == Role::Mapper && self.shared.plan.hints.framed_input {
+            command.env(frames::VARIABLE, "1");
+        }
         command.env("PWD", &folder).env("PATH", &self.shared.workspace.search_path);
         command.envs(environment::of(self)).envs(self.shared.plan.job.env.iter().cloned());
         command.env("TMPDIR", self.temporary_folder());

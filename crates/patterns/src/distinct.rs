@@ -40,9 +40,13 @@ pub fn run(role: &Role<Flags>, input: &mut Input, output: &mut Output) -> Result
 }
 
 fn map_words(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    anyhow::ensure!(
+        flags.reading.conditions.is_empty(),
+        "--where needs rows, but --tokens reads plain text"
+    );
     let mut scratch = Vec::new();
     let emit = |word: &[u8], _| output.line(key::from_text(word, &mut scratch));
-    Ok(flags.words.count(input, memory::for_data()?, emit)?)
+    Ok(flags.words.counter(memory::for_data()?).count(input, emit)?)
 }
 
 fn map_rows(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {

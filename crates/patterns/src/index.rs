@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use protocol::text::excerpt;
-use protocol::{Group, Groups, Input, Output, split_key, task};
+use protocol::{Group, Groups, Input, Output, frames, split_key};
 use record::{key, names_of_input, parse_count, push_count};
 
 use crate::words::Tokens;
@@ -60,26 +60,30 @@ pub fn run(role: &Role<Flags>, input: &mut Input, output: &mut Output) -> Result
 }
 
 fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let (mut value, mut scratch) = (Vec::new(), Vec::new());
-    key::push_text(&mut value, &name(flags)?);
-    let name_len = value.len();
-    Ok(flags.words.count(input, memory::for_data()?, |word, count| {
-        value.truncate(name_len);
-        push_any_count(&mut value, b'\t', flags.counts.then_some(count));
-        output.pair(key::from_text(word, &mut scratch), &value)
-    })?)
+    let (mut counter, mut value, mut scratch) =
+        (flags.words.counter(memory::for_data()?), Vec::new(), Vec::new());
+    frames::each_file(input, |uri, text| {
+        value.clear();
+        key::push_text(&mut value, &name(flags, uri)?);
+        let name_len = value.len();
+        Ok(counter.count(text, |word, count| {
+            value.truncate(name_len);
+            push_any_count(&mut value, b'\t', flags.counts.then_some(count));
+            output.pair(key::from_text(word, &mut scratch), &value)
+        })?)
+    })
 }
 
-fn name(flags: &Flags) -> Result<Vec<u8>> {
+fn name(flags: &Flags, uri: Option<&str>) -> Result<Vec<u8>> {
     if let Some(name) = &flags.name {
         return Ok(name.as_encoded_bytes().to_vec());
     }
-    let uri = task::input_file().context("in a pipe, say what to call the input with --name")?;
+    let uri = uri.context("in a pipe, say what to call the input with --name")?;
     match &flags.names {
-        None => Ok(uri.strip_prefix("file:").unwrap_or(&uri).into()),
+        None => Ok(uri.strip_prefix("file:").unwrap_or(uri).into()),
         // The file that stands for an empty folder has no name, and no words either.
         Some(table) if table.metadata().is_ok_and(|table| table.len() == 0) => Ok(Vec::new()),
-        Some(table) => names_of_input(table)?
+        Some(table) => names_of_input(table, uri)?
             .pop()
             .with_context(|| format!("{uri} is not among the pipeline's files")),
     }

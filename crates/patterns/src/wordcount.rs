@@ -14,7 +14,7 @@ pub fn run(role: &Role<Tokens>, input: &mut Input, output: &mut Output) -> Resul
     let mut scratch = Vec::new();
     if let Role::Map(tokens) = role {
         let emit = |word: &[u8], count| output.count(key::from_text(word, &mut scratch), count);
-        return Ok(tokens.count(input, memory::for_data()?, emit)?);
+        return Ok(tokens.counter(memory::for_data()?).count(input, emit)?);
     }
     let (mut groups, is_last_step) = (Groups::new(input), matches!(role, Role::Reduce(_)));
     while let Some(mut group) = groups.next_group()? {

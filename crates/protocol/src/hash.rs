@@ -16,7 +16,8 @@ pub fn fold(hash: i32, bytes: &[u8]) -> i32 {
 /// The reducer for a hash. `reducers` must not be 0.
 #[inline]
 pub fn partition(hash: i32, reducers: u32) -> u32 {
-    (hash & i32::MAX) as u32 % reducers
+    let hash = (hash & i32::MAX) as u32;
+    if reducers.is_power_of_two() { hash & (reducers - 1) } else { hash % reducers }
 }
 
 #[cfg(test)]

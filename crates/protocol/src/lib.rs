@@ -13,6 +13,8 @@
 //! ```
 
 mod allocator;
+#[doc(hidden)]
+pub mod frames;
 mod groups;
 pub mod hash;
 mod heartbeat;

@@ -111,6 +111,16 @@ impl<R: Read> LineReader<R> {
         self.source
     }
 
+    /// For use while nothing is read ahead.
+    pub(crate) fn source(&mut self) -> &mut R {
+        &mut self.source
+    }
+
+    /// Reads on after the source has reported an end.
+    pub(crate) fn restart(&mut self) {
+        (self.exhausted, self.line_number) = (false, 0);
+    }
+
     fn take_ready(&mut self) -> &[u8] {
         &self.buffer[std::mem::take(&mut self.ready)]
     }

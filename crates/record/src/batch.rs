@@ -83,6 +83,14 @@ impl<'a> Row<'a> {
         &self.text[self.edges[at] as usize..self.edges[at + 1] as usize - 1]
     }
 
+    /// The block's text up to a field's end, and from its start, for code that reads whole words.
+    #[inline(always)]
+    pub(crate) fn around(&self, place: usize) -> (&'a [u8], &'a [u8], usize) {
+        let at = place << self.shift;
+        let (start, end) = (self.edges[at] as usize, self.edges[at + 1] as usize - 1);
+        (&self.text[..end], &self.text[start..], end - start)
+    }
+
     pub fn fields(self) -> impl Iterator<Item = &'a [u8]> {
         (0..self.width()).map(move |place| self.field(place))
     }

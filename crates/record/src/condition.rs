@@ -59,11 +59,30 @@ impl FromStr for Condition {
             (Some(pattern), _) => {
                 Test::Matches(Regex::new(unquoted(pattern)).map_err(|error| error.to_string())?)
             }
+            _ if rest.starts_with("=>") || rest.starts_with("=<") => return Err(FORM.to_owned()),
+            (_, Some((_, value))) if is_several(value) => {
+                return Err(
+                    "give each condition its own --where; a VALUE in quotes may hold anything"
+                        .to_owned(),
+                );
+            }
+            (_, Some((holds_if, value)))
+                if value.trim().is_empty() && ![EQUAL, UNEQUAL].contains(&holds_if) =>
+            {
+                return Err(FORM.to_owned());
+            }
             (_, Some((holds_if, value))) => Test::Text(holds_if, unquoted(value).into()),
             _ => return Err(FORM.to_owned()),
         };
         Ok(Condition { column: column.parse()?, test })
     }
+}
+
+/// Whether an unquoted VALUE goes on as SQL would, with another comparison.
+fn is_several(value: &str) -> bool {
+    let is_joined =
+        [" and ", " or ", "&&", "||"].iter().any(|word| value.to_lowercase().contains(word));
+    is_joined && value.contains(['=', '<', '>', '~']) && unquoted(value) == value.trim()
 }
 
 fn unquoted(value: &str) -> &str {
@@ -82,20 +101,33 @@ impl Condition {
         let mut field = layout.bind(&self.column, Kind::Text)?;
         let test = match &self.test {
             Test::Text(holds_if, text) if !text.is_empty() => {
-                let number =
-                    Decimal::parse(text, b'.').or_else(|_| Decimal::parse(text, field.point)).ok();
+                let number = Decimal::parse(text, field.point).ok();
+                let is_like = |marks: &[u8]| {
+                    text[0].is_ascii_digit()
+                        && text.iter().all(|byte| byte.is_ascii_digit() || marks.contains(byte))
+                };
+                let is_own_time = field.time_format.is_some()
+                    && time::parse(text, field.time_format.as_deref()).is_some();
                 field.typed.kind = match (self.column.kind, field.typed.kind) {
                     (None, _) if [EQUAL, UNEQUAL].contains(holds_if) => Kind::Text,
                     (None, Kind::Text) if number.is_some() => Kind::Number,
+                    // As bytes, these would be in no useful order.
+                    (None, Kind::Text) if is_own_time || is_like(b"/") => Kind::Time(None),
+                    (None, Kind::Text) if is_like(b",.") => Kind::Number,
                     (_, kind) => kind,
                 };
                 let (value, what) = match field.typed.kind {
                     Kind::Text => return Ok(Filter { field, test: self.test.clone() }),
-                    Kind::Number => (number, "number"),
+                    Kind::Number => {
+                        (number, "number as written; see --decimal-comma, or compare as :text")
+                    }
                     Kind::Time(_) => {
                         let time = time::parse(text, field.time_format.as_deref())
                             .or_else(|| time::parse(text, None));
-                        (time.map(time::to_seconds), "time, such as 2024-03-04 10:00")
+                        (
+                            time.map(time::to_seconds),
+                            "time such as 2024-03-04 10:00; see --time-format, or compare as :text",
+                        )
                     }
                 };
                 let problem = || {

@@ -5,7 +5,7 @@ use protocol::text::{excerpt, push_escaped};
 
 use crate::batch::Row;
 use crate::column::Kind;
-use crate::number::{BadNumber, Decimal};
+use crate::number::{BadNumber, Decimal, parse_ending};
 use crate::reader::BadRow;
 use crate::{key, time};
 
@@ -73,6 +73,7 @@ pub struct Field {
     pub typed: Type,
     pub(crate) label: String,
     pub(crate) nulls: Vec<Vec<u8>>,
+    pub(crate) has_numeric_null: bool,
     pub(crate) point: u8,
     pub(crate) time_format: Option<String>,
 }
@@ -90,9 +91,25 @@ impl Field {
             .filter(|text| !text.is_empty() && !self.nulls.iter().any(|null| null == text))
     }
 
+    /// The units and scale of a short plain number, which nearly all are. [`Self::value`] reads any.
+    #[inline(always)]
+    pub fn plain_number(&self, row: &Row) -> Option<(i64, u32)> {
+        let (through, _, len) = row.around(self.place.min(row.width() - 1));
+        parse_ending(through, len, self.point)
+            .filter(|_| self.typed.kind == Kind::Number && !self.has_numeric_null)
+    }
+
     /// A number, or a time as its seconds.
     #[inline(always)]
     pub fn value(&self, row: &Row) -> Result<Option<Decimal>> {
+        match self.plain_number(row) {
+            Some((units, scale)) => Ok(Some(Decimal::new(units, scale))),
+            None => self.any_value(row),
+        }
+    }
+
+    #[inline(never)]
+    fn any_value(&self, row: &Row) -> Result<Option<Decimal>> {
         let Some(text) = self.text(row) else { return Ok(None) };
         self.parse(text).map_or_else(|| self.missing_or_bad(text), |value| Ok(Some(value)))
     }
@@ -112,14 +129,24 @@ impl Field {
     #[inline(always)]
     pub fn push_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
         let Type { kind, descending, .. } = self.typed;
-        Ok(match kind {
+        if kind == Kind::Text && !descending && self.nulls.is_empty() {
+            let (_, onwards, len) = row.around(self.place.min(row.width() - 1));
+            key::push_start(into, onwards, len);
+            return Ok(len > 0);
+        }
+        self.push_other_key(row, into)
+    }
+
+    fn push_other_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
+        let Type { kind, descending, .. } = self.typed;
+        let pushed = match kind {
             Kind::Text if descending => {
                 self.text(row).map(|text| key::push_text_descending(into, text))
             }
             Kind::Text => self.text(row).map(|text| key::push_text(into, text)),
             _ => self.value(row)?.map(|value| key::push_number(into, &value, descending)),
-        }
-        .is_some())
+        };
+        Ok(pushed.is_some())
     }
 
     /// Appends it as a field of a result. Text keeps its bytes.

@@ -20,13 +20,42 @@ fn needs_escape(byte: &u8) -> bool {
 
 /// Appends a text column.
 #[inline]
-pub fn push_text(key: &mut Vec<u8>, mut text: &[u8]) {
-    while let Some(at) = text.iter().position(needs_escape) {
-        key.extend_from_slice(&text[..at]);
-        key.extend([ESCAPE, text[at] + CARET_OFFSET]);
-        text = &text[at + 1..];
+pub fn push_text(key: &mut Vec<u8>, text: &[u8]) {
+    if !has_escapes(text) {
+        return key.extend_from_slice(text);
     }
-    key.extend_from_slice(text);
+    for piece in text.split_inclusive(needs_escape) {
+        key.extend_from_slice(piece);
+        if let Some(last) = key.pop_if(|last| needs_escape(last)) {
+            key.extend([ESCAPE, last + CARET_OFFSET]);
+        }
+    }
+}
+
+/// Without an early exit, so that the compiler can use vectors.
+#[inline]
+fn has_escapes(text: &[u8]) -> bool {
+    text.iter().fold(false, |found, byte| found | needs_escape(byte))
+}
+
+/// Appends the first `len` bytes of `text` as a text column. Any bytes after them only add speed.
+#[inline(always)]
+pub fn push_start(key: &mut Vec<u8>, text: &[u8], len: usize) {
+    const ONES: u64 = u64::MAX / 0xFF;
+    if let Some(window) = text.first_chunk::<16>() {
+        let plain_bytes = |half: &[u8; 8]| {
+            let bytes = u64::from_le_bytes(*half);
+            (bytes.wrapping_sub(ONES * (ESCAPE as u64 + 1)) & !bytes & (ONES * 0x80))
+                .trailing_zeros() as usize
+                / 8
+        };
+        let [first, second] = [0, 1].map(|half| plain_bytes(&window.as_chunks().0[half]));
+        if first + second * (first / 8) >= len {
+            key.extend_from_slice(window);
+            return key.truncate(key.len() - window.len() + len);
+        }
+    }
+    push_text(key, &text[..len]);
 }
 
 /// Appends a text column that sorts in reverse: each byte inverted, and then an end above all.
@@ -64,7 +93,7 @@ pub fn push_columns(key: &mut Vec<u8>, row: &[u8]) {
 /// `text` as a key of one column. `scratch` is used only if it has to change.
 #[inline]
 pub fn from_text<'a>(text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
-    if !text.iter().any(needs_escape) {
+    if !has_escapes(text) {
         return text;
     }
     scratch.clear();

@@ -19,6 +19,7 @@ pub struct Layout {
     pub(crate) parser: Parser,
     /// The fields that a row must have for the columns that are bound, and the last of those.
     pub(crate) needed: (usize, String),
+    pub(crate) needs_all: bool,
 }
 
 impl Layout {
@@ -51,6 +52,7 @@ impl Layout {
             flags: flags.clone(),
             parser,
             needed: (0, String::new()),
+            needs_all: false,
         })
     }
 
@@ -88,15 +90,26 @@ impl Layout {
             .needed
             .clone()
             .max((if place == usize::MAX { 1 } else { place + 1 }, label.clone()));
+        self.needs_all |= place == usize::MAX;
         if let Parser::Log(template) = &mut self.parser {
             template.wanted = self.needed.0;
         }
+        let has_numeric_null =
+            self.flags.null.iter().any(|null| null.contains(|c: char| c.is_ascii_digit()));
         let own_null = self.is_log_column(Some(place), "bytes").then_some("-");
         let nulls =
             self.flags.null.iter().map(String::as_str).chain(own_null).map(Vec::from).collect();
         let point = if self.flags.decimal_comma { b',' } else { b'.' };
         let time_format = self.flags.time_format.clone();
-        Ok(Field { place, typed: self.type_of(column, kind), label, nulls, point, time_format })
+        Ok(Field {
+            place,
+            typed: self.type_of(column, kind),
+            label,
+            nulls,
+            has_numeric_null,
+            point,
+            time_format,
+        })
     }
 
     /// The column's name in a result.
@@ -145,11 +158,19 @@ impl Layout {
 
     fn place(&self, column: &Column) -> Result<usize> {
         match (&column.reference, &self.names) {
-            (Reference::Index(index), Some(names)) if self.format == Format::AccessLog => {
+            (Reference::Index(index), Some(names))
+                if self.format == Format::AccessLog || self.has_header =>
+            {
+                let (number, hint) = (
+                    index + 1,
+                    if let [only] = &names.0[..] { self.format_hint(only) } else { "" },
+                );
+                let hint = names
+                    .find(&number.to_string())
+                    .map_or(hint.to_owned(), |_| format!("; for the name, write '\"{number}\"'"));
                 ensure!(
                     *index < names.0.len(),
-                    "the log has no column {}; its columns are {}",
-                    index + 1,
+                    "there is no column {number}; the columns are {}{hint}",
                     names.listed()
                 );
                 Ok(*index)

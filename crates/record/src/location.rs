@@ -32,10 +32,10 @@ fn lines_before_split(path: &str, start: u64) -> io::Result<u64> {
     Ok(lines.line_number())
 }
 
-/// The names that a pipeline's `$(input.names)` table gives this task's file: one for each time
+/// The names that a pipeline's `$(input.names)` table gives a task's file: one for each time
 /// that the input holds it.
-pub fn names_of_input(table: &Path) -> Result<Vec<Vec<u8>>> {
-    let uri = full_uri(&task::input_file().context("the input file is unknown outside a job")?);
+pub fn names_of_input(table: &Path, uri: &str) -> Result<Vec<Vec<u8>>> {
+    let uri = full_uri(uri);
     let file = File::open(table).with_context(|| format!("cannot read {}", table.display()))?;
     // A URI that was typed without a host has one by now.
     let (scheme, rest) = uri.split_once("://").unwrap_or_default();

@@ -120,7 +120,7 @@ impl<'a, R: Read> Reader<'a, R> {
 
     /// Has each row cut into all of its fields, though none is bound.
     pub fn want_all_fields(&mut self) {
-        self.layout.needed.0 = self.layout.needed.0.max(1);
+        self.layout.needs_all = true;
         if let Parser::Log(template) = &mut self.layout.parser {
             template.wanted = usize::MAX;
         }
@@ -137,14 +137,15 @@ impl<'a, R: Read> Reader<'a, R> {
             .collect::<Result<_>>()?;
         let (needed, keeps_lines) = (self.layout.needed.0, self.layout.keeps_lines());
         if let Parser::Plain(plain) = &mut self.layout.parser {
-            plain.cuts_fields = needed > 0 || !keeps_lines;
+            plain.wanted = if self.layout.needs_all || !keeps_lines { usize::MAX } else { needed };
         }
         let Layout { format, names, flags, .. } = &self.layout;
         // More fields than names mean a comma that lacks its quotes, which shifts the others.
         let widest = names
             .as_ref()
-            .filter(|_| *format == Format::Csv && needed > 0)
+            .filter(|_| *format == Format::Csv)
             .map_or(usize::MAX, |names| names.0.len());
+        let has_tsv_header = *format == Format::Tsv && self.layout.has_header;
         let (skips_blank, mut batch) = (flags.escaped.is_none(), Batch::default());
 
         let mut pending = Some(&self.pending[..]).filter(|pending| !pending.is_empty());
@@ -172,7 +173,11 @@ impl<'a, R: Read> Reader<'a, R> {
                 )?;
             }
             'rows: for row in batch.rows(block) {
-                if skips_blank && row.line().is_empty() {
+                // A spreadsheet saves a blank row as its tabs.
+                if skips_blank
+                    && (row.line().is_empty()
+                        || has_tsv_header && row.line().trim_ascii_start().is_empty())
+                {
                     continue;
                 }
                 let outcome = 'outcome: {
@@ -210,7 +215,7 @@ fn misfit(layout: &Layout, row: &Row, widest: usize) -> Option<Error> {
         width if width >= *needed => {
             row.fields().skip(widest).find(|field| !field.trim_ascii().is_empty())?;
             format!(
-                "the row has {width} fields, but the header has {widest}: {line}; a field with the delimiter in it needs quotes"
+                "the row has {width} fields, but the header has {widest}: {line}; a field with the delimiter in it needs quotes, and a header under a title needs --columns"
             )
         }
         _ if layout.format == Format::AccessLog => format!(

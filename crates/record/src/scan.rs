@@ -21,48 +21,76 @@ pub fn edges(masks: &[u64], edges: &mut Vec<u32>) {
         #[inline(always)]
         || {
             let total: usize = masks.iter().map(|mask| mask.count_ones() as usize).sum();
-            // Eight are written at a time, wanted or not, which spares a branch for each.
             edges.resize(1 + total + 8, 0);
-            let mut count = 1;
-            for (after, &mask) in (1..).step_by(64).zip(masks) {
-                let (mut rest, end) = (mask, count + mask.count_ones() as usize);
-                while count < end {
-                    for edge in &mut edges[count..count + 8] {
-                        *edge = after + rest.trailing_zeros();
-                        rest &= rest.wrapping_sub(1);
-                    }
-                    count += 8;
-                }
-                count = end;
-            }
+            let count = if total > 2 * masks.len() {
+                flatten::<8>(masks, edges)
+            } else {
+                flatten::<2>(masks, edges)
+            };
             edges.truncate(count);
         },
     );
 }
 
-/// Fills `places` with 0, and then the index among the [`edges`] of `all` of each bit of `some`.
-pub fn places(all: &[u64], some: &[u64], places: &mut Vec<u32>) {
+/// Writes `N` at a time, wanted or not, which spares a branch for each. Returns how many are good.
+#[inline(always)]
+fn flatten<const N: usize>(masks: &[u64], edges: &mut [u32]) -> usize {
+    let mut count = 1;
+    for (index, &mask) in masks.iter().enumerate() {
+        let (mut rest, end) = (mask, count + mask.count_ones() as usize);
+        loop {
+            for edge in &mut edges[count..count + N] {
+                *edge = 64 * index as u32 + 1 + rest.trailing_zeros();
+                rest &= rest.wrapping_sub(1);
+            }
+            count += N;
+            if count >= end {
+                break;
+            }
+        }
+        count = end;
+    }
+    count
+}
+
+/// Fills `edges` with those of the `lines`, and between them with the position after each of a
+/// line's first `limit` set bits of `masks`. `starts` gets the index of each line's edge.
+pub fn cut_lines(
+    lines: &[u32],
+    masks: &mut Vec<u64>,
+    limit: usize,
+    edges: &mut Vec<u32>,
+    starts: &mut Vec<u32>,
+) {
+    masks.push(0);
     with_bit_instructions(
         #[inline(always)]
         || {
-            let total: usize = some.iter().map(|mask| mask.count_ones() as usize).sum();
-            places.resize(1 + total + 2, 0);
-            let (mut count, mut before) = (1, 0);
-            for (&all, &some) in all.iter().zip(some) {
-                let (mut rest, end) = (some, count + some.count_ones() as usize);
+            let bits = || masks.iter().map(|mask| mask.count_ones() as usize).sum();
+            edges.resize(lines.len() + if limit < 16 { limit * lines.len() } else { bits() }, 0);
+            starts.resize(lines.len(), 0);
+            let (edges_slice, mut count) = (&mut edges[..], 1);
+            for (line, start) in lines.windows(2).zip(&mut starts[1..]) {
+                let (mut at, mut left) = (line[0], limit);
                 loop {
-                    for place in &mut places[count..count + 2] {
-                        *place = before + (all & (rest ^ rest.wrapping_sub(1))).count_ones();
+                    let pair = &masks[at as usize / 64..][..2];
+                    let window =
+                        ((u128::from(pair[1]) << 64 | u128::from(pair[0])) >> (at % 64)) as u64;
+                    let mut rest = window & u64::MAX >> 64u32.saturating_sub(line[1] - at);
+                    let found = left.min(rest.count_ones() as usize);
+                    for edge in &mut edges_slice[count..count + found] {
+                        *edge = at + 1 + rest.trailing_zeros();
                         rest &= rest.wrapping_sub(1);
                     }
-                    count += 2;
-                    if count >= end {
+                    (count, left, at) = (count + found, left - found, at + 64);
+                    if left == 0 || at >= line[1] {
                         break;
                     }
                 }
-                (count, before) = (end, before + all.count_ones());
+                (edges_slice[count], *start) = (line[1], count as u32);
+                count += 1;
             }
-            places.truncate(count);
+            edges.truncate(count);
         },
     );
 }
@@ -135,7 +163,8 @@ mod tests {
     proptest! {
         #[test]
         fn every_path_marks_the_same_bytes(
-            text in vec(prop_oneof![Just(0u8), Just(b' '), Just(0xff), any::<u8>()], 0..200),
+            text in vec(prop_oneof![9 => Just(0u8), 1 => Just(b' '), 9 => Just(0xff), 20 => any::<u8>()], 0..300),
+            limit in 1..40usize,
         ) {
             let (wanted, mut masks) = ([0, b' ', 0xff], vec![7]);
             find_all(&text, wanted, &mut masks);
@@ -146,15 +175,18 @@ mod tests {
                 prop_assert_eq!(portable_mask(block, wanted), mask);
             }
 
-            let (mut spaces, mut all_edges, mut space_places) = (Vec::new(), Vec::new(), Vec::new());
+            let (mut spaces, mut lines, mut found, mut starts) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
             find_all(&text, [b' '], &mut spaces);
-            edges(&masks, &mut all_edges);
-            places(&masks, &spaces, &mut space_places);
-            let after = |wanted: &[u8]| -> Vec<_> {
-                (0..=text.len() as u32).filter(|&at| at == 0 || wanted.contains(&text[at as usize - 1])).collect()
-            };
-            prop_assert_eq!(&all_edges, &after(&wanted));
-            prop_assert_eq!(space_places.iter().map(|&place| all_edges[place as usize]).collect::<Vec<_>>(), after(b" "));
+            edges(&spaces, &mut lines);
+            find_all(&text, [0], &mut masks);
+            cut_lines(&lines, &mut masks, limit, &mut found, &mut starts);
+            let (mut model, mut left) = (vec![0], limit);
+            for (after, &byte) in (1..).zip(&text[..lines[lines.len() - 1] as usize]) {
+                model.extend((byte == b' ' || byte == 0 && left > 0).then_some(after));
+                left = if byte == b' ' { limit } else { left.saturating_sub(usize::from(byte == 0)) };
+            }
+            prop_assert_eq!(starts.iter().map(|&start| found[start as usize]).collect::<Vec<_>>(), lines);
+            prop_assert_eq!(found, model);
         }
     }
 }

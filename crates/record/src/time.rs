@@ -2,10 +2,9 @@
 
 use std::io::Write;
 
-use jiff::Timestamp;
-use jiff::civil::DateTime;
+use jiff::SignedDuration;
+use jiff::civil::{DateTime, datetime};
 use jiff::fmt::strtime::BrokenDownTime;
-use jiff::tz::Offset;
 
 use crate::number::{Decimal, parse_count};
 
@@ -13,6 +12,10 @@ const MONTHS: [&[u8; 3]; 12] = [
     b"Jan", b"Feb", b"Mar", b"Apr", b"May", b"Jun", b"Jul", b"Aug", b"Sep", b"Oct", b"Nov", b"Dec",
 ];
 const NANOSECOND_SCALE: u32 = 9;
+const EPOCH: DateTime = datetime(1970, 1, 1, 0, 0, 0, 0);
+
+/// Since the epoch. Unlike jiff's own timestamps, it reaches the usual "no end", 9999-12-31.
+type Timestamp = SignedDuration;
 
 /// The value of `--time-format` for milliseconds since 1970, which `strptime` has no code for.
 pub const EPOCH_MILLISECONDS: &str = "epoch-ms";
@@ -34,12 +37,13 @@ pub fn parse(text: &[u8], format: Option<&str>) -> Option<Timestamp> {
         }
         Some(format) => {
             let parts = BrokenDownTime::parse(format, text).ok()?;
-            let in_utc = || Offset::UTC.to_timestamp(parts.to_datetime().ok()?).ok();
-            if parts.offset().is_none() && parts.timestamp().is_none() {
-                in_utc()
-            } else {
-                parts.to_timestamp().ok()
-            }
+            let from_clock = || {
+                moment(
+                    parts.to_datetime().ok()?,
+                    parts.offset().map_or(0, |offset| offset.seconds()),
+                )
+            };
+            parts.timestamp().map(jiff::Timestamp::as_duration).or_else(from_clock)
         }
         None => match text {
             [_, _, _, _, b'-', ..] => parse_iso(Cursor(text)),
@@ -53,9 +57,9 @@ pub fn parse(text: &[u8], format: Option<&str>) -> Option<Timestamp> {
 }
 
 pub fn to_seconds(time: Timestamp) -> Decimal {
-    let mut seconds = Decimal::new(time.as_second(), 0);
-    if time.subsec_nanosecond() != 0 {
-        seconds += &Decimal::new(time.subsec_nanosecond().into(), NANOSECOND_SCALE);
+    let mut seconds = Decimal::new(time.as_secs(), 0);
+    if time.subsec_nanos() != 0 {
+        seconds += &Decimal::new(time.subsec_nanos().into(), NANOSECOND_SCALE);
     }
     seconds
 }
@@ -63,14 +67,20 @@ pub fn to_seconds(time: Timestamp) -> Decimal {
 fn from_seconds(seconds: &Decimal) -> Option<Timestamp> {
     let rounded = || (seconds * &Decimal::new(1_000_000_000, 0)).ceiling();
     let nanoseconds = seconds.units_at(NANOSECOND_SCALE).or_else(rounded)?;
-    let range = Timestamp::MIN.as_nanosecond()..=Timestamp::MAX.as_nanosecond();
-    range.contains(&nanoseconds).then(|| Timestamp::from_nanosecond(nanoseconds).ok())?
+    let time = SignedDuration::from_secs((nanoseconds / 1_000_000_000).try_into().ok()?);
+    let time =
+        time.checked_add(SignedDuration::from_nanos((nanoseconds % 1_000_000_000) as i64))?;
+    EPOCH.checked_add(time).is_ok().then_some(time)
+}
+
+fn moment(clock: DateTime, offset_seconds: i32) -> Option<Timestamp> {
+    clock.duration_since(EPOCH).checked_sub(SignedDuration::from_secs(offset_seconds.into()))
 }
 
 /// Appends the time as RFC 3339, in UTC.
 pub fn write(seconds: &Decimal, into: &mut Vec<u8>) {
     match from_seconds(seconds) {
-        Some(time) => drop(write!(into, "{time}")),
+        Some(time) => drop(write!(into, "{}Z", EPOCH.saturating_add(time))),
         None => seconds.write(into),
     }
 }
@@ -78,14 +88,14 @@ pub fn write(seconds: &Decimal, into: &mut Vec<u8>) {
 impl Bucket {
     /// Where the bucket of `time` starts, in UTC.
     pub fn start(self, time: Timestamp) -> Decimal {
-        let second = time.as_second() - i64::from(time.subsec_nanosecond() < 0);
+        let second = time.as_secs() - i64::from(time.subsec_nanos() < 0);
         let floor = |width: i64| second - second.rem_euclid(width);
         let start = match self {
             Bucket::Minute => floor(60),
             Bucket::Hour => floor(3600),
             Bucket::Day => floor(86_400),
             Bucket::Month => {
-                floor(86_400) - 86_400 * i64::from(Offset::UTC.to_datetime(time).day() - 1)
+                floor(86_400) - 86_400 * i64::from(EPOCH.saturating_add(time).day() - 1)
             }
         };
         Decimal::new(start, 0)
@@ -141,7 +151,7 @@ impl Cursor<'_> {
             [month, day, hour, minute, second].map(|part| part as i8);
         let civil =
             DateTime::new(year as i16, month, day, hour, minute, second, nanosecond).ok()?;
-        Offset::from_seconds(self.zone()?).ok()?.to_timestamp(civil).ok()
+        moment(civil, self.zone()?)
     }
 
     fn zone(&mut self) -> Option<i32> {
@@ -155,7 +165,8 @@ impl Cursor<'_> {
         let hours = self.digits(2)?;
         self.after(b":");
         let minutes = if self.0.is_empty() { 0 } else { self.digits(2)? };
-        (self.0.is_empty() && minutes < 60).then_some(sign * 60 * (60 * hours + minutes))
+        (self.0.is_empty() && hours < 24 && minutes < 60)
+            .then_some(sign * 60 * (60 * hours + minutes))
     }
 }
 
@@ -206,6 +217,10 @@ mod tests {
 
     #[test]
     fn buckets_start_at_or_before_their_time() {
+        assert_eq!(
+            printed(&Bucket::Day.start(parse(b"9999-12-31 23:59", None).unwrap())),
+            "9999-12-31T00:00:00Z"
+        );
         let time = parse(b"1969-12-31T23:59:59.5Z", None).unwrap();
         assert_eq!(printed(&to_seconds(time)), "1969-12-31T23:59:59.5Z");
         let starts = [Bucket::Minute, Bucket::Hour, Bucket::Day, Bucket::Month]

@@ -7,7 +7,7 @@ use std::os::unix::fs::FileExt;
 
 use anyhow::{Context, Result, ensure};
 use job::Codec;
-use protocol::{BOM, LineReader};
+use protocol::{BOM, LineReader, frames};
 
 use super::Format;
 use super::bounds::record_bounds;
@@ -44,6 +44,17 @@ impl Input for SplitInput<'_> {
 
     /// By default a mapper gets the file's own lines, so they need not be taken apart.
     fn feed(self, join: &Join, stdin: &mut Stdin) -> Result<u64> {
+        if self.plan.hints.framed_input && !std::mem::replace(&mut stdin.is_framed, true) {
+            let feed = |slice: &Slice| {
+                frames::begin_file(
+                    &mut stdin.pipe,
+                    &format!("file:{}", slice.file.path.display()),
+                )?;
+                SplitInput { split: &Split { slices: vec![slice.clone()] }, ..self }
+                    .feed(join, stdin)
+            };
+            return self.split.slices.iter().map(feed).sum();
+        }
         let ending = self.ending();
         let is_plain = *join == Join::ValueOnly
             && !matches!(self.plan.format, Format::KeyValue(_))
@@ -172,15 +183,23 @@ fn splice(bytes: &mut io::Take<&File>, start: u64, stdin: &mut Stdin) -> io::Res
         // A file that has shrunk is reported by the caller.
         file.read_at(&mut last, end - 1)?;
     }
+    stdin.announce(bytes.limit())?;
     #[cfg(target_os = "linux")]
     while let left @ 1.. = bytes.limit() {
         use rustix::pipe::{SpliceFlags, splice};
-        match splice(file, None, &*stdin, None, left.min(1 << 30) as usize, SpliceFlags::empty()) {
+        match splice(
+            file,
+            None,
+            &stdin.pipe,
+            None,
+            left.min(1 << 30) as usize,
+            SpliceFlags::empty(),
+        ) {
             Ok(moved @ 1..) => bytes.set_limit(left - moved as u64),
             // The plain copy meets any real error again.
             _ => break,
         }
     }
-    io::copy(bytes, stdin)?;
+    io::copy(bytes, &mut stdin.pipe)?;
     stdin.write_all(if last == *b"\n" { b"" } else { b"\n" })
 }

@@ -19,7 +19,7 @@ use std::thread;
 
 use anyhow::{Error, Result, anyhow};
 use job::Command;
-use protocol::LineReader;
+use protocol::{LineReader, frames};
 
 pub use children::Children;
 pub use program::{Program, not_found};
@@ -36,7 +36,6 @@ const PIPE_BYTES: usize = 256 << 10;
 const UNREAD_BYTES_ALLOWED: u64 = 128 << 10;
 
 pub type Lines = LineReader<PipeReader>;
-pub type Stdin = PipeWriter;
 
 /// Where a command's stdout goes.
 pub enum Sink<'a> {
@@ -110,7 +109,7 @@ impl<'a> Process<'a> {
         sink: Sink,
     ) -> Result<Outcome<'a>> {
         let (task, children) = (self.task, &self.task.shared.children);
-        let ((unread, mut stdin), (stderr, child_stderr)) = (wide_pipe()?, io::pipe()?);
+        let ((unread, pipe), (stderr, child_stderr)) = (wide_pipe()?, io::pipe()?);
         let (collector, child_stdout) = match sink {
             Sink::File(file) => (None, Stdio::from(file)),
             Sink::Lines(collect) => {
@@ -123,6 +122,7 @@ impl<'a> Process<'a> {
         let child = (children.spawn(command))
             .map_err(|error| self.failure(program, &format!("cannot start: {error}"), ""))?;
 
+        let mut stdin = Stdin { pipe, is_framed: false };
         let (fed, collected, unread_bytes, log) = thread::scope(|scope| {
             let kill = || child.killer().kill();
             let feeder = scope.spawn(move || feed(&mut stdin).inspect_err(|_| kill()));
@@ -149,6 +149,30 @@ impl<'a> Process<'a> {
             self.role == Role::Mapper && enough.is_some_and(|enough| written >= enough);
         let left_input_unread = unread_bytes? > UNREAD_BYTES_ALLOWED && !is_excused;
         Ok(Outcome { status, left_input_unread, log })
+    }
+}
+
+/// A command's stdin.
+pub struct Stdin {
+    pub pipe: PipeWriter,
+    pub is_framed: bool,
+}
+
+impl Stdin {
+    /// Must come before bytes that go straight to the pipe.
+    pub fn announce(&mut self, bytes: u64) -> io::Result<()> {
+        if self.is_framed { frames::begin_bytes(&mut self.pipe, bytes) } else { Ok(()) }
+    }
+}
+
+impl io::Write for Stdin {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.announce(bytes.len() as u64)?;
+        self.pipe.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

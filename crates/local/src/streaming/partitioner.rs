@@ -65,10 +65,14 @@ impl Partitioner {
         let code = match &self.hashed {
             _ if self.reducers == 1 => return 0,
             Hashed::Key => return hash::default_partition(key, self.reducers),
-            Hashed::FirstField => match split_key(key).0 {
-                field if field.is_ascii() => hash::fold(0, field),
-                field => hash::fold(0, java::string(field).as_bytes()),
-            },
+            Hashed::FirstField => {
+                let field = key.iter().take_while(|&&byte| byte != b'\t');
+                let step = |(code, all), &byte| (hash::fold(code, &[byte]), all | byte);
+                match field.fold((0, 0u8), step) {
+                    (code, all) if all.is_ascii() => code,
+                    _ => hash::fold(0, java::string(split_key(key).0).as_bytes()),
+                }
+            }
             Hashed::Offset => offset_of(key) as i32,
             Hashed::Fields(fields) => {
                 let key = java::string(key);

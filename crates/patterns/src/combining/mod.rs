@@ -18,6 +18,10 @@ pub const MAX_TABLE_BYTES: usize = 256 << 20;
 
 const INLINE_BYTES: usize = 15;
 const FIRST_SLOTS: usize = 1 << 10;
+/// So many keys, with their slots and values, stay in the second-level cache.
+const CACHED_KEYS: usize = 8000;
+/// One key in 32 is noted when it is drained, as one of this many bits.
+const NOTED_BITS: usize = 1 << 20;
 
 /// The top byte of a slot's key says what the rest holds:
 ///
@@ -63,12 +67,27 @@ pub struct Table<V> {
     /// Differs between tables and between sizes. Keys that arrive in the slot order of a table
     /// with the same hash would pile up in one run.
     seed: u64,
+    /// A sample of the keys that were drained while the table was small. Only if they come back
+    /// does a larger one save anything; then this is dropped, and the table grows.
+    noted: Option<Vec<u64>>,
 }
 
 impl<V: Clone + Default> Table<V> {
     /// Tables that feed each other need different seeds.
     pub fn new(memory: usize, seed: u64) -> Self {
-        Table { slots: Vec::new(), long_keys: Vec::new(), len: 0, memory, seed }
+        Table {
+            slots: Vec::new(),
+            long_keys: Vec::new(),
+            len: 0,
+            memory,
+            seed,
+            noted: Some(Vec::new()),
+        }
+    }
+
+    /// A table that keeps its keys for as long as its memory lasts.
+    pub fn growing(memory: usize, seed: u64) -> Self {
+        Table { noted: None, ..Table::new(memory, seed) }
     }
 
     /// Prepares for `keys` new keys. False if the table must be [drained](Self::drain) first,
@@ -76,6 +95,9 @@ impl<V: Clone + Default> Table<V> {
     #[inline]
     pub fn make_room(&mut self, keys: usize) -> bool {
         let wanted = self.len + keys;
+        if wanted > CACHED_KEYS && self.noted.is_some() && !self.keys_come_back() {
+            return false;
+        }
         if 2 * wanted >= self.slots.len() {
             self.grow(wanted);
         }
@@ -131,9 +153,7 @@ impl<V: Clone + Default> Table<V> {
 
     #[inline(always)]
     fn home(&self, key: Packed) -> usize {
-        let second = key[1].min(LONG) ^ 0x9E37_79B9_7F4A_7C15;
-        let hash = fold(fold(key[0] ^ self.seed, second), 0xD1B5_4A32_D192_ED03);
-        ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
+        ((u128::from(hash(key, self.seed)) * self.slots.len() as u128) >> 64) as usize
     }
 
     /// The first slot from `slot` on that is free or that `matches`.
@@ -167,6 +187,23 @@ impl<V: Clone + Default> Table<V> {
         slot
     }
 
+    /// Notes the keys, which the caller is about to drain unless many were noted before.
+    #[cold]
+    fn keys_come_back(&mut self) -> bool {
+        let Some(noted) = self.noted.as_mut().filter(|_| self.len > 0) else { return true };
+        noted.resize(NOTED_BITS / 64, 0);
+        let (mut sampled, mut known) = (0, 0);
+        for Slot { key, .. } in &self.slots {
+            let hash = hash(*key, 0x2545_F491_4F6C_DD1D) as usize;
+            if hash.is_multiple_of(32) & (key[1] != 0) {
+                let (word, bit) = (&mut noted[hash / 32 % NOTED_BITS / 64], 1 << (hash / 32 % 64));
+                (sampled, known) = (sampled + 1, known + usize::from(*word & bit != 0));
+                *word |= bit;
+            }
+        }
+        self.noted.take_if(|_| 10 * known > sampled).is_some()
+    }
+
     #[cold]
     fn grow(&mut self, wanted: usize) {
         // Both arrays exist for a moment, and long keys will grow with the slots.
@@ -186,6 +223,11 @@ impl<V: Clone + Default> Table<V> {
             self.slots[free] = slot;
         }
     }
+}
+
+#[inline(always)]
+fn hash(key: Packed, seed: u64) -> u64 {
+    fold(fold(key[0] ^ seed, key[1].min(LONG) ^ 0x9E37_79B9_7F4A_7C15), 0xD1B5_4A32_D192_ED03)
 }
 
 #[inline(always)]

@@ -24,7 +24,11 @@ impl Value for bool {
 impl Value for Option<Decimal> {
     #[inline]
     fn read(&mut self, field: Option<&Field>, row: &Row) -> Result<()> {
-        *self = field.map_or(Ok(None), |field| field.value(row))?;
+        // Apart, so that the common case is written in place and never copied.
+        match field.and_then(|field| field.plain_number(row)) {
+            Some((units, scale)) => *self = Some(Decimal::new(units, scale)),
+            None => *self = field.map_or(Ok(None), |field| field.value(row))?,
+        }
         Ok(())
     }
 }
@@ -108,6 +112,7 @@ impl State for Sum {
         self.write(into);
     }
 
+    #[inline]
     fn heap_bytes(&self) -> usize {
         self.0.as_ref().map_or(0, Decimal::heap_bytes)
     }
@@ -139,6 +144,7 @@ impl State for Mean {
         }
     }
 
+    #[inline]
     fn heap_bytes(&self) -> usize {
         self.1.heap_bytes()
     }
@@ -174,6 +180,7 @@ impl<const ROOT: bool> State for Spread<ROOT> {
         if ROOT { spread.root_of_ratio(&pairs) } else { spread.divided_by(&pairs) }.write(into);
     }
 
+    #[inline]
     fn heap_bytes(&self) -> usize {
         self.0.heap_bytes() + self.1.heap_bytes()
     }
@@ -206,6 +213,7 @@ impl<const MAX: bool> State for Extreme<MAX> {
         self.0.iter().for_each(|value| typed.write_value(value, into));
     }
 
+    #[inline]
     fn heap_bytes(&self) -> usize {
         self.0.as_ref().map_or(0, Decimal::heap_bytes)
     }
@@ -236,6 +244,7 @@ impl<const MAX: bool> State for TextExtreme<MAX> {
         typed.write_key(&self.0, &mut Vec::new(), into);
     }
 
+    #[inline]
     fn heap_bytes(&self) -> usize {
         self.0.capacity().next_multiple_of(32)
     }
@@ -286,6 +295,7 @@ impl State for Sketch {
         );
     }
 
+    #[inline]
     fn heap_bytes(&self) -> usize {
         self.0.as_ref().map_or(0, |union| 64 + union.estimated_size())
     }

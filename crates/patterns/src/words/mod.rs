@@ -6,9 +6,9 @@
 mod pieces;
 mod unicode;
 
-use std::io;
+use std::io::{self, Read};
 
-use protocol::Input;
+use protocol::LineReader;
 
 use crate::combining::{MAX_TABLE_BYTES, Probe, Table};
 use pieces::{BATCH, Pieces};
@@ -34,20 +34,35 @@ pub enum Kind {
 }
 
 impl Tokens {
+    pub fn counter(&self, memory: usize) -> Counter {
+        let segments = self.tokens == Some(Kind::Words);
+        let refiner = (segments || self.lowercase).then(|| Refiner::new(segments, self.lowercase));
+        let left = refiner
+            .as_ref()
+            .map_or(memory, |refiner| memory.saturating_sub(refiner.memory()).max(memory / 4) / 2);
+        let (left, pieces) = (left.min(MAX_TABLE_BYTES), Pieces::default());
+        Counter { pieces, table: Table::growing(left, 1), refiner, words: Table::growing(left, 2) }
+    }
+}
+
+/// Keeps its tables from one text to the next.
+pub struct Counter {
+    pieces: Pieces,
+    table: Table<u64>,
+    refiner: Option<Refiner>,
+    words: Table<u64>,
+}
+
+impl Counter {
     /// Gives `emit` each word with a count. A word comes again each time the memory fills up.
     pub fn count(
-        &self,
-        input: &mut Input,
-        memory: usize,
+        &mut self,
+        input: &mut LineReader<impl Read>,
         mut emit: impl FnMut(&[u8], u64) -> io::Result<()>,
     ) -> io::Result<()> {
-        if self.tokens != Some(Kind::Words) && !self.lowercase {
-            return count_pieces(input, memory.min(MAX_TABLE_BYTES), emit);
-        }
-        let mut refiner = Refiner::new(self.tokens == Some(Kind::Words), self.lowercase);
-        let memory = memory.saturating_sub(refiner.memory()).max(memory / 4).min(MAX_TABLE_BYTES);
-        let mut words = Table::<u64>::new(memory / 2, 2);
-        count_pieces(input, memory / 2, |piece, count| {
+        let Counter { pieces, table, refiner, words } = self;
+        let Some(refiner) = refiner else { return count_pieces(input, pieces, table, emit) };
+        count_pieces(input, pieces, table, |piece, count| {
             refiner.each_word(piece, |word| {
                 while !words.make_room(1) {
                     words.drain(&mut emit)?;
@@ -61,11 +76,11 @@ impl Tokens {
 }
 
 fn count_pieces(
-    input: &mut Input,
-    memory: usize,
+    input: &mut LineReader<impl Read>,
+    pieces: &mut Pieces,
+    table: &mut Table<u64>,
     mut emit: impl FnMut(&[u8], u64) -> io::Result<()>,
 ) -> io::Result<()> {
-    let (mut table, mut pieces) = (Table::<u64>::new(memory, 1), Pieces::default());
     let mut probes = [Probe::default(); BATCH];
     // Chunks end at any white space, so a long line is never held whole.
     while let Some(text) = input.next_chunk(pieces::whole)? {

@@ -9,42 +9,44 @@ use crate::scan;
 pub struct Plain {
     delimiter: u8,
     escaped: Escaped,
-    /// Off while nothing asks for a field, which leaves each line as one.
-    pub cuts_fields: bool,
-    all_marks: Vec<u64>,
-    line_marks: Vec<u64>,
+    /// After so many fields, the rest of a line is left as one.
+    pub wanted: usize,
+    masks: Vec<u64>,
+    lines: Vec<u32>,
 }
 
 impl Plain {
     pub fn new(delimiter: u8, escaped: Option<Escaped>) -> Plain {
-        let escaped = escaped.unwrap_or_default();
         Plain {
             delimiter,
-            escaped,
-            cuts_fields: true,
-            all_marks: Vec::new(),
-            line_marks: Vec::new(),
+            escaped: escaped.unwrap_or_default(),
+            wanted: usize::MAX,
+            masks: Vec::new(),
+            lines: Vec::new(),
         }
     }
 
     pub fn parse(&mut self, block: &[u8], batch: &mut Batch) {
-        if self.cuts_fields && self.escaped.any() && memchr::memchr(b'\\', block).is_some() {
+        if self.wanted > 0 && self.escaped.any() && memchr::memchr(b'\\', block).is_some() {
             return self.unescape(block, batch);
         }
-        scan::find_all(block, [b'\n'], &mut self.line_marks);
-        if self.cuts_fields {
-            scan::find_all(block, [self.delimiter, b'\n'], &mut self.all_marks);
-        }
-        let marks = if self.cuts_fields { &self.all_marks } else { &self.line_marks };
-        scan::edges(marks, &mut batch.edges);
-        let lines: u32 = self.line_marks.iter().map(|mask| mask.count_ones()).sum();
-        if batch.edges.len() == lines as usize + 1 {
-            batch.starts.clear();
-            batch.starts.extend(0..=lines);
+        scan::find_all(block, [b'\n'], &mut self.masks);
+        scan::edges(&self.masks, &mut self.lines);
+        (batch.is_paired, batch.lines) = (false, self.lines.len() as u64 - 1);
+        if self.wanted > 0 && memchr::memchr(self.delimiter, block).is_some() {
+            scan::find_all(block, [self.delimiter], &mut self.masks);
+            scan::cut_lines(
+                &self.lines,
+                &mut self.masks,
+                self.wanted,
+                &mut batch.edges,
+                &mut batch.starts,
+            );
         } else {
-            scan::places(marks, &self.line_marks, &mut batch.starts);
+            batch.starts.clear();
+            batch.starts.extend(0..self.lines.len() as u32);
+            std::mem::swap(&mut batch.edges, &mut self.lines);
         }
-        (batch.is_paired, batch.lines) = (false, lines.into());
     }
 
     fn unescape(&self, block: &[u8], batch: &mut Batch) {

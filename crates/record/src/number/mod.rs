@@ -8,7 +8,7 @@ use std::ops::{AddAssign, Mul, Neg};
 
 use num_bigint::{BigInt, Sign};
 
-pub use parse::{BadNumber, MAX_PLACES, parse_count};
+pub use parse::{BadNumber, MAX_PLACES, parse_count, parse_ending};
 
 /// `units` divided by ten to the `scale`.
 #[derive(Clone, Debug)]
@@ -91,6 +91,7 @@ impl Decimal {
     }
 
     /// What it holds beyond its own size.
+    #[inline]
     pub fn heap_bytes(&self) -> usize {
         if let Units::Big(units) = &self.units { 64 + units.bits() as usize / 8 } else { 0 }
     }
@@ -146,6 +147,9 @@ impl Decimal {
     #[inline(always)]
     fn aligned(&self, other: &Decimal) -> Option<(i64, i64, u32)> {
         let (&Units::Small(a), &Units::Small(b)) = (&self.units, &other.units) else { return None };
+        if self.scale == other.scale {
+            return Some((a, b, self.scale));
+        }
         let scale = self.scale.max(other.scale);
         let raise =
             |units: i64, from: u32| units.checked_mul(*POWERS.get((scale - from) as usize)?);

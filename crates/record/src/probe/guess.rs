@@ -1,6 +1,6 @@
 //! Guesses the delimiter and the header of a table as people save it.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 use protocol::report::log;
 
@@ -29,11 +29,20 @@ pub fn table(file: &str, head: &[u8], flags: &mut Reading, used: &[Column]) -> R
         for (rank, delimiter) in DELIMITERS.into_iter().enumerate() {
             let rows = first_rows(head, &Reading { delimiter: Some(delimiter), ..flags.clone() })?;
             let is_named = rows.iter().take(MAX_TITLE_ROWS).any(|(row, _)| has_wanted(row));
-            scores.push((is_named, regular_rows(&rows), std::cmp::Reverse(rank), delimiter));
+            // Where both fit, commas are more likely to be inside the fields than semicolons.
+            let regular =
+                Some(regular_rows(&rows)).filter(|regular| 2 * regular > rows.len()).unwrap_or(0);
+            scores.push((
+                is_named,
+                regular,
+                regular > 0 && delimiter == b';',
+                std::cmp::Reverse(rank),
+                delimiter,
+            ));
         }
         flags.delimiter = scores.iter().max().map(|&(.., delimiter)| delimiter);
     }
-    if !Layout::new(flags, used)?.has_header || flags.columns.is_some() {
+    if !Layout::new(flags, used)?.has_header {
         return Ok(None);
     }
     let rows = first_rows(head, flags)?;
@@ -42,7 +51,14 @@ pub fn table(file: &str, head: &[u8], flags: &mut Reading, used: &[Column]) -> R
         top[..index].iter().all(|(title, _)| title.filled() < top[index].0.filled())
     };
     let by_name = top.iter().position(|(row, _)| has_wanted(row)).filter(is_under_titles);
-    let index = by_name.or(by_shape(head, top).filter(is_under_titles)).unwrap_or(0);
+    let given =
+        flags.columns.as_ref().map(|names| top.iter().position(|(row, _)| row.resembles(names)));
+    ensure!(
+        given != Some(None),
+        "{file} has no header with the names of --columns; if it has none at all, add --no-header"
+    );
+    let index =
+        given.flatten().or(by_name).or(by_shape(head, top).filter(is_under_titles)).unwrap_or(0);
     let Some((names, place)) = rows.get(index) else { return Ok(None) };
     if index > 0 {
         log(&format!(
@@ -64,7 +80,7 @@ fn by_shape(head: &[u8], rows: &[Sampled]) -> Option<usize> {
         between.replace("\r\n", "\n").len() > 1 && rows[index].0.filled() == width
     });
     let is_wordy = |&index: &usize| {
-        rows[index].0.0.iter().all(|cell| crate::Decimal::parse(cell, b'.').is_err())
+        rows[index].0.0.iter().any(|cell| crate::Decimal::parse(cell, b'.').is_err())
     };
     let below_lone = rows.iter().position(|(row, _)| !is_lone(row)).filter(|&index| index > 0);
     below_lone
@@ -115,12 +131,8 @@ pub fn has_quoted_line_break(head: &[u8], delimiter: u8) -> Result<bool> {
 
 /// Column 1 of such a file is its whole line, which no mapper could take for an error.
 pub fn warn_of_csv(rows: &[Sampled]) {
-    let commas =
-        |(row, _): &Sampled| (row.0.len() == 1).then(|| row.0[0].split_str(",").count() - 1);
-    if rows.len() > 1
-        && commas(&rows[0]) > Some(0)
-        && rows.iter().all(|row| commas(row) == commas(&rows[0]))
-    {
+    let is_like_csv = |(row, _): &Sampled| matches!(&row.0[..], [line] if line.contains(&b','));
+    if rows.len() > 1 && rows.iter().all(is_like_csv) {
         log(
             "warning: the input is read as TSV but has commas and no tabs; if it is CSV, add --format csv",
         );

@@ -184,8 +184,13 @@ impl Probed {
     }
 
     /// Of a result with these columns, each a name and the way it is escaped.
-    pub fn columns(&self, columns: Vec<(Vec<u8>, Escape)>) -> Description {
+    pub fn columns(&self, mut columns: Vec<(Vec<u8>, Escape)>) -> Description {
         let escaped = Escaped(columns.iter().map(|(_, escape)| *escape == Escape::All).collect());
+        for place in 1..columns.len() {
+            if columns[..place].iter().any(|(name, _)| *name == columns[place].0) {
+                columns[place].0.extend(format!("_{}", place + 1).bytes());
+            }
+        }
         let has_names = self.layout.names.is_some() || self.layout.format == Format::Jsonl;
         let names = has_names.then(|| Names(columns.into_iter().map(|(name, _)| name).collect()));
         Description { names, has_header: self.shows_header, escaped, ..Description::default() }
