@@ -6,7 +6,7 @@ use patterns::{Role, topk};
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
-/// Keep the K tab-separated rows with the largest number in a column, best first.
+/// Keep the K rows with the largest value in a column, best first.
 #[derive(Parser)]
 #[command(name = "mr-topk", version, after_help = HELP)]
 struct Cli {

@@ -6,6 +6,7 @@ mod engine;
 mod failures;
 mod inputs;
 mod language;
+mod ordering;
 mod pipelines;
 mod records;
 mod sandbox;

@@ -26,6 +26,10 @@ impl Shape {
             })
     }
 
+    pub fn without_combiner(self) -> Shape {
+        Shape { combiners: 0, ..self }
+    }
+
     pub fn flags(&self) -> String {
         format!(
             "--split-size {} --reducers {} --memory {}",
@@ -54,6 +58,11 @@ impl Shape {
     #[track_caller]
     pub fn check(&self, sandbox: &Sandbox, pattern: &str, flags: &str, wanted: &str) {
         sandbox.prints(&self.run(sandbox, &format!("{pattern} in.tsv {flags}")), wanted);
+        self.check_pipe(sandbox, pattern, flags, wanted);
+    }
+
+    #[track_caller]
+    pub fn check_pipe(&self, sandbox: &Sandbox, pattern: &str, flags: &str, wanted: &str) {
         let maps =
             format!("for n in 1 2 3; do split -n l/$n/3 in.tsv | mr-{pattern} map {flags}; done");
         sandbox.prints(&self.pipe(&maps, pattern, flags), wanted);

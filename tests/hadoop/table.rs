@@ -22,6 +22,14 @@ table! {
     distinct: "distinct orders.csv --key city,amount:num:desc", yarn: false;
     groupby: "groupby orders.csv --key time:day,city --agg count,avg:amount,count-distinct:customer", yarn: false;
     groupby_nothing: "groupby orders.csv --where 'city = none' --agg count", yarn: false;
+    sort: "sort orders.csv --by amount:num:desc,city", yarn: true;
+    sort_range: "sort orders.csv --by amount --range 0..100", yarn: false;
+    topk: "topk orders.csv --by amount -k 30", yarn: false;
+    kth: "kth orders.csv --by amount -k 77", yarn: false;
+    median: "median orders.csv --by time:time", yarn: false;
+    quantile: "quantile orders.csv --by id --at 0.3,0.9", yarn: true;
+    frequent: "frequent orders.csv --key amount -k 3 --sketch-above 0", yarn: false;
+    frequent_approx: "frequent-approx orders.csv --key city", yarn: false;
     python: "$REPO/pipelines/examples/python/lengths.yaml books", yarn: true;
 }
 

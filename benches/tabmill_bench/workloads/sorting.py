@@ -1,11 +1,11 @@
 """Workloads that sort a whole file."""
 
 from ..contenders import ClickHouse, Contenders, DuckDB, Polars, Shell
-from ..digests import same_bytes
+from ..digests import same_bytes, sorted_lines
 from ..settings import THREADS
 from ..sources import Source
-from ..workload import Workload
-from .common import SORT, sql
+from ..workload import MemoryLimit, Speedup, Workload
+from .common import SORT, sql, tabmill
 
 _RECORDS = Source("records.tsv", "r", 2)
 
@@ -13,16 +13,18 @@ _RECORDS = Source("records.tsv", "r", 2)
 def _sort_numbers() -> Workload:
     numbers = Source("numbers.txt", "n", 1, n1="int")
     contenders: Contenders = {
+        "tabmill": tabmill("sort numbers.txt --by 1:num"),
         **sql("SELECT n1 FROM {t} ORDER BY n1", t=numbers),
         "polars": Polars(lambda: numbers.polars().sort("n1")),
         "gnu": Shell(f'{SORT} -n numbers.txt > "$OUT"'),
     }
-    return Workload("sort-numbers", ("numbers.txt",), same_bytes, contenders)
+    return Workload("sort-numbers", ("numbers.txt",), same_bytes, contenders, Speedup(1.3, True))
 
 
 def _sort_records() -> Workload:
     lines = Source("records.tsv", "r", 1)
     contenders: Contenders = {
+        "tabmill": tabmill("sort records.tsv"),
         **sql("SELECT * FROM {t} ORDER BY r1", t=_RECORDS),
         "polars": Polars(lambda: _RECORDS.polars().sort("r1")),
         "gnu": Shell(f'{SORT} records.tsv > "$OUT"'),
@@ -30,7 +32,7 @@ def _sort_records() -> Workload:
         "chdb-lines": ClickHouse(f"SELECT r1 FROM {lines.chdb} ORDER BY r1"),
         "polars-lines": Polars(lambda: lines.polars().sort("r1")),
     }
-    return Workload("sort-records", ("records.tsv",), same_bytes, contenders)
+    return Workload("sort-records", ("records.tsv",), same_bytes, contenders, Speedup(2, True))
 
 
 def _sort_records_within(budget_mib: int) -> Workload:
@@ -44,12 +46,30 @@ def _sort_records_within(budget_mib: int) -> Workload:
         "prefer_external_sort_block_bytes = 1048576",
     )
     contenders: Contenders = {
+        "tabmill": tabmill(f"sort records.tsv --memory {budget_mib}M"),
         # On two threads DuckDB runs out of memory; ClickHouse spills but exceeds the budget.
         "duckdb": DuckDB(f"SELECT * FROM {small_buffer} ORDER BY r1", budget_mib, threads=1),
         "chdb": ClickHouse(f"SELECT * FROM {_RECORDS.chdb} ORDER BY r1", spill),
         "gnu": Shell(f'sort -S {budget_mib}M --parallel={THREADS} records.tsv > "$OUT"'),
     }
-    return Workload(f"sort-records-{budget_mib}mb", ("records.tsv",), same_bytes, contenders)
+    return Workload(f"sort-records-{budget_mib}mb", ("records.tsv",), same_bytes, contenders, Speedup(2.5, True))
 
 
-WORKLOADS = (_sort_numbers(), _sort_records(), _sort_records_within(128))
+def _sort_5gb() -> Workload:
+    """Ten times the records. The answer is the number of rows, if they come out in order."""
+    count = "mawk 'END {print NR}'"
+    script = (
+        f'tabmill run sort {"records.tsv " * 10} --memory 256M -j {THREADS} -o "$TMPDIR/out"'
+        f' && cat "$TMPDIR"/out/part-* | sort -c && cat "$TMPDIR"/out/part-* | {count} > "$OUT"'
+    )
+    return Workload(
+        "sort-5gb",
+        ("records.tsv",),
+        sorted_lines,
+        {"tabmill": Shell(script)},
+        MemoryLimit(256),
+        expected=lambda: "50000000",
+    )
+
+
+WORKLOADS = (_sort_numbers(), _sort_records(), _sort_records_within(128), _sort_5gb())

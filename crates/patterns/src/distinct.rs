@@ -30,11 +30,8 @@ pub fn run(role: &Role<Flags>, input: &mut Input, output: &mut Output) -> Result
     let types = Layout::new(&flags.reading, columns)?.types_of(columns);
     let (mut scratch, mut line) = (Vec::new(), Vec::new());
     each_key(input, |key| {
-        if types.is_empty() {
-            return Ok(output.line(key::to_text(key, &mut scratch))?);
-        }
         line.clear();
-        Key::write(&types, key, &mut scratch, &mut line)?;
+        Key::write_or_row(&types, key, &mut scratch, &mut line)?;
         Ok(output.line(&line)?)
     })
 }
@@ -56,12 +53,8 @@ fn map_rows(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()>
     let (columns, mut scratch) = (Key::bind(&mut reader, columns)?, Vec::new());
     let mut set = KeySet::new(memory::for_data()?.min(MAX_TABLE_BYTES));
     reader.each_row(|layout, row| {
-        let write = |into: &mut Vec<u8>| {
-            if columns.0.is_empty() {
-                key::push_text(into, layout.whole(row, &mut scratch));
-            }
-            columns.push(row, into).map(|_| true)
-        };
+        let write =
+            |into: &mut Vec<u8>| columns.push_or_row(layout, row, &mut scratch, into).map(|_| true);
         set.add(write, |key| output.line(key))
     })?;
     Ok(set.finish(|key| output.line(key))?)

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use protocol::{Input, Output};
-use record::{Column, Columns, Kind, Reader, Reading};
+use record::{Column, Columns, Key, Kind, Reader, Reading};
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -24,14 +24,11 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         .map(|column| reader.bind(&as_text(column), Kind::Text))
         .collect::<Result<_>>()?;
     reader.each_row(|layout, row| {
-        if fields.is_empty() {
-            return Ok(output.line(layout.whole(row, &mut line))?);
-        }
-        line.clear();
-        for field in &fields {
-            field.write(row, &mut line)?;
-            line.push(b'\t');
-        }
-        Ok(output.line(&line[..line.len() - 1])?)
+        let kept = if fields.is_empty() {
+            layout.whole(row, &mut line)
+        } else {
+            Key::select(&fields, row, &mut line)?
+        };
+        Ok(output.line(kept)?)
     })
 }

@@ -6,12 +6,18 @@
 //!
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
+mod best;
 mod combining;
 pub mod distinct;
 pub mod filter;
+pub mod frequent;
 pub mod groupby;
 pub mod index;
 mod memory;
+pub mod quantile;
+mod range;
+mod side_file;
+pub mod sort;
 pub mod table;
 pub mod topk;
 pub mod wordcount;

@@ -3,16 +3,16 @@
 //! The wire carries one field, the key of the ranking column and then the row. So the best row
 //! sorts first, and ties go to the row whose bytes sort first, under any of Hadoop's flags.
 
-use std::collections::BinaryHeap;
-use std::io;
+use std::cmp::Ordering;
 
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
 use protocol::text::excerpt;
-use protocol::{Groups, Input, Output};
-use record::{Column, Kind, Reader, Reading, key};
+use protocol::{Input, Output};
+use record::{Column, Decimal, Kind, Reader, Reading, key};
 
-use crate::{Role, memory};
+use crate::Role;
+use crate::best::{Best, first_lines};
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -20,7 +20,7 @@ pub struct Flags {
     #[arg(long, value_name = "COL", default_value = "1")]
     by: Column,
     /// How many rows to keep
-    #[arg(short, value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(short, long, value_parser = clap::value_parser!(u64).range(1..))]
     k: u64,
     /// Keep the smallest, not the largest
     #[arg(long)]
@@ -47,76 +47,31 @@ pub fn run(role: &Role<Flags>, input: &mut Input, output: &mut Output) -> Result
 }
 
 fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let (mut best, mut line, mut scratch) = (Best::new(flags.k), Vec::new(), Vec::new());
+    let (mut best, mut line, mut scratch) = (Best::new(flags.k)?, Vec::new(), Vec::new());
     let by = Column { descending: flags.by.descending == flags.smallest, ..flags.by.clone() };
     let mut reader = Reader::new(input, &flags.reading, std::slice::from_ref(&by))?;
-    let (field, memory) = (reader.bind(&by, Kind::Number)?, memory::for_data()?);
+    let field = reader.bind(&by, Kind::Number)?;
+    // The worst number that is kept, which turns most rows away before they have a key.
+    let (mut limit, worse) =
+        (None::<Decimal>, if by.descending { Ordering::Less } else { Ordering::Greater });
     reader.each_row(|layout, row| {
-        line.clear();
-        if !field.push_key(row, &mut line)? {
+        if let Some(((units, scale), limit)) = field.plain_number(row).zip(limit.as_ref())
+            && Decimal::new(units, scale).cmp(limit) == worse
+        {
             return Ok(());
         }
+        line.clear();
+        let is_present = field.push_key(row, &mut line)?;
         line.push(key::SEPARATOR);
-        if best.may_take(&line) {
+        if is_present && best.may_take(&line) {
             let push = if flags.ties_by_column { key::push_columns } else { key::push_text };
             push(&mut line, layout.whole(row, &mut scratch));
             best.offer(&line);
-            if best.memory > memory {
-                best.flush(output)?;
-            }
+            let worst = best.worst().and_then(|worst| worst.split_once_str(&[key::SEPARATOR]));
+            limit = worst.and_then(|(number, _)| key::read_number(number, by.descending));
+            best.flush_if_full(output)?;
         }
         Ok(())
     })?;
     Ok(best.flush(output)?)
-}
-
-/// Passes on the first `k` lines, and checks the order of all.
-fn first_lines(k: u64, input: &mut Input, mut emit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-    let (mut groups, mut left) = (Groups::new(input), k);
-    while let Some(mut group) = groups.next_group()? {
-        while left > 0 && group.next_value()?.is_some() {
-            emit(group.key())?;
-            left -= 1;
-        }
-    }
-    Ok(())
-}
-
-/// The k smallest lines so far, with the worst of them on top.
-struct Best {
-    heap: BinaryHeap<Vec<u8>>,
-    k: u64,
-    memory: usize,
-}
-
-impl Best {
-    /// A line's place in the heap, which may be half empty, and the allocator's header.
-    const OVERHEAD: usize = 2 * size_of::<Vec<u8>>() + 16;
-
-    fn new(k: u64) -> Best {
-        Best { heap: BinaryHeap::new(), k, memory: 0 }
-    }
-
-    /// Whether some line that starts with `prefix` would be kept.
-    #[inline]
-    fn may_take(&self, prefix: &[u8]) -> bool {
-        (self.heap.len() as u64) < self.k
-            || self.heap.peek().is_some_and(|worst| prefix < &worst[..])
-    }
-
-    fn offer(&mut self, line: &[u8]) {
-        if (self.heap.len() as u64) < self.k {
-            self.memory += line.len() + Self::OVERHEAD;
-            self.heap.push(line.to_vec());
-        } else if let Some(mut worst) = self.heap.peek_mut().filter(|worst| line < &worst[..]) {
-            self.memory -= worst.capacity();
-            line.clone_into(&mut worst);
-            self.memory += worst.capacity();
-        }
-    }
-
-    fn flush(&mut self, output: &mut Output) -> io::Result<()> {
-        self.memory = 0;
-        self.heap.drain().try_for_each(|line| output.line(&line))
-    }
 }

@@ -25,14 +25,15 @@ pub fn run(role: &Role<Tokens>, input: &mut Input, output: &mut Output) -> Resul
     Ok(())
 }
 
-fn total(group: &mut Group<impl Read>) -> Result<u64> {
+/// Adds up the counts of a key.
+pub(crate) fn total(group: &mut Group<impl Read>) -> Result<u64> {
     let mut total = 0u64;
     while let Some(value) = group.next_value()? {
         total =
             parse_count(value).and_then(|count| total.checked_add(count)).with_context(|| {
                 format!(
                     "line {}: cannot add {} to the count of {}; \
-                 lines must be `word<TAB>count`, as `mr-wordcount map` writes them",
+                 lines must be `key<TAB>count`, as the mapper writes them",
                     group.line_number(),
                     excerpt(group.value()),
                     excerpt(group.key()),

@@ -8,8 +8,7 @@ macro_rules! built_in {
 
 /// Each name with its YAML. `builtin` links to the repository's `pipelines` folder, since a
 /// packaged crate holds only what lies within it.
-pub const BUILT_IN: &[(&str, &str)] =
-    built_in!["": "wordcount", "topwords", "index", "filter", "distinct", "groupby"];
+pub const BUILT_IN: &[(&str, &str)] = built_in!["": "wordcount", "topwords", "index", "filter", "distinct", "groupby", "sort", "topk", "kth", "median", "quantile", "frequent", "frequent-approx"];
 
 /// These are only for others to extend.
 const BASES: &[(&str, &str)] = built_in!["bases/": "words", "records", "table"];

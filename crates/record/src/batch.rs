@@ -106,6 +106,13 @@ impl<'a> Row<'a> {
         self.edges[2 * place] > 0
     }
 
+    /// The block's text from the start of the line.
+    #[inline]
+    pub(crate) fn onwards(&self) -> &'a [u8] {
+        &self.text[self.position()..]
+    }
+
+    #[inline]
     pub(crate) fn position(&self) -> usize {
         self.line[0] as usize
     }

@@ -128,13 +128,19 @@ impl Field {
     /// Appends the value as a key's column. False, with nothing appended, if it is missing.
     #[inline(always)]
     pub fn push_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
-        let Type { kind, descending, .. } = self.typed;
-        if kind == Kind::Text && !descending && self.nulls.is_empty() {
-            let (_, onwards, len) = row.around(self.place.min(row.width() - 1));
-            key::push_start(into, onwards, len);
-            return Ok(len > 0);
-        }
-        self.push_other_key(row, into)
+        let Some((onwards, len)) = self.verbatim(row) else {
+            return self.push_other_key(row, into);
+        };
+        key::push_start(into, onwards, len);
+        Ok(len > 0)
+    }
+
+    /// The text from the field's start, and its length, if its key is made of those bytes.
+    #[inline(always)]
+    pub(crate) fn verbatim<'a>(&self, row: &Row<'a>) -> Option<(&'a [u8], usize)> {
+        let (_, onwards, len) = row.around(self.place.min(row.width() - 1));
+        (self.typed.kind == Kind::Text && !self.typed.descending && self.nulls.is_empty())
+            .then_some((onwards, len))
     }
 
     fn push_other_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
@@ -157,6 +163,14 @@ impl Field {
             _ => self.value(row)?.iter().for_each(|value| self.typed.write_value(value, into)),
         }
         Ok(())
+    }
+
+    /// The error for a value that a pattern cannot take, which makes the row a bad one.
+    pub fn bad(&self, row: &Row, problem: &str) -> Error {
+        Error::new(BadRow {
+            problem: format!("column {}: {} {problem}", self.label, excerpt(self.raw(row))),
+            is_word: false,
+        })
     }
 
     #[cold]

@@ -41,21 +41,28 @@ fn has_escapes(text: &[u8]) -> bool {
 /// Appends the first `len` bytes of `text` as a text column. Any bytes after them only add speed.
 #[inline(always)]
 pub fn push_start(key: &mut Vec<u8>, text: &[u8], len: usize) {
-    const ONES: u64 = u64::MAX / 0xFF;
-    if let Some(window) = text.first_chunk::<16>() {
-        let plain_bytes = |half: &[u8; 8]| {
-            let bytes = u64::from_le_bytes(*half);
-            (bytes.wrapping_sub(ONES * (ESCAPE as u64 + 1)) & !bytes & (ONES * 0x80))
-                .trailing_zeros() as usize
-                / 8
-        };
-        let [first, second] = [0, 1].map(|half| plain_bytes(&window.as_chunks().0[half]));
-        if first + second * (first / 8) >= len {
+    match text.first_chunk::<16>() {
+        Some(window) if is_short_and_plain(text, len) => {
             key.extend_from_slice(window);
-            return key.truncate(key.len() - window.len() + len);
+            key.truncate(key.len() - window.len() + len);
         }
+        _ => push_text(key, &text[..len]),
     }
-    push_text(key, &text[..len]);
+}
+
+/// Whether one look at 16 bytes shows that the first `len` stand for themselves in a key.
+#[inline(always)]
+pub(crate) fn is_short_and_plain(text: &[u8], len: usize) -> bool {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let Some(window) = text.first_chunk::<16>() else { return false };
+    let plain_bytes = |half: usize| {
+        let bytes = u64::from_le_bytes(window.as_chunks().0[half]);
+        (bytes.wrapping_sub(ONES * (ESCAPE as u64 + 1)) & !bytes & (ONES * 0x80)).trailing_zeros()
+            as usize
+            / 8
+    };
+    let first = plain_bytes(0);
+    first + plain_bytes(1) * (first / 8) >= len
 }
 
 /// Appends a text column that sorts in reverse: each byte inverted, and then an end above all.

@@ -8,7 +8,8 @@ use protocol::text::excerpt;
 use crate::batch::Row;
 use crate::column::{Column, Kind};
 use crate::field::{Field, Type};
-use crate::key::SEPARATOR;
+use crate::key::{self, SEPARATOR};
+use crate::layout::Layout;
 use crate::reader::Reader;
 
 /// Above the first byte of any number, and of the mark before any text.
@@ -35,6 +36,72 @@ impl Key {
             is_whole &= field.push_key(row, into)?;
         }
         Ok(is_whole)
+    }
+
+    /// As [`Self::push`], but with no columns the key is the whole row.
+    #[inline(always)]
+    pub fn push_or_row(
+        &self,
+        layout: &Layout,
+        row: &Row,
+        scratch: &mut Vec<u8>,
+        into: &mut Vec<u8>,
+    ) -> Result<bool> {
+        match &self.0[..] {
+            [] if layout.keeps_lines() => key::push_start(into, row.onwards(), row.line().len()),
+            [] => key::push_text(into, layout.whole(row, scratch)),
+            _ => return self.push(row, into),
+        }
+        Ok(true)
+    }
+
+    /// That key by itself, which is often the very bytes of the input.
+    #[inline(always)]
+    pub fn or_row<'a>(
+        &self,
+        layout: &Layout,
+        row: &Row<'a>,
+        scratch: &mut Vec<u8>,
+        buffer: &'a mut Vec<u8>,
+    ) -> Result<&'a [u8]> {
+        let verbatim = match &self.0[..] {
+            [] if layout.keeps_lines() => Some((row.onwards(), row.line().len())),
+            [field] => field.verbatim(row),
+            _ => None,
+        };
+        if let Some((onwards, len)) =
+            verbatim.filter(|&(onwards, len)| key::is_short_and_plain(onwards, len))
+        {
+            return Ok(&onwards[..len]);
+        }
+        buffer.clear();
+        self.push_or_row(layout, row, scratch, buffer)?;
+        Ok(buffer)
+    }
+
+    /// Some fields of a row, with tabs between them, as they stand in a result.
+    #[inline]
+    pub fn select<'a>(fields: &[Field], row: &Row, line: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+        line.clear();
+        for field in fields {
+            field.write(row, line)?;
+            line.push(b'\t');
+        }
+        Ok(&line[..line.len().saturating_sub(1)])
+    }
+
+    /// Appends the fields of a key that [`Key::push_or_row`] wrote.
+    #[inline]
+    pub fn write_or_row(
+        types: &[Type],
+        key: &[u8],
+        scratch: &mut Vec<u8>,
+        into: &mut Vec<u8>,
+    ) -> Result<()> {
+        if types.is_empty() {
+            into.extend_from_slice(key::to_text(key, scratch));
+        }
+        Key::write(types, key, scratch, into)
     }
 
     /// Appends a key in which missing values come last, and that ends in a separator.

@@ -34,6 +34,6 @@ pub use key_columns::Key;
 pub use layout::Layout;
 pub use location::names_of_input;
 pub use names::{Escaped, Names};
-pub use number::{Decimal, parse_count, push_count};
+pub use number::{Compact, Decimal, parse_count, push_count};
 pub use reader::{BAD_ROWS, Reader};
 pub use reading::{Format, Reading};

@@ -135,6 +135,30 @@ impl<V: Clone + Default> Table<V> {
         self.value(self.probe(key, key.len()), || key)
     }
 
+    /// Finishes a lookup that adds nothing.
+    #[inline(always)]
+    fn search(&self, probe: Probe, bytes: &[u8]) -> Option<usize> {
+        let slot = match self.slots.get(probe.slot)?.key {
+            key if key == probe.key => return Some(probe.slot),
+            [_, 0] => return None,
+            _ if probe.key[1] == LONG => {
+                self.find(probe.slot, |key| self.is_long_key(key, probe, bytes))
+            }
+            _ => self.find(probe.slot, |key| key == probe.key),
+        };
+        (self.slots[slot].key[1] != 0).then_some(slot)
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, key: &[u8]) -> Option<&mut V> {
+        self.search(self.probe(key, key.len()), key).map(|slot| &mut self.slots[slot].value)
+    }
+
+    #[inline]
+    fn is_long_key(&self, key: Packed, probe: Probe, bytes: &[u8]) -> bool {
+        key[0] == probe.key[0] && key[1] > LONG && long_key(&self.long_keys, key) == bytes
+    }
+
     /// Empties the table through `visit`, in no useful order.
     pub fn drain<E>(&mut self, mut visit: impl FnMut(&[u8], V) -> Result<(), E>) -> Result<(), E> {
         for slot in self.slots.iter_mut().filter(|slot| slot.key[1] != 0) {
@@ -174,9 +198,7 @@ impl<V: Clone + Default> Table<V> {
     }
 
     fn find_long(&mut self, probe: Probe, bytes: &[u8]) -> usize {
-        let slot = self.find(probe.slot, |key| {
-            key[0] == probe.key[0] && key[1] > LONG && long_key(&self.long_keys, key) == bytes
-        });
+        let slot = self.find(probe.slot, |key| self.is_long_key(key, probe, bytes));
         if self.slots[slot].key[1] == 0 {
             self.long_keys.extend((bytes.len() as u32).to_le_bytes());
             // Never 0, so that a probe cannot equal a stored key by its hash alone.
@@ -236,13 +258,18 @@ fn pack(window: &[u8; 16], len: usize) -> Packed {
     [bytes as u64 & bits[0], (bytes >> 64) as u64 & bits[1] | (len as u64 + 1) << 56]
 }
 
+#[inline]
 fn pack_slowly(key: &[u8]) -> Packed {
-    if key.len() > INLINE_BYTES {
-        return [FixedState::default().hash_one(key), LONG];
-    }
-    let mut window = [0; 16];
-    window[..key.len()].copy_from_slice(key);
-    pack(&window, key.len())
+    let word = |at: usize| u64::from_le_bytes(key[at..at + 8].try_into().unwrap());
+    let half = |at: usize| u64::from(u32::from_le_bytes(key[at..at + 4].try_into().unwrap()));
+    // Overlapping loads, since a copy of variable length would call `memcpy`.
+    let [low, high] = match key.len() {
+        0..4 => [key.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0],
+        len @ 4..8 => [half(0) | half(len - 4) << (8 * (len - 4)), 0],
+        len @ 8..=INLINE_BYTES => [word(0), word(len - 8) >> 8 >> (8 * (INLINE_BYTES - len))],
+        _ => return [FixedState::default().hash_one(key), LONG],
+    };
+    [low, high | (key.len() as u64 + 1) << 56]
 }
 
 fn long_key(long_keys: &[u8], key: Packed) -> &[u8] {

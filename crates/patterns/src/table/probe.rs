@@ -29,6 +29,9 @@ pub struct Flags {
     /// The result has a column of this name before all others
     #[arg(long, value_name = "NAME")]
     first: Option<String>,
+    /// The result has a column of this name after all others
+    #[arg(long, value_name = "NAME")]
+    then: Option<String>,
     /// Each part of the result is sorted by its key
     #[arg(long)]
     sorted: bool,
@@ -52,6 +55,7 @@ pub fn run(flags: &Flags, output: &mut Output) -> Result<()> {
     let used: Vec<_> = by.chain(Columns::of(&flags.key)).chain(aggregated).cloned().collect();
     let probed = probe(&files, &flags.reading, &used)?;
     write_values(output, "flags", probed.flags())?;
+    write_values(output, "bytes", [probed.bytes])?;
     write_values(output, "columns", describe(flags, &probed)?.lines())?;
     write_settings(output, &[&probed])
 }
@@ -101,8 +105,15 @@ fn describe(flags: &Flags, probed: &Probed) -> Result<Description> {
         }
     };
     let order = flags.sorted.then(|| Columns(key.iter().enumerate().map(in_result).collect()));
-    Ok(Description {
-        order,
-        ..if columns.is_empty() { probed.whole_rows() } else { probed.columns(columns) }
-    })
+    if columns.is_empty() && flags.then.is_none() {
+        return Ok(Description { order, ..probed.whole_rows() });
+    }
+    if columns.is_empty() {
+        let names = probed.whole_rows().names.map_or(vec![b"row".to_vec()], |names| names.0);
+        columns.extend(
+            names.into_iter().enumerate().map(|(place, name)| (name, layout.escape(place))),
+        );
+    }
+    columns.extend(flags.then.iter().map(|name| (name.clone().into_bytes(), Escape::None)));
+    Ok(Description { order, ..probed.columns(columns) })
 }

@@ -1,5 +1,6 @@
 //! Exact decimals, of any length.
 
+mod compact;
 mod parse;
 mod ratio;
 
@@ -8,6 +9,7 @@ use std::ops::{AddAssign, Mul, Neg};
 
 use num_bigint::{BigInt, Sign};
 
+pub use compact::Compact;
 pub use parse::{BadNumber, MAX_PLACES, parse_count, parse_ending};
 
 /// `units` divided by ten to the `scale`.
@@ -215,11 +217,18 @@ impl Neg for Decimal {
 }
 
 impl Ord for Decimal {
-    #[inline]
+    #[inline(always)]
     fn cmp(&self, other: &Decimal) -> Ordering {
         if let Some((a, b, _)) = self.aligned(other) {
             return a.cmp(&b);
         }
+        self.cmp_slowly(other)
+    }
+}
+
+impl Decimal {
+    #[cold]
+    fn cmp_slowly(&self, other: &Decimal) -> Ordering {
         let scale = self.scale.max(other.scale);
         match self.units_at(scale).zip(other.units_at(scale)) {
             Some((a, b)) => a.cmp(&b),

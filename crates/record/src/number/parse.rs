@@ -32,7 +32,8 @@ impl Decimal {
 /// It takes eight bytes at a time, since a loop would mispredict the length of most numbers.
 #[inline(always)]
 pub fn parse_ending(text: &[u8], len: usize, point: u8) -> Option<(i64, u32)> {
-    let (words, []) = text.last_chunk::<16>()?.as_chunks::<8>() else { return None };
+    let window = text.last_chunk::<16>().copied().unwrap_or_else(|| padded(text));
+    let (words, _) = window.as_chunks::<8>();
     let is_negative = *text.get(text.len().wrapping_sub(len))? == b'-';
     let len = len - usize::from(is_negative);
     let (units, scale) = match len {
@@ -51,6 +52,13 @@ pub fn parse_ending(text: &[u8], len: usize, point: u8) -> Option<(i64, u32)> {
         _ => return None,
     };
     Some((if is_negative { -units } else { units }, scale.unwrap_or(0)))
+}
+
+#[cold]
+fn padded(text: &[u8]) -> [u8; 16] {
+    let mut window = [0; 16];
+    window[16 - text.len()..].copy_from_slice(text);
+    window
 }
 
 /// The value of the last `len` bytes less any point, and how many of them follow that point.

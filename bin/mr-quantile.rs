@@ -1,0 +1,31 @@
+use std::process::ExitCode;
+
+use clap::Parser;
+use patterns::{Role, quantile};
+
+#[global_allocator]
+static ALLOCATOR: protocol::HugePages = protocol::HugePages;
+
+/// Find the median, quantiles or the K-th value, without a sort.
+#[derive(Parser)]
+#[command(name = "mr-quantile", version, after_help = HELP)]
+struct Cli {
+    #[command(subcommand)]
+    role: Role<quantile::Flags>,
+}
+
+const HELP: &str = "\
+One round settles a small or unordered input, or a --tolerance of 0.001. Otherwise the reducer writes
+where to look next and says so, in a job by the counter rounds-to-come. `tabmill run` does the rounds.
+
+In a pipe:
+  mr-quantile map --by 2 --at 0.9 < in.tsv | LC_ALL=C sort | mr-quantile reduce --by 2 --at 0.9
+
+On Hadoop:
+  hadoop jar hadoop-streaming.jar -files mr-quantile -input in.tsv -output p90 -numReduceTasks 1 \\
+    -mapper 'mr-quantile map --at 0.9' -reducer 'mr-quantile reduce --at 0.9 --tolerance 0.001'";
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    protocol::run(|input, output| quantile::run(&cli.role, input, output))
+}

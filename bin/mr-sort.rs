@@ -1,0 +1,39 @@
+use std::process::ExitCode;
+
+use clap::Parser;
+use patterns::sort::{Flags, map, reduce};
+
+#[global_allocator]
+static ALLOCATOR: protocol::HugePages = protocol::HugePages;
+
+/// Sort rows, so that the parts in name order are one sorted sequence.
+#[derive(Parser)]
+#[command(name = "mr-sort", version, after_help = HELP)]
+enum Cli {
+    /// Label rows with their bucket
+    Map(Flags),
+    /// Turn sorted labelled lines into sorted rows
+    Reduce(Flags),
+}
+
+const HELP: &str = "\
+With more than one reducer, the mapper needs --range, or --cuts from mr-partition.
+
+In a pipe:
+  mr-sort map --by 2:num < in.tsv | LC_ALL=C sort | mr-sort reduce --by 2:num
+
+On Hadoop:
+  hadoop jar hadoop-streaming.jar -D stream.map.output=keyonlytext \\
+    -D stream.reduce.input=keyonlytext -D stream.reduce.output=keyonlytext \\
+    -D mapreduce.partition.keypartitioner.options=-k1,1 -files mr-sort \\
+    -partitioner org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner \\
+    -input in.tsv -output sorted -numReduceTasks 8 \\
+    -mapper 'mr-sort map --range 1..10000' -reducer 'mr-sort reduce --range 1..10000'";
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    protocol::run(|input, output| match &cli {
+        Cli::Map(flags) => map::run(flags, input, output),
+        Cli::Reduce(flags) => reduce::run(flags, input, output),
+    })
+}

@@ -1,0 +1,194 @@
+//! One pass in fixed memory: a counting Bloom filter and a heap of candidates per mapper.
+//!
+//! ```text
+//! !floor<TAB>count    no key that the mapper left out has a higher count there
+//! !rows<TAB>count
+//! #NN<TAB>counters    a chunk of the filter
+//! =key                a candidate, which sorts after all that its estimate needs
+//! ```
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashSet};
+use std::io::{self, Read};
+
+use anyhow::{Context, Result, ensure};
+use protocol::{Group, Groups, Input, Output, report, task};
+use record::parse_count;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::counting_filter::{CHUNKS, CountingFilter, error_bound};
+use super::{COUNTERS, Flags, Ranking, unrank};
+use crate::wordcount::total;
+
+const FLOOR: &[u8] = b"!floor";
+const ROWS: &[u8] = b"!rows";
+const CANDIDATE: u8 = b'=';
+const FOREIGN: &str = "the input is not from `mr-frequent map`";
+/// What a candidate takes beyond its bytes, in the heap and in the set.
+const CANDIDATE_BYTES: usize = 160;
+
+pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let affordable = (crate::memory::for_data()? / CANDIDATE_BYTES).max(8192) as u64;
+    let wanted =
+        flags.candidates.map_or(flags.k.saturating_mul(16).clamp(4096, affordable / 2), u64::from);
+    ensure!(
+        2 * wanted <= affordable,
+        "{wanted} candidates do not fit in the task's memory; ask for fewer, or raise --memory"
+    );
+    let ((reader, columns), mut sketch) = (flags.open(input)?, Sketch::new(wanted as usize));
+    let (mut key, mut scratch) = (Vec::new(), Vec::new());
+    reader.each_row(|layout, row| {
+        sketch.add(columns.or_row(layout, row, &mut scratch, &mut key)?);
+        if sketch.rows == u32::MAX {
+            std::mem::replace(&mut sketch, Sketch::new(wanted as usize)).write(output)?;
+        }
+        Ok(())
+    })?;
+    Ok(sketch.write(output)?)
+}
+
+struct Sketch {
+    filter: CountingFilter<u32>,
+    /// The least on top. An estimate here may have risen since.
+    heap: BinaryHeap<Reverse<(u32, u128, Vec<u8>)>>,
+    in_heap: HashSet<u128, foldhash::fast::FixedState>,
+    /// Twice the C that is promised, since an estimate that is too high takes a place too.
+    capacity: usize,
+    rows: u32,
+    /// An estimate must be above this to count.
+    floor: u32,
+}
+
+impl Sketch {
+    fn new(candidates: usize) -> Sketch {
+        let (heap, in_heap) = Default::default();
+        Sketch {
+            filter: CountingFilter::new(),
+            heap,
+            in_heap,
+            capacity: 2 * candidates,
+            rows: 0,
+            floor: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, key: &[u8]) {
+        let hash = xxh3_128(key);
+        let estimate = self.filter.add(hash);
+        self.rows += 1;
+        if estimate > self.floor && !self.in_heap.contains(&hash) {
+            self.admit(key, hash, estimate);
+        }
+    }
+
+    #[cold]
+    fn admit(&mut self, key: &[u8], hash: u128, estimate: u32) {
+        // Where all keys are about as rare, this spares the heap a change for each row.
+        self.floor = self.floor.max(self.rows / self.capacity as u32);
+        while self.heap.len() == self.capacity && estimate > self.floor {
+            let Some(mut least) = self.heap.peek_mut() else { return };
+            let (noted, current) = (least.0.0, self.filter.estimate(least.0.1));
+            if noted < current {
+                least.0.0 = current;
+                continue;
+            }
+            self.floor = self.floor.max(current);
+            if estimate > current {
+                self.in_heap.remove(&least.0.1);
+                self.in_heap.insert(hash);
+                (least.0.0, least.0.1) = (estimate, hash);
+                return key.clone_into(&mut least.0.2);
+            }
+        }
+        if estimate > self.floor {
+            self.in_heap.insert(hash);
+            self.heap.push(Reverse((estimate, hash, key.to_vec())));
+        }
+    }
+
+    fn write(self, output: &mut Output) -> io::Result<()> {
+        output.count(FLOOR, self.floor.into())?;
+        output.count(ROWS, self.rows.into())?;
+        (0..CHUNKS).try_for_each(|chunk| write_chunk(&self.filter, chunk, output))?;
+        self.heap
+            .into_iter()
+            .try_for_each(|Reverse((.., key))| output.line(&[&[CANDIDATE], &key[..]].concat()))
+    }
+}
+
+fn write_chunk<T: Copy + Ord + Default + Into<u64>>(
+    filter: &CountingFilter<T>,
+    chunk: usize,
+    output: &mut Output,
+) -> io::Result<()> {
+    let mut text = Vec::new();
+    filter.write_chunk(chunk, &mut text);
+    if text.is_empty() { Ok(()) } else { output.pair(format!("#{chunk:02}").as_bytes(), &text) }
+}
+
+/// Adds up the lines of one chunk, and returns its number.
+fn add_chunks(filter: &mut CountingFilter<u64>, group: &mut Group<impl Read>) -> Result<usize> {
+    let chunk = group.key().strip_prefix(b"#").and_then(parse_count).context(FOREIGN)? as usize;
+    while let Some(text) = group.next_value()? {
+        filter.add_chunk(chunk, text).context(FOREIGN)?;
+    }
+    Ok(chunk)
+}
+
+pub fn combine(input: &mut Input, output: &mut Output) -> Result<()> {
+    let (mut groups, mut filter) = (Groups::new(input), CountingFilter::new());
+    while let Some(mut group) = groups.next_group()? {
+        match group.key() {
+            FLOOR | ROWS => {
+                total(&mut group).and_then(|sum| Ok(output.count(group.key(), sum)?))?
+            }
+            [CANDIDATE, ..] => output.line(group.key())?,
+            _ => add_chunks(&mut filter, &mut group)
+                .and_then(|chunk| Ok(write_chunk(&filter, chunk, output)?))?,
+        }
+    }
+    Ok(())
+}
+
+pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    ensure!(
+        task::reducers() <= Some(1),
+        "the estimates need all of the filter, so the job must have one reducer"
+    );
+    let kept = if flags.shortlist { flags.k.saturating_mul(4).saturating_add(1) } else { flags.k };
+    let (mut groups, mut filter, mut ranking) =
+        (Groups::new(input), CountingFilter::new(), Ranking::new(kept)?);
+    let (mut floor, mut rows) = (0, 0);
+    while let Some(mut group) = groups.next_group()? {
+        match group.key() {
+            FLOOR => floor = total(&mut group)?,
+            ROWS => rows = total(&mut group)?,
+            [CANDIDATE, key @ ..] => ranking.offer(key, filter.estimate(xxh3_128(key))),
+            _ => drop(add_chunks(&mut filter, &mut group)?),
+        }
+    }
+    if flags.shortlist {
+        return write_shortlist(flags.k, floor.max(ranking.floor), ranking, output);
+    }
+    let bound = error_bound(rows);
+    report::log(&format!(
+        "no count is too low, and 98% are too high by at most {bound}; no key with a count above {floor} was missed"
+    ));
+    if task::under_engine() {
+        report::counter(COUNTERS, "error-bound", bound as i64);
+    }
+    flags.printer()?.print_all(ranking, output)
+}
+
+/// The first line is a count that no key off the list exceeds.
+fn write_shortlist(k: u64, bound: u64, ranking: Ranking, output: &mut Output) -> Result<()> {
+    let lines = ranking.best.into_sorted();
+    if let Some(kth) = lines.get(k as usize - 1)
+        && unrank(kth)?.1 > bound
+    {
+        report::counter(COUNTERS, "shortlisted", lines.len() as i64);
+    }
+    output.line(bound.to_string().as_bytes())?;
+    lines.iter().try_for_each(|line| Ok(output.line(unrank(line)?.0)?))
+}

@@ -1,0 +1,125 @@
+//! The reducer, which sorts one slice at a time.
+
+use std::io::Write;
+
+use anyhow::{Context, Result, ensure};
+use protocol::text::excerpt;
+use protocol::{Input, Output, split_key};
+use record::Compact;
+use shuffle::{ExternalSort, Store};
+
+use super::packet::{self, ITEMS, NUMBERS, SLICE_DIGITS};
+use super::{Flags, SINGLE_ITEM, push_number_item, row_of};
+use crate::memory;
+
+const FOREIGN: &str = "it was not written by `mr-sort map` with the same flags";
+
+pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let (columns, store, memory) =
+        (flags.columns(), Store::new(std::env::temp_dir(), 0), memory::for_data()?);
+    let mut slice = Slice {
+        columns: columns.len(),
+        descending: columns.first().is_some_and(|first| first.descending),
+        items: ExternalSort::new(&store, memory / 2),
+        has_items: false,
+        numbers: Vec::new(),
+        most_numbers: memory / 4 / size_of::<Compact>(),
+        text: Vec::new(),
+    };
+    let (mut last, mut scratch) = (Vec::new(), Vec::new());
+    while input.advance()? {
+        let (_, value) = split_key(input.line());
+        let context = || format!("line {}, {}", input.line_number(), excerpt(input.line()));
+        let (place, packet) = match value {
+            [SINGLE_ITEM, ..] => (value, None),
+            _ => value
+                .split_at_checked(SLICE_DIGITS)
+                .map(|(place, rest)| (place, Some(rest)))
+                .context(FOREIGN)
+                .with_context(context)?,
+        };
+        if place != last {
+            ensure!(
+                place > &last[..],
+                "{}: the input is not sorted; put `LC_ALL=C sort` before this command",
+                context()
+            );
+            slice.flush(output)?;
+            place.clone_into(&mut last);
+        }
+        match packet {
+            Some(packet) => slice.take(packet, &mut scratch).with_context(context)?,
+            None => output
+                .line(row_of(&value[1..], columns.len()).context(FOREIGN).with_context(context)?)?,
+        }
+    }
+    slice.flush(output)
+}
+
+struct Slice<'a> {
+    columns: usize,
+    descending: bool,
+    items: ExternalSort<'a>,
+    has_items: bool,
+    /// Sorted by themselves, unless they meet other rows or outgrow the memory.
+    numbers: Vec<Compact>,
+    most_numbers: usize,
+    text: Vec<u8>,
+}
+
+impl Slice<'_> {
+    fn take(&mut self, line: &[u8], scratch: &mut Vec<u8>) -> Result<()> {
+        let (&kind, packet) = line.split_first().context(FOREIGN)?;
+        let mut packet = packet::read(packet, scratch).context(FOREIGN)?;
+        if let (NUMBERS, (words, [])) = (kind, packet.as_chunks()) {
+            self.numbers.extend(words.iter().map(|word| Compact(u64::from_le_bytes(*word))));
+            return if self.numbers.len() > self.most_numbers {
+                self.turn_numbers_into_items()
+            } else {
+                Ok(())
+            };
+        }
+        while let Some(item) = packet::take_item(&mut packet) {
+            self.items.push(item)?;
+        }
+        self.has_items = true;
+        ensure!(kind == ITEMS && packet.is_empty(), FOREIGN);
+        Ok(())
+    }
+
+    fn turn_numbers_into_items(&mut self) -> Result<()> {
+        for number in self.numbers.drain(..) {
+            self.text.clear();
+            push_number_item(
+                &mut self.text,
+                &number.value(self.descending),
+                self.descending,
+                |item| number.write(self.descending, item),
+            );
+            self.items.push(&self.text)?;
+        }
+        self.has_items = true;
+        Ok(())
+    }
+
+    fn flush(&mut self, output: &mut Output) -> Result<()> {
+        if self.has_items {
+            self.turn_numbers_into_items()?;
+            self.has_items = false;
+            return self
+                .items
+                .drain(|item| Ok(output.line(row_of(item, self.columns).context(FOREIGN)?)?));
+        }
+        self.numbers.sort_unstable();
+        for numbers in self.numbers.chunks(1024) {
+            self.text.clear();
+            for number in numbers {
+                number.write(self.descending, &mut self.text);
+                self.text.push(b'\n');
+            }
+            output.write_all(&self.text)?;
+        }
+        self.numbers.clear();
+        Ok(())
+    }
+}
