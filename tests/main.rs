@@ -5,6 +5,7 @@ mod counting;
 mod engine;
 mod failures;
 mod inputs;
+mod joins;
 mod language;
 mod ordering;
 mod pipelines;

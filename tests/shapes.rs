@@ -30,6 +30,10 @@ impl Shape {
         Shape { combiners: 0, ..self }
     }
 
+    pub fn with_room(self) -> Shape {
+        Shape { memory: "64M", ..self }
+    }
+
     pub fn flags(&self) -> String {
         format!(
             "--split-size {} --reducers {} --memory {}",

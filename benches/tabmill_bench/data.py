@@ -123,6 +123,14 @@ def _make_zipf(path: Path) -> None:
     keys.select(pl.format("user{}", "id")).write_csv(path, include_header=False)
 
 
+def _make_hot_key(path: Path) -> None:
+    """20M different rows with one key."""
+    import polars as pl
+
+    rows = pl.select(pl.format("hot\trow number {}", pl.int_range(20_000_000)))
+    rows.write_csv(path, include_header=False, quote_style="never")
+
+
 GENERATORS: dict[str, Callable[[Path], object]] = {
     "text.txt": lambda path: path.write_bytes(_gcide() * 10),
     "small.txt": lambda path: path.write_bytes(_gcide()),
@@ -138,6 +146,8 @@ GENERATORS: dict[str, Callable[[Path], object]] = {
     "numbers.txt": _make_numbers,
     "records.tsv": _make_records,
     "zipf.txt": _make_zipf,
+    "hot-key.tsv": _make_hot_key,
+    "two-rows.tsv": lambda path: path.write_bytes(b"hot\ta\nhot\tb\n"),
 }
 
 

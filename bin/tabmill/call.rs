@@ -94,6 +94,10 @@ impl Flags {
             split_size: self.split_size,
             properties: self.properties(),
             tools: tools()?,
+            task_memory: match self.engine {
+                EngineName::Local => Some(self.resources.settings().task_memory()),
+                EngineName::Hadoop => self.resources.settings().memory,
+            },
         })
     }
 

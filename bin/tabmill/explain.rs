@@ -1,5 +1,5 @@
 use job::{Engine, paths};
-use pipeline::{Call, ClusterScript};
+use pipeline::{Call, ClusterScript, Options};
 
 use crate::call::{self, PipelineAndRest};
 use crate::exit::{self, Outcome, wrong_call};
@@ -42,7 +42,8 @@ pub fn run(args: Args) -> Outcome {
     let has_uri = std::env::args_os().any(|word| paths::remote(word.as_ref()).is_some());
     let cluster =
         has_uri.then(|| flags.hadoop_engine(scratch.path())).transpose().map_err(wrong_call)?;
-    let (storage, options) = (cluster.as_ref().and_then(Engine::storage), flags.options()?);
+    let storage = cluster.as_ref().and_then(Engine::storage);
+    let options = Options { task_memory: flags.resources.settings().memory, ..flags.options()? };
     let script = ClusterScript {
         tools: options.tools.clone(),
         memory: flags.resources.settings().memory,

@@ -30,6 +30,12 @@ table! {
     quantile: "quantile orders.csv --by id --at 0.3,0.9", yarn: true;
     frequent: "frequent orders.csv --key amount -k 3 --sketch-above 0", yarn: false;
     frequent_approx: "frequent-approx orders.csv --key city", yarn: false;
+    join: "join --left cities.tsv --right orders.csv --on city --type right", yarn: false;
+    join_replicated: "join-replicated --left orders.csv --right cities.tsv --on city --type left", yarn: true;
+    join_repartition: "join-repartition --left orders.csv --right orders.csv --on id=customer --type full", yarn: false;
+    join_semi: "join-semi --left orders.csv --right cities.tsv --on city --type semi", yarn: false;
+    join_bloom: "join-bloom --left orders.csv --right cities.tsv --on city --right-where 'size > 2'", yarn: true;
+    bloom: "bloom orders.csv --key id", yarn: false;
     python: "$REPO/pipelines/examples/python/lengths.yaml books", yarn: true;
 }
 
@@ -50,6 +56,7 @@ fn write_tables(sandbox: &Sandbox) {
             (0..700).map(order).collect::<String>()
         ),
     );
+    sandbox.write("cities.tsv", "city\tsize\n上海\t24\na\\b\t3\nParis, TX\t1\n");
     sandbox.write("notes.csv", format!("id,note\n{}", "1,\"two\r\nlines\"\n".repeat(1000)));
 }
 
@@ -57,12 +64,13 @@ fn compare(call: &str, also_on_yarn: bool) {
     let sandbox = with_books();
     write_tables(&sandbox);
     let run = format!("tabmill run {call}");
-    let wanted = sandbox.stdout(&run);
+    let order = if call.starts_with("join") { " | sort" } else { "" };
+    let wanted = sandbox.stdout(&format!("{run}{order}"));
     assert!(!wanted.is_empty());
     let hadoop = format!("{run} --engine hadoop --reducers 3");
-    sandbox.prints(&format!("{LOCAL_RUNNER}{hadoop} --split-size 6K"), &wanted);
+    sandbox.prints(&format!("{LOCAL_RUNNER}{hadoop} --split-size 6K{order}"), &wanted);
     if also_on_yarn {
-        sandbox.prints(&format!("{}{hadoop} --split-size 16K", yarn()), &wanted);
+        sandbox.prints(&format!("{}{hadoop} --split-size 16K{order}", yarn()), &wanted);
     }
 }
 

@@ -50,7 +50,9 @@ def _groupby_few() -> Workload:
             " END {for (k in n) print k, n[k], a[k], b[k], c[k] / n[k]}'",
         ),
     }
-    return Workload("groupby-few", ("lineitem.tsv",), same_numbers(keys=2), contenders, Speedup(2, True))
+    return Workload(
+        "groupby-few", ("lineitem.tsv",), same_numbers(keys=2), contenders, Speedup(2, True)
+    )
 
 
 def _groupby(name: str, key: int, ratio: float) -> Workload:

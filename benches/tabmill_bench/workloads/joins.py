@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..contenders import ClickHouse, Contenders, DuckDB, Polars
-from ..digests import same_lines
+from ..contenders import ClickHouse, Contenders, DuckDB, Polars, Shell
+from ..digests import same_lines, sorted_lines
+from ..settings import THREADS
 from ..sources import Source
-from ..workload import Workload
-from .common import AWK, halves, polars_field, sql
+from ..workload import MemoryLimit, Speedup, Workload
+from .common import AWK, halves, polars_field, sql, tabmill
 
 if TYPE_CHECKING:
     import polars as pl
@@ -17,7 +18,9 @@ if TYPE_CHECKING:
 _WIDTHS = {"lineitem.tsv": 16, "orders.tsv": 9, "customer.tsv": 8, "supplier.tsv": 7}
 
 
-def _join(name: str, left: str, key: int, right: str, nation: int | None = None) -> Workload:
+def _join(
+    name: str, left: str, key: int, right: str, goal: Speedup, nation: int | None = None
+) -> Workload:
     """Match column `key` of `left` with column 1 of `right`; `nation` filters its column 4."""
     a = Source(left, "a", _WIDTHS[left], **{f"a{key}": "int"})
     b = Source(right, "b", _WIDTHS[right], b1="int")
@@ -52,7 +55,9 @@ def _join(name: str, left: str, key: int, right: str, nation: int | None = None)
 
     query = f"SELECT * FROM {{a}} AS a JOIN (SELECT * FROM {{b}}{where('b4')}) AS b ON a{key} = b1"
     keep = "" if nation is None else f"if ($4 == {nation}) "
+    condition = "" if nation is None else f" --right-where '4 = {nation}'"
     contenders: Contenders = {
+        "tabmill": tabmill(f"join --left {left} --right {right} --on {key}=1{condition}"),
         **sql(query, a=a, b=b),
         "polars": Polars(polars),
         "gnu": halves(
@@ -68,11 +73,38 @@ def _join(name: str, left: str, key: int, right: str, nation: int | None = None)
         ),
         "polars-lines": Polars(polars_lines),
     }
-    return Workload(name, (left, right), same_lines, contenders)
+    return Workload(name, (left, right), same_lines, contenders, goal)
+
+
+def _strategies() -> Workload:
+    """Our four strategies against each other, on the customers of one nation."""
+    sides = "--left orders.tsv --right customer.tsv --on 2=1 --right-where '4 = 7'"
+    names = ("replicated", "repartition", "semi", "bloom")
+    contenders: Contenders = {name: tabmill(f"join-{name} {sides}") for name in names}
+    return Workload(
+        "join-strategies", ("orders.tsv", "customer.tsv"), same_lines, contenders, ours="replicated"
+    )
+
+
+def _hot_key(side: str, other: str) -> Workload:
+    """One key with 20 million rows on this side, and 2 on the other."""
+    sides = f"--{side} hot-key.tsv --{other} two-rows.tsv --on 1"
+    script = f'tabmill run join-repartition {sides} --memory 256M -j {THREADS} | wc -l > "$OUT"'
+    return Workload(
+        f"join-hot-{side}",
+        ("hot-key.tsv", "two-rows.tsv"),
+        sorted_lines,
+        {"tabmill": Shell(script)},
+        MemoryLimit(256),
+        expected=lambda: "40000000",
+    )
 
 
 WORKLOADS = (
-    _join("join-small", "lineitem.tsv", 3, "supplier.tsv"),
-    _join("join-large", "lineitem.tsv", 1, "orders.tsv"),
-    _join("join-selective", "orders.tsv", 2, "customer.tsv", nation=7),
+    _join("join-small", "lineitem.tsv", 3, "supplier.tsv", Speedup(2, True)),
+    _join("join-large", "lineitem.tsv", 1, "orders.tsv", Speedup(1.2)),
+    _join("join-selective", "orders.tsv", 2, "customer.tsv", Speedup(2.5, True), nation=7),
+    _strategies(),
+    _hot_key("left", "right"),
+    _hot_key("right", "left"),
 )

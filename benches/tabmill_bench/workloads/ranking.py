@@ -29,7 +29,9 @@ def _median() -> Workload:
         "polars": Polars(polars),
         "gnu": halves("lineitem.tsv", "cut -f6", "datamash median 1"),
     }
-    return Workload("median", ("lineitem.tsv",), same_numbers(keys=0), contenders, Speedup(1.5, True))
+    return Workload(
+        "median", ("lineitem.tsv",), same_numbers(keys=0), contenders, Speedup(1.5, True)
+    )
 
 
 def _topk() -> Workload:

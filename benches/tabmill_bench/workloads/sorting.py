@@ -52,7 +52,9 @@ def _sort_records_within(budget_mib: int) -> Workload:
         "chdb": ClickHouse(f"SELECT * FROM {_RECORDS.chdb} ORDER BY r1", spill),
         "gnu": Shell(f'sort -S {budget_mib}M --parallel={THREADS} records.tsv > "$OUT"'),
     }
-    return Workload(f"sort-records-{budget_mib}mb", ("records.tsv",), same_bytes, contenders, Speedup(2.5, True))
+    return Workload(
+        f"sort-records-{budget_mib}mb", ("records.tsv",), same_bytes, contenders, Speedup(2.5, True)
+    )
 
 
 def _sort_5gb() -> Workload:

@@ -28,6 +28,22 @@ pub struct Settings {
     pub task_order: TaskOrder,
 }
 
+impl Settings {
+    /// What a command gets when as many tasks run as can.
+    pub fn task_memory(&self) -> usize {
+        let memory = self.memory();
+        budget::share(memory, budget::slots(memory, self.threads())).command
+    }
+
+    fn threads(&self) -> usize {
+        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+
+    fn memory(&self) -> usize {
+        self.memory.unwrap_or_else(budget::default_memory)
+    }
+}
+
 /// How map tasks are numbered, and so the parts of a map-only job.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum TaskOrder {
@@ -49,11 +65,10 @@ pub struct LocalEngine {
 impl LocalEngine {
     /// `scratch` is a private folder, which the caller removes afterwards.
     pub fn new(scratch: &Path, settings: Settings) -> LocalEngine {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         LocalEngine {
             scratch: scratch.to_owned(),
-            threads: settings.threads.unwrap_or_else(cores),
-            memory: settings.memory.unwrap_or_else(budget::default_memory),
+            threads: settings.threads(),
+            memory: settings.memory(),
             tools: settings.tools,
             task_order: settings.task_order,
             jobs_begun: 0.into(),

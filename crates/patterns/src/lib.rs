@@ -7,12 +7,16 @@
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
 mod best;
+pub mod bloom;
 mod combining;
 pub mod distinct;
 pub mod filter;
 pub mod frequent;
 pub mod groupby;
+mod hyperloglog;
 pub mod index;
+pub mod join;
+mod membership;
 mod memory;
 pub mod quantile;
 mod range;

@@ -26,6 +26,8 @@ pub struct Options {
     pub properties: Properties,
     /// A folder of executables that local commands find before those on `PATH`.
     pub tools: PathBuf,
+    /// The least that a mapper will get, which `let` commands are told.
+    pub task_memory: Option<usize>,
 }
 
 /// The context of an error in what the user asked for, as opposed to one in the data or a job.
@@ -77,9 +79,10 @@ impl<'a> Call<'a> {
         }
         let mut read_by_jobs = BTreeSet::new();
         for step in &pipeline.steps {
-            read_by_jobs
-                .extend(step.input.iter().filter_map(|item| item.lone_name()).map(String::from));
-            for item in step.items(&step.input, &scope)? {
+            let known: Vec<_> =
+                step.input.iter().filter(|item| !item.is_from_let()).cloned().collect();
+            read_by_jobs.extend(known.iter().filter_map(|item| item.lone_name()).map(String::from));
+            for item in step.items(&known, &scope)? {
                 if let Item::Paths(paths) = item {
                     paths.iter().try_for_each(|path| inputs.add(path, storage))?;
                 }
@@ -141,6 +144,16 @@ impl<'a> Call<'a> {
             checked
                 .map_err(|error| step.source.error(&["jobs", &step.name], format!("{error:#}")))?;
             self.rounds(step)?;
+            for name in
+                step.input.iter().filter(|item| item.is_from_let()).flat_map(|item| item.names())
+            {
+                let problem =
+                    format!("`$({name})` must be the listing of a parameter that some job reads");
+                ensure!(
+                    matches!(self.scope.get(name), Some(Value::Paths(_))),
+                    step.source.error(&["jobs", &step.name, "input"], problem)
+                );
+            }
         }
         if let (Some(printer), None) = (&self.pipeline.print, &self.destination) {
             let checked = print::check(&self.scope, printer, &self.options.tools);

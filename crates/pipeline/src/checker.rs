@@ -199,7 +199,10 @@ impl<'a> Checker<'a> {
             let at = if items.len() > 1 { &[at, &[&index]].concat() } else { at };
             let template = self.template(at, text)?;
             for name in template.names().filter(|name| !self.pipeline.params.contains_key(*name)) {
-                if name.contains('.') && at[2] == "input" {
+                let is_let = name
+                    .split_once('.')
+                    .is_some_and(|(base, _)| self.sections.get(base) == Some(&"let"));
+                if name.contains('.') && at[2] == "input" && !(is_let && template.is_from_let()) {
                     return Err(
                         self.error(at, format!("inputs are found before `$({name})` is known"))
                     );

@@ -9,6 +9,7 @@ use std::process::Stdio;
 use anyhow::{Context, Result, anyhow};
 use indexmap::IndexMap;
 use job::{Event, Events, InputFile, ProcessGroup, paths};
+use protocol::task::MEMORY_VARIABLE;
 use protocol::text::printable;
 
 use crate::call::{Call, WrongCall};
@@ -34,7 +35,9 @@ impl Call<'_> {
         }
         for (name, command) in &self.pipeline.lets {
             for (key, words) in self.run_let(command, &listings, events)? {
-                self.scope.set(&format!("{name}.{key}"), Value::Words(words));
+                let listed = listings.iter().find(|(_, listing)| words == [listing.as_str()]);
+                let files = listed.and_then(|(param, _)| self.scope.get(param)).cloned();
+                self.scope.set(&format!("{name}.{key}"), files.unwrap_or(Value::Words(words)));
             }
         }
         Ok(())
@@ -51,6 +54,8 @@ impl Call<'_> {
         let command = scope.command(&local.words, &mut |file| Ok(file.source))?;
         let [stdout, stderr] = ["let-stdout", "let-stderr"].map(|name| self.scratch.join(name));
         let mut process = local.process(&command, &self.options.tools)?;
+        process.env_remove(MEMORY_VARIABLE);
+        process.envs(self.options.task_memory.map(|bytes| (MEMORY_VARIABLE, bytes.to_string())));
         process.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
         let status = ProcessGroup::spawn(process).and_then(ProcessGroup::finish);
         let status = status

@@ -54,6 +54,11 @@ impl Template {
         self.names().next().filter(|_| self.0.len() == 1)
     }
 
+    /// Whether it is `$(name.value)` and nothing else.
+    pub fn is_from_let(&self) -> bool {
+        self.lone_name().is_some_and(|name| name.contains('.'))
+    }
+
     pub fn starts_with_name(&self) -> bool {
         matches!(self.0.first(), Some(Piece::Name(_)))
     }

@@ -25,6 +25,37 @@ impl Key {
         columns.iter().map(|column| reader.bind(column, Kind::Text)).collect::<Result<_>>().map(Key)
     }
 
+    /// For [`Self::or_fields`].
+    pub fn bind_or_all(reader: &mut Reader<impl Read>, columns: &[Column]) -> Result<Key> {
+        if columns.is_empty() && reader.layout.format.is_delimited() {
+            reader.want_all_fields();
+        }
+        Key::bind(reader, columns)
+    }
+
+    /// The row's key. With no columns, all fields are its columns, whatever the format.
+    #[inline(always)]
+    pub fn or_fields<'a>(
+        &self,
+        layout: &Layout,
+        row: &Row,
+        buffer: &'a mut Vec<u8>,
+    ) -> Result<&'a [u8]> {
+        buffer.clear();
+        if !self.0.is_empty() {
+            self.push(row, buffer)?;
+        } else if !layout.format.is_delimited() {
+            key::push_columns(buffer, row.line());
+        } else {
+            for field in row.fields() {
+                key::push_text(buffer, field);
+                buffer.push(SEPARATOR);
+            }
+            buffer.pop();
+        }
+        Ok(buffer)
+    }
+
     /// Appends the row's key, in which missing values come first. False if one is missing.
     #[inline(always)]
     pub fn push(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {

@@ -51,6 +51,7 @@ struct Progress {
     lines: u64,
     bad_rows: u64,
     is_at_start: bool,
+    is_side_file: bool,
 }
 
 impl<'a, R: Read> Reader<'a, R> {
@@ -69,6 +70,12 @@ impl<'a, R: Read> Reader<'a, R> {
             );
         }
         Ok(reader)
+    }
+
+    /// For a file with no header that is not the task's input.
+    pub fn of_side_file(input: &'a mut LineReader<R>, flags: &Reading) -> Result<Self> {
+        let progress = Progress { is_side_file: true, ..Progress::default() };
+        Ok(Reader { input, layout: Layout::new(flags, &[])?, pending: Vec::new(), progress })
     }
 
     fn read_header(&mut self, used: &[Column]) -> Result<()> {
@@ -257,8 +264,10 @@ impl Progress {
         position: usize,
         problem: &str,
     ) -> Result<()> {
-        let message = || format!("{}, {problem}", locate(self.lines + line_number(text, position)));
+        let line = || self.lines + line_number(text, position);
+        let message = || format!("{}, {problem}", locate(line()));
         match layout.flags.max_bad {
+            _ if self.is_side_file => bail!("line {}, {problem}", line()),
             0 => bail!("{}\n(--max-bad N skips up to N bad rows)", message()),
             most if self.bad_rows == most => {
                 bail!("{}\n(that makes more bad rows than --max-bad {most})", message())

@@ -57,15 +57,42 @@ impl Keys {
         table: &mut Table<V>,
         mut visit: impl FnMut(usize, &mut V),
     ) {
+        let probes = self.probes(table);
+        for (index, &probe) in probes[..self.len].iter().enumerate() {
+            visit(index, table.value(probe, || self.get(index)));
+        }
+        self.clear();
+    }
+
+    /// As [`Self::look_up`], but only for the keys that the table has.
+    #[inline]
+    pub fn find<'t, V: Clone + Default>(
+        &mut self,
+        table: &'t Table<V>,
+        mut visit: impl FnMut(usize, &'t V),
+    ) {
+        let probes = self.probes(table);
+        for (index, &probe) in probes[..self.len].iter().enumerate() {
+            if let Some(value) = table.get(probe, self.get(index)) {
+                visit(index, value);
+            }
+        }
+        self.clear();
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    #[inline(always)]
+    fn probes<V: Clone + Default>(&mut self, table: &Table<V>) -> [Probe; BATCH] {
         let mut probes = [Probe::default(); BATCH];
         self.bytes.extend([0; 16]);
         for (probe, bounds) in probes.iter_mut().zip(self.bounds[..=self.len].windows(2)) {
             *probe = table.probe(&self.bytes[bounds[0]..], bounds[1] - bounds[0]);
         }
-        for (index, &probe) in probes[..self.len].iter().enumerate() {
-            visit(index, table.value(probe, || self.get(index)));
-        }
-        self.len = 0;
+        probes
     }
 }
 

@@ -90,6 +90,19 @@ impl<V: Clone + Default> Table<V> {
         Table { noted: None, ..Table::new(memory, seed) }
     }
 
+    /// A table that has room for so many keys, and no more.
+    pub fn with_capacity(keys: usize) -> Self {
+        Table {
+            slots: vec![Slot::default(); (2 * keys).max(FIRST_SLOTS)],
+            ..Table::growing(usize::MAX, 1)
+        }
+    }
+
+    /// What such a table takes for a key of this length.
+    pub fn bytes_for_key(len: usize) -> usize {
+        2 * size_of::<Slot<V>>() + if len > INLINE_BYTES { len + size_of::<u32>() } else { 0 }
+    }
+
     /// Prepares for `keys` new keys. False if the table must be [drained](Self::drain) first,
     /// which is never so of an empty one.
     #[inline]
@@ -147,6 +160,11 @@ impl<V: Clone + Default> Table<V> {
             _ => self.find(probe.slot, |key| key == probe.key),
         };
         (self.slots[slot].key[1] != 0).then_some(slot)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, probe: Probe, key: &[u8]) -> Option<&V> {
+        self.search(probe, key).map(|slot| &self.slots[slot].value)
     }
 
     #[inline(always)]

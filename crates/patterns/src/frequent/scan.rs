@@ -22,9 +22,9 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         Err(anyhow!(TOO_MANY))
     })?;
     table.drain(|key, count| {
-ranking.offer(key, count);
-anyhow::Ok(())
-})?;
+        ranking.offer(key, count);
+        anyhow::Ok(())
+    })?;
     flags.printer()?.print_all(ranking, output)
 }
 

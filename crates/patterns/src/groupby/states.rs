@@ -1,11 +1,9 @@
 //! What each aggregate keeps of a group. States merge in any order, to the same result.
 
 use anyhow::Result;
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
-use datasketches::hash::value::raw_bytes;
-use datasketches::hll::{HllSketch, HllType, HllUnion};
 use record::{Decimal, Field, Row, Type, parse_count, push_count};
+
+pub use crate::hyperloglog::Sketch;
 
 /// What a state takes from a row.
 pub trait Value: Default {
@@ -250,54 +248,30 @@ impl<const MAX: bool> State for TextExtreme<MAX> {
     }
 }
 
-/// HyperLogLog. It keeps a short list of hashes while a group has few values.
-#[derive(Default)]
-pub struct Sketch(Option<Box<HllUnion>>);
-
-impl Sketch {
-    /// 16,384 registers give a standard error of 0.8%.
-    const REGISTERS_LOG: u8 = 14;
-
-    fn get(&mut self) -> &mut HllUnion {
-        self.0.get_or_insert_with(|| {
-            Box::new(HllUnion::new(Self::REGISTERS_LOG).expect("the size is in range"))
-        })
-    }
-}
-
 impl State for Sketch {
     type Value = Vec<u8>;
 
     fn add(&mut self, value: &Vec<u8>) {
         if !value.is_empty() {
-            self.get().update_value(raw_bytes::from_slice(value));
+            self.insert(value);
         }
     }
 
     fn write(&self, into: &mut Vec<u8>) {
-        self.0
-            .iter()
-            .for_each(|union| into.extend(BASE64.encode(union.serialize(HllType::Hll4)).bytes()));
+        self.write_text(into);
     }
 
     fn merge(&mut self, text: &[u8]) -> Option<()> {
-        if !text.is_empty() {
-            self.get().update(&HllSketch::deserialize(&BASE64.decode(text).ok()?).ok()?);
-        }
-        Some(())
+        self.merge_text(text)
     }
 
-    /// The other estimator depends on the order of the values.
     fn finish(&self, _: &Type, into: &mut Vec<u8>) {
-        push_count(
-            into,
-            self.0.as_ref().map_or(0, |union| union.composite_estimate().round() as u64),
-        );
+        push_count(into, self.estimate());
     }
 
     #[inline]
     fn heap_bytes(&self) -> usize {
-        self.0.as_ref().map_or(0, |union| 64 + union.estimated_size())
+        self.memory()
     }
 }
 

@@ -139,13 +139,17 @@ impl<'a> Search<'a> {
 
     /// Searches for a batch of numbers in step, so that no comparison waits for the one before.
     #[inline]
-    pub fn slices_of<const N: usize>(&mut self, cuts: &[Compact], numbers: &[Compact; N]) -> [usize; N] {
+    pub fn slices_of<const N: usize>(
+        &mut self,
+        cuts: &[Compact],
+        numbers: &[Compact; N],
+    ) -> [usize; N] {
         let (mut slices, mut size) = ([0; N], cuts.len());
         while size > 0 {
             let half = size.div_ceil(2);
             for (slice, number) in slices.iter_mut().zip(numbers) {
                 let is_above = cuts[(*slice + half - 1).min(cuts.len() - 1)] < *number;
-*slice = std::hint::select_unpredictable(is_above, *slice + half, *slice);
+                *slice = std::hint::select_unpredictable(is_above, *slice + half, *slice);
             }
             size -= half;
         }

@@ -40,21 +40,30 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         open: vec![Vec::new(); cuts.slices()],
     });
     let (mut search, mut numbers, mut count) = (Search::new(&cuts), [Compact(0); BATCH], 0);
-    let mut deal_numbers = |search: &mut Search, numbers: &[Compact; BATCH], count: usize, output: &mut Output| {
-        let slices = search.slices_of(lone_number.as_ref().map_or(&[], |(_, cuts)| cuts), numbers);
-        slices.iter().zip(&numbers[..count]).try_for_each(|(&slice, number)| {
-            of_numbers.with_room(slice, size_of::<Compact>(), output)?.extend_from_slice(&number.0.to_le_bytes());
-            io::Result::Ok(())
-        })
-    };
+    let mut deal_numbers =
+        |search: &mut Search, numbers: &[Compact; BATCH], count: usize, output: &mut Output| {
+            let slices =
+                search.slices_of(lone_number.as_ref().map_or(&[], |(_, cuts)| cuts), numbers);
+            slices.iter().zip(&numbers[..count]).try_for_each(|(&slice, number)| {
+                of_numbers
+                    .with_room(slice, size_of::<Compact>(), output)?
+                    .extend_from_slice(&number.0.to_le_bytes());
+                io::Result::Ok(())
+            })
+        };
     reader.each_row(|layout, row| {
         if let Some((field, _)) = &lone_number
             && field.raw(row).len() == row.line().len()
             && let Some((units, scale)) = field.plain_number(row)
-            && let Some(number) = Compact::of_text(units, scale, row.line().len(), field.typed.descending)
+            && let Some(number) =
+                Compact::of_text(units, scale, row.line().len(), field.typed.descending)
         {
             (numbers[count % BATCH], count) = (number, (count + 1) % BATCH);
-            return if count == 0 { Ok(deal_numbers(&mut search, &numbers, BATCH, output)?) } else { Ok(()) };
+            return if count == 0 {
+                Ok(deal_numbers(&mut search, &numbers, BATCH, output)?)
+            } else {
+                Ok(())
+            };
         }
         let item = items.of(layout, row)?;
         packet::push_item(

@@ -1,5 +1,6 @@
 //! The parts of an output folder as one stream of lines.
 
+use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
@@ -26,24 +27,34 @@ pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 /// Reads the parts in turn.
-pub struct InTurn(std::collections::VecDeque<PartFile>);
+pub struct InTurn {
+    paths: VecDeque<PathBuf>,
+    /// The first of them.
+    open: Option<File>,
+}
 
 impl InTurn {
     pub fn new(paths: Vec<PathBuf>) -> InTurn {
-        InTurn(paths.into_iter().map(|path| PartFile { path, position: 0 }).collect())
+        InTurn { paths: paths.into(), open: None }
     }
 }
 
 impl Read for InTurn {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(part) = self.0.front_mut() {
-            match part.read(buffer)? {
-                0 if !buffer.is_empty() => self.0.pop_front(),
+        while let Some(path) = self.paths.front() {
+            let file = self.open.take().map_or_else(|| File::open(path), Ok);
+            let read = file.and_then(|file| self.open.insert(file).read(buffer));
+            match read.map_err(|error| cannot_read(path, error))? {
+                0 if !buffer.is_empty() => (self.open, _) = (None, self.paths.pop_front()),
                 count => return Ok(count),
-            };
+            }
         }
         Ok(0)
     }
+}
+
+fn cannot_read(path: &Path, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()))
 }
 
 /// Reads parts that are each sorted as one sorted sequence.
@@ -160,9 +171,7 @@ struct PartFile {
 impl Read for PartFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = File::open(&self.path).and_then(|file| file.read_at(buffer, self.position));
-        let count = read.map_err(|error| {
-            io::Error::new(error.kind(), format!("cannot read {}: {error}", self.path.display()))
-        })?;
+        let count = read.map_err(|error| cannot_read(&self.path, error))?;
         self.position += count as u64;
         Ok(count)
     }

@@ -57,7 +57,8 @@ impl Compact {
         let ((mantissa, scale), places) =
             (self.parts(descending), self.0 as usize % (1 << SCALE_BITS));
         // The digits are at the top of the mantissa, so none need be divided off.
-        let (digits, whole) = (sixteen_digits(mantissa.unsigned_abs()), DIGITS as isize - scale as isize);
+        let (digits, whole) =
+            (sixteen_digits(mantissa.unsigned_abs()), DIGITS as isize - scale as isize);
         let start = into.len() + usize::from(mantissa < 0);
         into.push(b'-');
         into.truncate(start);
@@ -97,7 +98,8 @@ fn sixteen_digits(number: u64) -> [u8; 16] {
         let tens = (pairs.wrapping_mul(103) >> 10) & 0x000F_000F_000F_000F;
         tens | pairs.wrapping_sub(10 * tens) << 8 | 0x3030_3030_3030_3030
     };
-    (u128::from(eight(number / 100_000_000)) | u128::from(eight(number % 100_000_000)) << 64).to_le_bytes()
+    (u128::from(eight(number / 100_000_000)) | u128::from(eight(number % 100_000_000)) << 64)
+        .to_le_bytes()
 }
 
 /// Without the branches of `ilog10`: the bits give it, give or take one.

@@ -2,12 +2,14 @@
 
 mod guess;
 mod listing;
+mod sample;
 
 use anyhow::{Result, bail, ensure};
 use protocol::report::log;
 use protocol::text::excerpt;
 
 pub use listing::Listed;
+pub use sample::Sample;
 
 use crate::batch::Batch;
 use crate::column::{Column, Kind};

@@ -1,0 +1,80 @@
+//! One side's rows, as they stand in a result.
+
+use std::io::Read;
+
+use anyhow::Result;
+use protocol::LineReader;
+use record::{Escape, Key, Layout, Reader, Row};
+
+use super::{Flags, Side};
+
+pub struct Rows {
+    pub key: Key,
+    form: Form,
+    scratch: Vec<u8>,
+}
+
+#[derive(Clone, Copy)]
+enum Form {
+    AsItIs,
+    /// A line of JSON or of a log.
+    OneField,
+    /// Under a header, where another width would put fields under the wrong names.
+    Fields(usize),
+}
+
+impl Rows {
+    pub fn open<'a, R: Read>(
+        flags: &Flags,
+        side: Side,
+        input: &'a mut LineReader<R>,
+    ) -> Result<(Reader<'a, R>, Rows)> {
+        let columns = flags.key(side)?;
+        let mut reader = Reader::new(input, flags.reading(side), &columns)?;
+        let form = match &reader.layout.names {
+            _ if !flags.kind.shows(Side::Right) => Form::AsItIs,
+            _ if !reader.layout.format.is_delimited() => Form::OneField,
+            Some(names) => Form::Fields(names.0.len()),
+            None => Form::AsItIs,
+        };
+        if let Form::Fields(_) = form {
+            reader.want_all_fields();
+        }
+        let key = Key::bind(&mut reader, &columns)?;
+        Ok((reader, Rows { key, form, scratch: Vec::new() }))
+    }
+
+    #[inline(always)]
+    pub fn text<'a>(&'a mut self, layout: &Layout, row: &Row<'a>) -> Result<&'a [u8]> {
+        match self.form {
+            Form::Fields(width) if row.width() != width => self.fitted(layout, row, width),
+            Form::OneField => {
+                self.scratch.clear();
+                Escape::Tabs.write(row.line(), &mut self.scratch);
+                Ok(&self.scratch)
+            }
+            _ => Ok(layout.whole(row, &mut self.scratch)),
+        }
+    }
+
+    #[cold]
+    fn fitted(&mut self, layout: &Layout, row: &Row, width: usize) -> Result<&[u8]> {
+        if row.fields().skip(width).any(|field| !field.trim_ascii().is_empty()) {
+            let problem =
+                format!("is in a row of {} fields, but the header has {width}", row.width());
+            return Err(self.key.0[0].bad(row, &problem));
+        }
+        self.scratch.clear();
+        for (place, field) in row.fields().chain(std::iter::repeat(&[][..])).take(width).enumerate()
+        {
+            layout.escape(place).write(field, &mut self.scratch);
+            self.scratch.push(b'\t');
+        }
+        Ok(&self.scratch[..self.scratch.len() - 1])
+    }
+}
+
+/// The number of fields of a row's text.
+pub fn width(text: &[u8]) -> usize {
+    1 + memchr::memchr_iter(b'\t', text).count()
+}
