@@ -13,14 +13,14 @@ enum Cli {
     /// Label rows with their bucket
     Map(Flags),
     /// Turn sorted labelled lines into sorted rows
-    Reduce(Flags),
+    Reduce(#[allow(dead_code, reason = "accepted, so that both roles take the same")] Flags),
 }
 
 const HELP: &str = "\
 With more than one reducer, the mapper needs --range, or --cuts from mr-partition.
 
 In a pipe:
-  mr-sort map --by 2:num < in.tsv | LC_ALL=C sort | mr-sort reduce --by 2:num
+  mr-sort map --by 2:num < in.tsv | LC_ALL=C sort | mr-sort reduce
 
 On Hadoop:
   hadoop jar hadoop-streaming.jar -D stream.map.output=keyonlytext \\
@@ -28,12 +28,12 @@ On Hadoop:
     -D mapreduce.partition.keypartitioner.options=-k1,1 -files mr-sort \\
     -partitioner org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner \\
     -input in.tsv -output sorted -numReduceTasks 8 \\
-    -mapper 'mr-sort map --range 1..10000' -reducer 'mr-sort reduce --range 1..10000'";
+    -mapper 'mr-sort map --range 1..10000' -reducer 'mr-sort reduce'";
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     protocol::run(|input, output| match &cli {
         Cli::Map(flags) => map::run(flags, input, output),
-        Cli::Reduce(flags) => reduce::run(flags, input, output),
+        Cli::Reduce(_) => reduce::run(input, output),
     })
 }

@@ -6,12 +6,12 @@ params:
   capacity: { type: int, min: 1, help: The distinct keys that it is for. By default a job counts them. }
   error-rate: { type: text, default: 0.01, help: The share of other keys that may pass. }
 let:
-  table: mr-table probe --listing $(input) $(--records) $(--key)
+  table: mr-table probe --listing $(input) $(--records) $(--key) $(--error-rate)
 jobs:
   count:
     when: $(capacity) = ""
     input: $(input)
-    mapper: mr-bloom count $(--records) $(table.flags) $(--key) $(--error-rate)
+    mapper: mr-bloom count $(--records) $(table.flags) $(--key)
     reducer: mr-bloom total
     reducers: 1
   filter:
@@ -24,4 +24,4 @@ jobs:
     reducers: 1
 beside:
   _columns: tabmill-columns=1
-print: mr-bloom or $(result)
+print: cat

@@ -6,7 +6,7 @@ params:
   capacity: { type: int, min: 1, help: The keys that a Bloom filter is for. By default a job counts them. }
   error-rate: { type: text, help: The share of other keys that a Bloom filter lets pass. By default 0.01. }
 let:
-  table: mr-join plan $(--left) $(--right) $(--records) $(--sides) $(--capacity) --tasks=$(reducers)
+  table: mr-join plan $(--left) $(--right) $(--records) $(--sides) $(--capacity) $(--error-rate) --tasks=$(reducers)
 jobs:
   # At most one kind of summary is made of the small side.
   rows:

@@ -4,7 +4,7 @@ params:
   at: { type: text, required: true, help: "The shares, from 0 to 1, such as 0.5,0.99." }
   tolerance: { type: text, help: Stop once each rank is certain to be off by at most this share of the values. }
 let:
-  table: mr-table probe --listing $(input) $(--records) --first=q --key=$(by)
+  table: mr-table probe --listing $(input) $(--records) --first=q --key=$(by) $(--at) $(--tolerance)
 jobs:
   select:
     input: $(input)

@@ -5,7 +5,7 @@ params:
   by: { type: text, help: "The columns to sort by, such as 2:num:desc,1. By default the whole row, as bytes." }
   range: { type: text, help: "The first column is numbers spread evenly over LO..HI, so no sample is needed." }
 let:
-  table: mr-table probe --listing $(input) $(--records) $(--by)
+  table: mr-table probe --listing $(input) $(--records) $(--by) $(--range)
 jobs:
   cuts:
     when: $(range) = ""
@@ -16,4 +16,4 @@ jobs:
   sort:
     input: $(input)
     mapper: mr-sort map $(--records) $(table.flags) $(--by) $(--range) --cuts=$(cuts)
-    reducer: mr-sort reduce $(--by) $(--range)
+    reducer: mr-sort reduce

@@ -167,8 +167,13 @@ fn semi_and_bloom_drop_rows_before_the_shuffle() {
     sandbox.stdout("mr-join keys --on 1 < right.tsv > keys; mr-join bloom --on 1 --capacity 1 < right.tsv > bloom");
     for flag in ["--keys keys", "--bloom bloom"] {
         let map = format!("mr-join map --side left --on 1 {flag} < left.tsv");
-        sandbox.prints(&map, "7\t27\n");
-        sandbox.prints(&format!("{map} --type anti | wc -l"), "2000\n");
+        sandbox.prints(&format!("{map} --left-width 1"), "7\t27\n");
+        sandbox.prints(&format!("{map} --left-width 1 --type anti | wc -l"), "2000\n");
+        sandbox.fails(
+            &format!("{map} | sort | mr-join reduce --on 1 --type anti"),
+            1,
+            &["another --type"],
+        );
     }
 }
 
@@ -251,5 +256,28 @@ fn rows_are_filtered_by_a_key_file_or_a_filter() {
             &format!("tabmill run filter in.csv {set} --key city --invert"),
             "id\tcity\n2\tc\n",
         );
+    }
+}
+
+#[test]
+fn a_set_that_cannot_match_is_refused() {
+    let sandbox = Sandbox::with(&[("in.csv", "a,day\n1,2024-01-15\n")]);
+    sandbox.stdout("gzip -k in.csv; tabmill run bloom in.csv --key a,day:month > two");
+    sandbox.prints("tabmill run filter in.csv --bloom two --key a,day --select a", "a\n1\n");
+    sandbox.fails("tabmill run filter in.csv --bloom two --key a", 1, &["text,month"]);
+    sandbox.fails("tabmill run filter in.csv --keys in.csv --key a", 1, &["must be TSV"]);
+    sandbox.fails("mr-bloom info in.csv.gz", 1, &["compressed"]);
+    sandbox.warns("seq 9999 | tabmill run bloom - --capacity 9 -o out", &["--capacity"]);
+}
+
+#[test]
+fn no_field_lands_under_the_wrong_name() {
+    let sandbox =
+        Sandbox::with(&[("short", "1\ta\n1\n"), ("long", "1\n2\tb\n"), ("named.csv", "k\n1\n")]);
+    for strategy in STRATEGIES {
+        let run = format!("tabmill run {strategy} --right named.csv --on 1=k");
+        sandbox
+            .prints(&format!("{run} --left short | sort"), "1\t\t1\n1\ta\t1\nleft_1\tleft_2\tk\n");
+        sandbox.fails(&format!("{run} --left long"), 1, &["line 2", "2 fields"]);
     }
 }

@@ -99,7 +99,7 @@ fn the_partitioner_deals_as_hadoop_does() {
     let sandbox = Sandbox::with(&[("in", "a\t1\nb\t9\nc\t5\nd\t-4\n")]);
     sandbox.prints("mr-partition hash --buckets 3 < in | cut -c 1", "2\n0\n1\n2\n");
     sandbox.prints(
-        "mr-partition range --by 2 --range 0..10 --buckets 3 --into a/b < in; cd a/b; grep '' *",
+        "mr-partition range --by 2 --range 0..10 --buckets 3 --into a/b < in; cd a/b; grep '' part*",
         "part-00000:a\t1\npart-00000:d\t-4\npart-00001:c\t5\npart-00002:b\t9\n",
     );
     sandbox.stdout("mr-partition sample < in | sort | mr-partition cuts --buckets 4 > cuts");
@@ -195,6 +195,40 @@ fn questions_with_no_answer_are_errors() {
     sandbox.fails("tabmill run median three --by 2", 1, &["line 3", "`NaN`"]);
     sandbox.fails("tabmill run kth three --by 2 -k 3 --max-bad 1", 1, &["beyond the 2 values"]);
     sandbox.fails("tabmill run kth three -k 0", 2, &["-k"]);
-    sandbox.fails("tabmill run quantile three --at 1.5", 1, &["from 0 to 1"]);
+    sandbox.fails("tabmill run quantile three --at 1.5", 2, &["from 0 to 1"]);
     sandbox.fails("echo 5 | mr-frequent scan --range 1..4", 1, &["line 1", "--range"]);
+}
+
+#[test]
+fn a_sort_cannot_be_read_with_the_wrong_key() {
+    let sandbox = Sandbox::new();
+    sandbox.prints("seq 12 | mr-sort map --by 1:num | sort | mr-sort reduce", lines(1..=12));
+    sandbox.prints(
+        "seq 12 | mr-sort map --range 1..12 | sort | mr-sort reduce --by 1:num:desc",
+        lines(1..=12),
+    );
+    sandbox.stdout(
+        "seq 99 | mr-partition sample --by 1:num | sort | mr-partition cuts --buckets 4 > cuts",
+    );
+    sandbox.fails("seq 99 | mr-partition range --cuts cuts", 1, &["another key", "--by"]);
+    sandbox.fails("seq 9 | tabmill run sort - --range 5..1", 2, &["--range"]);
+}
+
+#[test]
+fn buckets_are_an_input() {
+    let sandbox = Sandbox::with(&[("in.csv", "name,n\nc\td,1\n")]);
+    sandbox.stdout("mr-partition hash --format csv --buckets 2 --into buckets < in.csv");
+    sandbox.prints("tabmill run sort buckets --by n --to csv", sandbox.read("in.csv"));
+}
+
+#[test]
+fn long_keys_change_no_count() {
+    let key = |n: u64| format!("{n:04000}");
+    let sandbox = Sandbox::with(&[("in", &lines(zipf(3000, 2000.0).map(key)))]);
+    let wanted = by_count(zipf(3000, 2000.0))
+        .into_iter()
+        .take(300)
+        .map(|(n, count)| [key(n), count.to_string()]);
+    sandbox.prints("tabmill run frequent in -k 300 --memory 4M --sketch-above 0", table(wanted));
+    sandbox.warns("seq 20 | tabmill run frequent-approx - --candidates 1", &["fewer than K"]);
 }

@@ -47,6 +47,25 @@ impl Best {
         }
     }
 
+    /// Lowers k until the lines fit in this fraction of the memory.
+    pub fn keep_within(&mut self, fraction: usize) {
+        while self.used > (self.memory / fraction).max(1 << 20)
+            && self.heap.len() > 1
+            && let Some(worst) = self.heap.pop()
+        {
+            self.used -= worst.capacity() + OVERHEAD;
+            self.k = self.heap.len() as u64;
+        }
+    }
+
+    pub fn last(&self) -> Option<&[u8]> {
+        self.heap.peek().map(Vec::as_slice)
+    }
+
+    pub fn len(&self) -> u64 {
+        self.heap.len() as u64
+    }
+
     /// Starts over if the lines outgrow the memory. A later step then picks the best of all.
     pub fn flush_if_full(&mut self, output: &mut Output) -> io::Result<()> {
         if self.used > self.memory { self.flush(output) } else { Ok(()) }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use record::{Column, Description, Key, Reader, Reading, Type};
+use record::{Column, Description, Format, Key, Reader, Reading, Type};
 
 use crate::bloom::Filter;
 use crate::combining::Table;
@@ -17,6 +17,11 @@ pub enum Membership {
 impl Membership {
     /// From a TSV file or an output folder, whose first columns are a key of these types.
     pub fn of_table(path: &Path, types: &[Type], rows: &Reading) -> Result<Membership> {
+        let name = path.to_string_lossy();
+        ensure!(
+            Format::of_name(&name) == Format::Tsv && !name.ends_with(".bloom"),
+            "the keys in {name} must be TSV; make a folder of them with `tabmill run distinct --key COLS -o DIR`, or use --bloom for a filter"
+        );
         let described = if path.is_dir() { Description::read(path)? } else { None };
         let own = Reading { null: rows.null.clone(), ..Reading::default() };
         let flags = described.map_or(own.clone(), |description| description.reading(&own));
@@ -27,8 +32,7 @@ impl Membership {
         };
         let columns: Vec<_> = types.iter().enumerate().map(column).collect();
         let (mut lines, mut table, mut buffer) =
-            (side_file::open(path)?, Table::growing(memory::for_data()?, 1), Vec::new());
-        lines.drop_bom();
+            (side_file::open_text(path)?, Table::growing(memory::for_data()?, 1), Vec::new());
         let mut reader = Reader::of_side_file(&mut lines, &flags)?;
         let key = Key::bind_or_all(&mut reader, &columns)?;
         let read = reader.each_row(|layout, row| {

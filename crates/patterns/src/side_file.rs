@@ -4,14 +4,32 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use protocol::LineReader;
 
 use crate::table::parts::{InTurn, list};
 
+const PACKED: [&str; 6] = ["gz", "bz2", "zst", "deflate", "xz", "zip"];
+
 fn paths(path: &Path) -> Result<Vec<PathBuf>> {
     let paths = if path.is_dir() { list(path) } else { Ok(vec![path.to_owned()]) };
-    paths.with_context(|| format!("cannot read {}", path.display()))
+    let paths = paths.with_context(|| format!("cannot read {}", path.display()))?;
+    let is_packed = |path: &&PathBuf| {
+        path.extension().is_some_and(|found| PACKED.iter().any(|known| found == *known))
+    };
+    match paths.iter().find(is_packed) {
+        Some(packed) => bail!("{} is compressed; unpack it first", packed.display()),
+        None => Ok(paths),
+    }
+}
+
+/// For a file that a user may have saved again.
+pub fn open_text(path: &Path) -> Result<LineReader<impl Read + use<>>> {
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    Ok(LineReader::new(
+        decoder.utf8_passthru(true).strip_bom(true).build(InTurn::new(paths(path)?)),
+    ))
 }
 
 pub fn open(path: &Path) -> Result<LineReader<impl Read + use<>>> {
@@ -28,8 +46,7 @@ pub fn read_all(path: &Path, into: &mut Vec<u8>) -> Result<()> {
 
 /// An error from `visit` gets the file's name.
 pub fn each_line(path: &Path, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-    let mut lines = open(path)?;
-    lines.drop_bom();
+    let mut lines = open_text(path)?;
     while let Some(line) = lines.next_line()? {
         visit(line).with_context(|| path.display().to_string())?;
     }

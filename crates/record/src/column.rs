@@ -23,6 +23,12 @@ const KINDS: [(&str, Kind); 7] = [
     ("month", Kind::Time(Some(Bucket::Month))),
 ];
 
+impl Kind {
+    pub fn name(self) -> &'static str {
+        KINDS.iter().find(|&&(_, kind)| kind == self).map_or("", |&(name, _)| name)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
     pub reference: Reference,
@@ -107,8 +113,9 @@ impl fmt::Display for Reference {
 impl fmt::Display for Column {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", self.reference)?;
-        let kind = KINDS.iter().find(|&&(_, kind)| Some(kind) == self.kind).map(|&(name, _)| name);
-        kind.into_iter()
+        self.kind
+            .map(Kind::name)
+            .into_iter()
             .chain(self.descending.then_some("desc"))
             .try_for_each(|word| write!(f, ":{word}"))
     }

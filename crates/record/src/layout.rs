@@ -5,9 +5,10 @@ use protocol::text::excerpt;
 
 use crate::batch::Row;
 use crate::column::{Column, Kind, Reference};
+use crate::description::Description;
 use crate::field::{Escape, Field, Type};
 use crate::formats::{Parser, Paths, Template};
-use crate::names::Names;
+use crate::names::{Escaped, Names};
 use crate::reading::{Format, Reading};
 
 pub struct Layout {
@@ -138,6 +139,21 @@ impl Layout {
         match self.format {
             Format::Tsv => matches!(self.flags.delimiter, None | Some(b'\t')),
             format => format != Format::Csv,
+        }
+    }
+
+    /// Of a result that has the rows whole. Without a `width`, the names give it.
+    pub fn whole_rows(&self, width: Option<usize>) -> Description {
+        let is_delimited = self.format.is_delimited();
+        let width = width.or(self.names.as_ref().map(|names| names.0.len())).unwrap_or(1).max(1);
+        let is_escaped = |place| is_delimited && self.escape(place) == Escape::All;
+        Description {
+            format: if is_delimited { Format::Tsv } else { self.format },
+            log_format: self.flags.log_format.clone(),
+            names: self.names.clone().filter(|_| is_delimited),
+            has_header: self.has_header,
+            escaped: Escaped((0..width).map(is_escaped).collect()),
+            order: None,
         }
     }
 

@@ -19,7 +19,7 @@ pub struct Shape {
     pub seed: u64,
     pub bytes: u64,
     pub hashes: u32,
-    /// Of the key's columns, or empty if all are text.
+    /// Of the key's columns, or empty for one text column or a whole row.
     pub kinds: Vec<Kind>,
 }
 
@@ -53,12 +53,9 @@ impl Shape {
     }
 }
 
-/// A bucket's key is that of the time at which it starts.
-pub fn kinds_of(key: impl IntoIterator<Item = Type>) -> Vec<Kind> {
-    let plain =
-        |typed: Type| if let Kind::Time(_) = typed.kind { Kind::Time(None) } else { typed.kind };
-    let kinds: Vec<_> = key.into_iter().map(plain).collect();
-    if kinds.iter().all(|&kind| kind == Kind::Text) { Vec::new() } else { kinds }
+fn kinds_of(key: impl IntoIterator<Item = Type>) -> Vec<Kind> {
+    let kinds: Vec<_> = key.into_iter().map(|typed| typed.kind).collect();
+    if kinds == [Kind::Text] { Vec::new() } else { kinds }
 }
 
 pub struct Filter {
@@ -84,9 +81,12 @@ impl Filter {
 
     /// The share of the bits that are set.
     pub fn fill(&self) -> f64 {
-        let set: u64 = self.bits.iter().map(|byte| u64::from(byte.count_ones())).sum();
-        set as f64 / (8 * self.shape.bytes) as f64
+        set_bits(&self.bits) as f64 / (8 * self.shape.bytes) as f64
     }
+}
+
+pub fn set_bits(bytes: &[u8]) -> u64 {
+    bytes.iter().map(|byte| u64::from(byte.count_ones())).sum()
 }
 
 /// Refuses a filter before any memory is taken for it.

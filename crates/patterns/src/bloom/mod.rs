@@ -56,7 +56,7 @@ pub struct TestFlags {
     reading: Reading,
 }
 
-fn parse_rate(text: &str) -> Result<f64, &'static str> {
+pub(crate) fn parse_rate(text: &str) -> Result<f64, &'static str> {
     let rate = text.parse().ok().filter(|rate| (1e-18..1.0).contains(rate));
     rate.ok_or("it must be a number between 0 and 1, such as 0.01")
 }
@@ -95,9 +95,11 @@ pub fn unite_input(input: &mut Input, output: &mut Output) -> Result<()> {
     if !task::under_engine() {
         return finish(&Filter::read(input).context("cannot read a filter from stdin")?, output);
     }
-    let mut open = None::<Chunk>;
-    let mut write =
-        |Chunk { shape, index, bits }| stored::write_chunk(&shape, index, &bits, output);
+    let (mut open, mut set, mut all, mut hashes) = (None::<Chunk>, 0, 0, 0);
+    let mut write = |Chunk { shape, index, bits }| {
+        (set, all, hashes) = (set + filter::set_bits(&bits), all + 8 * bits.len(), shape.hashes);
+        stored::write_chunk(&shape, index, &bits, output)
+    };
     stored::each_chunk(input, |chunk| {
         open.iter().try_for_each(|open| open.shape.must_match(&chunk.shape))?;
         match open.as_mut().filter(|open| open.index == chunk.index) {
@@ -106,7 +108,11 @@ pub fn unite_input(input: &mut Input, output: &mut Output) -> Result<()> {
         }
         Ok(())
     })?;
-    Ok(open.into_iter().try_for_each(write)?)
+    open.into_iter().try_for_each(write)?;
+    if task::property("mapreduce.task.ismap").as_deref() == Some("false") {
+        warn_if_overfull(set as f64 / all as f64, hashes);
+    }
+    Ok(())
 }
 
 pub fn merge(paths: &[PathBuf], with: fn(u8, u8) -> u8, output: &mut Output) -> Result<()> {
@@ -122,13 +128,17 @@ pub fn merge(paths: &[PathBuf], with: fn(u8, u8) -> u8, output: &mut Output) -> 
 }
 
 fn finish(filter: &Filter, output: &mut Output) -> Result<()> {
-    if filter.fill() > OVERFULL {
-        let rate = 100.0 * filter.fill().powf(filter.shape.hashes.into());
+    warn_if_overfull(filter.fill(), filter.shape.hashes);
+    Ok(filter.write(output)?)
+}
+
+fn warn_if_overfull(fill: f64, hashes: u32) {
+    if fill > OVERFULL && hashes > 1 || fill > 0.99 {
+        let rate = 100.0 * fill.powf(hashes.into());
         report::log(&format!(
             "warning: the filter is so full that {rate:.1}% of other keys pass; raise --capacity"
         ));
     }
-    Ok(filter.write(output)?)
 }
 
 pub fn test(flags: &TestFlags, input: &mut Input, output: &mut Output) -> Result<()> {

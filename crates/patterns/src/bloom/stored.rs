@@ -35,13 +35,8 @@ impl Shape {
     }
 
     pub fn key(&self) -> String {
-        let name = |kind: &Kind| match kind {
-            Kind::Text => "text",
-            Kind::Number => "num",
-            Kind::Time(_) => "time",
-        };
         let kinds = if self.kinds.is_empty() { &[Kind::Text][..] } else { &self.kinds };
-        kinds.iter().map(name).collect::<Vec<_>>().join(",")
+        kinds.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(",")
     }
 
     fn text(&self) -> String {
@@ -89,7 +84,7 @@ impl Shape {
         for (place, column) in columns.iter_mut().enumerate() {
             let wanted = self.kinds.get(place).unwrap_or(&Kind::Text);
             let kind = column.kind.get_or_insert(*wanted);
-            ensure!(std::mem::discriminant(kind) == std::mem::discriminant(wanted), problem());
+            ensure!(kind == wanted, problem());
             column.descending = false;
         }
         Ok(columns)
@@ -161,8 +156,7 @@ impl Filter {
 
     /// From a file or an output folder.
     pub fn open(path: &Path) -> Result<Filter> {
-        let mut lines = side_file::open(path)?;
-        lines.drop_bom();
+        let mut lines = side_file::open_text(path)?;
         Filter::read(&mut lines)
             .with_context(|| format!("cannot read the filter {}", path.display()))
     }

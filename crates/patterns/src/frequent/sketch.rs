@@ -35,12 +35,15 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         2 * wanted <= affordable,
         "{wanted} candidates do not fit in the task's memory; ask for fewer, or raise --memory"
     );
-    let ((reader, columns), mut sketch) = (flags.open(input)?, Sketch::new(wanted as usize));
+    let key_bytes = (crate::memory::for_data()? / 2).max(1 << 20) as isize;
+    let ((reader, columns), mut sketch) =
+        (flags.open(input)?, Sketch::new(wanted as usize, key_bytes));
     let (mut key, mut scratch) = (Vec::new(), Vec::new());
     reader.each_row(|layout, row| {
         sketch.add(columns.or_row(layout, row, &mut scratch, &mut key)?);
         if sketch.rows == u32::MAX {
-            std::mem::replace(&mut sketch, Sketch::new(wanted as usize)).write(output)?;
+            std::mem::replace(&mut sketch, Sketch::new(wanted as usize, key_bytes))
+                .write(output)?;
         }
         Ok(())
     })?;
@@ -54,19 +57,22 @@ struct Sketch {
     in_heap: HashSet<u128, foldhash::fast::FixedState>,
     /// Twice the C that is promised, since an estimate that is too high takes a place too.
     capacity: usize,
+    /// For the candidates' keys. Long ones lower the capacity.
+    spare_bytes: isize,
     rows: u32,
     /// An estimate must be above this to count.
     floor: u32,
 }
 
 impl Sketch {
-    fn new(candidates: usize) -> Sketch {
+    fn new(candidates: usize, spare_bytes: isize) -> Sketch {
         let (heap, in_heap) = Default::default();
         Sketch {
             filter: CountingFilter::new(),
             heap,
             in_heap,
             capacity: 2 * candidates,
+            spare_bytes,
             rows: 0,
             floor: 0,
         }
@@ -95,15 +101,26 @@ impl Sketch {
             }
             self.floor = self.floor.max(current);
             if estimate > current {
-                self.in_heap.remove(&least.0.1);
-                self.in_heap.insert(hash);
-                (least.0.0, least.0.1) = (estimate, hash);
-                return key.clone_into(&mut least.0.2);
+                drop(least);
+                self.evict();
             }
         }
         if estimate > self.floor {
             self.in_heap.insert(hash);
             self.heap.push(Reverse((estimate, hash, key.to_vec())));
+            self.spare_bytes -= key.len() as isize;
+        }
+        while self.spare_bytes < 0 && self.heap.len() > 1 {
+            self.evict();
+            self.capacity = self.heap.len();
+        }
+    }
+
+    fn evict(&mut self) {
+        if let Some(Reverse((_, hash, key))) = self.heap.pop() {
+            self.in_heap.remove(&hash);
+            self.floor = self.floor.max(self.filter.estimate(hash));
+            self.spare_bytes += key.len() as isize;
         }
     }
 
@@ -159,17 +176,33 @@ pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<(
     let kept = if flags.shortlist { flags.k.saturating_mul(4).saturating_add(1) } else { flags.k };
     let (mut groups, mut filter, mut ranking) =
         (Groups::new(input), CountingFilter::new(), Ranking::new(kept)?);
-    let (mut floor, mut rows) = (0, 0);
+    let (mut floor, mut rows, mut candidates) = (0, 0, 0);
     while let Some(mut group) = groups.next_group()? {
         match group.key() {
             FLOOR => floor = total(&mut group)?,
             ROWS => rows = total(&mut group)?,
-            [CANDIDATE, key @ ..] => ranking.offer(key, filter.estimate(xxh3_128(key))),
+            [CANDIDATE, key @ ..] => {
+                // Mappers, which have less memory, must hold a shortlist too.
+                ranking.best.keep_within(if flags.shortlist { 16 } else { 1 });
+                ranking.offer(key, filter.estimate(xxh3_128(key)));
+                candidates += 1;
+            }
             _ => drop(add_chunks(&mut filter, &mut group)?),
         }
     }
+    let is_cut = ranking.best.len() < candidates;
+    let worst = ranking
+        .best
+        .last()
+        .filter(|_| is_cut)
+        .map_or(Ok(0), |line| unrank(line).map(|(_, count)| count))?;
     if flags.shortlist {
-        return write_shortlist(flags.k, floor.max(ranking.floor), ranking, output);
+        return write_shortlist(flags.k, floor.max(worst), ranking, output);
+    } else if ranking.best.len() < flags.k && (is_cut || floor > 0) {
+        floor = floor.max(worst);
+        report::log(
+            "warning: fewer than K keys stood out or fit in memory; raise --candidates or --memory, or use `frequent`",
+        );
     }
     let bound = error_bound(rows);
     report::log(&format!(

@@ -11,7 +11,7 @@ use record::{Description, Escaped, Names};
 use super::replicated::{OTHER_STRATEGIES, cannot_hold, footprint};
 use super::{JoinType, Side};
 use crate::memory;
-use crate::table::probe::{write_settings, write_values};
+use crate::table::probe::{Checked, write_settings, write_values};
 
 /// Up to this many, exact keys stay in the cache as a Bloom filter would.
 const MOST_EXACT_KEYS: f64 = 100_000.0;
@@ -46,6 +46,8 @@ pub struct Flags {
     /// The keys that a Bloom filter is for [default: a job counts them]
     #[arg(long, value_name = "N")]
     capacity: Option<u64>,
+    #[command(flatten)]
+    _checked: Checked,
     #[command(flatten)]
     join: super::Flags,
 }

@@ -158,8 +158,8 @@ pub fn run(
     let (reader, mut rows) = Rows::open(flags, joiner.side, input)?;
     reader.each_row(|layout, row| {
         // No held key has a missing value, so one that does finds nothing.
-        rows.key.push(row, joiner.keys.begin())?;
-        joiner.rows.begin().extend_from_slice(rows.text(layout, row)?);
+        rows.push_key(row, joiner.keys.begin())?;
+        joiner.rows.begin().extend_from_slice(rows.text(layout, row));
         joiner.keys.keep();
         joiner.rows.keep();
         if joiner.rows.is_full() {

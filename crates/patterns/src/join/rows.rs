@@ -9,7 +9,7 @@ use record::{Escape, Key, Layout, Reader, Row};
 use super::{Flags, Side};
 
 pub struct Rows {
-    pub key: Key,
+    key: Key,
     form: Form,
     scratch: Vec<u8>,
 }
@@ -35,7 +35,10 @@ impl Rows {
             _ if !flags.kind.shows(Side::Right) => Form::AsItIs,
             _ if !reader.layout.format.is_delimited() => Form::OneField,
             Some(names) => Form::Fields(names.0.len()),
-            None => Form::AsItIs,
+            None => flags
+                .width(side)
+                .filter(|_| flags.reading(side.other()).columns.is_some())
+                .map_or(Form::AsItIs, Form::Fields),
         };
         if let Form::Fields(_) = form {
             reader.want_all_fields();
@@ -45,32 +48,41 @@ impl Rows {
     }
 
     #[inline(always)]
-    pub fn text<'a>(&'a mut self, layout: &Layout, row: &Row<'a>) -> Result<&'a [u8]> {
+    pub fn text<'a>(&'a mut self, layout: &Layout, row: &Row<'a>) -> &'a [u8] {
         match self.form {
             Form::Fields(width) if row.width() != width => self.fitted(layout, row, width),
             Form::OneField => {
                 self.scratch.clear();
                 Escape::Tabs.write(row.line(), &mut self.scratch);
-                Ok(&self.scratch)
+                &self.scratch
             }
-            _ => Ok(layout.whole(row, &mut self.scratch)),
+            _ => layout.whole(row, &mut self.scratch),
         }
     }
 
-    #[cold]
-    fn fitted(&mut self, layout: &Layout, row: &Row, width: usize) -> Result<&[u8]> {
-        if row.fields().skip(width).any(|field| !field.trim_ascii().is_empty()) {
+    /// A row that is dropped is checked all the same, so that all strategies agree.
+    #[inline(always)]
+    pub fn push_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
+        if let Form::Fields(width) = self.form
+            && row.width() > width
+            && row.fields().skip(width).any(|field| !field.trim_ascii().is_empty())
+        {
             let problem =
-                format!("is in a row of {} fields, but the header has {width}", row.width());
+                format!("is in a row of {} fields, but its table has {width}", row.width());
             return Err(self.key.0[0].bad(row, &problem));
         }
+        self.key.push(row, into)
+    }
+
+    #[cold]
+    fn fitted(&mut self, layout: &Layout, row: &Row, width: usize) -> &[u8] {
         self.scratch.clear();
         for (place, field) in row.fields().chain(std::iter::repeat(&[][..])).take(width).enumerate()
         {
             layout.escape(place).write(field, &mut self.scratch);
             self.scratch.push(b'\t');
         }
-        Ok(&self.scratch[..self.scratch.len() - 1])
+        &self.scratch[..self.scratch.len() - 1]
     }
 }
 

@@ -31,8 +31,8 @@ pub fn rows(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()>
     let (mut key, mut bytes, is_shown) = (Vec::new(), 0, flags.kind.shows(flags.small));
     reader.each_row(|layout, row| {
         key.clear();
-        if rows.key.push(row, &mut key)? {
-            let text = if is_shown { rows.text(layout, row)? } else { b"" };
+        if rows.push_key(row, &mut key)? {
+            let text = if is_shown { rows.text(layout, row) } else { b"" };
             bytes += footprint(key.len(), text.len());
             output.pair(&key, text)?;
         }
@@ -83,6 +83,6 @@ fn each_key(
     let ((reader, rows), mut key) = (Rows::open(flags, flags.small, input)?, Vec::new());
     reader.each_row(|_, row| {
         key.clear();
-        if rows.key.push(row, &mut key)? { visit(&key) } else { Ok(()) }
+        if rows.push_key(row, &mut key)? { visit(&key) } else { Ok(()) }
     })
 }

@@ -53,7 +53,7 @@ pub struct Flags {
 }
 
 #[derive(Clone)]
-struct Fraction(Decimal);
+pub(crate) struct Fraction(Decimal);
 
 impl FromStr for Fraction {
     type Err = &'static str;

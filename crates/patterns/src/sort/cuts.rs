@@ -43,13 +43,16 @@ impl Cuts {
         Cuts { buckets, items }
     }
 
-    pub fn read(path: &Path) -> Result<Cuts> {
+    pub fn read(path: &Path, key_types: &str) -> Result<Cuts> {
         let (mut cuts, mut scratch) = (Cuts { buckets: 0, items: Vec::new() }, Vec::new());
         side_file::each_line(path, |line| {
             if cuts.buckets == 0 {
-                let count = line
-                    .strip_prefix(HEADER.as_bytes())
-                    .and_then(|rest| parse_count(rest.trim_ascii()));
+                let header = line.strip_prefix(HEADER.as_bytes()).map(protocol::split_key);
+                let count = header.and_then(|(_, count)| parse_count(count.trim_ascii()));
+                ensure!(
+                    header.is_none_or(|(types, _)| types.trim_ascii() == key_types.as_bytes()),
+                    "these cuts are for another key; give the same --by as to `mr-partition sample`"
+                );
                 cuts.buckets = count
                     .and_then(|count| count.try_into().ok())
                     .context("it is not from `mr-partition cuts`")?;
@@ -67,8 +70,8 @@ impl Cuts {
         Ok(cuts)
     }
 
-    pub fn write(&self, output: &mut Output) -> io::Result<()> {
-        output.count(HEADER.as_bytes(), self.buckets.into())?;
+    pub fn write(&self, key_types: &[u8], output: &mut Output) -> io::Result<()> {
+        output.count(&[HEADER.as_bytes(), b" ", key_types].concat(), self.buckets.into())?;
         self.items.iter().try_for_each(|item| output.line(key::from_text(item, &mut Vec::new())))
     }
 

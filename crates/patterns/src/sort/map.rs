@@ -9,7 +9,7 @@ use record::{Compact, Kind};
 use super::cuts::{Cuts, Search};
 use super::label::label;
 use super::packet::{self, ITEMS, NUMBERS, SLICE_DIGITS};
-use super::{Flags, SINGLE_ITEM};
+use super::{Flags, Form, SINGLE_ITEM};
 use crate::memory;
 
 const MAX_PACKET_BYTES: usize = 16 << 10;
@@ -17,8 +17,10 @@ const BATCH: usize = 32;
 
 pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let (cuts, (reader, mut items)) = (flags.cuts()?, flags.open(input)?);
+    let form = Form::byte_of(&flags.columns())?;
+    let start_of = |bucket, buckets| [&label(bucket, buckets)[..], &[b'\t', form]].concat();
     let Some(cuts) = cuts else {
-        let start = [&label(0, 1)[..], &[b'\t', SINGLE_ITEM]].concat();
+        let start = [start_of(0, 1), vec![SINGLE_ITEM]].concat();
         return reader.each_row(|layout, row| {
             let item = items.of(layout, row)?;
             Ok(output.write_all(&start).and_then(|()| output.line(item))?)
@@ -30,7 +32,7 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         }
         _ => None,
     };
-    let labels: Vec<_> = (0..cuts.buckets).map(|bucket| label(bucket, cuts.buckets)).collect();
+    let labels: Vec<_> = (0..cuts.buckets).map(|bucket| start_of(bucket, cuts.buckets)).collect();
     let limit = (memory::for_data()? / cuts.slices() / 4).min(MAX_PACKET_BYTES);
     let [mut of_items, mut of_numbers] = [ITEMS, NUMBERS].map(|kind| Packets {
         kind,
@@ -106,7 +108,7 @@ impl Packets<'_> {
         let packet = &mut self.open[slice];
         if !packet.is_empty() {
             output.write_all(&self.labels[self.cuts.bucket_of(slice) as usize])?;
-            write!(output, "\t{slice:0SLICE_DIGITS$x}{}", char::from(self.kind))?;
+            write!(output, "{slice:0SLICE_DIGITS$x}{}", char::from(self.kind))?;
             packet::write(packet, output)?;
             packet.clear();
             packet.shrink_to(2 * self.limit);

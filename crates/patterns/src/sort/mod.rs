@@ -6,8 +6,8 @@
 //! fits the cache. Without cuts, as in a pipe, each item is a line for `sort` to order.
 //!
 //! ```text
-//! label<TAB>=item
-//! label<TAB><slice in hex><kind of packet><packet>
+//! label<TAB><form>=item
+//! label<TAB><form><slice in hex><kind of packet><packet>
 //! ```
 
 mod cuts;
@@ -91,10 +91,20 @@ impl Flags {
         Ok((reader, Items { key, item: Vec::new(), row: Vec::new() }))
     }
 
+    /// Cuts are of use only with the types that they were made for.
+    fn key_types(&self) -> String {
+        let typed = |(place, column): (usize, Column)| Column {
+            kind: column.kind,
+            descending: column.descending,
+            ..Column::at(place)
+        };
+        Columns(self.columns().into_iter().enumerate().map(typed).collect()).to_string()
+    }
+
     /// `None` if the flags give no way to cut.
     fn cuts(&self) -> Result<Option<Cuts>> {
         let cuts = match (&self.cuts, &self.range, &self.columns()[..]) {
-            (Some(path), ..) => Some(Cuts::read(path)?),
+            (Some(path), ..) => Some(Cuts::read(path, &self.key_types())?),
             (_, Some(range), [first, ..]) => {
                 ensure!(first.kind != Some(Kind::Text), "--range needs a column of numbers");
                 Some(Cuts::even(range, self.buckets.count(), first.descending))
@@ -103,6 +113,28 @@ impl Flags {
         };
         self.buckets.check(cuts.as_ref().map_or(1, |cuts| cuts.buckets))?;
         Ok(cuts)
+    }
+}
+
+/// What the reducer must know of the key. It is a byte of each line, so no flag can be wrong.
+#[derive(Clone, Copy, Default)]
+struct Form {
+    columns: usize,
+    /// Of the first column.
+    descending: bool,
+}
+
+impl Form {
+    fn byte_of(columns: &[Column]) -> Result<u8> {
+        ensure!(columns.len() <= 100, "--by takes at most 100 columns");
+        Ok(b'0'
+            + 2 * columns.len() as u8
+            + u8::from(columns.first().is_some_and(|first| first.descending)))
+    }
+
+    fn from_byte(byte: u8) -> Form {
+        let number = byte.wrapping_sub(b'0');
+        Form { columns: usize::from(number / 2), descending: number % 2 == 1 }
     }
 }
 

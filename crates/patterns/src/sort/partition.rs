@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use protocol::{Input, Output, hash, split_key};
-use record::{Columns, Key, Reader, Reading};
+use record::{Columns, Description, Key, Reader, Reading};
 
 use super::cuts::Search;
 use super::label::label;
@@ -45,11 +45,12 @@ pub fn range(flags: &RangeFlags, input: &mut Input, output: &mut Output) -> Resu
     let cuts = flags.sort.cuts()?.context("say where to cut, with --cuts or --range")?;
     let (mut search, mut dealer) = (Search::new(&cuts), Dealer::new(&flags.target, cuts.buckets)?);
     let ((reader, mut items), mut scratch) = (flags.sort.open(input)?, Vec::new());
+    let description = reader.layout.whole_rows(None);
     reader.each_row(|layout, row| {
         let bucket = cuts.bucket_of(search.slice_of(items.of(layout, row)?));
         dealer.deal(bucket, layout.whole(row, &mut scratch), output)
     })?;
-    dealer.finish()
+    dealer.finish(&description)
 }
 
 pub fn hash(flags: &HashFlags, input: &mut Input, output: &mut Output) -> Result<()> {
@@ -58,7 +59,8 @@ pub fn hash(flags: &HashFlags, input: &mut Input, output: &mut Output) -> Result
     let mut reader = Reader::new(input, &flags.reading, columns)?;
     let (Key(fields), mut dealer) =
         (Key::bind(&mut reader, columns)?, Dealer::new(&flags.target, buckets)?);
-    let (mut key, mut scratch) = (Vec::new(), Vec::new());
+    let (mut key, mut scratch, description) =
+        (Vec::new(), Vec::new(), reader.layout.whole_rows(None));
     reader.each_row(|layout, row| {
         let whole = layout.whole(row, &mut scratch);
         let key = if fields.is_empty() {
@@ -68,7 +70,7 @@ pub fn hash(flags: &HashFlags, input: &mut Input, output: &mut Output) -> Result
         };
         dealer.deal(hash::default_partition(key, buckets), whole, output)
     })?;
-    dealer.finish()
+    dealer.finish(&description)
 }
 
 enum Dealer {
@@ -118,13 +120,20 @@ impl Dealer {
         Ok(())
     }
 
-    fn finish(self) -> Result<()> {
+    fn finish(self, description: &Description) -> Result<()> {
         let Dealer::Parts { hidden, folder, mut pending, .. } = self else { return Ok(()) };
         let mut commit = || {
             pending
                 .iter_mut()
                 .enumerate()
                 .try_for_each(|(bucket, rows)| append(&hidden, bucket, rows))?;
+            fs::write(
+                hidden.path().join(Description::FILE_NAME),
+                description.lines().join("\n") + "\n",
+            )?;
+            for entry in fs::read_dir(&hidden)? {
+                File::open(entry?.path())?.sync_all()?;
+            }
             File::create(hidden.path().join("_SUCCESS"))?;
             fs::rename(&hidden, &folder)
         };

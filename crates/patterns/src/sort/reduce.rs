@@ -9,27 +9,30 @@ use record::Compact;
 use shuffle::{ExternalSort, Store};
 
 use super::packet::{self, ITEMS, NUMBERS, SLICE_DIGITS};
-use super::{Flags, SINGLE_ITEM, push_number_item, row_of};
+use super::{Form, SINGLE_ITEM, push_number_item, row_of};
 use crate::memory;
 
 const FOREIGN: &str = "it was not written by `mr-sort map` with the same flags";
 
-pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let (columns, store, memory) =
-        (flags.columns(), Store::new(std::env::temp_dir(), 0), memory::for_data()?);
+pub fn run(input: &mut Input, output: &mut Output) -> Result<()> {
+    let (store, memory) = (Store::new(std::env::temp_dir(), 0), memory::for_data()?);
     let mut slice = Slice {
-        columns: columns.len(),
-        descending: columns.first().is_some_and(|first| first.descending),
+        form: Form::default(),
         items: ExternalSort::new(&store, memory / 2),
         has_items: false,
         numbers: Vec::new(),
         most_numbers: memory / 4 / size_of::<Compact>(),
         text: Vec::new(),
     };
-    let (mut last, mut scratch) = (Vec::new(), Vec::new());
+    let (mut last, mut scratch, mut first_form) = (Vec::new(), Vec::new(), None);
     while input.advance()? {
-        let (_, value) = split_key(input.line());
         let context = || format!("line {}, {}", input.line_number(), excerpt(input.line()));
+        let form = split_key(input.line()).1.split_first();
+        let (&form, value) = form
+            .filter(|&(form, _)| first_form.get_or_insert(*form) == form)
+            .context(FOREIGN)
+            .with_context(context)?;
+        slice.form = Form::from_byte(form);
         let (place, packet) = match value {
             [SINGLE_ITEM, ..] => (value, None),
             _ => value
@@ -49,16 +52,16 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         }
         match packet {
             Some(packet) => slice.take(packet, &mut scratch).with_context(context)?,
-            None => output
-                .line(row_of(&value[1..], columns.len()).context(FOREIGN).with_context(context)?)?,
+            None => output.line(
+                row_of(&value[1..], slice.form.columns).context(FOREIGN).with_context(context)?,
+            )?,
         }
     }
     slice.flush(output)
 }
 
 struct Slice<'a> {
-    columns: usize,
-    descending: bool,
+    form: Form,
     items: ExternalSort<'a>,
     has_items: bool,
     /// Sorted by themselves, unless they meet other rows or outgrow the memory.
@@ -92,9 +95,9 @@ impl Slice<'_> {
             self.text.clear();
             push_number_item(
                 &mut self.text,
-                &number.value(self.descending),
-                self.descending,
-                |item| number.write(self.descending, item),
+                &number.value(self.form.descending),
+                self.form.descending,
+                |item| number.write(self.form.descending, item),
             );
             self.items.push(&self.text)?;
         }
@@ -108,13 +111,13 @@ impl Slice<'_> {
             self.has_items = false;
             return self
                 .items
-                .drain(|item| Ok(output.line(row_of(item, self.columns).context(FOREIGN)?)?));
+                .drain(|item| Ok(output.line(row_of(item, self.form.columns).context(FOREIGN)?)?));
         }
         self.numbers.sort_unstable();
         for numbers in self.numbers.chunks(1024) {
             self.text.clear();
             for number in numbers {
-                number.write(self.descending, &mut self.text);
+                number.write(self.form.descending, &mut self.text);
                 self.text.push(b'\n');
             }
             output.write_all(&self.text)?;

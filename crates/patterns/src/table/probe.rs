@@ -8,7 +8,10 @@ use protocol::Output;
 use record::probe::{Listed, Probed, probe};
 use record::{Column, Columns, Description, Escape, Format, Kind, Reading};
 
+use crate::bloom::parse_rate;
 use crate::groupby::Aggregates;
+use crate::quantile::Fraction;
+use crate::range::Range;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -39,7 +42,22 @@ pub struct Flags {
     #[arg(long, value_name = "KIND")]
     tokens: Option<String>,
     #[command(flatten)]
+    _checked: Checked,
+    #[command(flatten)]
     reading: Reading,
+}
+
+/// Flags of the jobs, which are only checked here, so that a mistake is found before they start.
+#[derive(clap::Args)]
+pub(crate) struct Checked {
+    #[arg(long, hide = true, allow_hyphen_values = true)]
+    range: Option<Range>,
+    #[arg(long, hide = true, allow_hyphen_values = true, value_delimiter = ',')]
+    at: Vec<Fraction>,
+    #[arg(long, hide = true, allow_hyphen_values = true)]
+    tolerance: Option<Fraction>,
+    #[arg(long, hide = true, allow_hyphen_values = true, value_parser = parse_rate)]
+    error_rate: Option<f64>,
 }
 
 /// Prints `name=value` lines, or a bare name where there is no value.

@@ -173,16 +173,7 @@ impl Probed {
 
     /// Of a result that has the input's rows whole.
     pub fn whole_rows(&self) -> Description {
-        let Layout { format, names, flags, .. } = &self.layout;
-        let is_escaped = |place| format.is_delimited() && self.layout.escape(place) == Escape::All;
-        Description {
-            format: if format.is_delimited() { Format::Tsv } else { *format },
-            log_format: flags.log_format.clone(),
-            names: names.clone().filter(|_| format.is_delimited()),
-            has_header: self.shows_header,
-            escaped: Escaped((0..self.width.unwrap_or(1).max(1)).map(is_escaped).collect()),
-            order: None,
-        }
+        Description { has_header: self.shows_header, ..self.layout.whole_rows(self.width) }
     }
 
     /// Of a result with these columns, each a name and the way it is escaped.

@@ -111,16 +111,16 @@ fn tag(
     let (mut block, mut key, mut lone_rows) = (Vec::new(), Vec::new(), 0);
     reader.each_row(|layout, row| {
         key.clear();
-        let is_whole = rows.key.push(row, &mut key)?;
+        let is_whole = rows.push_key(row, &mut key)?;
         if known_width.is_none() {
-            known_width = Some(width(rows.text(layout, row)?));
+            known_width = Some(width(rows.text(layout, row)));
         }
         if !is_whole && !kind.keeps_unmatched(side)
             || wanted.as_ref().is_some_and(|wanted| !wanted.may_hold(&key))
         {
             return Ok(());
         }
-        let text = if kind.shows(side) { rows.text(layout, row)? } else { b"" };
+        let text = if kind.shows(side) { rows.text(layout, row) } else { b"" };
         if is_whole {
             block.extend_from_slice(&key);
         } else {
@@ -136,8 +136,8 @@ fn tag(
         }
         Ok(())
     })?;
-    if flags.join.width(side).is_none() && kind.keeps_unmatched(side.other()) && kind.shows(side) {
-        writeln!(block, "\t{}{}", char::from(tag), known_width.unwrap_or(1))?;
+    if flags.join.width(side).is_none() {
+        writeln!(block, "\t{}{}{}", char::from(tag), kind as u8, known_width.unwrap_or(1))?;
     }
     Ok(emit(&block)?)
 }

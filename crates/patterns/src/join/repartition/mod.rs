@@ -1,7 +1,7 @@
 //! The reduce-side join. Line order brings a key's right rows before its left ones:
 //!
 //! ```text
-//! <TAB><tag>width    a side's number of fields, unless the flags give it; this sorts first
+//! <TAB><tag><type>width    unless the flags give a side's number of fields; this sorts first
 //! key<TAB>1row       a right row
 //! key<TAB>2row       a left row
 //! key<TAB>3row       a right row with a missing key, and 4 for a left one; the key only spreads them

@@ -1,6 +1,6 @@
 //! The reducer, which holds the right rows of one key while its left rows stream past.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use protocol::text::excerpt;
 use protocol::{Groups, Input, Output};
 use record::parse_count;
@@ -21,9 +21,16 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         right.clear();
         while let Some(value) = group.next_value()? {
             match value.split_first() {
-                Some((&tag, width))
+                Some((&tag, [of_mapper, width @ ..]))
                     if is_widths && let Some(width @ ..0x10000) = parse_count(width) =>
                 {
+                    ensure!(
+                        *of_mapper == b'0' + kind as u8,
+                        "the mappers had another --type; give all the same one"
+                    );
+                    if tag == RIGHT && !kind.shows(Side::Right) {
+                        continue;
+                    }
                     let padding = paddings[usize::from(tag == RIGHT)].get_or_insert_default();
                     padding.resize(padding.len().max(width as usize), b'\t');
                 }
@@ -78,6 +85,9 @@ fn unmatched(
 fn padding_for(side: Side, paddings: &[Option<Vec<u8>>; 2]) -> Result<&[u8]> {
     let other = side.other();
     paddings[other as usize].as_deref().with_context(|| {
-        format!("the number of fields of a {0} row is unknown; give it with --{0}-width, and the same --type to the mappers", other.name())
+        format!(
+            "the number of fields of a {0} row is unknown; give it with --{0}-width",
+            other.name()
+        )
     })
 }
