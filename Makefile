@@ -10,7 +10,7 @@ STATIC = target/$(HOST)/release
 EXECUTABLES = tabmill $(basename $(notdir $(wildcard bin/mr-*.rs)))
 DIST = tabmill-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(HOST)
 
-.PHONY: build demo test test-hadoop lint bench static install dist
+.PHONY: build demo test test-system test-hadoop fuzz lint bench static install dist
 
 build:
 	$(CARGO) build --release --locked
@@ -21,6 +21,18 @@ demo: build
 test:
 	$(CARGO) test --workspace --locked
 
+# Needs Chromium, tmux, strace, and user namespaces for small disks.
+test-system:
+	$(CARGO) test --locked --test end-to-end -- --ignored
+
+# Needs cargo-fuzz. For one parser: make fuzz TARGETS=records
+TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
+SECONDS ?= 180
+fuzz:
+	for target in $(TARGETS); do \
+		$(CARGO) fuzz run --sanitizer none $$target -- -max_total_time=$(SECONDS) -dict=fuzz/words || exit; \
+	done
+
 # Needs Java 17 and Maven.
 test-hadoop:
 	$(CARGO) test --locked --test hadoop --no-run
@@ -28,6 +40,7 @@ test-hadoop:
 
 lint: $(LINT_TOOLS)/ruff
 	$(CARGO) fmt --all --check
+	rustfmt --edition 2024 --check fuzz/targets/*.rs
 	$(CARGO) clippy --workspace --all-targets --test hadoop --locked -- -D warnings
 	$(LINT_TOOLS)/ruff check
 	$(LINT_TOOLS)/ruff format --check

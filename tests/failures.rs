@@ -70,20 +70,86 @@ fn the_first_failure_stops_the_other_tasks() {
     wait_until_sleeper_is_gone(&sandbox);
 }
 
-#[test]
-fn a_signal_ends_every_task_and_leaves_nothing() {
+fn interrupt(signal: Signal) -> Sandbox {
     let sandbox = with_mapper(SLEEP, "a\n");
-    let mut run = sandbox
-        .command("tabmill")
-        .args(["run", "job.yaml", "in.txt", "-o", "out"])
-        .spawn()
-        .unwrap();
+    let mut command = sandbox.command("env");
+    // A test in the background may have inherited an order to ignore some.
+    command.args(["--default-signal", "tabmill", "run", "job.yaml", "in.txt", "-o", "out"]);
+    let mut run = command.spawn().unwrap();
     wait_until(|| sandbox.path("sleeper").exists());
-    kill_process(Pid::from_child(&run), Signal::TERM).unwrap();
-    assert_eq!(run.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
-    sandbox.assert_tidy();
+    kill_process(Pid::from_child(&run), signal).unwrap();
+    assert_eq!(run.wait().unwrap().signal(), Some(signal.as_raw()));
     assert!(!sandbox.path("out").exists());
     wait_until_sleeper_is_gone(&sandbox);
+    sandbox
+}
+
+#[test]
+fn a_signal_ends_every_task_and_leaves_nothing() {
+    for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
+        interrupt(signal).assert_tidy();
+    }
+}
+
+#[test]
+fn no_task_outlives_a_kill_and_the_next_run_clears_up() {
+    let sandbox = interrupt(Signal::KILL);
+    assert_eq!(sandbox.names("../tmp").len(), 1);
+    sandbox.prints("tabmill run wordcount in.txt -o out && cat out/*", "a\t1\n");
+}
+
+#[test]
+fn nothing_of_a_failed_attempt_counts() {
+    let spoil = "seq 99999; touch $mapreduce_task_output_dir/stale; printf hal";
+    let script = format!(
+        "echo reporter:counter:Test,$0,1 >&2; case $mapreduce_task_attempt_id in *_0) {spoil}; exit 3;; *_1) {spoil}; kill -9 $$;; esac; cat"
+    );
+    let sandbox = Sandbox::with(&[("map.sh", &script), ("reduce.sh", &script), ("in", "a\t1\n")]);
+    let run = |attempts| {
+        let limits = ["map", "reduce"]
+            .map(|kind| format!("-D mapreduce.{kind}.maxattempts={attempts}"))
+            .join(" ");
+        format!(
+            "tabmill streaming --memory 1M {limits} -files map.sh,reduce.sh -input in -output out -mapper 'sh map.sh' -reducer 'sh reduce.sh'"
+        )
+    };
+    sandbox.fails(&run(2), 1, &["last of 2 attempts", "SIGKILL"]);
+    sandbox.prints(
+        &format!("{} 2>&1 | grep 'sh=' && cat out/*", run(3)),
+        "\t\tmap.sh=1\n\t\treduce.sh=1\na\t1\n",
+    );
+    assert_eq!(sandbox.names("out"), ["_SUCCESS", "part-00000"]);
+}
+
+#[test]
+fn only_a_silent_task_times_out() {
+    let run = "tabmill run job.yaml in.txt -D mapreduce.task.timeout=1500";
+    let sandbox = with_mapper(
+        "for n in $(seq 25); do echo reporter:status:$n >&2; sleep 0.1; done; cat",
+        "a\t1\n",
+    );
+    sandbox.prints(run, "a\t1\n");
+    sandbox.write("map.sh", SLEEP);
+    sandbox.fails(&format!("{run} -o out"), 1, &["mapreduce.task.timeout", "reporter:status"]);
+    wait_until_sleeper_is_gone(&sandbox);
+}
+
+#[test]
+fn an_unruly_task_causes_no_deadlock() {
+    let sandbox = with_mapper("yes noise | head -n 200000 >&2; cat", "a\t1\n");
+    let run = "tabmill run job.yaml in.txt -q";
+    sandbox.prints(run, "a\t1\n");
+    sandbox.write("map.sh", "head -c 20000000 /dev/zero | tee /dev/stderr");
+    sandbox.prints(&format!("{run} | wc -c"), "20000002\n");
+    // Neither its group nor its environment gives this one away.
+    let stray = "setsid env -i tail --pid $PPID -f /dev/null";
+    sandbox.write("map.sh", format!("{stray} > /dev/null & sleep 0.2; cat"));
+    sandbox.prints(run, "a\t1\n");
+    sandbox.write("map.sh", format!("{stray} & cat"));
+    sandbox.fails(&format!("{run} -D mapreduce.task.timeout=1500"), 1, &["keeps its output open"]);
+    sandbox.write("in.txt", "a\t1\n".repeat(500_000));
+    sandbox.write("map.sh", format!("exec 3<&0; {stray} <&3 > /dev/null & sleep 0.2"));
+    sandbox.fails(run, 1, &["before the end of its input"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod conformance;
 mod counting;
+mod disks;
 mod engine;
 mod failures;
 mod inputs;
@@ -10,6 +11,7 @@ mod language;
 mod ordering;
 mod pipelines;
 mod records;
+mod resume;
 mod sandbox;
 mod shapes;
 mod streaming;

@@ -131,6 +131,22 @@ def _make_hot_key(path: Path) -> None:
     rows.write_csv(path, include_header=False, quote_style="never")
 
 
+def _make_many_files(path: Path) -> None:
+    path.mkdir()
+    for number in range(100_000):
+        (path / f"{number:06}.txt").write_text(f"common\tword{number % 700}\n")
+
+
+def _make_tenth(path: Path) -> None:
+    """The first tenth of the input whose name follows `tenth-`."""
+    source = DATA / path.name.removeprefix("tenth-")
+    generate([source.name])
+    with path.open("wb") as file:
+        subprocess.run(["split", "-n", "l/1/10", source], stdout=file, check=True)
+
+
+_WITH_TENTHS = ("text.txt", "lineitem.tsv", "orders.tsv", "records.tsv", "zipf.txt")
+
 GENERATORS: dict[str, Callable[[Path], object]] = {
     "text.txt": lambda path: path.write_bytes(_gcide() * 10),
     "small.txt": lambda path: path.write_bytes(_gcide()),
@@ -146,6 +162,8 @@ GENERATORS: dict[str, Callable[[Path], object]] = {
     "numbers.txt": _make_numbers,
     "records.tsv": _make_records,
     "zipf.txt": _make_zipf,
+    "many-files": _make_many_files,
+    **{f"tenth-{name}": _make_tenth for name in _WITH_TENTHS},
     "hot-key.tsv": _make_hot_key,
     "two-rows.tsv": lambda path: path.write_bytes(b"hot\ta\nhot\tb\n"),
 }
@@ -166,5 +184,5 @@ def generate(names: Iterable[str]) -> None:
 def warm(names: Iterable[str]) -> None:
     """Read the named inputs into the page cache."""
     for path in (DATA / name for name in names):
-        files = sorted(path.iterdir()) if path.is_dir() else [path]
-        subprocess.run(["cat", *files], stdout=subprocess.DEVNULL, check=True)
+        command = ["find", str(path), "-type", "f", "-exec", "cat", "{}", "+"]
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from .measure import Result, wall_order
-from .workload import Goal, MemoryLimit, Speedup, TimeLimit, Workload
+from .workload import Goal, MemoryLimit, Scaling, Speedup, TimeLimit, Workload
 
 HEADER = f"{'workload':19} {'contender':14}  wall s   CPU s    MiB runs noise  answer"
 
@@ -51,6 +51,8 @@ def _describe(goal: Goal) -> str:
             return f"limit {mib:g} MiB"
         case TimeLimit(seconds):
             return f"limit {seconds * 1000:g} ms"
+        case Scaling(factor, mib):
+            return f"limit {factor:g} times as long and {mib:g} MiB"
     assert_never(goal)
 
 
@@ -72,6 +74,8 @@ def _is_met(goal: Goal, ours: Result, peer: Result | None) -> bool | None:
             return None if ours.peak_mib is None else ours.peak_mib <= mib
         case TimeLimit(seconds):
             return wall_order(ours) <= seconds
+        case Scaling(factor, mib):
+            return peer and _ratio(peer, ours) <= factor and (ours.peak_mib or 0) <= mib
     assert_never(goal)
 
 
@@ -83,6 +87,8 @@ def verdict(workload: Workload, results: Sequence[Result]) -> str | None:
     peers = (result for result in results if result is not ours and not result.error)
     peer = min(peers, key=wall_order, default=None)
     standing = "no accepted answer" if ours.error else _standing(ours, peer)
+    if isinstance(workload.goal, Scaling) and peer and not ours.error:
+        standing = f"{_ratio(peer, ours):.2f} times as long as {peer.contender}, {_number(ours.peak_mib, 0)} MiB"
     line = f"{workload.name:19} {ours.contender}: {standing}"
     if workload.goal is None:
         return line

@@ -29,7 +29,15 @@ class TimeLimit:
     seconds: float
 
 
-Goal = Speedup | MemoryLimit | TimeLimit
+@dataclass(frozen=True)
+class Scaling:
+    """We take at most `factor` times as long as the other contender, and at most `mib`."""
+
+    factor: float
+    mib: float
+
+
+Goal = Speedup | MemoryLimit | TimeLimit | Scaling
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,15 @@ pub struct Flags {
     /// Replace an earlier result in that folder, once the new one is whole
     #[arg(long)]
     overwrite: bool,
+    /// Keep the finished jobs of a run that fails, and run only what is missing or changed
+    #[arg(long)]
+    resume: bool,
+    /// Stop after this job, whose output is then the result
+    #[arg(long, value_name = "JOB")]
+    until: Option<String>,
+    /// Copy each job's output to DIR/JOB
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
     /// Reducers for jobs that pin none [default: by the input's size]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     reducers: Option<u32>,
@@ -90,6 +99,9 @@ impl Flags {
         Ok(Options {
             output: self.output.clone(),
             overwrite: self.overwrite,
+            resume: self.resume,
+            until: self.until.clone(),
+            keep: self.keep.clone(),
             reducers: self.reducers,
             split_size: self.split_size,
             properties: self.properties(),

@@ -1,5 +1,6 @@
 //! The one way out.
 
+use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -29,7 +30,13 @@ pub fn wrong_call(error: anyhow::Error) -> Failure {
 pub fn report(outcome: Outcome) -> ExitCode {
     let Err(Failure { status, error }) = outcome else { return ExitCode::SUCCESS };
     let causes = error.chain().map(ToString::to_string).filter(|cause| !cause.is_empty());
-    protocol::report::log(&format!("tabmill: {}", causes.collect::<Vec<_>>().join(": ")));
+    let mut message = causes.collect::<Vec<_>>().join(": ");
+    let is_full =
+        |error: &io::Error| matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge);
+    if error.downcast_ref().is_some_and(is_full) && !message.contains("--tmp") {
+        message += &format!("; {}", job::FULL_DISK_ADVICE);
+    }
+    protocol::report::log(&format!("tabmill: {message}"));
     ExitCode::from(status)
 }
 

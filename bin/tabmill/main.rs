@@ -24,6 +24,10 @@ enum Cli {
     /// List the built-in pipelines
     List,
     Show(show::Args),
+    #[command(name = job::guardian::SUBCOMMAND, hide = true)]
+    Guard {
+        parent: u32,
+    },
 }
 
 fn main() -> ExitCode {
@@ -33,5 +37,9 @@ fn main() -> ExitCode {
         Cli::Explain(args) => explain::run(args),
         Cli::List => list::run(),
         Cli::Show(args) => show::run(&args),
+        Cli::Guard { parent } => {
+            job::guardian::serve(parent);
+            Ok(())
+        }
     })
 }

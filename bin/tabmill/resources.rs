@@ -51,7 +51,7 @@ impl Resources {
             .map(paths::without_file_scheme)
             .transpose()?
             .map_or_else(std::env::temp_dir, PathBuf::from);
-        TempFolder::new(&parent, "tabmill-").with_context(|| {
+        TempFolder::outermost(&parent, "tabmill-").with_context(|| {
             format!(
                 "cannot keep temporary files in {}; name another folder with --tmp",
                 parent.display()

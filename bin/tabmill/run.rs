@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let (pipeline, matches, flags) = call::parse::<Flags>(args.call)?;
-    job::cleanup::on_signals()?;
+    let _guardian = job::cleanup::on_signals()?;
     let scratch = flags.resources.scratch().map_err(wrong_call)?;
     let engine = flags.engine(scratch.path()).map_err(wrong_call)?;
     let call = Call::new(&pipeline, &matches, flags.options()?, engine.storage(), scratch.path());

@@ -76,7 +76,7 @@ pub fn run(Args { mut words }: Args) -> Outcome {
     warnings.iter().for_each(|warning| log.send(Event::Warning(warning)));
     resources.warn(&log);
 
-    job::cleanup::on_signals()?;
+    let _guardian = job::cleanup::on_signals()?;
     let scratch = resources.scratch()?;
     match LocalEngine::new(scratch.path(), resources.settings()).run(&job, &log) {
         Ok(_) => Ok(()),

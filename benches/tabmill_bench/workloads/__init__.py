@@ -5,7 +5,7 @@ from then on it runs by default. To add a workload, append it to its family's `W
 """
 
 from ..workload import Workload
-from . import grouping, joins, ranking, sorting, streaming, text
+from . import grouping, joins, limits, ranking, sorting, streaming, text
 
 WORKLOADS: dict[str, Workload] = {
     workload.name: workload

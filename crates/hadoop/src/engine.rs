@@ -188,6 +188,7 @@ impl Engine for HadoopEngine {
 
     fn run(&self, job: &Job, events: &dyn Events) -> Result<Counters> {
         job::traps::in_properties(job).iter().for_each(|trap| events.send(Event::Warning(trap)));
+        events.send(Event::JobStarted(job));
         let mut submitted = job.clone();
         self.ship(&mut submitted, events)?;
         let order = (job.reducers()? == 0).then(|| self.pin_splits(&mut submitted)).transpose()?;

@@ -5,10 +5,10 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, RwLock};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, RwLock};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
 type Undo = Box<dyn FnOnce() + Send>;
@@ -49,7 +49,10 @@ impl Drop for Guard {
 }
 
 /// From now on SIGINT, SIGTERM and SIGHUP undo everything, newest first, and then take effect.
-pub fn on_signals() -> io::Result<()> {
+/// While the guard lives, not even SIGKILL leaves a child running.
+pub fn on_signals() -> io::Result<Guard> {
+    // Past a limit on the size of files, a write then fails as on a full disk.
+    signal_hook::flag::register(SIGXFSZ, Arc::new(AtomicBool::new(false)))?;
     let mut signals =
         Signals::new([SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&s| !is_ignored(s)))?;
     std::thread::Builder::new().spawn(move || {
@@ -60,7 +63,7 @@ pub fn on_signals() -> io::Result<()> {
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
     })?;
-    Ok(())
+    crate::guardian::start()
 }
 
 /// A signal that `nohup` or a shell told us to ignore stays ignored.

@@ -43,12 +43,25 @@ impl Codec {
         path: &Path,
         file: impl Read + Send + 'static,
     ) -> io::Result<Box<dyn Read + Send>> {
-        Ok(match Codec::of(path) {
-            None => Box::new(file),
+        let decoder: Box<dyn Read + Send> = match Codec::of(path) {
+            None => return Ok(Box::new(file)),
             Some(Codec::Gzip) => Box::new(flate2::read::MultiGzDecoder::new(file)),
             Some(Codec::Bzip2) => Box::new(bzip2::read::MultiBzDecoder::new(file)),
             Some(Codec::Deflate) => Box::new(flate2::read::ZlibDecoder::new(file)),
             Some(Codec::Zstd) => Box::new(zstd::Decoder::new(file)?),
+        };
+        Ok(Box::new(Decoder(decoder)))
+    }
+}
+
+/// Says what a codec's own errors mean.
+struct Decoder(Box<dyn Read + Send>);
+
+impl Read for Decoder {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| match error.raw_os_error() {
+            Some(_) => error,
+            None => io::Error::new(error.kind(), format!("it is cut off, damaged or not compressed as its name says ({error}); fetch or make it again")),
         })
     }
 }

@@ -9,6 +9,10 @@ pub struct Counters(BTreeMap<(String, String), i64>);
 impl Counters {
     pub const FRAMEWORK: &str = "Map-Reduce Framework";
     pub const JOB: &str = "Job Counters";
+    pub const SHUFFLED_BYTES: &str = "Reduce shuffle bytes";
+    /// Only the local engine has this one.
+    pub const SPILLED_BYTES: &str = "Spilled bytes";
+
     /// The groups that an engine keeps by itself.
     const OF_ENGINES: [&str; 6] = [
         Self::FRAMEWORK,

@@ -1,6 +1,7 @@
 //! What runs a job, and what it says on the way.
 
 use std::fmt;
+use std::time::Instant;
 
 use anyhow::Result;
 
@@ -37,6 +38,8 @@ impl fmt::Display for BadPath {
 
 impl std::error::Error for BadPath {}
 
+pub const FULL_DISK_ADVICE: &str = "free some space, or name another place with --tmp or -o";
+
 pub enum Event<'a> {
     /// Something that changes no result, but that the user would want to know.
     Warning(&'a str),
@@ -46,6 +49,23 @@ pub enum Event<'a> {
     TaskLog {
         task: TaskId,
         line: &'a [u8],
+    },
+    JobStarted(&'a Job),
+    /// The map or the reduce tasks begin, each with an input of this many bytes.
+    PhaseStarted {
+        id: fn(usize) -> TaskId,
+        sizes: &'a [u64],
+    },
+    /// About how much of its input a task has read.
+    TaskProgress {
+        task: TaskId,
+        bytes: u64,
+    },
+    /// Of one attempt. It has no counters if it failed.
+    TaskEnded {
+        task: TaskId,
+        started: Instant,
+        counters: Option<&'a Counters>,
     },
     JobFinished {
         job: &'a Job,

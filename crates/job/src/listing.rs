@@ -9,6 +9,9 @@ use anyhow::{Context, Result, ensure};
 use crate::glob::children;
 use crate::paths::{self, is_hidden};
 
+pub const SHRUNK: &str =
+    "has shrunk during the run; run again on a copy, or once nothing rewrites it";
+
 /// Anything but a folder, with its length when it was listed.
 #[derive(Clone, Debug)]
 pub struct InputFile {
@@ -22,6 +25,13 @@ pub struct InputFile {
 impl InputFile {
     pub fn uri(&self) -> Option<&str> {
         paths::remote(&self.path)
+    }
+
+    /// Fails if a local file is shorter than when it was listed. One that grows does no harm.
+    pub fn ensure_whole(&self) -> Result<()> {
+        let is_whole = self.path.metadata().is_ok_and(|now| now.len() >= self.len);
+        ensure!(is_whole, "{} {SHRUNK}", self.path.display());
+        Ok(())
     }
 }
 

@@ -11,6 +11,7 @@ use rustix::io::retry_on_intr;
 use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions};
 
 use crate::cleanup::{self, Guard};
+use crate::guardian;
 
 /// Marks a child's descendants, since some leave its process group, as `timeout` does.
 const MARK_VARIABLE: &str = "TABMILL_PROCESS";
@@ -38,12 +39,16 @@ impl ProcessGroup {
     pub fn spawn(mut command: Command) -> io::Result<ProcessGroup> {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let id = format!("{}-{}", std::process::id(), NEXT.fetch_add(1, Ordering::Relaxed));
-        let mark = format!("{MARK_VARIABLE}={id}\0");
+        let mark = format!("{id}\0");
         let ((leader, killer), guard) = cleanup::guarded(|| {
             let leader = command.env(MARK_VARIABLE, id).process_group(0).spawn()?;
             let group = Pid::from_child(&leader);
             let killer = Killer(Arc::new(Target { group, mark, has_succeeded: false.into() }));
-            Ok(((leader, killer.clone()), move || killer.kill()))
+            guardian::tell('+', group);
+            Ok(((leader, killer.clone()), move || {
+                killer.kill();
+                guardian::tell('-', group);
+            }))
         })?;
         Ok(ProcessGroup { leader, killer, guard })
     }
@@ -89,15 +94,20 @@ impl Killer {
 
     /// This takes milliseconds, which is too long to do after every task.
     pub fn kill_strays(&self) {
-        for entry in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
-            let id = entry.file_name().to_str().and_then(|name| Pid::from_raw(name.parse().ok()?));
-            let is_ours = |_: &Pid| {
-                std::fs::read(entry.path().join("environ"))
-                    .is_ok_and(|all| all.contains_str(&self.0.mark))
-            };
-            if let Some(id) = id.filter(is_ours) {
-                let _ = process::kill_process(id, Signal::KILL);
-            }
+        kill_marked(&self.0.mark);
+    }
+}
+
+/// Kills each process whose mark starts with this text.
+pub(crate) fn kill_marked(start: &str) {
+    let mark = format!("{MARK_VARIABLE}={start}");
+    for entry in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
+        let id = entry.file_name().to_str().and_then(|name| Pid::from_raw(name.parse().ok()?));
+        let is_ours = |_: &Pid| {
+            std::fs::read(entry.path().join("environ")).is_ok_and(|all| all.contains_str(&mark))
+        };
+        if let Some(id) = id.filter(is_ours) {
+            let _ = process::kill_process(id, Signal::KILL);
         }
     }
 }

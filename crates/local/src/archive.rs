@@ -8,16 +8,20 @@ use anyhow::{Result, bail, ensure};
 use flate2::read::MultiGzDecoder;
 use protocol::text::printable;
 
+const MAX_BYTES: u64 = 16 << 30;
+/// Each member counts as at least this much, which limits their number to about a million.
+const LEAST_MEMBER_BYTES: u64 = 16 << 10;
+
 /// Creates `folder` with the archive's members. None of them can land outside it.
 pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
     let name = archive.to_string_lossy().to_lowercase();
-    let file = BufReader::new(File::open(archive)?);
+    let open = || File::open(archive).map(BufReader::new);
     fs::create_dir(folder)?;
     match name.rsplit('.').next() {
-        Some("zip" | "jar") => unzip(file, folder),
-        Some("tar") => untar(file, folder),
+        Some("zip" | "jar") => unzip(open()?, folder),
+        Some("tar") => untar([open()?, open()?], folder),
         _ if name.ends_with(".tgz") || name.ends_with(".tar.gz") => {
-            untar(MultiGzDecoder::new(file), folder)
+            untar([open()?, open()?].map(MultiGzDecoder::new), folder)
         }
         _ => bail!(
             "an archive must be a .zip, .jar, .tar, .tgz or .tar.gz; ship other files with -files"
@@ -25,10 +29,21 @@ pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
     }
 }
 
+fn add_member(total: &mut u64, bytes: u64) -> Result<()> {
+    *total = total.saturating_add(bytes.max(LEAST_MEMBER_BYTES));
+    ensure!(
+        *total <= MAX_BYTES,
+        "unpacked, it is beyond the limit of {} GiB; unpack it yourself, and name its path",
+        MAX_BYTES >> 30
+    );
+    Ok(())
+}
+
 fn unzip(file: BufReader<File>, folder: &Path) -> Result<()> {
-    let mut archive = zip::ZipArchive::new(file)?;
+    let (mut archive, mut total) = (zip::ZipArchive::new(file)?, 0);
     for index in 0..archive.len() {
         let member = archive.by_index_raw(index)?;
+        add_member(&mut total, member.size())?;
         let name = printable(member.name_raw());
         ensure!(
             member.enclosed_name().is_some(),
@@ -38,7 +53,12 @@ fn unzip(file: BufReader<File>, folder: &Path) -> Result<()> {
     Ok(archive.extract(folder)?)
 }
 
-fn untar(source: impl Read, folder: &Path) -> Result<()> {
+/// It is read twice, so that nothing is written of one that is too large.
+fn untar([preview, source]: [impl Read; 2], folder: &Path) -> Result<()> {
+    let mut total = 0;
+    for member in tar::Archive::new(preview).entries()? {
+        add_member(&mut total, member?.size())?;
+    }
     for member in tar::Archive::new(source).entries()? {
         let mut member = member?;
         let name = member.path()?.display().to_string();

@@ -1,13 +1,13 @@
 //! The properties that a task finds in its environment.
 
 use job::TaskId;
-use job::properties::{JOB_NAME, MAPPERS, REDUCERS};
+use job::properties::{JOB_NAME, MAPPERS, REDUCERS, TIMEOUT};
 use protocol::task::variable_name;
 
 use crate::task::Task;
 
 /// Defaults of Hadoop's that scripts are known to read.
-const DEFAULTS: [(&str, &str); 2] = [(JOB_NAME, "streaming"), ("mapreduce.task.timeout", "600000")];
+const DEFAULTS: [(&str, &str); 2] = [(JOB_NAME, "streaming"), (TIMEOUT, "600000")];
 
 /// Linux refuses to start a program with a variable of 128 KiB.
 const MAX_VALUE_BYTES: usize = 100 << 10;
@@ -31,12 +31,12 @@ pub fn of(task: &Task) -> Vec<(String, String)> {
     // These go by their old names too.
     set(&["mapreduce.job.id", "mapred.job.id"], format!("job_{}", shared.job_id));
     set(&["mapreduce.task.id", "mapred.tip.id"], format!("task_{id}"));
-    set(&["mapreduce.task.attempt.id", "mapred.task.id"], format!("attempt_{id}_0"));
+    set(&["mapreduce.task.attempt.id", "mapred.task.id"], format!("attempt_{id}_{}", task.attempt));
     set(&["mapreduce.task.partition", "mapred.task.partition"], number.to_string());
     set(&["mapreduce.task.ismap", "mapred.task.is.map"], is_map.to_string());
     set(
         &["mapreduce.task.output.dir", "mapred.work.output.dir"],
-        format!("file:{}", shared.output.display()),
+        format!("file:{}", task.output.display()),
     );
     if let Some(first) = task.split.map(|split| &split.slices[0]) {
         set(

@@ -19,6 +19,7 @@ mod plan;
 mod process;
 mod reduce;
 mod run;
+mod schedule;
 mod stage;
 mod streaming;
 mod task;

@@ -3,24 +3,32 @@
 use anyhow::Result;
 use shuffle::{Run, RunWriter, Sorted, Sorter};
 
-use crate::input::{Split, SplitInput};
+use crate::input::SplitInput;
 use crate::part::Part;
 use crate::stage::{Input, Output};
 use crate::streaming::{Order, Pair, Role};
 use crate::task::Task;
 
 /// The task of a job with no reducers.
-pub fn to_part(task: &Task, split: &Split) -> Result<()> {
+pub fn to_part(task: &Task) -> Result<()> {
     let (plan, mut part) = (task.shared.plan, Part::new(task));
-    plan.mapper.run(task, SplitInput { plan, split }, &mut part)?;
+    plan.mapper.run(
+        task,
+        SplitInput { plan, split: &task.shared.splits[task.number()] },
+        &mut part,
+    )?;
     task.count_records(Role::Mapper, "output", part.finish()?);
     Ok(())
 }
 
-pub fn to_runs(task: &Task, split: &Split, sorter: &mut Sorter) -> Result<Vec<Run>> {
+pub fn to_runs(task: &Task, sorter: &mut Sorter) -> Result<Vec<Run>> {
     let plan = task.shared.plan;
     let mut output = MapOutput { task, sorter, runs: Vec::new(), scratch: Vec::new(), count: 0 };
-    plan.mapper.run(task, SplitInput { plan, split }, &mut output)?;
+    plan.mapper.run(
+        task,
+        SplitInput { plan, split: &task.shared.splits[task.number()] },
+        &mut output,
+    )?;
     output.spill()?;
     task.count_records(Role::Mapper, "output", output.count);
     Ok(output.runs)

@@ -1,8 +1,10 @@
 //! A job's flags and properties, checked and resolved once, so that no task looks anything up.
 
+use std::time::Duration;
+
 use anyhow::{Result, ensure};
-use job::properties::{MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS};
-use job::{Codec, Command, Job, Properties};
+use job::properties::{MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS, TIMEOUT};
+use job::{Codec, Command, Job, Properties, TaskId};
 
 use crate::input::Format;
 use crate::stage::Stage;
@@ -36,6 +38,16 @@ pub struct Tolerance {
     /// A mapper that has written this many records need not read the rest.
     pub mapper_stops_after: Option<u64>,
     pub counters: usize,
+    /// For how long it may neither read nor write.
+    pub silence: Option<Duration>,
+    /// Of a map task and of a reduce task.
+    attempts: [u32; 2],
+}
+
+impl Tolerance {
+    pub fn attempts(&self, task: TaskId) -> u32 {
+        self.attempts[usize::from(matches!(task, TaskId::Reduce(_)))].max(1)
+    }
 }
 
 /// Promises by a job that let this engine skip work. Hadoop ignores them, and no result changes.
@@ -68,6 +80,9 @@ impl<'a> Plan<'a> {
         let keys_are_offsets = reducers > 0 && passes_offsets(&mapper, &format);
         let [raw_input, packed_input, framed_input, direct_output] =
             HINTS.map(|name| properties.flag(name) == Some(true));
+        let attempts = |kind| {
+            anyhow::Ok(properties.parsed(&format!("mapreduce.{kind}.maxattempts"))?.unwrap_or(1))
+        };
         let plan = Plan {
             job,
             delimiter: format.delimiter(&properties),
@@ -90,6 +105,11 @@ impl<'a> Plan<'a> {
                 any_exit_status: properties.flag("stream.non.zero.exit.is.failure") == Some(false),
                 mapper_stops_after: properties.parsed("stream.minRecWrittenToEnableSkip_")?,
                 counters: properties.parsed("mapreduce.job.counters.max")?.unwrap_or(120),
+                silence: Some(Duration::from_millis(
+                    properties.parsed(TIMEOUT)?.unwrap_or(600_000),
+                ))
+                .filter(|limit| !limit.is_zero()),
+                attempts: [attempts("map")?, attempts("reduce")?],
             },
             hints: Hints {
                 raw_input,

@@ -20,7 +20,7 @@ pub fn to_part(task: &Task, store: &Store, segments: &[Segment]) -> Result<()> {
     } else {
         plan.reducer.run(task, input, &mut part)?;
     }
-    task.count("Reduce shuffle bytes", segments.iter().map(Segment::stored_bytes).sum());
+    task.count(Counters::SHUFFLED_BYTES, segments.iter().map(Segment::stored_bytes).sum());
     task.count_records(Role::Reducer, "output", part.finish()?);
     Ok(())
 }

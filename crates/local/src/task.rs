@@ -1,9 +1,11 @@
-//! One task: its folder and its counters.
+//! One attempt at a task: its folders and its counters.
 
 use std::fs;
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::process;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
 
 use anyhow::{Context, Result};
 use job::{Counters, TaskId, TempFolder};
@@ -25,22 +27,39 @@ pub struct Task<'a> {
     pub share: Share,
     /// They join the job's only if the task succeeds.
     pub counters: Mutex<Counters>,
+    /// From 0.
+    pub attempt: u32,
+    /// What it writes here joins the job's output only if it succeeds.
+    pub output: PathBuf,
+    /// Rises whenever one of its commands reads or writes.
+    pub activity: AtomicU64,
     folder: TempFolder,
 }
 
 impl<'a> Task<'a> {
-    pub fn new(shared: &'a Shared<'a>, id: TaskId, share: Share) -> Result<Task<'a>> {
+    pub fn new(shared: &'a Shared<'a>, id: TaskId, attempt: u32, share: Share) -> Result<Task<'a>> {
         let prepare = || {
             let folder = TempFolder::new(shared.workspace.path(), "task-")?;
             let split = if let TaskId::Map(number) = id { shared.splits.get(number) } else { None };
-            let task = Task { shared, id, split, share, counters: Mutex::default(), folder };
+            let output = shared.output.with_file_name(format!("{id}-{attempt}").replace(' ', "-"));
+            let (counters, activity) = Default::default();
+            let task =
+                Task { shared, id, split, share, counters, attempt, output, activity, folder };
             shared.workspace.furnish(&task.working_folder())?;
             fs::create_dir(task.temporary_folder())?;
-            std::io::Result::Ok(task)
+            io::Result::Ok(task)
         };
-        prepare().with_context(|| {
+        let task = prepare().with_context(|| {
             format!("cannot make a folder in {}", shared.workspace.path().display())
-        })
+        })?;
+        fs::create_dir(&task.output)
+            .with_context(|| format!("cannot create {}", task.output.display()))?;
+        Ok(task)
+    }
+
+    pub fn commit(&self) -> Result<()> {
+        merge_into(&self.output, &self.shared.output)
+            .with_context(|| format!("cannot write {}", self.shared.plan.job.output))
     }
 
     pub fn number(&self) -> usize {
@@ -88,4 +107,23 @@ impl<'a> Task<'a> {
     fn temporary_folder(&self) -> PathBuf {
         self.folder.path().join("tmp")
     }
+}
+
+impl Drop for Task<'_> {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir(&self.output).or_else(|_| fs::remove_dir_all(&self.output));
+    }
+}
+
+fn merge_into(folder: &Path, target: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let to = target.join(entry.file_name());
+        if entry.file_type()?.is_dir() {
+            fs::create_dir_all(&to).and_then(|()| merge_into(&entry.path(), &to))?;
+        } else {
+            fs::rename(entry.path(), to)?;
+        }
+    }
+    Ok(())
 }

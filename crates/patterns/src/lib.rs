@@ -12,6 +12,8 @@ mod combining;
 pub mod distinct;
 pub mod filter;
 pub mod frequent;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 pub mod groupby;
 mod hyperloglog;
 pub mod index;

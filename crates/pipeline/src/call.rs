@@ -20,6 +20,11 @@ pub struct Options {
     /// Without it, the rows are printed.
     pub output: Option<PathBuf>,
     pub overwrite: bool,
+    pub resume: bool,
+    /// The job after which to stop.
+    pub until: Option<String>,
+    /// A folder for a copy of each job's output.
+    pub keep: Option<PathBuf>,
     pub reducers: Option<u32>,
     pub split_size: Option<usize>,
     /// For every job, below its own `conf`.
@@ -139,11 +144,20 @@ impl<'a> Call<'a> {
     /// Finds what is wrong with the jobs before any of them runs.
     pub(crate) fn check(&self, engine: &dyn Engine) -> Result<()> {
         ensure!(!self.steps.is_empty(), "every job is skipped by its `when`");
+        ensure!(
+            !self.options.resume || self.storage.is_none(),
+            "--resume needs the local engine, which can tell whether a file has changed"
+        );
+        if let Some((keep, output)) = self.options.keep.as_ref().zip(self.options.output.as_ref()) {
+            let is_inside = std::path::absolute(keep)?.starts_with(std::path::absolute(output)?);
+            ensure!(!is_inside, "--keep must name a folder outside that of -o");
+        }
         for step in &self.steps {
             let checked = engine.check(&step.job(&self.scope, "/")?);
             checked
                 .map_err(|error| step.source.error(&["jobs", &step.name], format!("{error:#}")))?;
             self.rounds(step)?;
+            self.place_to_keep(step)?;
             for name in
                 step.input.iter().filter(|item| item.is_from_let()).flat_map(|item| item.names())
             {

@@ -22,7 +22,11 @@ pub fn check(layers: &[Layer]) -> Result<Pipeline> {
     let top = &layers[layers.len() - 1];
     let mut checker = Checker {
         layers,
-        pipeline: Pipeline { about: top.document.about.clone(), ..Pipeline::default() },
+        pipeline: Pipeline {
+            name: top.source.name.clone(),
+            about: top.document.about.clone(),
+            ..Pipeline::default()
+        },
         sections: IndexMap::new(),
         source: &top.source,
         job: None,

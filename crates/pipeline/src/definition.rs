@@ -28,6 +28,8 @@ pub const NAMES: &str = "names";
 
 #[derive(Default)]
 pub struct Pipeline {
+    /// As the user typed it.
+    pub name: String,
     pub about: String,
     pub(crate) params: IndexMap<String, Param>,
     /// The parameters that some `$(name)` needs a value of.

@@ -70,6 +70,10 @@ impl Destination {
 
     /// Moves `result`, a folder in the pending place, to the destination.
     pub fn commit(&self, pending: Pending, result: &str) -> Result<()> {
+        if let Pending::Local(_) = pending {
+            make_durable(Path::new(result))
+                .with_context(|| format!("cannot write {}", self.folder.display()))?;
+        }
         let (holder, storage) = match pending {
             Pending::Local(pending) if self.replaces => return pending.replace(Path::new(result)),
             Pending::Local(pending) => return pending.commit(Path::new(result)),
@@ -96,6 +100,14 @@ impl Pending<'_> {
             Pending::Remote(holder, _) => Ok(&holder.uri),
         }
     }
+}
+
+/// Also renews `_SUCCESS`, whose time tells make that the result is newer than its inputs.
+fn make_durable(folder: &Path) -> std::io::Result<()> {
+    let marker = folder.join("_SUCCESS");
+    let is_marked = std::fs::remove_file(&marker).is_ok();
+    job::sync_folder(folder)?;
+    is_marked.then(|| std::fs::File::create(marker)).transpose().map(drop)
 }
 
 /// What lies in a folder, relative to it. `None` if nothing has that name.

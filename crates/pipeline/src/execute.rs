@@ -1,26 +1,42 @@
-//! Runs a call's jobs, and then prints or commits the result.
+//! Runs a call's jobs, one after another.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::hash::Hash;
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use job::{Engine, Events, RemoteFolder, paths};
+use job::{Counters, Engine, Event, Events, InputFile, RemoteFolder, paths};
 
 use crate::call::{Call, WrongCall};
 use crate::definition::{PREVIOUS, Step};
+use crate::deliver::write_lines;
 use crate::destination::Pending;
-use crate::print;
+use crate::lower::Item;
+use crate::resume::{Fingerprint, Kept};
 use crate::scope::Value;
+
+/// What the jobs of one run share.
+struct Runner<'r> {
+    engine: &'r dyn Engine,
+    events: &'r dyn Events,
+    kept: Option<&'r Kept>,
+}
 
 impl<'a> Call<'a> {
     pub fn run(mut self, engine: &dyn Engine, events: &dyn Events) -> Result<()> {
         self.settle(|bytes| engine.defaults(bytes), events)?;
+        let is_final = self.stop_early().context(WrongCall)?;
         self.check(engine).context(WrongCall)?;
+        let kept = self
+            .options
+            .resume
+            .then(|| Kept::open(self.scratch, (&self.pipeline.name, &self.options.output)))
+            .transpose()
+            .context(WrongCall)?;
         let pending =
             self.destination.as_ref().map(|destination| destination.prepare(self.storage));
         let pending = pending.transpose().context(WrongCall)?;
         self.import(engine)?;
-
         let remote = self
             .storage
             .map(|storage| RemoteFolder::new(storage, &storage.temporary_root()?))
@@ -30,22 +46,32 @@ impl<'a> Call<'a> {
         let is_near =
             |pending: &&Pending| matches!(pending, Pending::Remote(..)) == remote.is_some();
         let last_work = pending.as_ref().filter(is_near).map_or(Ok(work), Pending::holder)?;
-        let certain = self.steps.iter().filter(|step| !self.depends_on_jobs(step));
-        let last_certain = certain.map(|step| step.position).max().unwrap_or(0);
-
-        let mut outputs = Vec::new();
-        for step in self.steps.clone() {
-            if !self.is_wanted(step)? {
-                self.skip(step);
-                continue;
-            }
-            let folder = if step.position >= last_certain { last_work } else { work };
-            let output = self.run_step(step, folder, engine, events);
-            outputs.push((step.position, output.with_context(|| format!("job `{}`", step.name))?));
+        let result =
+            self.run_steps(&Runner { engine, events, kept: kept.as_ref() }, work, last_work)?;
+        self.inputs
+            .files()
+            .filter(|file| file.uri().is_none())
+            .try_for_each(InputFile::ensure_whole)?;
+        self.deliver(result, is_final, pending)?;
+        if let Some(kept) = kept.filter(|_| self.options.until.is_none()) {
+            fs::remove_dir_all(&kept.folder)?;
         }
-        let (_, result) =
-            outputs.into_iter().max().context("every job was skipped by its `when`")?;
-        self.deliver(result, pending)
+        Ok(())
+    }
+
+    /// Drops the jobs after that of `--until`. False if one of them might have given the result.
+    fn stop_early(&mut self) -> Result<bool> {
+        let Some(name) = &self.options.until else { return Ok(true) };
+        let Some(last) = self.steps.iter().position(|step| step.name == *name) else {
+            let names = self.steps.iter().map(|step| &*step.name);
+            bail!(
+                "--until {name} names no job that runs{}",
+                crate::source::suggestion(name, names)
+            );
+        };
+        let is_final = self.steps.iter().all(|step| step.position <= self.steps[last].position);
+        self.steps.truncate(last + 1);
+        Ok(is_final)
     }
 
     fn import(&mut self, engine: &dyn Engine) -> Result<()> {
@@ -57,24 +83,58 @@ impl<'a> Call<'a> {
         Ok(())
     }
 
+    /// Returns the folder of the result.
+    fn run_steps(&mut self, runner: &Runner, work: &str, last_work: &str) -> Result<String> {
+        let until = self.options.until.clone();
+        let rank = |step: &Step| {
+            if Some(&step.name) == until.as_ref() { usize::MAX } else { step.position }
+        };
+        let certain = self.steps.iter().filter(|step| !self.depends_on_jobs(step));
+        let last_certain = certain.map(|step| rank(step)).max().unwrap_or(0);
+        let mut outputs = Vec::new();
+        for step in self.steps.clone() {
+            if !self.is_wanted(step)? {
+                ensure!(
+                    rank(step) < usize::MAX,
+                    "the job `{}` of --until was skipped by its `when`",
+                    step.name
+                );
+                self.skip(step);
+                continue;
+            }
+            let folder = if rank(step) >= last_certain { last_work } else { work };
+            let output = self
+                .run_step(step, folder, runner)
+                .with_context(|| format!("job `{}`", step.name))?;
+            outputs.push((rank(step), output));
+        }
+        Ok(outputs.into_iter().max().context("every job was skipped by its `when`")?.1)
+    }
+
     /// Returns the output of the job's last round.
-    fn run_step(
-        &mut self,
-        step: &'a Step,
-        folder: &str,
-        engine: &dyn Engine,
-        events: &dyn Events,
-    ) -> Result<String> {
+    fn run_step(&mut self, step: &'a Step, folder: &str, runner: &Runner) -> Result<String> {
         let (rounds, until) =
             (self.rounds(step)?, step.repeat.as_ref().and_then(|repeat| repeat.until.as_ref()));
         self.begin(step);
+        let place = |round| format!("{folder}/job{}-{round}", step.position);
         for round in 1..=rounds {
-            let output = format!("{folder}/job{}-{round}", step.position);
-            let counters = engine.run(&self.job(step, &output)?, events)?;
+            let (output, counters) = match runner.kept {
+                Some(kept) => self.resume_round(step, round, kept, runner)?,
+                None => (
+                    place(round),
+                    runner.engine.run(&self.job(step, &place(round))?, runner.events)?,
+                ),
+            };
             ensure!(
-                counters.iter().len() > 0 || self.counters_of(step).next().is_none(),
+                counters.iter().len() > 0
+                    || self.storage.is_none()
+                    || self.counters_of(step).next().is_none(),
                 "the pipeline needs the job's counters, but Hadoop gave none; is its job history server running?"
             );
+            if self.storage.is_none() {
+                let _ = fs::remove_dir_all(place(round - 1));
+            }
+            self.keep(step, &output)?;
             self.set_counters(step, |name| counters.named(name).to_string());
             self.scope.set(&step.name, Value::file(&output, &step.name));
             self.scope.set(PREVIOUS, Value::file(&output, PREVIOUS));
@@ -88,34 +148,36 @@ impl<'a> Call<'a> {
         bail!("its `until` does not hold after the limit of {rounds} rounds")
     }
 
-    fn deliver(self, mut result: String, pending: Option<Pending>) -> Result<()> {
-        let stays_remote = matches!(pending, Some(Pending::Remote(..)));
-        if let Some(storage) = self.storage.filter(|_| !stays_remote) {
-            let holder = pending.as_ref().map_or(paths::text(self.scratch), Pending::holder)?;
-            let copy = format!("{holder}/result");
-            storage.fetch(&result, Path::new(&copy))?;
-            result = copy;
+    fn resume_round(
+        &self,
+        step: &Step,
+        round: u32,
+        kept: &Kept,
+        runner: &Runner,
+    ) -> Result<(String, Counters)> {
+        let mut fingerprint =
+            Fingerprint { hasher: Default::default(), kept, scratch: self.scratch };
+        fingerprint.add_job(step.job(&self.scope, "")?, &self.options.tools)?;
+        for item in step.items(&step.input, &self.scope)? {
+            match item {
+                Item::Output(output) => fingerprint.add_input(Path::new(&output.source))?,
+                Item::Paths(paths) => {
+                    paths.hash(&mut fingerprint.hasher);
+                    self.inputs
+                        .of(&paths)
+                        .try_for_each(|(_, file)| fingerprint.add_input(&file.path))?;
+                }
+            }
         }
-        let folder = if stays_remote { self.scratch } else { Path::new(&result) };
-        let write = |(name, lines): (&str, Vec<String>)| write_lines(&folder.join(name), &lines);
-        let beside = self.beside()?.into_iter().map(write).collect::<Result<Vec<_>>>()?;
-        if let Some(storage) = self.storage.filter(|_| stays_remote) {
-            storage.put(&beside, &result)?;
+        let (folder, counters) =
+            kept.find(&format!("{}-{round}", step.name), fingerprint.hasher.digest128())?;
+        let output = paths::text(&folder)?.to_owned();
+        if let Some(counters) = counters {
+            runner.events.send(Event::Note(&format!("[{}] kept from an earlier run", step.name)));
+            return Ok((output, counters));
         }
-        match self.destination.as_ref().zip(pending) {
-            Some((destination, pending)) => destination.commit(pending, &result),
-            None => print::print(
-                &self.scope,
-                Path::new(&result),
-                self.pipeline.print.as_ref(),
-                &self.options.tools,
-            ),
-        }
+        let counters = runner.engine.run(&self.job(step, &output)?, runner.events)?;
+        kept.mark_done(&folder, &counters)?;
+        Ok((output, counters))
     }
-}
-
-fn write_lines(path: &Path, lines: &[impl AsRef<[u8]>]) -> Result<PathBuf> {
-    let text: Vec<_> = lines.iter().flat_map(|line| [line.as_ref(), b"\n"]).collect();
-    fs::write(path, text.concat()).with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(path.to_owned())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
@@ -112,17 +112,15 @@ impl Call<'_> {
             writeln!(listing, "{}\t{}\t{name}", text_bytes(file), head.display())?;
         }
         let path = self.scratch.join(format!("{param}.listing"));
-        fs::write(&path, listing)?;
+        fs::write(&path, listing).with_context(|| format!("cannot write {}", path.display()))?;
         Ok(paths::text(&path)?.to_owned())
     }
 
     fn copy_head(&self, file: &InputFile, to: &Path) -> Result<()> {
-        let copy = || {
-            io::copy(
-                &mut staging::open(file, self.storage)?.take(HEAD_BYTES),
-                &mut File::create(to)?,
-            )
-        };
-        copy().map(drop).with_context(|| format!("cannot read {}", file.path.display()))
+        let mut head = Vec::with_capacity(HEAD_BYTES as usize);
+        let read = staging::open(file, self.storage)
+            .and_then(|source| source.take(HEAD_BYTES).read_to_end(&mut head));
+        read.with_context(|| format!("cannot read {}", file.path.display()))?;
+        fs::write(to, head).with_context(|| format!("cannot write {}", to.display()))
     }
 }

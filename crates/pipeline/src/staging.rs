@@ -66,11 +66,13 @@ pub fn stage(file: &InputFile, storage: Option<&dyn Storage>, scratch: &Path) ->
         io::Result::Ok(InputFile { path, len, is_regular: true })
     };
     stage().map_err(|error| match error.kind() {
-        io::ErrorKind::StorageFull => anyhow!(
-            "cannot copy {} to {}: {error}; free some space, or name another folder with --tmp",
-            name.display(),
-            scratch.display()
-        ),
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+            anyhow!(
+                "cannot copy {} to {}: {error}; free some space, or name another folder with --tmp",
+                name.display(),
+                scratch.display()
+            )
+        }
         _ => anyhow!("cannot read {}: {error}", name.display()),
     })
 }

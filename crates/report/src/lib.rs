@@ -21,6 +21,10 @@ impl Events for PlainLog {
     fn send(&self, event: Event) {
         match event {
             _ if *self == PlainLog::Quiet => {}
+            Event::JobStarted(_)
+            | Event::PhaseStarted { .. }
+            | Event::TaskProgress { .. }
+            | Event::TaskEnded { .. } => {}
             Event::Warning(warning) => log(&format!("tabmill: warning: {warning}")),
             Event::Note(note) => log(&printable(note.as_bytes())),
             Event::TaskLog { task, line } => log(&format!("[{task}] {}", printable(line))),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::reader::SegmentReader;
 use crate::record::Record;
-use crate::store::{Place, RunWriter, Segment, SpillFile, Store};
+use crate::store::{OnDisk, Place, RunWriter, Segment, SpillFile, Store};
 use crate::tournament::Tournament;
 
 /// Below this, reading many runs at once costs more in seeks than another pass would.
@@ -33,13 +33,17 @@ pub fn merge<'a>(
 ) -> io::Result<Merged<'a>> {
     let on_disk = segments.iter().filter(|s| matches!(s.place, Place::Disk { .. })).count();
     let block_bytes = (memory / on_disk.max(1)).clamp(MIN_BLOCK_BYTES, MAX_BLOCK_BYTES);
-    let open = |Segment { place, range, longest_record }: &Segment<'a>| match place {
+    let open = |Segment { place, range, longest_record, checksum }: &Segment<'a>| match place {
         Place::Memory(bytes) => {
             SegmentReader::in_memory(store, &bytes[range.start as usize..range.end as usize])
         }
         Place::Disk { file, start } => {
             let range = start + range.start..start + range.end;
-            SegmentReader::on_disk(store, Arc::clone(file), range, block_bytes.max(*longest_record))
+            SegmentReader::on_disk(
+                store,
+                OnDisk { file: Arc::clone(file), range, checksum: *checksum },
+                block_bytes.max(*longest_record),
+            )
         }
     };
     let mut readers: Vec<_> = segments.iter().map(open).collect();
@@ -88,6 +92,5 @@ fn merge_to_disk<'a>(
         run.push(record)?;
     }
     let block_bytes = block_bytes.max(run.longest_record);
-    let (file, range) = run.finish_on_disk()?;
-    Ok(SegmentReader::on_disk(store, file, range, block_bytes))
+    Ok(SegmentReader::on_disk(store, run.finish_on_disk()?, block_bytes))
 }

@@ -1,16 +1,14 @@
 //! Reads the records of a segment back.
 
 use std::borrow::Cow;
-use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
-use std::sync::Arc;
 
 use protocol::prefetch::prefetch;
 
 use crate::record::{HEADER_BYTES, Record};
-use crate::store::Store;
+use crate::store::{OnDisk, Store};
 use crate::tournament::Cursor;
 
 pub(crate) struct SegmentReader<'a> {
@@ -20,8 +18,8 @@ pub(crate) struct SegmentReader<'a> {
     /// The current record's bytes in `window`.
     record: Range<usize>,
     key_len: usize,
-    /// What is still on disk.
-    unread: Option<(Arc<File>, Range<u64>)>,
+    /// What is still on disk, and the checksum so far.
+    unread: Option<(OnDisk, crc32fast::Hasher)>,
     /// At least the longest record.
     block_bytes: usize,
 }
@@ -32,13 +30,12 @@ impl<'a> SegmentReader<'a> {
         SegmentReader { store, window, record: 0..0, key_len: 0, unread: None, block_bytes: 0 }
     }
 
-    pub fn on_disk(
-        store: &'a Store,
-        file: Arc<File>,
-        range: Range<u64>,
-        block_bytes: usize,
-    ) -> Self {
-        SegmentReader { unread: Some((file, range)), block_bytes, ..Self::in_memory(store, &[]) }
+    pub fn on_disk(store: &'a Store, segment: OnDisk, block_bytes: usize) -> Self {
+        SegmentReader {
+            unread: Some((segment, Default::default())),
+            block_bytes,
+            ..Self::in_memory(store, &[])
+        }
     }
 
     /// The most that the reader will hold, which is nothing for a segment in memory.
@@ -55,11 +52,14 @@ impl<'a> SegmentReader<'a> {
     #[cold]
     fn refill(&mut self, needed: usize) -> io::Result<bool> {
         let kept = self.window.len() - self.record.end;
-        let available = self.unread.as_ref().map_or(0, |(_, range)| range.end - range.start);
+        let available =
+            self.unread.as_ref().map_or(0, |(OnDisk { range, .. }, _)| range.end - range.start);
         let left = kept as u64 + available;
         let is_possible = left >= needed as u64 && needed <= self.block_bytes;
-        let Some((file, range)) = self.unread.as_mut().filter(|_| is_possible) else {
-            let damaged = || io::Error::new(io::ErrorKind::InvalidData, "a record is damaged");
+        let damaged = || io::Error::new(io::ErrorKind::InvalidData, "it is damaged");
+        let Some((OnDisk { file, range, checksum }, so_far)) =
+            self.unread.as_mut().filter(|_| is_possible)
+        else {
             return if left == 0 { Ok(false) } else { Err(damaged()) };
         };
         let count = available.min((self.block_bytes - kept) as u64);
@@ -68,6 +68,10 @@ impl<'a> SegmentReader<'a> {
         window.resize(kept + count as usize, 0);
         file.read_exact_at(&mut window[kept..], range.start)?;
         range.start += count;
+        so_far.update(&window[kept..]);
+        if range.is_empty() && so_far.clone().finalize() != *checksum {
+            return Err(damaged());
+        }
         self.record = 0..0;
         Ok(true)
     }

@@ -39,9 +39,9 @@ impl Store {
 
     pub(crate) fn explain(&self, action: &str, error: io::Error) -> io::Error {
         let folder = self.folder.display();
+        let advice = if action == "read" { "check that disk" } else { "free some space there" };
         let problem = format!(
-            "cannot {action} a spill file in {folder}: {error}; \
-             free some space there, or name another folder with --tmp"
+            "cannot {action} a spill file in {folder}: {error}; {advice}, or name another folder with --tmp"
         );
         io::Error::new(error.kind(), problem)
     }
@@ -73,6 +73,13 @@ pub(crate) enum Place {
     Disk { file: Arc<File>, start: u64 },
 }
 
+/// The bytes of one segment in a file.
+pub(crate) struct OnDisk {
+    pub file: Arc<File>,
+    pub range: Range<u64>,
+    pub checksum: u32,
+}
+
 /// Records in order of partition and key.
 pub struct Run {
     place: Place,
@@ -84,6 +91,8 @@ struct End {
     partition: u32,
     longest_record: u32,
     position: u64,
+    /// Known once the segment is on disk.
+    checksum: u32,
 }
 
 /// The records of one partition in one run.
@@ -92,6 +101,7 @@ pub struct Segment<'a> {
     pub(crate) place: &'a Place,
     pub(crate) range: Range<u64>,
     pub(crate) longest_record: usize,
+    pub(crate) checksum: u32,
 }
 
 impl Run {
@@ -99,7 +109,10 @@ impl Run {
         self.ends.iter().scan(0, |start, end| {
             let range = std::mem::replace(start, end.position)..end.position;
             let longest_record = end.longest_record as usize;
-            Some((end.partition, Segment { place: &self.place, range, longest_record }))
+            Some((
+                end.partition,
+                Segment { place: &self.place, range, longest_record, checksum: end.checksum },
+            ))
         })
     }
 }
@@ -133,6 +146,8 @@ pub struct RunWriter<'a> {
     limit: usize,
     in_memory: bool,
     ends: Vec<End>,
+    /// How many of them have their checksum, and that of the rest of what is on disk.
+    summed: (usize, crc32fast::Hasher),
     /// In the current partition.
     pub(crate) longest_record: usize,
 }
@@ -157,6 +172,7 @@ impl<'a> RunWriter<'a> {
             limit: WRITE_BYTES,
             in_memory: false,
             ends,
+            summed: Default::default(),
             longest_record: 0,
         }
     }
@@ -174,7 +190,7 @@ impl<'a> RunWriter<'a> {
     pub(crate) fn end_partition(&mut self, partition: u32) {
         let position = self.file.len - self.start + self.pending.len() as u64;
         if let longest_record @ 1.. = std::mem::take(&mut self.longest_record) as u32 {
-            self.ends.push(End { partition, longest_record, position });
+            self.ends.push(End { partition, longest_record, position, checksum: 0 });
         }
     }
 
@@ -189,11 +205,20 @@ impl<'a> RunWriter<'a> {
         Ok(Run { place, ends: self.ends })
     }
 
-    pub(crate) fn finish_on_disk(mut self) -> io::Result<(Arc<File>, Range<u64>)> {
-        Ok((self.write_pending()?, self.start..self.file.len))
+    pub(crate) fn finish_on_disk(mut self) -> io::Result<OnDisk> {
+        let file = self.write_pending()?;
+        Ok(OnDisk { file, range: self.start..self.file.len, checksum: self.summed.1.finalize() })
     }
 
     fn write_pending(&mut self) -> io::Result<Arc<File>> {
+        let (offset, mut from) = (self.file.len - self.start, 0);
+        for end in &mut self.ends[self.summed.0..] {
+            let to = (end.position - offset) as usize;
+            self.summed.1.update(&self.pending[std::mem::replace(&mut from, to)..to]);
+            end.checksum = std::mem::take(&mut self.summed.1).finalize();
+        }
+        self.summed.0 = self.ends.len();
+        self.summed.1.update(&self.pending[from..]);
         let written = self.file.append(self.store, &self.pending);
         let file = Arc::clone(written.map_err(|error| self.store.explain("write", error))?);
         self.pending.clear();

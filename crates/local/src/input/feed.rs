@@ -99,11 +99,12 @@ fn within_bounds(
     read: impl FnOnce(&mut io::Take<&File>, u64) -> Result<u64>,
 ) -> Result<u64> {
     let mut file = File::open(&slice.file.path)?;
+    slice.file.ensure_whole()?;
     let range = record_bounds(&file, slice, ending)?;
     file.seek(SeekFrom::Start(range.start))?;
     let mut bytes = (&file).take(range.end - range.start);
     let count = read(&mut bytes, range.start)?;
-    ensure!(bytes.limit() == 0, "it has shrunk since the job began");
+    ensure!(bytes.limit() == 0, "it {}", job::SHRUNK);
     Ok(count)
 }
 
@@ -195,7 +196,7 @@ fn splice(bytes: &mut io::Take<&File>, start: u64, stdin: &mut Stdin) -> io::Res
             left.min(1 << 30) as usize,
             SpliceFlags::empty(),
         ) {
-            Ok(moved @ 1..) => bytes.set_limit(left - moved as u64),
+            Ok(moved @ 1..) => stdin.note(moved).map(|()| bytes.set_limit(left - moved as u64))?,
             // The plain copy meets any real error again.
             _ => break,
         }

@@ -32,6 +32,10 @@ impl Children {
         child.finish()
     }
 
+    pub fn are_stopped(&self) -> bool {
+        self.0.lock().unwrap().stopped
+    }
+
     /// Kills every child, and any that starts later.
     pub fn stop_all(&self) {
         let mut state = self.0.lock().unwrap();

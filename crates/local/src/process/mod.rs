@@ -3,7 +3,8 @@
 //! ```text
 //! feeding thread --stdin--> child --stdout--> the calling thread
 //!                             |-----stderr--> draining thread
-//!                             '-----exit----> watching thread
+//!                             |-----exit----> waiting thread
+//!                             '-----hang----> watching thread
 //! ```
 //!
 //! Any of them that fails kills the child's process group, which unblocks the others.
@@ -11,19 +12,25 @@
 mod children;
 mod program;
 mod stderr;
+mod stdin;
+mod watch;
 
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read};
 use std::process::{ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
 
 use anyhow::{Error, Result, anyhow};
-use job::Command;
-use protocol::{LineReader, frames};
+use job::properties::TIMEOUT;
+use job::{Command, Event};
+use protocol::LineReader;
 
 pub use children::Children;
 pub use program::{Program, not_found};
 use stderr::Log;
+pub use stdin::Stdin;
+use watch::{Hang, Watch, Watched};
 
 use crate::streaming::Role;
 use crate::task::Task;
@@ -35,7 +42,7 @@ const PIPE_BYTES: usize = 256 << 10;
 /// Hadoop buffers this much input, and does not notice if a command leaves it unread.
 const UNREAD_BYTES_ALLOWED: u64 = 128 << 10;
 
-pub type Lines = LineReader<PipeReader>;
+pub type Lines<'a> = LineReader<Watched<'a>>;
 
 /// Where a command's stdout goes.
 pub enum Sink<'a> {
@@ -53,6 +60,7 @@ pub struct Process<'a> {
 struct Outcome<'a> {
     status: ExitStatus,
     left_input_unread: bool,
+    hang: Option<Hang>,
     log: Log<'a>,
 }
 
@@ -63,9 +71,13 @@ impl<'a> Process<'a> {
         sink: Sink,
     ) -> Result<()> {
         let program = self.task.shared.workspace.program(self.command)?;
-        let Outcome { status, left_input_unread, mut log } =
+        let Outcome { status, left_input_unread, hang, mut log } =
             self.communicate(&program, feed, sink)?;
         let problem = match status.code() {
+            _ if let Some(Hang::Silent(limit)) = hang => format!(
+                "was stopped after it neither read, wrote nor reported for {limit:?}; raise {TIMEOUT}, or write `reporter:status:TEXT` to stderr now and then"
+            ),
+            _ if hang.is_some() => "ended, but left a process that keeps its output open; make it wait for that process, or redirect it".to_owned(),
             Some(code @ 1..) if !self.task.shared.plan.tolerance.any_exit_status => {
                 format!("failed with exit status {code}")
             }
@@ -93,6 +105,7 @@ impl<'a> Process<'a> {
             ("command:", command.to_string()),
             ("input:  ", task.split.map(ToString::to_string).unwrap_or_default()),
             ("note:   ", program.diagnosis(&task.shared.workspace.search_path).unwrap_or_default()),
+            ("note:   ", self.full_disk().unwrap_or_default()),
             ("stderr:", stderr.to_owned()),
         ];
         let known = details.iter().filter(|(_, text)| !text.is_empty());
@@ -102,77 +115,98 @@ impl<'a> Process<'a> {
         )
     }
 
+    /// A command that writes by itself may not say why it failed.
+    fn full_disk(&self) -> Option<String> {
+        let folders = [self.task.shared.workspace.path(), &self.task.output];
+        let full = folders.into_iter().find(|&folder| {
+            rustix::fs::statvfs(folder).is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail == 0)
+        })?;
+        Some(format!("the disk of {} is full; {}", full.display(), job::FULL_DISK_ADVICE))
+    }
+
     fn communicate(
         &self,
         program: &Program,
         feed: impl FnOnce(&mut Stdin) -> Result<()> + Send,
         sink: Sink,
     ) -> Result<Outcome<'a>> {
-        let (task, children) = (self.task, &self.task.shared.children);
+        let (task, children, tolerance) =
+            (self.task, &self.task.shared.children, &self.task.shared.plan.tolerance);
         let ((unread, pipe), (stderr, child_stderr)) = (wide_pipe()?, io::pipe()?);
-        let (collector, child_stdout) = match sink {
-            Sink::File(file) => (None, Stdio::from(file)),
+        let (collector, part, child_stdout) = match sink {
+            Sink::File(file) => (None, Some(file.try_clone()?), Stdio::from(file)),
             Sink::Lines(collect) => {
-                wide_pipe().map(|(stdout, end)| (Some((collect, stdout)), end.into()))?
+                wide_pipe().map(|(stdout, end)| (Some((collect, stdout)), None, end.into()))?
             }
         };
         let mut command = task.prepare(self.role, program, &self.command.words()[1..]);
         // We keep the reading end of stdin too, to learn how much the command left in it.
         command.stdin(unread.try_clone()?).stdout(child_stdout).stderr(child_stderr);
-        let child = (children.spawn(command))
+        let (watch, fed_bytes, is_abandoned) =
+            (&Watch::new(&task.activity)?, &AtomicU64::new(0), &AtomicBool::new(false));
+        let child = children
+            .spawn(command)
             .map_err(|error| self.failure(program, &format!("cannot start: {error}"), ""))?;
 
-        let mut stdin = Stdin { pipe, is_framed: false };
-        let (fed, collected, unread_bytes, log) = thread::scope(|scope| {
-            let kill = || child.killer().kill();
-            let feeder = scope.spawn(move || feed(&mut stdin).inspect_err(|_| kill()));
-            let drainer = scope.spawn(|| Log::drain(task, &stderr));
+        let mut stdin = Stdin {
+            pipe,
+            is_framed: false,
+            activity: &task.activity,
+            fed: fed_bytes,
+            is_abandoned,
+        };
+        let stop = || {
+            child.killer().kill();
+            watch.end();
+        };
+        let report = || {
+            if self.role != Role::Combiner {
+                task.shared
+                    .events
+                    .send(Event::TaskProgress { task: task.id, bytes: fed_bytes.load(Relaxed) });
+            }
+        };
+        let (fed, collected, unread_bytes, hang, log) = thread::scope(|scope| {
+            let feeder = scope.spawn(move || feed(&mut stdin).inspect_err(|_| stop()));
+            let drainer = scope.spawn(|| Log::drain(task, watch.reader(stderr)));
             let watcher = scope.spawn(|| {
-                if !child.wait_for_success() {
-                    child.killer().kill();
+                watch.wait(tolerance.silence, &unread, part.as_ref(), report).inspect(|_| {
+                    child.killer().kill_strays();
+                    stop();
+                })
+            });
+            let waiter = scope.spawn(|| {
+                if child.wait_for_success() {
+                    watch.has_exited.store(true, Relaxed)
+                } else {
+                    stop()
                 }
             });
-            let collected = collector.map_or(Ok(0), |(collect, stdout)| {
-                collect(&mut LineReader::new(stdout)).inspect_err(|_| kill())
-            });
-            watcher.join().unwrap();
-            kill();
+            let (collected, log) = match collector {
+                Some((collect, stdout)) => (
+                    collect(&mut LineReader::new(watch.reader(stdout))).inspect_err(|_| stop()),
+                    Err(drainer),
+                ),
+                // Its stderr is all that tells whether something may still write to the part.
+                None => (Ok(0), Ok(drainer.join().unwrap())),
+            };
+            waiter.join().unwrap();
+            stop();
             let unread_bytes =
-                io::copy(&mut unread.take(UNREAD_BYTES_ALLOWED + 1), &mut io::sink());
-            (feeder.join().unwrap(), collected, unread_bytes, drainer.join().unwrap())
+                io::copy(&mut (&unread).take(UNREAD_BYTES_ALLOWED + 1), &mut io::sink());
+            is_abandoned.store(true, Relaxed);
+            let _ = io::copy(&mut &unread, &mut io::sink());
+            let log = log.unwrap_or_else(|drainer| drainer.join().unwrap());
+            (feeder.join().unwrap(), collected, unread_bytes, watcher.join().unwrap(), log)
         });
         let status = children.finish(child)?;
         // A broken pipe only says that the command ended first, which its status explains.
         fed.or_else(|error| if is_broken_pipe(&error) { Ok(()) } else { Err(error) })?;
-        let (written, enough) = (collected?, task.shared.plan.tolerance.mapper_stops_after);
-        let is_excused =
-            self.role == Role::Mapper && enough.is_some_and(|enough| written >= enough);
+        let written = collected?;
+        let is_excused = self.role == Role::Mapper
+            && tolerance.mapper_stops_after.is_some_and(|enough| written >= enough);
         let left_input_unread = unread_bytes? > UNREAD_BYTES_ALLOWED && !is_excused;
-        Ok(Outcome { status, left_input_unread, log })
-    }
-}
-
-/// A command's stdin.
-pub struct Stdin {
-    pub pipe: PipeWriter,
-    pub is_framed: bool,
-}
-
-impl Stdin {
-    /// Must come before bytes that go straight to the pipe.
-    pub fn announce(&mut self, bytes: u64) -> io::Result<()> {
-        if self.is_framed { frames::begin_bytes(&mut self.pipe, bytes) } else { Ok(()) }
-    }
-}
-
-impl io::Write for Stdin {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.announce(bytes.len() as u64)?;
-        self.pipe.write_all(bytes).map(|()| bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        Ok(Outcome { status, left_input_unread, hang, log })
     }
 }
 

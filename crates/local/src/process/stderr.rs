@@ -1,7 +1,6 @@
 //! What a command writes to stderr: counters, status, and its log.
 
 use std::collections::VecDeque;
-use std::io::PipeReader;
 
 use bstr::ByteSlice;
 use job::{Counters, Event};
@@ -9,6 +8,7 @@ use protocol::text::printable;
 use protocol::{LineReader, whole_lines};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
+use super::watch::Watched;
 use crate::task::Task;
 
 const TAIL_LINES: usize = 20;
@@ -30,11 +30,12 @@ pub struct Log<'a> {
 
 impl<'a> Log<'a> {
     /// Reads to the end, whatever comes, since a full pipe would block the command.
-    pub fn drain(task: &'a Task<'a>, stderr: &PipeReader) -> Log<'a> {
+    pub fn drain(task: &'a Task<'a>, stderr: Watched) -> Log<'a> {
         let prefix =
             task.shared.plan.properties.get("stream.stderr.reporter.prefix").unwrap_or("reporter:");
         let mut log =
             Log { task, prefix, counters: Counters::default(), tail: VecDeque::new(), held: 0 };
+        let pipe = stderr.pipe();
         let mut reader = LineReader::with_capacity(LINE_BYTES, stderr);
         let whole = |bytes: &[u8]| {
             whole_lines(bytes).or((bytes.len() >= LINE_BYTES).then_some(bytes.len()))
@@ -44,7 +45,9 @@ impl<'a> Log<'a> {
                 .lines()
                 .flat_map(|line| line.split(|&byte| byte == b'\r'))
                 .for_each(|line| log.take(line));
-            if log.held > 0 && poll(&mut [PollFd::new(stderr, PollFlags::IN)], Some(&HOLD)) == Ok(0)
+            if log.held > 0
+                && let Ok(pipe) = &pipe
+                && poll(&mut [PollFd::new(pipe, PollFlags::IN)], Some(&HOLD)) == Ok(0)
             {
                 log.show_held();
             }

@@ -1,6 +1,6 @@
 //! The most frequent keys: by a sketch in one pass, exactly by several jobs, or in one process.
 
-mod counting_filter;
+pub(crate) mod counting_filter;
 mod exact;
 mod scan;
 mod sketch;

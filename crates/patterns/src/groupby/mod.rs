@@ -11,7 +11,7 @@ mod accumulator;
 mod aggregate;
 mod map;
 mod reduce;
-mod states;
+pub(crate) mod states;
 
 use anyhow::Result;
 use protocol::{Input, Output};

@@ -1,0 +1,54 @@
+//! A second process that ends our children if we are killed before we can.
+//!
+//! It is told of each process group on its stdin, as `+ID` and then `-ID`. That pipe closes only
+//! when we are gone, since on any other way out we end the guardian first.
+
+use std::collections::HashSet;
+use std::io::{self, BufRead, PipeWriter, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use crate::cleanup::{self, Guard};
+use crate::process::kill_marked;
+
+/// The hidden subcommand that must lead to [`serve`], with the argument that follows it.
+pub const SUBCOMMAND: &str = "guard";
+
+static PIPE: OnceLock<PipeWriter> = OnceLock::new();
+
+pub fn start() -> io::Result<Guard> {
+    let (notes, pipe) = io::pipe()?;
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args([SUBCOMMAND, &std::process::id().to_string()]).process_group(0);
+    command.stdin(notes).stdout(Stdio::null()).stderr(Stdio::null());
+    PIPE.get_or_init(|| pipe);
+    let ((), guard) = cleanup::guarded(|| {
+        let mut child = command.spawn()?;
+        Ok(((), move || drop(child.kill().and_then(|()| child.wait()))))
+    })?;
+    Ok(guard)
+}
+
+pub(crate) fn tell(sign: char, group: Pid) {
+    if let Some(mut pipe) = PIPE.get() {
+        let _ = pipe.write_all(format!("{sign}{group}\n").as_bytes());
+    }
+}
+
+pub fn serve(parent: u32) {
+    let mut groups = HashSet::new();
+    for number in io::stdin().lock().lines().map_while(|line| line.ok()?.parse::<i32>().ok()) {
+        if number > 0 {
+            groups.insert(number)
+        } else {
+            groups.remove(&-number)
+        };
+    }
+    for group in groups.into_iter().filter_map(Pid::from_raw) {
+        let _ = kill_process_group(group, Signal::KILL);
+    }
+    kill_marked(&format!("{parent}-"));
+}

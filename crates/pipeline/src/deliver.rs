@@ -1,0 +1,90 @@
+//! What becomes of a job's output: it is printed, committed, or kept for a look.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use job::{glob, paths};
+
+use crate::call::Call;
+use crate::definition::Step;
+use crate::destination::{Destination, Pending};
+use crate::print;
+
+impl Call<'_> {
+    /// `is_final` is false for an earlier job's output, which `beside` and `print` do not describe.
+    pub(crate) fn deliver(
+        &self,
+        mut result: String,
+        is_final: bool,
+        pending: Option<Pending>,
+    ) -> Result<()> {
+        let stays_remote = matches!(pending, Some(Pending::Remote(..)));
+        if !stays_remote && (self.storage.is_some() || self.options.resume) {
+            let holder = pending.as_ref().map_or(paths::text(self.scratch), Pending::holder)?;
+            let copy = format!("{holder}/result");
+            self.copy_output(&result, Path::new(&copy), |from, to| {
+                fs::hard_link(from, to).or_else(|_| copy_file(from, to))
+            })?;
+            result = copy;
+        }
+        let folder = if stays_remote { self.scratch } else { Path::new(&result) };
+        let beside = if is_final { self.beside()? } else { Vec::new() };
+        let write = |(name, lines): (&str, Vec<String>)| write_lines(&folder.join(name), &lines);
+        let beside = beside.into_iter().map(write).collect::<Result<Vec<_>>>()?;
+        if let Some(storage) = self.storage.filter(|_| stays_remote) {
+            storage.put(&beside, &result)?;
+        }
+        match self.destination.as_ref().zip(pending) {
+            Some((destination, pending)) => destination.commit(pending, &result),
+            None => {
+                let printer = self.pipeline.print.as_ref().filter(|_| is_final);
+                print::print(&self.scope, Path::new(&result), printer, &self.options.tools)
+            }
+        }
+    }
+
+    /// Where `--keep` puts this job's output.
+    pub(crate) fn place_to_keep(&self, step: &Step) -> Result<Option<Destination>> {
+        let place = |folder: &PathBuf| {
+            Destination::new(&folder.join(&step.name), true, self.inputs.files(), None)
+        };
+        self.options.keep.as_ref().map(place).transpose().context("cannot use --keep")
+    }
+
+    pub(crate) fn keep(&self, step: &Step, output: &str) -> Result<()> {
+        let Some(destination) = self.place_to_keep(step)? else { return Ok(()) };
+        let pending = destination.prepare(None)?;
+        let copy = format!("{}/result", pending.holder()?);
+        self.copy_output(output, Path::new(&copy), copy_file)?;
+        destination.commit(pending, &copy)
+    }
+
+    fn copy_output(&self, output: &str, to: &Path, copy: Copy) -> Result<()> {
+        match self.storage {
+            Some(storage) => storage.fetch(output, to),
+            None => copy_folder(Path::new(output), to, copy)
+                .with_context(|| format!("cannot write {}", to.display())),
+        }
+    }
+}
+
+type Copy = fn(&Path, &Path) -> std::io::Result<()>;
+
+fn copy_file(from: &Path, to: &Path) -> std::io::Result<()> {
+    fs::copy(from, to).map(drop)
+}
+
+fn copy_folder(from: &Path, to: &Path, copy: Copy) -> Result<()> {
+    fs::create_dir(to)?;
+    glob::children(from)?.iter().try_for_each(|child| {
+        let target = to.join(child.file_name().unwrap_or_default());
+        if child.is_dir() { copy_folder(child, &target, copy) } else { Ok(copy(child, &target)?) }
+    })
+}
+
+pub fn write_lines(path: &Path, lines: &[impl AsRef<[u8]>]) -> Result<PathBuf> {
+    let text: Vec<_> = lines.iter().flat_map(|line| [line.as_ref(), b"\n"]).collect();
+    fs::write(path, text.concat()).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(path.to_owned())
+}
