@@ -3,6 +3,7 @@ RELEASE = target/release
 LINT_TOOLS = target/lint-venv/bin
 
 PREFIX ?= /usr/local
+SHARE = $(DESTDIR)$(PREFIX)/share
 
 # Naming the target keeps the flag away from procedural macros, which cannot be static.
 HOST = $(shell rustc --print host-tuple)
@@ -10,7 +11,7 @@ STATIC = target/$(HOST)/release
 EXECUTABLES = tabmill $(basename $(notdir $(wildcard bin/mr-*.rs)))
 DIST = tabmill-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(HOST)
 
-.PHONY: build demo test test-system test-hadoop fuzz lint bench static install dist
+.PHONY: build demo test test-system test-dist test-hadoop fuzz lint bench static install dist
 
 build:
 	$(CARGO) build --release --locked
@@ -24,6 +25,12 @@ test:
 # Needs Chromium, tmux, strace, and user namespaces for small disks.
 test-system:
 	$(CARGO) test --locked --test end-to-end -- --ignored
+
+test-dist: dist
+	rm -r target/dist/$(DIST)
+	tar -C target/dist -xzf target/dist/$(DIST).tar.gz
+	tests/installed target/dist/$(DIST)/bin
+	$(CARGO) package --workspace --locked --allow-dirty
 
 # Needs cargo-fuzz. For one parser: make fuzz TARGETS=records
 TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
@@ -64,10 +71,17 @@ static:
 install: static
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install -s -m 755 $(addprefix $(STATIC)/,$(EXECUTABLES)) '$(DESTDIR)$(PREFIX)/bin'
+	$(STATIC)/tabmill man '$(SHARE)/man/man1'
+	install -d '$(SHARE)/bash-completion/completions' '$(SHARE)/zsh/site-functions' '$(SHARE)/fish/vendor_completions.d'
+	$(STATIC)/tabmill completions bash > '$(SHARE)/bash-completion/completions/tabmill'
+	$(STATIC)/tabmill completions zsh > '$(SHARE)/zsh/site-functions/_tabmill'
+	$(STATIC)/tabmill completions fish > '$(SHARE)/fish/vendor_completions.d/tabmill.fish'
 
 dist: static
 	rm -rf target/dist
 	$(MAKE) install DESTDIR= PREFIX=target/dist/$(DIST)
 	cp -R README.md docs target/dist/$(DIST)
+	mkdir target/dist/$(DIST)/pipelines
+	cp -R pipelines/examples target/dist/$(DIST)/pipelines
 	tar -C target/dist -czf target/dist/$(DIST).tar.gz $(DIST)
 	@echo target/dist/$(DIST).tar.gz

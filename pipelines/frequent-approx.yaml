@@ -16,3 +16,4 @@ jobs:
     mapper: mr-frequent map $(--records) $(table.flags) $(--key) -k $(k) $(--candidates)
     reducer: mr-frequent reduce $(--records) $(table.flags) $(--key) -k $(k)
     reducers: 1
+    conf: { tabmill.output.estimate: true }

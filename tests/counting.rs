@@ -143,3 +143,11 @@ fn index_names_files_as_they_were_typed() {
     sandbox.prints("tabmill run distinct d/a d/_b --tokens words", "W\nw\n");
     sandbox.fails("mr-index map < d/a", 1, &["--name"]);
 }
+
+#[test]
+fn a_damaged_sketch_is_refused() {
+    let sketch = "CgEHBPL/fwK3NgAWCyD/AODp9Y0CAQcOAwgBAAAAAAAAAAAAAAAAAAAAAPz/////9///AAAAAAAAAAAI";
+    let reduce =
+        format!("printf 'k\\t={sketch}\\n' | mr-groupby reduce --key 1 --agg approx-distinct:2");
+    Sandbox::new().fails(&reduce, 1, &["was not written by"]);
+}

@@ -55,7 +55,11 @@ fn a_compressed_file_that_is_cut_off_is_an_error() {
 #[test]
 fn an_input_that_shrinks_is_an_error() {
     for hint in [true, false] {
-        for mapper in ["truncate -s 99 $HERE/in.txt; cat", "cat; truncate -s 99 $HERE/in.txt"] {
+        for mapper in [
+            "truncate -s 99 $HERE/in.txt; cat",
+            "cat; truncate -s 99 $HERE/in.txt",
+            "cd $HERE; cp in.txt new; mv new in.txt; cat",
+        ] {
             let sandbox = with_numbers(&format!(
                 "mapper: sh -c '{mapper}'\nconf: {{ tabmill.input.raw: {hint} }}"
             ));

@@ -147,6 +147,8 @@ fn an_unruly_task_causes_no_deadlock() {
     sandbox.prints(run, "a\t1\n");
     sandbox.write("map.sh", format!("{stray} & cat"));
     sandbox.fails(&format!("{run} -D mapreduce.task.timeout=1500"), 1, &["keeps its output open"]);
+    sandbox.write("map.sh", "cat; while sleep 0.1; do echo tick >&2; done &");
+    sandbox.fails(&format!("{run} -D mapreduce.task.timeout=1000"), 1, &["keeps its output open"]);
     sandbox.write("in.txt", "a\t1\n".repeat(500_000));
     sandbox.write("map.sh", format!("exec 3<&0; {stray} <&3 > /dev/null & sleep 0.2"));
     sandbox.fails(run, 1, &["before the end of its input"]);
@@ -160,6 +162,9 @@ fn an_output_is_replaced_only_on_request_and_only_by_a_whole_one() {
     sandbox.fails("tabmill run job.yaml in.txt -o out --overwrite", 1, &[]);
     sandbox.fails("tabmill run wordcount out -o out --overwrite", 2, &["holds the input"]);
     sandbox.fails("tabmill run wordcount in.txt -o . --overwrite", 2, &["does not look like"]);
+    sandbox.write("map.sh", "cat; touch $HERE/out/.mine");
+    sandbox.fails("tabmill run job.yaml in.txt -o out --overwrite", 1, &["holds .mine"]);
+    sandbox.stdout("rm out/.mine");
     assert!(sandbox.stdout("mr-table print out").contains_str("old"));
     sandbox.prints("tabmill run wordcount in.txt -o out/ --overwrite && cat out/*", "new\t1\n");
 }

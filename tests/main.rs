@@ -1,5 +1,6 @@
 //! Tests through the real executables, linked as one program.
 
+mod checking;
 mod conformance;
 mod counting;
 mod disks;
@@ -8,9 +9,11 @@ mod failures;
 mod inputs;
 mod joins;
 mod language;
+mod manual;
 mod ordering;
 mod pipelines;
 mod records;
+mod reports;
 mod resume;
 mod sandbox;
 mod shapes;

@@ -126,8 +126,8 @@ fn selection_takes_few_rounds_on_any_distribution() {
         });
         let sandbox = Sandbox::with(&[("in/a", &low), ("in/b", &high)]);
         let wanted = format!("0.3\t{}\n0.5\t{}\n", value(29_999), value(49_999));
-        let run = sandbox.run("tabmill run quantile in --at 0.3,0.5").success().stdout(wanted);
-        assert!(run.get_output().stderr.find_iter("rounds-to-come").count() <= 1);
+        sandbox.prints("tabmill run quantile in --at 0.3,0.5 --stats run.json", wanted);
+        assert!(sandbox.read("run.json").find_iter("rounds-to-come").count() <= 1);
     }
 }
 
@@ -175,11 +175,8 @@ fn estimated_counts_are_within_their_stated_bound() {
     assert!(rows.iter().all(|(key, count)| (exact[key]..=exact[key] + 17).contains(count)));
     assert!(counts[..150].iter().all(|(key, _)| rows.iter().any(|row| row.0 == *key)));
     let wanted = table(counts[..9].iter().map(|&(key, count)| [key, count as u64]));
-    sandbox
-        .run("tabmill run frequent in -k 9 --sketch-above 0")
-        .success()
-        .stdout(wanted)
-        .stderr(contains("proved=1"));
+    sandbox.prints("tabmill run frequent in -k 9 --sketch-above 0 --stats run.json", wanted);
+    assert!(sandbox.read("run.json").contains_str("\"proved\": 1"));
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn only_what_is_missing_or_changed_runs_again() {
         ("echo >> one.sh", "", "one\ntwo\n"),
         ("echo c >> in.txt", "", "one\ntwo\n"),
         ("rm tmp/*/two-*/part*", "", "two\n"),
-        ("mkdir bin; cp /bin/cat bin; PATH=$HERE/bin:$PATH", "", "two\n"),
+        ("mkdir bin; cp /bin/sed bin; PATH=$HERE/bin:$PATH", "", "two\n"),
     ] {
         sandbox.fails(&format!(": > ran\n{change}\n{run} {flags}"), 1, &["job `three`"]);
         assert_eq!(sandbox.read("ran"), ran, "{change} {flags}");
@@ -65,6 +65,15 @@ fn a_run_stops_early_and_keeps_each_output() {
     sandbox.prints("cat kept/one/* kept/two/*", "a\t2\nb\t1\nxa\t2\nxb\t1\n");
     sandbox.stdout("rm broken; tabmill run job.yaml in.txt --keep kept");
     assert_eq!(sandbox.names("kept"), ["one", "three", "two"]);
+    sandbox.fails(
+        "rm kept/two/_kept; tabmill run job.yaml in.txt --keep kept",
+        2,
+        &["already exists"],
+    );
+    sandbox.prints(
+        "tabmill run filter in.txt --keep kept -o out > /dev/null; cat kept/filter/_columns",
+        sandbox.stdout("tabmill run filter in.txt -o same; cat same/_columns"),
+    );
     sandbox.fails("touch kept/one/mine; tabmill run job.yaml in.txt --keep kept", 2, &["--keep"]);
 }
 

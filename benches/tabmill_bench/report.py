@@ -75,7 +75,9 @@ def _is_met(goal: Goal, ours: Result, peer: Result | None) -> bool | None:
         case TimeLimit(seconds):
             return wall_order(ours) <= seconds
         case Scaling(factor, mib):
-            return peer and _ratio(peer, ours) <= factor and (ours.peak_mib or 0) <= mib
+            if peer is None:
+                return None
+            return _ratio(peer, ours) <= factor and (ours.peak_mib or 0) <= mib
     assert_never(goal)
 
 
@@ -88,7 +90,8 @@ def verdict(workload: Workload, results: Sequence[Result]) -> str | None:
     peer = min(peers, key=wall_order, default=None)
     standing = "no accepted answer" if ours.error else _standing(ours, peer)
     if isinstance(workload.goal, Scaling) and peer and not ours.error:
-        standing = f"{_ratio(peer, ours):.2f} times as long as {peer.contender}, {_number(ours.peak_mib, 0)} MiB"
+        standing = f"{_ratio(peer, ours):.2f} times as long as {peer.contender}"
+        standing += f", {_number(ours.peak_mib, 0)} MiB"
     line = f"{workload.name:19} {ours.contender}: {standing}"
     if workload.goal is None:
         return line

@@ -10,9 +10,10 @@ use job::{Engine, Properties};
 use local::{LocalEngine, TaskOrder};
 use pipeline::{Options, Pipeline};
 use protocol::text::parse_size;
-use report::PlainLog;
+use report::{Reporter, Style};
 
 use crate::exit::{Failure, wrong_call};
+use crate::reporting::Reporting;
 use crate::resources::Resources;
 
 #[derive(clap::Subcommand)]
@@ -47,9 +48,8 @@ pub struct Flags {
     split_size: Option<usize>,
     #[command(flatten)]
     pub resources: Resources,
-    /// Print nothing on stderr but errors
-    #[arg(short, long)]
-    quiet: bool,
+    #[command(flatten)]
+    pub reporting: Reporting,
     /// Where the jobs run
     #[arg(long, value_enum, default_value_t)]
     pub engine: EngineName,
@@ -91,8 +91,11 @@ pub fn parse<F: clap::Args>(
 }
 
 impl Flags {
-    pub fn log(&self) -> PlainLog {
-        if self.quiet { PlainLog::Quiet } else { PlainLog::Brief }
+    pub fn reporter(&self, pipeline: &Pipeline) -> Result<Reporter> {
+        let reporter =
+            self.reporting.reporter(&pipeline.name, Style::Brief, self.output.as_deref())?;
+        self.resources.warn(&reporter);
+        Ok(reporter)
     }
 
     pub fn options(&self) -> Result<Options> {
@@ -115,6 +118,7 @@ impl Flags {
 
     pub fn engine(&self, scratch: &Path) -> Result<Box<dyn Engine>> {
         if self.engine == EngineName::Hadoop {
+            ensure!(!self.reporting.find_bad_record, "--find-bad-record needs the local engine");
             return Ok(Box::new(self.hadoop_engine(scratch)?));
         }
         let is_for_hadoop = self.hadoop.is_some()
@@ -124,12 +128,16 @@ impl Flags {
             !is_for_hadoop,
             "--hadoop, --streaming-jar and a URI for --tmp need --engine hadoop"
         );
-        let settings = local::Settings {
+        Ok(Box::new(LocalEngine::new(scratch, self.local_settings()?)))
+    }
+
+    pub fn local_settings(&self) -> Result<local::Settings> {
+        Ok(local::Settings {
             tools: Some(tools()?),
             task_order: TaskOrder::AsInput,
+            finds_bad_record: self.reporting.find_bad_record,
             ..self.resources.settings()
-        };
-        Ok(Box::new(LocalEngine::new(scratch, settings)))
+        })
     }
 
     pub fn hadoop_engine(&self, scratch: &Path) -> Result<HadoopEngine> {
@@ -152,7 +160,7 @@ impl Flags {
 }
 
 /// The `mr-*` executables lie beside this one.
-fn tools() -> Result<PathBuf> {
+pub fn tools() -> Result<PathBuf> {
     let mut path = std::env::current_exe()?;
     path.pop();
     Ok(path)

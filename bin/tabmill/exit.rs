@@ -29,8 +29,7 @@ pub fn wrong_call(error: anyhow::Error) -> Failure {
 
 pub fn report(outcome: Outcome) -> ExitCode {
     let Err(Failure { status, error }) = outcome else { return ExitCode::SUCCESS };
-    let causes = error.chain().map(ToString::to_string).filter(|cause| !cause.is_empty());
-    let mut message = causes.collect::<Vec<_>>().join(": ");
+    let mut message = job::message(&error);
     let is_full =
         |error: &io::Error| matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge);
     if error.downcast_ref().is_some_and(is_full) && !message.contains("--tmp") {

@@ -32,6 +32,10 @@ enum Form {
     /// A shell script of `hadoop jar` commands
     #[default]
     Hadoop,
+    /// A shell script of Unix pipes
+    Pipe,
+    /// A Mermaid graph
+    Mermaid,
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -51,7 +55,10 @@ pub fn run(args: Args) -> Outcome {
     };
     let call =
         Call::new(&pipeline, &matches, options, storage, scratch.path()).map_err(wrong_call)?;
+    let log = flags.reporter(&pipeline).map_err(wrong_call)?;
     exit::print(&match form {
-        Form::Hadoop => call.as_hadoop_script(&script, hadoop::defaults, &flags.log())?,
+        Form::Hadoop => call.as_hadoop_script(&script, hadoop::defaults, &log)?,
+        Form::Pipe => call.as_pipe_script(&log)?,
+        Form::Mermaid => call.as_mermaid(&log)?,
     })
 }

@@ -1,7 +1,11 @@
 mod call;
+mod check;
+mod completions;
 mod exit;
 mod explain;
 mod list;
+mod man;
+mod reporting;
 mod resources;
 mod run;
 mod show;
@@ -21,9 +25,14 @@ enum Cli {
     Run(run::Args),
     Streaming(streaming::Args),
     Explain(explain::Args),
+    Check(check::Args),
     /// List the built-in pipelines
     List,
     Show(show::Args),
+    /// Print the JSON Schema of a pipeline file, for editors
+    Schema,
+    Completions(completions::Args),
+    Man(man::Args),
     #[command(name = job::guardian::SUBCOMMAND, hide = true)]
     Guard {
         parent: u32,
@@ -35,6 +44,10 @@ fn main() -> ExitCode {
         Cli::Run(args) => run::run(args),
         Cli::Streaming(args) => streaming::run(args),
         Cli::Explain(args) => explain::run(args),
+        Cli::Check(args) => check::run(args),
+        Cli::Schema => exit::print(&pipeline::schema()),
+        Cli::Completions(args) => completions::run(&args),
+        Cli::Man(args) => man::run(&args),
         Cli::List => list::run(),
         Cli::Show(args) => show::run(&args),
         Cli::Guard { parent } => {

@@ -24,7 +24,8 @@ pub fn run(args: Args) -> Outcome {
     let scratch = flags.resources.scratch().map_err(wrong_call)?;
     let engine = flags.engine(scratch.path()).map_err(wrong_call)?;
     let call = Call::new(&pipeline, &matches, flags.options()?, engine.storage(), scratch.path());
-    let log = flags.log();
-    flags.resources.warn(&log);
-    Ok(call.map_err(wrong_call)?.run(&*engine, &log)?)
+    let (call, reporter) =
+        (call.map_err(wrong_call)?, flags.reporter(&pipeline).map_err(wrong_call)?);
+    let outcome = call.run(&*engine, &reporter);
+    Ok(crate::reporting::finish(reporter, outcome)?)
 }

@@ -1,10 +1,11 @@
 use clap::Parser;
 use job::flags::{self, Parsed};
 use job::{BadPath, Engine, Event, Events};
-use local::LocalEngine;
-use report::PlainLog;
+use local::{LocalEngine, Settings};
+use report::Style;
 
 use crate::exit::{self, Failure, Outcome};
+use crate::reporting::{self, Reporting};
 use crate::resources::Resources;
 
 /// Run one job, with the flags of `hadoop jar hadoop-streaming.jar`
@@ -18,14 +19,17 @@ pub struct Args {
 /// Our own flags, which come before Hadoop's.
 #[derive(Parser)]
 #[command(name = "tabmill streaming", no_binary_name = true)]
-struct Own {
+pub struct Own {
     #[command(flatten)]
-    resources: Resources,
+    pub resources: Resources,
+    #[command(flatten)]
+    reporting: Reporting,
 }
 
-const OWN_FLAGS: [&str; 4] = ["-j", "--jobs", "--memory", "--tmp"];
+const OWN_FLAGS: [&str; 6] = ["-j", "--jobs", "--memory", "--tmp", "--report", "--stats"];
+const OWN_SWITCHES: [&str; 3] = ["-q", "--quiet", "--find-bad-record"];
 
-const HELP: &str = "\
+pub const HELP: &str = "\
 Run one job on this machine, with the flags of `hadoop jar hadoop-streaming.jar`.
 
 Usage: tabmill streaming [OWN FLAGS] [GENERIC OPTIONS] -input PATH -output DIR [OPTIONS]
@@ -34,6 +38,10 @@ Own flags, which change no result:
   -j N                    Run at most N tasks at once
   --memory SIZE           Memory for sorting and for mr-* tasks, such as 256M
   --tmp DIR               Where to keep temporary files
+  -q                      Print nothing on stderr but errors
+  --report FILE.html      Write a page with a timeline, the heaviest keys and the counters
+  --stats FILE.json       Write the same figures for scripts
+  --find-bad-record       If a command fails, run it again to find the line or key to blame
 
 Generic options, before all that follow:
   -D NAME=VALUE           Set a property
@@ -64,26 +72,33 @@ Example:
 /// Hadoop's exit status for a missing input or an existing output. Any other failure gives 1.
 const BAD_PATH: u8 = 5;
 
-pub fn run(Args { mut words }: Args) -> Outcome {
-    let Own { resources } = Own::parse_from(take_own_flags(&mut words));
-    if words.is_empty() {
-        return Err(anyhow::anyhow!("no job was given\n\n{}", HELP.trim_end()).into());
-    }
-    let parsed = if words == ["-h"] { None } else { flags::parse(&words)? };
-    let Some(Parsed { mut job, mut warnings }) = parsed else { return exit::print(HELP) };
+pub fn run(Args { words }: Args) -> Outcome {
+    let Some((Own { resources, reporting }, Parsed { mut job, mut warnings })) = parse(words)?
+    else {
+        return exit::print(HELP);
+    };
     warnings.extend(job::traps::ship_mentioned_files(&mut job)?);
-    let log = PlainLog::AsHadoop;
-    warnings.iter().for_each(|warning| log.send(Event::Warning(warning)));
-    resources.warn(&log);
+    let reporter = reporting
+        .reporter("streaming", Style::AsHadoop, Some(job.output.as_ref()))
+        .map_err(exit::wrong_call)?;
+    warnings.iter().for_each(|warning| reporter.send(Event::Warning(warning)));
+    resources.warn(&reporter);
 
     let _guardian = job::cleanup::on_signals()?;
     let scratch = resources.scratch()?;
-    match LocalEngine::new(scratch.path(), resources.settings()).run(&job, &log) {
-        Ok(_) => Ok(()),
-        Err(error) => {
-            Err(Failure { status: if error.is::<BadPath>() { BAD_PATH } else { 1 }, error })
-        }
-    }
+    let settings = Settings { finds_bad_record: reporting.find_bad_record, ..resources.settings() };
+    let outcome = LocalEngine::new(scratch.path(), settings).run(&job, &reporter);
+    reporting::finish(reporter, outcome).map_err(|error| Failure {
+        status: if error.is::<BadPath>() { BAD_PATH } else { 1 },
+        error,
+    })
+}
+
+/// `None` if the words ask for help.
+pub fn parse(mut words: Vec<String>) -> anyhow::Result<Option<(Own, Parsed)>> {
+    let own = Own::parse_from(take_own_flags(&mut words));
+    anyhow::ensure!(!words.is_empty(), "no job was given\n\n{}", HELP.trim_end());
+    Ok(if words == ["-h"] { None } else { flags::parse(&words)? }.map(|parsed| (own, parsed)))
 }
 
 fn take_own_flags(words: &mut Vec<String>) -> Vec<String> {
@@ -93,9 +108,12 @@ fn take_own_flags(words: &mut Vec<String>) -> Vec<String> {
         let is_joined = word.strip_prefix("-j").is_some_and(|rest| rest.parse::<u32>().is_ok());
         count += match OWN_FLAGS.contains(&name) {
             true if name == word => 2,
-            false if !is_joined => break,
+            false if !is_joined && !OWN_SWITCHES.contains(&name) => break,
             _ => 1,
         };
     }
-    words.drain(..count.min(words.len())).collect()
+    let mut own: Vec<_> = words.drain(..count.min(words.len())).collect();
+    // A failure's message suggests it, and it is then added at the end.
+    own.extend(words.pop_if(|last| last == "--find-bad-record"));
+    own
 }

@@ -9,6 +9,6 @@ from . import grouping, joins, limits, ranking, sorting, streaming, text
 
 WORKLOADS: dict[str, Workload] = {
     workload.name: workload
-    for family in (text, streaming, grouping, sorting, ranking, joins)
+    for family in (text, streaming, grouping, sorting, ranking, joins, limits)
     for workload in family.WORKLOADS
 }

@@ -21,8 +21,7 @@ pub struct Known {
 
 impl Known {
     pub fn add(&mut self, uri: &str, len: u64) {
-        self.files
-            .insert(paths::literal(uri), InputFile { path: uri.into(), len, is_regular: true });
+        self.files.insert(paths::literal(uri), InputFile::new(uri.into(), len));
     }
 
     pub fn file(&self, input: &str) -> Option<&InputFile> {

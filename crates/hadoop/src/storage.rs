@@ -38,7 +38,7 @@ impl Storage for HadoopEngine {
         }
         let known = &mut self.known.borrow_mut().folder_sizes;
         known.extend(folders.into_iter().map(|(uri, size)| (uri.to_owned(), size)));
-        let file = |(uri, len): (&str, u64)| InputFile { path: uri.into(), len, is_regular: true };
+        let file = |(uri, len): (&str, u64)| InputFile::new(uri.into(), len);
         Ok(Some(files.into_iter().map(file).collect()))
     }
 

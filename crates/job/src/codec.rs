@@ -7,6 +7,9 @@ use std::path::Path;
 use bzip2::write::BzEncoder;
 use flate2::write::{GzEncoder, ZlibEncoder};
 
+/// How much text a compressed byte is taken for.
+pub const COMPRESSION_RATIO: u64 = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Codec {
     Gzip,

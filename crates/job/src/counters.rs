@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 pub struct Counters(BTreeMap<(String, String), i64>);
 
 impl Counters {
-    pub const FRAMEWORK: &str = "Map-Reduce Framework";
+    pub const FRAMEWORK: &str = protocol::tally::GROUP;
     pub const JOB: &str = "Job Counters";
     pub const SHUFFLED_BYTES: &str = "Reduce shuffle bytes";
     /// Only the local engine has this one.
@@ -35,6 +35,11 @@ impl Counters {
     /// Those that the job's own commands reported.
     pub fn of_tasks(&self) -> impl Iterator<Item = (&str, &str, i64)> {
         self.iter().filter(|(group, ..)| !Self::OF_ENGINES.contains(group))
+    }
+
+    /// One of the framework's, or 0.
+    pub fn of_engine(&self, name: &str) -> u64 {
+        self.0.get(&(Self::FRAMEWORK.to_owned(), name.to_owned())).map_or(0, |&total| total as u64)
     }
 
     /// The total of the commands' counters of this name, in any group.

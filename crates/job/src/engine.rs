@@ -50,6 +50,8 @@ pub enum Event<'a> {
         task: TaskId,
         line: &'a [u8],
     },
+    /// A trial reads less than all of the input.
+    InputSampled,
     JobStarted(&'a Job),
     /// The map or the reduce tasks begin, each with an input of this many bytes.
     PhaseStarted {
@@ -67,6 +69,8 @@ pub enum Event<'a> {
         started: Instant,
         counters: Option<&'a Counters>,
     },
+    /// The keys of which one reducer got the most records, each after their number.
+    HeavyKeys(&'a [(u64, Vec<u8>)]),
     JobFinished {
         job: &'a Job,
         counters: &'a Counters,
@@ -76,6 +80,25 @@ pub enum Event<'a> {
 /// Takes events from any thread.
 pub trait Events: Sync {
     fn send(&self, event: Event);
+
+    /// Whether [`Event::HeavyKeys`] is worth its cost.
+    fn wants_keys(&self) -> bool {
+        false
+    }
+}
+
+pub const HEAVIEST_KEYS: usize = 10;
+
+pub struct Silent;
+
+impl Events for Silent {
+    fn send(&self, _: Event) {}
+}
+
+/// An error and its causes, as one text.
+pub fn message(error: &anyhow::Error) -> String {
+    let causes = error.chain().map(ToString::to_string).filter(|cause| !cause.is_empty());
+    causes.collect::<Vec<_>>().join(": ")
 }
 
 /// A task within its job. Each kind is numbered from 0.
@@ -85,11 +108,18 @@ pub enum TaskId {
     Reduce(usize),
 }
 
+impl TaskId {
+    /// Its kind and its number.
+    pub fn parts(self) -> (&'static str, usize) {
+        match self {
+            TaskId::Map(number) => ("map", number),
+            TaskId::Reduce(number) => ("reduce", number),
+        }
+    }
+}
+
 impl fmt::Display for TaskId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            TaskId::Map(number) => write!(f, "map {number}"),
-            TaskId::Reduce(number) => write!(f, "reduce {number}"),
-        }
+        write!(f, "{} {}", self.parts().0, self.parts().1)
     }
 }

@@ -29,10 +29,12 @@ mod storage;
 pub mod tools;
 pub mod traps;
 
-pub use codec::{Codec, Encoder, encoder};
+pub use codec::{COMPRESSION_RATIO, Codec, Encoder, encoder};
 pub use command::{Command, shell_word};
 pub use counters::Counters;
-pub use engine::{BadPath, Engine, Event, Events, FULL_DISK_ADVICE, TaskId};
+pub use engine::{
+    BadPath, Engine, Event, Events, FULL_DISK_ADVICE, HEAVIEST_KEYS, Silent, TaskId, message,
+};
 pub use folder::{PendingOutput, TempFolder, sync_folder};
 pub use job::{Job, Shipped};
 pub use listing::{InputFile, SHRUNK, list_files};

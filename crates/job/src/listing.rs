@@ -10,7 +10,7 @@ use crate::glob::children;
 use crate::paths::{self, is_hidden};
 
 pub const SHRUNK: &str =
-    "has shrunk during the run; run again on a copy, or once nothing rewrites it";
+    "has shrunk or been replaced during the run; run again on a copy, or once nothing rewrites it";
 
 /// Anything but a folder, with its length when it was listed.
 #[derive(Clone, Debug)]
@@ -20,16 +20,25 @@ pub struct InputFile {
     pub len: u64,
     /// False for a pipe or a device, which can be read only once.
     pub is_regular: bool,
+    /// Of a file that was listed here.
+    pub inode: Option<u64>,
 }
 
 impl InputFile {
+    /// A regular file that we made, or that lies on a cluster.
+    pub fn new(path: PathBuf, len: u64) -> InputFile {
+        InputFile { path, len, is_regular: true, inode: None }
+    }
+
     pub fn uri(&self) -> Option<&str> {
         paths::remote(&self.path)
     }
 
-    /// Fails if a local file is shorter than when it was listed. One that grows does no harm.
+    /// Fails if a local file is shorter than when it was listed, or another. One that grows does no harm.
     pub fn ensure_whole(&self) -> Result<()> {
-        let is_whole = self.path.metadata().is_ok_and(|now| now.len() >= self.len);
+        let is_whole = self.path.metadata().is_ok_and(|now| {
+            now.len() >= self.len && self.inode.is_none_or(|inode| inode == now.ino())
+        });
         ensure!(is_whole, "{} {SHRUNK}", self.path.display());
         Ok(())
     }
@@ -60,7 +69,12 @@ impl Walk<'_> {
         if metadata.is_dir() {
             return self.visit_folder(&path, &metadata);
         }
-        self.files.push(InputFile { path, len: metadata.len(), is_regular: metadata.is_file() });
+        self.files.push(InputFile {
+            path,
+            len: metadata.len(),
+            is_regular: metadata.is_file(),
+            inode: Some(metadata.ino()),
+        });
         Ok(())
     }
 

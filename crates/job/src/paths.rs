@@ -101,6 +101,16 @@ pub fn literal(path: &str) -> String {
     input
 }
 
+/// Undoes [`literal`].
+pub fn from_literal(input: &str) -> String {
+    let (input, mut is_escaped) = (input.replace(r"{\,}", ","), false);
+    let is_kept = |&c: &char| {
+        is_escaped = !is_escaped && c == '\\';
+        !is_escaped
+    };
+    input.chars().filter(is_kept).collect()
+}
+
 /// Cuts a list at its commas outside braces.
 pub fn split_list(list: &str) -> Vec<&str> {
     let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0usize);

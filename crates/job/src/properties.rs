@@ -11,6 +11,8 @@ use crate::old_names::current_name;
 pub const JOB_NAME: &str = "mapreduce.job.name";
 pub const REDUCERS: &str = "mapreduce.job.reduces";
 pub const TIMEOUT: &str = "mapreduce.task.timeout";
+/// Tells `tabmill check` that the answer may vary.
+pub const ESTIMATE: &str = "tabmill.output.estimate";
 pub const MAPPERS: &str = "mapreduce.job.maps";
 pub const MIN_SPLIT_SIZE: &str = "mapreduce.input.fileinputformat.split.minsize";
 pub const LOCAL_BLOCK_SIZE: &str = "fs.local.block.size";

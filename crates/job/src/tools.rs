@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use bstr::ByteSlice;
 
-use crate::{Job, Shipped, paths};
+use crate::{Command, Job, Shipped, paths};
 
 /// A larger shipped file is data, not a script that calls one of them.
 const MAX_SCRIPT_BYTES: u64 = 256 << 10;
@@ -15,11 +15,21 @@ const MAX_SCRIPT_BYTES: u64 = 256 << 10;
 /// By default a JVM may fill four fifths of its container, which leaves no room for a command.
 const HEAP_SHARE: &str = "mapreduce.job.heap.memory-mb.ratio";
 
+pub fn is_built_in(command: &Command) -> bool {
+    command.program().starts_with("mr-")
+}
+
+/// The shipped files that are small enough to be scripts, with their text.
+pub fn scripts(job: &Job) -> impl Iterator<Item = (&Shipped, Vec<u8>)> {
+    let small = job.files.iter().filter(|file| {
+        fs::metadata(&file.source).is_ok_and(|found| found.len() < MAX_SCRIPT_BYTES)
+    });
+    small.filter_map(|file| Some((file, fs::read(&file.source).ok()?)))
+}
+
 /// Refuses what a cluster would refuse later: a mistyped `mr-*`, or a link that is no URI.
 pub fn check(job: &Job, folder: &Path) -> Result<()> {
-    for program in
-        job.commands().map(|command| command.program()).filter(|name| name.starts_with("mr-"))
-    {
+    for program in job.commands().filter(|command| is_built_in(command)).map(Command::program) {
         let is_found =
             folder.join(program).is_file() || job.shipped().any(|file| file.link == program);
         ensure!(is_found, "`{program}` was not found in {}", folder.display());
@@ -40,12 +50,7 @@ pub fn ship(job: &mut Job, folder: &Path) -> Result<Vec<PathBuf>> {
         let names = words.filter(|word| word.starts_with(b"mr-")).map(|word| word.to_str_lossy());
         names.filter(|name| folder.join(&**name).is_file()).map(String::from).collect()
     };
-    let scripts = job.files.iter().map(|file| Path::new(&file.source));
-    let scripts =
-        scripts.filter(|path| path.metadata().is_ok_and(|file| file.len() < MAX_SCRIPT_BYTES));
-    let in_scripts: BTreeSet<_> =
-        scripts.filter_map(|path| fs::read(path).ok()).flat_map(|text| named_in(&text)).collect();
-
+    let in_scripts: BTreeSet<_> = scripts(job).flat_map(|(_, text)| named_in(&text)).collect();
     let mut names = in_scripts.clone();
     for command in [&mut job.mapper, &mut job.combiner, &mut job.reducer].into_iter().flatten() {
         let in_arguments = named_in(command.words()[1..].join(" ").as_bytes());

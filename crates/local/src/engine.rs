@@ -9,6 +9,7 @@ use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE, REDUCERS};
 use job::{Counters, Engine, Events, InputFile, Job, Properties, paths};
 
 use crate::plan::Plan;
+use crate::trial::Trial;
 use crate::{budget, process};
 
 /// With less than this, a task is over before another has started.
@@ -17,7 +18,7 @@ const MIN_REDUCER_BYTES: u64 = 4 << 20;
 /// Large splits let a mapper combine more. The limit bounds how long one core works alone.
 const MAX_SPLIT_BYTES: u64 = 512 << 20;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Settings {
     /// The most tasks at once. By default, the usable cores.
     pub threads: Option<usize>,
@@ -26,6 +27,9 @@ pub struct Settings {
     /// A folder of executables that commands find before those on `PATH`.
     pub tools: Option<PathBuf>,
     pub task_order: TaskOrder,
+    /// Whether a command that fails may be run again, to find the input to blame.
+    pub finds_bad_record: bool,
+    pub trial: Option<Trial>,
 }
 
 impl Settings {
@@ -59,6 +63,8 @@ pub struct LocalEngine {
     pub(crate) memory: usize,
     pub(crate) tools: Option<PathBuf>,
     pub(crate) task_order: TaskOrder,
+    pub(crate) finds_bad_record: bool,
+    pub(crate) trial: Option<Trial>,
     pub(crate) jobs_begun: AtomicUsize,
 }
 
@@ -71,6 +77,8 @@ impl LocalEngine {
             memory: settings.memory(),
             tools: settings.tools,
             task_order: settings.task_order,
+            finds_bad_record: settings.finds_bad_record,
+            trial: settings.trial,
             jobs_begun: 0.into(),
         }
     }
@@ -113,7 +121,7 @@ impl Engine for LocalEngine {
                 .any(|item| Path::new(program.trim_start_matches("./")).starts_with(&item.link))
                 || paths::find_executable(program, &search_path).is_some()
         };
-        let plan = Plan::new(job)?;
+        let plan = Plan::new(job, self.trial)?;
         let missing = plan.commands().find(|command| !is_found(command.program()));
         missing.map_or(Ok(()), |command| Err(process::not_found(command)))
     }

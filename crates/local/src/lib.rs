@@ -10,6 +10,7 @@
 
 mod archive;
 mod budget;
+mod culprit;
 mod engine;
 mod environment;
 mod input;
@@ -23,6 +24,10 @@ mod schedule;
 mod stage;
 mod streaming;
 mod task;
+mod trial;
 mod workspace;
 
 pub use engine::{LocalEngine, Settings, TaskOrder};
+pub use input::{SAMPLE_BYTES, SAMPLE_FILES};
+pub use process::CommandFailed;
+pub use trial::{Trial, ValueOrder};

@@ -8,6 +8,7 @@ use crate::part::Part;
 use crate::stage::{Input, Output};
 use crate::streaming::{Order, Pair, Role};
 use crate::task::Task;
+use crate::trial::Held;
 
 /// The task of a job with no reducers.
 pub fn to_part(task: &Task) -> Result<()> {
@@ -62,7 +63,13 @@ impl MapOutput<'_, '_> {
             None => self.sorter.spill()?,
             Some(combiner) => self.sorter.spill_through(|sorted, run| {
                 let mut output = Combined { order, run, scratch: Vec::new(), last_key: Vec::new(), is_sorted: true, count: 0 };
-                combiner.run(task, Spill { order, sorted }, &mut output)?;
+                if task.shared.plan.trial.is_some_and(|trial| trial.combiner_runs > 1) {
+                    let mut once = Held::default();
+                    combiner.run(task, Spill { order, sorted }, &mut once)?;
+                    combiner.run(task, once, &mut output)?;
+                } else {
+                    combiner.run(task, Spill { order, sorted }, &mut output)?;
+                }
                 task.count_records(Role::Combiner, "output", output.count);
                 if !output.is_sorted {
                     task.shared.warn_once(

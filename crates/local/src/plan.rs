@@ -3,12 +3,15 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use job::properties::{MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS, TIMEOUT};
+use job::properties::{
+    ESTIMATE, MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS, TIMEOUT,
+};
 use job::{Codec, Command, Job, Properties, TaskId};
 
 use crate::input::Format;
 use crate::stage::Stage;
 use crate::streaming::{self, Class, Cut, Join, Order, Partitioner, Role, Step};
+use crate::trial::Trial;
 
 const HINTS: [&str; 4] =
     ["tabmill.input.raw", "tabmill.input.packed", "tabmill.input.framed", "tabmill.output.direct"];
@@ -30,6 +33,7 @@ pub struct Plan<'a> {
     pub codec: Option<Codec>,
     pub tolerance: Tolerance,
     pub hints: Hints,
+    pub trial: Option<Trial>,
 }
 
 /// What a command may do without failing its task.
@@ -63,7 +67,7 @@ pub struct Hints {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(job: &'a Job) -> Result<Plan<'a>> {
+    pub fn new(job: &'a Job, trial: Option<Trial>) -> Result<Plan<'a>> {
         let properties = job.properties.expanded()?;
         streaming::refuse_unsupported(job, &properties)?;
         let (reducers, most) = (properties.parsed(REDUCERS)?.unwrap_or(1), shuffle::MAX_PARTITIONS);
@@ -76,10 +80,11 @@ impl<'a> Plan<'a> {
             anyhow::Ok(Stage { role, step, input, output: Cut::new(&properties, REDUCE_OUTPUT)? })
         };
         let reducer = job.reducer.as_ref().filter(|_| reducers > 0);
-        let combiner = Step::combiner(job, &properties)?.filter(|_| reducers > 0);
+        let combiner = Step::combiner(job, &properties)?
+            .filter(|_| reducers > 0 && trial.is_none_or(|trial| trial.combiner_runs > 0));
         let keys_are_offsets = reducers > 0 && passes_offsets(&mapper, &format);
         let [raw_input, packed_input, framed_input, direct_output] =
-            HINTS.map(|name| properties.flag(name) == Some(true));
+            HINTS.map(|name| trial.is_none() && properties.flag(name) == Some(true));
         let attempts = |kind| {
             anyhow::Ok(properties.parsed(&format!("mapreduce.{kind}.maxattempts"))?.unwrap_or(1))
         };
@@ -117,6 +122,7 @@ impl<'a> Plan<'a> {
                 framed_input,
                 direct_output,
             },
+            trial,
             mapper,
             format,
             properties,
@@ -138,7 +144,9 @@ impl<'a> Plan<'a> {
 
     pub fn warnings(&self) -> Vec<String> {
         let names = self.properties.iter().map(|(name, _)| name);
-        let unknown = names.filter(|name| name.starts_with("tabmill.") && !HINTS.contains(name));
+        let unknown = names.filter(|name| {
+            name.starts_with("tabmill.") && !HINTS.contains(name) && *name != ESTIMATE
+        });
         let unknown =
             unknown.map(|name| format!("{name} is no hint; the hints are {}", HINTS.join(", ")));
         job::traps::in_properties(self.job).into_iter().chain(unknown).collect()

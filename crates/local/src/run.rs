@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use job::{BadPath, Counters, Event, Events, Job, PendingOutput, paths, sync_folder};
@@ -27,10 +28,18 @@ pub struct Shared<'a> {
     pub output: PathBuf,
     /// The part of Hadoop's identifiers that all tasks share, such as `local123_0001`.
     pub job_id: String,
+    /// When to give up, if commands are being run again to find a bad record.
+    pub deadline: Option<Instant>,
     warned: Mutex<BTreeSet<String>>,
 }
 
-impl Shared<'_> {
+impl<'a> Shared<'a> {
+    pub fn for_replay(&self, events: &'a dyn Events, deadline: Instant) -> Shared<'a> {
+        let (children, warned) = Default::default();
+        let (output, job_id) = (self.output.clone(), self.job_id.clone());
+        Shared { events, children, output, job_id, deadline: Some(deadline), warned, ..*self }
+    }
+
     pub fn warn_once(&self, warning: &str) {
         if self.warned.lock().unwrap().insert(warning.to_owned()) {
             self.events.send(Event::Warning(warning));
@@ -39,12 +48,12 @@ impl Shared<'_> {
 }
 
 pub fn run_job(engine: &LocalEngine, job: &Job, events: &dyn Events) -> Result<Counters> {
-    let plan = Plan::new(job)?;
+    let plan = Plan::new(job, engine.trial)?;
     let workspace = Workspace::new(engine, job)?;
     let destination = Path::new(paths::local(&job.output)?);
     let problem = || format!("the output folder {} already exists; remove it first", job.output);
     ensure!(destination.symlink_metadata().is_err(), BadPath(problem()));
-    let mut splits = input::splits(&plan)?;
+    let mut splits = input::splits(&plan, events)?;
     if engine.task_order == TaskOrder::LongestFirst {
         splits.sort_by_key(|split| std::cmp::Reverse(split.len()));
     }
@@ -62,6 +71,7 @@ pub fn run_job(engine: &LocalEngine, job: &Job, events: &dyn Events) -> Result<C
             std::process::id(),
             engine.jobs_begun.fetch_add(1, Ordering::Relaxed) + 1
         ),
+        deadline: None,
         warned: Mutex::default(),
     };
     plan.warnings().iter().for_each(|warning| shared.warn_once(warning));

@@ -4,15 +4,19 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Error, Result, ensure};
 use job::{Counters, Event, TaskId};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use shuffle::{Segment, Sorter, Store};
 
 use crate::budget::{self, Share};
+use crate::culprit::{self, Units};
 use crate::engine::LocalEngine;
-use crate::input::Split;
+use crate::input::{Split, SplitInput};
+use crate::process::CommandFailed;
+use crate::reduce::Partition;
 use crate::run::Shared;
+use crate::stage::Stage;
 use crate::task::Task;
 use crate::{map, reduce};
 
@@ -30,7 +34,9 @@ impl<'a> Scheduler<'a> {
         let scheduler = Scheduler { engine, shared, pool, counters: Mutex::default() };
         let sizes: Vec<_> = shared.splits.iter().map(Split::len).collect();
         if shared.plan.reducers == 0 {
-            scheduler.each_task(&sizes, TaskId::Map, |_| (), |(), task| map::to_part(task))?;
+            scheduler
+                .each_task(&sizes, TaskId::Map, |_| (), |(), task| map::to_part(task))
+                .map_err(|error| scheduler.blame_line(error))?;
         } else {
             scheduler.map_and_reduce(&sizes)?;
         }
@@ -48,25 +54,75 @@ impl<'a> Scheduler<'a> {
         let sorter = |share: Share| {
             Sorter::new(&store, plan.reducers, share.shuffle.min(most)).parallel(cores_are_idle)
         };
-        let runs =
-            self.each_task(sizes, TaskId::Map, sorter, |sorter, task| map::to_runs(task, sorter))?;
+        let runs = self
+            .each_task(sizes, TaskId::Map, sorter, |sorter, task| map::to_runs(task, sorter))
+            .map_err(|error| self.blame_line(error))?;
         let partitions = shuffle::by_partition(runs.iter().flatten(), plan.reducers);
         let sizes: Vec<_> = partitions
             .iter()
             .map(|segments| segments.iter().map(Segment::stored_bytes).sum())
             .collect();
+        let memory = self.share(sizes.len()).shuffle;
+        let input = |number: usize| Partition {
+            plan,
+            store: &store,
+            segments: &partitions[number],
+            memory,
+        };
         self.each_task(
             &sizes,
             TaskId::Reduce,
             |_| (),
-            |(), task| reduce::to_part(task, &store, &partitions[task.number()]),
-        )?;
+            |(), task| reduce::to_part(task, input(task.number())),
+        )
+        .map_err(|error| self.blame(error, &plan.reducer, input))?;
         self.counters.lock().unwrap().add(
             Counters::FRAMEWORK,
             Counters::SPILLED_BYTES,
             store.spilled_bytes() as i64,
         );
         Ok(())
+    }
+
+    fn blame_line(&self, error: Error) -> Error {
+        let Shared { plan, splits, .. } = self.shared;
+        self.blame(error, &plan.mapper, |number| SplitInput { plan, split: &splits[number] })
+    }
+
+    /// Adds to the failure of a user's command what in its input causes it, or how to find out.
+    fn blame<U: Units>(
+        &self,
+        mut error: Error,
+        stage: &Stage,
+        input: impl Fn(usize) -> U,
+    ) -> Error {
+        let failed = error.downcast_mut::<CommandFailed>();
+        if let Some(failed) =
+            failed.filter(|failed| failed.role == stage.role && !failed.is_built_in)
+        {
+            let search = || {
+                culprit::find(
+                    self.shared,
+                    stage,
+                    failed.task,
+                    self.share(1),
+                    &input(failed.task.parts().1),
+                )
+            };
+            let addition = match self.engine.finds_bad_record.then(search) {
+                None => format!(
+                    "\n  --find-bad-record runs it again on ever less input, to find the {} to blame",
+                    U::NOUN
+                ),
+                Some(found) => found.unwrap_or_else(|error| format!("\n  search:  {error:#}")),
+            };
+            failed.message += &addition;
+        }
+        error
+    }
+
+    fn share(&self, tasks: usize) -> Share {
+        budget::share(self.engine.memory, self.slots(tasks))
     }
 
     fn slots(&self, tasks: usize) -> usize {
@@ -85,7 +141,7 @@ impl<'a> Scheduler<'a> {
     ) -> Result<Vec<T>> {
         self.shared.events.send(Event::PhaseStarted { id, sizes });
         let slots = self.slots(sizes.len());
-        let share = budget::share(self.engine.memory, slots);
+        let share = self.share(sizes.len());
         let (next, failure) = (AtomicUsize::new(0), Mutex::new(None));
         // Threads that get no slot return at once, and are then free to help a parallel sort.
         let by_slot = self.pool.broadcast(|thread| {

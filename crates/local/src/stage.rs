@@ -25,6 +25,11 @@ pub trait Input: Send + Sized {
     /// Gives `visit` each pair, after the bytes that it was sorted by.
     fn each(self, visit: impl FnMut(&[u8], Pair) -> Result<()>) -> Result<u64>;
 
+    /// Whether `feed` may pass lines on without counting them.
+    fn is_unseen(&self) -> bool {
+        false
+    }
+
     fn feed(self, join: &Join, stdin: &mut Stdin) -> Result<u64> {
         feed_pairs(self, join, stdin)
     }
@@ -69,10 +74,16 @@ impl Stage<'_> {
                     .with_context(|| format!("the {} of {} failed", self.role, task.id))?;
             }
             Step::Command(command) => {
-                let process = Process { task, role: self.role, command };
-                let feed =
-                    |stdin: &mut Stdin| input.feed(&self.input, stdin).map(|fed| count = fed);
-                match output.direct(&self.output)? {
+                let file = output.direct(&self.output)?;
+                let unseen = [input.is_unseen(), file.is_some()]
+                    .map(|is_unseen| is_unseen && job::tools::is_built_in(command));
+                let process = Process { task, role: self.role, command, unseen };
+                let feed = |stdin: &mut Stdin| {
+                    input
+                        .feed(&self.input, stdin)
+                        .map(|fed| count = if unseen[0] { 0 } else { fed })
+                };
+                match file {
                     Some(file) => process.run(feed, Sink::File(file))?,
                     None => process
                         .run(feed, Sink::Lines(&mut |lines| output.lines(lines, &self.output)))?,

@@ -63,8 +63,7 @@ impl<'a> Task<'a> {
     }
 
     pub fn number(&self) -> usize {
-        let (TaskId::Map(number) | TaskId::Reduce(number)) = self.id;
-        number
+        self.id.parts().1
     }
 
     /// Adds to one of the counters that Hadoop keeps by itself.
@@ -72,10 +71,8 @@ impl<'a> Task<'a> {
         self.counters.lock().unwrap().add(Counters::FRAMEWORK, name, amount as i64);
     }
 
-    /// Records that a hint let pass unseen count as 0.
     pub fn count_records(&self, role: Role, direction: &str, amount: u64) {
-        let stage = ["Map", "Combine", "Reduce"][role as usize];
-        self.count(&format!("{stage} {direction} records"), amount);
+        self.count(&role.counter(direction), amount);
     }
 
     /// A command, ready to start in the task's folder with the task's environment.
@@ -91,7 +88,10 @@ impl<'a> Task<'a> {
         let memory = if role == Role::Combiner { self.share.combiner } else { self.share.command };
         command.env(MEMORY_VARIABLE, memory.to_string());
         command.env_remove(frames::VARIABLE);
-        if role == Role::Mapper && self.shared.plan.hints.framed_input {
+        if role == Role::Mapper
+            && self.shared.plan.hints.framed_input
+            && self.shared.deadline.is_none()
+        {
             command.env(frames::VARIABLE, "1");
         }
         command.env("PWD", &folder).env("PATH", &self.shared.workspace.search_path);

@@ -17,15 +17,21 @@ impl Sketch {
         self.get().update_value(raw_bytes::from_slice(key));
     }
 
+    /// With a checksum, since the library trusts what it reads and may panic at damaged registers.
     pub fn write_text(&self, into: &mut Vec<u8>) {
-        self.0
-            .iter()
-            .for_each(|union| into.extend(BASE64.encode(union.serialize(HllType::Hll4)).bytes()));
+        if let Some(union) = &self.0 {
+            let mut bytes = union.serialize(HllType::Hll4);
+            bytes.extend(checksum(&bytes));
+            into.extend(BASE64.encode(bytes).bytes());
+        }
     }
 
     pub fn merge_text(&mut self, text: &[u8]) -> Option<()> {
         if !text.is_empty() {
-            self.get().update(&HllSketch::deserialize(&BASE64.decode(text).ok()?).ok()?);
+            let decoded = BASE64.decode(text).ok()?;
+            let (bytes, _) =
+                decoded.split_last_chunk().filter(|(bytes, sum)| checksum(bytes) == **sum)?;
+            self.get().update(&HllSketch::deserialize(bytes).ok()?);
         }
         Some(())
     }
@@ -45,4 +51,8 @@ impl Sketch {
             Box::new(HllUnion::new(REGISTERS_LOG).expect("the size is in range"))
         })
     }
+}
+
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    (xxhash_rust::xxh3::xxh3_64(bytes) as u32).to_le_bytes()
 }

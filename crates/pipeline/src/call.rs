@@ -93,8 +93,15 @@ impl<'a> Call<'a> {
                 }
             }
         }
-        let destination =
-            |folder: &PathBuf| Destination::new(folder, options.overwrite, inputs.files(), storage);
+        let destination = |folder: &PathBuf| {
+            Destination::new(
+                folder,
+                options.overwrite,
+                pipeline.beside.keys().cloned().collect(),
+                inputs.files(),
+                storage,
+            )
+        };
         let destination = options.output.as_ref().map(destination).transpose()?;
         let (staged, steps) = (Vec::new(), Vec::new());
         Ok(Call {
@@ -153,7 +160,13 @@ impl<'a> Call<'a> {
             ensure!(!is_inside, "--keep must name a folder outside that of -o");
         }
         for step in &self.steps {
-            let checked = engine.check(&step.job(&self.scope, "/")?);
+            let job = step.job(&self.scope, "/")?;
+            for (destination, file) in
+                self.destination.iter().flat_map(|to| job.shipped().map(move |file| (to, file)))
+            {
+                destination.spare(file.source.as_ref())?;
+            }
+            let checked = engine.check(&job);
             checked
                 .map_err(|error| step.source.error(&["jobs", &step.name], format!("{error:#}")))?;
             self.rounds(step)?;
@@ -178,7 +191,9 @@ impl<'a> Call<'a> {
 
     /// Whether it takes an earlier job to tell if this one runs.
     pub(crate) fn depends_on_jobs(&self, step: &Step) -> bool {
-        step.when.iter().flat_map(|when| when.names()).any(|name| self.pipeline.is_from_job(name))
+        let may_run =
+            |name: &str| self.steps.iter().any(|step| name.split('.').next() == Some(&step.name));
+        step.when.iter().flat_map(|when| when.names()).any(may_run)
     }
 
     pub(crate) fn is_wanted(&self, step: &Step) -> Result<bool> {

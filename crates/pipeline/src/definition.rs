@@ -86,11 +86,6 @@ impl Pipeline {
     pub fn load(name: &str) -> Result<Pipeline> {
         checker::check(&layers::load(name)?)
     }
-
-    /// Whether `name` has a value only once some job has run.
-    pub(crate) fn is_from_job(&self, name: &str) -> bool {
-        self.steps.iter().any(|step| name.split('.').next() == Some(&step.name))
-    }
 }
 
 impl LocalCommand {

@@ -8,7 +8,7 @@ use job::{glob, paths};
 
 use crate::call::Call;
 use crate::definition::Step;
-use crate::destination::{Destination, Pending};
+use crate::destination::{Destination, KEPT, Pending};
 use crate::print;
 
 impl Call<'_> {
@@ -47,7 +47,15 @@ impl Call<'_> {
     /// Where `--keep` puts this job's output.
     pub(crate) fn place_to_keep(&self, step: &Step) -> Result<Option<Destination>> {
         let place = |folder: &PathBuf| {
-            Destination::new(&folder.join(&step.name), true, self.inputs.files(), None)
+            let (folder, beside) =
+                (folder.join(&step.name), self.pipeline.beside.keys().cloned().collect());
+            Destination::new(
+                &folder,
+                self.options.overwrite || folder.join(KEPT).exists(),
+                beside,
+                self.inputs.files(),
+                None,
+            )
         };
         self.options.keep.as_ref().map(place).transpose().context("cannot use --keep")
     }
@@ -57,7 +65,18 @@ impl Call<'_> {
         let pending = destination.prepare(None)?;
         let copy = format!("{}/result", pending.holder()?);
         self.copy_output(output, Path::new(&copy), copy_file)?;
+        write_lines(&Path::new(&copy).join(KEPT), &[""; 0])?;
         destination.commit(pending, &copy)
+    }
+
+    /// Only at the end is it known which job's output the `beside` files describe.
+    pub(crate) fn describe_kept(&self, step: &Step) -> Result<()> {
+        let Some(folder) = self.options.keep.as_ref().map(|folder| folder.join(&step.name)) else {
+            return Ok(());
+        };
+        self.beside()?
+            .into_iter()
+            .try_for_each(|(name, lines)| write_lines(&folder.join(name), &lines).map(drop))
     }
 
     fn copy_output(&self, output: &str, to: &Path, copy: Copy) -> Result<()> {

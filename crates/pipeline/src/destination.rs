@@ -9,6 +9,8 @@ use job::{InputFile, PendingOutput, RemoteFolder, Storage, cleanup, glob, paths}
 pub struct Destination {
     pub folder: PathBuf,
     replaces: bool,
+    /// What the pipeline puts beside its parts.
+    beside: Vec<String>,
 }
 
 /// A hidden place beside the destination, from where one rename makes the result appear.
@@ -22,6 +24,7 @@ impl Destination {
     pub fn new<'a>(
         folder: &Path,
         overwrite: bool,
+        beside: Vec<String>,
         inputs: impl Iterator<Item = &'a InputFile>,
         storage: Option<&dyn Storage>,
     ) -> Result<Destination> {
@@ -32,32 +35,29 @@ impl Destination {
             paths::remote(folder).is_some_and(|uri| uri.contains(['*', '?', '[', '{', '\\']));
         ensure!(!is_glob, "Hadoop would take the output {name} for a glob; choose a plainer name");
         let Some(contents) = contents(folder, storage)? else {
-            return Ok(Destination { folder: folder.to_owned(), replaces: false });
+            return Ok(Destination { folder: folder.to_owned(), replaces: false, beside });
         };
         ensure!(
             overwrite,
             "the output folder {name} already exists; remove it, or add --overwrite"
         );
-        let is_ours = |path: &PathBuf| {
-            let is_part = path.as_os_str().as_encoded_bytes().starts_with(b"part-");
-            path.components().count() == 1 && (is_part || paths::is_hidden(path))
-        };
+        ensure_is_output(folder, &contents, &beside)?;
+        let folder = if paths::remote(folder).is_some() { folder.to_owned() } else { real(folder) };
+        let destination = Destination { folder, replaces: true, beside };
+        inputs.map(|file| &file.path).try_for_each(|input| destination.spare(input))?;
+        Ok(destination)
+    }
+
+    /// Refuses to replace a folder that holds this file.
+    pub fn spare(&self, file: &Path) -> Result<()> {
+        let is_inside = self.replaces && real(file).starts_with(real(&self.folder));
         ensure!(
-            contents.iter().all(is_ours)
-                && (contents.is_empty() || contents.iter().any(|path| path == "_SUCCESS")),
-            "{name} does not look like a job's output, so --overwrite will not replace it"
+            !is_inside,
+            "{} holds the input {}, so it will not be replaced",
+            self.folder.display(),
+            file.display()
         );
-        let real_folder = real(folder);
-        for input in inputs.map(|file| &file.path) {
-            if real(input).starts_with(&real_folder) {
-                bail!(
-                    "{name} holds the input {}, so --overwrite will not replace it",
-                    input.display()
-                );
-            }
-        }
-        let folder = if paths::remote(folder).is_some() { folder.to_owned() } else { real_folder };
-        Ok(Destination { folder, replaces: true })
+        Ok(())
     }
 
     pub fn prepare<'a>(&self, storage: Option<&'a dyn Storage>) -> Result<Pending<'a>> {
@@ -71,6 +71,9 @@ impl Destination {
     /// Moves `result`, a folder in the pending place, to the destination.
     pub fn commit(&self, pending: Pending, result: &str) -> Result<()> {
         if let Pending::Local(_) = pending {
+            if let Some(contents) = contents(&self.folder, None)?.filter(|_| self.replaces) {
+                ensure_is_output(&self.folder, &contents, &self.beside)?;
+            }
             make_durable(Path::new(result))
                 .with_context(|| format!("cannot write {}", self.folder.display()))?;
         }
@@ -100,6 +103,36 @@ impl Pending<'_> {
             Pending::Remote(holder, _) => Ok(&holder.uri),
         }
     }
+}
+
+/// Marks a folder that `--keep` made, and so may replace.
+pub const KEPT: &str = "_kept";
+
+fn ensure_is_output(folder: &Path, contents: &[PathBuf], beside: &[String]) -> Result<()> {
+    let is_ours = |path: &&PathBuf| {
+        let name = path.to_string_lossy();
+        let number =
+            name.strip_prefix("part-").map(|rest| rest.trim_start_matches(['m', 'r', '-']));
+        let is_part = number.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        let is_known = ["_SUCCESS", "_columns", KEPT, ".DS_Store"].contains(&&*name)
+            || beside.iter().any(|known| *known == name);
+        !name.contains('/')
+            && (is_part || is_known || name.starts_with('.') && name.ends_with(".crc"))
+    };
+    let reason = match contents.iter().find(|path| !is_ours(path)) {
+        Some(stranger) => format!(
+            "it holds {}",
+            if stranger == "" { "no parts".into() } else { stranger.to_string_lossy() }
+        ),
+        None if contents.is_empty() || contents.iter().any(|path| path == "_SUCCESS") => {
+            return Ok(());
+        }
+        None => "it has no _SUCCESS".to_owned(),
+    };
+    bail!(
+        "{} does not look like a job's output, since {reason}; remove it yourself, or choose another name",
+        folder.display()
+    )
 }
 
 /// Also renews `_SUCCESS`, whose time tells make that the result is newer than its inputs.

@@ -3,11 +3,12 @@
 use std::fmt;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(
     deny_unknown_fields,
     rename_all = "kebab-case",
@@ -39,15 +40,17 @@ pub struct Document {
     pub print: Option<String>,
 }
 
-#[derive(Deserialize, Clone)]
+#[derive(Deserialize, JsonSchema, Clone)]
 #[serde(deny_unknown_fields, expecting = "a parameter, such as `{ type: int, default: 10 }`")]
 pub struct Param {
     #[serde(rename = "type")]
     pub kind: Kind,
     #[serde(default)]
     pub help: String,
+    #[schemars(with = "Option<Scalar>")]
     pub default: Option<String>,
     #[serde(default)]
+    #[schemars(with = "Vec<Scalar>")]
     pub choices: Vec<String>,
     pub min: Option<i64>,
     /// By default, a parameter with no default is required if some `$(name)` uses it.
@@ -57,7 +60,7 @@ pub struct Param {
     pub repeats: bool,
 }
 
-#[derive(Deserialize, Clone, Copy, PartialEq)]
+#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Path,
@@ -66,23 +69,29 @@ pub enum Kind {
     Flag,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(
     deny_unknown_fields,
     rename_all = "kebab-case",
     expecting = "a job: a map with the keys `input` and `mapper`"
 )]
 pub struct JobEntry {
+    /// An INPUT, a `$(parameter)` or a `$(job)`, or a list of them.
     pub input: List,
+    /// A command, run without a shell.
     pub mapper: String,
     pub combiner: Option<String>,
+    /// Without one, the job is map-only.
     pub reducer: Option<String>,
+    #[schemars(with = "Option<Scalar>")]
     pub reducers: Option<String>,
     #[serde(default)]
     pub files: List,
     #[serde(default)]
+    #[schemars(with = "IndexMap<String, Scalar>")]
     pub env: IndexMap<String, String>,
     #[serde(default)]
+    #[schemars(with = "IndexMap<String, Scalar>")]
     pub conf: IndexMap<String, String>,
     pub shuffle: Option<Shuffle>,
     /// A comparison. The job is skipped unless it holds.
@@ -93,30 +102,33 @@ pub struct JobEntry {
     pub repeat: Option<RepeatEntry>,
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, JsonSchema, Default)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a map of job keys")]
 pub struct Shared {
     pub shuffle: Option<Shuffle>,
     #[serde(default)]
+    #[schemars(with = "IndexMap<String, Scalar>")]
     pub env: IndexMap<String, String>,
     #[serde(default)]
+    #[schemars(with = "IndexMap<String, Scalar>")]
     pub conf: IndexMap<String, String>,
     #[serde(default)]
     pub fail_if: IndexMap<String, String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a loop, such as `{ until: $(this.left) = 0, limit: 9 }`")]
 pub struct RepeatEntry {
     /// A comparison that ends the loop. If it never holds, the run fails.
     pub until: Option<String>,
     /// The most rounds.
+    #[schemars(with = "Scalar")]
     pub limit: String,
     /// The job whose output is `$(previous)` in the first round.
     pub from: Option<String>,
 }
 
-#[derive(Deserialize, Clone, Copy, Default, PartialEq)]
+#[derive(Deserialize, JsonSchema, Clone, Copy, Default, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum Shuffle {
     /// By the text before the first tab, as Hadoop does by default.
@@ -126,8 +138,37 @@ pub enum Shuffle {
     Lines,
 }
 
+/// Text, which YAML may write as a number or a truth value.
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only for the schema")]
+enum Scalar {
+    Text(String),
+    Number(f64),
+    Flag(bool),
+}
+
+/// A name, or a list of names.
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only for the schema")]
+enum Names {
+    One(String),
+    Many(Vec<String>),
+}
+
+/// The JSON Schema of a pipeline file.
+pub fn schema() -> String {
+    let mut schema = schemars::generate::SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<Document>();
+    schema.insert("title".into(), "A Tabmill pipeline".into());
+    format!("{:#}\n", schema.to_value())
+}
+
 /// A list, which may be written as its only item.
-#[derive(Default)]
+#[derive(Default, JsonSchema)]
+#[schemars(with = "Names")]
 pub struct List(pub Vec<String>);
 
 impl<'de> Deserialize<'de> for List {

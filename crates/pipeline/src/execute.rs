@@ -2,10 +2,10 @@
 
 use std::fs;
 use std::hash::Hash;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use job::{Counters, Engine, Event, Events, InputFile, RemoteFolder, paths};
+use job::{Counters, Engine, Event, Events, InputFile, RemoteFolder, Silent, paths};
 
 use crate::call::{Call, WrongCall};
 use crate::definition::{PREVIOUS, Step};
@@ -46,17 +46,38 @@ impl<'a> Call<'a> {
         let is_near =
             |pending: &&Pending| matches!(pending, Pending::Remote(..)) == remote.is_some();
         let last_work = pending.as_ref().filter(is_near).map_or(Ok(work), Pending::holder)?;
-        let result =
+        let (step, result) =
             self.run_steps(&Runner { engine, events, kept: kept.as_ref() }, work, last_work)?;
         self.inputs
             .files()
             .filter(|file| file.uri().is_none())
             .try_for_each(InputFile::ensure_whole)?;
+        is_final.then(|| self.describe_kept(step)).transpose()?;
         self.deliver(result, is_final, pending)?;
         if let Some(kept) = kept.filter(|_| self.options.until.is_none()) {
             fs::remove_dir_all(&kept.folder)?;
         }
         Ok(())
+    }
+
+    /// Runs the jobs in `folder`, and returns that of the result. It may be called again.
+    pub fn rehearse(
+        &mut self,
+        engine: &dyn Engine,
+        reducers: u32,
+        folder: &Path,
+    ) -> Result<PathBuf> {
+        let (scope, folder) = (self.scope.clone(), paths::text(folder)?);
+        self.options.reducers = Some(reducers);
+        let mut run = || {
+            self.settle(|bytes| engine.defaults(bytes), &Silent)?;
+            self.stop_early().and_then(|_| self.check(engine)).context(WrongCall)?;
+            self.import(engine)?;
+            self.run_steps(&Runner { engine, events: &Silent, kept: None }, folder, folder)
+        };
+        let result = run();
+        (self.scope, self.steps) = (scope, Vec::new());
+        result.map(|(_, folder)| folder.into())
     }
 
     /// Drops the jobs after that of `--until`. False if one of them might have given the result.
@@ -83,8 +104,13 @@ impl<'a> Call<'a> {
         Ok(())
     }
 
-    /// Returns the folder of the result.
-    fn run_steps(&mut self, runner: &Runner, work: &str, last_work: &str) -> Result<String> {
+    /// Returns the job that gave the result, and its folder.
+    fn run_steps(
+        &mut self,
+        runner: &Runner,
+        work: &str,
+        last_work: &str,
+    ) -> Result<(&'a Step, String)> {
         let until = self.options.until.clone();
         let rank = |step: &Step| {
             if Some(&step.name) == until.as_ref() { usize::MAX } else { step.position }
@@ -106,9 +132,12 @@ impl<'a> Call<'a> {
             let output = self
                 .run_step(step, folder, runner)
                 .with_context(|| format!("job `{}`", step.name))?;
-            outputs.push((rank(step), output));
+            outputs.push((step, output));
         }
-        Ok(outputs.into_iter().max().context("every job was skipped by its `when`")?.1)
+        outputs
+            .into_iter()
+            .max_by_key(|(step, _)| rank(step))
+            .context("every job was skipped by its `when`")
     }
 
     /// Returns the output of the job's last round.

@@ -8,14 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 use job::glob::{self, Dialect};
-use job::{Codec, InputFile, Storage, list_files, paths};
+use job::{COMPRESSION_RATIO, Codec, InputFile, Storage, list_files, paths};
 use protocol::text::push_escaped;
 
 use crate::lower::Item;
 use crate::staging::{self, STDIN};
-
-/// How much text a compressed byte is taken for, when task counts are chosen.
-const COMPRESSION_RATIO: u64 = 4;
 
 /// The files of all of a run's INPUTs.
 #[derive(Default)]
@@ -86,11 +83,7 @@ impl Inputs {
     /// The file of this name in the same folder, if there is one.
     pub fn beside(&self, found: &Found, name: &OsStr) -> Option<InputFile> {
         let path = found.name.with_file_name(name);
-        (self.hidden.contains(&path) || path.is_file()).then_some(InputFile {
-            path,
-            len: 0,
-            is_regular: true,
-        })
+        (self.hidden.contains(&path) || path.is_file()).then_some(InputFile::new(path, 0))
     }
 
     /// Replaces the files that no engine can read in place by copies, and returns their names.
@@ -113,7 +106,7 @@ impl Inputs {
             // Hadoop needs an input, and a mapper that runs can speak for an empty table.
             let path = scratch.join("empty");
             File::create(&path)?;
-            self.files.insert(path.clone(), InputFile { path, len: 0, is_regular: true });
+            self.files.insert(path.clone(), InputFile::new(path, 0));
         }
         Ok(staged)
     }
@@ -166,7 +159,12 @@ pub fn text_bytes(file: &InputFile) -> u64 {
 
 fn find_local(input: &Path) -> Result<Vec<InputFile>> {
     if input == STDIN {
-        return Ok(vec![InputFile { path: input.to_owned(), len: 0, is_regular: false }]);
+        return Ok(vec![InputFile {
+            path: input.to_owned(),
+            len: 0,
+            is_regular: false,
+            inode: None,
+        }]);
     }
     let matches = match input.to_str() {
         Some(pattern) if input.symlink_metadata().is_err() => {

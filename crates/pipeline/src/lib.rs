@@ -34,5 +34,6 @@ mod template;
 pub use builtin::BUILT_IN;
 pub use call::{Call, Options, WrongCall};
 pub use definition::Pipeline;
+pub use document::schema;
 pub use explain::ClusterScript;
 pub use source::Source;

@@ -7,6 +7,7 @@
 //!
 //! Nothing here outlives a release: the fingerprint covers `tabmill` itself.
 
+use std::collections::BTreeSet;
 use std::fs::{self, DirBuilder, File};
 use std::hash::{Hash, Hasher};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
@@ -96,15 +97,21 @@ impl Fingerprint<'_> {
     pub fn add_job(&mut self, mut job: Job, tools: &Path) -> Result<()> {
         tools::ship(&mut job, tools)?;
         let search_path = paths::search_path(Some(tools))?;
-        for command in job.commands() {
-            let named = command
-                .words()
-                .iter()
-                .map(PathBuf::from)
-                .filter(|path| path.is_absolute() && path.is_file());
-            for path in named.chain(paths::find_executable(command.program(), &search_path)) {
-                self.add_input(&path)?;
-            }
+        let words: Vec<_> = job.commands().flat_map(|command| command.words()).cloned().collect();
+        let arguments =
+            words.iter().map(|word| word.rsplit('=').next().unwrap_or(word)).map(PathBuf::from);
+        let scripts =
+            tools::scripts(&job).map(|(_, text)| String::from_utf8_lossy(&text).into_owned());
+        let texts: Vec<_> = words.iter().cloned().chain(scripts).collect();
+        // Any word of a command or a script may be a program that it runs.
+        let names: BTreeSet<_> = texts
+            .iter()
+            .flat_map(|text| text.split(|c: char| c.is_whitespace() || "|;&()<>'\"`".contains(c)))
+            .collect();
+        let programs =
+            names.into_iter().filter_map(|name| paths::find_executable(name, &search_path));
+        for path in arguments.filter(|path| path.is_absolute() && path.is_file()).chain(programs) {
+            self.add_input(&path)?;
         }
         self.add_input(&std::env::current_exe()?)?;
         for file in job.files.iter_mut().chain(&mut job.archives) {

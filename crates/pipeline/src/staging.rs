@@ -63,7 +63,7 @@ pub fn stage(file: &InputFile, storage: Option<&dyn Storage>, scratch: &Path) ->
         let mut copy = BufWriter::with_capacity(128 << 10, File::create(&path)?);
         let len = io::copy(&mut text, &mut copy)?;
         copy.flush()?;
-        io::Result::Ok(InputFile { path, len, is_regular: true })
+        io::Result::Ok(InputFile::new(path, len))
     };
     stage().map_err(|error| match error.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {

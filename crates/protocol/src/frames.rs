@@ -6,6 +6,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 
+use crate::tally::Tally;
 use crate::{Input, LineReader, task};
 
 /// Set for a mapper whose stdin is framed.
@@ -28,6 +29,7 @@ pub fn each_file<E: From<io::Error>>(
     let left = if is_framed { 0 } else { u64::MAX };
     let mut text =
         LineReader::new(Frames { source: BufReader::new(input.source()), left, next_file: None });
+    text.tally = Tally::Input.if_wanted();
     if !is_framed {
         if !task::under_engine() {
             text.drop_bom();

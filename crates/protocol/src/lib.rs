@@ -24,6 +24,8 @@ mod output;
 pub mod prefetch;
 pub mod report;
 mod run;
+#[doc(hidden)]
+pub mod tally;
 pub mod task;
 #[doc(hidden)]
 pub mod text;

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use memchr::{memchr, memrchr2};
 
+use crate::tally::Tally;
+
 /// The longest line that a [`LineReader`] holds. A longer one is an error.
 pub const MAX_LINE_BYTES: usize = 256 << 20;
 
@@ -30,6 +32,7 @@ pub struct LineReader<R> {
     line_number: u64,
     drop_bom: bool,
     exhausted: bool,
+    pub(crate) tally: Option<Tally>,
 }
 
 impl<R: Read> LineReader<R> {
@@ -50,6 +53,7 @@ impl<R: Read> LineReader<R> {
             line_number: 0,
             drop_bom: false,
             exhausted: false,
+            tally: None,
         }
     }
 
@@ -170,6 +174,7 @@ impl<R: Read> LineReader<R> {
         let has_bom = std::mem::take(&mut self.drop_bom) && self.buffer[..end].starts_with(BOM);
         self.ready = if has_bom { BOM.len() } else { 0 }..end;
         self.partial = end..filled;
+        self.tally.inspect(|tally| tally.add(&self.buffer[..end]));
         Ok(!self.ready.is_empty())
     }
 

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::os::fd::AsFd;
 
+use crate::tally::Tally;
+
 const BUFFER_BYTES: usize = 128 << 10;
 
 /// Stdout with a large buffer. Rust's own takes a lock and flushes at every line.
@@ -12,12 +14,16 @@ pub struct Output(BufWriter<Stdout>);
 struct Stdout {
     file: File,
     reader_left: bool,
+    tally: Option<Tally>,
 }
 
 impl Output {
     pub(crate) fn stdout() -> io::Result<Output> {
         let file = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-        Ok(Output(BufWriter::with_capacity(BUFFER_BYTES, Stdout { file, reader_left: false })))
+        Ok(Output(BufWriter::with_capacity(
+            BUFFER_BYTES,
+            Stdout { file, reader_left: false, tally: Tally::Output.if_wanted() },
+        )))
     }
 
     /// Whether a write found that nobody reads any more, as under `| head`.
@@ -80,7 +86,9 @@ impl Stdout {
 
 impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes).map_err(|error| self.explain(error))
+        let count = self.file.write(bytes).map_err(|error| self.explain(error))?;
+        self.tally.inspect(|tally| tally.add(&bytes[..count]));
+        Ok(count)
     }
 
     fn flush(&mut self) -> io::Result<()> {

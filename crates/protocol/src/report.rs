@@ -2,6 +2,10 @@
 
 use std::io::{self, Write};
 
+/// The group of the counters that only steer a built-in pipeline.
+#[doc(hidden)]
+pub const STEERING: &str = "Tabmill";
+
 /// Adds `amount` to a counter of the job. Each call writes a line, so total in a variable first.
 ///
 /// Hadoop ignores a counter whose names hold a comma, so commas become semicolons.

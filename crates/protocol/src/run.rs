@@ -5,6 +5,7 @@ use std::io::{self, StdinLock, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::tally::{self, Tally};
 use crate::{LineReader, Output, heartbeat, task};
 
 /// A task's stdin.
@@ -22,6 +23,7 @@ pub fn run<E: Into<Failure>>(
 ) -> ExitCode {
     run_without_input(|output| -> Result<(), Failure> {
         let mut input = LineReader::new(io::stdin().lock());
+        input.tally = Tally::Input.if_wanted();
         if task::under_engine() {
             heartbeat::start()?;
         } else {
@@ -31,6 +33,7 @@ pub fn run<E: Into<Failure>>(
         work(&mut input, output).map_err(Into::into)?;
         output.flush()?;
         io::copy(&mut input.into_inner(), &mut io::sink())?;
+        tally::report();
         Ok(())
     })
 }

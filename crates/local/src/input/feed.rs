@@ -7,18 +7,22 @@ use std::os::unix::fs::FileExt;
 
 use anyhow::{Context, Result, ensure};
 use job::Codec;
+use protocol::text::excerpt;
 use protocol::{BOM, LineReader, frames};
 
 use super::Format;
 use super::bounds::record_bounds;
 use super::bzip2::Blocks;
 use super::records::Ending;
+use super::sample;
 use super::splits::{Slice, Split};
+use crate::culprit::{Units, Visit};
 use crate::plan::Plan;
 use crate::process::Stdin;
 use crate::stage::{Input, feed_pairs};
 use crate::streaming::{Join, Pair, PairExt};
 
+#[derive(Clone, Copy)]
 pub struct SplitInput<'a> {
     pub plan: &'a Plan<'a>,
     pub split: &'a Split,
@@ -28,7 +32,7 @@ impl Input for SplitInput<'_> {
     fn each(self, mut visit: impl FnMut(&[u8], Pair) -> Result<()>) -> Result<u64> {
         let mut scratch = Vec::new();
         self.each_slice(|slice| {
-            each_record(slice, self.ending(), |offset, record| {
+            self.each_record(slice, |offset, record| {
                 let pair = match &self.plan.format {
                     Format::KeyValue(cut) => cut.pair(record, &mut scratch),
                     _ => Pair::join(
@@ -40,6 +44,10 @@ impl Input for SplitInput<'_> {
                 visit(pair.key(), pair)
             })
         })
+    }
+
+    fn is_unseen(&self) -> bool {
+        self.plan.hints.raw_input
     }
 
     /// By default a mapper gets the file's own lines, so they need not be taken apart.
@@ -64,7 +72,7 @@ impl Input for SplitInput<'_> {
             return feed_pairs(self, join, stdin);
         }
         self.each_slice(|slice| match (Codec::of(&slice.file.path), self.plan.hints.raw_input) {
-            (Some(_), is_raw) => copy(Codec::open(&slice.file.path)?, true, ending, is_raw, stdin),
+            (Some(_), is_raw) => copy(self.unpack(slice)?, true, ending, is_raw, stdin),
             (None, false) => within_bounds(slice, ending, |bytes, start| {
                 copy(bytes, start == 0, ending, false, stdin)
             }),
@@ -80,11 +88,86 @@ impl SplitInput<'_> {
         self.plan.delimiter.as_deref().map_or(Ending::Line, Ending::Delimiter)
     }
 
+    /// Gives `visit` each record after its offset, and returns their number.
+    fn each_record(
+        &self,
+        slice: &Slice,
+        mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
+    ) -> Result<u64> {
+        let (ending, owned) = (self.ending(), Cell::new(u64::MAX));
+        let mut read = |source: &mut dyn Read, start: u64, starts_midway: bool| {
+            let mut count = 0;
+            ending.each_record(&mut LineReader::new(source), |offset, record| {
+                if offset > 0 && offset - ending.lead() >= owned.get() {
+                    return Ok(false);
+                }
+                match (start + offset, record.strip_prefix(BOM)) {
+                    _ if offset == 0 && starts_midway => return Ok(true),
+                    // A file of nothing but the mark is empty.
+                    (0, Some([])) if slice.file.len == BOM.len() as u64 => return Ok(true),
+                    (0, Some(rest)) => visit(0, rest)?,
+                    (offset, _) => visit(offset, record)?,
+                }
+                count += 1;
+                Ok(true)
+            })?;
+            Ok(count)
+        };
+        let Slice { file, range } = slice;
+        match Codec::of(&file.path) {
+            None => within_bounds(slice, ending, |bytes, start| read(bytes, start, false)),
+            Some(_) if is_part_of_bzip2(slice) => {
+                let blocks = Blocks::open(File::open(&file.path)?, range.clone(), &owned)?;
+                blocks.map_or(Ok(0), |mut blocks| read(&mut blocks, range.start, range.start > 0))
+            }
+            Some(_) => read(&mut self.unpack(slice)?, 0, false),
+        }
+    }
+
+    /// The text of a compressed file.
+    fn unpack(&self, slice: &Slice) -> io::Result<Box<dyn Read + Send>> {
+        match self.plan.trial {
+            Some(_) => Ok(Box::new(io::Cursor::new(sample::head(&slice.file.path)?.0))),
+            None => Codec::open(&slice.file.path),
+        }
+    }
+
     fn each_slice(&self, mut read: impl FnMut(&Slice) -> Result<u64>) -> Result<u64> {
         let read = |slice: &Slice| {
             read(slice).with_context(|| format!("cannot read {}", slice.file.path.display()))
         };
         self.split.slices.iter().map(read).sum()
+    }
+}
+
+impl Units for SplitInput<'_> {
+    const NOUN: &'static str = "line";
+
+    fn each(&self, visit: Visit) -> Result<()> {
+        let mut numbers = 0..;
+        Input::each(*self, |_, pair| visit(numbers.next().unwrap_or_default(), pair)).map(drop)
+    }
+
+    fn describe(&self, mut unit: u64, pair: Pair) -> Result<String> {
+        let count = |slice: &Slice| self.each_record(slice, |_, _| Ok(()));
+        for slice in &self.split.slices {
+            let Some(rest) = unit.checked_sub(count(slice)?) else {
+                let before = Slice { range: 0..slice.range.start, ..slice.clone() };
+                let line = unit + 1 + if before.range.is_empty() { 0 } else { count(&before)? };
+                let text = if let Format::KeyValue(_) = self.plan.format {
+                    pair.bytes
+                } else {
+                    pair.value().unwrap_or_default()
+                };
+                return Ok(format!(
+                    "{}, line {line}: {}",
+                    slice.file.path.display(),
+                    excerpt(text)
+                ));
+            };
+            unit = rest;
+        }
+        anyhow::bail!("the input has changed")
     }
 }
 
@@ -106,42 +189,6 @@ fn within_bounds(
     let count = read(&mut bytes, range.start)?;
     ensure!(bytes.limit() == 0, "it {}", job::SHRUNK);
     Ok(count)
-}
-
-/// Gives `visit` each record after its offset, and returns their number.
-fn each_record(
-    slice: &Slice,
-    ending: Ending,
-    mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
-) -> Result<u64> {
-    let owned = Cell::new(u64::MAX);
-    let mut read = |source: &mut dyn Read, start: u64, starts_midway: bool| {
-        let mut count = 0;
-        ending.each_record(&mut LineReader::new(source), |offset, record| {
-            if offset > 0 && offset - ending.lead() >= owned.get() {
-                return Ok(false);
-            }
-            match (start + offset, record.strip_prefix(BOM)) {
-                _ if offset == 0 && starts_midway => return Ok(true),
-                // A file of nothing but the mark is empty.
-                (0, Some([])) if slice.file.len == BOM.len() as u64 => return Ok(true),
-                (0, Some(rest)) => visit(0, rest)?,
-                (offset, _) => visit(offset, record)?,
-            }
-            count += 1;
-            Ok(true)
-        })?;
-        Ok(count)
-    };
-    let Slice { file, range } = slice;
-    match Codec::of(&file.path) {
-        None => within_bounds(slice, ending, |bytes, start| read(bytes, start, false)),
-        Some(_) if is_part_of_bzip2(slice) => {
-            let blocks = Blocks::open(File::open(&file.path)?, range.clone(), &owned)?;
-            blocks.map_or(Ok(0), |mut blocks| read(&mut blocks, range.start, range.start > 0))
-        }
-        Some(_) => read(&mut Codec::open(&file.path)?, 0, false),
-    }
 }
 
 /// Copies lines in blocks. Raw input may be cut anywhere, so that a long line is never held.

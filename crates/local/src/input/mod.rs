@@ -6,8 +6,10 @@ mod feed;
 mod files;
 mod format;
 mod records;
+mod sample;
 mod splits;
 
 pub use feed::SplitInput;
 pub use format::Format;
+pub use sample::{SAMPLE_BYTES, SAMPLE_FILES};
 pub use splits::{Split, splits};

@@ -2,18 +2,20 @@
 
 use std::fmt;
 use std::fs::File;
+use std::io::Read;
 use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE};
 use job::splits::{is_splittable, next_cut, ranges};
-use job::{Codec, InputFile};
+use job::{Codec, Event, Events, InputFile};
 use protocol::LineReader;
 
 use super::Format;
 use super::files::files;
 use super::records::Ending;
+use super::sample::sample;
 use crate::plan::Plan;
 
 /// Hadoop's default for files on a local disk.
@@ -60,12 +62,17 @@ impl fmt::Display for Split {
 }
 
 /// The splits, in the order of the input.
-pub fn splits(plan: &Plan) -> Result<Vec<Split>> {
+pub fn splits(plan: &Plan, events: &dyn Events) -> Result<Vec<Split>> {
     let (files, properties) = (files(plan)?, &plan.properties);
+    let (files, is_cut) = if plan.trial.is_some() { sample(files)? } else { (files, false) };
+    if is_cut {
+        events.send(Event::InputSampled);
+    }
     let total: u64 = files.iter().map(|file| file.len).sum();
     let block = properties.parsed(LOCAL_BLOCK_SIZE)?.unwrap_or(DEFAULT_BLOCK_BYTES);
     let goal = total / properties.parsed(MAPPERS)?.unwrap_or(1).max(1);
-    let size = goal.min(block).max(properties.parsed(MIN_SPLIT_SIZE)?.unwrap_or(1)).max(1);
+    let least = properties.parsed(MIN_SPLIT_SIZE)?.unwrap_or(1).max(1);
+    let size = goal.min(block).max(least);
     let files = files.into_iter().map(Arc::new);
     Ok(match plan.format {
         Format::NLine(lines) => {
@@ -80,6 +87,9 @@ pub fn splits(plan: &Plan) -> Result<Vec<Split>> {
             _ if rest <= size => rest,
             _ => size.min(rest / 2),
         }),
+        _ if let Some(trial) = plan.trial => files
+            .flat_map(|file| by_size(&file, file.len.div_ceil(trial.splits_per_file).max(least)))
+            .collect(),
         _ if plan.hints.packed_input => {
             pack(files, size, |rest, filled| next_cut(filled + rest, size) - filled)
         }
@@ -125,7 +135,7 @@ fn by_lines(file: &Arc<InputFile>, lines: u64) -> Result<Vec<Split>> {
         "NLineInputFormat cannot read a compressed file, in Hadoop either"
     );
     let (mut ends, mut count, mut reader) =
-        (vec![0], 0u64, LineReader::new(File::open(&file.path)?));
+        (vec![0], 0u64, LineReader::new(File::open(&file.path)?.take(file.len)));
     Ending::Line.each_record(&mut reader, |offset, _| {
         ends.extend((count > 0 && count.is_multiple_of(lines)).then_some(offset));
         count += 1;

@@ -10,6 +10,7 @@
 //! Any of them that fails kills the child's process group, which unblocks the others.
 
 mod children;
+mod failure;
 mod program;
 mod stderr;
 mod stdin;
@@ -17,16 +18,19 @@ mod watch;
 
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read};
+use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
+use std::time::Instant;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::Result;
 use job::properties::TIMEOUT;
-use job::{Command, Event};
-use protocol::LineReader;
+use job::{COMPRESSION_RATIO, Codec, Command, Event};
+use protocol::{LineReader, tally};
 
 pub use children::Children;
+pub use failure::CommandFailed;
 pub use program::{Program, not_found};
 use stderr::Log;
 pub use stdin::Stdin;
@@ -55,6 +59,8 @@ pub struct Process<'a> {
     pub task: &'a Task<'a>,
     pub role: Role,
     pub command: &'a Command,
+    /// Whether it should count its input and its output, since we will not see them.
+    pub unseen: [bool; 2],
 }
 
 struct Outcome<'a> {
@@ -78,6 +84,9 @@ impl<'a> Process<'a> {
                 "was stopped after it neither read, wrote nor reported for {limit:?}; raise {TIMEOUT}, or write `reporter:status:TEXT` to stderr now and then"
             ),
             _ if hang.is_some() => "ended, but left a process that keeps its output open; make it wait for that process, or redirect it".to_owned(),
+            None if status.signal() == Some(rustix::process::Signal::XFSZ.as_raw()) => {
+                format!("wrote a file beyond the limit on their size, for {}; raise `ulimit -f`", self.task.shared.plan.job.output)
+            }
             Some(code @ 1..) if !self.task.shared.plan.tolerance.any_exit_status => {
                 format!("failed with exit status {code}")
             }
@@ -98,32 +107,6 @@ impl<'a> Process<'a> {
         Err(self.failure(&program, &problem, &log.tail()))
     }
 
-    fn failure(&self, program: &Program, problem: &str, stderr: &str) -> Error {
-        let Process { role, task, command } = self;
-        let details = [
-            ("task:   ", task.id.to_string()),
-            ("command:", command.to_string()),
-            ("input:  ", task.split.map(ToString::to_string).unwrap_or_default()),
-            ("note:   ", program.diagnosis(&task.shared.workspace.search_path).unwrap_or_default()),
-            ("note:   ", self.full_disk().unwrap_or_default()),
-            ("stderr:", stderr.to_owned()),
-        ];
-        let known = details.iter().filter(|(_, text)| !text.is_empty());
-        anyhow!(
-            "the {role} {problem}{}",
-            known.map(|(label, text)| format!("\n  {label} {text}")).collect::<String>()
-        )
-    }
-
-    /// A command that writes by itself may not say why it failed.
-    fn full_disk(&self) -> Option<String> {
-        let folders = [self.task.shared.workspace.path(), &self.task.output];
-        let full = folders.into_iter().find(|&folder| {
-            rustix::fs::statvfs(folder).is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail == 0)
-        })?;
-        Some(format!("the disk of {} is full; {}", full.display(), job::FULL_DISK_ADVICE))
-    }
-
     fn communicate(
         &self,
         program: &Program,
@@ -140,6 +123,13 @@ impl<'a> Process<'a> {
             }
         };
         let mut command = task.prepare(self.role, program, &self.command.words()[1..]);
+        for ((variable, direction), is_unseen) in
+            tally::VARIABLES.into_iter().zip(["input", "output"]).zip(self.unseen)
+        {
+            command
+                .env_remove(variable)
+                .envs(is_unseen.then(|| (variable, self.role.counter(direction))));
+        }
         // We keep the reading end of stdin too, to learn how much the command left in it.
         command.stdin(unread.try_clone()?).stdout(child_stdout).stderr(child_stderr);
         let (watch, fed_bytes, is_abandoned) =
@@ -159,16 +149,20 @@ impl<'a> Process<'a> {
             child.killer().kill();
             watch.end();
         };
+        let is_packed =
+            task.split.is_some_and(|split| Codec::of(&split.slices[0].file.path).is_some());
         let report = || {
+            let bytes = fed_bytes.load(Relaxed) / if is_packed { COMPRESSION_RATIO } else { 1 };
             if self.role != Role::Combiner {
-                task.shared
-                    .events
-                    .send(Event::TaskProgress { task: task.id, bytes: fed_bytes.load(Relaxed) });
+                task.shared.events.send(Event::TaskProgress { task: task.id, bytes });
+            }
+            if task.shared.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                stop();
             }
         };
         let (fed, collected, unread_bytes, hang, log) = thread::scope(|scope| {
             let feeder = scope.spawn(move || feed(&mut stdin).inspect_err(|_| stop()));
-            let drainer = scope.spawn(|| Log::drain(task, watch.reader(stderr)));
+            let drainer = scope.spawn(|| Log::drain(task, watch.reader(stderr, true)));
             let watcher = scope.spawn(|| {
                 watch.wait(tolerance.silence, &unread, part.as_ref(), report).inspect(|_| {
                     child.killer().kill_strays();
@@ -184,7 +178,8 @@ impl<'a> Process<'a> {
             });
             let (collected, log) = match collector {
                 Some((collect, stdout)) => (
-                    collect(&mut LineReader::new(watch.reader(stdout))).inspect_err(|_| stop()),
+                    collect(&mut LineReader::new(watch.reader(stdout, false)))
+                        .inspect_err(|_| stop()),
                     Err(drainer),
                 ),
                 // Its stderr is all that tells whether something may still write to the part.

@@ -75,8 +75,8 @@ impl<'a> Watch<'a> {
         None
     }
 
-    pub fn reader(&'a self, pipe: PipeReader) -> Watched<'a> {
-        Watched { watch: self, pipe, last_bytes: LAST_BYTES }
+    pub fn reader(&'a self, pipe: PipeReader, is_log: bool) -> Watched<'a> {
+        Watched { watch: self, pipe, is_log, last_bytes: LAST_BYTES }
     }
 }
 
@@ -84,6 +84,8 @@ impl<'a> Watch<'a> {
 pub struct Watched<'a> {
     watch: &'a Watch<'a>,
     pipe: PipeReader,
+    /// What is logged after the command has ended does not keep the task alive.
+    is_log: bool,
     last_bytes: usize,
 }
 
@@ -104,7 +106,9 @@ impl Read for Watched<'_> {
             return Ok(0);
         }
         let count = self.pipe.read(buffer)?;
-        self.watch.activity.fetch_add(1, Relaxed);
+        self.watch
+            .activity
+            .fetch_add(u64::from(!self.is_log || !self.watch.has_exited.load(Relaxed)), Relaxed);
         self.last_bytes -= if is_over { count.min(self.last_bytes) } else { 0 };
         Ok(count)
     }

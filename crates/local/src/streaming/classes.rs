@@ -12,11 +12,18 @@ use crate::stage::{Input, Output};
 
 const LIBRARY: &str = "org.apache.hadoop.mapred.lib.";
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Mapper,
     Combiner,
     Reducer,
+}
+
+impl Role {
+    /// The name of Hadoop's counter of its `input` or `output`.
+    pub fn counter(self, direction: &str) -> String {
+        format!("{} {direction} records", ["Map", "Combine", "Reduce"][self as usize])
+    }
 }
 
 impl fmt::Display for Role {

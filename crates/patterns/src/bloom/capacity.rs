@@ -21,7 +21,7 @@ pub fn total(input: &mut Input, output: &mut Output) -> Result<()> {
     }
     let capacity = (MARGIN * sketch.estimate() as f64).ceil() as u64;
     if task::under_engine() {
-        report::counter("Bloom", "capacity", capacity as i64);
+        report::counter(report::STEERING, "capacity", capacity as i64);
     }
     Ok(output.line(capacity.to_string().as_bytes())?)
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use protocol::{Groups, Input, Output, report};
 use record::parse_count;
 
-use super::{COUNTERS, Flags, Ranking};
+use super::{Flags, Ranking};
 use crate::best::first_lines;
 use crate::combining::{Keys, MAX_TABLE_BYTES, Table};
 use crate::wordcount::total;
@@ -82,7 +82,7 @@ pub fn best(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()>
     }
     let Some(path) = &flags.only else { return Ok(ranking.best.flush(output)?) };
     if ranking.floor > read_shortlist(path)?.0 {
-        report::counter(COUNTERS, "proved", 1);
+        report::counter(report::STEERING, "proved", 1);
     }
     flags.printer()?.print_all(ranking, output)
 }

@@ -220,7 +220,7 @@ fn write_shortlist(k: u64, bound: u64, ranking: Ranking, output: &mut Output) ->
     if let Some(kth) = lines.get(k as usize - 1)
         && unrank(kth)?.1 > bound
     {
-        report::counter(COUNTERS, "shortlisted", lines.len() as i64);
+        report::counter(report::STEERING, "shortlisted", lines.len() as i64);
     }
     output.line(bound.to_string().as_bytes())?;
     lines.iter().try_for_each(|line| Ok(output.line(unrank(line)?.0)?))

@@ -39,7 +39,7 @@ pub fn rows(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()>
         Ok(())
     })?;
     if task::under_engine() {
-        report::counter("Join", "table-bytes", bytes as i64);
+        report::counter(report::STEERING, "table-bytes", bytes as i64);
     }
     Ok(())
 }

@@ -84,7 +84,7 @@ fn ask_for_another_round(windows: &[(&[u8], &[u8])], output: &mut Output) -> Res
         task::under_engine(),
         "this takes another round: save the output, and run again with --previous FILE for the mappers"
     );
-    report::counter("Selection", "rounds-to-come", 1);
+    report::counter(report::STEERING, "rounds-to-come", 1);
     Ok(())
 }
 

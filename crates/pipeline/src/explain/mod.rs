@@ -4,6 +4,8 @@
 //! outputs, and `result`. What only a run can know, such as a counter, is a variable too.
 
 mod hadoop;
+mod mermaid;
+mod pipe;
 mod script;
 
 use std::path::Path;
@@ -54,6 +56,14 @@ impl<'a> Call<'a> {
     ) -> Result<String> {
         self.settle(defaults, events)?;
         self.script(form).context(WrongCall)
+    }
+
+    /// The jobs as Unix pipes, each with one reducer.
+    pub fn as_pipe_script(mut self, events: &dyn Events) -> Result<String> {
+        self.options.reducers = Some(1);
+        self.settle(|_| Properties::default(), events)?;
+        let form = pipe::PipeScript { scratch: self.scratch.to_owned() };
+        self.script(&form).context(WrongCall)
     }
 
     fn script(mut self, form: &dyn Form) -> Result<String> {

@@ -1,0 +1,80 @@
+//! The files that a job's commands and scripts name, but that it does not ship.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use job::{Job, Shipped, tools};
+
+/// What any node is likely to have.
+const SYSTEM: [&str; 10] =
+    ["/bin", "/dev", "/etc", "/lib", "/lib64", "/opt", "/proc", "/sbin", "/sys", "/usr"];
+
+#[derive(Default)]
+pub struct Mentioned {
+    /// Found in the current folder, or beside a shipped file.
+    pub relative: Vec<Shipped>,
+    pub absolute: Vec<String>,
+}
+
+pub fn find(job: &Job) -> Mentioned {
+    let own = job.commands().filter(|command| !tools::is_built_in(command));
+    let mut texts: Vec<Vec<u8>> = own.map(|command| command.words().join(" ").into()).collect();
+    texts
+        .extend(tools::scripts(job).filter(|(file, _)| is_script(job, file)).map(|(_, text)| text));
+    let beside = job.files.iter().filter_map(|file| Path::new(&file.source).parent());
+    let folders: BTreeSet<_> = beside.map(Path::to_owned).chain([PathBuf::from(".")]).collect();
+    let mut mentioned = Mentioned::default();
+    for word in texts.iter().flat_map(|text| words(text)).collect::<BTreeSet<_>>() {
+        let path = Path::new(word.trim_start_matches("./"));
+        if path.is_absolute() {
+            let is_own = path.is_file() && !SYSTEM.iter().any(|folder| path.starts_with(folder));
+            mentioned.absolute.extend(is_own.then(|| word.to_owned()));
+        } else if !word.contains("..") && !job.shipped().any(|item| path.starts_with(&item.link)) {
+            // A Python module is named without its extension.
+            let candidates = [path.to_owned(), path.with_added_extension("py")];
+            let found = candidates
+                .iter()
+                .flat_map(|link| folders.iter().map(move |folder| (folder.join(link), link)))
+                .find(|(source, _)| source.is_file());
+            let shipped = found.map(|(source, link)| Shipped {
+                source: source.display().to_string(),
+                link: link.display().to_string(),
+            });
+            mentioned.relative.extend(shipped.filter(|new| {
+                !job.shipped().chain(&mentioned.relative).any(|item| item.link == new.link)
+            }));
+        }
+    }
+    mentioned
+}
+
+/// A data file may hold any words.
+fn is_script(job: &Job, file: &Shipped) -> bool {
+    let is_run = job.commands().any(|command| {
+        !tools::is_built_in(command)
+            && command.words().iter().take(3).any(|word| word.trim_start_matches("./") == file.link)
+    });
+    is_run
+        || Path::new(&file.link).extension().is_some_and(|found| {
+            ["py", "sh", "awk", "pl", "rb", "R", "js"].iter().any(|known| found == *known)
+        })
+}
+
+/// Less those in comments, and those that are written to.
+fn words(text: &[u8]) -> impl Iterator<Item = &str> {
+    let code = text
+        .lines()
+        .filter(|line| !line.trim_ascii_start().starts_with(b"#"))
+        .filter_map(|line| line.to_str().ok());
+    code.flat_map(|line| {
+        let words = line.split(|c: char| !c.is_alphanumeric() && !"._-/+@~".contains(c));
+        words.filter(|word| {
+            !word.is_empty()
+                && !line
+                    .split(word)
+                    .next()
+                    .is_some_and(|before| before.trim_end_matches([' ', '"', '\'']).ends_with('>'))
+        })
+    })
+}

@@ -1,0 +1,157 @@
+//! `tabmill check`, and the search for the record that breaks a command.
+
+use bstr::ByteSlice;
+
+use crate::sandbox::Sandbox;
+use crate::shapes::table;
+
+const SUM: &str = r#"awk -F'\t' '{ n[$1] += $2 } END { for (k in n) print k "\t" n[k] }' | sort"#;
+const MEAN: &str =
+    r#"awk -F'\t' '{ n[$1]++; s[$1] += $2 } END { for (k in n) print k "\t" s[k] / n[k] }' | sort"#;
+const LAST: &str = r#"awk -F'\t' '{ n[$1] = $2 } END { for (k in n) print k "\t" n[k] }'"#;
+const TOTAL: &str = r#"awk -F'\t' '{ s += $2 } END { print "total\t" s }'"#;
+
+/// The job `tally` between two sound ones, with a script for each role.
+fn with_roles([mapper, combiner, reducer]: [&str; 3], keys: &str) -> Sandbox {
+    let combine = if combiner.is_empty() { "" } else { "combiner: sh c.sh," };
+    let pipeline = format!(
+        "params:\n  input: {{ type: path }}\njobs:\n  first: {{ input: $(input), mapper: cat }}\n  \
+         tally: {{ input: $(first), files: [m.sh, c.sh, r.sh], mapper: sh m.sh, {combine} reducer: sh r.sh, {keys} }}\n  \
+         last: {{ input: $(tally), mapper: cat }}\n"
+    );
+    let input = table((0..600).map(|n| [n * n % 11, n * n % 1009]));
+    Sandbox::with(&[
+        ("job.yaml", &pipeline),
+        ("m.sh", mapper),
+        ("c.sh", combiner),
+        ("r.sh", reducer),
+        ("in.tsv", &input),
+        ("wanted.txt", "1\n"),
+    ])
+}
+
+#[test]
+fn each_flaw_is_named_with_its_job() {
+    for (roles, said) in [
+        (
+            ["cat", MEAN, MEAN],
+            "changes with the combiner run on each of many splits\n  before: `0\\t",
+        ),
+        (["cat", &SUM.replace("\"\\t\" n", "\"\\tsum=\" n"), SUM], "with the combiner run 0 times"),
+        (["cat", "awk '{ print $1 \"\\t\" $2 + 1 }'", SUM], "with the combiner run 2 times"),
+        (["cat", "", LAST], "values reversed"),
+        (["tail -n +2", "", SUM], "with many splits"),
+        (["cat", "", TOTAL], "with several reducers"),
+        (["grep -f wanted.txt", "", SUM], "Add wanted.txt"),
+        (["cat wanted.txt - || true", "", SUM], "Add wanted.txt"),
+        (["cat; echo $mapreduce_task_output_dir", "", SUM], "from one run to the next"),
+        (["awk '/^9/ { exit 1 } 1'", "", SUM], "line 4: `9\\t9`"),
+    ] {
+        let assert = with_roles(roles, "")
+            .run("tabmill check job.yaml in.tsv -o out; status=$?; test ! -e out && exit $status")
+            .code(1);
+        let text = assert.get_output().stdout.as_bstr();
+        assert!(text.starts_with(b"job `tally`") && text.contains_str(said), "{roles:?}: {text}");
+    }
+}
+
+#[test]
+fn a_job_is_not_blamed_for_what_it_pins() {
+    let fractions =
+        r#"awk -F'\t' '{ n[$1] += $2 / 7 } END { for (k in n) printf "%s\t%.17g\n", k, n[k] }'"#;
+    for (roles, keys) in [
+        (["cat", SUM, SUM], ""),
+        (["cat", "", fractions], ""),
+        (["cat", "", TOTAL], "reducers: 1"),
+        (["cat", "", LAST], "shuffle: lines"),
+    ] {
+        with_roles(roles, keys).stdout("tabmill check job.yaml - < in.tsv");
+    }
+    let whole_files =
+        "mapper: tail -n +2\nconf: { mapreduce.input.fileinputformat.split.minsize: 9999 }";
+    Sandbox::with_job(whole_files, &"a\n".repeat(99)).stdout("tabmill check job.yaml in.txt");
+}
+
+#[test]
+fn a_streaming_job_is_checked_too() {
+    let sandbox = with_roles(["cat", "", TOTAL], "");
+    let check = "tabmill check streaming -files r.sh -input in.tsv -output out -reducer 'sh r.sh'";
+    sandbox.stdout(&format!("{check} -mapper cat -numReduceTasks 1"));
+    for (flags, said) in [
+        ("-mapper cat", "several reducers"),
+        ("-mapper 'sh m.sh'", "Add m.sh"),
+        ("-mapper \"sh $HERE/m.sh\"", "is not shipped"),
+    ] {
+        sandbox.fails(&format!("{check} {flags} >&2"), 1, &[said]);
+    }
+}
+
+#[test]
+fn every_built_in_pipeline_passes() {
+    let sandbox = Sandbox::new();
+    // More than the sample, which then must not end inside quotes.
+    let rows: String = (0..4000)
+        .map(|n| format!("{},\"w{}\n{}\"\n", n * n % 1009, n % 13, "x".repeat(300)))
+        .collect();
+    sandbox.write("in.csv", format!("n,text\n{rows}"));
+    sandbox.write("small.csv", "n\n1\n4\n");
+    for name in
+        sandbox.stdout("tabmill list | cut -d ' ' -f 1").lines().map(|name| name.to_str().unwrap())
+    {
+        let arguments = match name {
+            _ if name.starts_with("join") => "--left in.csv --right small.csv --on n",
+            "topk" | "kth" => "in.csv -k 3999",
+            "quantile" => "in.csv --at 0.3 --tolerance 0.1",
+            "frequent" => "in.csv --key n --sketch-above 0",
+            _ => "in.csv",
+        };
+        sandbox.stdout(&format!("tabmill check {name} {arguments}"));
+    }
+}
+
+fn with_poison(mapper: &str, reducer: &str) -> Sandbox {
+    let sandbox = Sandbox::with_job("files: [m.sh, r.sh]\nmapper: sh m.sh\nreducer: sh r.sh", "");
+    sandbox.write("m.sh", mapper);
+    sandbox.write("r.sh", reducer);
+    sandbox.write(
+        "in.txt",
+        format!("name\r\n{}it's 100% \\ 毒\r\n{}", "a\r\n".repeat(735), "a\r\n".repeat(200)),
+    );
+    sandbox
+}
+
+#[test]
+fn the_bad_line_is_found_and_can_be_replayed() {
+    let sandbox = with_poison("tee $HERE/seen | awk '/%/ { exit 7 } 1'", "cat");
+    sandbox.fails("tabmill run job.yaml in.txt", 1, &["--find-bad-record"]);
+    for run in [
+        "run job.yaml in.txt --split-size 1K -j 1",
+        "run job.yaml in.txt.gz",
+        "streaming -files m.sh -input in.txt -output out -mapper 'sh m.sh'",
+    ] {
+        let message = sandbox.fails(
+            &format!("gzip -kf in.txt; tabmill {run} --find-bad-record"),
+            1,
+            &["in.txt", ", line 737: `it's 100% \\ 毒`"],
+        );
+        sandbox.run(message.split_once("replay:").unwrap().1).code(7);
+        assert_eq!(sandbox.read("seen"), "it's 100% \\ 毒\n");
+    }
+}
+
+#[test]
+fn the_search_says_what_it_can() {
+    for (mapper, reducer, said) in [
+        ("cat", "awk '/%/ { exit 1 } 1'", "the key `it's 100%"),
+        ("awk 'NR > 1 && /%/ { exit 1 }'", "cat", "毒`, after the first line"),
+        ("awk 'NR > 900 { exit 1 }'", "cat", "no single line makes it fail"),
+        ("cat; exit 1", "cat", "even with no input"),
+        ("cat; ! mkdir $HERE/once", "cat", "did not fail again"),
+    ] {
+        with_poison(mapper, reducer).fails(
+            "tabmill run job.yaml in.txt --find-bad-record",
+            1,
+            &[said],
+        );
+    }
+}

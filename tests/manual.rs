@@ -1,0 +1,104 @@
+//! The commands in the documents, and what `tabmill` writes about itself.
+
+use bstr::ByteSlice;
+
+use crate::sandbox::{REPOSITORY, Sandbox};
+
+fn with_examples() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.stdout("cp -R $REPO/pipelines/examples/. . && rm -rf build");
+    sandbox
+}
+
+/// A block marked `sh` must work in `pipelines/examples`. One that builds Tabmill or needs a
+/// cluster is marked `console`, and `--engine hadoop` is left to the tests on Hadoop.
+#[test]
+fn the_examples_in_the_documents_work() {
+    let (pages, mut count) =
+        (Sandbox::new().stdout("cd $REPO; ls README.md docs/*.md docs/*/*.md"), 0);
+    for page in pages.lines() {
+        let text = std::fs::read_to_string(format!("{REPOSITORY}/{}", page.as_bstr())).unwrap();
+        let sandbox = with_examples();
+        for block in text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
+            let script = block.replace(" --engine hadoop", "").replace("cd pipelines/examples", "");
+            sandbox.stdout(&format!("set -e\n{script}"));
+            count += 1;
+        }
+    }
+    assert!(count >= 15, "{count}");
+}
+
+#[test]
+fn a_pipe_gives_what_a_run_gives() {
+    let sandbox = with_examples();
+    sandbox.write("it's a,b/$x.txt", "\u{feff}no tab\r\nb\t2\rb\t1");
+    sandbox.stdout("gzip notes/mill.txt; mkdir nothing");
+    for call in [
+        "topwords notes -k 5",
+        "index notes \"it's a,b\" --counts",
+        "python/lengths.yaml notes \"it's a,b\"",
+        "groupby shop/orders.csv --key customer --agg sum:amount --to csv",
+        "groupby nothing",
+        "sort shop/orders.csv --by amount:num",
+        "median shop/orders.csv --by amount",
+        "frequent shop/orders.csv --key customer --sketch-above 99999",
+        "shanghai.yaml",
+        "join-bloom --left shop/orders.csv --right shop/customers.csv --on customer",
+    ] {
+        sandbox.prints(
+            &format!("tabmill explain {call} --as pipe > script; sh script"),
+            sandbox.stdout(&format!("tabmill run {call}")),
+        );
+    }
+    sandbox.fails(
+        "tabmill explain median notes --as pipe -o out > script; sh script",
+        1,
+        &["not a number"],
+    );
+}
+
+#[test]
+fn a_graph_has_the_jobs_and_keeps_names_as_text() {
+    let sandbox = Sandbox::with(&[("a\"<b>", "1\n")]);
+    let graph = sandbox.stdout("tabmill explain sort a* --as mermaid");
+    for line in [
+        "flowchart LR",
+        "input0[(\"a#34;#60;b#62;\")] --> job1",
+        "job0 -.-> job1",
+        "<b>cuts</b><br>mr-partition sample",
+    ] {
+        assert!(graph.contains_str(line), "{graph}");
+    }
+}
+
+#[test]
+fn the_schema_has_the_keys_of_a_job() {
+    let schema: serde_json::Value =
+        serde_json::from_slice(&Sandbox::new().stdout("tabmill schema")).unwrap();
+    let job = &schema["definitions"]["JobEntry"];
+    assert_eq!(job["required"], serde_json::json!(["input", "mapper"]));
+    assert!(job["properties"]["fail-if"].is_object() && job["additionalProperties"] == false);
+}
+
+#[test]
+fn bash_completes_pipelines_and_their_flags() {
+    let sandbox = Sandbox::new();
+    for (words, wanted) in [
+        ("run topw", "topwords\n"),
+        ("run groupby in --ag", "--agg\n"),
+        ("check join --right-wh", "--right-where\n"),
+    ] {
+        let complete = format!(
+            "source <(tabmill completions bash); COMP_WORDS=(tabmill {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))"
+        );
+        sandbox.prints(&format!("{complete}; _tabmill tabmill ${{COMP_WORDS[-1]}} ${{COMP_WORDS[-2]}}; echo ${{COMPREPLY[@]}}"), wanted);
+    }
+}
+
+#[test]
+fn every_executable_has_a_man_page() {
+    let sandbox = Sandbox::new();
+    sandbox.stdout("tabmill man pages; for main in $REPO/bin/mr-*.rs; do grep -q 'hadoop\\|Usage' pages/$(basename $main .rs).1 || exit; done");
+    assert!(sandbox.read("pages/tabmill-run.1").contains_str(r"\-\-resume"));
+    assert!(sandbox.read("pages/mr-join.1").contains_str(".SH REPLICATED"));
+}

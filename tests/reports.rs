@@ -1,0 +1,117 @@
+//! Progress, the summary, the figures and the page.
+
+use bstr::ByteSlice;
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, wait_until};
+
+const MARKUP: &str = "</td></script><marquee>";
+
+fn with_hot_key() -> Sandbox {
+    let mapper = format!(
+        "mapper: sh -c 'echo \"reporter:counter:Orders,{MARKUP},7\" >&2; cat'\nreducer: cat\nreducers: 3"
+    );
+    Sandbox::with_job(&mapper, &format!("{}a\t1\nb\t1\n", format!("{MARKUP}\t1\n").repeat(2000)))
+}
+
+fn stats(sandbox: &Sandbox) -> Value {
+    serde_json::from_slice(&sandbox.read("run.json")).unwrap()
+}
+
+#[test]
+fn the_figures_show_a_hot_key() {
+    let sandbox = with_hot_key();
+    sandbox.warns("tabmill run job.yaml in.txt --stats run.json", &["99% of the records"]);
+    let job = &stats(&sandbox)["jobs"][0];
+    assert_eq!(
+        [&job["records_in"], &job["records_out"], &job["counters"]["Orders"][MARKUP]],
+        [2002, 2002, 7]
+    );
+    assert_eq!(job["heaviest_keys"][0], json!({ "key": MARKUP, "records": 2000 }));
+    assert_eq!(job["records_per_reducer"].as_array().unwrap().len(), 3);
+    sandbox.run("tabmill run job.yaml in.txt -q").success().stderr("");
+}
+
+#[test]
+fn hints_hide_no_records() {
+    let sandbox = Sandbox::with(&[("in.txt", "a b\r\nb c\nc")]);
+    for pipeline in ["topwords -k 3", "index"] {
+        sandbox.stdout(&format!("tabmill run {pipeline} in.txt --stats run.json"));
+        let job = &stats(&sandbox)["jobs"][0];
+        assert_eq!([&job["records_in"], &job["records_out"]], [3, 3]);
+    }
+}
+
+#[test]
+fn a_failed_run_has_its_report() {
+    let sandbox = Sandbox::with_job("mapper: 'false'", "a\n");
+    sandbox.fails("tabmill run job.yaml in.txt --stats no/run.json", 2, &["no/run.json"]);
+    sandbox.fails("tabmill run job.yaml in.txt --stats run.json --report run.html", 1, &[]);
+    assert_eq!(stats(&sandbox)["jobs"][0]["tasks"][0]["succeeded"], false);
+    assert!(sandbox.read("run.html").contains_str("exit status 1"));
+}
+
+#[test]
+fn a_long_run_has_plain_progress_and_a_summary() {
+    let sandbox = Sandbox::with_job("mapper: sh -c 'sleep 2; cat'", "a\n");
+    let said = sandbox.stdout("tabmill run job.yaml in.txt 2>&1 > /dev/null");
+    for words in ["[only] map 0/1: 2 B of 2 B", "records in", "shuffled", "done in"] {
+        assert!(said.contains_str(words) && !said.contains(&0x1B), "{said}");
+    }
+}
+
+#[test]
+#[ignore = "needs tmux, which `make test-system` assumes"]
+fn a_terminal_shows_a_bar_and_then_only_the_summary() {
+    let sandbox = Sandbox::with_job(
+        "mapper: sh -c 'until test -e $HERE/go; do sleep 0.1; done; cat'",
+        &"a\n".repeat(400_000),
+    );
+    let tmux = |words: &[&str]| {
+        sandbox
+            .command("tmux")
+            .env("LC_ALL", "C.UTF-8")
+            .args(["-S", "socket"])
+            .args(words)
+            .output()
+            .unwrap()
+            .stdout
+    };
+    tmux(&["new-session", "-d", "tabmill run job.yaml in.txt -o out; sleep 60"]);
+    let screen = || tmux(&["capture-pane", "-p"]);
+    wait_until(|| {
+        ["[only] map 0/1", "█", "of 781.2 KiB", "/s", "left"]
+            .iter()
+            .all(|words| screen().contains_str(words))
+    });
+    sandbox.write("go", "");
+    wait_until(|| screen().contains_str("done in"));
+    let last = screen();
+    tmux(&["kill-server"]);
+    assert!(last.contains_str("400,000") && !last.contains_str("█"), "{}", last.as_bstr());
+}
+
+#[test]
+#[ignore = "needs Chromium, which `make test-system` assumes"]
+fn a_browser_shows_the_page_and_markup_stays_text() {
+    let sandbox = with_hot_key();
+    sandbox.stdout("tabmill run job.yaml in.txt --report run.html");
+    let as_root = if rustix::process::geteuid().is_root() { "--no-sandbox" } else { "" };
+    let page = sandbox.stdout(&format!(
+        "TMPDIR=$HERE chromium --headless {as_root} --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+         --disable-component-update --disable-sync --user-data-dir=profile --dump-dom file://$HERE/run.html"
+    ));
+    let count = |text: &str| page.find_iter(text).count();
+    assert_eq!([count("<marquee"), count("<script"), count(" src="), count(" href=")], [0; 4]);
+    // As a key, in a command and as a counter.
+    assert_eq!(count("&lt;/td&gt;&lt;/script&gt;&lt;marquee&gt;"), 3);
+    // Three reducers on the timeline, and in their own chart.
+    assert_eq!(
+        [
+            count("<rect class=\"box\""),
+            count("<rect class=\"map\""),
+            count("<rect class=\"reduce\"")
+        ],
+        [1, 1, 6]
+    );
+}
