@@ -26,7 +26,7 @@ fn with_roles([mapper, combiner, reducer]: [&str; 3], keys: &str) -> Sandbox {
         ("c.sh", combiner),
         ("r.sh", reducer),
         ("in.tsv", &input),
-        ("wanted.txt", "1\n"),
+        ("wanted.txt", "1\t1\n"),
     ])
 }
 
