@@ -15,18 +15,17 @@ def main() -> int:
     if chosen.generate_only:
         return 0
     print(machine.describe(), "", report.HEADER, sep="\n", flush=True)
-    failed, verdicts = False, []
+    failed, standings = False, []
     for workload, names in chosen.plan:
         results = measure(workload, names, chosen.runs)
         print(report.table(results), end="\n\n", flush=True)
         failed |= any(result.error for result in results)
-        if verdict := report.verdict(workload, results):
-            verdicts.append(verdict)
+        if standing := report.Standing.of(workload, results):
+            standings.append(standing)
         if chosen.json:
             with chosen.json.open("a") as file:
                 file.writelines(json.dumps(asdict(result)) + "\n" for result in results)
-    for verdict in verdicts:
-        print(verdict)
+    print(report.summary(standings))
     return int(failed)
 
 

@@ -4,6 +4,7 @@ A file that exists is trusted, so a generator whose output changes needs a new f
 """
 
 import gzip
+import hashlib
 import os
 import subprocess
 import sys
@@ -137,14 +138,43 @@ def _make_many_files(path: Path) -> None:
         (path / f"{number:06}.txt").write_text(f"common\tword{number % 700}\n")
 
 
-def _make_tenth(path: Path) -> None:
-    """The first tenth of the input whose name follows `tenth-`."""
-    source = DATA / path.name.removeprefix("tenth-")
-    generate([source.name])
-    with path.open("wb") as file:
-        subprocess.run(["split", "-n", "l/1/10", source], stdout=file, check=True)
+def _make_skewed(path: Path) -> None:
+    """20M numbers of a Zipf law, of which a quarter are 1."""
+    import numpy as np
+    import polars as pl
+
+    values = np.random.RandomState(5).zipf(1.3, 20_000_000) % 2**31
+    pl.DataFrame({"n": values}).write_csv(path, include_header=False)
 
 
+def _through(source: str, script: str) -> Callable[[Path], None]:
+    """Makes an input from another, which is the script's $1."""
+
+    def make(path: Path) -> None:
+        generate([source])
+        with path.open("wb") as file:
+            command = ["bash", "-o", "pipefail", "-c", script, "bash", str(DATA / source)]
+            subprocess.run(command, stdout=file, env={"PATH": PATH, "LC_ALL": "C"}, check=True)
+
+    return make
+
+
+def _with_part_keys(rewrite: Callable[[str], str]) -> Callable[[Path], None]:
+    """Makes lineitem with other keys in column 2."""
+
+    def make(path: Path) -> None:
+        import polars as pl
+
+        table = _lineitem()
+        keys = {key: rewrite(key) for key in table["l2"].unique()}
+        table = table.with_columns(pl.col("l2").replace_strict(keys))
+        table.write_csv(path, separator="\t", include_header=False, quote_style="never")
+
+    return make
+
+
+_PREFIX = "https://www.example.com/catalogue/parts/"
+_SHUFFLE = 'shuf --random-source=<(gzip -1 < "$1" || true) "$1"'
 _WITH_TENTHS = ("text.txt", "lineitem.tsv", "orders.tsv", "records.tsv", "zipf.txt")
 
 GENERATORS: dict[str, Callable[[Path], object]] = {
@@ -163,7 +193,16 @@ GENERATORS: dict[str, Callable[[Path], object]] = {
     "records.tsv": _make_records,
     "zipf.txt": _make_zipf,
     "many-files": _make_many_files,
-    **{f"tenth-{name}": _make_tenth for name in _WITH_TENTHS},
+    **{f"tenth-{name}": _through(name, 'split -n l/1/10 "$1"') for name in _WITH_TENTHS},
+    "shuffled-lineitem.tsv": _through("lineitem.tsv", _SHUFFLE),
+    "shuffled-orders.tsv": _through("orders.tsv", _SHUFFLE),
+    "hashed-lineitem.tsv": _with_part_keys(lambda key: hashlib.sha1(key.encode()).hexdigest()),
+    "prefixed-lineitem.tsv": _with_part_keys(lambda key: _PREFIX + key),
+    "crlf-lineitem.tsv": _through("lineitem.tsv", "sed 's/$/\\r/' \"$1\""),
+    "lineitem.tsv.gz": _through("lineitem.tsv", 'gzip < "$1"'),
+    "prefixed-records.tsv": _through("records.tsv", f"sed 's|^|{_PREFIX}|' \"$1\" | cut -b -99"),
+    "sorted-records.tsv": _through("records.tsv", 'sort -S 2G "$1"'),
+    "skewed-numbers.txt": _make_skewed,
     "hot-key.tsv": _make_hot_key,
     "two-rows.tsv": lambda path: path.write_bytes(b"hot\ta\nhot\tb\n"),
 }

@@ -1,10 +1,14 @@
-"""The printed report: a row for each contender, then a line on how we did in each workload."""
+"""The printed report: a row for each contender, then how we did in each workload."""
 
+import statistics
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import assert_never
 
 from .measure import Result, wall_order
-from .workload import Goal, MemoryLimit, Scaling, Speedup, TimeLimit, Workload
+from .settings import THREADS
+from .workload import ONE_TASK, Goal, MemoryLimit, Scaling, Speedup, TimeLimit, Workload
+from .workloads import HEADLINE
 
 HEADER = f"{'workload':19} {'contender':14}  wall s   CPU s    MiB runs noise  answer"
 
@@ -31,28 +35,16 @@ def _ratio(ours: Result, peer: Result) -> float:
     return wall_order(peer) / wall_order(ours)
 
 
-def _standing(ours: Result, peer: Result | None) -> str:
-    peak = f"{_number(ours.peak_mib, 0)} MiB"
-    if peer:
-        return (
-            f"{_ratio(ours, peer):.2f}x the speed of {peer.contender},"
-            f" {peak} against {_number(peer.peak_mib, 0)} MiB"
-        )
-    seconds = wall_order(ours)
-    time = f"{seconds * 1000:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
-    return time if ours.peak_mib is None else f"{time}, {peak}"
-
-
 def _describe(goal: Goal) -> str:
     match goal:
         case Speedup(ratio, in_less_memory):
-            return f"target {ratio:g}x{' in less memory' if in_less_memory else ''}"
+            return f"{ratio:g}{' in less memory' if in_less_memory else ''}"
         case MemoryLimit(mib):
-            return f"limit {mib:g} MiB"
+            return f"{mib:g} MiB"
         case TimeLimit(seconds):
-            return f"limit {seconds * 1000:g} ms"
+            return f"{seconds:g} s"
         case Scaling(factor, mib):
-            return f"limit {factor:g} times as long and {mib:g} MiB"
+            return f"{factor:g} times as long, {mib:g} MiB"
     assert_never(goal)
 
 
@@ -81,19 +73,52 @@ def _is_met(goal: Goal, ours: Result, peer: Result | None) -> bool | None:
     assert_never(goal)
 
 
-def verdict(workload: Workload, results: Sequence[Result]) -> str | None:
-    """How we did against the fastest correct peer and against the goal; None if we did not run."""
-    ours = next((result for result in results if result.contender == workload.ours), None)
-    if ours is None:
-        return None
-    peers = (result for result in results if result is not ours and not result.error)
-    peer = min(peers, key=wall_order, default=None)
-    standing = "no accepted answer" if ours.error else _standing(ours, peer)
-    if isinstance(workload.goal, Scaling) and peer and not ours.error:
-        standing = f"{_ratio(peer, ours):.2f} times as long as {peer.contender}"
-        standing += f", {_number(ours.peak_mib, 0)} MiB"
-    line = f"{workload.name:19} {ours.contender}: {standing}"
-    if workload.goal is None:
-        return line
-    word = {True: "met", False: "MISSED", None: "not measured"}[_is_met(workload.goal, ours, peer)]
-    return f"{line}; {_describe(workload.goal)}: {word}"
+@dataclass(frozen=True)
+class Standing:
+    workload: Workload
+    ours: Result
+    # The fastest that gave the right answer.
+    peer: Result | None
+    one_task: Result | None
+
+    @staticmethod
+    def of(workload: Workload, results: Sequence[Result]) -> "Standing | None":
+        """None if we did not run."""
+        by_name = {result.contender: result for result in results}
+        ours, one_task = by_name.pop(workload.ours, None), by_name.pop(ONE_TASK, None)
+        peer = min((peer for peer in by_name.values() if not peer.error), key=wall_order, default=None)
+        return ours and Standing(workload, ours, peer, one_task)
+
+    @property
+    def ratio(self) -> float | None:
+        return self.peer and _ratio(self.ours, self.peer)
+
+    def row(self) -> str:
+        goal, ours, peer = self.workload.goal, self.ours, self.peer
+        words = {True: "met", False: "**missed**", None: "not measured"}
+        idle = ours.wall_s and ours.cpu_s and max(0, THREADS - ours.cpu_s / ours.wall_s)
+        cells = [
+            self.workload.name,
+            "failed" if ours.error else _number(ours.wall_s, 2),
+            _number(ours.peak_mib, 0),
+            peer.contender if peer else "-",
+            _number(peer and peer.wall_s, 2),
+            _number(peer and peer.peak_mib, 0),
+            _number(self.ratio, 2),
+            f"{_describe(goal)}: {words[_is_met(goal, ours, peer)]}" if goal else "-",
+            _number(self.one_task and _ratio(ours, self.one_task), 2),
+            f"{idle:.0%}" if self.one_task and idle is not None else "-",
+        ]
+        return f"| {' | '.join(cells)} |"
+
+
+def summary(standings: Sequence[Standing]) -> str:
+    """The table of docs/benchmarks.md."""
+    titles = "Workload,s,MiB,Against,s,MiB,Ratio,Goal,From `-j 1`,Serial".split(",")
+    lines = [f"| {' | '.join(titles)} |", "| --- " * len(titles) + "|"]
+    lines += [standing.row() for standing in standings]
+    ratios = [each.ratio for each in standings if each.workload.name in HEADLINE and each.ratio]
+    if len(ratios) == len(HEADLINE):
+        mean = statistics.geometric_mean(ratios)
+        lines.append(f"\nGeometric mean of the {len(ratios)} main ratios: {mean:.2f}; the goal is 2")
+    return "\n".join(lines)

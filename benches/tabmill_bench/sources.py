@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -30,6 +31,12 @@ class Source:
         self.columns = {name: _TYPES[types.get(name, "text")] for name in names}
         self.separator = "\t" if width > 1 else "\x01"  # one column is the whole line
 
+    def in_file(self, file: str) -> Source:
+        """The same columns in another file."""
+        twin = copy.copy(self)
+        twin.file = file
+        return twin
+
     @property
     def duckdb(self) -> str:
         columns = {name: kind.duckdb for name, kind in self.columns.items()}
@@ -43,7 +50,7 @@ class Source:
         columns = ", ".join(f"{name} {kind.chdb}" for name, kind in self.columns.items())
         is_line = len(self.columns) == 1 and columns.endswith("String")
         # TSV parses faster than TSVRaw, but would unescape the backslashes in record keys.
-        form = "LineAsString" if is_line else "TSVRaw" if self.file == "records.tsv" else "TSV"
+        form = "LineAsString" if is_line else "TSVRaw" if "records" in self.file else "TSV"
         return f"file('{self.file}', {form}, '{columns}')"
 
     def chdb_lines(self, last: int) -> str:

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from .contenders import Contenders
 from .digests import Digest
 
+# The contender that is tabmill with `-j 1`, and so no peer.
+ONE_TASK = "tabmill-j1"
+
 
 @dataclass(frozen=True)
 class Speedup:

@@ -5,10 +5,17 @@ from then on it runs by default. To add a workload, append it to its family's `W
 """
 
 from ..workload import Workload
-from . import grouping, joins, limits, ranking, sorting, streaming, text
+from . import grouping, joins, limits, ranking, sorting, streaming, text, twins
 
 WORKLOADS: dict[str, Workload] = {
     workload.name: workload
-    for family in (text, streaming, grouping, sorting, ranking, joins, limits)
+    for family in (text, streaming, grouping, sorting, ranking, joins, twins, limits)
     for workload in family.WORKLOADS
+}
+
+# Those whose ratios make up the geometric mean.
+HEADLINE = {
+    *("wordcount", "index", "distinct", "groupby-few", "groupby-many", "groupby-huge"),
+    *("sort-numbers", "sort-records", "sort-records-128mb", "median", "topk", "frequent"),
+    *("join-small", "join-large", "join-selective"),
 }

@@ -7,27 +7,28 @@ from typing import TYPE_CHECKING
 from .. import distinct_words
 from ..contenders import ClickHouse, Contenders, DuckDB, Polars, Shell
 from ..digests import same_lines, same_numbers
+from ..sources import Source
 from ..workload import MemoryLimit, Speedup, Workload
-from .common import AWK, LINEITEM, SORT, halves, sql, tabmill
+from .common import AWK, LINEITEM, SORT, halves, sql, tabmill, tabmills
 
 if TYPE_CHECKING:
     import polars as pl
 
 
-def _lineitem_sql(template: str, last: int) -> Contenders:
-    """The SQL peers for a query on no column of lineitem after `last`."""
-    by_hand = ClickHouse(template.format(t=LINEITEM.chdb_lines(last)))
-    return {**sql(template, t=LINEITEM), "chdb-lines": by_hand}
+def _table_sql(template: str, last: int, table: Source = LINEITEM) -> Contenders:
+    """The SQL peers for a query on no column after `last`."""
+    by_hand = ClickHouse(template.format(t=table.chdb_lines(last)))
+    return {**sql(template, t=table), "chdb-lines": by_hand}
 
 
-def _distinct() -> Workload:
+def distinct(name: str, table: Source, goal: Speedup) -> Workload:
     contenders: Contenders = {
-        "tabmill": tabmill("distinct lineitem.tsv --key 1"),
-        **_lineitem_sql("SELECT DISTINCT l1 FROM {t}", last=1),
-        "polars": Polars(lambda: LINEITEM.polars().select("l1").unique()),
-        "gnu": halves("lineitem.tsv", "cut -f1 | uniq", f"{SORT} -u"),
+        **tabmills(f"distinct {table.file} --key 1"),
+        **_table_sql("SELECT DISTINCT l1 FROM {t}", 1, table),
+        "polars": Polars(lambda: table.polars().select("l1").unique()),
+        "gnu": halves(table.file, "cut -f1 | uniq", f"{SORT} -u"),
     }
-    return Workload("distinct", ("lineitem.tsv",), same_lines, contenders, Speedup(1.5, True))
+    return Workload(name, (table.file,), same_lines, contenders, goal)
 
 
 def _groupby_few() -> Workload:
@@ -39,8 +40,8 @@ def _groupby_few() -> Workload:
 
     query = "SELECT l9, l10, count(*), sum(l5), sum(l6), avg(l7) FROM {t} GROUP BY l9, l10"
     contenders: Contenders = {
-        "tabmill": tabmill("groupby lineitem.tsv --key 9,10 --agg count,sum:5,sum:6,avg:7"),
-        **_lineitem_sql(query, last=10),
+        **tabmills("groupby lineitem.tsv --key 9,10 --agg count,sum:5,sum:6,avg:7"),
+        **_table_sql(query, 10),
         "polars": Polars(polars),
         "gnu": halves(
             "lineitem.tsv",
@@ -55,24 +56,27 @@ def _groupby_few() -> Workload:
     )
 
 
-def _groupby(name: str, key: int, ratio: float) -> Workload:
+def groupby(name: str, table: Source, key: int, goal: Speedup) -> Workload:
+    """Counts rows and adds up column 6."""
+
     def polars() -> pl.LazyFrame:
         import polars as pl
 
-        return LINEITEM.polars().group_by(f"l{key}").agg(pl.len(), pl.sum("l6"))
+        return table.polars().group_by(f"l{key}").agg(pl.len(), pl.sum("l6"))
 
     end = "END {for (k in n) print k, n[k], s[k]}"
     contenders: Contenders = {
-        "tabmill": tabmill(f"groupby lineitem.tsv --key {key} --agg count,sum:6"),
-        **_lineitem_sql(f"SELECT l{key}, count(*), sum(l6) FROM {{t}} GROUP BY l{key}", last=6),
+        **tabmills(f"groupby {table.file} --key {key} --agg count,sum:6"),
+        **_table_sql(f"SELECT l{key}, count(*), sum(l6) FROM {{t}} GROUP BY l{key}", 6, table),
         "polars": Polars(polars),
-        "gnu": halves(
-            "lineitem.tsv",
+    }
+    if not table.file.endswith(".gz"):
+        contenders["gnu"] = halves(
+            table.file,
             f"{AWK} '{{n[${key}]++; s[${key}] += $6}} {end}'",
             f"{AWK} '{{n[$1] += $2; s[$1] += $3}} {end}'",
-        ),
-    }
-    return Workload(name, ("lineitem.tsv",), same_numbers(keys=1), contenders, Speedup(ratio, True))
+        )
+    return Workload(name, (table.file,), same_numbers(keys=1), contenders, goal)
 
 
 def _groupby_csv() -> Workload:
@@ -122,10 +126,10 @@ def _groupby_50m() -> Workload:
 
 
 WORKLOADS = (
-    _distinct(),
+    distinct("distinct", LINEITEM, Speedup(1.5, True)),
     _groupby_few(),
-    _groupby("groupby-many", key=2, ratio=2),
-    _groupby("groupby-huge", key=1, ratio=1.5),
+    groupby("groupby-many", LINEITEM, 2, Speedup(2, True)),
+    groupby("groupby-huge", LINEITEM, 1, Speedup(1.5, True)),
     _groupby_csv(),
     _groupby_log(),
     _groupby_50m(),

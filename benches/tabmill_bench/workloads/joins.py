@@ -9,7 +9,7 @@ from ..digests import same_lines, sorted_lines
 from ..settings import THREADS
 from ..sources import Source
 from ..workload import MemoryLimit, Speedup, Workload
-from .common import AWK, halves, polars_field, sql, tabmill
+from .common import AWK, halves, polars_field, sql, tabmill, tabmills
 
 if TYPE_CHECKING:
     import polars as pl
@@ -18,12 +18,12 @@ if TYPE_CHECKING:
 _WIDTHS = {"lineitem.tsv": 16, "orders.tsv": 9, "customer.tsv": 8, "supplier.tsv": 7}
 
 
-def _join(
+def join(
     name: str, left: str, key: int, right: str, goal: Speedup, nation: int | None = None
 ) -> Workload:
     """Match column `key` of `left` with column 1 of `right`; `nation` filters its column 4."""
-    a = Source(left, "a", _WIDTHS[left], **{f"a{key}": "int"})
-    b = Source(right, "b", _WIDTHS[right], b1="int")
+    a = Source(left, "a", _WIDTHS[left.removeprefix("shuffled-")], **{f"a{key}": "int"})
+    b = Source(right, "b", _WIDTHS[right.removeprefix("shuffled-")], b1="int")
     a_lines, b_lines = Source(left, "a", 1), Source(right, "b", 1)
 
     def where(column: str) -> str:
@@ -57,7 +57,7 @@ def _join(
     keep = "" if nation is None else f"if ($4 == {nation}) "
     condition = "" if nation is None else f" --right-where '4 = {nation}'"
     contenders: Contenders = {
-        "tabmill": tabmill(f"join --left {left} --right {right} --on {key}=1{condition}"),
+        **tabmills(f"join --left {left} --right {right} --on {key}=1{condition}"),
         **sql(query, a=a, b=b),
         "polars": Polars(polars),
         "gnu": halves(
@@ -101,9 +101,9 @@ def _hot_key(side: str, other: str) -> Workload:
 
 
 WORKLOADS = (
-    _join("join-small", "lineitem.tsv", 3, "supplier.tsv", Speedup(2, True)),
-    _join("join-large", "lineitem.tsv", 1, "orders.tsv", Speedup(1.2)),
-    _join("join-selective", "orders.tsv", 2, "customer.tsv", Speedup(2.5, True), nation=7),
+    join("join-small", "lineitem.tsv", 3, "supplier.tsv", Speedup(2, True)),
+    join("join-large", "lineitem.tsv", 1, "orders.tsv", Speedup(1.2)),
+    join("join-selective", "orders.tsv", 2, "customer.tsv", Speedup(2.5, True), nation=7),
     _strategies(),
     _hot_key("left", "right"),
     _hot_key("right", "left"),

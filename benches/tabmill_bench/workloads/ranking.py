@@ -9,7 +9,7 @@ from ..digests import same_bytes, same_numbers, same_top, sorted_lines
 from ..settings import DATA
 from ..sources import Source
 from ..workload import MemoryLimit, Speedup, Workload
-from .common import AWK, LINEITEM, SORT, halves, polars_field, sql, tabmill
+from .common import AWK, LINEITEM, SORT, halves, polars_field, sql, tabmill, tabmills
 
 if TYPE_CHECKING:
     import polars as pl
@@ -22,7 +22,7 @@ def _median() -> Workload:
         return LINEITEM.polars().select(pl.median("l6"))
 
     contenders: Contenders = {
-        "tabmill": tabmill("median lineitem.tsv --by 6"),
+        **tabmills("median lineitem.tsv --by 6"),
         "duckdb": DuckDB(f"SELECT median(l6) FROM {LINEITEM.duckdb}"),
         "chdb": ClickHouse(f"SELECT medianExact(l6) FROM {LINEITEM.chdb}"),
         "chdb-lines": ClickHouse(f"SELECT medianExact(l6) FROM {LINEITEM.chdb_lines(6)}"),
@@ -44,7 +44,7 @@ def _topk() -> Workload:
         return keyed.sort("key", descending=True).head(100).select("a1")
 
     contenders: Contenders = {
-        "tabmill": tabmill("topk lineitem.tsv --by 6 -k 100"),
+        **tabmills("topk lineitem.tsv --by 6 -k 100"),
         **sql("SELECT * FROM {t} ORDER BY l6 DESC LIMIT 100", t=rows),
         "polars": Polars(lambda: rows.polars().top_k(100, by="l6").sort("l6", descending=True)),
         "chdb-lines": ClickHouse(
@@ -67,7 +67,7 @@ def _topk() -> Workload:
 def _frequent() -> Workload:
     keys = Source("zipf.txt", "k", 1)
     contenders: Contenders = {
-        "tabmill": tabmill("frequent zipf.txt -k 100"),
+        **tabmills("frequent zipf.txt -k 100"),
         **sql("SELECT k1, count(*) AS n FROM {t} GROUP BY k1 ORDER BY n DESC LIMIT 100", t=keys),
         "polars": Polars(
             lambda: keys.polars().group_by("k1").len().sort("len", descending=True).head(100)

@@ -5,34 +5,34 @@ from ..digests import same_bytes, sorted_lines
 from ..settings import THREADS
 from ..sources import Source
 from ..workload import MemoryLimit, Speedup, Workload
-from .common import SORT, sql, tabmill
+from .common import SORT, sql, tabmill, tabmills
 
 _RECORDS = Source("records.tsv", "r", 2)
 
 
-def _sort_numbers() -> Workload:
-    numbers = Source("numbers.txt", "n", 1, n1="int")
+def sort_numbers(name: str, file: str, goal: Speedup) -> Workload:
+    numbers = Source(file, "n", 1, n1="int")
     contenders: Contenders = {
-        "tabmill": tabmill("sort numbers.txt --by 1:num"),
+        **tabmills(f"sort {file} --by 1:num"),
         **sql("SELECT n1 FROM {t} ORDER BY n1", t=numbers),
         "polars": Polars(lambda: numbers.polars().sort("n1")),
-        "gnu": Shell(f'{SORT} -n numbers.txt > "$OUT"'),
+        "gnu": Shell(f'{SORT} -n {file} > "$OUT"'),
     }
-    return Workload("sort-numbers", ("numbers.txt",), same_bytes, contenders, Speedup(1.3, True))
+    return Workload(name, (file,), same_bytes, contenders, goal)
 
 
-def _sort_records() -> Workload:
-    lines = Source("records.tsv", "r", 1)
+def sort_records(name: str, file: str, goal: Speedup) -> Workload:
+    records, lines = _RECORDS.in_file(file), Source(file, "r", 1)
     contenders: Contenders = {
-        "tabmill": tabmill("sort records.tsv"),
-        **sql("SELECT * FROM {t} ORDER BY r1", t=_RECORDS),
-        "polars": Polars(lambda: _RECORDS.polars().sort("r1")),
-        "gnu": Shell(f'{SORT} records.tsv > "$OUT"'),
+        **tabmills(f"sort {file}"),
+        **sql("SELECT * FROM {t} ORDER BY r1", t=records),
+        "polars": Polars(lambda: records.polars().sort("r1")),
+        "gnu": Shell(f'{SORT} {file} > "$OUT"'),
         "duckdb-lines": DuckDB(f"SELECT r1 FROM {lines.duckdb} ORDER BY r1"),
         "chdb-lines": ClickHouse(f"SELECT r1 FROM {lines.chdb} ORDER BY r1"),
         "polars-lines": Polars(lambda: lines.polars().sort("r1")),
     }
-    return Workload("sort-records", ("records.tsv",), same_bytes, contenders, Speedup(2, True))
+    return Workload(name, (file,), same_bytes, contenders, goal)
 
 
 def _sort_records_within(budget_mib: int) -> Workload:
@@ -46,7 +46,7 @@ def _sort_records_within(budget_mib: int) -> Workload:
         "prefer_external_sort_block_bytes = 1048576",
     )
     contenders: Contenders = {
-        "tabmill": tabmill(f"sort records.tsv --memory {budget_mib}M"),
+        **tabmills(f"sort records.tsv --memory {budget_mib}M"),
         # On two threads DuckDB runs out of memory; ClickHouse spills but exceeds the budget.
         "duckdb": DuckDB(f"SELECT * FROM {small_buffer} ORDER BY r1", budget_mib, threads=1),
         "chdb": ClickHouse(f"SELECT * FROM {_RECORDS.chdb} ORDER BY r1", spill),
@@ -74,4 +74,9 @@ def _sort_5gb() -> Workload:
     )
 
 
-WORKLOADS = (_sort_numbers(), _sort_records(), _sort_records_within(128), _sort_5gb())
+WORKLOADS = (
+    sort_numbers("sort-numbers", "numbers.txt", Speedup(1.3, True)),
+    sort_records("sort-records", "records.tsv", Speedup(2, True)),
+    _sort_records_within(128),
+    _sort_5gb(),
+)

@@ -9,7 +9,7 @@ from ..contenders import ClickHouse, Contenders, DuckDB, Polars, Shell
 from ..digests import same_lines, sorted_lines
 from ..sources import Source
 from ..workload import Goal, MemoryLimit, Speedup, TimeLimit, Workload
-from .common import AWK, halves, tabmill
+from .common import AWK, halves, tabmill, tabmills
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,7 +25,7 @@ def _words(source: Source, path_column: str | None = None) -> pl.LazyFrame:
 def _wordcount(name: str, file: str, goal: Goal | None = None) -> Workload:
     text = Source(file, "t", 1)
     contenders: Contenders = {
-        "tabmill": tabmill(f"wordcount {file}"),
+        **tabmills(f"wordcount {file}"),
         "duckdb": DuckDB(
             "SELECT w, count(*) FROM (SELECT unnest(string_split(t1, ' ')) AS w"
             f" FROM {text.duckdb}) WHERE w <> '' GROUP BY w"
@@ -80,7 +80,7 @@ def _index() -> Workload:
         return files.with_columns(pl.col("f").list.sort().list.join(","))
 
     contenders: Contenders = {
-        "tabmill": tabmill("index ."),
+        **tabmills("index ."),
         "duckdb": DuckDB(
             "SELECT w, array_to_string(list_sort(list(f)), ',') FROM (SELECT DISTINCT w, f FROM"
             f" (SELECT unnest(string_split(t1, ' ')) AS w, filename AS f FROM {docs.duckdb})"
@@ -102,7 +102,7 @@ def _index() -> Workload:
 
 
 WORKLOADS = (
-    _wordcount("wordcount", "text.txt", Speedup(2, in_less_memory=True)),
+    _wordcount("wordcount", "text.txt", Speedup(2.5, in_less_memory=True)),
     _wordcount("wordcount-40mb", "small.txt"),
     _wordcount_50m_words(),
     _one_line(),
