@@ -11,7 +11,7 @@ STATIC = target/$(HOST)/release
 EXECUTABLES = tabmill $(basename $(notdir $(wildcard bin/mr-*.rs)))
 DIST = tabmill-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(HOST)
 
-.PHONY: build demo test test-system test-dist test-hadoop fuzz lint bench static install dist
+.PHONY: build demo test test-system test-dist test-packages test-hadoop fuzz lint bench static install dist
 
 build:
 	$(CARGO) build --release --locked
@@ -30,6 +30,10 @@ test-dist: dist
 	rm -r target/dist/$(DIST)
 	tar -C target/dist -xzf target/dist/$(DIST).tar.gz
 	tests/installed target/dist/$(DIST)/bin
+	$(CARGO) package --workspace --locked --allow-dirty --no-verify
+
+# Builds each package from its own archive, which takes minutes.
+test-packages:
 	$(CARGO) package --workspace --locked --allow-dirty
 
 # Needs cargo-fuzz. For one parser: make fuzz TARGETS=records

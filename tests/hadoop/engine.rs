@@ -133,9 +133,9 @@ fn the_script_from_explain_needs_no_tabmill() {
 }
 
 #[test]
-fn the_line_in_the_readme_runs() {
-    let readme = std::fs::read_to_string(format!("{REPOSITORY}/README.md")).unwrap();
-    let line = readme.split("```sh\n").find(|block| block.starts_with("hadoop jar")).unwrap();
+fn the_line_in_the_manual_runs() {
+    let page = std::fs::read_to_string(format!("{REPOSITORY}/docs/hadoop.md")).unwrap();
+    let line = page.split("```console\n").find(|block| block.starts_with("hadoop jar")).unwrap();
     let sandbox = Sandbox::with(&[("books/a.txt", "to be or not to be\n")]);
     let start = format!(
         "{}hadoop fs -mkdir -p .; hadoop fs -rm -r -f counts >&2; hadoop fs -put -f books",
