@@ -40,6 +40,7 @@ jobs:
     mapper: >-
       mr-join replicated $(rows) $(--records) $(--sides) $(table.flags)
       --earlier-bad-rows=$(rows.bad-rows)
+    conf: { tabmill.output.unordered: true }
   repartition:
     when: $(rows.table-bytes) > $(table.most-held)
     input: [$(left), $(right)]
@@ -47,3 +48,4 @@ jobs:
       mr-join map $(--records) $(--sides) $(table.flags) --left-names=$(left.names) --right-names=$(right.names)
       --keys=$(keys) --bloom=$(filter) --table-bytes=$(rows.table-bytes)
     reducer: mr-join reduce $(--records) $(--sides) $(table.flags)
+    conf: { tabmill.output.unordered: true }

@@ -1,5 +1,7 @@
 //! `tabmill check`, and the search for the record that breaks a command.
 
+use std::io::Read;
+
 use bstr::ByteSlice;
 
 use crate::sandbox::Sandbox;
@@ -52,6 +54,7 @@ fn each_flaw_is_named_with_its_job() {
             .code(1);
         let text = assert.get_output().stdout.as_bstr();
         assert!(text.starts_with(b"job `tally`") && text.contains_str(said), "{roles:?}: {text}");
+        assert!(roles[1].is_empty() || !text.contains_str("skip a header"), "{text}");
     }
 }
 
@@ -84,6 +87,49 @@ fn a_streaming_job_is_checked_too() {
     ] {
         sandbox.fails(&format!("{check} {flags} >&2"), 1, &[said]);
     }
+}
+
+#[test]
+fn what_an_earlier_job_wrote_is_not_sampled_again() {
+    let sandbox = with_roles(["cat", "", "cat"], "");
+    sandbox.stdout("seq 200000 > a; cp a b; tabmill check job.yaml a b in.tsv");
+}
+
+#[test]
+fn bzip2_is_split_as_on_a_cluster() {
+    let sandbox = with_roles(["cat", "", SUM], "");
+    let mut packed = Vec::new();
+    bzip2::read::BzEncoder::new(&sandbox.read("in.tsv")[..], Default::default())
+        .read_to_end(&mut packed)
+        .unwrap();
+    sandbox.write("in.tsv.bz2", packed);
+    let check = "tabmill check streaming -input in.tsv.bz2 -output out -numReduceTasks 0";
+    sandbox.stdout(&format!("{check} -mapper cat"));
+    sandbox.fails(&format!("{check} -mapper 'tail -n +2' >&2"), 1, &["many splits"]);
+}
+
+#[test]
+fn files_count_as_named_wherever_code_names_them() {
+    let sandbox = with_roles(["cat", "", SUM], "");
+    let here = sandbox.path("in.tsv").display().to_string();
+    sandbox.write(
+        "quiet.py",
+        format!("\"\"\"Try {here}\"\"\"\nimport sys  # or {here}\nprint(end=sys.stdin.read())"),
+    );
+    sandbox.write(
+        "joined.py",
+        "import os, sys\nfor _ in sys.stdin: print(os.path.exists(os.path.join('conf', 'stop')))",
+    );
+    sandbox.write("conf/stop", "x\n");
+    sandbox.write(
+        "conf/job.yaml",
+        "params: { input: { type: path } }\njobs: { a: { input: $(input), mapper: cat stop - } }",
+    );
+    let check = "tabmill check streaming -files quiet.py,joined.py -input in.tsv -output out";
+    sandbox.stdout(&format!("{check} -mapper 'python3 quiet.py'"));
+    sandbox.fails(&format!("{check} -mapper 'python3 joined.py' >&2"), 1, &["Add conf/stop"]);
+    sandbox.fails(&format!("{check} -mapper cat -cmdenv STOP={here} >&2"), 1, &["not shipped"]);
+    sandbox.fails("tabmill check conf/job.yaml in.tsv >&2", 1, &["Add stop"]);
 }
 
 #[test]
@@ -122,19 +168,23 @@ fn with_poison(mapper: &str, reducer: &str) -> Sandbox {
 
 #[test]
 fn the_bad_line_is_found_and_can_be_replayed() {
-    let sandbox = with_poison("tee $HERE/seen | awk '/%/ { exit 7 } 1'", "cat");
+    let sandbox =
+        with_poison("test $mapreduce_task_ismap && tee $HERE/seen | awk '/%/ { exit 7 } 1'", "cat");
     sandbox.fails("tabmill run job.yaml in.txt", 1, &["--find-bad-record"]);
     for run in [
         "run job.yaml in.txt --split-size 1K -j 1",
         "run job.yaml in.txt.gz",
         "streaming -files m.sh -input in.txt -output out -mapper 'sh m.sh'",
+        "streaming -files r.sh,m.sh#x.sh -input in.txt -output out -mapper x.sh",
     ] {
         let message = sandbox.fails(
             &format!("gzip -kf in.txt; tabmill {run} --find-bad-record"),
             1,
             &["in.txt", ", line 737: `it's 100% \\ 毒`"],
         );
-        sandbox.run(message.split_once("replay:").unwrap().1).code(7);
+        sandbox
+            .run(&format!("export TMPDIR=$HERE; {}", message.split_once("replay:").unwrap().1))
+            .code(7);
         assert_eq!(sandbox.read("seen"), "it's 100% \\ 毒\n");
     }
 }

@@ -12,6 +12,7 @@ mod language;
 mod manual;
 mod ordering;
 mod pipelines;
+mod printing;
 mod records;
 mod reports;
 mod resume;

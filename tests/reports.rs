@@ -115,3 +115,12 @@ fn a_browser_shows_the_page_and_markup_stays_text() {
         [1, 1, 6]
     );
 }
+
+#[test]
+fn a_report_replaces_only_an_earlier_one() {
+    let sandbox = Sandbox::with(&[("in.txt", "a\n")]);
+    let run = "tabmill run wordcount in.txt --stats run.json --report run.html";
+    sandbox.stdout(&format!("{run} && {run}"));
+    sandbox.fails("tabmill run wordcount in.txt --stats in.txt", 2, &["no earlier report"]);
+    assert_eq!(sandbox.read("in.txt"), "a\n");
+}

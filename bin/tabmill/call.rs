@@ -2,11 +2,12 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::{ArgMatches, value_parser};
 use hadoop::HadoopEngine;
-use job::{Engine, Properties};
+use job::{Engine, Outlet, Properties};
 use local::{LocalEngine, TaskOrder};
 use pipeline::{Options, Pipeline};
 use protocol::text::parse_size;
@@ -116,7 +117,7 @@ impl Flags {
         })
     }
 
-    pub fn engine(&self, scratch: &Path) -> Result<Box<dyn Engine>> {
+    pub fn engine(&self, scratch: &Path, outlet: Option<Arc<Outlet>>) -> Result<Box<dyn Engine>> {
         if self.engine == EngineName::Hadoop {
             ensure!(!self.reporting.find_bad_record, "--find-bad-record needs the local engine");
             return Ok(Box::new(self.hadoop_engine(scratch)?));
@@ -128,7 +129,10 @@ impl Flags {
             !is_for_hadoop,
             "--hadoop, --streaming-jar and a URI for --tmp need --engine hadoop"
         );
-        Ok(Box::new(LocalEngine::new(scratch, self.local_settings()?)))
+        Ok(Box::new(LocalEngine::new(
+            scratch,
+            local::Settings { outlet, ..self.local_settings()? },
+        )))
     }
 
     pub fn local_settings(&self) -> Result<local::Settings> {

@@ -43,6 +43,7 @@ pub fn run(args: Args) -> Outcome {
 
 fn of_pipeline(call: Option<PipelineAndRest>) -> Result<Verdict, Failure> {
     let (pipeline, matches, flags) = call::parse::<Flags>(call)?;
+    flags.reporting.warn_if_wanted();
     let scratch = flags.resources.scratch().map_err(wrong_call)?;
     let options =
         Options { output: None, resume: false, keep: None, split_size: None, ..flags.options()? };
@@ -50,7 +51,12 @@ fn of_pipeline(call: Option<PipelineAndRest>) -> Result<Verdict, Failure> {
         Call::new(&pipeline, &matches, options, None, scratch.path()).map_err(wrong_call)?;
     let mut subject =
         |engine: &dyn Engine, reducers, folder: &Path| call.rehearse(engine, reducers, folder);
-    Ok(check::run(scratch.path(), flags.local_settings()?, &mut subject)?)
+    Ok(check::run(
+        scratch.path(),
+        Path::new(&pipeline.name).parent().unwrap_or(".".as_ref()),
+        flags.local_settings()?,
+        &mut subject,
+    )?)
 }
 
 fn of_job(words: &[OsString]) -> Result<Verdict, Failure> {
@@ -61,6 +67,7 @@ fn of_job(words: &[OsString]) -> Result<Verdict, Failure> {
     parsed.warnings.iter().chain(&job::traps::in_properties(&parsed.job)).for_each(|warning| {
         protocol::report::log(&format!("tabmill: warning: {warning}"));
     });
+    own.reporting.warn_if_wanted();
     let scratch = own.resources.scratch().map_err(wrong_call)?;
     let is_pinned = matches!(parsed.job.properties.parsed(REDUCERS)?, Some(0u32 | 1));
     let mut subject = |engine: &dyn Engine, reducers, folder: &Path| {
@@ -71,5 +78,5 @@ fn of_job(words: &[OsString]) -> Result<Verdict, Failure> {
         }
         engine.run(&job, &Silent).map(|_| output)
     };
-    Ok(check::run(scratch.path(), own.resources.settings(), &mut subject)?)
+    Ok(check::run(scratch.path(), ".".as_ref(), own.resources.settings(), &mut subject)?)
 }

@@ -27,6 +27,22 @@ pub fn run(args: &Args) -> Outcome {
                 .disable_help_subcommand(true)
         });
     }
+    let hadoop_flags = crate::streaming::HELP
+        .lines()
+        .filter_map(|line| line.split_whitespace().next())
+        .filter(|word| word.starts_with('-'));
+    let with_values = |name, values: Vec<&'static str>| clap::Arg::new(name).value_parser(values);
+    let words = with_values("words", hadoop_flags.collect()).num_args(1..);
+    command = command
+        .mut_subcommand("show", |show| {
+            show.mut_arg("pipeline", |_| {
+                with_values("pipeline", BUILT_IN.iter().map(|&(name, _)| name).collect())
+            })
+        })
+        .mut_subcommand("streaming", |streaming| streaming.mut_arg("words", |_| words.clone()))
+        .mut_subcommand("check", |check| {
+            check.subcommand(clap::Command::new("streaming").arg(words))
+        });
     let mut script = Vec::new();
     clap_complete::generate(
         args.shell,

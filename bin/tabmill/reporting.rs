@@ -22,11 +22,22 @@ pub struct Reporting {
 }
 
 impl Reporting {
+    pub fn warn_if_wanted(&self) {
+        if self.report.is_some() || self.stats.is_some() {
+            protocol::report::log("tabmill: warning: `check` writes no --report and no --stats");
+        }
+    }
+
     /// Refuses a file that could not be written after the run. It may lie in `output`.
     pub fn reporter(&self, title: &str, style: Style, output: Option<&Path>) -> Result<Reporter> {
         for file in self.report.iter().chain(&self.stats) {
             let folder = file.parent().filter(|folder| *folder != "").unwrap_or(".".as_ref());
             ensure!(!file.is_dir(), "{} is a folder; name a file", file.display());
+            ensure!(
+                report::may_replace(file),
+                "{} exists and is no earlier report; name another file, or remove it",
+                file.display()
+            );
             ensure!(
                 folder.is_dir() || Some(folder) == output,
                 "cannot write {}; create its folder first",

@@ -1,3 +1,6 @@
+use std::sync::Arc;
+
+use job::Outlet;
 use pipeline::Call;
 
 use crate::call::{self, Flags, PipelineAndRest};
@@ -22,10 +25,12 @@ pub fn run(args: Args) -> Outcome {
     let (pipeline, matches, flags) = call::parse::<Flags>(args.call)?;
     let _guardian = job::cleanup::on_signals()?;
     let scratch = flags.resources.scratch().map_err(wrong_call)?;
-    let engine = flags.engine(scratch.path()).map_err(wrong_call)?;
+    let outlet = Outlet::open().map(Arc::new);
+    let engine = flags.engine(scratch.path(), outlet.clone()).map_err(wrong_call)?;
     let call = Call::new(&pipeline, &matches, flags.options()?, engine.storage(), scratch.path());
     let (call, reporter) =
         (call.map_err(wrong_call)?, flags.reporter(&pipeline).map_err(wrong_call)?);
     let outcome = call.run(&*engine, &reporter);
+    outlet.filter(|_| outcome.is_ok()).inspect(|outlet| outlet.keep_rows());
     Ok(crate::reporting::finish(reporter, outcome)?)
 }

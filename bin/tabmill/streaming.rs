@@ -23,7 +23,7 @@ pub struct Own {
     #[command(flatten)]
     pub resources: Resources,
     #[command(flatten)]
-    reporting: Reporting,
+    pub reporting: Reporting,
 }
 
 const OWN_FLAGS: [&str; 6] = ["-j", "--jobs", "--memory", "--tmp", "--report", "--stats"];

@@ -16,3 +16,4 @@ every-job:
 beside:
   _columns: $(table.columns)
 print: mr-table print $(result) $(--to)
+skip-print: $(table.plain) $(to) = true tsv

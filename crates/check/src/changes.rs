@@ -13,8 +13,8 @@ pub struct Change {
     pub reducers: u32,
     pub ships_mentioned_files: bool,
     pub applies: fn(&Seen) -> bool,
-    /// A change that this one includes. If that altered the answer, this would say nothing new.
-    pub is_implied_by: Option<&'static str>,
+    /// Changes that this one includes. If one altered the answer, this would say nothing new.
+    pub is_implied_by: &'static [&'static str],
     pub advice: fn(&SeenJob) -> String,
 }
 
@@ -24,7 +24,7 @@ pub const PLAIN: Change = Change {
     reducers: 1,
     ships_mentioned_files: false,
     applies: |_| true,
-    is_implied_by: None,
+    is_implied_by: &[],
     advice: |_| {
         "A task may run twice, so it must not depend on chance, the time or a hash's order.".into()
     },
@@ -57,7 +57,7 @@ const NO_COMBINER: Change = Change {
 const MANY_SPLITS: Change = Change {
     name: "with many splits",
     trial: Trial { splits_per_file: SPLITS, ..NO_COMBINER.trial },
-    is_implied_by: None,
+    is_implied_by: &[NO_COMBINER.name],
     advice: |_| {
         "A mapper sees only a part of a file. Does it skip a header? Only the split whose mapreduce_map_input_start is 0 has one.".into()
     },
@@ -67,6 +67,7 @@ const MANY_SPLITS: Change = Change {
 const REVERSED: Change = Change {
     name: "with each key's values reversed",
     trial: Trial { value_order: ValueOrder::Reversed, ..NO_COMBINER.trial },
+    is_implied_by: &[NO_COMBINER.name],
     applies: |seen| seen.jobs.iter().any(|job| job.has_reducer),
     advice: |_| {
         "Values come in no order. To have one, sort on them too, as `shuffle: lines` does.".into()
@@ -87,7 +88,7 @@ pub const CHANGES: [Change; 9] = [
     Change {
         name: "with the combiner run on each of many splits",
         trial: Trial { splits_per_file: SPLITS, ..PLAIN.trial },
-        is_implied_by: Some(MANY_SPLITS.name),
+        is_implied_by: &[MANY_SPLITS.name],
         advice: |_| {
             "A combiner sees only some of a key's values. For an average, pass on the sum and the count.".into()
         },
@@ -97,6 +98,7 @@ pub const CHANGES: [Change; 9] = [
         name: "with several reducers",
         reducers: REDUCERS,
         trial: PLAIN.trial,
+        is_implied_by: &[],
         advice: |_| {
             "A reducer sees only some keys. If it needs all, pin `reducers: 1` or -numReduceTasks 1; for a secondary sort, partition on the first part of the key.".into()
         },
@@ -106,7 +108,7 @@ pub const CHANGES: [Change; 9] = [
     Change {
         name: "with each key's values shuffled",
         trial: Trial { value_order: ValueOrder::Shuffled, ..REVERSED.trial },
-        is_implied_by: Some(REVERSED.name),
+        is_implied_by: &[REVERSED.name],
         ..REVERSED
     },
 ];

@@ -49,6 +49,7 @@ impl Seen {
 
 pub struct TrialEngine<'a> {
     scratch: &'a Path,
+    home: &'a Path,
     settings: &'a Settings,
     change: &'a Change,
     /// How many jobs come before those that get the change.
@@ -59,11 +60,12 @@ pub struct TrialEngine<'a> {
 impl<'a> TrialEngine<'a> {
     pub fn new(
         scratch: &'a Path,
+        home: &'a Path,
         settings: &'a Settings,
         change: &'a Change,
         plain_jobs: usize,
     ) -> Self {
-        TrialEngine { scratch, settings, change, plain_jobs, seen: RefCell::default() }
+        TrialEngine { scratch, home, settings, change, plain_jobs, seen: RefCell::default() }
     }
 
     fn local(&self, change: &Change) -> LocalEngine {
@@ -84,14 +86,16 @@ impl Engine for TrialEngine<'_> {
 
     /// A program that is not shipped is a finding, and no wrong call.
     fn check(&self, job: &Job) -> Result<()> {
-        let files = [job.files.clone(), unshipped::find(job).relative].concat();
+        let files = [job.files.clone(), unshipped::find(job, self.home).relative].concat();
         self.local(&PLAIN).check(&Job { files, ..job.clone() })
     }
 
     fn run(&self, job: &Job, _: &dyn Events) -> Result<Counters> {
         let (mut seen, mut job) = (self.seen.borrow_mut(), job.clone());
-        let (name, mentioned) =
-            (job.properties.get(JOB_NAME).unwrap_or("streaming").to_owned(), unshipped::find(&job));
+        let (name, mentioned) = (
+            job.properties.get(JOB_NAME).unwrap_or("streaming").to_owned(),
+            unshipped::find(&job, self.home),
+        );
         seen.is_estimate |= job.properties.get(ESTIMATE).is_some_and(|value| value != "false");
         seen.jobs.pop_if(|last| last.name == name);
         let change = if seen.jobs.len() >= self.plain_jobs { self.change } else { &PLAIN };

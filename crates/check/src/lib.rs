@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result};
 use job::Engine;
-use local::{CommandFailed, SAMPLE_BYTES, SAMPLE_FILES, Settings};
+use local::{CommandFailed, SAMPLE_BYTES, SAMPLE_FILES, Settings, TRIAL_FOLDER};
 use protocol::text::human_size;
 
 use answer::Answer;
@@ -34,24 +34,30 @@ pub struct Verdict {
 
 struct Checker<'a> {
     scratch: &'a Path,
+    home: &'a Path,
     settings: Settings,
     subject: Subject<'a>,
 }
 
-pub fn run(scratch: &Path, settings: Settings, subject: Subject) -> Result<Verdict> {
-    let mut checker = Checker { scratch, settings, subject };
+/// `home` is where the subject is written down, and so where files that it forgets to ship may lie.
+pub fn run(scratch: &Path, home: &Path, settings: Settings, subject: Subject) -> Result<Verdict> {
+    let mut checker = Checker { scratch, home, settings, subject };
     let (plain, seen) = checker.attempt(&PLAIN, 0)?;
     let plain = match plain {
         Ok(answer) => answer,
         Err(error) => return checker.explain_failure(error, &seen),
     };
-    let (mut findings, mut passed) = (seen.absolute_paths(), Vec::new());
+    let (mut findings, mut passed, mut failed) = (seen.absolute_paths(), Vec::new(), Vec::new());
     for change in CHANGES.iter().filter(|change| (change.applies)(&seen)) {
-        if change.is_implied_by.is_some_and(|earlier| !passed.contains(&earlier)) {
+        if change.is_implied_by.iter().any(|earlier| failed.contains(earlier)) {
+            failed.push(change.name);
             continue;
         }
         match checker.find(change, &plain, &seen)? {
-            Some(finding) => findings.push(finding),
+            Some(finding) => {
+                findings.push(finding);
+                failed.push(change.name);
+            }
             None => passed.push(change.name),
         }
         // Nothing can be learned of an answer that changes by itself.
@@ -79,8 +85,8 @@ pub fn run(scratch: &Path, settings: Settings, subject: Subject) -> Result<Verdi
 impl Checker<'_> {
     /// Makes the change to all but the first `jobs` jobs.
     fn attempt(&mut self, change: &Change, jobs: usize) -> Result<(Result<Answer>, Seen)> {
-        let folder = tempfile::tempdir_in(self.scratch)?;
-        let engine = TrialEngine::new(self.scratch, &self.settings, change, jobs);
+        let folder = tempfile::TempDir::with_prefix_in(TRIAL_FOLDER, self.scratch)?;
+        let engine = TrialEngine::new(self.scratch, self.home, &self.settings, change, jobs);
         let answer = (self.subject)(&engine, change.reducers, folder.path());
         Ok((answer.and_then(|result| Answer::read(&result)), engine.seen.into_inner()))
     }

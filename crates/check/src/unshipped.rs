@@ -12,24 +12,26 @@ const SYSTEM: [&str; 10] =
 
 #[derive(Default)]
 pub struct Mentioned {
-    /// Found in the current folder, or beside a shipped file.
+    /// Found in the current folder, or beside the pipeline or a shipped file.
     pub relative: Vec<Shipped>,
     pub absolute: Vec<String>,
 }
 
-pub fn find(job: &Job) -> Mentioned {
+pub fn find(job: &Job, home: &Path) -> Mentioned {
     let own = job.commands().filter(|command| !tools::is_built_in(command));
     let mut texts: Vec<Vec<u8>> = own.map(|command| command.words().join(" ").into()).collect();
     texts
         .extend(tools::scripts(job).filter(|(file, _)| is_script(job, file)).map(|(_, text)| text));
+    texts.extend(job.env.iter().map(|(_, value)| value.clone().into_bytes()));
     let beside = job.files.iter().filter_map(|file| Path::new(&file.source).parent());
-    let folders: BTreeSet<_> = beside.map(Path::to_owned).chain([PathBuf::from(".")]).collect();
+    let folders: BTreeSet<_> =
+        beside.map(Path::to_owned).chain([PathBuf::from("."), home.to_owned()]).collect();
     let mut mentioned = Mentioned::default();
     for word in texts.iter().flat_map(|text| words(text)).collect::<BTreeSet<_>>() {
         let path = Path::new(word.trim_start_matches("./"));
         if path.is_absolute() {
             let is_own = path.is_file() && !SYSTEM.iter().any(|folder| path.starts_with(folder));
-            mentioned.absolute.extend(is_own.then(|| word.to_owned()));
+            mentioned.absolute.extend(is_own.then(|| word.clone()));
         } else if !word.contains("..") && !job.shipped().any(|item| path.starts_with(&item.link)) {
             // A Python module is named without its extension.
             let candidates = [path.to_owned(), path.with_added_extension("py")];
@@ -61,20 +63,25 @@ fn is_script(job: &Job, file: &Shipped) -> bool {
         })
 }
 
-/// Less those in comments, and those that are written to.
-fn words(text: &[u8]) -> impl Iterator<Item = &str> {
-    let code = text
-        .lines()
-        .filter(|line| !line.trim_ascii_start().starts_with(b"#"))
-        .filter_map(|line| line.to_str().ok());
-    code.flat_map(|line| {
+/// Less those in comments, and those that are written to. Two in a row may be joined to a path.
+fn words(text: &[u8]) -> Vec<String> {
+    let (mut found, code) =
+        (Vec::new(), text.split_str(r#"""""#).step_by(2).flat_map(|code| code.lines()));
+    for line in code
+        .filter_map(|line| line.to_str().ok())
+        .filter(|line| !line.trim_start().starts_with('#'))
+    {
+        let line = line.split_once(" # ").map_or(line, |(code, _)| code);
+        let is_written = |word: &str| {
+            line.split(word)
+                .next()
+                .is_some_and(|before| before.trim_end_matches([' ', '"', '\'']).ends_with('>'))
+        };
         let words = line.split(|c: char| !c.is_alphanumeric() && !"._-/+@~".contains(c));
-        words.filter(|word| {
-            !word.is_empty()
-                && !line
-                    .split(word)
-                    .next()
-                    .is_some_and(|before| before.trim_end_matches([' ', '"', '\'']).ends_with('>'))
-        })
-    })
+        let words: Vec<_> =
+            words.filter(|&word| !["", "/"].contains(&word) && !is_written(word)).collect();
+        found.extend(words.windows(2).map(|pair| pair.join("/")));
+        found.extend(words.into_iter().map(str::to_owned));
+    }
+    found
 }

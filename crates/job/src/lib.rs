@@ -21,6 +21,7 @@ mod job;
 mod leftovers;
 mod listing;
 mod old_names;
+mod outlet;
 pub mod paths;
 mod process;
 pub mod properties;
@@ -38,6 +39,7 @@ pub use engine::{
 pub use folder::{PendingOutput, TempFolder, sync_folder};
 pub use job::{Job, Shipped};
 pub use listing::{InputFile, SHRUNK, list_files};
+pub use outlet::Outlet;
 pub use process::{Killer, ProcessGroup};
 pub use properties::Properties;
 pub use storage::{RemoteFolder, Storage};

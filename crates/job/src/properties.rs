@@ -13,6 +13,8 @@ pub const REDUCERS: &str = "mapreduce.job.reduces";
 pub const TIMEOUT: &str = "mapreduce.task.timeout";
 /// Tells `tabmill check` that the answer may vary.
 pub const ESTIMATE: &str = "tabmill.output.estimate";
+/// Set by a pipeline on a job whose parts it will print as they are, and use for nothing else.
+pub const PRINTED: &str = "tabmill.output.printed";
 pub const MAPPERS: &str = "mapreduce.job.maps";
 pub const MIN_SPLIT_SIZE: &str = "mapreduce.input.fileinputformat.split.minsize";
 pub const LOCAL_BLOCK_SIZE: &str = "fs.local.block.size";

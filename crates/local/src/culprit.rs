@@ -2,15 +2,15 @@
 
 use std::io::{BufWriter, Write};
 use std::ops::Range;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use job::{Command, Silent, TaskId, shell_word};
+use job::{Command, Silent, TaskId};
 use protocol::text::excerpt;
 
 use crate::budget::Share;
 use crate::process::{CommandFailed, Process, Sink, Stdin};
+use crate::replay;
 use crate::run::Shared;
 use crate::stage::Stage;
 use crate::streaming::Pair;
@@ -143,48 +143,17 @@ impl<U: Units> Search<'_, U> {
         })?;
         let after =
             if ranges.len() > 1 { format!(", after the first {}", U::NOUN) } else { String::new() };
+        let task = Task::new(self.shared, self.id, 0, self.share)?;
         let replay = match input.len() {
             ..=MAX_REPLAY_BYTES => {
-                format!("printf -- {} | {}", printf_format(&input), self.replay_command())
+                format!(
+                    "printf -- {} | {}",
+                    replay::printf_format(&input),
+                    replay::command(&task, self.command)
+                )
             }
             _ => format!("its input is too long to show here, and starts with {}", excerpt(&input)),
         };
         Ok(format!("\n  cause:   {}{after}\n  replay:  {replay}", description.unwrap_or_default()))
     }
-
-    /// Where the shipped files lie, if that is one folder.
-    fn replay_command(&self) -> String {
-        let job = self.shared.plan.job;
-        let variables: String = job
-            .env
-            .iter()
-            .map(|(name, value)| shell_word(&format!("{name}={value}")) + " ")
-            .collect();
-        let is_shipped = job.files.iter().any(|file| file.link == self.command.program());
-        let command = format!(
-            "{}{variables}{}{}",
-            if variables.is_empty() { "" } else { "env " },
-            if is_shipped { "./" } else { "" },
-            self.command
-        );
-        let folder = job
-            .files
-            .first()
-            .and_then(|file| std::path::absolute(Path::new(&file.source).parent()?).ok());
-        match folder.filter(|folder| std::env::current_dir().ok().as_ref() != Some(folder)) {
-            Some(folder) => format!("(cd {} && {command})", shell_word(&folder.to_string_lossy())),
-            None => command,
-        }
-    }
-}
-
-/// A word that `printf` turns into these very bytes.
-fn printf_format(bytes: &[u8]) -> String {
-    let escape = |&byte: &u8| match byte {
-        b'\t' | b'\n' | b'\\' => byte.escape_ascii().to_string(),
-        b'%' => "%%".to_owned(),
-        b' '..=b'~' => char::from(byte).to_string(),
-        _ => format!("\\{byte:03o}"),
-    };
-    shell_word(&bytes.iter().map(escape).collect::<String>())
 }

@@ -2,11 +2,12 @@
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use anyhow::{Context, Result};
 use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE, REDUCERS};
-use job::{Counters, Engine, Events, InputFile, Job, Properties, paths};
+use job::{Counters, Engine, Events, InputFile, Job, Outlet, Properties, paths};
 
 use crate::plan::Plan;
 use crate::trial::Trial;
@@ -27,6 +28,8 @@ pub struct Settings {
     /// A folder of executables that commands find before those on `PATH`.
     pub tools: Option<PathBuf>,
     pub task_order: TaskOrder,
+    /// Where the tasks of a job that is to be printed may write.
+    pub outlet: Option<Arc<Outlet>>,
     /// Whether a command that fails may be run again, to find the input to blame.
     pub finds_bad_record: bool,
     pub trial: Option<Trial>,
@@ -63,6 +66,7 @@ pub struct LocalEngine {
     pub(crate) memory: usize,
     pub(crate) tools: Option<PathBuf>,
     pub(crate) task_order: TaskOrder,
+    pub(crate) outlet: Option<Arc<Outlet>>,
     pub(crate) finds_bad_record: bool,
     pub(crate) trial: Option<Trial>,
     pub(crate) jobs_begun: AtomicUsize,
@@ -77,6 +81,7 @@ impl LocalEngine {
             memory: settings.memory(),
             tools: settings.tools,
             task_order: settings.task_order,
+            outlet: settings.outlet,
             finds_bad_record: settings.finds_bad_record,
             trial: settings.trial,
             jobs_begun: 0.into(),

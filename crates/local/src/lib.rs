@@ -19,6 +19,7 @@ mod part;
 mod plan;
 mod process;
 mod reduce;
+mod replay;
 mod run;
 mod schedule;
 mod stage;
@@ -28,6 +29,6 @@ mod trial;
 mod workspace;
 
 pub use engine::{LocalEngine, Settings, TaskOrder};
-pub use input::{SAMPLE_BYTES, SAMPLE_FILES};
+pub use input::{SAMPLE_BYTES, SAMPLE_FILES, TRIAL_FOLDER};
 pub use process::CommandFailed;
 pub use trial::{Trial, ValueOrder};

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result};
-use job::Encoder;
+use job::{Encoder, Outlet};
 use memchr::{memchr, memchr_iter};
 
 use crate::process::Lines;
@@ -79,7 +79,7 @@ impl Output for Part<'_> {
             return take_lines(self, lines, cut);
         }
         while let Some(block) = lines.next_block()? {
-            self.count += memchr_iter(b'\n', block).count() as u64;
+            self.count += protocol::count_lines(block);
             self.write(|writer| {
                 if adds_tabs { write_with_tabs(block, writer) } else { writer.write_all(block) }
             })?;
@@ -93,7 +93,17 @@ impl Output for Part<'_> {
             && cut.is_key_only()
             && plan.codec.is_none()
             && !plan.job.lazy_output;
-        is_same.then(|| self.create().with_context(|| self.cannot_write())).transpose()
+        // Rows that are printed cannot be taken back for another attempt.
+        let may_print = (self.task.number() == 0 || plan.hints.unordered_output)
+            && plan.tolerance.attempts(self.task.id) == 1;
+        let open = || {
+            self.task
+                .shared
+                .outlet
+                .filter(|_| may_print)
+                .map_or_else(|| self.create(), Outlet::lend)
+        };
+        is_same.then(|| open().with_context(|| self.cannot_write())).transpose()
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use job::properties::{
-    ESTIMATE, MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS, TIMEOUT,
+    ESTIMATE, MAP_INPUT, MAP_OUTPUT, PRINTED, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS, TIMEOUT,
 };
 use job::{Codec, Command, Job, Properties, TaskId};
 
@@ -13,8 +13,13 @@ use crate::stage::Stage;
 use crate::streaming::{self, Class, Cut, Join, Order, Partitioner, Role, Step};
 use crate::trial::Trial;
 
-const HINTS: [&str; 4] =
-    ["tabmill.input.raw", "tabmill.input.packed", "tabmill.input.framed", "tabmill.output.direct"];
+const HINTS: [&str; 5] = [
+    "tabmill.input.raw",
+    "tabmill.input.packed",
+    "tabmill.input.framed",
+    "tabmill.output.direct",
+    "tabmill.output.unordered",
+];
 
 pub struct Plan<'a> {
     pub job: &'a Job,
@@ -64,6 +69,8 @@ pub struct Hints {
     pub framed_input: bool,
     /// The last command writes LF-ended lines with no CR, so it can write its part by itself.
     pub direct_output: bool,
+    /// That command writes whole lines at a time, whose order means nothing, so tasks can share a file.
+    pub unordered_output: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -83,7 +90,7 @@ impl<'a> Plan<'a> {
         let combiner = Step::combiner(job, &properties)?
             .filter(|_| reducers > 0 && trial.is_none_or(|trial| trial.combiner_runs > 0));
         let keys_are_offsets = reducers > 0 && passes_offsets(&mapper, &format);
-        let [raw_input, packed_input, framed_input, direct_output] =
+        let [raw_input, packed_input, framed_input, direct_output, unordered_output] =
             HINTS.map(|name| trial.is_none() && properties.flag(name) == Some(true));
         let attempts = |kind| {
             anyhow::Ok(properties.parsed(&format!("mapreduce.{kind}.maxattempts"))?.unwrap_or(1))
@@ -121,6 +128,7 @@ impl<'a> Plan<'a> {
                 packed_input: packed_input || framed_input,
                 framed_input,
                 direct_output,
+                unordered_output,
             },
             trial,
             mapper,
@@ -145,7 +153,9 @@ impl<'a> Plan<'a> {
     pub fn warnings(&self) -> Vec<String> {
         let names = self.properties.iter().map(|(name, _)| name);
         let unknown = names.filter(|name| {
-            name.starts_with("tabmill.") && !HINTS.contains(name) && *name != ESTIMATE
+            name.starts_with("tabmill.")
+                && !HINTS.contains(name)
+                && ![ESTIMATE, PRINTED].contains(name)
         });
         let unknown =
             unknown.map(|name| format!("{name} is no hint; the hints are {}", HINTS.join(", ")));

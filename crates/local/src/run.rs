@@ -8,10 +8,11 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use job::{BadPath, Counters, Event, Events, Job, PendingOutput, paths, sync_folder};
+use job::properties::PRINTED;
+use job::{BadPath, Counters, Event, Events, Job, Outlet, PendingOutput, paths, sync_folder};
 
 use crate::engine::{LocalEngine, TaskOrder};
-use crate::input::{self, Split};
+use crate::input::{self, Slice, Split};
 use crate::plan::Plan;
 use crate::process::Children;
 use crate::schedule::Scheduler;
@@ -26,6 +27,8 @@ pub struct Shared<'a> {
     pub children: Children,
     /// The folder that the parts go to.
     pub output: PathBuf,
+    /// Where parts may go instead, since they are only to be printed.
+    pub outlet: Option<&'a Outlet>,
     /// The part of Hadoop's identifiers that all tasks share, such as `local123_0001`.
     pub job_id: String,
     /// When to give up, if commands are being run again to find a bad record.
@@ -66,6 +69,7 @@ pub fn run_job(engine: &LocalEngine, job: &Job, events: &dyn Events) -> Result<C
         events,
         children: Children::default(),
         output: pending.holder().join("output"),
+        outlet: engine.outlet.as_deref().filter(|outlet| can_print(outlet, &plan, &splits)),
         job_id: format!(
             "local{}_{:04}",
             std::process::id(),
@@ -103,4 +107,12 @@ pub fn run_job(engine: &LocalEngine, job: &Job, events: &dyn Events) -> Result<C
     pending.commit(&shared.output)?;
     events.send(Event::JobFinished { job, counters: &counters });
     Ok(counters)
+}
+
+fn can_print(outlet: &Outlet, plan: &Plan, splits: &[Split]) -> bool {
+    let is_read = |slice: &Slice| {
+        slice.file.len == 0 && slice.file.path.metadata().is_ok_and(|found| outlet.is(&found))
+    };
+    plan.properties.flag(PRINTED) == Some(true)
+        && !splits.iter().flat_map(|split| &split.slices).any(is_read)
 }

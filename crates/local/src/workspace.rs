@@ -28,14 +28,17 @@ impl Workspace {
         let folder = TempFolder::new(&engine.scratch, "job-")?;
         let shipped = folder.path().join("shipped");
         fs::create_dir(&shipped)?;
-        let ship = |Shipped { source, link }: &Shipped, place: fn(&Path, &Path) -> Result<()>| {
+        let ship = |Shipped { source, link }: &Shipped,
+                    place: &dyn Fn(&Path, &Path) -> Result<()>| {
             let copy = shipped.join(link);
             fs::create_dir_all(copy.parent().unwrap_or(&shipped))?;
             place(Path::new(paths::local(source)?), &copy)
                 .with_context(|| format!("cannot ship {source}"))
         };
-        job.files.iter().try_for_each(|file| ship(file, copy_all))?;
-        job.archives.iter().try_for_each(|file| ship(file, archive::unpack))?;
+        job.files.iter().try_for_each(|file| {
+            ship(file, &|source, copy| copy_all(source, copy, source.starts_with(&engine.scratch)))
+        })?;
+        job.archives.iter().try_for_each(|file| ship(file, &archive::unpack))?;
         seal(&shipped)?;
         let search_path = paths::search_path(engine.tools.as_deref())?;
         Ok(Workspace { items: glob::children(&shipped)?, folder, shipped, search_path })
@@ -58,9 +61,12 @@ impl Workspace {
     }
 }
 
-fn copy_all(source: &Path, copy: &Path) -> Result<()> {
+/// What `is_ours`, as an earlier job's output is, needs only a link.
+fn copy_all(source: &Path, copy: &Path, is_ours: bool) -> Result<()> {
     if !source.is_dir() {
-        fs::copy(source, copy)?;
+        if !is_ours || source.is_symlink() || fs::hard_link(source, copy).is_err() {
+            fs::copy(source, copy)?;
+        }
         return Ok(());
     }
     // Shipping the temporary folder's parent would otherwise copy the copy.
@@ -69,9 +75,9 @@ fn copy_all(source: &Path, copy: &Path) -> Result<()> {
         "it holds the temporary folder; name another with --tmp"
     );
     fs::create_dir(copy)?;
-    glob::children(source)?
-        .iter()
-        .try_for_each(|child| copy_all(child, &copy.join(child.file_name().unwrap_or_default())))
+    glob::children(source)?.iter().try_for_each(|child| {
+        copy_all(child, &copy.join(child.file_name().unwrap_or_default()), is_ours)
+    })
 }
 
 /// Makes every file read-only and executable, as on a cluster. Links are not followed.

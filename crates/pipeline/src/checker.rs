@@ -57,6 +57,10 @@ pub fn check(layers: &[Layer]) -> Result<Pipeline> {
         }
         if let Some(text) = &document.print {
             checker.pipeline.print = Some(checker.local_command(&["print"], text)?);
+            checker.pipeline.skip_print = None;
+        }
+        if let Some(text) = &document.skip_print {
+            checker.pipeline.skip_print = Some(checker.comparison(&["skip-print"], text)?);
         }
     }
     if steps.is_empty() {

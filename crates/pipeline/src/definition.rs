@@ -43,6 +43,7 @@ pub struct Pipeline {
     pub(crate) steps: Vec<Step>,
     pub(crate) beside: IndexMap<String, Template>,
     pub(crate) print: Option<LocalCommand>,
+    pub(crate) skip_print: Option<Comparison>,
     pub(crate) warnings: Vec<String>,
 }
 

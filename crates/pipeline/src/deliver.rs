@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use job::{glob, paths};
 
-use crate::call::Call;
-use crate::definition::Step;
+use crate::call::{Call, Options};
+use crate::comparison::Comparison;
+use crate::definition::{LocalCommand, Step};
 use crate::destination::{Destination, KEPT, Pending};
 use crate::print;
 
@@ -38,10 +39,41 @@ impl Call<'_> {
         match self.destination.as_ref().zip(pending) {
             Some((destination, pending)) => destination.commit(pending, &result),
             None => {
-                let printer = self.pipeline.print.as_ref().filter(|_| is_final);
+                let printer = self.printer().filter(|_| is_final);
                 print::print(&self.scope, Path::new(&result), printer, &self.options.tools)
             }
         }
+    }
+
+    fn printer(&self) -> Option<&LocalCommand> {
+        let skip = self.pipeline.skip_print.as_ref();
+        self.pipeline
+            .print
+            .as_ref()
+            .filter(|_| skip.is_none_or(|skip| !skip.holds(&self.scope).unwrap_or(false)))
+    }
+
+    /// Whether it is certain, before the job runs, that its parts will be copied to stdout and no more.
+    pub(crate) fn only_prints(&self, step: &Step) -> bool {
+        let Options { output, keep, until, .. } = &self.options;
+        let mut later = self.steps.iter().skip_while(|other| other.name != step.name).skip(1);
+        let is_settled =
+            |test: &Comparison| test.names().all(|name| name.split('.').next() != Some(&step.name));
+        let is_skipped = |other: &Step| {
+            other.when.as_ref().is_some_and(|when| {
+                is_settled(when) && matches!(when.holds(&self.scope), Ok(false))
+            })
+        };
+        let could_win = |other: &&&Step| other.position > step.position;
+        output.is_none()
+            && keep.is_none()
+            && until.is_none()
+            && self.storage.is_none()
+            && step.repeat.is_none()
+            && self.pipeline.skip_print.iter().all(is_settled)
+            && self.printer().is_none()
+            && later.all(|other| is_skipped(other))
+            && self.steps.iter().filter(could_win).all(|other| is_skipped(other))
     }
 
     /// Where `--keep` puts this job's output.

@@ -38,6 +38,8 @@ pub struct Document {
     pub beside: IndexMap<String, String>,
     /// A local command that turns the result's parts into stdout.
     pub print: Option<String>,
+    /// A comparison that holds if that command would only copy the parts.
+    pub skip_print: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema, Clone)]

@@ -5,6 +5,7 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use job::properties::PRINTED;
 use job::{Counters, Engine, Event, Events, InputFile, RemoteFolder, Silent, paths};
 
 use crate::call::{Call, WrongCall};
@@ -149,10 +150,13 @@ impl<'a> Call<'a> {
         for round in 1..=rounds {
             let (output, counters) = match runner.kept {
                 Some(kept) => self.resume_round(step, round, kept, runner)?,
-                None => (
-                    place(round),
-                    runner.engine.run(&self.job(step, &place(round))?, runner.events)?,
-                ),
+                None => {
+                    let mut job = self.job(step, &place(round))?;
+                    if self.only_prints(step) {
+                        job.properties.set(PRINTED, true);
+                    }
+                    (place(round), runner.engine.run(&job, runner.events)?)
+                }
             };
             ensure!(
                 counters.iter().len() > 0

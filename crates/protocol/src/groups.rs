@@ -4,12 +4,13 @@ use std::cmp::Ordering;
 use std::io::{self, Read};
 
 use crate::LineReader;
+use crate::lines::find_near;
 use crate::text::excerpt;
 
 /// Cuts a line at its first tab. Without a tab, the whole line is the key.
 #[inline]
 pub fn split_key(line: &[u8]) -> (&[u8], &[u8]) {
-    match memchr::memchr(b'\t', line) {
+    match find_near(b'\t', line) {
         Some(tab) => (&line[..tab], &line[tab + 1..]),
         None => (line, &[]),
     }

@@ -29,6 +29,8 @@ pub mod tally;
 pub mod task;
 #[doc(hidden)]
 pub mod text;
+#[doc(hidden)]
+pub mod window;
 
 pub use allocator::HugePages;
 pub use groups::{Group, Groups, split_key};
@@ -37,4 +39,4 @@ pub use output::Output;
 pub use run::{Input, run, run_without_input};
 
 #[doc(hidden)]
-pub use lines::{BOM, whole_lines};
+pub use lines::{BOM, count_lines, whole_lines};

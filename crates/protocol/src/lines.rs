@@ -6,6 +6,7 @@ use std::ops::Range;
 use memchr::{memchr, memrchr2};
 
 use crate::tally::Tally;
+use crate::window;
 
 /// The longest line that a [`LineReader`] holds. A longer one is an error.
 pub const MAX_LINE_BYTES: usize = 256 << 20;
@@ -76,7 +77,7 @@ impl<R: Read> LineReader<R> {
             return Ok(false);
         }
         let ready = &self.buffer[self.ready.clone()];
-        let end = self.ready.start + memchr(b'\n', ready).unwrap_or(ready.len());
+        let end = self.ready.start + find_near(b'\n', ready).unwrap_or(ready.len());
         self.line = self.ready.start..end;
         self.ready.start = end + 1;
         self.line_number += 1;
@@ -194,6 +195,30 @@ impl<R: Read> LineReader<R> {
     }
 }
 
+/// The number of LFs.
+pub fn count_lines(bytes: &[u8]) -> u64 {
+    bytecount::count(bytes, b'\n') as u64
+}
+
+/// As `memchr`, whose call alone costs more than this where the byte is among the first few.
+#[inline(always)]
+pub(crate) fn find_near(wanted: u8, bytes: &[u8]) -> Option<usize> {
+    let mut rest = bytes;
+    for _ in 0..2 {
+        let Some((first, others)) = rest.split_first_chunk() else {
+            return rest
+                .iter()
+                .position(|&byte| byte == wanted)
+                .map(|at| bytes.len() - rest.len() + at);
+        };
+        if let at @ ..16 = window::find(first, wanted..=wanted) {
+            return Some(bytes.len() - rest.len() + at);
+        }
+        rest = others;
+    }
+    memchr(wanted, rest).map(|at| bytes.len() - rest.len() + at)
+}
+
 /// The length of the lines in `bytes` whose endings are certain: a last CR may be half a CRLF.
 pub fn whole_lines(bytes: &[u8]) -> Option<usize> {
     memrchr2(b'\n', b'\r', bytes.strip_suffix(b"\r").unwrap_or(bytes)).map(|at| at + 1)
@@ -238,6 +263,11 @@ mod tests {
             let clean = clean.replace("\r\n", "\n").replace('\r', "\n");
             let wanted: Vec<_> = clean.as_bytes().lines().collect();
             prop_assert_eq!(lines_of(text.as_bytes(), capacity), wanted);
+        }
+
+        #[test]
+        fn the_first_match_is_found(bytes in proptest::collection::vec(0..40u8, 0..80)) {
+            prop_assert_eq!(find_near(9, &bytes), memchr(9, &bytes));
         }
 
         #[test]

@@ -1,7 +1,7 @@
 //! A task's stdout.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, IoSlice, Write};
 use std::os::fd::AsFd;
 
 use crate::tally::Tally;
@@ -9,9 +9,10 @@ use crate::tally::Tally;
 const BUFFER_BYTES: usize = 128 << 10;
 
 /// Stdout with a large buffer. Rust's own takes a lock and flushes at every line.
-pub struct Output(BufWriter<Stdout>);
-
-struct Stdout {
+///
+/// What one call is given reaches a file in one write, so tasks that share one never mix their lines.
+pub struct Output {
+    buffer: Vec<u8>,
     file: File,
     reader_left: bool,
     tally: Option<Tally>,
@@ -19,39 +20,36 @@ struct Stdout {
 
 impl Output {
     pub(crate) fn stdout() -> io::Result<Output> {
-        let file = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-        Ok(Output(BufWriter::with_capacity(
-            BUFFER_BYTES,
-            Stdout { file, reader_left: false, tally: Tally::Output.if_wanted() },
-        )))
+        Ok(Output {
+            buffer: Vec::with_capacity(BUFFER_BYTES),
+            file: io::stdout().as_fd().try_clone_to_owned()?.into(),
+            reader_left: false,
+            tally: Tally::Output.if_wanted(),
+        })
     }
 
     /// Whether a write found that nobody reads any more, as under `| head`.
     pub(crate) fn reader_left(&self) -> bool {
-        self.0.get_ref().reader_left
+        self.reader_left
     }
 
     /// Writes the rest of a file, leaving the copy to the kernel where it can.
     #[doc(hidden)]
     pub fn copy_file(&mut self, file: &mut File) -> io::Result<()> {
         self.flush()?;
-        let stdout = self.0.get_mut();
-        io::copy(file, &mut stdout.file).map(drop).map_err(|error| stdout.explain(error))
+        io::copy(file, &mut self.file).map(drop).map_err(|error| self.explain(error))
     }
 
     /// Writes `line` and a line break.
     #[inline]
     pub fn line(&mut self, line: &[u8]) -> io::Result<()> {
-        self.write_all(line)?;
-        self.write_all(b"\n")
+        self.together([line, b"\n"])
     }
 
     /// Writes the line `key<TAB>value`.
     #[inline]
     pub fn pair(&mut self, key: &[u8], value: &[u8]) -> io::Result<()> {
-        self.write_all(key)?;
-        self.write_all(b"\t")?;
-        self.line(value)
+        self.together([key, b"\t", value, b"\n"])
     }
 
     /// Writes the line `key<TAB>count`.
@@ -59,39 +57,68 @@ impl Output {
     pub fn count(&mut self, key: &[u8], count: u64) -> io::Result<()> {
         self.pair(key, itoa::Buffer::new().format(count).as_bytes())
     }
-}
 
-impl Write for Output {
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes)
+    /// Writes the pieces with nothing between them.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn together<const N: usize>(&mut self, pieces: [&[u8]; N]) -> io::Result<()> {
+        if pieces.iter().map(|piece| piece.len()).sum::<usize>() > BUFFER_BYTES - self.buffer.len()
+        {
+            return self.flush_with(&pieces);
+        }
+        for piece in pieces {
+            self.buffer.extend_from_slice(piece);
+        }
+        Ok(())
     }
 
-    #[inline]
-    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.0.write_all(bytes)
+    #[cold]
+    fn flush_with(&mut self, pieces: &[&[u8]]) -> io::Result<()> {
+        let all = [&self.buffer[..]].into_iter().chain(pieces.iter().copied());
+        let mut slices: Vec<_> = all.map(IoSlice::new).collect();
+        self.tally.inspect(|tally| slices.iter().for_each(|slice| tally.add(slice)));
+        let written = write_all(&self.file, &mut slices);
+        self.buffer.clear();
+        written.map_err(|error| self.explain(error))
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
-}
-
-impl Stdout {
     fn explain(&mut self, error: io::Error) -> io::Error {
         self.reader_left = error.kind() == io::ErrorKind::BrokenPipe;
         io::Error::new(error.kind(), format!("cannot write to stdout: {error}"))
     }
 }
 
-impl Write for Stdout {
+fn write_all(mut file: &File, mut slices: &mut [IoSlice]) -> io::Result<()> {
+    IoSlice::advance_slices(&mut slices, 0);
+    while !slices.is_empty() {
+        match file.write_vectored(slices) {
+            Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
+            Ok(count) => IoSlice::advance_slices(&mut slices, count),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
+impl Write for Output {
+    #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let count = self.file.write(bytes).map_err(|error| self.explain(error))?;
-        self.tally.inspect(|tally| tally.add(&bytes[..count]));
-        Ok(count)
+        self.together([bytes]).map(|()| bytes.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.together([bytes])
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        self.flush_with(&[])
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        let _ = self.flush();
     }
 }

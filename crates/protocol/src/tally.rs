@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::report;
+use crate::{count_lines, report};
 
 /// Each holds the name of one of the engine's counters, if it wants that direction counted.
 pub const VARIABLES: [&str; 2] = ["TABMILL_COUNT_INPUT", "TABMILL_COUNT_OUTPUT"];
@@ -22,7 +22,7 @@ impl Tally {
     }
 
     pub fn add(self, bytes: &[u8]) {
-        LINES[self as usize].fetch_add(memchr::memchr_iter(b'\n', bytes).count() as u64, Relaxed);
+        LINES[self as usize].fetch_add(count_lines(bytes), Relaxed);
     }
 }
 

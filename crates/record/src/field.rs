@@ -128,19 +128,12 @@ impl Field {
     /// Appends the value as a key's column. False, with nothing appended, if it is missing.
     #[inline(always)]
     pub fn push_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
-        let Some((onwards, len)) = self.verbatim(row) else {
+        if self.typed.kind != Kind::Text || self.typed.descending || !self.nulls.is_empty() {
             return self.push_other_key(row, into);
-        };
+        }
+        let (_, onwards, len) = row.around(self.place.min(row.width() - 1));
         key::push_start(into, onwards, len);
         Ok(len > 0)
-    }
-
-    /// The text from the field's start, and its length, if its key is made of those bytes.
-    #[inline(always)]
-    pub(crate) fn verbatim<'a>(&self, row: &Row<'a>) -> Option<(&'a [u8], usize)> {
-        let (_, onwards, len) = row.around(self.place.min(row.width() - 1));
-        (self.typed.kind == Kind::Text && !self.typed.descending && self.nulls.is_empty())
-            .then_some((onwards, len))
     }
 
     fn push_other_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {

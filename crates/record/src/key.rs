@@ -4,6 +4,8 @@
 //! the [`SEPARATOR`] between its columns, sort before whatever a longer key has in their place,
 //! and `LC_ALL=C sort` agrees with Hadoop. Ordinary text stands for itself.
 
+use protocol::window;
+
 use crate::number::{Decimal, MAX_PLACES};
 
 /// Ends each column that another follows.
@@ -41,28 +43,17 @@ fn has_escapes(text: &[u8]) -> bool {
 /// Appends the first `len` bytes of `text` as a text column. Any bytes after them only add speed.
 #[inline(always)]
 pub fn push_start(key: &mut Vec<u8>, text: &[u8], len: usize) {
-    match text.first_chunk::<16>() {
-        Some(window) if is_short_and_plain(text, len) => {
-            key.extend_from_slice(window);
-            key.truncate(key.len() - window.len() + len);
+    let (start, mut left) = (key.len(), len);
+    for bytes in text.as_chunks().0 {
+        key.extend_from_slice(bytes);
+        match window::find(bytes, 0..=ESCAPE) {
+            plain if plain >= left => return key.truncate(start + len),
+            16 => left -= 16,
+            _ => break,
         }
-        _ => push_text(key, &text[..len]),
     }
-}
-
-/// Whether one look at 16 bytes shows that the first `len` stand for themselves in a key.
-#[inline(always)]
-pub(crate) fn is_short_and_plain(text: &[u8], len: usize) -> bool {
-    const ONES: u64 = u64::MAX / 0xFF;
-    let Some(window) = text.first_chunk::<16>() else { return false };
-    let plain_bytes = |half: usize| {
-        let bytes = u64::from_le_bytes(window.as_chunks().0[half]);
-        (bytes.wrapping_sub(ONES * (ESCAPE as u64 + 1)) & !bytes & (ONES * 0x80)).trailing_zeros()
-            as usize
-            / 8
-    };
-    let first = plain_bytes(0);
-    first + plain_bytes(1) * (first / 8) >= len
+    key.truncate(start);
+    push_text(key, &text[..len]);
 }
 
 /// Appends a text column that sorts in reverse: each byte inverted, and then an end above all.

@@ -86,30 +86,6 @@ impl Key {
         Ok(true)
     }
 
-    /// That key by itself, which is often the very bytes of the input.
-    #[inline(always)]
-    pub fn or_row<'a>(
-        &self,
-        layout: &Layout,
-        row: &Row<'a>,
-        scratch: &mut Vec<u8>,
-        buffer: &'a mut Vec<u8>,
-    ) -> Result<&'a [u8]> {
-        let verbatim = match &self.0[..] {
-            [] if layout.keeps_lines() => Some((row.onwards(), row.line().len())),
-            [field] => field.verbatim(row),
-            _ => None,
-        };
-        if let Some((onwards, len)) =
-            verbatim.filter(|&(onwards, len)| key::is_short_and_plain(onwards, len))
-        {
-            return Ok(&onwards[..len]);
-        }
-        buffer.clear();
-        self.push_or_row(layout, row, scratch, buffer)?;
-        Ok(buffer)
-    }
-
     /// Some fields of a row, with tabs between them, as they stand in a result.
     #[inline]
     pub fn select<'a>(fields: &[Field], row: &Row, line: &'a mut Vec<u8>) -> Result<&'a [u8]> {

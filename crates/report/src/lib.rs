@@ -11,7 +11,8 @@ mod stats;
 mod summary;
 
 use std::fs;
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Instant;
 
@@ -74,6 +75,16 @@ impl Reporter {
             .try_for_each(|path| write(path, serde_json::to_string_pretty(&stats)? + "\n"))?;
         self.settings.page.iter().try_for_each(|path| write(path, page::render(&stats)?))
     }
+}
+
+/// False for a file that holds something other than a report, such as an input that was named by mistake.
+pub fn may_replace(path: &Path) -> bool {
+    let starts: [&[u8]; 2] = [b"<!doctype html>\n<html lang=\"en\">\n", b"{\n  \"version\": "];
+    let mut head = Vec::new();
+    if path.is_file() {
+        let _ = fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut head));
+    }
+    head.is_empty() || starts.iter().any(|start| head.starts_with(start))
 }
 
 impl Events for Reporter {

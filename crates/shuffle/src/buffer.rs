@@ -5,10 +5,11 @@ use std::ops::Range;
 use protocol::prefetch::prefetch;
 use rayon::slice::ParallelSliceMut;
 
+use crate::radix::Radix;
 use crate::record::{Record, leading_bytes};
 
 /// How many records ahead a pass over sorted entries asks for their bytes.
-const LOOKAHEAD: usize = 12;
+pub(crate) const LOOKAHEAD: usize = 12;
 
 /// What is sorted in a record's place, as one number:
 ///
@@ -38,25 +39,39 @@ impl Entry {
     }
 
     #[inline]
+    fn top_word(&self) -> u64 {
+        (self.0 >> 64) as u64
+    }
+
+    #[inline]
     fn ties_so_far(self, other: Entry) -> bool {
         self.0 >> 32 == other.0 >> 32 && usize::from((self.0 >> 32) as u8) > WINDOW
     }
 }
 
-/// Records waiting to be sorted. Cleared, never freed, between spills.
+/// Records waiting to be sorted. Cleared, not freed, between spills to disk.
 pub(crate) struct SortBuffer {
     /// Stored records back to back. Offsets are 32-bit, so none may start beyond 4 GiB.
     bytes: Vec<u8>,
     entries: Vec<Entry>,
     /// How many bytes a partition number takes.
     partition_bytes: usize,
+    /// The stored bytes of each partition.
+    sizes: Vec<u64>,
+    radix: Radix<Entry>,
 }
 
 impl SortBuffer {
     pub fn new(partitions: u32) -> SortBuffer {
         assert!((1..=crate::MAX_PARTITIONS).contains(&partitions));
         let partition_bytes = (partitions - 1).checked_ilog(256).map_or(0, |log| log as usize + 1);
-        SortBuffer { bytes: Vec::new(), entries: Vec::new(), partition_bytes }
+        SortBuffer {
+            bytes: Vec::new(),
+            entries: Vec::new(),
+            partition_bytes,
+            sizes: vec![0; partitions as usize],
+            radix: Radix::default(),
+        }
     }
 
     #[inline]
@@ -65,6 +80,7 @@ impl SortBuffer {
             Entry::new(record.key(), WINDOW - self.partition_bytes, self.bytes.len() as u32);
         let top = u128::from(partition) << 96 << (32 - 8 * self.partition_bytes);
         self.entries.push(Entry(entry.0 | top));
+        self.sizes[partition as usize] += record.stored_len() as u64;
         record.store(&mut self.bytes);
     }
 
@@ -84,12 +100,26 @@ impl SortBuffer {
         self.entries.clear();
     }
 
+    /// What [`Self::hand_over`] gives away.
+    pub fn handed_bytes(&self) -> usize {
+        self.bytes.len() + self.entries.len() * size_of::<u32>()
+    }
+
+    /// After a sort: the records where they lie, and their offsets in order.
+    pub fn hand_over(&mut self) -> (Vec<u8>, Vec<u32>) {
+        self.bytes.shrink_to_fit();
+        (
+            std::mem::take(&mut self.bytes),
+            self.entries.drain(..).map(|entry| entry.offset() as u32).collect(),
+        )
+    }
+
     /// Sorts, and returns each partition that has records.
     pub fn sort(&mut self, parallel: bool) -> Vec<(u32, Sorted<'_>)> {
         if parallel {
             self.entries.par_sort_unstable();
         } else {
-            self.entries.sort_unstable();
+            self.radix.sort(&mut self.entries, Entry::top_word);
         }
         let shift = 32 - 8 * self.partition_bytes;
         let partition_of = |entry: &Entry| (entry.0 >> 96 >> shift) as u32;
@@ -97,8 +127,9 @@ impl SortBuffer {
         while let Some(partition) = rest.first().map(partition_of) {
             let count = rest.partition_point(|entry| partition_of(entry) == partition);
             let (entries, later) = rest.split_at_mut(count);
-            break_ties(entries, &self.bytes, WINDOW - self.partition_bytes);
-            partitions.push((partition, Sorted { entries, bytes: &self.bytes }));
+            break_ties(entries, &self.bytes, WINDOW - self.partition_bytes, &mut self.radix);
+            let stored_bytes = std::mem::take(&mut self.sizes[partition as usize]);
+            partitions.push((partition, Sorted { entries, bytes: &self.bytes, stored_bytes }));
             rest = later;
         }
         partitions
@@ -106,7 +137,7 @@ impl SortBuffer {
 }
 
 /// Finishes the sort of entries that are in order by the first `depth` bytes of their keys.
-fn break_ties(entries: &mut [Entry], bytes: &[u8], depth: usize) {
+fn break_ties(entries: &mut [Entry], bytes: &[u8], depth: usize, radix: &mut Radix<Entry>) {
     // A stack of our own, since keys may share megabytes.
     let mut pending: Vec<(Range<usize>, usize)> = vec![(0..entries.len(), depth)];
     while let Some((range, depth)) = pending.pop() {
@@ -122,7 +153,7 @@ fn break_ties(entries: &mut [Entry], bytes: &[u8], depth: usize) {
             entries[at] =
                 Entry::new(&record_at(bytes, offset).key()[depth..], WINDOW, offset as u32);
         }
-        entries[start..end].sort_unstable();
+        radix.sort(&mut entries[start..end], Entry::top_word);
         if range.end - end > 1 {
             pending.push((end..range.end, depth));
         }
@@ -139,6 +170,7 @@ fn record_at(bytes: &[u8], offset: usize) -> Record<'_> {
 pub struct Sorted<'a> {
     entries: &'a [Entry],
     bytes: &'a [u8],
+    pub(crate) stored_bytes: u64,
 }
 
 impl<'a> Iterator for Sorted<'a> {

@@ -13,6 +13,7 @@
 mod buffer;
 mod external;
 mod merge;
+mod radix;
 mod reader;
 mod record;
 mod sorter;
@@ -22,6 +23,7 @@ mod tournament;
 pub use buffer::Sorted;
 pub use external::ExternalSort;
 pub use merge::{Merged, merge};
+pub use radix::Radix;
 pub use record::Record;
 pub use sorter::Sorter;
 pub use store::{Run, RunWriter, Segment, Store, by_partition};

@@ -33,9 +33,12 @@ pub fn merge<'a>(
 ) -> io::Result<Merged<'a>> {
     let on_disk = segments.iter().filter(|s| matches!(s.place, Place::Disk { .. })).count();
     let block_bytes = (memory / on_disk.max(1)).clamp(MIN_BLOCK_BYTES, MAX_BLOCK_BYTES);
-    let open = |Segment { place, range, longest_record, checksum }: &Segment<'a>| match place {
+    let open = |Segment { place, range, longest_record, checksum, .. }: &Segment<'a>| match place {
         Place::Memory(bytes) => {
             SegmentReader::in_memory(store, &bytes[range.start as usize..range.end as usize])
+        }
+        Place::Unmoved { bytes, order } => {
+            SegmentReader::in_order(store, bytes, &order[range.start as usize..range.end as usize])
         }
         Place::Disk { file, start } => {
             let range = start + range.start..start + range.end;

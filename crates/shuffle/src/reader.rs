@@ -7,6 +7,7 @@ use std::os::unix::fs::FileExt;
 
 use protocol::prefetch::prefetch;
 
+use crate::buffer::LOOKAHEAD;
 use crate::record::{HEADER_BYTES, Record};
 use crate::store::{OnDisk, Store};
 use crate::tournament::Cursor;
@@ -18,6 +19,8 @@ pub(crate) struct SegmentReader<'a> {
     /// The current record's bytes in `window`.
     record: Range<usize>,
     key_len: usize,
+    /// The offsets of the records to come, unless they follow each other.
+    order: Option<&'a [u32]>,
     /// What is still on disk, and the checksum so far.
     unread: Option<(OnDisk, crc32fast::Hasher)>,
     /// At least the longest record.
@@ -27,7 +30,19 @@ pub(crate) struct SegmentReader<'a> {
 impl<'a> SegmentReader<'a> {
     pub fn in_memory(store: &'a Store, bytes: &'a [u8]) -> Self {
         let window = Cow::Borrowed(bytes);
-        SegmentReader { store, window, record: 0..0, key_len: 0, unread: None, block_bytes: 0 }
+        SegmentReader {
+            store,
+            window,
+            record: 0..0,
+            key_len: 0,
+            order: None,
+            unread: None,
+            block_bytes: 0,
+        }
+    }
+
+    pub fn in_order(store: &'a Store, bytes: &'a [u8], order: &'a [u32]) -> Self {
+        SegmentReader { order: Some(order), ..Self::in_memory(store, bytes) }
     }
 
     pub fn on_disk(store: &'a Store, segment: OnDisk, block_bytes: usize) -> Self {
@@ -80,15 +95,21 @@ impl<'a> SegmentReader<'a> {
 impl Cursor for SegmentReader<'_> {
     #[inline]
     fn advance(&mut self) -> io::Result<bool> {
+        // The hardware does not follow as many streams as a merge has.
+        let mut ahead = self.record.end + 256;
+        if let Some(order) = &mut self.order {
+            let Some(&next) = order.split_off_first() else { return Ok(false) };
+            (self.record.end, ahead) =
+                (next as usize, *order.get(LOOKAHEAD).unwrap_or(&next) as usize);
+        }
+        prefetch(&self.window, ahead);
+        prefetch(&self.window, ahead + 64);
         loop {
             match Record::load(&self.window[self.record.end..]) {
                 Ok(record) => {
                     let start = self.record.end + HEADER_BYTES;
                     (self.record, self.key_len) =
                         (start..start + record.bytes.len(), record.key_len);
-                    // The hardware does not follow as many streams as a merge has.
-                    prefetch(&self.window, self.record.end + 128);
-                    prefetch(&self.window, self.record.end + 192);
                     return Ok(true);
                 }
                 Err(needed) => {

@@ -55,6 +55,14 @@ impl<'s> Sorter<'s> {
 
     /// Turns the buffered records into a run.
     pub fn spill(&mut self) -> io::Result<Run> {
+        if self.store.reserve(self.buffer.handed_bytes()) {
+            let sizes = self.buffer.sort(self.parallel).into_iter();
+            let sizes: Vec<_> = sizes
+                .map(|(partition, sorted)| (partition, sorted.len(), sorted.stored_bytes))
+                .collect();
+            let (bytes, order) = self.buffer.hand_over();
+            return Ok(Run::unmoved(bytes, order, sizes));
+        }
         self.spill_through(|mut sorted, run| sorted.try_for_each(|record| run.push(record)))
     }
 

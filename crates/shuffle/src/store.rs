@@ -29,7 +29,7 @@ impl Store {
         self.spilled_bytes.load(Relaxed)
     }
 
-    fn reserve(&self, bytes: usize) -> bool {
+    pub(crate) fn reserve(&self, bytes: usize) -> bool {
         self.free_memory.fetch_update(Relaxed, Relaxed, |free| free.checked_sub(bytes)).is_ok()
     }
 
@@ -70,7 +70,15 @@ impl SpillFile {
 
 pub(crate) enum Place {
     Memory(Vec<u8>),
-    Disk { file: Arc<File>, start: u64 },
+    /// A sort buffer as it was filled, which spares a copy. Positions count items of `order`.
+    Unmoved {
+        bytes: Vec<u8>,
+        order: Vec<u32>,
+    },
+    Disk {
+        file: Arc<File>,
+        start: u64,
+    },
 }
 
 /// The bytes of one segment in a file.
@@ -91,6 +99,7 @@ struct End {
     partition: u32,
     longest_record: u32,
     position: u64,
+    stored_bytes: u64,
     /// Known once the segment is on disk.
     checksum: u32,
 }
@@ -100,18 +109,35 @@ struct End {
 pub struct Segment<'a> {
     pub(crate) place: &'a Place,
     pub(crate) range: Range<u64>,
+    stored_bytes: u64,
     pub(crate) longest_record: usize,
     pub(crate) checksum: u32,
 }
 
 impl Run {
+    /// `sizes` has the number, the records and the stored bytes of each partition.
+    pub(crate) fn unmoved(bytes: Vec<u8>, order: Vec<u32>, sizes: Vec<(u32, usize, u64)>) -> Run {
+        let mut position = 0;
+        let end = |(partition, records, stored_bytes)| {
+            position += records as u64;
+            End { partition, longest_record: 0, position, stored_bytes, checksum: 0 }
+        };
+        Run { place: Place::Unmoved { bytes, order }, ends: sizes.into_iter().map(end).collect() }
+    }
+
     pub fn segments(&self) -> impl Iterator<Item = (u32, Segment<'_>)> {
         self.ends.iter().scan(0, |start, end| {
             let range = std::mem::replace(start, end.position)..end.position;
             let longest_record = end.longest_record as usize;
             Some((
                 end.partition,
-                Segment { place: &self.place, range, longest_record, checksum: end.checksum },
+                Segment {
+                    place: &self.place,
+                    range,
+                    stored_bytes: end.stored_bytes,
+                    longest_record,
+                    checksum: end.checksum,
+                },
             ))
         })
     }
@@ -119,7 +145,7 @@ impl Run {
 
 impl Segment<'_> {
     pub fn stored_bytes(&self) -> u64 {
-        self.range.end - self.range.start
+        self.stored_bytes
     }
 }
 
@@ -190,7 +216,8 @@ impl<'a> RunWriter<'a> {
     pub(crate) fn end_partition(&mut self, partition: u32) {
         let position = self.file.len - self.start + self.pending.len() as u64;
         if let longest_record @ 1.. = std::mem::take(&mut self.longest_record) as u32 {
-            self.ends.push(End { partition, longest_record, position, checksum: 0 });
+            let stored_bytes = position - self.ends.last().map_or(0, |end| end.position);
+            self.ends.push(End { partition, longest_record, position, stored_bytes, checksum: 0 });
         }
     }
 

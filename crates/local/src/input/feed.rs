@@ -116,6 +116,17 @@ impl SplitInput<'_> {
         let Slice { file, range } = slice;
         match Codec::of(&file.path) {
             None => within_bounds(slice, ending, |bytes, start| read(bytes, start, false)),
+            Some(_) if is_part_of_bzip2(slice) && self.plan.trial.is_some() => {
+                let (text, _) = sample::head(&file.path)?;
+                let [start, end] = [range.start, range.end]
+                    .map(|at| (u128::from(at) * text.len() as u128 / u128::from(file.len)) as u64);
+                owned.set(end - start);
+                if start == end {
+                    Ok(0)
+                } else {
+                    read(&mut &text[start as usize..], start, start > 0)
+                }
+            }
             Some(_) if is_part_of_bzip2(slice) => {
                 let blocks = Blocks::open(File::open(&file.path)?, range.clone(), &owned)?;
                 blocks.map_or(Ok(0), |mut blocks| read(&mut blocks, range.start, range.start > 0))
@@ -209,7 +220,7 @@ fn copy(
         if is_rewritten { reader.next_block()? } else { reader.next_chunk(past_any_bom)? }
     {
         stdin.write_all(block)?;
-        count += memchr::memchr_iter(b'\n', block).count() as u64;
+        count += protocol::count_lines(block);
         is_ended = block.ends_with(b"\n");
     }
     stdin.write_all(if is_ended { b"" } else { b"\n" })?;

@@ -11,5 +11,5 @@ mod splits;
 
 pub use feed::SplitInput;
 pub use format::Format;
-pub use sample::{SAMPLE_BYTES, SAMPLE_FILES};
-pub use splits::{Split, splits};
+pub use sample::{SAMPLE_BYTES, SAMPLE_FILES, TRIAL_FOLDER};
+pub use splits::{Slice, Split, splits};

@@ -9,10 +9,18 @@ use job::{Codec, InputFile};
 pub const SAMPLE_FILES: usize = 8;
 /// Of each file.
 pub const SAMPLE_BYTES: usize = 1 << 20;
+/// Starts the name of the folder that a trial's jobs write in. What they wrote is never cut again.
+pub const TRIAL_FOLDER: &str = "tabmill-trial-";
+
+fn is_earlier_output(path: &Path) -> bool {
+    path.iter().any(|name| name.as_encoded_bytes().starts_with(TRIAL_FOLDER.as_bytes()))
+}
 
 /// Some files from all over the list, each as long as its [`head`], and whether anything was left out.
 pub fn sample(files: Vec<InputFile>) -> Result<(Vec<InputFile>, bool)> {
-    let (count, mut sampled) = (files.len(), Vec::new());
+    let (mut sampled, files): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|file| is_earlier_output(&file.path));
+    let count = files.len();
     let mut is_cut = count > SAMPLE_FILES;
     for index in 0..count.min(SAMPLE_FILES) {
         let file = &files
@@ -20,8 +28,7 @@ pub fn sample(files: Vec<InputFile>) -> Result<(Vec<InputFile>, bool)> {
         let (text, is_whole) =
             head(&file.path).with_context(|| format!("cannot read {}", file.path.display()))?;
         is_cut |= !is_whole;
-        // With no length, not even a bzip2 file is split.
-        let len = if Codec::of(&file.path).is_some() { 0 } else { text.len() as u64 };
+        let len = if Codec::of(&file.path).is_some() { file.len } else { text.len() as u64 };
         sampled.push(InputFile { len, ..file.clone() });
     }
     Ok((sampled, is_cut))
@@ -30,7 +37,7 @@ pub fn sample(files: Vec<InputFile>) -> Result<(Vec<InputFile>, bool)> {
 /// The first lines of a file's text, ending outside quotes if that can be, and whether they are all.
 pub fn head(path: &Path) -> io::Result<(Vec<u8>, bool)> {
     let (mut text, mut source) = (Vec::new(), Codec::open(path)?);
-    let mut wanted = SAMPLE_BYTES;
+    let mut wanted = if is_earlier_output(path) { usize::MAX } else { SAMPLE_BYTES };
     while (&mut source).take(wanted as u64).read_to_end(&mut text)? == wanted
         && text.len() < protocol::MAX_LINE_BYTES
     {

@@ -72,8 +72,14 @@ impl Keys {
         mut visit: impl FnMut(usize, &'t V),
     ) {
         let probes = self.probes(table);
+        // Sifted without a branch, since hits and misses come in no order that could be predicted.
+        let (mut likely, mut count) = ([0; BATCH], 0);
         for (index, &probe) in probes[..self.len].iter().enumerate() {
-            if let Some(value) = table.get(probe, self.get(index)) {
+            likely[count % BATCH] = index;
+            count += usize::from(table.may_have(probe));
+        }
+        for &index in &likely[..count] {
+            if let Some(value) = table.get(probes[index], self.get(index)) {
                 visit(index, value);
             }
         }

@@ -148,28 +148,22 @@ impl<V: Clone + Default> Table<V> {
         self.value(self.probe(key, key.len()), || key)
     }
 
+    #[inline(always)]
+    fn may_have(&self, probe: Probe) -> bool {
+        self.slots.get(probe.slot).is_some_and(|slot| slot.key[1] != 0)
+    }
+
     /// Finishes a lookup that adds nothing.
     #[inline(always)]
-    fn search(&self, probe: Probe, bytes: &[u8]) -> Option<usize> {
-        let slot = match self.slots.get(probe.slot)?.key {
-            key if key == probe.key => return Some(probe.slot),
-            [_, 0] => return None,
+    pub fn get(&self, probe: Probe, bytes: &[u8]) -> Option<&V> {
+        let slot = match self.slots.get(probe.slot)? {
+            slot if slot.key == probe.key => return Some(&slot.value),
             _ if probe.key[1] == LONG => {
                 self.find(probe.slot, |key| self.is_long_key(key, probe, bytes))
             }
             _ => self.find(probe.slot, |key| key == probe.key),
         };
-        (self.slots[slot].key[1] != 0).then_some(slot)
-    }
-
-    #[inline(always)]
-    pub fn get(&self, probe: Probe, key: &[u8]) -> Option<&V> {
-        self.search(probe, key).map(|slot| &self.slots[slot].value)
-    }
-
-    #[inline(always)]
-    pub fn get_mut(&mut self, key: &[u8]) -> Option<&mut V> {
-        self.search(self.probe(key, key.len()), key).map(|slot| &mut self.slots[slot].value)
+        Some(&self.slots[slot]).filter(|slot| slot.key[1] != 0).map(|slot| &slot.value)
     }
 
     #[inline]
@@ -233,13 +227,14 @@ impl<V: Clone + Default> Table<V> {
         let Some(noted) = self.noted.as_mut().filter(|_| self.len > 0) else { return true };
         noted.resize(NOTED_BITS / 64, 0);
         let (mut sampled, mut known) = (0, 0);
-        for Slot { key, .. } in &self.slots {
+        // The hash decides which keys lie there, so they are the same ones each time.
+        for Slot { key, .. } in
+            self.slots[..self.slots.len() / 32].iter().filter(|slot| slot.key[1] != 0)
+        {
             let hash = hash(*key, 0x2545_F491_4F6C_DD1D) as usize;
-            if hash.is_multiple_of(32) & (key[1] != 0) {
-                let (word, bit) = (&mut noted[hash / 32 % NOTED_BITS / 64], 1 << (hash / 32 % 64));
-                (sampled, known) = (sampled + 1, known + usize::from(*word & bit != 0));
-                *word |= bit;
-            }
+            let (word, bit) = (&mut noted[hash % NOTED_BITS / 64], 1 << (hash % 64));
+            (sampled, known) = (sampled + 1, known + usize::from(*word & bit != 0));
+            *word |= bit;
         }
         self.noted.take_if(|_| 10 * known > sampled).is_some()
     }

@@ -1,5 +1,6 @@
 //! A counting Bloom filter. A key's count is at most the least of its counters.
 
+use protocol::prefetch::prefetch;
 use record::{parse_count, push_count};
 
 const HASHES: usize = 4;
@@ -21,6 +22,11 @@ impl<T: Copy + Ord + Default + Into<u64>> CountingFilter<T> {
         CountingFilter(
             vec![T::default(); HASHES * WIDTH].try_into().ok().expect("the length is right"),
         )
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, hash: u128) {
+        places(hash).into_iter().for_each(|place| prefetch(&self.0[..], place));
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! Exact counts across reducers. The wire carries `key<TAB>count`, and then ranked lines.
 
+use std::cell::Cell;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -8,9 +9,12 @@ use record::parse_count;
 
 use super::{Flags, Ranking};
 use crate::best::first_lines;
-use crate::combining::{Keys, MAX_TABLE_BYTES, Table};
+use crate::combining::{MAX_TABLE_BYTES, Table};
 use crate::wordcount::total;
 use crate::{memory, side_file};
+
+/// Far more than most need, so that a key that is not listed seldom meets a taken slot.
+const SHORTLIST_ROOM: usize = 8192;
 
 pub fn count(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let mut emit = |key: &[u8], count| if count > 0 { output.count(key, count) } else { Ok(()) };
@@ -20,15 +24,12 @@ pub fn count(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()
             count_all(flags, input, table, |table| Ok(table.drain(&mut emit)?))?.drain(emit)?
         );
     };
-    let ((_, mut table), (reader, columns)) = (read_shortlist(path)?, flags.open(input)?);
-    let (mut key, mut scratch) = (Vec::new(), Vec::new());
-    reader.each_row(|layout, row| {
-        if let Some(count) = table.get_mut(columns.or_row(layout, row, &mut scratch, &mut key)?) {
-            *count += 1;
-        }
+    let (_, mut table) = read_shortlist(path)?;
+    flags.each_batch(input, |keys| {
+        keys.find(&table, |_, count| count.update(|count| count + 1));
         Ok(())
     })?;
-    Ok(table.drain(emit)?)
+    Ok(table.drain(|key, count| emit(key, count.get()))?)
 }
 
 /// Counts the input's keys. `on_full` must empty the table, or fail.
@@ -38,26 +39,19 @@ pub(super) fn count_all(
     mut table: Table<u64>,
     mut on_full: impl FnMut(&mut Table<u64>) -> Result<()>,
 ) -> Result<Table<u64>> {
-    let ((reader, columns), mut keys, mut scratch) = (flags.open(input)?, Keys::new(), Vec::new());
-    let mut absorb = |keys: &mut Keys| {
+    flags.each_batch(input, |keys| {
         while !table.make_room(keys.len()) {
             on_full(&mut table)?;
         }
         keys.look_up(&mut table, |_, count| *count += 1);
-        anyhow::Ok(())
-    };
-    reader.each_row(|layout, row| {
-        columns.push_or_row(layout, row, &mut scratch, keys.begin())?;
-        keys.keep();
-        if keys.is_full() { absorb(&mut keys) } else { Ok(()) }
+        Ok(())
     })?;
-    absorb(&mut keys)?;
     Ok(table)
 }
 
 /// The count that no other key exceeds, and the keys.
-fn read_shortlist(path: &Path) -> Result<(u64, Table<u64>)> {
-    let (mut bound, mut table) = (None, Table::growing(usize::MAX, 1));
+fn read_shortlist(path: &Path) -> Result<(u64, Table<Cell<u64>>)> {
+    let (mut bound, mut table) = (None, Table::with_capacity(SHORTLIST_ROOM));
     side_file::each_line(path, |line| {
         if bound.is_none() {
             bound =

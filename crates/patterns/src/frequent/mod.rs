@@ -13,6 +13,7 @@ use protocol::{Input, LineReader, Output};
 use record::{Columns, Decimal, Key, Layout, Reader, Reading, Type, key};
 
 use crate::best::Best;
+use crate::combining::Keys;
 use crate::range::Range;
 
 #[derive(clap::Subcommand)]
@@ -76,6 +77,23 @@ impl Flags {
         let mut reader = Reader::new(input, &self.reading, Columns::of(&self.key))?;
         let key = Key::bind(&mut reader, Columns::of(&self.key))?;
         Ok((reader, key))
+    }
+
+    /// Gives `absorb` the rows' keys, a batch at a time. It must empty the batch.
+    #[inline(always)]
+    fn each_batch(
+        &self,
+        input: &mut Input,
+        mut absorb: impl FnMut(&mut Keys) -> Result<()>,
+    ) -> Result<()> {
+        let ((reader, columns), mut keys, mut scratch) =
+            (self.open(input)?, Keys::new(), Vec::new());
+        reader.each_row(|layout, row| {
+            columns.push_or_row(layout, row, &mut scratch, keys.begin())?;
+            keys.keep();
+            if keys.is_full() { absorb(&mut keys) } else { Ok(()) }
+        })?;
+        absorb(&mut keys)
     }
 
     fn printer(&self) -> Result<Printer> {

@@ -18,6 +18,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::counting_filter::{CHUNKS, CountingFilter, error_bound};
 use super::{COUNTERS, Flags, Ranking, unrank};
+use crate::combining::{BATCH, Keys};
 use crate::wordcount::total;
 
 const FLOOR: &[u8] = b"!floor";
@@ -36,12 +37,10 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         "{wanted} candidates do not fit in the task's memory; ask for fewer, or raise --memory"
     );
     let key_bytes = (crate::memory::for_data()? / 2).max(1 << 20) as isize;
-    let ((reader, columns), mut sketch) =
-        (flags.open(input)?, Sketch::new(wanted as usize, key_bytes));
-    let (mut key, mut scratch) = (Vec::new(), Vec::new());
-    reader.each_row(|layout, row| {
-        sketch.add(columns.or_row(layout, row, &mut scratch, &mut key)?);
-        if sketch.rows == u32::MAX {
+    let mut sketch = Sketch::new(wanted as usize, key_bytes);
+    flags.each_batch(input, |keys| {
+        sketch.add(keys);
+        if sketch.rows > u32::MAX - BATCH as u32 {
             std::mem::replace(&mut sketch, Sketch::new(wanted as usize, key_bytes))
                 .write(output)?;
         }
@@ -78,14 +77,26 @@ impl Sketch {
         }
     }
 
-    #[inline(always)]
-    fn add(&mut self, key: &[u8]) {
-        let hash = xxh3_128(key);
-        let estimate = self.filter.add(hash);
-        self.rows += 1;
-        if estimate > self.floor && !self.in_heap.contains(&hash) {
-            self.admit(key, hash, estimate);
+    /// In three passes, of which the first two have no branch to mispredict.
+    fn add(&mut self, keys: &mut Keys) {
+        let mut hashes = [0; BATCH];
+        for (index, hash) in hashes[..keys.len()].iter_mut().enumerate() {
+            *hash = xxh3_128(keys.get(index));
+            self.filter.prefetch(*hash);
         }
+        let (mut high, mut count) = ([(0, 0); BATCH], 0);
+        for (index, &hash) in hashes[..keys.len()].iter().enumerate() {
+            let estimate = self.filter.add(hash);
+            high[count % BATCH] = (index, estimate);
+            count += usize::from(estimate > self.floor);
+        }
+        self.rows += keys.len() as u32;
+        for &(index, estimate) in &high[..count] {
+            if !self.in_heap.contains(&hashes[index]) {
+                self.admit(keys.get(index), hashes[index], estimate);
+            }
+        }
+        keys.clear();
     }
 
     #[cold]

@@ -8,7 +8,7 @@ mod rows;
 mod sides;
 pub mod summary;
 
-use std::io::{self, Write};
+use std::io;
 
 use anyhow::{Result, ensure};
 use protocol::{Output, report, task};
@@ -73,8 +73,7 @@ impl Flags {
 /// Writes a row that matched nothing, with empty fields for the other side if it is shown.
 fn write_alone(output: &mut Output, side: Side, row: &[u8], padding: &[u8]) -> io::Result<()> {
     let (first, second) = if side == Side::Left { (row, padding) } else { (padding, row) };
-    output.write_all(first)?;
-    output.line(second)
+    output.together([first, second, b"\n"])
 }
 
 /// `--max-bad` is for both sides together, though they may be read by different jobs.

@@ -123,8 +123,7 @@ pub fn run(flags: &Flags, output: &mut Output) -> Result<()> {
         "most-held",
         [if strategy == Strategy::Replicated { room as i64 } else { -1 }],
     )?;
-    write_values(output, "columns", describe(kind, &left, &right).lines())?;
-    write_settings(output, &[&left, &right])
+    write_settings(output, &[&left, &right], &describe(kind, &left, &right))
 }
 
 /// The strategy, its small side, and why.

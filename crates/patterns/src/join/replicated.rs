@@ -60,7 +60,7 @@ impl Held {
         ensure!(bytes <= memory, too_large());
         let mut text = Vec::with_capacity(bytes + 1);
         side_file::read_all(path, &mut text)?;
-        let count = memchr::memchr_iter(b'\n', &text).count();
+        let count = protocol::count_lines(&text) as usize;
         ensure!(
             bytes + count * Table::<Entry>::bytes_for_key(0) <= memory && count < u32::MAX as usize,
             too_large()

@@ -1,4 +1,4 @@
-//! The items between slices, and the search for an item's slice.
+//! The items between slices.
 
 use std::io;
 use std::path::Path;
@@ -101,91 +101,5 @@ impl Cuts {
             (same == *item).then_some(compact)
         };
         self.items.iter().map(convert).collect()
-    }
-}
-
-/// Finds slices. It compares the first eight bytes of items as numbers, and the rest only on a tie.
-pub struct Search<'a> {
-    items: &'a [Vec<u8>],
-    /// How many bytes all cuts start with, and which therefore tell nothing.
-    shared: usize,
-    prefixes: Vec<u64>,
-    turn: usize,
-}
-
-impl<'a> Search<'a> {
-    pub fn new(Cuts { items, .. }: &'a Cuts) -> Search<'a> {
-        let shared = items
-            .first()
-            .zip(items.last())
-            .map_or(0, |(a, b)| a.iter().zip(b).take_while(|(a, b)| a == b).count());
-        let shared = if shared < 4 { 0 } else { shared };
-        Search {
-            items,
-            shared,
-            prefixes: items.iter().map(|item| prefix(&item[shared..])).collect(),
-            turn: 0,
-        }
-    }
-
-    #[inline(always)]
-    pub fn slice_of(&mut self, item: &[u8]) -> usize {
-        if self.shared == 0 || item.starts_with(&self.items[0][..self.shared]) {
-            let own = prefix(&item[self.shared..]);
-            let below = self.prefixes.partition_point(|&cut| cut < own);
-            if self.prefixes.get(below) != Some(&own) {
-                return below;
-            }
-        }
-        self.among(self.items, |cut| cut[..].cmp(item))
-    }
-
-    /// Searches for a batch of numbers in step, so that no comparison waits for the one before.
-    #[inline]
-    pub fn slices_of<const N: usize>(
-        &mut self,
-        cuts: &[Compact],
-        numbers: &[Compact; N],
-    ) -> [usize; N] {
-        let (mut slices, mut size) = ([0; N], cuts.len());
-        while size > 0 {
-            let half = size.div_ceil(2);
-            for (slice, number) in slices.iter_mut().zip(numbers) {
-                let is_above = cuts[(*slice + half - 1).min(cuts.len() - 1)] < *number;
-                *slice = std::hint::select_unpredictable(is_above, *slice + half, *slice);
-            }
-            size -= half;
-        }
-        for (slice, number) in slices.iter_mut().zip(numbers) {
-            if cuts.get(*slice + 1) == Some(number) {
-                *slice = self.among(cuts, |cut| cut.cmp(number));
-            }
-        }
-        slices
-    }
-
-    /// A row that equals several cuts takes turns among the slices between them.
-    #[inline(always)]
-    fn among<T>(&mut self, cuts: &[T], compare: impl Fn(&T) -> std::cmp::Ordering) -> usize {
-        let below = cuts.partition_point(|cut| compare(cut).is_lt());
-        if cuts.get(below + 1).is_none_or(|cut| compare(cut).is_ne()) {
-            return below;
-        }
-        // Not in steps of one, which rows that come in a pattern could fall in with.
-        self.turn = self.turn.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1);
-        below
-            + 1
-            + (self.turn >> 33) % cuts[below + 1..].partition_point(|cut| compare(cut).is_eq())
-    }
-}
-
-#[inline(always)]
-fn prefix(item: &[u8]) -> u64 {
-    match item.first_chunk() {
-        Some(bytes) => u64::from_be_bytes(*bytes),
-        None => item
-            .iter()
-            .zip((0..64).step_by(8).rev())
-            .fold(0, |word, (&byte, shift)| word | u64::from(byte) << shift),
     }
 }

@@ -3,17 +3,20 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
+use protocol::prefetch::prefetch;
 use protocol::{Input, Output};
 use record::{Compact, Kind};
 
-use super::cuts::{Cuts, Search};
+use super::cuts::Cuts;
 use super::label::label;
 use super::packet::{self, ITEMS, NUMBERS, SLICE_DIGITS};
+use super::search::{NumberSearch, Search};
 use super::{Flags, Form, SINGLE_ITEM};
 use crate::memory;
 
-const MAX_PACKET_BYTES: usize = 16 << 10;
-const BATCH: usize = 32;
+/// No power of two, or the ends of all packets would compete for the same lines of the cache.
+const MAX_PACKET_BYTES: usize = (4 << 10) + 64;
+const BATCH: usize = 8;
 
 pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let (cuts, (reader, mut items)) = (flags.cuts()?, flags.open(input)?);
@@ -26,10 +29,10 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
             Ok(output.write_all(&start).and_then(|()| output.line(item))?)
         });
     };
-    let lone_number = match &items.key.0[..] {
-        [field] if field.typed.kind == Kind::Number && !flags.reading.decimal_comma => {
-            cuts.as_numbers(field.typed.descending).map(|cuts| (field.clone(), cuts))
-        }
+    let mut lone_number = match &items.key.0[..] {
+        [field] if field.typed.kind == Kind::Number && !flags.reading.decimal_comma => cuts
+            .as_numbers(field.typed.descending)
+            .map(|cuts| (field.clone(), NumberSearch::new(&cuts))),
         _ => None,
     };
     let labels: Vec<_> = (0..cuts.buckets).map(|bucket| start_of(bucket, cuts.buckets)).collect();
@@ -39,44 +42,34 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         cuts: &cuts,
         labels: &labels,
         limit,
-        open: vec![Vec::new(); cuts.slices()],
+        bytes: vec![0; cuts.slices() * limit],
+        lens: vec![0; cuts.slices()],
     });
     let (mut search, mut numbers, mut count) = (Search::new(&cuts), [Compact(0); BATCH], 0);
-    let mut deal_numbers =
-        |search: &mut Search, numbers: &[Compact; BATCH], count: usize, output: &mut Output| {
-            let slices =
-                search.slices_of(lone_number.as_ref().map_or(&[], |(_, cuts)| cuts), numbers);
-            slices.iter().zip(&numbers[..count]).try_for_each(|(&slice, number)| {
-                of_numbers
-                    .with_room(slice, size_of::<Compact>(), output)?
-                    .extend_from_slice(&number.0.to_le_bytes());
-                io::Result::Ok(())
-            })
-        };
     reader.each_row(|layout, row| {
-        if let Some((field, _)) = &lone_number
-            && field.raw(row).len() == row.line().len()
+        if let Some((field, search)) = &mut lone_number
+            && row.width() == 1
             && let Some((units, scale)) = field.plain_number(row)
             && let Some(number) =
                 Compact::of_text(units, scale, row.line().len(), field.typed.descending)
         {
             (numbers[count % BATCH], count) = (number, (count + 1) % BATCH);
             return if count == 0 {
-                Ok(deal_numbers(&mut search, &numbers, BATCH, output)?)
+                Ok(of_numbers.deal(search, &numbers, output)?)
             } else {
                 Ok(())
             };
         }
         let item = items.of(layout, row)?;
-        packet::push_item(
-            of_items.with_room(search.slice_of(item), size_of::<u32>() + item.len(), output)?,
-            item,
-        );
-        Ok(())
+        Ok(of_items.add(search.slice_of(item), [&packet::length_of(item), item], output)?)
     })?;
-    deal_numbers(&mut search, &numbers, count, output)?;
+    if let Some((_, search)) = &mut lone_number {
+        numbers[..count]
+            .iter()
+            .try_for_each(|&number| of_numbers.deal(search, &[number], output))?;
+    }
     Ok((0..cuts.slices()).try_for_each(|slice| {
-        of_items.send(slice, output).and_then(|()| of_numbers.send(slice, output))
+        of_items.send(slice, &[], output).and_then(|()| of_numbers.send(slice, &[], output))
     })?)
 }
 
@@ -85,34 +78,60 @@ struct Packets<'a> {
     kind: u8,
     cuts: &'a Cuts,
     labels: &'a [Vec<u8>],
+    /// Each has so many of the `bytes`.
     limit: usize,
-    open: Vec<Vec<u8>>,
+    bytes: Vec<u8>,
+    lens: Vec<usize>,
 }
 
 impl Packets<'_> {
-    #[inline(always)]
-    fn with_room(
+    #[inline(never)]
+    fn deal<const N: usize>(
         &mut self,
-        slice: usize,
-        bytes: usize,
+        search: &mut NumberSearch,
+        numbers: &[Compact; N],
         output: &mut Output,
-    ) -> io::Result<&mut Vec<u8>> {
-        if self.open[slice].len() + bytes > self.limit {
-            self.send(slice, output)?;
-        }
-        Ok(&mut self.open[slice])
+    ) -> io::Result<()> {
+        let slices = search.slices_of(*numbers);
+        slices
+            .into_iter()
+            .zip(numbers)
+            .try_for_each(|(slice, number)| self.add(slice, [&number.0.to_le_bytes()], output))
     }
 
-    #[cold]
-    fn send(&mut self, slice: usize, output: &mut Output) -> io::Result<()> {
-        let packet = &mut self.open[slice];
-        if !packet.is_empty() {
-            output.write_all(&self.labels[self.cuts.bucket_of(slice) as usize])?;
-            write!(output, "{slice:0SLICE_DIGITS$x}{}", char::from(self.kind))?;
-            packet::write(packet, output)?;
-            packet.clear();
-            packet.shrink_to(2 * self.limit);
+    #[inline(always)]
+    fn add<const N: usize>(
+        &mut self,
+        slice: usize,
+        pieces: [&[u8]; N],
+        output: &mut Output,
+    ) -> io::Result<()> {
+        let (mut at, len) = (
+            slice * self.limit + self.lens[slice],
+            pieces.iter().map(|piece| piece.len()).sum::<usize>(),
+        );
+        if self.lens[slice] + len > self.limit {
+            return self.send(slice, &pieces, output);
         }
+        self.lens[slice] += len;
+        for piece in pieces {
+            self.bytes[at..at + piece.len()].copy_from_slice(piece);
+            at += piece.len();
+        }
+        prefetch(&self.bytes, at + 64);
         Ok(())
+    }
+
+    /// Sends a packet, with these last pieces that did not fit.
+    #[cold]
+    fn send(&mut self, slice: usize, last: &[&[u8]], output: &mut Output) -> io::Result<()> {
+        let held = &self.bytes[slice * self.limit..][..std::mem::take(&mut self.lens[slice])];
+        if held.is_empty() && last.is_empty() {
+            return Ok(());
+        }
+        output.write_all(&self.labels[self.cuts.bucket_of(slice) as usize])?;
+        write!(output, "{slice:0SLICE_DIGITS$x}{}", char::from(self.kind))?;
+        [held].iter().chain(last).try_for_each(|piece| packet::write(piece, output))?;
+        output.line(b"")
     }
 }

@@ -17,6 +17,7 @@ mod packet;
 pub mod partition;
 pub mod reduce;
 pub mod sample;
+mod search;
 
 use std::io::Read;
 use std::path::PathBuf;

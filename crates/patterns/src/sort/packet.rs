@@ -17,8 +17,7 @@ pub fn write(packet: &[u8], into: &mut impl Write) -> io::Result<()> {
         into.write_all(&packet[std::mem::replace(&mut start, at + 1)..at])?;
         into.write_all(&[ESCAPE, !packet[at]])?;
     }
-    into.write_all(&packet[start..])?;
-    into.write_all(b"\n")
+    into.write_all(&packet[start..])
 }
 
 pub fn read<'a>(line: &'a [u8], scratch: &'a mut Vec<u8>) -> Option<&'a [u8]> {
@@ -36,9 +35,8 @@ pub fn read<'a>(line: &'a [u8], scratch: &'a mut Vec<u8>) -> Option<&'a [u8]> {
 }
 
 #[inline(always)]
-pub fn push_item(packet: &mut Vec<u8>, item: &[u8]) {
-    packet.extend_from_slice(&(item.len() as u32).to_le_bytes());
-    packet.extend_from_slice(item);
+pub fn length_of(item: &[u8]) -> [u8; 4] {
+    (item.len() as u32).to_le_bytes()
 }
 
 #[inline(always)]

@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use protocol::{Input, Output, hash, split_key};
 use record::{Columns, Description, Key, Reader, Reading};
 
-use super::cuts::Search;
 use super::label::label;
+use super::search::Search;
 use super::{Buckets, Flags};
 use crate::memory;
 

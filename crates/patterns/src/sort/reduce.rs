@@ -6,13 +6,15 @@ use anyhow::{Context, Result, ensure};
 use protocol::text::excerpt;
 use protocol::{Input, Output, split_key};
 use record::Compact;
-use shuffle::{ExternalSort, Store};
+use shuffle::{ExternalSort, Radix, Store};
 
 use super::packet::{self, ITEMS, NUMBERS, SLICE_DIGITS};
 use super::{Form, SINGLE_ITEM, push_number_item, row_of};
 use crate::memory;
 
 const FOREIGN: &str = "it was not written by `mr-sort map` with the same flags";
+/// How many numbers are turned into text at a time.
+const TEXT_NUMBERS: usize = 512;
 
 pub fn run(input: &mut Input, output: &mut Output) -> Result<()> {
     let (store, memory) = (Store::new(std::env::temp_dir(), 0), memory::for_data()?);
@@ -22,6 +24,7 @@ pub fn run(input: &mut Input, output: &mut Output) -> Result<()> {
         has_items: false,
         numbers: Vec::new(),
         most_numbers: memory / 4 / size_of::<Compact>(),
+        radix: Radix::default(),
         text: Vec::new(),
     };
     let (mut last, mut scratch, mut first_form) = (Vec::new(), Vec::new(), None);
@@ -67,6 +70,7 @@ struct Slice<'a> {
     /// Sorted by themselves, unless they meet other rows or outgrow the memory.
     numbers: Vec<Compact>,
     most_numbers: usize,
+    radix: Radix<Compact>,
     text: Vec<u8>,
 }
 
@@ -113,14 +117,18 @@ impl Slice<'_> {
                 .items
                 .drain(|item| Ok(output.line(row_of(item, self.form.columns).context(FOREIGN)?)?));
         }
-        self.numbers.sort_unstable();
-        for numbers in self.numbers.chunks(1024) {
-            self.text.clear();
+        self.radix.sort(&mut self.numbers, |number| number.0);
+        self.text.resize(TEXT_NUMBERS * Compact::ROOM, 0);
+        for numbers in self.numbers.chunks(TEXT_NUMBERS) {
+            let mut rest = &mut self.text[..];
             for number in numbers {
-                number.write(self.form.descending, &mut self.text);
-                self.text.push(b'\n');
+                let room = rest.first_chunk_mut().expect("each number has its room");
+                let len = number.write_at(self.form.descending, room);
+                room[len] = b'\n';
+                rest = &mut rest[len + 1..];
             }
-            output.write_all(&self.text)?;
+            let left = rest.len();
+            output.write_all(&self.text[..self.text.len() - left])?;
         }
         self.numbers.clear();
         Ok(())

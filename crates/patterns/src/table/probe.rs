@@ -74,12 +74,17 @@ pub fn run(flags: &Flags, output: &mut Output) -> Result<()> {
     let probed = probe(&files, &flags.reading, &used)?;
     write_values(output, "flags", probed.flags())?;
     write_values(output, "bytes", [probed.bytes])?;
-    write_values(output, "columns", describe(flags, &probed)?.lines())?;
-    write_settings(output, &[&probed])
+    write_settings(output, &[&probed], &describe(flags, &probed)?)
 }
 
-/// What the `records` pipeline sets properties from.
-pub(crate) fn write_settings(output: &mut Output, inputs: &[&Probed]) -> Result<()> {
+/// What the `records` pipeline needs to know of its inputs and its result.
+pub(crate) fn write_settings(
+    output: &mut Output,
+    inputs: &[&Probed],
+    result: &Description,
+) -> Result<()> {
+    write_values(output, "columns", result.lines())?;
+    write_values(output, "plain", [!result.has_header && result.order.is_none()])?;
     write_values(output, "min-split", inputs.iter().filter_map(|input| input.min_split).max())?;
     write_values(
         output,

@@ -57,7 +57,16 @@ impl Call<'_> {
     fn label(&self, step: &Step) -> Result<String> {
         let job = step.job(&self.scope, "/")?;
         let start = |command: &Command| {
-            text(&command.words().iter().take(2).cloned().collect::<Vec<_>>().join(" "))
+            text(
+                &command
+                    .words()
+                    .iter()
+                    .filter(|word| !word.starts_with('-'))
+                    .take(2)
+                    .cloned()
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            )
         };
         let condition = if self.depends_on_jobs(step) { " (if needed)" } else { "" };
         let commands: String =

@@ -1,5 +1,9 @@
 //! A short number in one word, for code that sorts millions of them.
 
+use std::hint::select_unpredictable;
+
+use protocol::window;
+
 use super::{Decimal, POWERS, Units};
 
 const DIGITS: u32 = 16;
@@ -17,6 +21,9 @@ const ZERO: i64 = 32 << MANTISSA_BITS;
 pub struct Compact(pub u64);
 
 impl Compact {
+    /// What [`Self::write_at`] may touch.
+    pub const ROOM: usize = 40;
+
     /// `None` for more than 16 digits or 15 places.
     #[inline(always)]
     pub fn new(units: i64, scale: u32, descending: bool) -> Option<Compact> {
@@ -24,10 +31,20 @@ impl Compact {
         if digits > DIGITS || scale > MAX_SCALE {
             return None;
         }
-        let size = i64::from(digits + MAX_SCALE - scale) << MANTISSA_BITS
-            | (units.abs() * POWERS[(DIGITS - digits) as usize]);
-        let sign = if descending { -units.signum() } else { units.signum() };
-        Some(Compact(((ZERO + sign * size) as u64) << SCALE_BITS | u64::from(scale)))
+        let mantissa = units.abs() * POWERS[(DIGITS - digits) as usize];
+        Some(match units {
+            0 => Compact((ZERO as u64) << SCALE_BITS | u64::from(scale)),
+            _ => Compact::of_parts((units < 0) != descending, mantissa, digits, scale),
+        })
+    }
+
+    #[inline(always)]
+    fn of_parts(is_mirrored: bool, mantissa: i64, digits: u32, scale: u32) -> Compact {
+        let size = i64::from(digits + MAX_SCALE - scale) << MANTISSA_BITS | mantissa;
+        Compact(
+            ((ZERO + select_unpredictable(is_mirrored, -size, size)) as u64) << SCALE_BITS
+                | u64::from(scale),
+        )
     }
 
     /// The same word for all equal numbers.
@@ -41,65 +58,68 @@ impl Compact {
     /// Only if a text of `len` bytes for these units must be the one that [`Self::write`] gives.
     #[inline(always)]
     pub fn of_text(units: i64, scale: u32, len: usize, descending: bool) -> Option<Compact> {
+        // Unless it starts with a zero or a point, the text says how many digits there are.
+        let written = len.wrapping_sub(usize::from(units < 0) + usize::from(scale > 0));
+        if let Some(power) = POWERS[..DIGITS as usize].get((DIGITS as usize).wrapping_sub(written))
+            && let mantissa = units.saturating_abs().saturating_mul(*power)
+            && (POWERS[DIGITS as usize - 1]..POWERS[DIGITS as usize]).contains(&mantissa)
+            && written > scale as usize
+        {
+            return Some(Compact::of_parts(
+                (units < 0) != descending,
+                mantissa,
+                written as u32,
+                scale,
+            ));
+        }
         let shortest = u32::from(units < 0) + digits(units).max(scale + 1) + u32::from(scale > 0);
         Compact::new(units, scale, descending)
             .filter(|_| len == shortest as usize && (units != 0 || scale == 0))
     }
 
     pub fn value(self, descending: bool) -> Decimal {
-        let (mantissa, scale) = self.parts(descending);
-        Decimal::new(mantissa, scale)
+        let (is_negative, mantissa, scale) = self.parts(descending);
+        Decimal::new(if is_negative { -(mantissa as i64) } else { mantissa as i64 }, scale)
     }
 
     /// Appends the number with the places that it was written with.
-    #[inline]
     pub fn write(self, descending: bool, into: &mut Vec<u8>) {
-        let ((mantissa, scale), places) =
-            (self.parts(descending), self.0 as usize % (1 << SCALE_BITS));
+        let mut text = [0; Compact::ROOM];
+        let len = self.write_at(descending, &mut text);
+        into.extend_from_slice(&text[..len]);
+    }
+
+    /// The same at the start of `text`. It returns the length, beyond which it leaves any bytes.
+    #[inline(always)]
+    pub fn write_at(self, descending: bool, text: &mut [u8; Compact::ROOM]) -> usize {
+        let (is_negative, mantissa, scale) = self.parts(descending);
+        let (places, start) = (self.0 as usize % (1 << SCALE_BITS), usize::from(is_negative));
+        let mut put = |at: usize, bytes: &[u8]| text[at..at + bytes.len()].copy_from_slice(bytes);
         // The digits are at the top of the mantissa, so none need be divided off.
-        let (digits, whole) =
-            (sixteen_digits(mantissa.unsigned_abs()), DIGITS as isize - scale as isize);
-        let start = into.len() + usize::from(mantissa < 0);
-        into.push(b'-');
-        into.truncate(start);
-        if whole > 0 {
-            into.extend_from_slice(&digits);
-            into.truncate(start + whole as usize);
-        } else {
-            into.push(b'0');
+        let digits = window::write_digits(mantissa);
+        put(0, b"-");
+        let Some(whole @ 1..) = (DIGITS as usize).checked_sub(scale as usize) else {
+            put(start, b"0.000000000000000");
+            put(start + 2 + (scale - DIGITS) as usize, &digits);
+            return start + 1 + usize::from(places > 0) + places;
+        };
+        put(start, &digits);
+        if places == 0 {
+            return start + whole;
         }
-        if places > 0 {
-            into.push(b'.');
-            let zeros = std::iter::repeat_n(b'0', whole.min(0).unsigned_abs());
-            into.extend(zeros.chain(digits.into_iter().skip(whole.max(0) as usize)).take(places));
-        }
+        put(start + whole, b".");
+        put(start + whole + 1, &(u128::from_le_bytes(digits) >> (8 * (whole % 16))).to_le_bytes());
+        start + whole + 1 + places
     }
 
-    /// Its units and scale, with all 16 digits.
-    #[inline]
-    fn parts(self, descending: bool) -> (i64, u32) {
+    /// Whether it is negative, and its units and scale with all 16 digits.
+    #[inline(always)]
+    fn parts(self, descending: bool) -> (bool, u64, u32) {
         let signed = (self.0 >> SCALE_BITS) as i64 - ZERO;
-        let (sign, size) =
-            (if descending { -signed.signum() } else { signed.signum() }, signed.abs());
-        (
-            sign * (size & ((1 << MANTISSA_BITS) - 1)),
-            (DIGITS + MAX_SCALE).saturating_sub((size >> MANTISSA_BITS) as u32),
-        )
+        let size = signed.unsigned_abs();
+        let scale = (DIGITS + MAX_SCALE).saturating_sub((size >> MANTISSA_BITS) as u32);
+        (if descending { signed > 0 } else { signed < 0 }, size % (1 << MANTISSA_BITS), scale)
     }
-}
-
-/// In ASCII, with leading zeros. Each step halves all groups of digits at once.
-#[inline(always)]
-fn sixteen_digits(number: u64) -> [u8; 16] {
-    let eight = |number: u64| {
-        let fours = (number / 10_000) | (number % 10_000) << 32;
-        let hundreds = (fours.wrapping_mul(10_486) >> 20) & 0x7F_0000_007F;
-        let pairs = hundreds | fours.wrapping_sub(100 * hundreds) << 16;
-        let tens = (pairs.wrapping_mul(103) >> 10) & 0x000F_000F_000F_000F;
-        tens | pairs.wrapping_sub(10 * tens) << 8 | 0x3030_3030_3030_3030
-    };
-    (u128::from(eight(number / 100_000_000)) | u128::from(eight(number % 100_000_000)) << 64)
-        .to_le_bytes()
 }
 
 /// Without the branches of `ilog10`: the bits give it, give or take one.

@@ -1,6 +1,9 @@
 //! The one number parser.
 
 use std::fmt;
+use std::hint::select_unpredictable;
+
+use protocol::window;
 
 use super::Decimal;
 
@@ -29,29 +32,15 @@ impl Decimal {
 
 /// The units and scale of the last `len` bytes of `text`, if they are up to 16 plain digits.
 ///
-/// It takes eight bytes at a time, since a loop would mispredict the length of most numbers.
+/// It takes them all at once, since a loop would mispredict the length of most numbers.
 #[inline(always)]
 pub fn parse_ending(text: &[u8], len: usize, point: u8) -> Option<(i64, u32)> {
-    let window = text.last_chunk::<16>().copied().unwrap_or_else(|| padded(text));
-    let (words, _) = window.as_chunks::<8>();
     let is_negative = *text.get(text.len().wrapping_sub(len))? == b'-';
-    let len = len - usize::from(is_negative);
-    let (units, scale) = match len {
-        1..=8 => {
-            eight_digits(words[1], len, point).filter(|&(_, scale)| len > 1 || scale.is_none())?
-        }
-        9..=16 => {
-            match (eight_digits(words[0], len - 8, point)?, eight_digits(words[1], 8, point)?) {
-                ((high, scale), (low, None)) => {
-                    (high * 100_000_000 + low, scale.map(|scale| scale + 8))
-                }
-                ((high, None), (low, scale)) => (high * 10_000_000 + low, scale),
-                _ => return None,
-            }
-        }
-        _ => return None,
-    };
-    Some((if is_negative { -units } else { units }, scale.unwrap_or(0)))
+    let len = Some(len - usize::from(is_negative)).filter(|len| (1..=16).contains(len))?;
+    let last = text.last_chunk().copied().unwrap_or_else(|| padded(text));
+    let (units, scale) =
+        window::read_digits(&last, len, point).filter(|&(_, scale)| (len > 1) | scale.is_none())?;
+    Some((select_unpredictable(is_negative, -(units as i64), units as i64), scale.unwrap_or(0)))
 }
 
 #[cold]
@@ -59,26 +48,6 @@ fn padded(text: &[u8]) -> [u8; 16] {
     let mut window = [0; 16];
     window[16 - text.len()..].copy_from_slice(text);
     window
-}
-
-/// The value of the last `len` bytes less any point, and how many of them follow that point.
-#[inline(always)]
-fn eight_digits(bytes: [u8; 8], len: usize, point: u8) -> Option<(i64, Option<u32>)> {
-    const ONES: u64 = u64::MAX / 0xFF;
-    let digits =
-        (u64::from_le_bytes(bytes) ^ (ONES * u64::from(b'0'))) & u64::MAX << (64 - 8 * len);
-    let others = digits ^ (ONES * u64::from(point ^ b'0'));
-    let points = others.wrapping_sub(ONES) & !others & (ONES * 0x80);
-    // The digits before the first point move up into its place.
-    let through = if points == 0 { 0 } else { points ^ (points - 1) };
-    let digits = digits & !through | digits << 8 & through;
-    if (digits.wrapping_add(ONES * (0x80 - 10)) | digits) & (ONES * 0x80) != 0 {
-        return None;
-    }
-    let pairs = digits.wrapping_mul(1 + (10 << 8)) >> 8 & 0x00FF_00FF_00FF_00FF;
-    let fours = pairs.wrapping_mul(1 + (100 << 16)) >> 16 & 0x0000_FFFF_0000_FFFF;
-    let value = fours.wrapping_mul(1 + (10_000 << 32)) >> 32;
-    Some((value as i64, (points != 0).then(|| 7 - points.trailing_zeros() / 8)))
 }
 
 /// Nearly every number is a few digits, perhaps with a minus and a point.

@@ -1,0 +1,63 @@
+//! A task's command as a user can run it again from a shell.
+
+use std::path::{Path, absolute};
+
+use bstr::ByteSlice;
+use job::{Command, Job, Shipped, paths, shell_word, tools};
+
+use crate::environment;
+use crate::task::Task;
+
+/// With the variables that it may read, and among its shipped files.
+pub fn command(task: &Task, command: &Command) -> String {
+    let job = task.shared.plan.job;
+    let texts: Vec<_> =
+        tools::scripts(job).map(|(_, text)| text).chain([command.to_string().into()]).collect();
+    let named = environment::of(task)
+        .into_iter()
+        .filter(|(name, _)| texts.iter().any(|text| text.contains_str(name)));
+    let variables: String = named
+        .chain(job.env.iter().cloned())
+        .map(|(name, value)| shell_word(&format!("{name}={value}")) + " ")
+        .collect();
+    let env = if variables.is_empty() { "" } else { "env " };
+    let program = job.files.iter().find(|file| file.link == command.program());
+    let line = format!("{env}{variables}{}{command}", if program.is_some() { "./" } else { "" });
+    match steps_to_files(job, program) {
+        steps if steps.is_empty() => line,
+        steps => format!("({steps}{line})"),
+    }
+}
+
+/// Goes to where the shipped files lie or, if that would not do, gathers copies as a task gets them.
+fn steps_to_files(job: &Job, program: Option<&Shipped>) -> String {
+    let source = |file: &Shipped| {
+        absolute(paths::local(&file.source).unwrap_or(&file.source)).unwrap_or_default()
+    };
+    let quoted = |path: &Path| shell_word(&path.to_string_lossy());
+    let Some(first) = job.files.first().map(source) else { return String::new() };
+    let folder = first.parent().unwrap_or(&first);
+    let can_run = |file| rustix::fs::access(source(file), rustix::fs::Access::EXEC_OK).is_ok();
+    if job.files.iter().all(|file| source(file) == folder.join(&file.link))
+        && program.is_none_or(can_run)
+    {
+        let is_here = std::env::current_dir().is_ok_and(|current| current == folder);
+        return if is_here { String::new() } else { format!("cd {} && ", quoted(folder)) };
+    }
+    let copy = |file| format!("cp -RL {} ./{} && ", quoted(&source(file)), shell_word(&file.link));
+    format!(
+        "cd \"$(mktemp -d)\" && {}chmod -R +x . && ",
+        job.files.iter().map(copy).collect::<String>()
+    )
+}
+
+/// A word that `printf` turns into these very bytes.
+pub fn printf_format(bytes: &[u8]) -> String {
+    let escape = |&byte: &u8| match byte {
+        b'\t' | b'\n' | b'\\' => byte.escape_ascii().to_string(),
+        b'%' => "%%".to_owned(),
+        b' '..=b'~' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    shell_word(&bytes.iter().map(escape).collect::<String>())
+}
