@@ -77,7 +77,8 @@ fn a_damaged_spill_is_an_error() {
     let sandbox = with_numbers("mapper: sh map.sh\nfiles: [map.sh]\nreducer: cat");
     // The tenth byte is within the first record, so that only a checksum can tell.
     let damage = "for file in $(find /proc/$PPID/fd -lname '*(deleted)'); do printf x | dd of=$file bs=1 seek=9 conv=notrunc; done";
-    sandbox.write("map.sh", format!("cat; {damage} 2> /dev/null"));
+    let wait = "until test -s \"$(find /proc/$PPID/fd -lname '*(deleted)' | tail -n 1)\"; do sleep 0.01; done";
+    sandbox.write("map.sh", format!("cat; {wait}; {damage} 2> /dev/null"));
     sandbox.fails(
         "tabmill run job.yaml in.txt --memory 1M -o out",
         1,

@@ -86,7 +86,9 @@ class Standing:
         """None if we did not run."""
         by_name = {result.contender: result for result in results}
         ours, one_task = by_name.pop(workload.ours, None), by_name.pop(ONE_TASK, None)
-        peer = min((peer for peer in by_name.values() if not peer.error), key=wall_order, default=None)
+        peer = min(
+            (peer for peer in by_name.values() if not peer.error), key=wall_order, default=None
+        )
         return ours and Standing(workload, ours, peer, one_task)
 
     @property
@@ -114,11 +116,13 @@ class Standing:
 
 def summary(standings: Sequence[Standing]) -> str:
     """The table of docs/benchmarks.md."""
-    titles = "Workload,s,MiB,Against,s,MiB,Ratio,Goal,From `-j 1`,Serial".split(",")
+    titles = ["Workload", "s", "MiB", "Against", "s", "MiB", "Ratio", "Goal", "From `-j 1`", "Serial"]
     lines = [f"| {' | '.join(titles)} |", "| --- " * len(titles) + "|"]
     lines += [standing.row() for standing in standings]
     ratios = [each.ratio for each in standings if each.workload.name in HEADLINE and each.ratio]
     if len(ratios) == len(HEADLINE):
         mean = statistics.geometric_mean(ratios)
-        lines.append(f"\nGeometric mean of the {len(ratios)} main ratios: {mean:.2f}; the goal is 2")
+        lines.append(
+            f"\nGeometric mean of the {len(ratios)} main ratios: {mean:.2f}; the goal is 2"
+        )
     return "\n".join(lines)

@@ -5,7 +5,7 @@ from ..digests import same_bytes, sorted_lines
 from ..settings import THREADS
 from ..sources import Source
 from ..workload import MemoryLimit, Speedup, Workload
-from .common import SORT, sql, tabmill, tabmills
+from .common import SORT, sql, tabmills
 
 _RECORDS = Source("records.tsv", "r", 2)
 

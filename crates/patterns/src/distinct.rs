@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use protocol::{Groups, Input, Output};
-use record::{Columns, Key, Layout, Reader, Reading, key};
+use record::{Columns, Key, Keys, Layout, Reader, Reading, key};
 
 use crate::combining::{KeySet, MAX_TABLE_BYTES};
 use crate::words::Tokens;
@@ -52,10 +52,11 @@ fn map_rows(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()>
     let mut reader = Reader::new(input, &flags.reading, columns)?;
     let (columns, mut scratch) = (Key::bind(&mut reader, columns)?, Vec::new());
     let mut set = KeySet::new(memory::for_data()?.min(MAX_TABLE_BYTES));
-    reader.each_row(|layout, row| {
-        let write =
-            |into: &mut Vec<u8>| columns.push_or_row(layout, row, &mut scratch, into).map(|_| true);
-        set.add(write, |key| output.line(key))
+    let mut keys = Keys::default();
+    reader.each_batch(|layout, rows| {
+        Ok(set.add_all(keys.of_columns_or_row(&columns, layout, rows, &mut scratch)?, |key| {
+            output.line(key)
+        })?)
     })?;
     Ok(set.finish(|key| output.line(key))?)
 }

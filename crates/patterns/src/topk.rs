@@ -54,12 +54,14 @@ fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     // The worst number that is kept, which turns most rows away before they have a key.
     let (mut limit, worse) =
         (None::<Decimal>, if by.descending { Ordering::Less } else { Ordering::Greater });
-    reader.each_row(|layout, row| {
-        if let Some(((units, scale), limit)) = field.plain_number(row).zip(limit.as_ref())
-            && Decimal::new(units, scale).cmp(limit) == worse
+    reader.each_number(&field, |layout, number, rows, index| {
+        if number
+            .zip(limit.as_ref())
+            .is_some_and(|(number, limit)| number.value().cmp(limit) == worse)
         {
             return Ok(());
         }
+        let row = &rows.get(index);
         line.clear();
         let is_present = field.push_key(row, &mut line)?;
         line.push(key::SEPARATOR);

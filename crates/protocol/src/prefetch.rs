@@ -5,11 +5,21 @@
 /// Asks the processor to load `items[index]`, which need not exist, ahead of its use.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], index: usize) {
-    let address = items.as_ptr().wrapping_add(index);
+    load(items.as_ptr().wrapping_add(index).cast());
+}
+
+/// The same for its last byte.
+#[inline(always)]
+pub fn prefetch_end<T>(items: &[T], index: usize) {
+    load(items.as_ptr().wrapping_add(index + 1).cast::<i8>().wrapping_sub(1));
+}
+
+#[inline(always)]
+fn load(address: *const i8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch never faults, and every x86-64 processor has SSE.
     unsafe {
-        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+        std::arch::x86_64::_mm_prefetch(address, std::arch::x86_64::_MM_HINT_T0);
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;

@@ -17,9 +17,9 @@ pub fn find(window: &[u8; 16], wanted: RangeInclusive<u8>) -> usize {
 }
 
 /// Reads the last `len` bytes, from 1 to 16, as digits with at most one point among them. Returns
-/// their value without it, and how many follow it.
+/// their value without it, and how many follow it, which is 16 if there is none.
 #[inline(always)]
-pub fn read_digits(window: &[u8; 16], len: usize, point: u8) -> Option<(u64, Option<u32>)> {
+pub fn read_digits(window: &[u8; 16], len: usize, point: u8) -> Option<(u64, u32)> {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE2.
     return unsafe { sse2::read_digits(window, len, point) };
@@ -43,14 +43,17 @@ mod portable {
         window.iter().take_while(|byte| !wanted.contains(byte)).count()
     }
 
-    pub fn read_digits(window: &[u8; 16], len: usize, point: u8) -> Option<(u64, Option<u32>)> {
+    pub fn read_digits(window: &[u8; 16], len: usize, point: u8) -> Option<(u64, u32)> {
         let step = |(value, places): (u64, Option<u32>), &byte: &u8| match byte {
             b'0'..=b'9' => {
                 Some((10 * value + u64::from(byte - b'0'), places.map(|count| count + 1)))
             }
             _ => (byte == point && places.is_none()).then_some((value, Some(0))),
         };
-        window[16 - len..].iter().try_fold((0, None), step)
+        window[16 - len..]
+            .iter()
+            .try_fold((0, None), step)
+            .map(|(value, places)| (value, places.unwrap_or(16)))
     }
 
     pub fn write_digits(mut number: u64) -> [u8; 16] {
@@ -99,7 +102,7 @@ mod sse2 {
 
     #[inline]
     #[target_feature(enable = "sse2")]
-    pub fn read_digits(window: &[u8; 16], len: usize, point: u8) -> Option<(u64, Option<u32>)> {
+    pub fn read_digits(window: &[u8; 16], len: usize, point: u8) -> Option<(u64, u32)> {
         let digits = _mm_and_si128(
             _mm_sub_epi8(load(window), _mm_set1_epi8(b'0' as i8)),
             load(&LAST[len % 32..]),
@@ -120,7 +123,7 @@ mod sse2 {
         let eights =
             _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(10_000 + (1 << 16)));
         let both = _mm_cvtsi128_si64(eights) as u64;
-        Some((u64::from(both as u32) * 100_000_000 + (both >> 32), (after < 16).then_some(after)))
+        Some((u64::from(both as u32) * 100_000_000 + (both >> 32), after))
     }
 
     /// Each step halves all groups of digits at once, dividing by way of a product.

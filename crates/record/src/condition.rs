@@ -7,11 +7,11 @@ use anyhow::{Context, Result};
 use protocol::text::excerpt;
 use regex::bytes::Regex;
 
-use crate::batch::Row;
 use crate::column::{Column, Kind};
 use crate::field::Field;
 use crate::layout::Layout;
 use crate::number::Decimal;
+use crate::rows::Row;
 use crate::time;
 
 /// Each with whether it holds for a field that is less, equal and greater. Longer signs come first.

@@ -3,10 +3,10 @@
 use anyhow::{Error, Result};
 use protocol::text::{excerpt, push_escaped};
 
-use crate::batch::Row;
 use crate::column::Kind;
-use crate::number::{BadNumber, Decimal, parse_ending};
-use crate::reader::BadRow;
+use crate::number::{BadNumber, Decimal, Plain};
+use crate::progress::BadRow;
+use crate::rows::{BATCH, Row, Rows};
 use crate::{key, time};
 
 /// What must be done to a field's bytes before they can stand in a result.
@@ -91,20 +91,36 @@ impl Field {
             .filter(|text| !text.is_empty() && !self.nulls.iter().any(|null| null == text))
     }
 
-    /// The units and scale of a short plain number, which nearly all are. [`Self::value`] reads any.
     #[inline(always)]
-    pub fn plain_number(&self, row: &Row) -> Option<(i64, u32)> {
-        let (through, _, len) = row.around(self.place.min(row.width() - 1));
-        parse_ending(through, len, self.point)
-            .filter(|_| self.typed.kind == Kind::Number && !self.has_numeric_null)
+    fn may_be_plain(&self) -> bool {
+        self.typed.kind == Kind::Number && !self.has_numeric_null
+    }
+
+    /// The number of each row where it is plain. [`Self::value`] reads any.
+    #[inline(never)]
+    pub fn plain_numbers<'n>(
+        &self,
+        rows: &Rows,
+        numbers: &'n mut [Option<Plain>; BATCH],
+    ) -> &'n [Option<Plain>] {
+        let (numbers, text, point) = (&mut numbers[..rows.count()], rows.text, self.point);
+        if !self.may_be_plain() {
+            numbers.fill(None);
+            return numbers;
+        }
+        for (number, span) in numbers.iter_mut().zip(rows.spans(self.place)) {
+            *number = Plain::parse(text, span, point);
+        }
+        numbers
     }
 
     /// A number, or a time as its seconds.
     #[inline(always)]
     pub fn value(&self, row: &Row) -> Result<Option<Decimal>> {
-        match self.plain_number(row) {
-            Some((units, scale)) => Ok(Some(Decimal::new(units, scale))),
-            None => self.any_value(row),
+        let (text, span) = row.span(self.place.min(row.width() - 1));
+        match self.may_be_plain().then(|| Plain::parse(text, span, self.point)) {
+            Some(Some(number)) => Ok(Some(number.value())),
+            _ => self.any_value(row),
         }
     }
 
@@ -128,12 +144,18 @@ impl Field {
     /// Appends the value as a key's column. False, with nothing appended, if it is missing.
     #[inline(always)]
     pub fn push_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
-        if self.typed.kind != Kind::Text || self.typed.descending || !self.nulls.is_empty() {
+        if !self.is_own_key() {
             return self.push_other_key(row, into);
         }
-        let (_, onwards, len) = row.around(self.place.min(row.width() - 1));
-        key::push_start(into, onwards, len);
-        Ok(len > 0)
+        let (text, [start, end]) = row.span(self.place.min(row.width() - 1));
+        key::push_start(into, &text[start as usize..], (end - start) as usize);
+        Ok(end > start)
+    }
+
+    /// Whether its bytes are its key, unless some need an escape.
+    #[inline(always)]
+    pub(crate) fn is_own_key(&self) -> bool {
+        self.typed.kind == Kind::Text && !self.typed.descending && self.nulls.is_empty()
     }
 
     fn push_other_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {

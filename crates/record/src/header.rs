@@ -2,8 +2,8 @@
 
 use anyhow::{Result, bail};
 
-use crate::batch::Row;
 use crate::names::Names;
+use crate::rows::Row;
 
 /// How far down a header may stand, under a title and the like.
 pub const MAX_TITLE_ROWS: usize = 20;

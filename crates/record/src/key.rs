@@ -13,6 +13,7 @@ pub const SEPARATOR: u8 = 0x0B;
 
 /// Bytes up to this one are written as this one, then the letter of their `^X` name.
 const ESCAPE: u8 = 0x0E;
+pub(crate) const ESCAPED: std::ops::RangeInclusive<u8> = 0..=ESCAPE;
 const CARET_OFFSET: u8 = 0x40;
 
 #[inline]
@@ -46,7 +47,7 @@ pub fn push_start(key: &mut Vec<u8>, text: &[u8], len: usize) {
     let (start, mut left) = (key.len(), len);
     for bytes in text.as_chunks().0 {
         key.extend_from_slice(bytes);
-        match window::find(bytes, 0..=ESCAPE) {
+        match window::find(bytes, ESCAPED) {
             plain if plain >= left => return key.truncate(start + len),
             16 => left -= 16,
             _ => break,
@@ -54,6 +55,20 @@ pub fn push_start(key: &mut Vec<u8>, text: &[u8], len: usize) {
     }
     key.truncate(start);
     push_text(key, &text[..len]);
+}
+
+/// Whether the first `len` bytes of `text` stand for themselves in a key.
+#[inline(always)]
+pub(crate) fn is_plain(text: &[u8], len: usize) -> bool {
+    let mut rest = text;
+    while let Some((bytes, others)) = rest.split_first_chunk() {
+        match window::find(bytes, ESCAPED) {
+            plain if text.len() - rest.len() + plain >= len => return true,
+            16 => rest = others,
+            _ => return false,
+        }
+    }
+    !has_escapes(&text[..len])
 }
 
 /// Appends a text column that sorts in reverse: each byte inverted, and then an end above all.

@@ -5,12 +5,12 @@ use std::io::Read;
 use anyhow::{Context, Result};
 use protocol::text::excerpt;
 
-use crate::batch::Row;
 use crate::column::{Column, Kind};
 use crate::field::{Field, Type};
 use crate::key::{self, SEPARATOR};
 use crate::layout::Layout;
 use crate::reader::Reader;
+use crate::rows::Row;
 
 /// Above the first byte of any number, and of the mark before any text.
 const MISSING_LAST: u8 = b'~';
@@ -69,23 +69,6 @@ impl Key {
         Ok(is_whole)
     }
 
-    /// As [`Self::push`], but with no columns the key is the whole row.
-    #[inline(always)]
-    pub fn push_or_row(
-        &self,
-        layout: &Layout,
-        row: &Row,
-        scratch: &mut Vec<u8>,
-        into: &mut Vec<u8>,
-    ) -> Result<bool> {
-        match &self.0[..] {
-            [] if layout.keeps_lines() => key::push_start(into, row.onwards(), row.line().len()),
-            [] => key::push_text(into, layout.whole(row, scratch)),
-            _ => return self.push(row, into),
-        }
-        Ok(true)
-    }
-
     /// Some fields of a row, with tabs between them, as they stand in a result.
     #[inline]
     pub fn select<'a>(fields: &[Field], row: &Row, line: &'a mut Vec<u8>) -> Result<&'a [u8]> {
@@ -97,7 +80,7 @@ impl Key {
         Ok(&line[..line.len().saturating_sub(1)])
     }
 
-    /// Appends the fields of a key that [`Key::push_or_row`] wrote.
+    /// Appends the fields of a key that [`Keys::of_columns_or_row`](crate::Keys::of_columns_or_row) gave.
     #[inline]
     pub fn write_or_row(
         types: &[Type],

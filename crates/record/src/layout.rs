@@ -3,13 +3,13 @@
 use anyhow::{Context, Result, bail, ensure};
 use protocol::text::excerpt;
 
-use crate::batch::Row;
 use crate::column::{Column, Kind, Reference};
 use crate::description::Description;
 use crate::field::{Escape, Field, Type};
 use crate::formats::{Parser, Paths, Template};
 use crate::names::{Escaped, Names};
 use crate::reading::{Format, Reading};
+use crate::rows::Row;
 
 pub struct Layout {
     pub format: Format,

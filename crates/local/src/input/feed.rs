@@ -11,6 +11,7 @@ use protocol::text::excerpt;
 use protocol::{BOM, LineReader, frames};
 
 use super::Format;
+use super::ahead::Ahead;
 use super::bounds::record_bounds;
 use super::bzip2::Blocks;
 use super::records::Ending;
@@ -139,7 +140,7 @@ impl SplitInput<'_> {
     fn unpack(&self, slice: &Slice) -> io::Result<Box<dyn Read + Send>> {
         match self.plan.trial {
             Some(_) => Ok(Box::new(io::Cursor::new(sample::head(&slice.file.path)?.0))),
-            None => Codec::open(&slice.file.path),
+            None => Ok(Box::new(Ahead::new(Codec::open(&slice.file.path)?)?)),
         }
     }
 

@@ -1,5 +1,6 @@
 //! A job's input: the files that it names, their splits, and the records of each.
 
+mod ahead;
 mod bounds;
 mod bzip2;
 mod feed;

@@ -39,9 +39,9 @@ use watch::{Hang, Watch, Watched};
 use crate::streaming::Role;
 use crate::task::Task;
 
-/// Four times the default. Linux gives one user 64 MiB of pipes, and then only tiny ones.
+/// For one pipe of all tasks together. Linux gives one user 64 MiB of pipes, and then only tiny ones.
 #[cfg(target_os = "linux")]
-const PIPE_BYTES: usize = 256 << 10;
+const PIPE_BYTES: usize = 4 << 20;
 
 /// Hadoop buffers this much input, and does not notice if a command leaves it unread.
 const UNREAD_BYTES_ALLOWED: u64 = 128 << 10;
@@ -208,7 +208,10 @@ impl<'a> Process<'a> {
 fn wide_pipe() -> io::Result<(PipeReader, PipeWriter)> {
     let (reader, writer) = io::pipe()?;
     #[cfg(target_os = "linux")]
-    let _ = rustix::pipe::fcntl_setpipe_size(&writer, PIPE_BYTES);
+    let _ = rustix::pipe::fcntl_setpipe_size(
+        &writer,
+        (PIPE_BYTES / rayon::current_num_threads()).clamp(256 << 10, 1 << 20),
+    );
     Ok((reader, writer))
 }
 

@@ -4,45 +4,25 @@
 //! so that a lookup is one cache miss, and splits a lookup in two, so that a batch of them can
 //! wait for memory together.
 
-mod keys;
+mod batch;
+mod packed;
+mod set;
 
-use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 
-use foldhash::fast::FixedState;
-use protocol::prefetch::prefetch;
+use protocol::prefetch::{prefetch, prefetch_end};
 
-pub use keys::{BATCH, KeySet, Keys};
+use packed::{INLINE_BYTES, LONG, Packed, fold, hash, long_key, pack, pack_slowly};
+pub use set::KeySet;
 
 /// A larger table no longer saves the shuffle more than it costs to fill.
 pub const MAX_TABLE_BYTES: usize = 256 << 20;
 
-const INLINE_BYTES: usize = 15;
 const FIRST_SLOTS: usize = 1 << 10;
 /// So many keys, with their slots and values, stay in the second-level cache.
 const CACHED_KEYS: usize = 8000;
 /// One key in 32 is noted when it is drained, as one of this many bits.
 const NOTED_BITS: usize = 1 << 20;
-
-/// The top byte of a slot's key says what the rest holds:
-///
-/// ```text
-/// 0        nothing: the slot is free
-/// 1..=16   a key one byte shorter than this, padded with zeros
-/// LONG     the key's hash in the first word, and its place among the long keys in the second
-/// ```
-type Packed = [u64; 2];
-const LONG: u64 = 0xFF << 56;
-
-/// For each length, the bits of a key's own bytes.
-static KEY_BITS: [Packed; INLINE_BYTES + 1] = {
-    let (mut table, mut len) = ([[0; 2]; INLINE_BYTES + 1], 0);
-    while len <= INLINE_BYTES {
-        let bits = (1u128 << (8 * len)) - 1;
-        table[len] = [bits as u64, (bits >> 64) as u64];
-        len += 1;
-    }
-    table
-};
 
 #[derive(Clone, Default)]
 struct Slot<V> {
@@ -127,6 +107,10 @@ impl<V: Clone + Default> Table<V> {
         };
         let slot = self.home(key);
         prefetch(&self.slots, slot);
+        if !size_of::<Slot<V>>().is_power_of_two() {
+            // It may reach into the next line of the cache.
+            prefetch_end(&self.slots, slot);
+        }
         Probe { key, slot }
     }
 
@@ -148,6 +132,17 @@ impl<V: Clone + Default> Table<V> {
         self.value(self.probe(key, key.len()), || key)
     }
 
+    /// Where it would be if it is in one of its first two slots.
+    #[inline(always)]
+    fn prefetch_long_key(&self, probe: Probe) {
+        if let [home, next, ..] = &self.slots[probe.slot..] {
+            let key = select_unpredictable(home.key[0] == probe.key[0], home.key, next.key);
+            let start = select_unpredictable(key[1] > LONG, (key[1] & !LONG) as usize, 0);
+            prefetch(&self.long_keys, start.saturating_sub(size_of::<u32>()));
+            prefetch(&self.long_keys, start + 48);
+        }
+    }
+
     #[inline(always)]
     fn may_have(&self, probe: Probe) -> bool {
         self.slots.get(probe.slot).is_some_and(|slot| slot.key[1] != 0)
@@ -155,11 +150,11 @@ impl<V: Clone + Default> Table<V> {
 
     /// Finishes a lookup that adds nothing.
     #[inline(always)]
-    pub fn get(&self, probe: Probe, bytes: &[u8]) -> Option<&V> {
+    pub fn get<'k>(&self, probe: Probe, bytes: impl Fn() -> &'k [u8]) -> Option<&V> {
         let slot = match self.slots.get(probe.slot)? {
             slot if slot.key == probe.key => return Some(&slot.value),
             _ if probe.key[1] == LONG => {
-                self.find(probe.slot, |key| self.is_long_key(key, probe, bytes))
+                self.find(probe.slot, |key| self.is_long_key(key, probe, bytes()))
             }
             _ => self.find(probe.slot, |key| key == probe.key),
         };
@@ -245,7 +240,8 @@ impl<V: Clone + Default> Table<V> {
         let long_bytes_per_slot = self.long_keys.len() / self.slots.len().max(1);
         let spare = self.memory.saturating_sub(size_of_val(&self.slots[..]));
         let affordable = spare / (size_of::<Slot<V>>() + 2 * long_bytes_per_slot);
-        let mut count = (4 * self.slots.len()).max(FIRST_SLOTS).min(affordable);
+        let factor = if self.slots.len() < 1 << 20 { 4 } else { 2 };
+        let mut count = (factor * self.slots.len()).max(FIRST_SLOTS).min(affordable);
         if self.len == 0 && 4 * wanted >= 3 * self.slots.len() {
             count = count.max(2 * wanted + 1);
         } else if 2 * count < 3 * self.slots.len() {
@@ -258,43 +254,6 @@ impl<V: Clone + Default> Table<V> {
             self.slots[free] = slot;
         }
     }
-}
-
-#[inline(always)]
-fn hash(key: Packed, seed: u64) -> u64 {
-    fold(fold(key[0] ^ seed, key[1].min(LONG) ^ 0x9E37_79B9_7F4A_7C15), 0xD1B5_4A32_D192_ED03)
-}
-
-#[inline(always)]
-fn pack(window: &[u8; 16], len: usize) -> Packed {
-    let (bytes, bits) = (u128::from_le_bytes(*window), KEY_BITS[len]);
-    [bytes as u64 & bits[0], (bytes >> 64) as u64 & bits[1] | (len as u64 + 1) << 56]
-}
-
-#[inline]
-fn pack_slowly(key: &[u8]) -> Packed {
-    let word = |at: usize| u64::from_le_bytes(key[at..at + 8].try_into().unwrap());
-    let half = |at: usize| u64::from(u32::from_le_bytes(key[at..at + 4].try_into().unwrap()));
-    // Overlapping loads, since a copy of variable length would call `memcpy`.
-    let [low, high] = match key.len() {
-        0..4 => [key.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0],
-        len @ 4..8 => [half(0) | half(len - 4) << (8 * (len - 4)), 0],
-        len @ 8..=INLINE_BYTES => [word(0), word(len - 8) >> 8 >> (8 * (INLINE_BYTES - len))],
-        _ => return [FixedState::default().hash_one(key), LONG],
-    };
-    [low, high | (key.len() as u64 + 1) << 56]
-}
-
-fn long_key(long_keys: &[u8], key: Packed) -> &[u8] {
-    let (before, bytes) = long_keys.split_at((key[1] & !LONG) as usize);
-    let len = before.last_chunk().expect("a long key follows its length");
-    &bytes[..u32::from_le_bytes(*len) as usize]
-}
-
-#[inline(always)]
-fn fold(a: u64, b: u64) -> u64 {
-    let product = u128::from(a) * u128::from(b);
-    product as u64 ^ (product >> 64) as u64
 }
 
 #[cfg(test)]

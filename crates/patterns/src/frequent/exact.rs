@@ -26,7 +26,7 @@ pub fn count(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()
     };
     let (_, mut table) = read_shortlist(path)?;
     flags.each_batch(input, |keys| {
-        keys.find(&table, |_, count| count.update(|count| count + 1));
+        table.find_all(keys, |_, count| count.update(|count| count + 1));
         Ok(())
     })?;
     Ok(table.drain(|key, count| emit(key, count.get()))?)
@@ -40,10 +40,10 @@ pub(super) fn count_all(
     mut on_full: impl FnMut(&mut Table<u64>) -> Result<()>,
 ) -> Result<Table<u64>> {
     flags.each_batch(input, |keys| {
-        while !table.make_room(keys.len()) {
+        while !table.make_room(keys.spans.len()) {
             on_full(&mut table)?;
         }
-        keys.look_up(&mut table, |_, count| *count += 1);
+        table.look_up(keys, |_, count| *count += 1);
         Ok(())
     })?;
     Ok(table)

@@ -5,15 +5,13 @@ mod exact;
 mod scan;
 mod sketch;
 
-use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use protocol::{Input, LineReader, Output};
-use record::{Columns, Decimal, Key, Layout, Reader, Reading, Type, key};
+use protocol::{Input, Output};
+use record::{Columns, Decimal, Key, Keys, Layout, Reader, Reading, Spans, Type, key};
 
 use crate::best::Best;
-use crate::combining::Keys;
 use crate::range::Range;
 
 #[derive(clap::Subcommand)]
@@ -73,27 +71,18 @@ pub fn run(role: &Role, input: &mut Input, output: &mut Output) -> Result<()> {
 }
 
 impl Flags {
-    fn open<'a, R: Read>(&self, input: &'a mut LineReader<R>) -> Result<(Reader<'a, R>, Key)> {
-        let mut reader = Reader::new(input, &self.reading, Columns::of(&self.key))?;
-        let key = Key::bind(&mut reader, Columns::of(&self.key))?;
-        Ok((reader, key))
-    }
-
-    /// Gives `absorb` the rows' keys, a batch at a time. It must empty the batch.
-    #[inline(always)]
+    /// Gives `absorb` the rows' keys, a batch at a time.
     fn each_batch(
         &self,
         input: &mut Input,
-        mut absorb: impl FnMut(&mut Keys) -> Result<()>,
+        mut absorb: impl FnMut(Spans) -> Result<()>,
     ) -> Result<()> {
-        let ((reader, columns), mut keys, mut scratch) =
-            (self.open(input)?, Keys::new(), Vec::new());
-        reader.each_row(|layout, row| {
-            columns.push_or_row(layout, row, &mut scratch, keys.begin())?;
-            keys.keep();
-            if keys.is_full() { absorb(&mut keys) } else { Ok(()) }
-        })?;
-        absorb(&mut keys)
+        let mut reader = Reader::new(input, &self.reading, Columns::of(&self.key))?;
+        let key = Key::bind(&mut reader, Columns::of(&self.key))?;
+        let (mut keys, mut scratch) = (Keys::default(), Vec::new());
+        reader.each_batch(|layout, rows| {
+            absorb(keys.of_columns_or_row(&key, layout, rows, &mut scratch)?)
+        })
     }
 
     fn printer(&self) -> Result<Printer> {

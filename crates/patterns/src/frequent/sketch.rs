@@ -13,12 +13,11 @@ use std::io::{self, Read};
 
 use anyhow::{Context, Result, ensure};
 use protocol::{Group, Groups, Input, Output, report, task};
-use record::parse_count;
+use record::{BATCH, Spans, parse_count};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::counting_filter::{CHUNKS, CountingFilter, error_bound};
 use super::{COUNTERS, Flags, Ranking, unrank};
-use crate::combining::{BATCH, Keys};
 use crate::wordcount::total;
 
 const FLOOR: &[u8] = b"!floor";
@@ -78,25 +77,24 @@ impl Sketch {
     }
 
     /// In three passes, of which the first two have no branch to mispredict.
-    fn add(&mut self, keys: &mut Keys) {
+    fn add(&mut self, keys: Spans) {
         let mut hashes = [0; BATCH];
-        for (index, hash) in hashes[..keys.len()].iter_mut().enumerate() {
+        for (index, hash) in hashes[..keys.spans.len()].iter_mut().enumerate() {
             *hash = xxh3_128(keys.get(index));
             self.filter.prefetch(*hash);
         }
         let (mut high, mut count) = ([(0, 0); BATCH], 0);
-        for (index, &hash) in hashes[..keys.len()].iter().enumerate() {
+        for (index, &hash) in hashes[..keys.spans.len()].iter().enumerate() {
             let estimate = self.filter.add(hash);
             high[count % BATCH] = (index, estimate);
             count += usize::from(estimate > self.floor);
         }
-        self.rows += keys.len() as u32;
+        self.rows += keys.spans.len() as u32;
         for &(index, estimate) in &high[..count] {
             if !self.in_heap.contains(&hashes[index]) {
                 self.admit(keys.get(index), hashes[index], estimate);
             }
         }
-        keys.clear();
     }
 
     #[cold]

@@ -1,17 +1,24 @@
 //! One aggregate's states for all groups, updated a batch of rows at a time.
 
 use anyhow::Result;
-use record::{Field, Row, Type};
+use record::{BATCH, Field, Rows, Type};
 
-use super::states::{State, Value};
-use crate::combining::BATCH;
+use super::STATES_MARK;
+use super::states::State;
+use super::values::Value;
+
+/// Up to so many, the states are at hand without being asked for.
+const CACHED_BYTES: usize = 512 << 10;
 
 pub trait Accumulator {
-    /// Takes the row's value into this place of the batch.
-    fn read(&mut self, row: &Row, place: usize) -> Result<()>;
+    /// Takes each row's value.
+    fn read(&mut self, rows: &Rows) -> Result<()>;
 
     /// Adds each value of the batch to its group, of which there are now `count`.
     fn add(&mut self, groups: &[u32], count: usize);
+
+    /// Asks for these groups' states ahead of their use.
+    fn prefetch(&self, groups: &[u32]);
 
     /// Forgets all groups, and starts with this many empty ones.
     fn reset(&mut self, count: usize);
@@ -25,6 +32,22 @@ pub trait Accumulator {
 
     /// Of group 0.
     fn write_result(&self, into: &mut Vec<u8>);
+}
+
+/// The value of a group's line on the wire.
+#[inline]
+pub fn states_of<'a>(
+    accumulators: &[Box<dyn Accumulator>],
+    group: usize,
+    text: &'a mut Vec<u8>,
+) -> &'a [u8] {
+    text.clear();
+    text.push(STATES_MARK);
+    for accumulator in accumulators {
+        accumulator.write_state(group, text);
+        text.push(b'\t');
+    }
+    &text[..text.len() - 1]
 }
 
 pub fn boxed<S: State + 'static>(typed: Type, field: Option<Field>) -> Box<dyn Accumulator> {
@@ -41,20 +64,28 @@ struct States<S: State> {
 }
 
 impl<S: State> Accumulator for States<S> {
-    fn read(&mut self, row: &Row, place: usize) -> Result<()> {
-        self.values[place].read(self.field.as_ref(), row)
+    fn read(&mut self, rows: &Rows) -> Result<()> {
+        Value::read(&mut self.values, self.field.as_ref(), rows)
     }
 
     fn add(&mut self, groups: &[u32], count: usize) {
         self.states.resize_with(count, S::default);
-        for &group in groups {
-            protocol::prefetch::prefetch(&self.states, group as usize);
-        }
+        self.prefetch(groups);
+        let (states, mut heap_bytes) = (&mut self.states[..], self.heap_bytes);
         for (&group, value) in groups.iter().zip(&self.values) {
-            let state = &mut self.states[group as usize];
+            let state = &mut states[group as usize];
             let before = state.heap_bytes();
             state.add(value);
-            self.heap_bytes = self.heap_bytes + state.heap_bytes() - before;
+            heap_bytes = heap_bytes + state.heap_bytes() - before;
+        }
+        self.heap_bytes = heap_bytes;
+    }
+
+    fn prefetch(&self, groups: &[u32]) {
+        if size_of_val(&self.states[..]) > CACHED_BYTES {
+            groups
+                .iter()
+                .for_each(|&group| protocol::prefetch::prefetch(&self.states, group as usize));
         }
     }
 

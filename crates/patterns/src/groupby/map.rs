@@ -4,12 +4,13 @@ use std::io;
 
 use anyhow::Result;
 use protocol::{Input, Output};
-use record::{Columns, Field, Key, Reader, Row, key, push_count};
+use record::{BATCH, Columns, Field, Key, Keys, Reader, Spans, key, push_count};
 
-use super::accumulator::Accumulator;
+use super::accumulator::{Accumulator, states_of};
 use super::aggregate::Function;
-use super::{Flags, STATES_MARK, VALUE_MARK};
-use crate::combining::{BATCH, KeySet, Keys, MAX_TABLE_BYTES, Table};
+use super::values::Value;
+use super::{Flags, VALUE_MARK};
+use crate::combining::{KeySet, MAX_TABLE_BYTES, Table};
 use crate::memory;
 
 pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
@@ -26,39 +27,30 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         distinct.extend(field.clone().filter(|_| is_distinct).map(|field| Distinct {
             index,
             field,
-            value: Vec::new(),
+            values: std::array::from_fn(|_| Vec::new()),
         }));
         accumulators.push(aggregate.accumulator(aggregate.type_in(&reader.layout)?, field));
     }
     let share =
         (memory::for_data()? / if distinct.is_empty() { 2 } else { 3 }).min(MAX_TABLE_BYTES);
-    let mut groups = GroupTable {
-        keys: Keys::new(),
-        table: Table::new(share, 1),
-        count: 0,
-        accumulators,
-        memory: share,
-    };
-    let mut values = KeySet::new(share);
+    let mut groups =
+        GroupTable { table: Table::new(share, 1), count: 0, accumulators, memory: share };
+    let (mut keys, mut values) = (Keys::default(), KeySet::new(share));
 
-    reader.each_row(|_, row| {
-        let place = groups.keys.len();
-        key.push(row, groups.keys.begin())?;
-        groups.accumulators.iter_mut().try_for_each(|accumulator| accumulator.read(row, place))?;
-        distinct.iter_mut().try_for_each(|distinct| distinct.read(row))?;
-        groups.keys.keep();
+    reader.each_batch(|_, rows| {
+        let keys = keys.of(&key, rows)?;
+        groups.accumulators.iter_mut().try_for_each(|accumulator| accumulator.read(rows))?;
+        distinct.iter_mut().try_for_each(|Distinct { field, values, .. }| {
+            Value::read(values, Some(field), rows)
+        })?;
         for distinct in &distinct {
-            values.add(
-                |line| Ok(distinct.write(groups.keys.get(place), line)),
-                |line| output.line(line),
-            )?;
+            for (key, value) in keys.iter().zip(&distinct.values) {
+                values
+                    .add(|line| Ok(distinct.write(key, value, line)), |line| output.line(line))?;
+            }
         }
-        if groups.keys.is_full() {
-            groups.absorb(output)?;
-        }
-        Ok(())
+        Ok(groups.absorb(keys, output)?)
     })?;
-    groups.absorb(output)?;
     if key.0.is_empty() && groups.count == 0 {
         // Hadoop drops what the reducer of an empty partition writes, so ours must get something.
         groups.table.make_room(1);
@@ -70,7 +62,6 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
 }
 
 struct GroupTable {
-    keys: Keys,
     /// Each key's group number, from 1.
     table: Table<u32>,
     count: u32,
@@ -80,20 +71,21 @@ struct GroupTable {
 }
 
 impl GroupTable {
-    fn absorb(&mut self, output: &mut Output) -> io::Result<()> {
-        let (len, mut groups) = (self.keys.len(), [0; BATCH]);
+    fn absorb(&mut self, keys: Spans, output: &mut Output) -> io::Result<()> {
+        let (len, mut groups) = (keys.spans.len(), [0; BATCH]);
         while !self.table.make_room(len)
             || self.accumulators.iter().map(|each| each.memory()).sum::<usize>() > self.memory
         {
             self.flush(output)?;
         }
-        self.keys.look_up(&mut self.table, |place, number| {
-            if *number == 0 {
-                self.count += 1;
-                *number = self.count;
-            }
-            groups[place] = *number - 1;
+        let mut count = self.count;
+        self.table.look_up(keys, |place, number| {
+            let is_new = *number == 0;
+            count += u32::from(is_new);
+            *number = std::hint::select_unpredictable(is_new, count, *number);
+            groups[place % BATCH] = *number - 1;
         });
+        self.count = count;
         self.accumulators
             .iter_mut()
             .for_each(|accumulator| accumulator.add(&groups[..len], self.count as usize));
@@ -101,16 +93,20 @@ impl GroupTable {
     }
 
     fn flush(&mut self, output: &mut Output) -> io::Result<()> {
-        let mut states = Vec::new();
+        let (mut keys, mut groups, mut states) = (Keys::default(), [0; BATCH], Vec::new());
+        let mut write = |keys: Spans, groups: &[u32]| {
+            self.accumulators.iter().for_each(|each| each.prefetch(&groups[..keys.spans.len()]));
+            keys.iter().zip(groups).try_for_each(|(key, &group)| {
+                output.pair(key, states_of(&self.accumulators, group as usize, &mut states))
+            })
+        };
         self.table.drain(|key, number| {
-            states.clear();
-            states.push(STATES_MARK);
-            for accumulator in &self.accumulators {
-                accumulator.write_state(number as usize - 1, &mut states);
-                states.push(b'\t');
-            }
-            output.pair(key, &states[..states.len() - 1])
+            groups[keys.count()] = number - 1;
+            keys.begin().extend_from_slice(key);
+            keys.keep();
+            if keys.is_full() { write(keys.take(), &groups) } else { Ok(()) }
         })?;
+        write(keys.take(), &groups)?;
         self.accumulators.iter_mut().for_each(|accumulator| accumulator.reset(0));
         self.count = 0;
         Ok(())
@@ -121,22 +117,18 @@ impl GroupTable {
 struct Distinct {
     index: usize,
     field: Field,
-    value: Vec<u8>,
+    /// Those of the batch.
+    values: [Vec<u8>; BATCH],
 }
 
 impl Distinct {
-    fn read(&mut self, row: &Row) -> Result<()> {
-        self.value.clear();
-        self.field.push_key(row, &mut self.value).map(drop)
-    }
-
     /// False if the value is missing.
-    fn write(&self, key: &[u8], line: &mut Vec<u8>) -> bool {
+    fn write(&self, key: &[u8], value: &[u8], line: &mut Vec<u8>) -> bool {
         line.extend_from_slice(key);
         line.extend([b'\t', VALUE_MARK]);
         push_count(line, self.index as u64);
         line.push(key::SEPARATOR);
-        line.extend_from_slice(&self.value);
-        !self.value.is_empty()
+        line.extend_from_slice(value);
+        !value.is_empty()
     }
 }

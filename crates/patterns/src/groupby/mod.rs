@@ -12,6 +12,7 @@ mod aggregate;
 mod map;
 mod reduce;
 pub(crate) mod states;
+mod values;
 
 use anyhow::Result;
 use protocol::{Input, Output};

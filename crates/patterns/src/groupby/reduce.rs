@@ -8,7 +8,7 @@ use protocol::{Group, Groups, Input, Output};
 use record::{Columns, Key, Layout, key, parse_count, push_count};
 use shuffle::{ExternalSort, Store};
 
-use super::accumulator::Accumulator;
+use super::accumulator::{Accumulator, states_of};
 use super::aggregate::Function;
 use super::{Flags, STATES_MARK, VALUE_MARK};
 use crate::memory;
@@ -18,13 +18,7 @@ pub fn combine(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<
     let (mut groups, mut states) = (Groups::new(input), Vec::new());
     while let Some(mut group) = groups.next_group()? {
         merger.take(&mut group, |key, value| Ok(output.pair(key, value)?))?;
-        states.clear();
-        states.push(STATES_MARK);
-        for accumulator in &merger.accumulators {
-            accumulator.write_state(0, &mut states);
-            states.push(b'\t');
-        }
-        output.pair(group.key(), &states[..states.len() - 1])?;
+        output.pair(group.key(), states_of(&merger.accumulators, 0, &mut states))?;
     }
     Ok(())
 }

@@ -1,44 +1,9 @@
 //! What each aggregate keeps of a group. States merge in any order, to the same result.
 
-use anyhow::Result;
-use record::{Decimal, Field, Row, Type, parse_count, push_count};
+use record::{Decimal, Type, parse_count, push_count};
 
+use super::values::Value;
 pub use crate::hyperloglog::Sketch;
-
-/// What a state takes from a row.
-pub trait Value: Default {
-    fn read(&mut self, field: Option<&Field>, row: &Row) -> Result<()>;
-}
-
-/// Whether the row counts.
-impl Value for bool {
-    #[inline]
-    fn read(&mut self, field: Option<&Field>, row: &Row) -> Result<()> {
-        *self = field.is_none_or(|field| field.text(row).is_some());
-        Ok(())
-    }
-}
-
-impl Value for Option<Decimal> {
-    #[inline]
-    fn read(&mut self, field: Option<&Field>, row: &Row) -> Result<()> {
-        // Apart, so that the common case is written in place and never copied.
-        match field.and_then(|field| field.plain_number(row)) {
-            Some((units, scale)) => *self = Some(Decimal::new(units, scale)),
-            None => *self = field.map_or(Ok(None), |field| field.value(row))?,
-        }
-        Ok(())
-    }
-}
-
-/// The value as a key's column, which is empty if it is missing.
-impl Value for Vec<u8> {
-    #[inline]
-    fn read(&mut self, field: Option<&Field>, row: &Row) -> Result<()> {
-        self.clear();
-        field.map_or(Ok(()), |field| field.push_key(row, self).map(drop))
-    }
-}
 
 pub trait State: Default {
     type Value: Value;
@@ -93,7 +58,7 @@ impl State for Sum {
     fn add(&mut self, value: &Option<Decimal>) {
         match (&mut self.0, value) {
             (Some(sum), Some(value)) => *sum += value,
-            (None, _) => self.0.clone_from(value),
+            (None, Some(value)) => self.0 = Some(value.clone()),
             (_, None) => {}
         }
     }

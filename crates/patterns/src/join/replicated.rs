@@ -1,16 +1,16 @@
 //! The map-side join. The mapper holds what `mr-join small` wrote, and the other side streams past.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use protocol::prefetch::prefetch;
 use protocol::text::human_size;
 use protocol::{Input, Output, split_key};
+use record::{BATCH, Keys};
 
 use super::rows::{Rows, width};
 use super::{JoinType, Side, carry_bad_rows, write_alone};
-use crate::combining::{BATCH, Keys, Table};
+use crate::combining::Table;
 use crate::{memory, side_file};
 
 pub(super) const OTHER_STRATEGIES: &str = "join-repartition, join-semi or join-bloom";
@@ -67,16 +67,17 @@ impl Held {
         );
         ensure!(text.last().is_none_or(|&last| last == b'\n'), "it is cut off");
         let (mut first, mut more) = (Table::<Entry>::with_capacity(count), Vec::new());
-        let (mut keys, mut entries, mut start) = (Keys::new(), [Entry::default(); BATCH], 0);
+        let (mut keys, mut entries, mut start) = (Keys::default(), [Entry::default(); BATCH], 0);
         for end in memchr::memchr_iter(b'\n', &text) {
             let (key, row) = split_key(&text[start..end]);
             ensure!(start + key.len() < end, "it is not from `mr-join small`");
-            entries[keys.len()] = Entry { start: end - row.len(), len: row.len() as u32, next: 0 };
+            entries[keys.count()] =
+                Entry { start: end - row.len(), len: row.len() as u32, next: 0 };
             keys.begin().extend_from_slice(key);
             keys.keep();
             start = end + 1;
             if keys.is_full() || start == text.len() {
-                keys.look_up(&mut first, |index, slot| {
+                first.look_up(keys.take(), |index, slot| {
                     let earlier = std::mem::replace(slot, entries[index]);
                     if earlier.start > 0 {
                         more.push(earlier);
@@ -89,51 +90,11 @@ impl Held {
     }
 
     #[inline(always)]
-    fn row(&self, entry: &Entry) -> &[u8] {
-        &self.text[entry.start..][..entry.len as usize]
-    }
-}
-
-/// The rows that stream past wait in batches, so that their lookups overlap.
-struct Joiner {
-    held: Held,
-    kind: JoinType,
-    side: Side,
-    padding: Vec<u8>,
-    keys: Keys,
-    rows: Keys,
-}
-
-impl Joiner {
-    fn flush(&mut self, output: &mut Output) -> io::Result<()> {
-        let (held, mut found) = (&self.held, [None; BATCH]);
-        self.keys.find(&held.first, |index, entry| {
-            found[index] = Some(entry);
-            prefetch(&held.text, entry.start);
-            prefetch(&held.text, entry.start + 64);
-        });
-        let keeps_unmatched = self.kind.keeps_unmatched(self.side);
-        for (index, mut next) in found.into_iter().enumerate().take(self.rows.len()) {
-            let row = self.rows.get(index);
-            match (next, self.kind) {
-                (None, _) if keeps_unmatched => write_alone(output, self.side, row, &self.padding)?,
-                (None, _) | (_, JoinType::Anti) => {}
-                (_, JoinType::Semi) => output.line(row)?,
-                _ => {
-                    while let Some(entry) = next {
-                        let other = held.row(entry);
-                        if self.side == Side::Left {
-                            output.pair(row, other)
-                        } else {
-                            output.pair(other, row)
-                        }?;
-                        next = held.more.get((entry.next as usize).wrapping_sub(1));
-                    }
-                }
-            }
-        }
-        self.rows.clear();
-        Ok(())
+    fn rows<'a>(&'a self, first: &'a Entry) -> impl Iterator<Item = &'a [u8]> {
+        std::iter::successors(Some(first), |entry| {
+            self.more.get((entry.next as usize).wrapping_sub(1))
+        })
+        .map(|entry| &self.text[entry.start..][..entry.len as usize])
     }
 }
 
@@ -153,21 +114,34 @@ pub fn run(
             b'\t';
             if kind.shows(small) { flags.width(small).unwrap_or_else(first_width) } else { 0 }
         ];
-    let mut joiner =
-        Joiner { held, kind, side: small.other(), padding, keys: Keys::new(), rows: Keys::new() };
-    let (reader, mut rows) = Rows::open(flags, joiner.side, input)?;
-    reader.each_row(|layout, row| {
+    let (side, mut keys) = (small.other(), Keys::default());
+    let ((reader, mut own), keeps_unmatched) =
+        (Rows::open(flags, side, input)?, kind.keeps_unmatched(side));
+    reader.each_batch(|layout, rows| {
+        let mut found = [None; BATCH];
         // No held key has a missing value, so one that does finds nothing.
-        rows.push_key(row, joiner.keys.begin())?;
-        joiner.rows.begin().extend_from_slice(rows.text(layout, row));
-        joiner.keys.keep();
-        joiner.rows.keep();
-        if joiner.rows.is_full() {
-            joiner.flush(output)?;
+        held.first.find_all(own.keys(rows, &mut keys)?, |index, entry| {
+            found[index] = Some(entry);
+            prefetch(&held.text, entry.start);
+            prefetch(&held.text, entry.start + 64);
+        });
+        for (index, &first) in found[..rows.count()].iter().enumerate() {
+            let is_shown = if first.is_some() { kind != JoinType::Anti } else { keeps_unmatched };
+            if !is_shown {
+                continue;
+            }
+            let row = own.text(layout, &rows.get(index));
+            match first {
+                None => write_alone(output, side, row, &padding)?,
+                Some(_) if kind == JoinType::Semi => output.line(row)?,
+                Some(first) => held.rows(first).try_for_each(|other| match side {
+                    Side::Left => output.pair(row, other),
+                    Side::Right => output.pair(other, row),
+                })?,
+            }
         }
         Ok(())
-    })?;
-    Ok(joiner.flush(output)?)
+    })
 }
 
 pub(super) fn cannot_hold(kind: JoinType, side: Side) -> String {

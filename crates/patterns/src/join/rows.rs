@@ -4,7 +4,7 @@ use std::io::Read;
 
 use anyhow::Result;
 use protocol::LineReader;
-use record::{Escape, Key, Layout, Reader, Row};
+use record::{Escape, Key, Keys, Layout, Reader, Row, Spans};
 
 use super::{Flags, Side};
 
@@ -60,9 +60,22 @@ impl Rows {
         }
     }
 
-    /// A row that is dropped is checked all the same, so that all strategies agree.
     #[inline(always)]
     pub fn push_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
+        self.check(row)?;
+        self.key.push(row, into)
+    }
+
+    pub fn keys<'a>(&self, rows: &record::Rows<'a>, keys: &'a mut Keys) -> Result<Spans<'a>> {
+        if matches!(self.form, Form::Fields(width) if rows.widths().1 > width) {
+            rows.iter().try_for_each(|row| self.check(&row))?;
+        }
+        keys.of(&self.key, rows)
+    }
+
+    /// A row that is dropped is checked all the same, so that all strategies agree.
+    #[inline(always)]
+    fn check(&self, row: &Row) -> Result<()> {
         if let Form::Fields(width) = self.form
             && row.width() > width
             && row.fields().skip(width).any(|field| !field.trim_ascii().is_empty())
@@ -71,7 +84,7 @@ impl Rows {
                 format!("is in a row of {} fields, but its table has {width}", row.width());
             return Err(self.key.0[0].bad(row, &problem));
         }
-        self.key.push(row, into)
+        Ok(())
     }
 
     #[cold]

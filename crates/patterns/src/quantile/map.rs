@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use anyhow::{Context, Result};
 use protocol::{Input, Output, split_key};
-use record::{Compact, Decimal, Kind, Reader, key};
+use record::{Compact, Kind, Reader, key};
 
 use super::{Flags, WINDOW, summary};
 use crate::{memory, side_file};
@@ -41,11 +41,11 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         (memory::for_data()? / 2).clamp(BUFFER_BYTES.start, BUFFER_BYTES.end) / windows.len();
     let (mut count, mut key, is_first) = (0u64, Vec::new(), flags.previous.is_none());
 
-    reader.each_row(|_, row| {
-        let number = match (&compact_bounds, field.plain_number(row)) {
+    reader.each_number(&field, |_, plain, rows, row| {
+        let number = match (&compact_bounds, plain) {
             (None, _) => None,
-            (_, Some((units, scale))) => Compact::of_value(&Decimal::new(units, scale)),
-            _ => field.value(row)?.and_then(|value| Compact::of_value(&value)),
+            (_, Some(plain)) => Compact::of_value(&plain.value()),
+            _ => field.value(&rows.get(row))?.and_then(|value| Compact::of_value(&value)),
         };
         let (index, is_inside) = if let Some((number, bounds)) = number.zip(compact_bounds.as_ref())
         {
@@ -53,7 +53,7 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
             (index, bounds.get(index).is_some_and(|bounds| bounds.start <= number))
         } else {
             key.clear();
-            if !field.push_key(row, &mut key)? {
+            if !field.push_key(&rows.get(row), &mut key)? {
                 return Ok(());
             }
             let index = if is_first {

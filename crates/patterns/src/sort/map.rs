@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use protocol::prefetch::prefetch;
 use protocol::{Input, Output};
-use record::{Compact, Kind};
+use record::{BATCH, Compact, Keys, Kind, Plain};
 
 use super::cuts::Cuts;
 use super::label::label;
@@ -16,7 +16,6 @@ use crate::memory;
 
 /// No power of two, or the ends of all packets would compete for the same lines of the cache.
 const MAX_PACKET_BYTES: usize = (4 << 10) + 64;
-const BATCH: usize = 8;
 
 pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let (cuts, (reader, mut items)) = (flags.cuts()?, flags.open(input)?);
@@ -45,29 +44,36 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         bytes: vec![0; cuts.slices() * limit],
         lens: vec![0; cuts.slices()],
     });
-    let (mut search, mut numbers, mut count) = (Search::new(&cuts), [Compact(0); BATCH], 0);
-    reader.each_row(|layout, row| {
-        if let Some((field, search)) = &mut lone_number
-            && row.width() == 1
-            && let Some((units, scale)) = field.plain_number(row)
-            && let Some(number) =
-                Compact::of_text(units, scale, row.line().len(), field.typed.descending)
-        {
-            (numbers[count % BATCH], count) = (number, (count + 1) % BATCH);
-            return if count == 0 {
-                Ok(of_numbers.deal(search, &numbers, output)?)
-            } else {
-                Ok(())
-            };
+    let (mut search, mut keys) = (Search::new(&cuts), Keys::default());
+    let (mut plain, mut numbers, mut others) = ([None; BATCH], [Compact(0); BATCH], Vec::new());
+    reader.each_batch(|layout, rows| {
+        let mut count = 0;
+        others.clear();
+        match lone_number.as_ref().filter(|_| rows.widths().1 == 1) {
+            None => others.extend(0..rows.count()),
+            Some((field, _)) => {
+                let descending = field.typed.descending;
+                let compact = |Plain { units, scale, len }| {
+                    Compact::of_text(units, scale, len.get() as usize, descending)
+                };
+                for (index, number) in field.plain_numbers(rows, &mut plain).iter().enumerate() {
+                    match number.and_then(compact) {
+                        Some(number) => (numbers[count % BATCH], count) = (number, count + 1),
+                        None => others.push(index),
+                    }
+                }
+            }
         }
-        let item = items.of(layout, row)?;
-        Ok(of_items.add(search.slice_of(item), [&packet::length_of(item), item], output)?)
+        let items = items.of_some(layout, rows, &others, &mut keys)?;
+        let slices = search.slices_of(items);
+        for (item, slice) in items.iter().zip(slices) {
+            of_items.add(slice as usize, [&packet::length_of(item), item], output)?;
+        }
+        if let Some((_, search)) = &mut lone_number {
+            of_numbers.deal(search, &numbers[..count], output)?;
+        }
+        Ok(())
     })?;
-    if let Some((_, search)) = &mut lone_number {
-        numbers[..count]
-            .iter()
-            .try_for_each(|&number| of_numbers.deal(search, &[number], output))?;
-    }
     Ok((0..cuts.slices()).try_for_each(|slice| {
         of_items.send(slice, &[], output).and_then(|()| of_numbers.send(slice, &[], output))
     })?)
@@ -86,17 +92,16 @@ struct Packets<'a> {
 
 impl Packets<'_> {
     #[inline(never)]
-    fn deal<const N: usize>(
+    fn deal(
         &mut self,
         search: &mut NumberSearch,
-        numbers: &[Compact; N],
+        numbers: &[Compact],
         output: &mut Output,
     ) -> io::Result<()> {
-        let slices = search.slices_of(*numbers);
-        slices
-            .into_iter()
-            .zip(numbers)
-            .try_for_each(|(slice, number)| self.add(slice, [&number.0.to_le_bytes()], output))
+        let slices = search.slices_of(numbers);
+        numbers.iter().zip(&slices).try_for_each(|(number, &slice)| {
+            self.add(slice as usize, [&number.0.to_le_bytes()], output)
+        })
     }
 
     #[inline(always)]
@@ -111,7 +116,7 @@ impl Packets<'_> {
             pieces.iter().map(|piece| piece.len()).sum::<usize>(),
         );
         if self.lens[slice] + len > self.limit {
-            return self.send(slice, &pieces, output);
+            return self.send(slice, &pieces.map(|piece| piece), output);
         }
         self.lens[slice] += len;
         for piece in pieces {
@@ -131,7 +136,10 @@ impl Packets<'_> {
         }
         output.write_all(&self.labels[self.cuts.bucket_of(slice) as usize])?;
         write!(output, "{slice:0SLICE_DIGITS$x}{}", char::from(self.kind))?;
-        [held].iter().chain(last).try_for_each(|piece| packet::write(piece, output))?;
+        [held].iter().chain(last).try_for_each(|piece| match self.kind {
+            NUMBERS => packet::write_escaped(piece, output),
+            _ => output.write_all(piece),
+        })?;
         output.line(b"")
     }
 }

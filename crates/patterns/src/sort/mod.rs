@@ -24,7 +24,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use protocol::{LineReader, task};
-use record::{Column, Columns, Key, Kind, Layout, Reader, Reading, Row};
+use record::{Column, Columns, Key, Keys, Kind, Layout, Reader, Reading, Row, Rows, Spans};
 
 use crate::range::Range;
 use cuts::Cuts;
@@ -156,6 +156,26 @@ impl Items {
         self.key.push_for_sort(row, &mut self.item)?;
         self.item.extend_from_slice(whole);
         Ok(&self.item)
+    }
+
+    fn of_some<'a>(
+        &mut self,
+        layout: &Layout,
+        rows: &Rows<'a>,
+        indexes: &[usize],
+        into: &'a mut Keys,
+    ) -> Result<Spans<'a>> {
+        if self.key.0.is_empty() && layout.keeps_lines() && indexes.len() == rows.count() {
+            return Ok(into.lines(rows));
+        }
+        into.clear();
+        for row in indexes.iter().map(|&index| rows.get(index)) {
+            let item = into.begin();
+            self.key.push_for_sort(&row, item)?;
+            item.extend_from_slice(layout.whole(&row, &mut self.row));
+            into.keep();
+        }
+        Ok(into.take())
     }
 }
 

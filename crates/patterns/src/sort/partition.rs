@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use protocol::{Input, Output, hash, split_key};
-use record::{Columns, Description, Key, Reader, Reading};
+use record::{BATCH, Columns, Description, Key, Keys, Reader, Reading};
 
 use super::label::label;
 use super::search::Search;
@@ -45,10 +45,14 @@ pub fn range(flags: &RangeFlags, input: &mut Input, output: &mut Output) -> Resu
     let cuts = flags.sort.cuts()?.context("say where to cut, with --cuts or --range")?;
     let (mut search, mut dealer) = (Search::new(&cuts), Dealer::new(&flags.target, cuts.buckets)?);
     let ((reader, mut items), mut scratch) = (flags.sort.open(input)?, Vec::new());
-    let description = reader.layout.whole_rows(None);
-    reader.each_row(|layout, row| {
-        let bucket = cuts.bucket_of(search.slice_of(items.of(layout, row)?));
-        dealer.deal(bucket, layout.whole(row, &mut scratch), output)
+    let (description, mut keys, all) =
+        (reader.layout.whole_rows(None), Keys::default(), Vec::from_iter(0..BATCH));
+    reader.each_batch(|layout, rows| {
+        let slices =
+            search.slices_of(items.of_some(layout, rows, &all[..rows.count()], &mut keys)?);
+        rows.iter().zip(slices).try_for_each(|(row, slice)| {
+            dealer.deal(cuts.bucket_of(slice as usize), layout.whole(&row, &mut scratch), output)
+        })
     })?;
     dealer.finish(&description)
 }

@@ -76,9 +76,10 @@ struct Slice<'a> {
 
 impl Slice<'_> {
     fn take(&mut self, line: &[u8], scratch: &mut Vec<u8>) -> Result<()> {
-        let (&kind, packet) = line.split_first().context(FOREIGN)?;
-        let mut packet = packet::read(packet, scratch).context(FOREIGN)?;
-        if let (NUMBERS, (words, [])) = (kind, packet.as_chunks()) {
+        let (&kind, mut packet) = line.split_first().context(FOREIGN)?;
+        if kind == NUMBERS
+            && let (words, []) = packet::unescape(packet, scratch).context(FOREIGN)?.as_chunks()
+        {
             self.numbers.extend(words.iter().map(|word| Compact(u64::from_le_bytes(*word))));
             return if self.numbers.len() > self.most_numbers {
                 self.turn_numbers_into_items()

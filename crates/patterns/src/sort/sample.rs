@@ -26,10 +26,10 @@ pub fn sample(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<(
     let mut random = Random(task::partition().unwrap_or(0) as u64);
     let (mut kept, mut step, mut rows, mut next) = (Vec::<Vec<u8>>::new(), 1u64, 0u64, 0u64);
     let (reader, mut items) = flags.open(input)?;
-    reader.each_row(|layout, row| {
-        rows += 1;
-        if rows > next {
-            let item = items.of(layout, row)?;
+    reader.each_batch(|layout, batch| {
+        while next < rows + batch.count() as u64 {
+            let row = batch.get(next.saturating_sub(rows) as usize);
+            let item = items.of(layout, &row)?;
             kept.push(item[..item.len().min(MAX_ITEM_BYTES)].to_vec());
             bytes += item.len().min(MAX_ITEM_BYTES) + 2 * size_of::<Vec<u8>>();
             if kept.len() == most || bytes > most_bytes && kept.len().is_multiple_of(2) {
@@ -41,6 +41,7 @@ pub fn sample(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<(
             }
             next = kept.len() as u64 * step + random.below(step);
         }
+        rows += batch.count() as u64;
         Ok(())
     })?;
     output.count(format!("#{}", flags.key_types()).as_bytes(), kept.len() as u64 * step)?;

@@ -1,10 +1,11 @@
 //! Finds the slice of a row. One that equals several cuts takes turns among the slices between them.
 
-use std::hint::select_unpredictable;
-
-use record::Compact;
+use record::{BATCH, Compact, Spans};
 
 use super::cuts::Cuts;
+
+/// So many searches go down the tree together, so that no comparison waits for the one before.
+const IN_STEP: usize = 8;
 
 /// Among rows that are one number alone.
 pub struct NumberSearch {
@@ -17,11 +18,10 @@ impl NumberSearch {
         NumberSearch { words: Words::new(cuts.iter().map(|cut| cut.0).collect()), turns: Turns(0) }
     }
 
-    #[inline(always)]
-    pub fn slices_of<const N: usize>(&mut self, numbers: [Compact; N]) -> [usize; N] {
-        let mut slices = self.words.below(numbers.map(|number| number.0));
-        for (slice, number) in slices.iter_mut().zip(numbers) {
-            *slice += self.turns.among(self.words.equal(*slice, number.0));
+    pub fn slices_of(&mut self, numbers: &[Compact]) -> [u32; BATCH] {
+        let (words, mut slices) = self.words.below(numbers.iter().map(|number| number.0));
+        for (slice, word) in slices[..numbers.len()].iter_mut().zip(words) {
+            *slice += self.turns.among(self.words.equal(*slice as usize, word)) as u32;
         }
         slices
     }
@@ -51,13 +51,22 @@ impl<'a> Search<'a> {
         Search { items, shared, prefixes, turns: Turns(0) }
     }
 
+    pub fn slices_of(&mut self, items: Spans) -> [u32; BATCH] {
+        let own =
+            items.iter().map(|item| prefix(item.get(self.shared.len()..).unwrap_or_default()));
+        let (prefixes, mut slices) = self.prefixes.below(own);
+        for ((item, slice), own) in items.iter().zip(&mut slices).zip(prefixes) {
+            *slice = self.settle(item, own, *slice as usize) as u32;
+        }
+        slices
+    }
+
+    /// `below` cuts have a lower prefix than the item's `own`.
     #[inline(always)]
-    pub fn slice_of(&mut self, item: &[u8]) -> usize {
+    fn settle(&mut self, item: &[u8], own: u64, below: usize) -> usize {
         if !self.shared.is_empty() && !item.starts_with(self.shared) {
             return if item < self.shared { 0 } else { self.items.len() };
         }
-        let own = prefix(&item[self.shared.len()..]);
-        let [below] = self.prefixes.below([own]);
         match self.prefixes.equal(below, own) {
             0 => below,
             ties => {
@@ -72,6 +81,8 @@ impl<'a> Search<'a> {
 /// Sorted, and filled up to a power of two.
 struct Words {
     words: Vec<u64>,
+    /// The same, level by level of a search.
+    tree: Vec<u64>,
     /// For each, how many from there on are equal to it.
     repeats: Vec<u32>,
 }
@@ -82,26 +93,38 @@ impl Words {
             words.chunk_by(u64::eq).flat_map(|run| (1..=run.len() as u32).rev()).collect();
         words.resize((words.len() + 1).next_power_of_two(), u64::MAX);
         repeats.resize(words.len(), 0);
-        Words { words, repeats }
+        let at_node = |node: usize| match node.checked_ilog2() {
+            Some(level) => {
+                words[(2 * (node - (1 << level)) + 1) * (words.len() >> (level + 1)) - 1]
+            }
+            None => 0,
+        };
+        Words { tree: (0..words.len()).map(at_node).collect(), words, repeats }
     }
 
-    /// Searches for several in step, so that no comparison waits for the one before.
+    /// The `wanted` words, and how many of ours are below each.
     #[inline(always)]
-    fn below<const N: usize>(&self, wanted: [u64; N]) -> [usize; N] {
-        assert!(!self.words.is_empty());
-        let (last, mut counts) = (self.words.len() - 1, [0; N]);
-        let mut step = self.words.len() / 2;
-        while step > 0 {
-            for (count, word) in counts.iter_mut().zip(wanted) {
-                *count = select_unpredictable(
-                    self.words[(*count + step - 1) & last] < word,
-                    *count + step,
-                    *count,
-                );
-            }
-            step /= 2;
+    fn below(&self, wanted: impl Iterator<Item = u64>) -> ([u64; BATCH], [u32; BATCH]) {
+        let (mut all, mut counts) = ([0; BATCH], [0; BATCH]);
+        let len = all.iter_mut().zip(wanted).map(|(place, word)| *place = word).count();
+        for (counts, wanted) in
+            counts.as_chunks_mut().0.iter_mut().zip(all.as_chunks().0).take(len.div_ceil(IN_STEP))
+        {
+            *counts = self.below_in_step(wanted);
         }
-        counts
+        (all, counts)
+    }
+
+    #[inline(never)]
+    fn below_in_step(&self, wanted: &[u64; IN_STEP]) -> [u32; IN_STEP] {
+        // As in a heap: node n is followed by 2n if it is not below the word, and else by 2n + 1.
+        let (tree, mut nodes) = (&self.tree[..], [1; IN_STEP]);
+        for _ in 0..tree.len().ilog2() {
+            for (node, &word) in nodes.iter_mut().zip(wanted) {
+                *node = 2 * *node + usize::from(tree[*node & (tree.len() - 1)] < word);
+            }
+        }
+        nodes.map(|node| (node - tree.len()) as u32)
     }
 
     #[inline(always)]
@@ -149,7 +172,7 @@ mod tests {
             let item = items.remove(0).into_bytes();
             items.sort();
             let cuts = Cuts { buckets: 1, items: items.into_iter().map(String::into_bytes).collect() };
-            let (before, after) = cuts.items.split_at(Search::new(&cuts).slice_of(&item));
+            let (before, after) = cuts.items.split_at(Search::new(&cuts).slices_of(Spans { text: &item, spans: &[[0, item.len() as u32]] })[0] as usize);
             prop_assert!(before.iter().all(|cut| *cut <= item) && after.iter().all(|cut| *cut >= item));
         }
     }

@@ -9,9 +9,10 @@ mod unicode;
 use std::io::{self, Read};
 
 use protocol::LineReader;
+use record::Spans;
 
-use crate::combining::{MAX_TABLE_BYTES, Probe, Table};
-use pieces::{BATCH, Pieces};
+use crate::combining::{MAX_TABLE_BYTES, Table};
+use pieces::Pieces;
 use unicode::Refiner;
 
 /// How text is cut into words.
@@ -81,19 +82,13 @@ fn count_pieces(
     table: &mut Table<u64>,
     mut emit: impl FnMut(&[u8], u64) -> io::Result<()>,
 ) -> io::Result<()> {
-    let mut probes = [Probe::default(); BATCH];
     // Chunks end at any white space, so a long line is never held whole.
     while let Some(text) = input.next_chunk(pieces::whole)? {
         pieces.each_batch(text, |spans| {
             while !table.make_room(spans.len()) {
                 table.drain(&mut emit)?;
             }
-            for (probe, &[start, end]) in probes.iter_mut().zip(spans) {
-                *probe = table.probe(&text[start as usize..], (end - start) as usize);
-            }
-            for (&probe, &[start, end]) in probes.iter().zip(spans) {
-                *table.value(probe, || &text[start as usize..end as usize]) += 1;
-            }
+            table.look_up(Spans { text, spans }, |_, count| *count += 1);
             Ok(())
         })?;
     }

@@ -2,13 +2,10 @@
 
 use std::io;
 
-use record::scan;
+use record::{BATCH, Span, scan};
 
 /// What Java's `StringTokenizer` splits at, and so Hadoop's word count. A vertical tab is not.
 const WHITE_SPACE: [u8; 5] = *b" \t\n\r\x0C";
-
-/// The most pieces in a batch: enough to overlap cache misses, few enough to stay in the cache.
-pub const BATCH: usize = 128;
 
 /// The length of the pieces in `text` that are certainly complete.
 pub fn whole(text: &[u8]) -> Option<usize> {
@@ -26,7 +23,7 @@ impl Pieces {
     pub fn each_batch(
         &mut self,
         text: &[u8],
-        mut visit: impl FnMut(&[[u32; 2]]) -> io::Result<()>,
+        mut visit: impl FnMut(&[Span]) -> io::Result<()>,
     ) -> io::Result<()> {
         scan::find_all(text, WHITE_SPACE, &mut self.masks);
         // What lies beyond the text counts as white space, which ends the last piece.

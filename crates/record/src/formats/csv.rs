@@ -13,7 +13,6 @@ pub struct Csv {
     pub(super) unfinished: Vec<u8>,
     /// Its length when it was last parsed. Parsing it with every block would take quadratic time.
     parsed_bytes: usize,
-    masks: Vec<u64>,
     /// The position after each delimiter, quote, CR and LF.
     marks: Vec<u32>,
 }
@@ -29,13 +28,7 @@ struct Walk<'a> {
 
 impl Csv {
     pub fn new(delimiter: u8) -> Csv {
-        Csv {
-            delimiter,
-            unfinished: Vec::new(),
-            parsed_bytes: 0,
-            masks: Vec::new(),
-            marks: Vec::new(),
-        }
+        Csv { delimiter, unfinished: Vec::new(), parsed_bytes: 0, marks: Vec::new() }
     }
 
     pub fn parse(&mut self, block: &[u8], batch: &mut Batch) -> io::Result<()> {
@@ -56,9 +49,9 @@ impl Csv {
             batch.copy.push(b'\n');
         }
         let len = batch.copy.len();
-        scan::find_all(&batch.copy, [self.delimiter, b'"', b'\n', b'\r'], &mut self.masks);
-        scan::edges(&self.masks, &mut self.marks);
-        let mut walk = Walk { marks: &self.marks, next: 1, position: 0, has_stray_text: false };
+        let count = scan::edges(&batch.copy, [self.delimiter, b'"', b'\n', b'\r'], &mut self.marks);
+        let mut walk =
+            Walk { marks: &self.marks[..count], next: 1, position: 0, has_stray_text: false };
         while walk.position < len {
             let (start, lines) = (walk.position, batch.lines);
             if self.record(&mut walk, len, batch).is_none() {

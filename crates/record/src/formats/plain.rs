@@ -11,7 +11,6 @@ pub struct Plain {
     escaped: Escaped,
     /// After so many fields, the rest of a line is left as one.
     pub wanted: usize,
-    masks: Vec<u64>,
     lines: Vec<u32>,
 }
 
@@ -21,7 +20,6 @@ impl Plain {
             delimiter,
             escaped: escaped.unwrap_or_default(),
             wanted: usize::MAX,
-            masks: Vec::new(),
             lines: Vec::new(),
         }
     }
@@ -30,21 +28,22 @@ impl Plain {
         if self.wanted > 0 && self.escaped.any() && memchr::memchr(b'\\', block).is_some() {
             return self.unescape(block, batch);
         }
-        scan::find_all(block, [b'\n'], &mut self.masks);
-        scan::edges(&self.masks, &mut self.lines);
-        (batch.is_paired, batch.lines) = (false, self.lines.len() as u64 - 1);
+        let count = scan::edges(block, [b'\n'], &mut self.lines);
+        (batch.is_paired, batch.lines) = (false, count as u64 - 1);
+        let lengths = self.lines[1..count].iter().zip(&self.lines).map(|(end, start)| end - start);
+        batch.has_empty_lines = lengths.fold(false, |found, len| found | (len == 1));
         if self.wanted > 0 && memchr::memchr(self.delimiter, block).is_some() {
-            scan::find_all(block, [self.delimiter], &mut self.masks);
             scan::cut_lines(
-                &self.lines,
-                &mut self.masks,
+                block,
+                &self.lines[..count],
+                self.delimiter,
                 self.wanted,
                 &mut batch.edges,
                 &mut batch.starts,
             );
         } else {
             batch.starts.clear();
-            batch.starts.extend(0..self.lines.len() as u32);
+            batch.starts.extend(0..count as u32);
             std::mem::swap(&mut batch.edges, &mut self.lines);
         }
     }

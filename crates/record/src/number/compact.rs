@@ -134,7 +134,7 @@ fn digits(units: i64) -> u32 {
 mod tests {
     use proptest::prelude::*;
 
-    use super::super::parse_ending;
+    use super::super::Plain;
     use super::super::tests::number;
     use super::*;
 
@@ -142,7 +142,7 @@ mod tests {
         #[test]
         fn words_sort_as_rows_do_and_come_back(texts in prop::array::uniform2("-?[019]{0,8}(\\.[019]{0,7})?"), descending: bool) {
             let [Some(a), Some(b)] = texts.each_ref().map(|text| {
-                let (units, scale) = parse_ending(text.as_bytes(), text.len(), b'.')?;
+                let Plain { units, scale, .. } = Plain::parse(text.as_bytes(), [0, text.len() as u32], b'.')?;
                 assert_eq!(Compact::of_value(&number(text)).unwrap().value(false), number(text));
                 let (compact, mut back) = (Compact::of_text(units, scale, text.len(), descending)?, Vec::new());
                 compact.write(descending, &mut back);

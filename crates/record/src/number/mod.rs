@@ -10,7 +10,7 @@ use std::ops::{AddAssign, Mul, Neg};
 use num_bigint::{BigInt, Sign};
 
 pub use compact::Compact;
-pub use parse::{BadNumber, MAX_PLACES, parse_count, parse_ending};
+pub use parse::{BadNumber, MAX_PLACES, Plain, parse_count};
 
 /// `units` divided by ten to the `scale`.
 #[derive(Clone, Debug)]
@@ -262,7 +262,10 @@ impl std::fmt::Display for Decimal {
 
 #[inline]
 pub fn push_count(into: &mut Vec<u8>, count: u64) {
-    into.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
+    match count {
+        0..10 => into.push(b'0' + count as u8),
+        _ => into.extend_from_slice(itoa::Buffer::new().format(count).as_bytes()),
+    }
 }
 
 #[cfg(test)]

@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::hint::select_unpredictable;
+use std::num::NonZeroU32;
 
 use protocol::window;
 
 use super::Decimal;
+use crate::rows::Span;
 
 /// How far from the decimal point a digit may stand. It bounds the work that `1e999999999` asks for.
 pub const MAX_PLACES: i32 = 4999;
@@ -30,17 +32,37 @@ impl Decimal {
     }
 }
 
-/// The units and scale of the last `len` bytes of `text`, if they are up to 16 plain digits.
-///
-/// It takes them all at once, since a loop would mispredict the length of most numbers.
-#[inline(always)]
-pub fn parse_ending(text: &[u8], len: usize, point: u8) -> Option<(i64, u32)> {
-    let is_negative = *text.get(text.len().wrapping_sub(len))? == b'-';
-    let len = Some(len - usize::from(is_negative)).filter(|len| (1..=16).contains(len))?;
-    let last = text.last_chunk().copied().unwrap_or_else(|| padded(text));
-    let (units, scale) =
-        window::read_digits(&last, len, point).filter(|&(_, scale)| (len > 1) | scale.is_none())?;
-    Some((select_unpredictable(is_negative, -(units as i64), units as i64), scale.unwrap_or(0)))
+/// A number that is written as up to 16 digits, perhaps with a minus and a point. Nearly all are.
+#[derive(Clone, Copy)]
+pub struct Plain {
+    pub units: i64,
+    pub scale: u32,
+    /// Of its text.
+    pub len: NonZeroU32,
+}
+
+impl Plain {
+    /// It takes all digits at once, since a loop would mispredict the length of most numbers.
+    #[inline(always)]
+    pub fn parse(text: &[u8], [start, end]: Span, point: u8) -> Option<Plain> {
+        let (through, len) = (&text[..end as usize], NonZeroU32::new(end - start)?);
+        let is_negative = *through.get(start as usize)? == b'-';
+        let digits = Some(len.get() as usize - usize::from(is_negative))
+            .filter(|digits| (1..=16).contains(digits))?;
+        let read = match through.last_chunk() {
+            Some(last) => window::read_digits(last, digits, point),
+            None => window::read_digits(&padded(through), digits, point),
+        };
+        // Only a point by itself has one byte, and none after the point.
+        let (size, after) = read.filter(|&(_, after)| digits + after as usize > 1)?;
+        let units = select_unpredictable(is_negative, -(size as i64), size as i64);
+        Some(Plain { units, scale: after % 16, len })
+    }
+
+    #[inline(always)]
+    pub fn value(self) -> Decimal {
+        Decimal::new(self.units, self.scale)
+    }
 }
 
 #[cold]
@@ -153,8 +175,8 @@ mod tests {
         #[test]
         fn whole_words_give_what_single_bytes_do(before in "[-.1x]{16}", text in "-?[0-9]{0,9}[.:/é]?[0-9]{0,9}\\.?") {
             let wanted = parse_any(text.as_bytes(), b'.', MAX_PLACES).ok();
-            let found = parse_ending(format!("{before}{text}").as_bytes(), text.len(), b'.');
-            assert_eq!(found.map(|(units, scale)| Decimal::new(units, scale)), wanted.filter(|_| text.trim_start_matches('-').len() <= 16));
+            let found = Plain::parse(format!("{before}{text}").as_bytes(), [16, 16 + text.len() as u32], b'.');
+            assert_eq!(found.map(Plain::value), wanted.filter(|_| text.trim_start_matches('-').len() <= 16));
         }
     }
 
