@@ -10,8 +10,8 @@ from pathlib import Path
 
 from . import data, session
 from .contenders import Shell
-from .settings import BENCHES, DATA, ONE_RUN_ABOVE_S, PATH, SCRIPTS, THREADS, TIMEOUT_S
-from .workload import Workload
+from .settings import BENCHES, DATA, FAR_BEHIND, ONE_RUN_ABOVE_S, PATH, SCRIPTS, THREADS, TIMEOUT_S
+from .workload import ONE_TASK, Workload
 
 
 @dataclass
@@ -78,22 +78,18 @@ def _run_once(workload: Workload, name: str, check: bool) -> Result:
         return result
 
 
-def _best_of(workload: Workload, name: str, runs: int) -> Result:
+def _best_of(workload: Workload, first: Result, runs: int) -> Result:
     """Runs go back to back: in a VM, memory freed a moment ago is far cheaper to touch."""
-    done: list[Result] = []
-    while len(done) < runs:
-        run = _run_once(workload, name, check=not done)
-        done.append(run)
-        if run.wall_s is None or run.error:
-            return replace(run, runs=len(done))
-        if run.wall_s > ONE_RUN_ABOVE_S:
-            break
+    done = [first]
+    while len(done) < runs and wall_order(done[-1]) <= ONE_RUN_ABOVE_S and not done[-1].error:
+        done.append(_run_once(workload, first.contender, check=False))
+    if done[-1].error:
+        return replace(done[-1], runs=len(done))
     return replace(
         min(done, key=wall_order),
-        cpu_s=min(run.cpu_s for run in done if run.cpu_s is not None),
         peak_mib=max((run.peak_mib for run in done if run.peak_mib is not None), default=None),
         runs=len(done),
-        digest=done[0].digest,
+        digest=first.digest,
     )
 
 
@@ -120,9 +116,21 @@ def _compare(workload: Workload, results: Sequence[Result]) -> None:
 
 
 def measure(workload: Workload, names: Iterable[str], runs: int) -> list[Result]:
-    """The named contenders' best wall time, best CPU time and highest memory over `runs` runs."""
+    """Each named contender's fastest run and highest memory."""
     data.generate(workload.inputs)
     data.warm(workload.inputs)
-    results = [_best_of(workload, name, runs) for name in names]
+    firsts = [_run_once(workload, name, check=True) for name in names]
+    peers = (
+        run for run in firsts if run.contender not in (workload.ours, ONE_TASK) and not run.error
+    )
+    limit = FAR_BEHIND * min(map(wall_order, peers), default=ONE_RUN_ABOVE_S)
+    results = [
+        _best_of(
+            workload,
+            run,
+            runs if run.contender in (workload.ours, ONE_TASK) or wall_order(run) <= limit else 1,
+        )
+        for run in firsts
+    ]
     _compare(workload, results)
     return results

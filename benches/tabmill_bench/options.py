@@ -6,7 +6,7 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-from .settings import BIN, ONE_RUN_ABOVE_S, SAMPLE_EVERY_S, THREADS, TIMEOUT_S
+from .settings import BIN, FAR_BEHIND, ONE_RUN_ABOVE_S, SAMPLE_EVERY_S, THREADS, TIMEOUT_S
 from .workload import Workload
 from .workloads import WORKLOADS
 
@@ -22,7 +22,8 @@ method:
   be several times faster than the plain query. Both choices favour the peer.
 
   Times are the best of --runs runs. A run of over {ONE_RUN_ABOVE_S:.0f} s is not repeated,
-  and one of over {TIMEOUT_S:.0f} s fails. "noise" is the share of the machine that other
+  nor is a peer's first if it takes {FAR_BEHIND:g} times as long as the best peer's.
+  One of over {TIMEOUT_S:.0f} s fails. "noise" is the share of the machine that other
   programs used during the fastest run; distrust a row where it is high.
 
   Memory is the highest sample, taken every {SAMPLE_EVERY_S * 1000:.0f} ms, of anonymous memory
@@ -71,7 +72,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("workloads", nargs="*", metavar="WORKLOAD", help="default: those that we take part in")
-    add("--runs", type=int, default=3, metavar="N", help="take the best of N runs [3]")
+    add("--runs", type=int, default=4, metavar="N", help="take the best of N runs [4]")
     add("--only", metavar="A,B", help="run only these contenders")
     add("--json", type=Path, metavar="FILE", help="append each result to FILE as a line")
     add("--generate", action="store_true", help="only generate the workloads' inputs")

@@ -89,11 +89,11 @@ class Standing:
         peer = min(
             (peer for peer in by_name.values() if not peer.error), key=wall_order, default=None
         )
-        return ours and Standing(workload, ours, peer, one_task)
+        return Standing(workload, ours, peer, one_task) if ours else None
 
     @property
     def ratio(self) -> float | None:
-        return self.peer and _ratio(self.ours, self.peer)
+        return _ratio(self.ours, self.peer) if self.peer else None
 
     def row(self) -> str:
         goal, ours, peer = self.workload.goal, self.ours, self.peer
@@ -104,11 +104,11 @@ class Standing:
             "failed" if ours.error else _number(ours.wall_s, 2),
             _number(ours.peak_mib, 0),
             peer.contender if peer else "-",
-            _number(peer and peer.wall_s, 2),
-            _number(peer and peer.peak_mib, 0),
+            _number(peer.wall_s if peer else None, 2),
+            _number(peer.peak_mib if peer else None, 0),
             _number(self.ratio, 2),
             f"{_describe(goal)}: {words[_is_met(goal, ours, peer)]}" if goal else "-",
-            _number(self.one_task and _ratio(ours, self.one_task), 2),
+            _number(_ratio(ours, self.one_task) if self.one_task else None, 2),
             f"{idle:.0%}" if self.one_task and idle is not None else "-",
         ]
         return f"| {' | '.join(cells)} |"
@@ -116,7 +116,18 @@ class Standing:
 
 def summary(standings: Sequence[Standing]) -> str:
     """The table of docs/benchmarks.md."""
-    titles = ["Workload", "s", "MiB", "Against", "s", "MiB", "Ratio", "Goal", "From `-j 1`", "Serial"]
+    titles = [
+        "Workload",
+        "s",
+        "MiB",
+        "Against",
+        "s",
+        "MiB",
+        "Ratio",
+        "Goal",
+        "From `-j 1`",
+        "Serial",
+    ]
     lines = [f"| {' | '.join(titles)} |", "| --- " * len(titles) + "|"]
     lines += [standing.row() for standing in standings]
     ratios = [each.ratio for each in standings if each.workload.name in HEADLINE and each.ratio]

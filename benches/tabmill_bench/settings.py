@@ -6,6 +6,8 @@ from pathlib import Path
 
 THREADS = 2
 ONE_RUN_ABOVE_S = 15.0
+# A peer whose first run takes so many times as long as the best peer's gets no other.
+FAR_BEHIND = 2.5
 TIMEOUT_S = 300.0
 SAMPLE_EVERY_S = 0.02
 
