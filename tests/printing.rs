@@ -48,6 +48,11 @@ fn only_the_job_of_the_result_prints() {
     for (call, wanted) in [("more.yaml", "a\n"), ("other.yaml", "b\na\n"), ("sort -o out", "")] {
         sandbox.prints(&format!("tabmill run {call} in.tsv > file && cat file"), wanted);
     }
+    sandbox.fails(
+        "tabmill run sort in.tsv -D tabmill.output.printed=true -o new > file",
+        1,
+        &["not for"],
+    );
     sandbox.prints("tabmill run sort in.tsv --keep kept > file && cat kept/sort/part-*", "a\nb\n");
 }
 
@@ -58,6 +63,20 @@ fn a_failure_takes_the_rows_back_and_nothing_else() {
     sandbox.prints(&format!("({run}; echo after) > file; cat file"), "after\n");
     sandbox.prints(&format!("(echo before; {run}) > file; {run} >> file; cat file"), "before\n");
     sandbox.prints(&format!("{run} > file 2>&1; grep -c 'status 3' file"), "1\n");
+}
+
+#[test]
+fn what_others_write_meanwhile_is_never_lost() {
+    for status in [0, 3] {
+        let sandbox = with_mapper(&format!(
+            "cat; until test -e $HERE/go; do sleep 0.01; done; echo b; exit {status}"
+        ));
+        let other = "until test -s file; do sleep 0.01; done; echo other; touch go";
+        sandbox.prints(
+            &format!("(tabmill run job.yaml in.txt & {other}; wait; echo end) > file; cat file"),
+            "a\nother\nb\nend\n",
+        );
+    }
 }
 
 #[test]

@@ -137,10 +137,10 @@ fn a_reader_that_leaves_is_no_error_but_a_full_disk_is() {
         "own.yaml",
         sandbox.stdout("tabmill show wordcount").replace("print:", "print: sh -c 'cat | cat' #"),
     );
-    sandbox.run("tabmill run own.yaml in.txt | head -n 1").success().stderr("");
+    sandbox.run("tabmill run own.yaml in.txt -q | head -n 1").success().stderr("");
     for command in [
-        "tabmill run wordcount in.txt",
-        "tabmill run plain.yaml in.txt",
+        "tabmill run wordcount in.txt -q",
+        "tabmill run plain.yaml in.txt -q",
         "mr-wordcount map < in.txt",
     ] {
         sandbox.run(&format!("{command} | head -n 1")).success().stderr("");

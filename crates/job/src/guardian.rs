@@ -19,7 +19,7 @@ use crate::process::kill_marked;
 /// The hidden subcommand that must lead to [`serve`], with the argument that follows it.
 pub const SUBCOMMAND: &str = "guard";
 
-const STDOUT: &str = "stdout-in-doubt=";
+const STDOUT: &str = "stdout-at=";
 
 static PIPE: OnceLock<PipeWriter> = OnceLock::new();
 
@@ -41,8 +41,8 @@ pub(crate) fn tell(sign: char, group: Pid) {
     send(&format!("{sign}{group}\n"));
 }
 
-pub(crate) fn tell_of_stdout(is_in_doubt: bool) {
-    send(&format!("{STDOUT}{is_in_doubt}\n"));
+pub(crate) fn tell_of_stdout(position: Option<u64>) {
+    send(&format!("{STDOUT}{}\n", position.map(|at| at.to_string()).unwrap_or_default()));
 }
 
 fn send(note: &str) {
@@ -52,19 +52,17 @@ fn send(note: &str) {
 }
 
 pub fn serve(parent: u32) {
-    let (mut groups, mut is_stdout_in_doubt) = (HashSet::new(), false);
+    let (mut groups, mut stdout_position) = (HashSet::new(), None);
     for note in io::stdin().lock().lines().map_while(Result::ok) {
         match note.parse::<i32>() {
             Ok(group @ 1..) => drop(groups.insert(group)),
             Ok(ended) => drop(groups.remove(&-ended)),
-            Err(_) => is_stdout_in_doubt = note.strip_prefix(STDOUT) == Some("true"),
+            Err(_) => stdout_position = note.strip_prefix(STDOUT).and_then(|at| at.parse().ok()),
         }
     }
     for group in groups.into_iter().filter_map(Pid::from_raw) {
         let _ = kill_process_group(group, Signal::KILL);
     }
     kill_marked(&format!("{parent}-"));
-    if is_stdout_in_doubt {
-        outlet::empty_stdout();
-    }
+    outlet::take_back(stdout_position);
 }

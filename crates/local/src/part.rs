@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result};
-use job::{Encoder, Outlet};
+use job::Encoder;
 use memchr::{memchr, memchr_iter};
 
 use crate::process::Lines;
@@ -101,7 +101,7 @@ impl Output for Part<'_> {
                 .shared
                 .outlet
                 .filter(|_| may_print)
-                .map_or_else(|| self.create(), Outlet::lend)
+                .map_or_else(|| self.create(), File::try_clone)
         };
         is_same.then(|| open().with_context(|| self.cannot_write())).transpose()
     }

@@ -28,7 +28,7 @@ pub struct Shared<'a> {
     /// The folder that the parts go to.
     pub output: PathBuf,
     /// Where parts may go instead, since they are only to be printed.
-    pub outlet: Option<&'a Outlet>,
+    pub outlet: Option<&'a File>,
     /// The part of Hadoop's identifiers that all tasks share, such as `local123_0001`.
     pub job_id: String,
     /// When to give up, if commands are being run again to find a bad record.
@@ -62,6 +62,11 @@ pub fn run_job(engine: &LocalEngine, job: &Job, events: &dyn Events) -> Result<C
     }
 
     let pending = PendingOutput::new(destination)?;
+    let loan = engine
+        .outlet
+        .as_deref()
+        .filter(|outlet| can_print(outlet, &plan, &splits))
+        .and_then(Outlet::lend);
     let shared = Shared {
         plan: &plan,
         splits: &splits,
@@ -69,7 +74,7 @@ pub fn run_job(engine: &LocalEngine, job: &Job, events: &dyn Events) -> Result<C
         events,
         children: Children::default(),
         output: pending.holder().join("output"),
-        outlet: engine.outlet.as_deref().filter(|outlet| can_print(outlet, &plan, &splits)),
+        outlet: loan.as_ref().map(|loan| &loan.file),
         job_id: format!(
             "local{}_{:04}",
             std::process::id(),

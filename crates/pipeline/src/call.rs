@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::ArgMatches;
+use job::properties::PRINTED;
 use job::{Engine, Event, Events, Job, Properties, Storage, properties};
 
 use crate::definition::{NAMES, PREVIOUS, REDUCERS, Step};
@@ -249,7 +250,12 @@ impl<'a> Call<'a> {
             "the job `{}` has no input, since all that it names were skipped",
             step.name
         );
-        Ok(Job { inputs, ..step.job(&self.scope, output)? })
+        let job = step.job(&self.scope, output)?;
+        ensure!(
+            job.properties.get(PRINTED).is_none(),
+            "{PRINTED} is not for a pipeline or -D to set"
+        );
+        Ok(Job { inputs, ..job })
     }
 
     /// Each `$(param.names)` with its lines. The inputs must have their locations.

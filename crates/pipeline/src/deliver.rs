@@ -39,18 +39,20 @@ impl Call<'_> {
         match self.destination.as_ref().zip(pending) {
             Some((destination, pending)) => destination.commit(pending, &result),
             None => {
-                let printer = self.printer().filter(|_| is_final);
+                let printer = if is_final { self.printer()? } else { None };
                 print::print(&self.scope, Path::new(&result), printer, &self.options.tools)
             }
         }
     }
 
-    fn printer(&self) -> Option<&LocalCommand> {
-        let skip = self.pipeline.skip_print.as_ref();
-        self.pipeline
-            .print
+    fn printer(&self) -> Result<Option<&LocalCommand>> {
+        let is_skipped = self
+            .pipeline
+            .skip_print
             .as_ref()
-            .filter(|_| skip.is_none_or(|skip| !skip.holds(&self.scope).unwrap_or(false)))
+            .map_or(Ok(false), |skip| skip.holds(&self.scope))
+            .context("skip-print")?;
+        Ok(self.pipeline.print.as_ref().filter(|_| !is_skipped))
     }
 
     /// Whether it is certain, before the job runs, that its parts will be copied to stdout and no more.
@@ -71,7 +73,7 @@ impl Call<'_> {
             && self.storage.is_none()
             && step.repeat.is_none()
             && self.pipeline.skip_print.iter().all(is_settled)
-            && self.printer().is_none()
+            && matches!(self.printer(), Ok(None))
             && later.all(|other| is_skipped(other))
             && self.steps.iter().filter(could_win).all(|other| is_skipped(other))
     }

@@ -85,7 +85,8 @@ impl<'a> Process<'a> {
             ),
             _ if hang.is_some() => "ended, but left a process that keeps its output open; make it wait for that process, or redirect it".to_owned(),
             None if status.signal() == Some(rustix::process::Signal::XFSZ.as_raw()) => {
-                format!("wrote a file beyond the limit on their size, for {}; raise `ulimit -f`", self.task.shared.plan.job.output)
+                let output = if self.task.shared.outlet.is_some() { "stdout" } else { &self.task.shared.plan.job.output };
+                format!("wrote a file beyond the limit on their size, for {output}; raise `ulimit -f`")
             }
             Some(code @ 1..) if !self.task.shared.plan.tolerance.any_exit_status => {
                 format!("failed with exit status {code}")
