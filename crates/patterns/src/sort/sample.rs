@@ -9,8 +9,8 @@ use super::cuts::{Cuts, slices_per_bucket};
 use super::{Buckets, Flags, SINGLE_ITEM};
 use crate::wordcount::total;
 
-/// Enough that a slice's size is off by a quarter, and a bucket's by far less.
-const ITEMS_PER_SLICE: usize = 24;
+/// Enough that a slice's size is off by a third, and a bucket's by far less.
+const ITEMS_PER_SLICE: usize = 8;
 /// Items that agree in so many bytes go to one bucket.
 const MAX_ITEM_BYTES: usize = 16 << 10;
 

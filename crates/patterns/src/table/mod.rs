@@ -1,6 +1,7 @@
 //! The two ends of a pipeline over records: a look at its input, and the printing of its result.
 
 mod convert;
+mod merge;
 pub(crate) mod parts;
 pub mod print;
 pub mod probe;

@@ -9,7 +9,8 @@ use protocol::Output;
 use record::Description;
 
 use super::convert::{self, Target};
-use super::parts::{self, InTurn, Merged};
+use super::merge::Merged;
+use super::parts::{self, InTurn};
 
 #[derive(clap::Args)]
 pub struct Flags {
