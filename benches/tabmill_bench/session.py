@@ -19,6 +19,7 @@ from pathlib import Path
 from .settings import SAMPLE_EVERY_S, TIMEOUT_S
 
 _GRACE_S = 5.0
+_FORKED_WITHOUT_EXEC = 0x40
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,18 @@ def _members(session: int) -> Iterator[tuple[int, int]]:
             yield pid, resident - shared
 
 
+def _pages(session: int) -> int:
+    """Until a child starts its program it shows its parent's memory, which must count once."""
+    pages = dict(_members(session))
+    for pid in [
+        pid for pid, own in pages.items() if sum(own == other for other in pages.values()) > 1
+    ]:
+        with suppress(OSError):
+            flags = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[6])
+            pages[pid] *= not flags & _FORKED_WITHOUT_EXEC
+    return sum(pages.values())
+
+
 def _signal_all(session: int, number: signal.Signals) -> None:
     for pid, _ in _members(session):
         with suppress(ProcessLookupError):
@@ -92,7 +105,7 @@ class _Watcher(threading.Thread):
             if time.monotonic() >= deadline:
                 self.timed_out = True
                 break
-            if pages := sum(pages for _, pages in _members(self._session)):
+            if pages := _pages(self._session):
                 self.samples_mib.append(pages * resource.getpagesize() / 2**20)
         _end(self._session)
 
