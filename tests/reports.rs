@@ -65,7 +65,7 @@ fn a_long_run_has_plain_progress_and_a_summary() {
 fn a_terminal_shows_a_bar_and_then_only_the_summary() {
     let sandbox = Sandbox::with_job(
         "mapper: sh -c 'until test -e $HERE/go; do sleep 0.1; done; cat'",
-        &"a\n".repeat(400_000),
+        &"a\n".repeat(1_200_000),
     );
     let tmux = |words: &[&str]| {
         sandbox
@@ -77,10 +77,10 @@ fn a_terminal_shows_a_bar_and_then_only_the_summary() {
             .unwrap()
             .stdout
     };
-    tmux(&["new-session", "-d", "tabmill run job.yaml in.txt -o out; sleep 60"]);
+    tmux(&["new-session", "-d", "tabmill run job.yaml in.txt -j 1 -o out; sleep 60"]);
     let screen = || tmux(&["capture-pane", "-p"]);
     wait_until(|| {
-        ["[only] map 0/1", "█", "of 781.2 KiB", "/s", "left"]
+        ["[only] map 0/1", "█", "of 2.3 MiB", "/s", "left"]
             .iter()
             .all(|words| screen().contains_str(words))
     });
@@ -88,7 +88,7 @@ fn a_terminal_shows_a_bar_and_then_only_the_summary() {
     wait_until(|| screen().contains_str("done in"));
     let last = screen();
     tmux(&["kill-server"]);
-    assert!(last.contains_str("400,000") && !last.contains_str("█"), "{}", last.as_bstr());
+    assert!(last.contains_str("1,200,000") && !last.contains_str("█"), "{}", last.as_bstr());
 }
 
 #[test]
