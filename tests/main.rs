@@ -11,6 +11,7 @@ mod joins;
 mod language;
 mod manual;
 mod ordering;
+mod packing;
 mod pipelines;
 mod printing;
 mod records;

@@ -14,7 +14,7 @@ use crate::trial::Trial;
 use crate::{budget, process};
 
 /// With less than this, a task is over before another has started.
-const MIN_SPLIT_BYTES: u64 = 1 << 20;
+pub const MIN_SPLIT_BYTES: u64 = 1 << 20;
 const MIN_REDUCER_BYTES: u64 = 4 << 20;
 /// Large splits let a mapper combine more. The limit bounds how long one core works alone.
 const MAX_SPLIT_BYTES: u64 = 512 << 20;

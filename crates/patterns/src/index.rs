@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use protocol::text::excerpt;
-use protocol::{Group, Groups, Input, Output, frames, split_key};
+use protocol::{Group, Groups, Input, Output, split_key, task};
 use record::{key, names_of_input, parse_count, push_count};
 
 use crate::words::Tokens;
@@ -62,23 +62,27 @@ pub fn run(role: &Role<Flags>, input: &mut Input, output: &mut Output) -> Result
 fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let (mut counter, mut value, mut scratch) =
         (flags.words.counter(memory::for_data()?), Vec::new(), Vec::new());
-    frames::each_file(input, |uri, text| {
+    input.part_files();
+    loop {
         value.clear();
-        key::push_text(&mut value, &name(flags, uri)?);
+        key::push_text(&mut value, &name(flags)?);
         let name_len = value.len();
-        Ok(counter.count(text, |word, count| {
+        counter.count(input, |word, count| {
             value.truncate(name_len);
             push_any_count(&mut value, b'\t', flags.counts.then_some(count));
             output.pair(key::from_text(word, &mut scratch), &value)
-        })?)
-    })
+        })?;
+        if !input.next_file() {
+            return Ok(());
+        }
+    }
 }
 
-fn name(flags: &Flags, uri: Option<&str>) -> Result<Vec<u8>> {
+fn name(flags: &Flags) -> Result<Vec<u8>> {
     if let Some(name) = &flags.name {
         return Ok(name.as_encoded_bytes().to_vec());
     }
-    let uri = uri.context("in a pipe, say what to call the input with --name")?;
+    let uri = &task::input_file().context("in a pipe, say what to call the input with --name")?;
     match &flags.names {
         None => Ok(uri.strip_prefix("file:").unwrap_or(uri).into()),
         // The file that stands for an empty folder has no name, and no words either.

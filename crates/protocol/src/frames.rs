@@ -3,14 +3,19 @@
 //! ```text
 //! file 10<LF>file:/in/abytes 4<LF>one<LF>bytes 4<LF>two<LF>file 10<LF>file:/in/b...
 //! ```
+//!
+//! Each file ends with a line ending, and only the first may lack its start.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
-
-use crate::tally::Tally;
-use crate::{Input, LineReader, task};
+use std::io::{self, Read, Write};
+use std::sync::Mutex;
 
 /// Set for a mapper whose stdin is framed.
 pub const VARIABLE: &str = "TABMILL_FRAMED";
+
+const MAX_HEAD_BYTES: usize = 32;
+
+/// The environment names only the first file.
+static LATER_FILE: Mutex<Option<String>> = Mutex::new(None);
 
 pub fn begin_file(into: &mut impl Write, uri: &str) -> io::Result<()> {
     into.write_all(format!("file {}\n{uri}", uri.len()).as_bytes())
@@ -20,72 +25,67 @@ pub fn begin_bytes(into: &mut impl Write, count: u64) -> io::Result<()> {
     into.write_all(format!("bytes {count}\n").as_bytes())
 }
 
-/// Gives `visit` each file's URI, if it has one, and its text, which it must read to the end.
-pub fn each_file<E: From<io::Error>>(
-    input: &mut Input,
-    mut visit: impl FnMut(Option<&str>, &mut LineReader<Frames>) -> Result<(), E>,
-) -> Result<(), E> {
-    let is_framed = std::env::var_os(VARIABLE).is_some();
-    let left = if is_framed { 0 } else { u64::MAX };
-    let mut text =
-        LineReader::new(Frames { source: BufReader::new(input.source()), left, next_file: None });
-    text.tally = Tally::Input.if_wanted();
-    if !is_framed {
-        if !task::under_engine() {
-            text.drop_bom();
-        }
-        return visit(task::input_file().as_deref(), &mut text);
-    }
-    text.source().next_frame()?;
-    while let Some(uri) = text.source().next_file.take() {
-        text.restart();
-        visit(Some(&uri), &mut text)?;
-    }
-    Ok(())
+/// The URI of the file that is being read, unless it is the task's first.
+pub(crate) fn later_file() -> Option<String> {
+    LATER_FILE.lock().unwrap().clone()
 }
 
-/// Reads one file, and ends where the next begins.
-pub struct Frames<'a> {
-    source: BufReader<&'a mut dyn Read>,
+/// Takes the frames off a source.
+#[derive(Default)]
+pub(crate) struct Frames {
+    /// Whether a read ends with its file, or goes on into the next.
+    pub parts_files: bool,
     /// Of the current frame.
     left: u64,
     next_file: Option<String>,
 }
 
-impl Frames<'_> {
-    /// False at the end of the file.
-    fn next_frame(&mut self) -> io::Result<bool> {
-        let mut line = String::new();
-        (&mut self.source).take(32).read_line(&mut line)?;
-        match line
-            .trim_end()
-            .split_once(' ')
-            .and_then(|(kind, count)| Some((kind, count.parse().ok()?)))
-        {
-            Some(("bytes", count)) => self.left = count,
-            Some(("file", count)) => {
-                self.next_file = Some(io::read_to_string((&mut self.source).take(count))?)
-            }
-            _ if line.is_empty() => {}
-            _ => {
-                return Err(io::Error::other(format!(
-                    "{VARIABLE} is set, but the input is not framed"
-                )));
-            }
+impl Frames {
+    pub fn if_wanted(source: &mut impl Read) -> io::Result<Option<Frames>> {
+        if std::env::var_os(VARIABLE).is_none() {
+            return Ok(None);
         }
-        Ok(line.starts_with("bytes"))
+        let mut frames = Frames::default();
+        frames.next_frame(source)?;
+        Ok(Some(Frames { next_file: None, ..frames }))
     }
-}
 
-impl Read for Frames<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+    pub fn read(&mut self, source: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
         while self.left == 0 {
-            if self.next_file.is_some() || !self.next_frame()? {
+            if !self.parts_files {
+                self.enter_next_file();
+            }
+            if self.next_file.is_some() || !self.next_frame(source)? {
                 return Ok(0);
             }
         }
-        let count = (&mut self.source).take(self.left).read(buffer)?;
+        let count = source.take(self.left).read(buffer)?;
         self.left -= count as u64;
         Ok(count)
+    }
+
+    /// False if no read has come up against another file.
+    pub fn enter_next_file(&mut self) -> bool {
+        let Some(uri) = self.next_file.take() else { return false };
+        *LATER_FILE.lock().unwrap() = Some(uri);
+        true
+    }
+
+    /// False at the end of the source.
+    fn next_frame(&mut self, source: &mut impl Read) -> io::Result<bool> {
+        let (mut head, mut byte) = (String::new(), [0]);
+        while head.len() < MAX_HEAD_BYTES && source.read(&mut byte)? == 1 && byte != *b"\n" {
+            head.push(char::from(byte[0]));
+        }
+        match head.split_once(' ').and_then(|(kind, count)| Some((kind, count.parse().ok()?))) {
+            Some(("bytes", count)) => self.left = count,
+            Some(("file", count)) => self.next_file = Some(io::read_to_string(source.take(count))?),
+            _ if byte == [0] && head.is_empty() => return Ok(false),
+            _ => {
+                let problem = format!("{VARIABLE} is set, but the input is not framed");
+                return Err(io::Error::other(problem));
+            }
+        }
+        Ok(true)
     }
 }

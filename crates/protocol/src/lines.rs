@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memrchr2};
 
+use crate::frames::Frames;
 use crate::tally::Tally;
 use crate::window;
 
@@ -34,6 +35,7 @@ pub struct LineReader<R> {
     drop_bom: bool,
     exhausted: bool,
     pub(crate) tally: Option<Tally>,
+    pub(crate) frames: Option<Frames>,
 }
 
 impl<R: Read> LineReader<R> {
@@ -55,6 +57,7 @@ impl<R: Read> LineReader<R> {
             drop_bom: false,
             exhausted: false,
             tally: None,
+            frames: None,
         }
     }
 
@@ -116,14 +119,22 @@ impl<R: Read> LineReader<R> {
         self.source
     }
 
-    /// For use while nothing is read ahead.
-    pub(crate) fn source(&mut self) -> &mut R {
-        &mut self.source
+    /// Where several files share a task, has the input end with each. It must come before any read.
+    #[doc(hidden)]
+    pub fn part_files(&mut self) {
+        if let Some(frames) = &mut self.frames {
+            frames.parts_files = true;
+        }
     }
 
-    /// Reads on after the source has reported an end.
-    pub(crate) fn restart(&mut self) {
-        (self.exhausted, self.line_number) = (false, 0);
+    /// Goes on after such an end, and says whether there is another file.
+    #[doc(hidden)]
+    pub fn next_file(&mut self) -> bool {
+        let has_next = self.frames.as_mut().is_some_and(Frames::enter_next_file);
+        if has_next {
+            (self.exhausted, self.line_number) = (false, 0);
+        }
+        has_next
     }
 
     fn take_ready(&mut self) -> &[u8] {
@@ -160,7 +171,11 @@ impl<R: Read> LineReader<R> {
             if filled == self.buffer.len() {
                 self.grow()?;
             }
-            match self.source.read(&mut self.buffer[filled..]) {
+            let outcome = match &mut self.frames {
+                None => self.source.read(&mut self.buffer[filled..]),
+                Some(frames) => frames.read(&mut self.source, &mut self.buffer[filled..]),
+            };
+            match outcome {
                 Ok(0) => self.exhausted = true,
                 Ok(count) => filled += count,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,

@@ -5,6 +5,7 @@ use std::io::{self, StdinLock, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::frames::Frames;
 use crate::tally::{self, Tally};
 use crate::{LineReader, Output, heartbeat, task};
 
@@ -22,7 +23,9 @@ pub fn run<E: Into<Failure>>(
     work: impl FnOnce(&mut Input, &mut Output) -> Result<(), E>,
 ) -> ExitCode {
     run_without_input(|output| -> Result<(), Failure> {
+        let frames = Frames::if_wanted(&mut io::stdin())?;
         let mut input = LineReader::new(io::stdin().lock());
+        input.frames = frames;
         input.tally = Tally::Input.if_wanted();
         if task::under_engine() {
             heartbeat::start()?;

@@ -3,6 +3,7 @@
 use std::env;
 use std::io;
 
+use crate::frames;
 use crate::text::parse_size;
 
 /// The variable that holds the task's share of the memory budget.
@@ -38,12 +39,12 @@ pub fn reducers() -> Option<usize> {
 
 /// The URI of a mapper's input, such as `file:/data/a.txt`. It is not percent-encoded.
 pub fn input_file() -> Option<String> {
-    property("mapreduce.map.input.file")
+    frames::later_file().or_else(|| property("mapreduce.map.input.file"))
 }
 
 /// Where a mapper's split starts in its file. It is 0 for the split that has the first line.
 pub fn input_start() -> Option<u64> {
-    property("mapreduce.map.input.start")?.parse().ok()
+    frames::later_file().map(|_| 0).or_else(|| property("mapreduce.map.input.start")?.parse().ok())
 }
 
 /// The bytes that this process may use in all: [`MEMORY_VARIABLE`], or else 256 MiB.

@@ -57,6 +57,15 @@ impl Layout {
         })
     }
 
+    /// An input that is empty has whatever columns are asked for.
+    pub(crate) fn assume_names(&mut self, used: &[Column]) {
+        let mut wanted = Vec::new();
+        for name in self.flags.named(used).map(Vec::from) {
+            wanted.extend((!wanted.contains(&name)).then_some(name));
+        }
+        self.names = self.names.take().or((!wanted.is_empty()).then_some(Names(wanted)));
+    }
+
     /// This needs no header, so a reducer can ask too. `kind` is for a column that has none.
     pub fn type_of(&self, column: &Column, kind: Kind) -> Type {
         let place = self.place(column).ok();

@@ -40,6 +40,6 @@ pub use location::names_of_input;
 pub use names::{Escaped, Names};
 pub use number::{Compact, Decimal, Plain, parse_count, push_count};
 pub use progress::BAD_ROWS;
-pub use reader::Reader;
+pub use reader::{Files, Reader};
 pub use reading::{Format, Reading};
 pub use rows::{BATCH, Row, Rows, Span};

@@ -80,7 +80,7 @@ impl Progress {
         Ok(())
     }
 
-    pub fn finish(&self, layout: &Layout) -> Result<()> {
+    pub fn end_file(&self, layout: &Layout) -> Result<()> {
         if layout.parser.is_inside_quotes() {
             let may_be_cut = task::under_engine() && !layout.flags.multiline;
             let advice = if may_be_cut {
@@ -90,12 +90,15 @@ impl Progress {
             };
             return Err(anyhow!("a quote is not closed{advice}").context(locate(self.lines + 1)));
         }
+        Ok(())
+    }
+
+    pub fn report_bad_rows(&self) {
         match self.bad_rows {
             0 => {}
             count if task::under_engine() => report::counter("Records", BAD_ROWS, count as i64),
             count => report::log(&format!("skipped {count} bad rows in all")),
         }
-        Ok(())
     }
 }
 

@@ -25,17 +25,34 @@ pub struct Reader<'a, R> {
     /// What was read beyond the header.
     pending: Vec<u8>,
     progress: Progress,
+    files: Files,
+}
+
+/// Which of the files that share a task a reader takes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Files {
+    All,
+    One,
 }
 
 impl<'a, R: Read> Reader<'a, R> {
     /// Reads past the header, if this split has it. `used` are the columns that will be bound.
     pub fn new(input: &'a mut LineReader<R>, flags: &Reading, used: &[Column]) -> Result<Self> {
+        Reader::of_files(Files::All, input, flags, used)
+    }
+
+    pub fn of_files(
+        files: Files,
+        input: &'a mut LineReader<R>,
+        flags: &Reading,
+        used: &[Column],
+    ) -> Result<Self> {
         let progress =
             Progress { is_at_start: task::input_start().unwrap_or(0) == 0, ..Progress::default() };
-        let mut reader =
-            Reader { input, layout: Layout::new(flags, used)?, pending: Vec::new(), progress };
+        let mut reader = Reader::with(files, input, Layout::new(flags, used)?, progress);
         if reader.layout.has_header && reader.progress.is_at_start {
-            reader.read_header(used)?;
+            while !reader.read_header()? && reader.next_file() {}
+            reader.layout.assume_names(used);
         } else if reader.layout.has_header && reader.layout.names.is_none() {
             ensure!(
                 flags.named(used).next().is_none(),
@@ -48,11 +65,28 @@ impl<'a, R: Read> Reader<'a, R> {
     /// For a file with no header that is not the task's input.
     pub fn of_side_file(input: &'a mut LineReader<R>, flags: &Reading) -> Result<Self> {
         let progress = Progress { is_side_file: true, ..Progress::default() };
-        Ok(Reader { input, layout: Layout::new(flags, &[])?, pending: Vec::new(), progress })
+        Ok(Reader::with(Files::One, input, Layout::new(flags, &[])?, progress))
     }
 
-    fn read_header(&mut self, used: &[Column]) -> Result<()> {
-        let (Layout { parser, names, flags, .. }, mut batch, mut first) =
+    fn with(
+        files: Files,
+        input: &'a mut LineReader<R>,
+        layout: Layout,
+        progress: Progress,
+    ) -> Self {
+        input.part_files();
+        Reader { input, layout, pending: Vec::new(), progress, files }
+    }
+
+    fn next_file(&mut self) -> bool {
+        self.pending.clear();
+        (self.progress.lines, self.progress.is_at_start) = (0, true);
+        self.files == Files::All && self.input.next_file()
+    }
+
+    /// False if the file has no rows.
+    fn read_header(&mut self) -> Result<bool> {
+        let (Layout { parser, names, .. }, mut batch, mut first) =
             (&mut self.layout, Batch::default(), None);
         while let Some(block) = parser.next_block(self.input)? {
             self.pending.extend_from_slice(block);
@@ -74,7 +108,7 @@ impl<'a, R: Read> Reader<'a, R> {
                     self.progress.lines = line_number(&self.pending, end);
                     let ending = 1 + usize::from(self.pending[end..].starts_with(b"\r\n"));
                     self.pending.drain(..(end + ending).min(self.pending.len()));
-                    return Ok(());
+                    return Ok(true);
                 }
                 first.get_or_insert((found, line));
             }
@@ -85,12 +119,7 @@ impl<'a, R: Read> Reader<'a, R> {
         if let Some(((found, line), expected)) = first.zip(names.as_ref()) {
             return Err(header::mismatch(&found, expected).context(locate(line)));
         }
-        // An empty file has whatever columns are asked for.
-        let mut wanted: Vec<_> = flags.named(used).map(Vec::from).collect();
-        wanted.sort();
-        wanted.dedup();
-        *names = names.take().or((!wanted.is_empty()).then_some(crate::Names(wanted)));
-        Ok(())
+        Ok(false)
     }
 
     /// `kind` is for a column that has none.
@@ -149,6 +178,19 @@ impl<'a, R: Read> Reader<'a, R> {
         if let Parser::Plain(plain) = &mut self.layout.parser {
             plain.wanted = if self.layout.needs_all || !keeps_lines { usize::MAX } else { needed };
         }
+        loop {
+            self.walk_file(&mut sieve, &mut batch, visit)?;
+            if !self.next_file() {
+                self.progress.report_bad_rows();
+                return Ok(());
+            }
+            if self.layout.has_header {
+                self.read_header()?;
+            }
+        }
+    }
+
+    fn walk_file(&mut self, sieve: &mut Sieve, batch: &mut Batch, visit: Visit) -> Result<()> {
         let mut pending = Some(&self.pending[..]).filter(|pending| !pending.is_empty());
         loop {
             let here = || locate(self.progress.lines + 1);
@@ -161,7 +203,7 @@ impl<'a, R: Read> Reader<'a, R> {
                     .with_context(here)?
                     .unwrap_or_default(),
             };
-            self.layout.parser.parse(block, &mut batch).with_context(here)?;
+            self.layout.parser.parse(block, batch).with_context(here)?;
             let (layout, rows, progress) = (&self.layout, batch.all(block), &mut self.progress);
             for (position, problem) in &batch.malformed {
                 let problem =
@@ -171,11 +213,11 @@ impl<'a, R: Read> Reader<'a, R> {
             sieve.has_empty_lines = batch.has_empty_lines;
             for start in (0..rows.count()).step_by(BATCH) {
                 let some = rows.slice(start..rows.count().min(start + BATCH));
-                offer(layout, some, &mut sieve, progress, visit)?;
+                offer(layout, some, sieve, progress, visit)?;
             }
             progress.lines += batch.lines;
             if block.is_empty() {
-                return progress.finish(layout);
+                return progress.end_file(layout);
             }
         }
     }

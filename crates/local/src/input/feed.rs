@@ -54,15 +54,16 @@ impl Input for SplitInput<'_> {
     /// By default a mapper gets the file's own lines, so they need not be taken apart.
     fn feed(self, join: &Join, stdin: &mut Stdin) -> Result<u64> {
         if self.plan.hints.framed_input && !std::mem::replace(&mut stdin.is_framed, true) {
-            let feed = |slice: &Slice| {
-                frames::begin_file(
-                    &mut stdin.pipe,
-                    &format!("file:{}", slice.file.path.display()),
-                )?;
+            let feed = |(index, slice): (usize, &Slice)| {
+                // Any other slice goes on where the one before it ended.
+                if index == 0 || slice.range.start == 0 {
+                    let uri = format!("file:{}", slice.file.path.display());
+                    frames::begin_file(&mut stdin.pipe, &uri)?;
+                }
                 SplitInput { split: &Split { slices: vec![slice.clone()] }, ..self }
                     .feed(join, stdin)
             };
-            return self.split.slices.iter().map(feed).sum();
+            return self.split.slices.iter().enumerate().map(feed).sum();
         }
         let ending = self.ending();
         let is_plain = *join == Join::ValueOnly

@@ -16,6 +16,7 @@ use super::Format;
 use super::files::files;
 use super::records::Ending;
 use super::sample::sample;
+use crate::engine::MIN_SPLIT_BYTES;
 use crate::plan::Plan;
 
 /// Hadoop's default for files on a local disk.
@@ -91,7 +92,11 @@ pub fn splits(plan: &Plan, events: &dyn Events) -> Result<Vec<Split>> {
             .flat_map(|file| by_size(&file, file.len.div_ceil(trial.splits_per_file).max(least)))
             .collect(),
         _ if plan.hints.packed_input => {
-            pack(files, size, |rest, filled| next_cut(filled + rest, size) - filled)
+            // A floor that keeps files whole is no reason to give them all to one task.
+            let size = goal.min(block).max(least.min(MIN_SPLIT_BYTES));
+            pack(files, size, |rest, filled| {
+                (next_cut(filled + rest, size) - filled).max(next_cut(rest, least))
+            })
         }
         _ => files.flat_map(|file| by_size(&file, size)).collect(),
     })

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use protocol::prefetch::prefetch;
 use protocol::text::human_size;
 use protocol::{Input, Output, split_key};
-use record::{BATCH, Keys};
+use record::{BATCH, Files, Keys};
 
 use super::rows::{Rows, width};
 use super::{JoinType, Side, carry_bad_rows, write_alone};
@@ -116,7 +116,7 @@ pub fn run(
         ];
     let (side, mut keys) = (small.other(), Keys::default());
     let ((reader, mut own), keeps_unmatched) =
-        (Rows::open(flags, side, input)?, kind.keeps_unmatched(side));
+        (Rows::open(flags, side, Files::All, input)?, kind.keeps_unmatched(side));
     reader.each_batch(|layout, rows| {
         let mut found = [None; BATCH];
         // No held key has a missing value, so one that does finds nothing.

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use anyhow::Result;
 use protocol::LineReader;
-use record::{Escape, Key, Keys, Layout, Reader, Row, Spans};
+use record::{Escape, Files, Key, Keys, Layout, Reader, Row, Spans};
 
 use super::{Flags, Side};
 
@@ -27,10 +27,11 @@ impl Rows {
     pub fn open<'a, R: Read>(
         flags: &Flags,
         side: Side,
+        files: Files,
         input: &'a mut LineReader<R>,
     ) -> Result<(Reader<'a, R>, Rows)> {
         let columns = flags.key(side)?;
-        let mut reader = Reader::new(input, flags.reading(side), &columns)?;
+        let mut reader = Reader::of_files(files, input, flags.reading(side), &columns)?;
         let form = match &reader.layout.names {
             _ if !flags.kind.shows(Side::Right) => Form::AsItIs,
             _ if !reader.layout.format.is_delimited() => Form::OneField,

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use protocol::{Input, Output, report, task};
-use record::Layout;
+use record::{Files, Layout};
 
 use super::Flags;
 use super::replicated::footprint;
@@ -27,7 +27,7 @@ pub struct BloomFlags {
 
 /// Writes `key<TAB>row`, and counts the memory that a mapper will need to hold them.
 pub fn rows(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let (reader, mut rows) = Rows::open(flags, flags.small, input)?;
+    let (reader, mut rows) = Rows::open(flags, flags.small, Files::All, input)?;
     let (mut key, mut bytes, is_shown) = (Vec::new(), 0, flags.kind.shows(flags.small));
     reader.each_row(|layout, row| {
         key.clear();
@@ -80,7 +80,8 @@ fn each_key(
     input: &mut Input,
     mut visit: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
-    let ((reader, rows), mut key) = (Rows::open(flags, flags.small, input)?, Vec::new());
+    let ((reader, rows), mut key) =
+        (Rows::open(flags, flags.small, Files::All, input)?, Vec::new());
     reader.each_row(|_, row| {
         key.clear();
         if rows.push_key(row, &mut key)? { visit(&key) } else { Ok(()) }

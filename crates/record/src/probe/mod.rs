@@ -64,9 +64,7 @@ pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probe
     let mut layout = Layout::new(&flags, used)?;
     (flags.header, flags.no_header) = (layout.has_header, !layout.has_header);
     if layout.has_header && layout.names.is_none() {
-        // An input that is empty has whatever columns are asked for.
-        layout.names = Some(Names(flags.named(used).map(Vec::from).collect()))
-            .filter(|names| !names.0.is_empty());
+        layout.assume_names(used);
     } else {
         used.iter().try_for_each(|column| layout.bind(column, Kind::Text).map(drop))?;
         flags.conditions.iter().try_for_each(|condition| condition.bind(&mut layout).map(drop))?;

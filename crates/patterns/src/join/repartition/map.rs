@@ -2,11 +2,11 @@
 
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result, bail};
 use protocol::{Input, LineReader, Output, report, task};
-use record::{names_of_input, push_count};
+use record::{Files, names_of_input, push_count};
 
 use super::tags;
 use crate::bloom::Filter;
@@ -50,13 +50,21 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
             "join: repartition after all, since the small side is larger than its start suggested",
         );
     }
-    match flags.sides()? {
-        [true, false] => tag(flags, Side::Left, input, |block| output.write_all(block)),
-        [false, true] => tag(flags, Side::Right, input, |block| output.write_all(block)),
-        [true, true] => tag_twice(flags, input, output),
-        // The empty file that stands for an empty folder.
-        _ if !input.advance()? => Ok(()),
-        _ => bail!("{} is on neither side", task::input_file().unwrap_or_default()),
+    let taggers = Side::BOTH.map(|side| Tagger { flags, side, wanted: OnceLock::new() });
+    let [left, right] = &taggers;
+    input.part_files();
+    loop {
+        match flags.sides()? {
+            [true, false] => left.tag(input, |block| output.write_all(block))?,
+            [false, true] => right.tag(input, |block| output.write_all(block))?,
+            [true, true] => tag_twice(&taggers, input, output)?,
+            // The empty file that stands for an empty folder.
+            _ if !input.advance()? => {}
+            _ => bail!("{} is on neither side", task::input_file().unwrap_or_default()),
+        }
+        if !input.next_file() {
+            return Ok(());
+        }
     }
 }
 
@@ -93,65 +101,81 @@ impl Flags {
     }
 }
 
-/// Gives `emit` blocks of whole lines.
-fn tag(
-    flags: &Flags,
+struct Tagger<'a> {
+    flags: &'a Flags,
     side: Side,
-    input: &mut LineReader<impl Read>,
-    mut emit: impl FnMut(&[u8]) -> io::Result<()>,
-) -> Result<()> {
-    let (kind, wanted, (tag, lone_tag)) = (flags.join.kind, flags.wanted_keys(side)?, tags(side));
-    let (reader, mut rows) = Rows::open(&flags.join, side, input)?;
-    let mut known_width = reader
-        .layout
-        .names
-        .as_ref()
-        .filter(|_| reader.layout.format.is_delimited())
-        .map(|names| names.0.len());
-    let (mut block, mut key, mut lone_rows) = (Vec::new(), Vec::new(), 0);
-    reader.each_row(|layout, row| {
-        key.clear();
-        let is_whole = rows.push_key(row, &mut key)?;
-        if known_width.is_none() {
-            known_width = Some(width(rows.text(layout, row)));
+    /// Read at the first file of this side.
+    wanted: OnceLock<Option<Membership>>,
+}
+
+impl Tagger<'_> {
+    fn wanted(&self) -> Result<Option<&Membership>> {
+        if self.wanted.get().is_none() {
+            let _ = self.wanted.set(self.flags.wanted_keys(self.side)?);
         }
-        if !is_whole && !kind.keeps_unmatched(side)
-            || wanted.as_ref().is_some_and(|wanted| !wanted.may_hold(&key))
-        {
-            return Ok(());
-        }
-        let text = if kind.shows(side) { rows.text(layout, row) } else { b"" };
-        if is_whole {
-            block.extend_from_slice(&key);
-        } else {
-            lone_rows += 1;
-            push_count(&mut block, lone_rows);
-        }
-        block.extend([b'\t', if is_whole { tag } else { lone_tag }]);
-        block.extend_from_slice(text);
-        block.push(b'\n');
-        if block.len() >= BLOCK_BYTES {
-            emit(&block)?;
-            block.clear();
-        }
-        Ok(())
-    })?;
-    if flags.join.width(side).is_none() {
-        writeln!(block, "\t{}{}{}", char::from(tag), kind as u8, known_width.unwrap_or(1))?;
+        Ok(self.wanted.get().and_then(Option::as_ref))
     }
-    Ok(emit(&block)?)
+
+    /// Gives `emit` blocks of whole lines, for one file.
+    fn tag(
+        &self,
+        input: &mut LineReader<impl Read>,
+        mut emit: impl FnMut(&[u8]) -> io::Result<()>,
+    ) -> Result<()> {
+        let Tagger { flags, side, .. } = *self;
+        let (kind, wanted, (tag, lone_tag)) = (flags.join.kind, self.wanted()?, tags(side));
+        let (reader, mut rows) = Rows::open(&flags.join, side, Files::One, input)?;
+        let mut known_width = reader
+            .layout
+            .names
+            .as_ref()
+            .filter(|_| reader.layout.format.is_delimited())
+            .map(|names| names.0.len());
+        let (mut block, mut key, mut lone_rows) = (Vec::new(), Vec::new(), 0);
+        reader.each_row(|layout, row| {
+            key.clear();
+            let is_whole = rows.push_key(row, &mut key)?;
+            if known_width.is_none() {
+                known_width = Some(width(rows.text(layout, row)));
+            }
+            if !is_whole && !kind.keeps_unmatched(side)
+                || wanted.is_some_and(|wanted| !wanted.may_hold(&key))
+            {
+                return Ok(());
+            }
+            let text = if kind.shows(side) { rows.text(layout, row) } else { b"" };
+            if is_whole {
+                block.extend_from_slice(&key);
+            } else {
+                lone_rows += 1;
+                push_count(&mut block, lone_rows);
+            }
+            block.extend([b'\t', if is_whole { tag } else { lone_tag }]);
+            block.extend_from_slice(text);
+            block.push(b'\n');
+            if block.len() >= BLOCK_BYTES {
+                emit(&block)?;
+                block.clear();
+            }
+            Ok(())
+        })?;
+        if flags.join.width(side).is_none() {
+            writeln!(block, "\t{}{}{}", char::from(tag), kind as u8, known_width.unwrap_or(1))?;
+        }
+        Ok(emit(&block)?)
+    }
 }
 
 /// The two sides may read one file in different ways, so each gets a copy of the stream.
-fn tag_twice(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+fn tag_twice(taggers: &[Tagger; 2], input: &mut Input, output: &mut Output) -> Result<()> {
     let output = &Mutex::new(output);
     std::thread::scope(|scope| {
         let (mut copies, mut threads) = (Vec::new(), Vec::new());
-        for side in Side::BOTH {
+        for tagger in taggers {
             let (source, copy) = io::pipe()?;
             copies.push(copy);
             threads.push(scope.spawn(move || {
-                tag(flags, side, &mut LineReader::new(source), |block| {
+                tagger.tag(&mut LineReader::new(source), |block| {
                     output.lock().unwrap().write_all(block)
                 })
             }));
