@@ -176,9 +176,10 @@ fn the_bad_line_is_found_and_can_be_replayed() {
         "run job.yaml in.txt.gz",
         "streaming -files m.sh -input in.txt -output out -mapper 'sh m.sh'",
         "streaming -files r.sh,m.sh#x.sh -input in.txt -output out -mapper x.sh",
+        "streaming -archives m.tar#lib -input in.txt -output out -mapper 'sh lib/m.sh'",
     ] {
         let message = sandbox.fails(
-            &format!("gzip -kf in.txt; tabmill {run} --find-bad-record"),
+            &format!("gzip -kf in.txt; tar -cf m.tar m.sh; tabmill {run} --find-bad-record"),
             1,
             &["in.txt", ", line 737: `it's 100% \\ 毒`"],
         );

@@ -11,8 +11,8 @@ fn with_numbers(keys: &str) -> Sandbox {
 fn a_write_that_fails_names_the_place_and_the_way_out() {
     let sandbox = with_numbers("mapper: cat\nreducer: cat");
     let run = "ulimit -f 100; tabmill run job.yaml in.txt -o out";
-    sandbox.fails(run, 1, &["part-00000", "free some space"]);
-    sandbox.fails(&format!("{run} --memory 1M"), 1, &["spill file in", "--tmp"]);
+    sandbox.fails(run, 1, &["part-00000", "ulimit -f"]);
+    sandbox.fails(&format!("{run} --memory 1M"), 1, &["spill file in", "ulimit -f", "--tmp"]);
     sandbox.fails("ulimit -f 100; tabmill run job.yaml - < in.txt", 1, &["stdin", "--tmp"]);
     sandbox.fails("tabmill run job.yaml in.txt > /dev/full", 1, &["stdout", "No space"]);
     sandbox.fails("tabmill run job.yaml in.txt -o /proc/out", 2, &["/proc/out", "may write to"]);
@@ -121,10 +121,12 @@ fn temporary_files_are_private() {
 fn many_files_and_reducers_need_few_descriptors() {
     let sandbox = Sandbox::new();
     (0..400).for_each(|n| sandbox.write(&format!("in/{n}"), format!("{n}\n")));
-    sandbox.prints(
-        "ulimit -n 64; tabmill run distinct in --reducers 1000 --memory 1M | wc -l",
-        "400\n",
-    );
+    for shape in ["--reducers 1000", "--split-size 1"] {
+        sandbox.prints(
+            &format!("ulimit -n 64; tabmill run distinct in {shape} --memory 1M | wc -l"),
+            "400\n",
+        );
+    }
 }
 
 #[test]
@@ -147,4 +149,19 @@ fn input_past_a_limit_is_refused_within_a_memory_cap() {
     ] {
         sandbox.fails(&format!("ulimit -v 1000000; {command}"), status, &[limit]);
     }
+}
+
+#[test]
+fn a_zip_cannot_hold_more_than_it_declares() {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    zip.start_file("zeros", zip::write::SimpleFileOptions::default()).unwrap();
+    std::io::Write::write_all(&mut zip, &[0; 1_000_000]).unwrap();
+    let honest = zip.finish().unwrap().into_inner();
+    let sandbox = Sandbox::with(&[("in", "")]);
+    sandbox.write(
+        "a.zip",
+        bstr::ByteSlice::replace(&honest[..], 1_000_000u32.to_le_bytes(), 10u32.to_le_bytes()),
+    );
+    let run = "ulimit -f 100; tabmill streaming -archives a.zip -input in -output out";
+    assert!(!sandbox.fails(run, 1, &["a.zip"]).contains("too large"));
 }

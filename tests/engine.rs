@@ -102,3 +102,23 @@ fn more_parts_and_runs_than_file_descriptors() {
         "ulimit -n 48; tabmill run wordcount in.txt --reducers 70 --split-size 16 --memory 1K";
     sandbox.prints(script, wanted);
 }
+
+#[test]
+fn no_task_finds_what_an_earlier_one_left() {
+    for mess in [
+        "true",
+        "touch new $TMPDIR/new",
+        "sed -i s/a/b/ shipped",
+        "chmod 500 .",
+        "mkdir -p $out/deep",
+    ] {
+        let sandbox = Sandbox::with_job("mapper: sh m.sh\nfiles: [m.sh, shipped]", "");
+        sandbox.write("shipped", "a\n");
+        let look = "out=${mapreduce_task_output_dir#file:}; echo $(ls -A . $TMPDIR $out | grep -v :) $(cat shipped) $(stat -c %a .)";
+        sandbox.write("m.sh", format!("{look}; {mess}"));
+        sandbox.prints(
+            "umask 022; tabmill run job.yaml in.txt in.txt in.txt -j 1",
+            "m.sh shipped a 755\t\n".repeat(3),
+        );
+    }
+}

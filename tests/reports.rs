@@ -43,6 +43,23 @@ fn hints_hide_no_records() {
 }
 
 #[test]
+fn a_job_follows_those_whose_output_or_counters_it_needs() {
+    let sandbox = Sandbox::with(&[("in.txt", "a\n")]);
+    for pipeline in ["topwords", "bloom"] {
+        sandbox.stdout(&format!("tabmill run {pipeline} in.txt --stats run.json"));
+        assert_eq!(stats(&sandbox)["jobs"][1]["after"], json!([0]));
+    }
+}
+
+#[test]
+fn a_report_that_cannot_be_written_leaves_the_result() {
+    let sandbox = Sandbox::with(&[("in.txt", "a\n")]);
+    let run = "tabmill run wordcount in.txt -o counts --stats /dev/full";
+    sandbox.fails(run, 1, &["the result is complete", "/dev/full"]);
+    assert_eq!(sandbox.read("counts/part-00000"), "a\t1\n");
+}
+
+#[test]
 fn a_failed_run_has_its_report() {
     let sandbox = Sandbox::with_job("mapper: 'false'", "a\n");
     sandbox.fails("tabmill run job.yaml in.txt --stats no/run.json", 2, &["no/run.json"]);

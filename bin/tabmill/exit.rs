@@ -1,6 +1,5 @@
 //! The one way out.
 
-use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -30,10 +29,10 @@ pub fn wrong_call(error: anyhow::Error) -> Failure {
 pub fn report(outcome: Outcome) -> ExitCode {
     let Err(Failure { status, error }) = outcome else { return ExitCode::SUCCESS };
     let mut message = job::message(&error);
-    let is_full =
-        |error: &io::Error| matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge);
-    if error.downcast_ref().is_some_and(is_full) && !message.contains("--tmp") {
-        message += &format!("; {}", job::FULL_DISK_ADVICE);
+    if let Some(advice) = error.downcast_ref().and_then(protocol::text::room_advice)
+        && !message.contains(advice)
+    {
+        message += &format!("; {advice}, or {}", job::ANOTHER_PLACE);
     }
     protocol::report::log(&format!("tabmill: {message}"));
     ExitCode::from(status)

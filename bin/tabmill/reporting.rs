@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use report::{Reporter, Settings, Style};
 
 #[derive(clap::Args)]
@@ -55,5 +55,5 @@ impl Reporting {
 /// The run's own error comes before any in writing its report.
 pub fn finish<T>(reporter: Reporter, outcome: Result<T>) -> Result<()> {
     let written = reporter.finish(outcome.as_ref().err());
-    outcome.and(written)
+    outcome.and(written.context("the result is complete, but its report is not"))
 }

@@ -3,7 +3,7 @@
 
 use protocol::LineReader;
 use record::probe::{Listed, probe};
-use record::{Columns, Format, Key, Reader, Reading};
+use record::{BATCH, Columns, Format, Key, Keys, Reader, Reading};
 
 const FORMATS: [Format; 4] = [Format::Tsv, Format::Csv, Format::Jsonl, Format::AccessLog];
 const KEYS: [&str; 8] = [
@@ -33,11 +33,19 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Ok(mut reader) = Reader::new(&mut lines, &flags, &columns) else { return };
     let Ok(key) = Key::bind(&mut reader, &columns) else { return };
     let types = reader.layout.types_of(&columns);
-    let _ = reader.each_row(|layout, row| {
-        let (mut wire, mut scratch) = (Vec::new(), Vec::new());
-        layout.whole(row, &mut scratch);
-        key.push(row, &mut wire)?;
-        Key::write(&types, &wire, &mut scratch, &mut Vec::new()).expect("a key can be read back");
+    let (mut keys, mut wire, mut scratch) = (Keys::default(), Vec::new(), Vec::new());
+    let _ = reader.each_batch(|layout, rows| {
+        let (at_once, mut numbers) = (keys.of(&key, rows)?, [None; BATCH]);
+        let numbers = key.0[0].plain_numbers(rows, &mut numbers);
+        for (index, row) in rows.iter().enumerate() {
+            layout.whole(&row, &mut scratch);
+            wire.clear();
+            key.push(&row, &mut wire).expect("the batch had a key for it");
+            assert_eq!(at_once.get(index), wire);
+            Key::write(&types, &wire, &mut scratch, &mut Vec::new())
+                .expect("a key can be read back");
+            assert!(numbers[index].is_none() || key.0[0].value(&row).is_ok());
+        }
         Ok(())
     });
 });

@@ -38,7 +38,7 @@ impl fmt::Display for BadPath {
 
 impl std::error::Error for BadPath {}
 
-pub const FULL_DISK_ADVICE: &str = "free some space, or name another place with --tmp or -o";
+pub const ANOTHER_PLACE: &str = "name another place with --tmp or -o";
 
 pub enum Event<'a> {
     /// Something that changes no result, but that the user would want to know.
@@ -52,6 +52,11 @@ pub enum Event<'a> {
     },
     /// A trial reads less than all of the input.
     InputSampled,
+    /// A pipeline has come to a job, which needs the output or the counters of these others.
+    StepReached {
+        name: &'a str,
+        after: &'a [&'a str],
+    },
     JobStarted(&'a Job),
     /// The map or the reduce tasks begin, each with an input of this many bytes.
     PhaseStarted {

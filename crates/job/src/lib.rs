@@ -34,7 +34,7 @@ pub use codec::{COMPRESSION_RATIO, Codec, Encoder, encoder};
 pub use command::{Command, shell_word};
 pub use counters::Counters;
 pub use engine::{
-    BadPath, Engine, Event, Events, FULL_DISK_ADVICE, HEAVIEST_KEYS, Silent, TaskId, message,
+    ANOTHER_PLACE, BadPath, Engine, Event, Events, HEAVIEST_KEYS, Silent, TaskId, message,
 };
 pub use folder::{PendingOutput, TempFolder, sync_folder};
 pub use job::{Job, Shipped};

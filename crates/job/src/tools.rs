@@ -21,10 +21,12 @@ pub fn is_built_in(command: &Command) -> bool {
 
 /// The shipped files that are small enough to be scripts, with their text.
 pub fn scripts(job: &Job) -> impl Iterator<Item = (&Shipped, Vec<u8>)> {
-    let small = job.files.iter().filter(|file| {
-        fs::metadata(&file.source).is_ok_and(|found| found.len() < MAX_SCRIPT_BYTES)
-    });
-    small.filter_map(|file| Some((file, fs::read(&file.source).ok()?)))
+    job.files.iter().filter_map(|file| Some((file, script(file.source.as_ref())?)))
+}
+
+pub fn script(path: &Path) -> Option<Vec<u8>> {
+    fs::metadata(path).ok().filter(|found| found.is_file() && found.len() < MAX_SCRIPT_BYTES)?;
+    fs::read(path).ok()
 }
 
 /// Refuses what a cluster would refuse later: a mistyped `mr-*`, or a link that is no URI.

@@ -18,7 +18,7 @@ pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
     let open = || File::open(archive).map(BufReader::new);
     fs::create_dir(folder)?;
     match name.rsplit('.').next() {
-        Some("zip" | "jar") => unzip(open()?, folder),
+        _ if is_zip(archive) => unzip(open()?, folder),
         Some("tar") => untar([open()?, open()?], folder),
         _ if name.ends_with(".tgz") || name.ends_with(".tar.gz") => {
             untar([open()?, open()?].map(MultiGzDecoder::new), folder)
@@ -27,6 +27,11 @@ pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
             "an archive must be a .zip, .jar, .tar, .tgz or .tar.gz; ship other files with -files"
         ),
     }
+}
+
+pub fn is_zip(archive: &Path) -> bool {
+    let extension = archive.extension().unwrap_or_default();
+    ["zip", "jar"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 fn add_member(total: &mut u64, bytes: u64) -> Result<()> {

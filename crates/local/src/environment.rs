@@ -36,7 +36,7 @@ pub fn of(task: &Task) -> Vec<(String, String)> {
     set(&["mapreduce.task.ismap", "mapred.task.is.map"], is_map.to_string());
     set(
         &["mapreduce.task.output.dir", "mapred.work.output.dir"],
-        format!("file:{}", task.output.display()),
+        format!("file:{}", task.folders.output().display()),
     );
     if let Some(first) = task.split.map(|split| &split.slices[0]) {
         set(

@@ -13,6 +13,7 @@ mod budget;
 mod culprit;
 mod engine;
 mod environment;
+mod folders;
 mod input;
 mod map;
 mod part;

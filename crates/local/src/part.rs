@@ -42,7 +42,7 @@ impl<'a> Part<'a> {
 
     fn create(&self) -> io::Result<File> {
         // Never truncated, since a command may have written to it directly.
-        File::options().create(true).append(true).open(self.task.output.join(&self.name))
+        File::options().create(true).append(true).open(self.task.folders.output().join(&self.name))
     }
 
     #[inline]
@@ -60,7 +60,7 @@ impl<'a> Part<'a> {
     }
 
     fn cannot_write(&self) -> String {
-        format!("cannot write {}", self.task.output.join(&self.name).display())
+        format!("cannot write {}", self.task.folders.output().join(&self.name).display())
     }
 }
 

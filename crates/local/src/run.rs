@@ -12,6 +12,7 @@ use job::properties::PRINTED;
 use job::{BadPath, Counters, Event, Events, Job, Outlet, PendingOutput, paths, sync_folder};
 
 use crate::engine::{LocalEngine, TaskOrder};
+use crate::folders::Folders;
 use crate::input::{self, Slice, Split};
 use crate::plan::Plan;
 use crate::process::Children;
@@ -33,14 +34,25 @@ pub struct Shared<'a> {
     pub job_id: String,
     /// When to give up, if commands are being run again to find a bad record.
     pub deadline: Option<Instant>,
+    /// Those that tasks have left as new.
+    pub spare_folders: Mutex<Vec<Folders>>,
     warned: Mutex<BTreeSet<String>>,
 }
 
 impl<'a> Shared<'a> {
     pub fn for_replay(&self, events: &'a dyn Events, deadline: Instant) -> Shared<'a> {
-        let (children, warned) = Default::default();
+        let (children, spare_folders, warned) = Default::default();
         let (output, job_id) = (self.output.clone(), self.job_id.clone());
-        Shared { events, children, output, job_id, deadline: Some(deadline), warned, ..*self }
+        Shared {
+            events,
+            children,
+            output,
+            job_id,
+            deadline: Some(deadline),
+            spare_folders,
+            warned,
+            ..*self
+        }
     }
 
     pub fn warn_once(&self, warning: &str) {
@@ -81,6 +93,7 @@ pub fn run_job(engine: &LocalEngine, job: &Job, events: &dyn Events) -> Result<C
             engine.jobs_begun.fetch_add(1, Ordering::Relaxed) + 1
         ),
         deadline: None,
+        spare_folders: Mutex::default(),
         warned: Mutex::default(),
     };
     plan.warnings().iter().for_each(|warning| shared.warn_once(warning));
@@ -95,6 +108,7 @@ pub fn run_job(engine: &LocalEngine, job: &Job, events: &dyn Events) -> Result<C
     fs::create_dir(&shared.output).with_context(|| format!("cannot create {}", job.output))?;
     events.send(Event::JobStarted(job));
     let counters = Scheduler::run(engine, &shared)?;
+    shared.spare_folders.lock().unwrap().clear();
     // Pages that were spliced into a pipe turn to zeros when their file is cut.
     splits
         .iter()

@@ -1,19 +1,17 @@
-//! One attempt at a task: its folders and its counters.
+//! One attempt at a task: its counters, and how its commands start.
 
-use std::fs;
-use std::io;
-use std::path::{Path, PathBuf};
 use std::process;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 
 use anyhow::{Context, Result};
-use job::{Counters, TaskId, TempFolder};
+use job::{Counters, TaskId};
 use protocol::frames;
 use protocol::task::MEMORY_VARIABLE;
 
 use crate::budget::Share;
 use crate::environment;
+use crate::folders::Folders;
 use crate::input::Split;
 use crate::process::Program;
 use crate::run::Shared;
@@ -29,37 +27,29 @@ pub struct Task<'a> {
     pub counters: Mutex<Counters>,
     /// From 0.
     pub attempt: u32,
-    /// What it writes here joins the job's output only if it succeeds.
-    pub output: PathBuf,
     /// Rises whenever one of its commands reads or writes.
     pub activity: AtomicU64,
-    folder: TempFolder,
+    pub folders: Folders,
 }
 
 impl<'a> Task<'a> {
     pub fn new(shared: &'a Shared<'a>, id: TaskId, attempt: u32, share: Share) -> Result<Task<'a>> {
-        let prepare = || {
-            let folder = TempFolder::new(shared.workspace.path(), "task-")?;
-            let split = if let TaskId::Map(number) = id { shared.splits.get(number) } else { None };
-            let output = shared.output.with_file_name(format!("{id}-{attempt}").replace(' ', "-"));
-            let (counters, activity) = Default::default();
-            let task =
-                Task { shared, id, split, share, counters, attempt, output, activity, folder };
-            shared.workspace.furnish(&task.working_folder())?;
-            fs::create_dir(task.temporary_folder())?;
-            io::Result::Ok(task)
-        };
-        let task = prepare().with_context(|| {
-            format!("cannot make a folder in {}", shared.workspace.path().display())
-        })?;
-        fs::create_dir(&task.output)
-            .with_context(|| format!("cannot create {}", task.output.display()))?;
-        Ok(task)
+        let spare = shared.spare_folders.lock().unwrap().pop();
+        let folders = spare.map_or_else(|| Folders::new(shared.workspace, &shared.output), Ok)?;
+        let split = if let TaskId::Map(number) = id { shared.splits.get(number) } else { None };
+        let (counters, activity) = Default::default();
+        Ok(Task { shared, id, split, share, counters, attempt, activity, folders })
     }
 
-    pub fn commit(&self) -> Result<()> {
-        merge_into(&self.output, &self.shared.output)
-            .with_context(|| format!("cannot write {}", self.shared.plan.job.output))
+    pub fn commit(self) -> Result<()> {
+        let Task { shared, folders, .. } = self;
+        folders
+            .move_output_to(&shared.output)
+            .with_context(|| format!("cannot write {}", shared.plan.job.output))?;
+        if folders.are_as_new() {
+            shared.spare_folders.lock().unwrap().push(folders);
+        }
+        Ok(())
     }
 
     pub fn number(&self) -> usize {
@@ -77,14 +67,14 @@ impl<'a> Task<'a> {
 
     /// A command, ready to start in the task's folder with the task's environment.
     pub fn prepare(&self, role: Role, program: &Program, arguments: &[String]) -> process::Command {
-        let folder = self.working_folder();
+        let folder = &self.folders.working;
         let path = folder.join(&program.path);
         let mut command = process::Command::new(if program.needs_shell() {
             "/bin/sh".as_ref()
         } else {
             path.as_path()
         });
-        command.args(program.needs_shell().then_some(&path)).args(arguments).current_dir(&folder);
+        command.args(program.needs_shell().then_some(&path)).args(arguments).current_dir(folder);
         let memory = if role == Role::Combiner { self.share.combiner } else { self.share.command };
         command.env(MEMORY_VARIABLE, memory.to_string());
         command.env_remove(frames::VARIABLE);
@@ -94,36 +84,9 @@ impl<'a> Task<'a> {
         {
             command.env(frames::VARIABLE, "1");
         }
-        command.env("PWD", &folder).env("PATH", &self.shared.workspace.search_path);
+        command.env("PWD", folder).env("PATH", &self.shared.workspace.search_path);
         command.envs(environment::of(self)).envs(self.shared.plan.job.env.iter().cloned());
-        command.env("TMPDIR", self.temporary_folder());
+        command.env("TMPDIR", &self.folders.temporary);
         command
     }
-
-    fn working_folder(&self) -> PathBuf {
-        self.folder.path().join("work")
-    }
-
-    fn temporary_folder(&self) -> PathBuf {
-        self.folder.path().join("tmp")
-    }
-}
-
-impl Drop for Task<'_> {
-    fn drop(&mut self) {
-        let _ = fs::remove_dir(&self.output).or_else(|_| fs::remove_dir_all(&self.output));
-    }
-}
-
-fn merge_into(folder: &Path, target: &Path) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let to = target.join(entry.file_name());
-        if entry.file_type()?.is_dir() {
-            fs::create_dir_all(&to).and_then(|()| merge_into(&entry.path(), &to))?;
-        } else {
-            fs::rename(entry.path(), to)?;
-        }
-    }
-    Ok(())
 }

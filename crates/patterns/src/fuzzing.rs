@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::bloom::Filter;
 use crate::frequent::counting_filter::CountingFilter;
 use crate::groupby::states::{Sketch, Spread, State};
+use crate::hyperloglog;
 
 /// Each line gets its checksum, which no fuzzer would guess.
 pub fn filter(text: &[u8]) {
@@ -26,9 +27,11 @@ pub fn sketches(text: &[u8]) {
             state.finish(&typed, &mut Vec::new());
         }
     }
-    twice::<Sketch>(
-        base64::Engine::encode(&base64::prelude::BASE64_STANDARD_NO_PAD, text).as_bytes(),
-    );
+    // Few inputs are as long as a sketch with all its registers.
+    let stretched: Vec<_> = text.iter().copied().cycle().take(20_000).collect();
+    for bytes in [text, &stretched] {
+        twice::<Sketch>(hyperloglog::to_text(bytes).as_bytes());
+    }
     twice::<Spread<true>>(text);
     for kind in [Kind::Text, Kind::Number, Kind::Time(None)] {
         Type { kind, descending: text.len() % 2 == 1, escape: Escape::All }.write_key(

@@ -20,9 +20,7 @@ impl Sketch {
     /// With a checksum, since the library trusts what it reads and may panic at damaged registers.
     pub fn write_text(&self, into: &mut Vec<u8>) {
         if let Some(union) = &self.0 {
-            let mut bytes = union.serialize(HllType::Hll4);
-            bytes.extend(checksum(&bytes));
-            into.extend(BASE64.encode(bytes).bytes());
+            into.extend(to_text(&union.serialize(HllType::Hll4)).bytes());
         }
     }
 
@@ -51,6 +49,10 @@ impl Sketch {
             Box::new(HllUnion::new(REGISTERS_LOG).expect("the size is in range"))
         })
     }
+}
+
+pub fn to_text(bytes: &[u8]) -> String {
+    BASE64.encode([bytes, &checksum(bytes)].concat())
 }
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {

@@ -148,6 +148,10 @@ impl<'a> Call<'a> {
         self.begin(step);
         let place = |round| format!("{folder}/job{}-{round}", step.position);
         for round in 1..=rounds {
+            let named =
+                step.after.iter().map(|(job, _)| job).chain((round > 1).then_some(&step.name));
+            let after: Vec<_> = named.map(String::as_str).collect();
+            runner.events.send(Event::StepReached { name: &step.name, after: &after });
             let (output, counters) = match runner.kept {
                 Some(kept) => self.resume_round(step, round, kept, runner)?,
                 None => {

@@ -65,15 +65,15 @@ pub fn stage(file: &InputFile, storage: Option<&dyn Storage>, scratch: &Path) ->
         copy.flush()?;
         io::Result::Ok(InputFile::new(path, len))
     };
-    stage().map_err(|error| match error.kind() {
-        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+    stage().map_err(|error| match protocol::text::room_advice(&error) {
+        Some(advice) => {
             anyhow!(
-                "cannot copy {} to {}: {error}; free some space, or name another folder with --tmp",
+                "cannot copy {} to {}: {error}; {advice}, or name another folder with --tmp",
                 name.display(),
                 scratch.display()
             )
         }
-        _ => anyhow!("cannot read {}: {error}", name.display()),
+        None => anyhow!("cannot read {}: {error}", name.display()),
     })
 }
 

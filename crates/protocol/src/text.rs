@@ -86,6 +86,16 @@ pub fn push_unescaped(into: &mut Vec<u8>, mut field: &[u8]) {
     into.extend_from_slice(field);
 }
 
+/// The way out of an error that means there is no room for a file.
+pub fn room_advice(error: &std::io::Error) -> Option<&'static str> {
+    use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+    match error.kind() {
+        StorageFull | QuotaExceeded => Some("free some space"),
+        FileTooLarge => Some("raise `ulimit -f`"),
+        _ => None,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

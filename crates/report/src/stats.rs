@@ -1,10 +1,10 @@
 //! The figures of a run. `--stats` writes them as they are here, so names may be added but not changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use job::properties::JOB_NAME;
-use job::{Counters, Event, HEAVIEST_KEYS, Job, TaskId, paths};
+use job::{Counters, Event, HEAVIEST_KEYS, Job, TaskId};
 use protocol::text::printable;
 use serde::Serialize;
 
@@ -19,6 +19,9 @@ pub struct Stats {
     pub seconds: f64,
     pub error: Option<String>,
     pub jobs: Vec<JobStats>,
+    /// What is known of the job that is about to start.
+    #[serde(skip)]
+    next: JobStats,
 }
 
 #[derive(Default, Serialize)]
@@ -27,7 +30,7 @@ pub struct JobStats {
     pub mapper: Option<String>,
     pub combiner: Option<String>,
     pub reducer: Option<String>,
-    /// The places in `jobs` of those whose output it reads or ships.
+    /// The places in `jobs` of those whose output or counters it needs.
     pub after: Vec<usize>,
     pub start: f64,
     pub seconds: f64,
@@ -40,8 +43,9 @@ pub struct JobStats {
     pub heaviest_keys: Vec<KeyStats>,
     pub counters: BTreeMap<String, BTreeMap<String, i64>>,
     pub tasks: Vec<TaskStats>,
+    /// Its key in the pipeline, which a property may have replaced as its name.
     #[serde(skip)]
-    output: String,
+    step: String,
 }
 
 #[derive(Serialize)]
@@ -68,6 +72,11 @@ impl Stats {
     pub fn take(&mut self, event: &Event, origin: Instant) {
         let now = origin.elapsed().as_secs_f64();
         match (event, self.jobs.last_mut()) {
+            (&Event::StepReached { name, after }, _) => {
+                let last_round = |name| self.jobs.iter().rposition(|job| job.step == name);
+                let places: BTreeSet<_> = after.iter().copied().filter_map(last_round).collect();
+                (self.next.step, self.next.after) = (name.to_owned(), Vec::from_iter(places));
+            }
             (Event::JobStarted(job), _) => self.begin(job, now),
             (Event::PhaseStarted { id, sizes }, Some(job)) if id(0) == TaskId::Reduce(0) => {
                 job.records_per_reducer = vec![0; sizes.len()]
@@ -101,23 +110,15 @@ impl Stats {
     }
 
     fn begin(&mut self, job: &Job, start: f64) {
-        let is_used = |output: &String| {
-            job.inputs.contains(&paths::literal(output))
-                || job.files.iter().any(|file| file.source == *output)
-        };
         let [mapper, combiner, reducer] = [&job.mapper, &job.combiner, &job.reducer]
             .map(|command| command.as_ref().map(ToString::to_string));
         self.jobs.push(JobStats {
             name: job.properties.get(JOB_NAME).unwrap_or("streaming").to_owned(),
-            after: (0..self.jobs.len())
-                .filter(|&place| is_used(&self.jobs[place].output))
-                .collect(),
-            output: job.output.clone(),
             mapper,
             combiner,
             reducer,
             start,
-            ..JobStats::default()
+            ..std::mem::take(&mut self.next)
         });
     }
 

@@ -39,7 +39,7 @@ impl Store {
 
     pub(crate) fn explain(&self, action: &str, error: io::Error) -> io::Error {
         let folder = self.folder.display();
-        let advice = if action == "read" { "check that disk" } else { "free some space there" };
+        let advice = protocol::text::room_advice(&error).unwrap_or("check that disk");
         let problem = format!(
             "cannot {action} a spill file in {folder}: {error}; {advice}, or name another folder with --tmp"
         );

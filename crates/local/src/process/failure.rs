@@ -55,10 +55,14 @@ impl Process<'_> {
 
     /// A command that writes by itself may not say why it failed.
     fn full_disk(&self) -> Option<String> {
-        let folders = [self.task.shared.workspace.path(), &self.task.output];
+        let folders = [self.task.shared.workspace.path(), self.task.folders.output()];
         let full = folders.into_iter().find(|&folder| {
             rustix::fs::statvfs(folder).is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail == 0)
         })?;
-        Some(format!("the disk of {} is full; {}", full.display(), job::FULL_DISK_ADVICE))
+        Some(format!(
+            "the disk of {} is full; free some space, or {}",
+            full.display(),
+            job::ANOTHER_PLACE
+        ))
     }
 }

@@ -61,8 +61,9 @@ impl Spool {
 
 fn explain(error: io::Error) -> io::Error {
     let folder = std::env::temp_dir();
+    let advice = protocol::text::room_advice(&error).unwrap_or("check that disk");
     let problem = format!(
-        "cannot keep a key's rows in {}: {error}; free some space there, or name another folder with --tmp",
+        "cannot keep a key's rows in {}: {error}; {advice}, or name another folder with --tmp",
         folder.display()
     );
     io::Error::new(error.kind(), problem)
