@@ -8,6 +8,7 @@ from ..digests import same_lines
 from ..settings import THREADS
 from ..workload import Scaling, Workload
 from .common import tabmill
+from .streaming import streaming
 
 _BUDGET_MIB = 128
 
@@ -49,13 +50,16 @@ def _scaling(name: str, call: str) -> Workload:
     )
 
 
-def _many_files() -> Workload:
-    """A task, and so a process, for each of 100,000 files."""
+def _many_files(name: str, ours: Shell) -> Workload:
     contenders: Contenders = {
-        "tabmill": Shell("ulimit -n 256; " + tabmill("filter many-files").script),
+        "tabmill": Shell(f"ulimit -n 256; {ours.script}"),
         "xargs": Shell(f'find many-files -type f | xargs -n1 -P{THREADS} cat | cat > "$OUT"'),
     }
-    return Workload("many-files", ("many-files",), same_lines, contenders, Scaling(3, 256))
+    return Workload(name, ("many-files",), same_lines, contenders, Scaling(3, 256))
 
 
-WORKLOADS = (*(_scaling(name, call) for name, call in _CALLS.items()), _many_files())
+WORKLOADS = (
+    *(_scaling(name, call) for name, call in _CALLS.items()),
+    _many_files("many-files", tabmill("filter many-files")),
+    _many_files("many-tasks", streaming("-input many-files -mapper cat -reducer cat")),
+)

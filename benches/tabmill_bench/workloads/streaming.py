@@ -13,14 +13,14 @@ def _job(runner: str, flags: str, reducers: int = 1) -> Shell:
     return Shell(f'{runner} {flags} -numReduceTasks {reducers} -output "$TMPDIR/out" && {collect}')
 
 
-def _streaming(flags: str, reducers: int = 1) -> Shell:
+def streaming(flags: str, reducers: int = 1) -> Shell:
     return _job(f"tabmill streaming -j {THREADS}", flags, reducers)
 
 
 def _python(name: str, tasks: int, goal: Speedup | None = None) -> Workload:
     """With 1 for `tasks`, the job has the defaults of Hadoop's local mode."""
     contenders: Contenders = {
-        "tabmill": _streaming(
+        "tabmill": streaming(
             f'-D mapreduce.job.maps={tasks} -files "$SCRIPTS/mapper.py,$SCRIPTS/reducer.py"'
             " -input small.txt -mapper mapper.py -reducer reducer.py",
             reducers=tasks,
@@ -34,7 +34,7 @@ def _python(name: str, tasks: int, goal: Speedup | None = None) -> Workload:
 
 def _cat(name: str, memory: str) -> Workload:
     contenders: Contenders = {
-        "tabmill": _streaming(f"--memory {memory} -input records.tsv -mapper cat -reducer cat"),
+        "tabmill": streaming(f"--memory {memory} -input records.tsv -mapper cat -reducer cat"),
         "gnu": Shell(f'sort -S {memory} --parallel={THREADS} records.tsv > "$OUT"'),
     }
     return Workload(name, ("records.tsv",), same_bytes, contenders, Speedup(2))
