@@ -1,6 +1,7 @@
 //! The filter's bits, and how many it takes.
 
 use anyhow::{Result, ensure};
+use protocol::prefetch::prefetch;
 use protocol::text::human_size;
 use record::{Kind, Type};
 use xxhash_rust::xxh3::xxh3_128_with_seed;
@@ -12,6 +13,7 @@ pub const MAX_HASHES: u32 = 64;
 const STEP_BYTES: u64 = 64;
 /// The fill varies by chance, and the rate that was asked for should hold all the same.
 const MARGIN: f64 = 1.03;
+const WAITING_BITS: usize = 64;
 
 /// What filters must share to be merged.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,17 +65,39 @@ pub struct Filter {
     pub bits: Vec<u8>,
 }
 
-impl Filter {
-    pub fn new(shape: Shape) -> Result<Filter> {
+/// A filter in the making. Each bit waits for its byte to reach the cache.
+pub struct Builder {
+    filter: Filter,
+    waiting: [(usize, u8); WAITING_BITS],
+    turn: usize,
+}
+
+impl Builder {
+    pub fn new(shape: Shape) -> Result<Builder> {
         check_size(shape.bytes)?;
-        Ok(Filter { bits: vec![0; shape.bytes as usize], shape })
+        let filter = Filter { bits: vec![0; shape.bytes as usize], shape };
+        Ok(Builder { filter, waiting: [(0, 0); WAITING_BITS], turn: 0 })
     }
 
     #[inline]
     pub fn insert(&mut self, key: &[u8]) {
-        self.shape.places(key).for_each(|(byte, mask)| self.bits[byte] |= mask);
+        let (bits, mut turn) = (&mut self.filter.bits[..], self.turn);
+        for place in self.filter.shape.places(key) {
+            prefetch(bits, place.0);
+            turn = (turn + 1) % WAITING_BITS;
+            let (byte, mask) = std::mem::replace(&mut self.waiting[turn], place);
+            bits[byte] |= mask;
+        }
+        self.turn = turn;
     }
 
+    pub fn finish(mut self) -> Filter {
+        self.waiting.into_iter().for_each(|(byte, mask)| self.filter.bits[byte] |= mask);
+        self.filter
+    }
+}
+
+impl Filter {
     #[inline]
     pub fn may_hold(&self, key: &[u8]) -> bool {
         self.shape.places(key).all(|(byte, mask)| self.bits[byte] & mask != 0)
@@ -112,8 +136,9 @@ mod tests {
     #[test]
     fn no_false_negatives_and_about_the_rate_asked_for() {
         for (keys, rate) in [(1000u64, 0.001), (1000, 0.3), (100_000, 0.01), (10_000_000, 0.1)] {
-            let mut filter = Filter::new(Shape::new(keys, rate, [])).unwrap();
+            let mut filter = Builder::new(Shape::new(keys, rate, [])).unwrap();
             (0..keys).for_each(|key| filter.insert(&key.to_le_bytes()));
+            let filter = filter.finish();
             assert!((0..keys).all(|key| filter.may_hold(&key.to_le_bytes())));
             let strangers =
                 (keys..keys + 300_000).filter(|key| filter.may_hold(&key.to_le_bytes()));

@@ -15,7 +15,7 @@ use record::{Column, Columns, Key, Layout, Reader, Reading};
 use crate::hyperloglog::Sketch;
 use crate::membership::Membership;
 pub use capacity::total;
-pub(crate) use filter::{Filter, Shape};
+pub(crate) use filter::{Builder, Filter, Shape};
 use stored::Chunk;
 
 /// A filter at its capacity is half full.
@@ -79,9 +79,9 @@ impl Flags {
 
 pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let types = Layout::new(&flags.reading, &[])?.types_of(&flags.columns());
-    let mut filter = Filter::new(Shape::new(flags.size.capacity, flags.size.error_rate, types))?;
+    let mut filter = Builder::new(Shape::new(flags.size.capacity, flags.size.error_rate, types))?;
     flags.each_key(input, |key| filter.insert(key))?;
-    Ok(filter.write(output)?)
+    Ok(filter.finish().write(output)?)
 }
 
 pub fn count(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {

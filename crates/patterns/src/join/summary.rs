@@ -9,7 +9,7 @@ use record::{Files, Layout};
 use super::Flags;
 use super::replicated::footprint;
 use super::rows::Rows;
-use crate::bloom::{self, Filter, Shape, Size};
+use crate::bloom::{self, Builder, Shape, Size};
 use crate::combining::{KeySet, MAX_TABLE_BYTES};
 use crate::hyperloglog::Sketch;
 use crate::memory;
@@ -67,12 +67,12 @@ pub fn bloom(
     output: &mut Output,
 ) -> Result<()> {
     let types = Layout::new(join.reading(join.small), &[])?.types_of(&join.key(join.small)?);
-    let mut filter = Filter::new(Shape::new(size.capacity, size.error_rate, types).within(*room))?;
+    let mut filter = Builder::new(Shape::new(size.capacity, size.error_rate, types).within(*room))?;
     each_key(join, input, |key| {
         filter.insert(key);
         Ok(())
     })?;
-    Ok(filter.write(output)?)
+    Ok(filter.finish().write(output)?)
 }
 
 fn each_key(
