@@ -53,23 +53,14 @@ def _members(session: int) -> Iterator[tuple[int, int]]:
         try:
             if os.getsid(pid) != session:
                 continue
+            # Read first, since it may start its program between the two reads.
+            flags = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[6])
             size, resident, shared, *_ = map(int, Path(f"/proc/{pid}/statm").read_bytes().split())
         except OSError:  # the process is gone already
             continue
         if size:  # a zombie has no address space
-            yield pid, resident - shared
-
-
-def _pages(session: int) -> int:
-    """Until a child starts its program it shows its parent's memory, which must count once."""
-    pages = dict(_members(session))
-    for pid in [
-        pid for pid, own in pages.items() if sum(own == other for other in pages.values()) > 1
-    ]:
-        with suppress(OSError):
-            flags = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[6])
-            pages[pid] *= not flags & _FORKED_WITHOUT_EXEC
-    return sum(pages.values())
+            # Until a child starts its program it shows its parent's memory.
+            yield pid, 0 if flags & _FORKED_WITHOUT_EXEC else resident - shared
 
 
 def _signal_all(session: int, number: signal.Signals) -> None:
@@ -105,7 +96,7 @@ class _Watcher(threading.Thread):
             if time.monotonic() >= deadline:
                 self.timed_out = True
                 break
-            if pages := _pages(self._session):
+            if pages := sum(own for _, own in _members(self._session)):
                 self.samples_mib.append(pages * resource.getpagesize() / 2**20)
         _end(self._session)
 
