@@ -29,6 +29,8 @@ impl Sketch {
             let decoded = BASE64.decode(text).ok()?;
             let (bytes, _) =
                 decoded.split_last_chunk().filter(|(bytes, sum)| checksum(bytes) == **sum)?;
+            // The size, a base that keeps each register below 64, and one of the forms that we write.
+            let [_, _, _, REGISTERS_LOG, _, _, ..=48, ..=2, ..] = bytes else { return None };
             self.get().update(&HllSketch::deserialize(bytes).ok()?);
         }
         Some(())
@@ -57,4 +59,19 @@ pub fn to_text(bytes: &[u8]) -> String {
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {
     (xxhash_rust::xxh3::xxh3_64(bytes) as u32).to_le_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn registers_beyond_any_hash_are_refused_despite_a_right_checksum() {
+        let mut sketch = Sketch::default();
+        (0..50_000u32).for_each(|key| sketch.insert(&key.to_le_bytes()));
+        let mut bytes = sketch.get().serialize(HllType::Hll4);
+        assert!(sketch.merge_text(to_text(&bytes).as_bytes()).is_some());
+        bytes[6] = 180;
+        assert!(sketch.merge_text(to_text(&bytes).as_bytes()).is_none());
+    }
 }
