@@ -32,9 +32,10 @@ test-dist: dist
 	tests/installed target/dist/$(DIST)/bin
 	$(CARGO) package --workspace --locked --allow-dirty --no-verify
 
-# Builds each package from its own archive, which takes minutes.
+# Builds each package from its own archive, and installs with cargo, which takes minutes.
 test-packages:
 	$(CARGO) package --workspace --locked --allow-dirty
+	tests/cargo-install
 
 # Needs cargo-fuzz. For one parser: make fuzz TARGETS=records
 TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
