@@ -104,6 +104,18 @@ fn more_parts_and_runs_than_file_descriptors() {
 }
 
 #[test]
+fn a_daemon_cannot_reach_a_later_task() {
+    let sandbox = Sandbox::with_job("mapper: sh m.sh\nfiles: [m.sh]", "first\n");
+    let daemon = "touch $HERE/started; until test -e $HERE/second; do sleep 0.01; done; touch late; touch $HERE/done";
+    let wait = |name| format!("until test -e $HERE/{name}; do sleep 0.01; done");
+    let first = format!("setsid sh -c '{daemon}' > /dev/null 2>&1 & {}", wait("started"));
+    let second = format!("touch $HERE/second; {}; ls", wait("done"));
+    sandbox.write("m.sh", format!("if grep -q first; then {first}; else {second}; fi"));
+    sandbox.write("later.txt", "x\n");
+    sandbox.prints("tabmill run job.yaml in.txt later.txt -j 1", "m.sh\t\n");
+}
+
+#[test]
 fn no_task_finds_what_an_earlier_one_left() {
     for mess in [
         "true",

@@ -79,3 +79,21 @@ fn files_that_are_kept_whole_still_go_to_several_tasks() {
     sandbox
         .prints("tabmill run filter in -j 2 --memory 1G -o out -q && ls out | grep -c part", "2\n");
 }
+
+#[test]
+fn bad_rows_count_across_the_files_of_a_task() {
+    let sandbox = Sandbox::with(&[("ok.csv", "n\n1\n")]);
+    (0..9).for_each(|number| sandbox.write(&format!("in/{number}.csv"), "n\nx\n"));
+    for strategy in ["replicated", "repartition"] {
+        let run =
+            format!("tabmill run join-{strategy} --left in --right ok.csv --on n:num --max-bad 3");
+        sandbox.fails(&run, 1, &["3.csv, line 2", "more bad rows than --max-bad 3"]);
+    }
+}
+
+#[test]
+fn a_mapper_that_replaces_a_built_in_one_gets_plain_lines() {
+    let sandbox = Sandbox::with(&[("in/a", "a\n"), ("in/b", "b\n")]);
+    sandbox.stdout("tabmill show filter | sed 's/mapper: .*/mapper: cat/' > own.yaml");
+    sandbox.prints("tabmill run own.yaml in", "a\nb\n");
+}

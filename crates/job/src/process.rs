@@ -96,18 +96,32 @@ impl Killer {
     pub fn kill_strays(&self) {
         kill_marked(&self.0.mark);
     }
+
+    /// False only if nothing that the leader started can still be running.
+    ///
+    /// Ids rise, so after a short run few need a look.
+    pub fn may_have_strays(&self) -> bool {
+        const MOST_LOOKS: i32 = 256;
+        let leader = self.0.group.as_raw_pid();
+        let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
+        let newest = load.split_whitespace().last().and_then(|id| id.parse().ok()).unwrap_or(0);
+        let is_stray = |id| has_mark(id, &self.0.mark);
+        !(leader..leader + MOST_LOOKS).contains(&newest)
+            || (leader + 1..=newest).filter_map(Pid::from_raw).any(is_stray)
+    }
 }
 
 /// Kills each process whose mark starts with this text.
 pub(crate) fn kill_marked(start: &str) {
-    let mark = format!("{MARK_VARIABLE}={start}");
     for entry in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
         let id = entry.file_name().to_str().and_then(|name| Pid::from_raw(name.parse().ok()?));
-        let is_ours = |_: &Pid| {
-            std::fs::read(entry.path().join("environ")).is_ok_and(|all| all.contains_str(&mark))
-        };
-        if let Some(id) = id.filter(is_ours) {
+        if let Some(id) = id.filter(|&id| has_mark(id, start)) {
             let _ = process::kill_process(id, Signal::KILL);
         }
     }
+}
+
+fn has_mark(id: Pid, start: &str) -> bool {
+    std::fs::read(format!("/proc/{id}/environ"))
+        .is_ok_and(|all| all.contains_str(format!("{MARK_VARIABLE}={start}")))
 }

@@ -20,11 +20,15 @@ pub struct Folders {
     pub temporary: PathBuf,
     output: TempFolder,
     holder: TempFolder,
-    as_new: Option<[Stamp; 3]>,
+    as_new: Option<Look>,
 }
 
-/// A folder's mode, and when a name in it last changed.
-type Stamp = (u32, SystemTime);
+#[derive(PartialEq)]
+struct Look {
+    /// Of each private folder: its mode, and when a name in it last changed.
+    private: Vec<(u32, SystemTime)>,
+    output_mode: u32,
+}
 
 impl Folders {
     /// `job_output` is the folder into which a task's output is to move.
@@ -40,7 +44,7 @@ impl Folders {
             io::Result::Ok(Folders { working, temporary, output, holder, as_new: None })
         };
         let mut folders = prepare().with_context(|| cannot_make(workspace.path()))?;
-        folders.as_new = folders.backdate().ok().and_then(|()| folders.stamps());
+        folders.as_new = folders.backdate().and_then(|()| folders.look()).ok();
         Ok(folders)
     }
 
@@ -55,7 +59,7 @@ impl Folders {
 
     pub fn are_as_new(&self) -> bool {
         self.as_new.is_some()
-            && self.stamps() == self.as_new
+            && self.look().ok() == self.as_new
             && fs::read_dir(self.output()).is_ok_and(|mut left| left.next().is_none())
     }
 
@@ -69,12 +73,12 @@ impl Folders {
         self.private().into_iter().try_for_each(|folder| File::open(folder)?.set_modified(earlier))
     }
 
-    fn stamps(&self) -> Option<[Stamp; 3]> {
-        let [holder, working, temporary] = self.private().map(|folder| {
-            let found = folder.symlink_metadata().ok()?;
-            Some((found.mode(), found.modified().ok()?))
-        });
-        Some([holder?, working?, temporary?])
+    fn look(&self) -> io::Result<Look> {
+        let stamp = |folder: &Path| {
+            folder.symlink_metadata().and_then(|found| Ok((found.mode(), found.modified()?)))
+        };
+        let private = self.private().into_iter().map(stamp).collect::<io::Result<_>>()?;
+        Ok(Look { private, output_mode: stamp(self.output())?.0 })
     }
 }
 

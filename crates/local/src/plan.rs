@@ -92,6 +92,9 @@ impl<'a> Plan<'a> {
         let keys_are_offsets = reducers > 0 && passes_offsets(&mapper, &format);
         let [raw_input, packed_input, framed_input, direct_output, unordered_output] =
             HINTS.map(|name| trial.is_none() && properties.flag(name) == Some(true));
+        // Frames would be data to a command that has replaced the mapper of a copied pipeline.
+        let framed_input =
+            framed_input && mapper.step.command().is_some_and(job::tools::is_built_in);
         let attempts = |kind| {
             anyhow::Ok(properties.parsed(&format!("mapreduce.{kind}.maxattempts"))?.unwrap_or(1))
         };

@@ -2,7 +2,7 @@
 
 use std::process;
 use std::sync::Mutex;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use anyhow::{Context, Result};
 use job::{Counters, TaskId};
@@ -30,6 +30,8 @@ pub struct Task<'a> {
     /// Rises whenever one of its commands reads or writes.
     pub activity: AtomicU64,
     pub folders: Folders,
+    /// Whether a process that it left might yet write to its folders.
+    pub may_have_strays: AtomicBool,
 }
 
 impl<'a> Task<'a> {
@@ -37,16 +39,16 @@ impl<'a> Task<'a> {
         let spare = shared.spare_folders.lock().unwrap().pop();
         let folders = spare.map_or_else(|| Folders::new(shared.workspace, &shared.output), Ok)?;
         let split = if let TaskId::Map(number) = id { shared.splits.get(number) } else { None };
-        let (counters, activity) = Default::default();
-        Ok(Task { shared, id, split, share, counters, attempt, activity, folders })
+        let (counters, activity, may_have_strays) = Default::default();
+        Ok(Task { shared, id, split, share, counters, attempt, activity, folders, may_have_strays })
     }
 
     pub fn commit(self) -> Result<()> {
-        let Task { shared, folders, .. } = self;
+        let Task { shared, folders, may_have_strays, .. } = self;
         folders
             .move_output_to(&shared.output)
             .with_context(|| format!("cannot write {}", shared.plan.job.output))?;
-        if folders.are_as_new() {
+        if !may_have_strays.into_inner() && folders.are_as_new() {
             shared.spare_folders.lock().unwrap().push(folders);
         }
         Ok(())

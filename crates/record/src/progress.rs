@@ -1,6 +1,7 @@
 //! How far a reader has come, and what becomes of a bad row there.
 
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Error, Result, anyhow, bail};
 use protocol::{report, task};
@@ -13,6 +14,9 @@ use crate::rows::Row;
 /// The counter of rows that `--max-bad` let pass.
 pub const BAD_ROWS: &str = "bad-rows";
 const BAD_ROWS_SHOWN: u64 = 5;
+
+/// By all readers of this task, of which a join has one for each file.
+static SKIPPED: AtomicU64 = AtomicU64::new(0);
 
 /// The error for a row that `--max-bad` may skip.
 #[derive(Debug)]
@@ -67,13 +71,14 @@ impl Progress {
     ) -> Result<()> {
         let line = || self.lines + line_number(text, position);
         let message = || format!("{}, {problem}", locate(line()));
+        let earlier = SKIPPED.fetch_add(1, Ordering::Relaxed);
         match layout.flags.max_bad {
             _ if self.is_side_file => bail!("line {}, {problem}", line()),
             0 => bail!("{}\n(--max-bad N skips up to N bad rows)", message()),
-            most if self.bad_rows == most => {
+            most if earlier >= most => {
                 bail!("{}\n(that makes more bad rows than --max-bad {most})", message())
             }
-            _ if self.bad_rows < BAD_ROWS_SHOWN => report::log(&format!("skipped {}", message())),
+            _ if earlier < BAD_ROWS_SHOWN => report::log(&format!("skipped {}", message())),
             _ => {}
         }
         self.bad_rows += 1;

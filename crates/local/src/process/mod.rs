@@ -195,6 +195,7 @@ impl<'a> Process<'a> {
             let log = log.unwrap_or_else(|drainer| drainer.join().unwrap());
             (feeder.join().unwrap(), collected, unread_bytes, watcher.join().unwrap(), log)
         });
+        task.may_have_strays.fetch_or(child.killer().may_have_strays(), Relaxed);
         let status = children.finish(child)?;
         // A broken pipe only says that the command ended first, which its status explains.
         fed.or_else(|error| if is_broken_pipe(&error) { Ok(()) } else { Err(error) })?;
