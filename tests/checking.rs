@@ -129,6 +129,15 @@ fn files_count_as_named_wherever_code_names_them() {
     sandbox.stdout(&format!("{check} -mapper 'python3 quiet.py'"));
     sandbox.fails(&format!("{check} -mapper 'python3 joined.py' >&2"), 1, &["Add conf/stop"]);
     sandbox.fails(&format!("{check} -mapper cat -cmdenv STOP={here} >&2"), 1, &["not shipped"]);
+    sandbox.stdout("mkdir lib; cp joined.py lib; tar -czf lib.tgz -C lib .; python3 -m zipfile -c lib.zip joined.py");
+    for shipped in ["-files lib", "-archives lib.tgz#lib", "-archives lib.zip#lib"] {
+        let job = "-input in.tsv -output out -mapper 'python3 lib/joined.py'";
+        sandbox.fails(
+            &format!("tabmill check streaming {shipped} {job} >&2"),
+            1,
+            &["Add conf/stop"],
+        );
+    }
     sandbox.fails("tabmill check conf/job.yaml in.tsv >&2", 1, &["Add stop"]);
 }
 
@@ -171,21 +180,24 @@ fn the_bad_line_is_found_and_can_be_replayed() {
     let sandbox =
         with_poison("test $mapreduce_task_ismap && tee $HERE/seen | awk '/%/ { exit 7 } 1'", "cat");
     sandbox.fails("tabmill run job.yaml in.txt", 1, &["--find-bad-record"]);
+    let jobs = "a: { input: $(input), mapper: head -1 }, b: { input: $(input), files: [m.sh, $(a)], mapper: sh -c 'test -d a && sh m.sh' }";
+    sandbox.write("two.yaml", format!("params: {{ input: {{ type: path }} }}\njobs: {{ {jobs} }}"));
     for run in [
         "run job.yaml in.txt --split-size 1K -j 1",
         "run job.yaml in.txt.gz",
         "streaming -files m.sh -input in.txt -output out -mapper 'sh m.sh'",
         "streaming -files r.sh,m.sh#x.sh -input in.txt -output out -mapper x.sh",
         "streaming -archives m.tar#lib -input in.txt -output out -mapper 'sh lib/m.sh'",
+        "run two.yaml in.txt",
     ] {
         let message = sandbox.fails(
-            &format!("gzip -kf in.txt; tar -cf m.tar m.sh; tabmill {run} --find-bad-record"),
+            &format!(
+                "gzip -kf in.txt; tar -cf m.tar m.sh; TMPDIR=$HERE tabmill {run} --find-bad-record"
+            ),
             1,
             &["in.txt", ", line 737: `it's 100% \\ 毒`"],
         );
-        sandbox
-            .run(&format!("export TMPDIR=$HERE; {}", message.split_once("replay:").unwrap().1))
-            .code(7);
+        sandbox.run(&format!("rm seen; {}", message.split_once("replay:").unwrap().1)).code(7);
         assert_eq!(sandbox.read("seen"), "it's 100% \\ 毒\n");
     }
 }

@@ -71,10 +71,17 @@ fn a_failed_run_has_its_report() {
 #[test]
 fn a_long_run_has_plain_progress_and_a_summary() {
     let sandbox = Sandbox::with_job("mapper: sh -c 'sleep 2; cat'", "a\n");
-    let said = sandbox.stdout("tabmill run job.yaml in.txt 2>&1 > /dev/null");
-    for words in ["[only] map 0/1: 2 B of 2 B", "records in", "shuffled", "done in"] {
-        assert!(said.contains_str(words) && !said.contains(&0x1B), "{said}");
+    for run in ["run job.yaml in.txt", "streaming -input in.txt -output out -mapper 'sleep 2'"] {
+        let said = sandbox.stdout(&format!("tabmill {run} 2>&1 > /dev/null"));
+        for words in ["] map 0/1: 2 B of 2 B", "records in", "shuffled", "done in"] {
+            assert!(said.contains_str(words) && !said.contains(&0x1B), "{said}");
+        }
     }
+    sandbox.fails(
+        "tabmill streaming -input in.txt -output o --stats x",
+        1,
+        &["--stats must come before"],
+    );
 }
 
 #[test]

@@ -13,8 +13,8 @@ use crate::streaming;
 
 /// Try on a sample whether the answer would be the same on a cluster
 ///
-/// It takes what `run` takes, or `streaming` and what that takes. It writes no output, and exits
-/// with 1 if it finds something.
+/// It takes what `run` takes, or `streaming` and what that takes. It writes no output, whatever
+/// the flags say, and exits with 1 if it finds something.
 #[derive(clap::Args)]
 #[command(
     override_usage = "tabmill check <PIPELINE> [INPUT]... [FLAGS]\n       tabmill check streaming <HADOOP FLAGS>...",

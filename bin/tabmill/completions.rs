@@ -10,15 +10,20 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: &Args) -> Outcome {
-    let (mut command, mut pipelines) = (crate::Cli::command(), Vec::new());
-    for &(name, _) in BUILT_IN {
+/// Each as a command with its own flags.
+pub fn built_in_pipelines() -> anyhow::Result<Vec<clap::Command>> {
+    let command = |&(name, _): &(&'static str, _)| {
         let pipeline = Pipeline::load(name)?;
         let flags = pipeline.flags().map(|flag| {
             if flag.is_positional() { flag.value_hint(ValueHint::AnyPath) } else { flag }
         });
-        pipelines.push(clap::Command::new(name).args(flags).about(pipeline.about.clone()));
-    }
+        Ok(clap::Command::new(name).args(flags).about(pipeline.about.clone()))
+    };
+    BUILT_IN.iter().map(command).collect()
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let (mut command, pipelines) = (crate::Cli::command(), built_in_pipelines()?);
     for name in ["run", "explain", "check"] {
         command = command.mut_subcommand(name, |outer| {
             let shared: Vec<_> = outer.get_arguments().cloned().collect();
@@ -29,6 +34,7 @@ pub fn run(args: &Args) -> Outcome {
     }
     let hadoop_flags = crate::streaming::HELP
         .lines()
+        .take_while(|line| *line != "Example:")
         .filter_map(|line| line.split_whitespace().next())
         .filter(|word| word.starts_with('-'));
     let with_values = |name, values: Vec<&'static str>| clap::Arg::new(name).value_parser(values);

@@ -25,6 +25,14 @@ pub fn run(Args { folder }: &Args) -> Outcome {
                 fs::write(folder.join(format!("{name}.1")), page(&name, &program)?)?;
             }
         }
+        let mut pipelines = heading("tabmill-pipelines", "The built-in pipelines and their flags");
+        for pipeline in crate::completions::built_in_pipelines()? {
+            let name = pipeline.get_name().to_owned();
+            let help =
+                pipeline.bin_name(format!("tabmill run {name}")).term_width(72).render_help();
+            preformatted(&mut pipelines, &name.to_uppercase(), &help.to_string());
+        }
+        fs::write(folder.join("tabmill-pipelines.1"), pipelines.render())?;
         let streaming = preformatted(
             &mut heading("tabmill-streaming", "Run one Hadoop Streaming job"),
             "DESCRIPTION",

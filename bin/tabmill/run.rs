@@ -8,7 +8,8 @@ use crate::exit::{Outcome, wrong_call};
 
 /// Run a built-in pipeline or a YAML file
 ///
-/// A pipeline's parameters are flags too: `tabmill run PIPELINE --help` lists them.
+/// A pipeline's parameters are flags too: `tabmill run PIPELINE --help` lists them, as does the
+/// man page tabmill-pipelines.
 #[derive(clap::Args)]
 #[command(
     override_usage = "tabmill run <PIPELINE> [INPUT]... [FLAGS]",

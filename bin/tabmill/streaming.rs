@@ -34,14 +34,14 @@ Run one job on this machine, with the flags of `hadoop jar hadoop-streaming.jar`
 
 Usage: tabmill streaming [OWN FLAGS] [GENERIC OPTIONS] -input PATH -output DIR [OPTIONS]
 
-Own flags, which change no result:
+Own flags, which come first and change no result:
   -j N                    Run at most N tasks at once
   --memory SIZE           Memory for sorting and for mr-* tasks, such as 256M
   --tmp DIR               Where to keep temporary files
   -q                      Print nothing on stderr but errors
   --report FILE.html      Write a page with a timeline, the heaviest keys and the counters
   --stats FILE.json       Write the same figures for scripts
-  --find-bad-record       If a command fails, run it again to find the line or key to blame
+  --find-bad-record       If a mapper or reducer fails, run it again to find the line or key
 
 Generic options, before all that follow:
   -D NAME=VALUE           Set a property
@@ -98,7 +98,14 @@ pub fn run(Args { words }: Args) -> Outcome {
 pub fn parse(mut words: Vec<String>) -> anyhow::Result<Option<(Own, Parsed)>> {
     let own = Own::parse_from(take_own_flags(&mut words));
     anyhow::ensure!(!words.is_empty(), "no job was given\n\n{}", HELP.trim_end());
-    Ok(if words == ["-h"] { None } else { flags::parse(&words)? }.map(|parsed| (own, parsed)))
+    let is_own = |word: &&String| {
+        OWN_FLAGS.iter().chain(&OWN_SWITCHES).any(|own| word.split('=').next() == Some(own))
+    };
+    let parsed = flags::parse(&words).map_err(|error| match words.iter().find(is_own) {
+        Some(flag) => anyhow::anyhow!("{flag} must come before Hadoop's options"),
+        None => error,
+    });
+    Ok(if words == ["-h"] { None } else { parsed? }.map(|parsed| (own, parsed)))
 }
 
 fn take_own_flags(words: &mut Vec<String>) -> Vec<String> {

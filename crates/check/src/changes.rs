@@ -49,7 +49,7 @@ const NO_COMBINER: Change = Change {
     trial: Trial { combiner_runs: 0, ..PLAIN.trial },
     applies: |seen| seen.jobs.iter().any(|job| job.has_combiner),
     advice: |_| {
-        "A combiner may run any number of times, so it must write the format that it reads.".into()
+        "A combiner may run any number of times, on any part of a key's values. It must write the format that it reads; for an average, pass on the sum and the count.".into()
     },
     ..PLAIN
 };
@@ -95,7 +95,7 @@ pub const CHANGES: [Change; 9] = [
         ..NO_COMBINER
     },
     Change {
-        name: "with several reducers",
+        name: "with several reducers, where a job pins none",
         reducers: REDUCERS,
         trial: PLAIN.trial,
         is_implied_by: &[],

@@ -77,6 +77,7 @@ pub fn run(scratch: &Path, home: &Path, settings: Settings, subject: Subject) ->
         list if seen.is_estimate => format!(
             "The answer is an estimate, and so was not compared. On {sample}, nothing fails{list}"
         ),
+        list if plain.len() == 1 => format!("On {sample}, the answer of 1 row is the same{list}"),
         list => format!("On {sample}, the answer of {} rows is the same{list}", plain.len()),
     };
     Ok(Verdict { text: text + "\n", has_findings })

@@ -20,14 +20,19 @@ pub struct Mentioned {
 pub fn find(job: &Job, home: &Path) -> Mentioned {
     let own = job.commands().filter(|command| !tools::is_built_in(command));
     let mut texts: Vec<Vec<u8>> = own.map(|command| command.words().join(" ").into()).collect();
-    texts
-        .extend(tools::scripts(job).filter(|(file, _)| is_script(job, file)).map(|(_, text)| text));
+    texts.extend(
+        tools::scripts(job).filter(|(file, _)| is_script(job, &file.link)).map(|(_, text)| text),
+    );
     texts.extend(job.env.iter().map(|(_, value)| value.clone().into_bytes()));
-    let beside = job.files.iter().filter_map(|file| Path::new(&file.source).parent());
+    let mut named: BTreeSet<_> = texts.iter().flat_map(|text| words(text)).collect();
+    let inner = named.iter().filter(|word| is_script(job, word.trim_start_matches("./")));
+    let inner: Vec<_> = inner.filter_map(|word| inner_script(job, word)).collect();
+    named.extend(inner.iter().flat_map(|text| words(text)));
+    let beside = job.shipped().filter_map(|file| Path::new(&file.source).parent());
     let folders: BTreeSet<_> =
         beside.map(Path::to_owned).chain([PathBuf::from("."), home.to_owned()]).collect();
     let mut mentioned = Mentioned::default();
-    for word in texts.iter().flat_map(|text| words(text)).collect::<BTreeSet<_>>() {
+    for word in named {
         let path = Path::new(word.trim_start_matches("./"));
         if path.is_absolute() {
             let is_own = path.is_file() && !SYSTEM.iter().any(|folder| path.starts_with(folder));
@@ -51,14 +56,30 @@ pub fn find(job: &Job, home: &Path) -> Mentioned {
     mentioned
 }
 
+/// The text at this path in a shipped folder or archive.
+fn inner_script(job: &Job, path: &str) -> Option<Vec<u8>> {
+    let path = Path::new(path.trim_start_matches("./"));
+    let within =
+        |item: &Shipped| Some((PathBuf::from(&item.source), path.strip_prefix(&item.link).ok()?));
+    let in_folder = job.files.iter().filter_map(within).find(|(source, _)| source.is_dir());
+    match in_folder {
+        Some((folder, name)) => tools::script(&folder.join(name)),
+        None => job
+            .archives
+            .iter()
+            .find_map(within)
+            .and_then(|(archive, name)| local::script_in(&archive, name)),
+    }
+}
+
 /// A data file may hold any words.
-fn is_script(job: &Job, file: &Shipped) -> bool {
+fn is_script(job: &Job, path: &str) -> bool {
     let is_run = job.commands().any(|command| {
         !tools::is_built_in(command)
-            && command.words().iter().take(3).any(|word| word.trim_start_matches("./") == file.link)
+            && command.words().iter().take(3).any(|word| word.trim_start_matches("./") == path)
     });
     is_run
-        || Path::new(&file.link).extension().is_some_and(|found| {
+        || Path::new(path).extension().is_some_and(|found| {
             ["py", "sh", "awk", "pl", "rb", "R", "js"].iter().any(|known| found == *known)
         })
 }

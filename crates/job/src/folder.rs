@@ -50,7 +50,7 @@ impl TempFolder {
     }
 }
 
-pub(crate) fn create_private(parent: &Path, prefix: &str, suffix: &str) -> io::Result<PathBuf> {
+pub fn create_private(parent: &Path, prefix: &str, suffix: &str) -> io::Result<PathBuf> {
     let mut builder = tempfile::Builder::new();
     builder.prefix(prefix).suffix(suffix).permissions(Permissions::from_mode(0o700));
     // Its own message would repeat the path.

@@ -36,7 +36,7 @@ pub use counters::Counters;
 pub use engine::{
     ANOTHER_PLACE, BadPath, Engine, Event, Events, HEAVIEST_KEYS, Silent, TaskId, message,
 };
-pub use folder::{PendingOutput, TempFolder, sync_folder};
+pub use folder::{PendingOutput, TempFolder, create_private, sync_folder};
 pub use job::{Job, Shipped};
 pub use listing::{InputFile, SHRUNK, list_files};
 pub use outlet::Outlet;

@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use crate::{Command, Job, Shipped, paths};
 
 /// A larger shipped file is data, not a script that calls one of them.
-const MAX_SCRIPT_BYTES: u64 = 256 << 10;
+pub const MAX_SCRIPT_BYTES: u64 = 256 << 10;
 
 /// By default a JVM may fill four fifths of its container, which leaves no room for a command.
 const HEAP_SHARE: &str = "mapreduce.job.heap.memory-mb.ratio";

@@ -1,4 +1,4 @@
-//! Unpacks a shipped archive.
+//! Reads a shipped archive.
 
 use std::fs::{self, File};
 use std::io::{BufReader, Read};
@@ -6,32 +6,73 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use flate2::read::MultiGzDecoder;
+use job::tools::MAX_SCRIPT_BYTES;
 use protocol::text::printable;
 
 const MAX_BYTES: u64 = 16 << 30;
 /// Each member counts as at least this much, which limits their number to about a million.
 const LEAST_MEMBER_BYTES: u64 = 16 << 10;
 
-/// Creates `folder` with the archive's members. None of them can land outside it.
-pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
-    let name = archive.to_string_lossy().to_lowercase();
-    let open = || File::open(archive).map(BufReader::new);
-    fs::create_dir(folder)?;
-    match name.rsplit('.').next() {
-        _ if is_zip(archive) => unzip(open()?, folder),
-        Some("tar") => untar([open()?, open()?], folder),
-        _ if name.ends_with(".tgz") || name.ends_with(".tar.gz") => {
-            untar([open()?, open()?].map(MultiGzDecoder::new), folder)
-        }
-        _ => bail!(
-            "an archive must be a .zip, .jar, .tar, .tgz or .tar.gz; ship other files with -files"
-        ),
+type Zip = zip::ZipArchive<BufReader<File>>;
+type Tar = tar::Archive<Box<dyn Read>>;
+
+enum Kind {
+    Zip,
+    Tar { is_packed: bool },
+}
+
+impl Kind {
+    fn of(archive: &Path) -> Result<Kind> {
+        let name = archive.to_string_lossy().to_lowercase();
+        Ok(match name.rsplit('.').next() {
+            Some("zip" | "jar") => Kind::Zip,
+            Some("tar") => Kind::Tar { is_packed: false },
+            _ if name.ends_with(".tgz") || name.ends_with(".tar.gz") => {
+                Kind::Tar { is_packed: true }
+            }
+            _ => bail!(
+                "an archive must be a .zip, .jar, .tar, .tgz or .tar.gz; ship other files with -files"
+            ),
+        })
     }
 }
 
-pub fn is_zip(archive: &Path) -> bool {
-    let extension = archive.extension().unwrap_or_default();
-    ["zip", "jar"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+fn open_zip(archive: &Path) -> Result<Zip> {
+    Ok(Zip::new(BufReader::new(File::open(archive)?))?)
+}
+
+fn open_tar(archive: &Path, is_packed: bool) -> Result<Tar> {
+    let file = BufReader::new(File::open(archive)?);
+    Ok(Tar::new(if is_packed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) }))
+}
+
+/// Creates `folder` with the archive's members. None of them can land outside it.
+pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
+    fs::create_dir(folder)?;
+    match Kind::of(archive)? {
+        Kind::Zip => unzip(open_zip(archive)?, folder),
+        Kind::Tar { is_packed } => {
+            untar([open_tar(archive, is_packed)?, open_tar(archive, is_packed)?], folder)
+        }
+    }
+}
+
+/// The text of a member that is small enough to be a script.
+pub fn script_in(archive: &Path, name: &Path) -> Option<Vec<u8>> {
+    let read = |member: &mut dyn Read| {
+        let mut text = Vec::new();
+        let len = member.take(MAX_SCRIPT_BYTES).read_to_end(&mut text).ok()?;
+        ((len as u64) < MAX_SCRIPT_BYTES).then_some(text)
+    };
+    let is_it = |path: &Path| path.strip_prefix(".").unwrap_or(path) == name;
+    match Kind::of(archive).ok()? {
+        Kind::Zip => read(&mut open_zip(archive).ok()?.by_name(name.to_str()?).ok()?),
+        Kind::Tar { is_packed } => {
+            let mut tar = open_tar(archive, is_packed).ok()?;
+            let mut members = tar.entries().ok()?.map_while(Result::ok);
+            read(&mut members.find(|member| member.path().is_ok_and(|path| is_it(&path)))?)
+        }
+    }
 }
 
 fn add_member(total: &mut u64, bytes: u64) -> Result<()> {
@@ -44,8 +85,8 @@ fn add_member(total: &mut u64, bytes: u64) -> Result<()> {
     Ok(())
 }
 
-fn unzip(file: BufReader<File>, folder: &Path) -> Result<()> {
-    let (mut archive, mut total) = (zip::ZipArchive::new(file)?, 0);
+fn unzip(mut archive: Zip, folder: &Path) -> Result<()> {
+    let mut total = 0;
     for index in 0..archive.len() {
         let member = archive.by_index_raw(index)?;
         add_member(&mut total, member.size())?;
@@ -59,12 +100,12 @@ fn unzip(file: BufReader<File>, folder: &Path) -> Result<()> {
 }
 
 /// It is read twice, so that nothing is written of one that is too large.
-fn untar([preview, source]: [impl Read; 2], folder: &Path) -> Result<()> {
+fn untar([mut preview, mut source]: [Tar; 2], folder: &Path) -> Result<()> {
     let mut total = 0;
-    for member in tar::Archive::new(preview).entries()? {
+    for member in preview.entries()? {
         add_member(&mut total, member?.size())?;
     }
-    for member in tar::Archive::new(source).entries()? {
+    for member in source.entries()? {
         let mut member = member?;
         let name = member.path()?.display().to_string();
         // A folder's own mode might keep its members out, so they are left to create it.

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use job::{Command, Silent, TaskId};
-use protocol::text::excerpt;
 
 use crate::budget::Share;
 use crate::process::{CommandFailed, Process, Sink, Stdin};
@@ -17,8 +16,6 @@ use crate::streaming::Pair;
 use crate::task::Task;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
-/// More than this is not worth pasting into a terminal.
-const MAX_REPLAY_BYTES: usize = 4 << 10;
 
 pub type Visit<'a> = &'a mut dyn FnMut(u64, Pair) -> Result<()>;
 
@@ -136,7 +133,9 @@ impl<U: Units> Search<'_, U> {
             if unit == culprit && description.is_none() {
                 description = Some(self.units.describe(unit, pair)?);
             }
-            if input.len() <= MAX_REPLAY_BYTES && ranges.iter().any(|range| range.contains(&unit)) {
+            if input.len() <= replay::MAX_INPUT_BYTES
+                && ranges.iter().any(|range| range.contains(&unit))
+            {
                 self.stage.input.write(pair, &mut input)?;
             }
             Ok(())
@@ -144,16 +143,8 @@ impl<U: Units> Search<'_, U> {
         let after =
             if ranges.len() > 1 { format!(", after the first {}", U::NOUN) } else { String::new() };
         let task = Task::new(self.shared, self.id, 0, self.share)?;
-        let replay = match input.len() {
-            ..=MAX_REPLAY_BYTES => {
-                format!(
-                    "printf -- {} | {}",
-                    replay::printf_format(&input),
-                    replay::command(&task, self.command)
-                )
-            }
-            _ => format!("its input is too long to show here, and starts with {}", excerpt(&input)),
-        };
+        let save = || replay::saved(&task, self.command, |file| self.write(ranges, file));
+        let replay = replay::one_line(&task, self.command, &input).map_or_else(save, Ok)?;
         Ok(format!("\n  cause:   {}{after}\n  replay:  {replay}", description.unwrap_or_default()))
     }
 }

@@ -29,6 +29,7 @@ mod task;
 mod trial;
 mod workspace;
 
+pub use archive::script_in;
 pub use engine::{LocalEngine, Settings, TaskOrder};
 pub use input::{SAMPLE_BYTES, SAMPLE_FILES, TRIAL_FOLDER};
 pub use process::CommandFailed;

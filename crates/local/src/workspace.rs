@@ -15,6 +15,8 @@ use crate::process::Program;
 
 pub struct Workspace {
     folder: TempFolder,
+    /// The run's folder, which holds this one.
+    pub scratch: PathBuf,
     /// Copies of the shipped files, so that no task can change the user's own.
     shipped: PathBuf,
     /// What that folder holds.
@@ -41,7 +43,13 @@ impl Workspace {
         job.archives.iter().try_for_each(|file| ship(file, &archive::unpack))?;
         seal(&shipped)?;
         let search_path = paths::search_path(engine.tools.as_deref())?;
-        Ok(Workspace { items: glob::children(&shipped)?, folder, shipped, search_path })
+        Ok(Workspace {
+            items: glob::children(&shipped)?,
+            folder,
+            scratch: engine.scratch.clone(),
+            shipped,
+            search_path,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -54,6 +62,13 @@ impl Workspace {
         self.items
             .iter()
             .try_for_each(|item| symlink(item, folder.join(item.file_name().unwrap_or_default())))
+    }
+
+    /// Moves them, under this name, into a new folder that outlives the run.
+    pub fn leave_shipped_files(&self, name: &str) -> io::Result<PathBuf> {
+        let beside = self.scratch.parent().unwrap_or(&self.scratch);
+        let folder = job::create_private(beside, "tabmill-replay-", "")?;
+        fs::rename(&self.shipped, folder.join(name)).map(|()| folder)
     }
 
     pub fn program(&self, command: &Command) -> Result<Program> {

@@ -62,7 +62,7 @@ impl Reporter {
         let (mut stats, progress) = self.state.into_inner().unwrap();
         drop(progress);
         stats.finish(self.started.elapsed().as_secs_f64(), error);
-        if self.settings.style == Style::Brief && error.is_none() && stats.seconds >= SHORT_SECONDS
+        if self.settings.style != Style::Quiet && error.is_none() && stats.seconds >= SHORT_SECONDS
         {
             protocol::report::log(&summary::table(&stats));
         }
