@@ -154,11 +154,30 @@ fn break_ties(entries: &mut [Entry], bytes: &[u8], depth: usize, radix: &mut Rad
                 Entry::new(&record_at(bytes, offset).key()[depth..], WINDOW, offset as u32);
         }
         radix.sort(&mut entries[start..end], Entry::top_word);
+        let mut reached = depth + WINDOW;
+        if entries[start].ties_so_far(entries[end - 1]) {
+            reached += shared_len(&entries[start..end], bytes, reached);
+        }
         if range.end - end > 1 {
             pending.push((end..range.end, depth));
         }
-        pending.push((start..end, depth + WINDOW));
+        pending.push((start..end, reached));
     }
+}
+
+/// How many bytes from `depth` on all these keys have in common.
+fn shared_len(entries: &[Entry], bytes: &[u8], depth: usize) -> usize {
+    let rest = |entry: &Entry| &record_at(bytes, entry.offset()).key()[depth..];
+    let mut shared = rest(&entries[0]);
+    for key in entries.iter().map(rest) {
+        if !key.starts_with(shared) {
+            shared = &shared[..shared.iter().zip(key).take_while(|(a, b)| a == b).count()];
+        }
+        if shared.is_empty() {
+            break;
+        }
+    }
+    shared.len()
 }
 
 #[inline]
