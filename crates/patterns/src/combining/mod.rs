@@ -11,6 +11,7 @@ mod set;
 use std::hint::select_unpredictable;
 
 use protocol::prefetch::{prefetch, prefetch_end};
+use record::BATCH;
 
 use packed::{INLINE_BYTES, LONG, Packed, fold, hash, long_key, pack, pack_slowly};
 pub use set::KeySet;
@@ -248,10 +249,19 @@ impl<V: Clone + Default> Table<V> {
             return;
         }
         self.seed = fold(self.seed ^ count as u64, 0xA076_1D64_78BD_642F);
-        let old = std::mem::replace(&mut self.slots, vec![Slot::default(); count]);
-        for slot in old.into_iter().filter(|slot| slot.key[1] != 0) {
-            let free = self.find(self.home(slot.key), |_| false);
-            self.slots[free] = slot;
+        let mut old = std::mem::replace(&mut self.slots, vec![Slot::default(); count]);
+        for chunk in old.chunks_mut(BATCH) {
+            // Sifted without a branch, since taken and free slots come in no order.
+            let (mut taken, mut count) = ([0; BATCH], 0);
+            for (index, slot) in chunk.iter().enumerate() {
+                taken[count % BATCH] = index;
+                count += usize::from(slot.key[1] != 0);
+                prefetch(&self.slots, self.home(slot.key));
+            }
+            for &index in &taken[..count] {
+                let free = self.find(self.home(chunk[index].key), |_| false);
+                self.slots[free] = std::mem::take(&mut chunk[index]);
+            }
         }
     }
 }
