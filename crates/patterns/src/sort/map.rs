@@ -9,7 +9,8 @@ use record::{BATCH, Compact, Keys, Kind, Plain};
 
 use super::cuts::Cuts;
 use super::label::label;
-use super::packet::{self, ITEMS, NUMBERS, SLICE_DIGITS};
+use super::packet::{self, ITEMS, NUMBERS, REPEATS, SLICE_DIGITS};
+use super::repeats::Repeats;
 use super::search::{NumberSearch, Search};
 use super::{Flags, Form, SINGLE_ITEM};
 use crate::memory;
@@ -31,7 +32,7 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
     let mut lone_number = match &items.key.0[..] {
         [field] if field.typed.kind == Kind::Number && !flags.reading.decimal_comma => cuts
             .as_numbers(field.typed.descending)
-            .map(|cuts| (field.clone(), NumberSearch::new(&cuts))),
+            .map(|cuts| (field.clone(), NumberSearch::new(&cuts), Repeats::among(&cuts))),
         _ => None,
     };
     let labels: Vec<_> = (0..cuts.buckets).map(|bucket| start_of(bucket, cuts.buckets)).collect();
@@ -51,7 +52,7 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         others.clear();
         match lone_number.as_ref().filter(|_| rows.widths().1 == 1) {
             None => others.extend(0..rows.count()),
-            Some((field, _)) => {
+            Some((field, ..)) => {
                 let descending = field.typed.descending;
                 let compact = |Plain { units, scale, len }| {
                     Compact::of_text(units, scale, len.get() as usize, descending)
@@ -69,14 +70,21 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         for (item, slice) in items.iter().zip(slices) {
             of_items.add(slice as usize, [&packet::length_of(item), item], output)?;
         }
-        if let Some((_, search)) = &mut lone_number {
+        if let Some((_, search, repeats)) = &mut lone_number {
+            let count =
+                repeats.as_mut().map_or(count, |repeats| repeats.take_from(&mut numbers[..count]));
             of_numbers.deal(search, &numbers[..count], output)?;
         }
         Ok(())
     })?;
-    Ok((0..cuts.slices()).try_for_each(|slice| {
-        of_items.send(slice, &[], output).and_then(|()| of_numbers.send(slice, &[], output))
-    })?)
+    for slice in 0..cuts.slices() {
+        of_items.send(slice, &[], output)?;
+        of_numbers.send(slice, &[], output)?;
+    }
+    if let Some((_, search, Some(repeats))) = &lone_number {
+        Packets { kind: REPEATS, ..of_numbers }.spread(search, repeats, output)?;
+    }
+    Ok(())
 }
 
 /// An open packet for each slice.
@@ -102,6 +110,23 @@ impl Packets<'_> {
         numbers.iter().zip(&slices).try_for_each(|(number, &slice)| {
             self.add(slice as usize, [&number.0.to_le_bytes()], output)
         })
+    }
+
+    fn spread(
+        &mut self,
+        search: &NumberSearch,
+        repeats: &Repeats,
+        output: &mut Output,
+    ) -> io::Result<()> {
+        for (number, mut left) in repeats.counts() {
+            let slices = search.all_slices_of(number);
+            for slice in slices.clone() {
+                let share = left / (slices.end - slice) as u64;
+                left -= share;
+                self.send(slice, &[&number.0.to_le_bytes(), &share.to_le_bytes()], output)?;
+            }
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -137,8 +162,8 @@ impl Packets<'_> {
         output.write_all(&self.labels[self.cuts.bucket_of(slice) as usize])?;
         write!(output, "{slice:0SLICE_DIGITS$x}{}", char::from(self.kind))?;
         [held].iter().chain(last).try_for_each(|piece| match self.kind {
-            NUMBERS => packet::write_escaped(piece, output),
-            _ => output.write_all(piece),
+            ITEMS => output.write_all(piece),
+            _ => packet::write_escaped(piece, output),
         })?;
         output.line(b"")
     }

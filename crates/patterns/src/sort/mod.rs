@@ -16,6 +16,7 @@ pub mod map;
 mod packet;
 pub mod partition;
 pub mod reduce;
+mod repeats;
 pub mod sample;
 mod search;
 

@@ -6,6 +6,8 @@ use std::io::{self, Write};
 pub const ITEMS: u8 = b'i';
 /// Rows that are one number alone, each a little-endian `Compact`, with escapes.
 pub const NUMBERS: u8 = b'n';
+/// The same, each followed by how many times it occurs.
+pub const REPEATS: u8 = b'r';
 pub const SLICE_DIGITS: usize = 6;
 
 /// Comes before a line break or itself, which then has its bits turned over.

@@ -2,13 +2,13 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use protocol::text::excerpt;
 use protocol::{Input, Output, split_key};
 use record::Compact;
 use shuffle::{ExternalSort, Radix, Store};
 
-use super::packet::{self, ITEMS, NUMBERS, SLICE_DIGITS};
+use super::packet::{self, ITEMS, NUMBERS, REPEATS, SLICE_DIGITS};
 use super::{Form, SINGLE_ITEM, push_number_item, row_of};
 use crate::memory;
 
@@ -77,22 +77,33 @@ struct Slice<'a> {
 impl Slice<'_> {
     fn take(&mut self, line: &[u8], scratch: &mut Vec<u8>) -> Result<()> {
         let (&kind, mut packet) = line.split_first().context(FOREIGN)?;
-        if kind == NUMBERS
-            && let (words, []) = packet::unescape(packet, scratch).context(FOREIGN)?.as_chunks()
-        {
-            self.numbers.extend(words.iter().map(|word| Compact(u64::from_le_bytes(*word))));
-            return if self.numbers.len() > self.most_numbers {
-                self.turn_numbers_into_items()
-            } else {
-                Ok(())
-            };
+        if kind == ITEMS {
+            while let Some(item) = packet::take_item(&mut packet) {
+                self.items.push(item)?;
+            }
+            self.has_items = true;
+            ensure!(packet.is_empty(), FOREIGN);
+            return Ok(());
         }
-        while let Some(item) = packet::take_item(&mut packet) {
-            self.items.push(item)?;
+        let number = |word: &[u8; 8]| Compact(u64::from_le_bytes(*word));
+        match (kind, packet::unescape(packet, scratch).context(FOREIGN)?.as_chunks()) {
+            (NUMBERS, (words, [])) => self.add_numbers(words.iter().map(number)),
+            (REPEATS, ([word, count], [])) => {
+                let count = u64::from_le_bytes(*count) as usize;
+                (0..count).step_by(TEXT_NUMBERS).try_for_each(|done| {
+                    self.add_numbers(std::iter::repeat_n(
+                        number(word),
+                        TEXT_NUMBERS.min(count - done),
+                    ))
+                })
+            }
+            _ => bail!(FOREIGN),
         }
-        self.has_items = true;
-        ensure!(kind == ITEMS && packet.is_empty(), FOREIGN);
-        Ok(())
+    }
+
+    fn add_numbers(&mut self, numbers: impl Iterator<Item = Compact>) -> Result<()> {
+        self.numbers.extend(numbers);
+        if self.numbers.len() > self.most_numbers { self.turn_numbers_into_items() } else { Ok(()) }
     }
 
     fn turn_numbers_into_items(&mut self) -> Result<()> {

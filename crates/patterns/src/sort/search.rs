@@ -1,5 +1,7 @@
 //! Finds the slice of a row. One that equals several cuts takes turns among the slices between them.
 
+use std::ops::Range;
+
 use record::{BATCH, Compact, Spans};
 
 use super::cuts::Cuts;
@@ -24,6 +26,15 @@ impl NumberSearch {
             *slice += self.turns.among(self.words.equal(*slice as usize, word)) as u32;
         }
         slices
+    }
+
+    /// The slices among which the rows with this number take turns.
+    pub fn all_slices_of(&self, number: Compact) -> Range<usize> {
+        let below = self.words.words.partition_point(|&word| word < number.0);
+        match self.words.equal(below, number.0) {
+            ..2 => below..below + 1,
+            cuts => below + 1..below + cuts,
+        }
     }
 }
 
