@@ -20,6 +20,8 @@ pub use set::KeySet;
 pub const MAX_TABLE_BYTES: usize = 256 << 20;
 
 const FIRST_SLOTS: usize = 1 << 10;
+/// From here on fresh memory costs more than longer probes, so a table grows later and by less.
+const LARGE_SLOTS: usize = 1 << 20;
 /// So many keys, with their slots and values, stay in the second-level cache.
 const CACHED_KEYS: usize = 8000;
 /// One key in 32 is noted when it is drained, as one of this many bits.
@@ -92,7 +94,8 @@ impl<V: Clone + Default> Table<V> {
         if wanted > CACHED_KEYS && self.noted.is_some() && !self.keys_come_back() {
             return false;
         }
-        if 2 * wanted >= self.slots.len() {
+        let sixths = if self.slots.len() < LARGE_SLOTS { 3 } else { 4 };
+        if 6 * wanted >= sixths * self.slots.len() {
             self.grow(wanted);
         }
         let fits = self.long_keys.len() + size_of_val(&self.slots[..]) <= self.memory;
@@ -241,7 +244,7 @@ impl<V: Clone + Default> Table<V> {
         let long_bytes_per_slot = self.long_keys.len() / self.slots.len().max(1);
         let spare = self.memory.saturating_sub(size_of_val(&self.slots[..]));
         let affordable = spare / (size_of::<Slot<V>>() + 2 * long_bytes_per_slot);
-        let factor = if self.slots.len() < 1 << 20 { 4 } else { 2 };
+        let factor = if self.slots.len() < LARGE_SLOTS { 4 } else { 2 };
         let mut count = (factor * self.slots.len()).max(FIRST_SLOTS).min(affordable);
         if self.len == 0 && 4 * wanted >= 3 * self.slots.len() {
             count = count.max(2 * wanted + 1);
