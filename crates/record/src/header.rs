@@ -13,7 +13,7 @@ pub fn names(row: &Row) -> Names {
 }
 
 /// Whether `row` is the header. A row above it is a title, if it has fewer cells filled.
-pub fn is_header(row: &Names, index: usize, expected: &Names) -> Result<bool> {
+pub fn is_header(row: &Names, expected: &Names) -> Result<bool> {
     if row.resembles(expected) {
         Ok(true)
     } else if row.is_reordering_of(expected) {
@@ -22,7 +22,7 @@ pub fn is_header(row: &Names, index: usize, expected: &Names) -> Result<bool> {
             row.listed(),
             expected.listed()
         )
-    } else if row.filled() < expected.filled() && index < MAX_TITLE_ROWS {
+    } else if row.filled() < expected.filled() {
         Ok(false)
     } else {
         Err(mismatch(row, expected))

@@ -98,11 +98,11 @@ impl<'a, R: Read> Reader<'a, R> {
                 .take(header::MAX_TITLE_ROWS + 1);
             let rows: Vec<_> =
                 rows.map(|row| (header::names(&row), row.position(), row.line().len())).collect();
-            for (index, (found, start, len)) in rows.into_iter().enumerate() {
+            let is_past_any_title = rows.len() > header::MAX_TITLE_ROWS;
+            for (found, start, len) in rows {
                 let (line, end) = (line_number(&self.pending, start), start + len);
-                let is_header = names
-                    .as_ref()
-                    .map_or(Ok(true), |expected| header::is_header(&found, index, expected));
+                let is_header =
+                    names.as_ref().map_or(Ok(true), |expected| header::is_header(&found, expected));
                 if is_header.with_context(|| locate(line))? {
                     names.get_or_insert(found);
                     self.progress.lines = line_number(&self.pending, end);
@@ -112,7 +112,9 @@ impl<'a, R: Read> Reader<'a, R> {
                 }
                 first.get_or_insert((found, line));
             }
-            if let Some((position, problem)) = batch.malformed.first() {
+            if is_past_any_title {
+                break;
+            } else if let Some((position, problem)) = batch.malformed.first() {
                 bail!("{}: {problem}", locate(line_number(&self.pending, *position)));
             }
         }
