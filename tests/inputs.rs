@@ -74,6 +74,8 @@ fn utf16_is_text_but_two_stray_bytes_are_not_utf16() {
     sandbox.write("little.txt", units().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     sandbox.write("big.txt", units().flat_map(u16::to_be_bytes).collect::<Vec<_>>());
     sandbox.prints("tabmill run wordcount little.txt - < big.txt", "é\t4\n");
+    sandbox.fails("tabmill run median little.txt", 1, &[" little.txt, line 1"]);
+    sandbox.fails("tabmill run median - < big.txt", 1, &[" stdin, line 1"]);
     sandbox.write("stray.txt", b"\xFF\xFE a");
     sandbox.prints("tabmill run wordcount stray.txt - < stray.txt", b"a\t2\n\xFF\xFE\t2\n");
 }

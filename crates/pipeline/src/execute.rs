@@ -132,6 +132,7 @@ impl<'a> Call<'a> {
             let folder = if rank(step) >= last_certain { last_work } else { work };
             let output = self
                 .run_step(step, folder, runner)
+                .map_err(|error| self.inputs.name_originals(error))
                 .with_context(|| format!("job `{}`", step.name))?;
             outputs.push((step, output));
         }

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use indexmap::IndexMap;
 use job::glob::{self, Dialect};
 use job::{COMPRESSION_RATIO, Codec, InputFile, Storage, list_files, paths};
@@ -109,6 +109,19 @@ impl Inputs {
             self.files.insert(path.clone(), InputFile::new(path, 0));
         }
         Ok(staged)
+    }
+
+    /// Has an error name the user's file, where a task knew only its copy.
+    pub fn name_originals(&self, error: Error) -> Error {
+        let (before, mut after) = (job::message(&error), job::message(&error));
+        for Found { name, index } in self.found.values().flatten() {
+            let copy = &self.files[*index].path;
+            if copy != name {
+                after = after
+                    .replace(&*copy.to_string_lossy(), &staging::shown(name).to_string_lossy());
+            }
+        }
+        if after == before { error } else { anyhow!(after) }
     }
 
     /// What a job with these items reads. A file that two of them hold is read once.

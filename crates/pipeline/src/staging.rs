@@ -20,6 +20,10 @@ const PACKED: [(&[u8], &str); 5] = [
     (b"PK\x03\x04", "zip or xlsx"),
 ];
 
+pub fn shown(input: &Path) -> &Path {
+    if input == Path::new(STDIN) { Path::new("stdin") } else { input }
+}
+
 /// A file's contents, decompressed.
 pub fn open(file: &InputFile, storage: Option<&dyn Storage>) -> io::Result<Box<dyn Read + Send>> {
     match file.uri().zip(storage) {
@@ -33,8 +37,7 @@ pub fn open(file: &InputFile, storage: Option<&dyn Storage>) -> io::Result<Box<d
 
 /// Copies a stream, or a file in UTF-16, into `scratch` as UTF-8. Any other file stays as it is.
 pub fn stage(file: &InputFile, storage: Option<&dyn Storage>, scratch: &Path) -> Result<InputFile> {
-    let is_stdin = file.path == Path::new(STDIN);
-    let name = if is_stdin { Path::new("stdin") } else { &file.path };
+    let name = shown(&file.path);
     let stage = || {
         let mut source = open(file, storage)?;
         let mut head = Vec::with_capacity(HEAD_BYTES);
