@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let _guardian = job::cleanup::on_signals()?;
+    let _guardian = host::cleanup::on_signals()?;
     let verdict = match &args.call {
         Some(PipelineAndRest::Words(words)) if words[0] == "streaming" => of_job(&words[1..])?,
         _ => of_pipeline(args.call)?,

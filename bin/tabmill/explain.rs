@@ -40,7 +40,7 @@ enum Form {
 
 pub fn run(args: Args) -> Outcome {
     let (pipeline, matches, Flags { form, run: flags }) = call::parse(args.call)?;
-    let _guardian = job::cleanup::on_signals()?;
+    let _guardian = host::cleanup::on_signals()?;
     let scratch = flags.resources.scratch().map_err(wrong_call)?;
     // Hadoop is needed only to look at a URI.
     let has_uri = std::env::args_os().any(|word| paths::remote(word.as_ref()).is_some());

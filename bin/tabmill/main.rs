@@ -33,7 +33,7 @@ enum Cli {
     Schema,
     Completions(completions::Args),
     Man(man::Args),
-    #[command(name = job::guardian::SUBCOMMAND, hide = true)]
+    #[command(name = host::guardian::SUBCOMMAND, hide = true)]
     Guard {
         parent: u32,
     },
@@ -51,7 +51,7 @@ fn main() -> ExitCode {
         Cli::List => list::run(),
         Cli::Show(args) => show::run(&args),
         Cli::Guard { parent } => {
-            job::guardian::serve(parent);
+            host::guardian::serve(parent);
             Ok(())
         }
     })

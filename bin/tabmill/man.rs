@@ -19,7 +19,7 @@ pub fn run(Args { folder }: &Args) -> Outcome {
     let write = || {
         fs::create_dir_all(folder)?;
         clap_mangen::generate_to(crate::Cli::command().disable_help_subcommand(true), folder)?;
-        for program in job::glob::children(&crate::call::tools()?)? {
+        for program in host::glob::children(&crate::call::tools()?)? {
             let name = program.file_name().unwrap_or_default().to_string_lossy();
             if TOOLS.iter().any(|tool| name.strip_prefix("mr-") == Some(tool)) {
                 fs::write(folder.join(format!("{name}.1")), page(&name, &program)?)?;

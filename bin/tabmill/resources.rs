@@ -4,7 +4,8 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use job::{Event, Events, TempFolder, paths};
+use host::TempFolder;
+use job::{Event, Events, paths};
 use local::Settings;
 use protocol::text::{human_size, parse_size};
 

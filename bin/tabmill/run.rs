@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use job::Outlet;
+use host::Outlet;
 use pipeline::Call;
 
 use crate::call::{self, Flags, PipelineAndRest};
@@ -24,7 +24,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let (pipeline, matches, flags) = call::parse::<Flags>(args.call)?;
-    let _guardian = job::cleanup::on_signals()?;
+    let _guardian = host::cleanup::on_signals()?;
     let scratch = flags.resources.scratch().map_err(wrong_call)?;
     let outlet = Outlet::open().map(Arc::new);
     let engine = flags.engine(scratch.path(), outlet.clone()).map_err(wrong_call)?;

@@ -77,14 +77,14 @@ pub fn run(Args { words }: Args) -> Outcome {
     else {
         return exit::print(HELP);
     };
-    warnings.extend(job::traps::ship_mentioned_files(&mut job)?);
+    warnings.extend(host::mentions::ship_mentioned_files(&mut job)?);
     let reporter = reporting
         .reporter("streaming", Style::AsHadoop, Some(job.output.as_ref()))
         .map_err(exit::wrong_call)?;
     warnings.iter().for_each(|warning| reporter.send(Event::Warning(warning)));
     resources.warn(&reporter);
 
-    let _guardian = job::cleanup::on_signals()?;
+    let _guardian = host::cleanup::on_signals()?;
     let scratch = resources.scratch()?;
     let settings = Settings { finds_bad_record: reporting.find_bad_record, ..resources.settings() };
     let outcome = LocalEngine::new(scratch.path(), settings).run(&job, &reporter);

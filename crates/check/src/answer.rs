@@ -4,7 +4,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
 use anyhow::Result;
-use job::{Codec, list_files};
+use host::codec;
+use host::list_files;
 use protocol::LineReader;
 use protocol::text::excerpt;
 
@@ -18,7 +19,7 @@ impl Answer {
     pub fn read(folder: &Path) -> Result<Answer> {
         let mut rows = Vec::new();
         for part in list_files(folder, &|_| Ok(()))? {
-            let mut lines = LineReader::new(Codec::open(&part.path)?);
+            let mut lines = LineReader::new(codec::open(&part.path)?);
             while let Some(line) = lines.next_line()? {
                 rows.push(line.to_vec());
             }

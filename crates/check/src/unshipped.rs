@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use job::{Job, Shipped, tools};
+use host::tools;
+use job::{Job, Shipped};
 
 /// What any node is likely to have.
 const SYSTEM: [&str; 10] =

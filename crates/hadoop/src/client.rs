@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::Result;
-use job::{ProcessGroup, Properties};
+use host::ProcessGroup;
+use job::Properties;
 use protocol::text::printable;
 
 use crate::log::is_chatter;

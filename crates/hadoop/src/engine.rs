@@ -6,11 +6,9 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use host::{RemoteFolder, tools};
 use job::properties::{MIN_SPLIT_SIZE, REDUCERS};
-use job::{
-    Counters, Engine, Event, Events, InputFile, Job, Properties, RemoteFolder, Storage, paths,
-    tools,
-};
+use job::{Counters, Engine, Event, Events, InputFile, Job, Properties, Storage, paths};
 use protocol::task::MEMORY_VARIABLE;
 
 use crate::client::{Client, UTF8_LOCALE};

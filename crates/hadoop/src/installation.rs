@@ -4,14 +4,15 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use job::{glob, paths};
+use host::glob;
+use host::programs;
 
 /// Where Apache's archive and the distributions keep the jar, from the installation's root.
 const JAR_FOLDERS: [&str; 4] = ["share/hadoop/tools/lib", "../hadoop-mapreduce", "lib", "."];
 
 pub fn program(given: Option<&Path>) -> Result<PathBuf> {
-    let search_path = paths::search_path(None)?;
-    let find = |path: &Path| paths::find_executable(path.to_str()?, &search_path);
+    let search_path = programs::search_path(None)?;
+    let find = |path: &Path| programs::find_executable(path.to_str()?, &search_path);
     if let Some(given) = given {
         let found = find(&std::path::absolute(given)?);
         return found.with_context(|| format!("--hadoop {} is not an executable", given.display()));

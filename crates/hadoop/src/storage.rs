@@ -6,7 +6,8 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use job::{InputFile, Storage, glob, paths};
+use host::glob;
+use job::{InputFile, Storage, paths};
 use protocol::report::log;
 
 use crate::client::run_undisturbed;

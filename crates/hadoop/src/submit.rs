@@ -6,8 +6,9 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail};
+use host::{ProcessGroup, TempFolder, cleanup};
 use job::properties::JOB_NAME;
-use job::{Counters, Event, Events, Job, ProcessGroup, TempFolder, cleanup, flags};
+use job::{Counters, Event, Events, Job, flags};
 use protocol::LineReader;
 
 use crate::client::{Client, UTF8_LOCALE, run_undisturbed};

@@ -85,7 +85,7 @@ impl Command {
     }
 
     /// The same command, in which a shell or `env` finds the shipped programs too.
-    pub(crate) fn with_folder_on_path(&self) -> Command {
+    pub fn with_folder_on_path(&self) -> Command {
         let script = format!("{SCRIPT_START}\"$@\"");
         let start = ["sh", "-c", &script, "sh"].map(String::from);
         Command { words: [&start[..], &self.words].concat() }

@@ -1,10 +1,6 @@
 //! Paths as a job holds them. An `-input` word is a comma-separated list of globs.
 
-use std::env;
-use std::ffi::{OsStr, OsString};
-use std::fs::Metadata;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use protocol::text::excerpt;
@@ -71,20 +67,6 @@ pub fn local(location: &str) -> Result<&str> {
             "{location}: the scheme `{scheme}:` needs a cluster; only paths and `file:` URIs work here"
         ),
     }
-}
-
-/// A `PATH` for commands that run in another folder: `tools`, then ours with its entries absolute.
-pub fn search_path(tools: Option<&Path>) -> Result<OsString> {
-    let ours = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
-    let ours = env::split_paths(&ours).filter_map(|path| std::path::absolute(path).ok());
-    Ok(env::join_paths(tools.map(Path::to_owned).into_iter().chain(ours))?)
-}
-
-/// The executable that `PATH` has under this name, or the one at this absolute path.
-pub fn find_executable(program: &str, search_path: &OsStr) -> Option<PathBuf> {
-    let is_runnable = |found: Metadata| found.is_file() && found.permissions().mode() & 0o111 != 0;
-    let mut candidates = env::split_paths(search_path).map(|folder| folder.join(program));
-    candidates.find(|path| path.metadata().is_ok_and(is_runnable))
 }
 
 /// The input that names exactly this path.

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use crate::{Codec, InputFile};
+use protocol::compression::Compression;
+
+use crate::InputFile;
 
 /// Bzip2 is the one codec whose blocks can be found from the middle of a file.
 pub fn is_splittable(file: &InputFile) -> bool {
-    matches!(Codec::of(&file.path), None | Some(Codec::Bzip2))
+    matches!(Compression::in_hadoop(&file.path), None | Some(Compression::Bzip2))
 }
 
 /// How much of `rest` goes into one split: Hadoop lets the last one run over by a tenth.

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::InputFile;
-use crate::cleanup::Guard;
 
 /// Every place is named by a URI.
 pub trait Storage {
@@ -34,21 +33,4 @@ pub trait Storage {
 
     /// Moves a folder to where there is nothing. It may run in an uninterrupted step.
     fn rename(&self, from: &str, to: &str) -> Result<()>;
-}
-
-/// A new hidden folder on a cluster, which is removed with all it holds.
-pub struct RemoteFolder {
-    pub uri: String,
-    _removal: Guard,
-}
-
-impl RemoteFolder {
-    pub fn new(storage: &dyn Storage, parent: &str) -> Result<RemoteFolder> {
-        use std::hash::{BuildHasher, RandomState};
-        let random = RandomState::new().hash_one(std::process::id());
-        let uri = format!("{}/.tabmill-{random:016x}", parent.strip_suffix('/').unwrap_or(parent));
-        let ((), _removal) = crate::cleanup::guarded(|| Ok(((), storage.removal(&uri))))?;
-        storage.make_folder(&uri)?;
-        Ok(RemoteFolder { uri, _removal })
-    }
 }

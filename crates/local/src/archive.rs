@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use flate2::read::MultiGzDecoder;
-use job::tools::MAX_SCRIPT_BYTES;
+use host::tools::MAX_SCRIPT_BYTES;
 use protocol::text::printable;
 
 const MAX_BYTES: u64 = 16 << 30;

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use anyhow::{Context, Result};
+use host::Outlet;
+use host::programs;
 use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE, REDUCERS};
-use job::{Counters, Engine, Events, InputFile, Job, Outlet, Properties, paths};
+use job::{Counters, Engine, Events, InputFile, Job, Properties, paths};
 
 use crate::plan::Plan;
 use crate::trial::Trial;
@@ -120,11 +122,11 @@ impl Engine for LocalEngine {
     }
 
     fn check(&self, job: &Job) -> Result<()> {
-        let search_path = paths::search_path(self.tools.as_deref())?;
+        let search_path = programs::search_path(self.tools.as_deref())?;
         let is_found = |program: &str| {
             job.shipped()
                 .any(|item| Path::new(program.trim_start_matches("./")).starts_with(&item.link))
-                || paths::find_executable(program, &search_path).is_some()
+                || programs::find_executable(program, &search_path).is_some()
         };
         let plan = Plan::new(job, self.trial)?;
         let missing = plan.commands().find(|command| !is_found(command.program()));

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-use job::TempFolder;
+use host::TempFolder;
 
 use crate::workspace::Workspace;
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result};
-use job::Encoder;
+use host::codec::Encoder;
 use memchr::{memchr, memchr_iter};
 
 use crate::process::Lines;
@@ -49,12 +49,12 @@ impl<'a> Part<'a> {
     fn write(&mut self, write: impl FnOnce(&mut Writer) -> io::Result<()>) -> Result<()> {
         let written = match &mut self.writer {
             Some(writer) => write(writer),
-            None => {
-                (self.create().and_then(|file| job::encoder(self.task.shared.plan.codec, file)))
-                    .and_then(|encoder| {
-                        write(self.writer.insert(BufWriter::with_capacity(BUFFER_BYTES, encoder)))
-                    })
-            }
+            None => (self
+                .create()
+                .and_then(|file| host::codec::encoder(self.task.shared.plan.codec, file)))
+            .and_then(|encoder| {
+                write(self.writer.insert(BufWriter::with_capacity(BUFFER_BYTES, encoder)))
+            }),
         };
         written.with_context(|| self.cannot_write())
     }

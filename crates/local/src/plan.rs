@@ -6,7 +6,8 @@ use anyhow::{Result, ensure};
 use job::properties::{
     ESTIMATE, MAP_INPUT, MAP_OUTPUT, PRINTED, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS, TIMEOUT,
 };
-use job::{Codec, Command, Job, Properties, TaskId};
+use job::{Command, Job, Properties, TaskId};
+use protocol::compression::Compression;
 
 use crate::input::Format;
 use crate::stage::Stage;
@@ -35,7 +36,7 @@ pub struct Plan<'a> {
     pub partitioner: Partitioner,
     pub order: Order,
     pub part_line: Join,
-    pub codec: Option<Codec>,
+    pub codec: Option<Compression>,
     pub tolerance: Tolerance,
     pub hints: Hints,
     pub trial: Option<Trial>,
@@ -94,7 +95,7 @@ impl<'a> Plan<'a> {
             HINTS.map(|name| trial.is_none() && properties.flag(name) == Some(true));
         // Frames would be data to a command that has replaced the mapper of a copied pipeline.
         let framed_input =
-            framed_input && mapper.step.command().is_some_and(job::tools::is_built_in);
+            framed_input && mapper.step.command().is_some_and(host::tools::is_built_in);
         let attempts = |kind| {
             anyhow::Ok(properties.parsed(&format!("mapreduce.{kind}.maxattempts"))?.unwrap_or(1))
         };

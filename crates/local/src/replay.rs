@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf, absolute};
 
 use anyhow::Result;
 use bstr::ByteSlice;
-use job::{Command, Shipped, paths, shell_word, tools};
+use host::tools;
+use job::{Command, Shipped, paths, shell_word};
 
 use crate::environment;
 use crate::task::Task;

@@ -8,8 +8,9 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use host::{Outlet, PendingOutput, sync_folder};
 use job::properties::PRINTED;
-use job::{BadPath, Counters, Event, Events, Job, Outlet, PendingOutput, paths, sync_folder};
+use job::{BadPath, Counters, Event, Events, Job, paths};
 
 use crate::engine::{LocalEngine, TaskOrder};
 use crate::folders::Folders;
@@ -113,7 +114,7 @@ pub fn run_job(engine: &LocalEngine, job: &Job, events: &dyn Events) -> Result<C
     splits
         .iter()
         .flat_map(|split| &split.slices)
-        .try_for_each(|slice| slice.file.ensure_whole())?;
+        .try_for_each(|slice| host::ensure_whole(&slice.file))?;
     let finish = || {
         if !destination.starts_with(&engine.scratch) {
             sync_folder(&shared.output)?;

@@ -76,7 +76,7 @@ impl Stage<'_> {
             Step::Command(command) => {
                 let file = output.direct(&self.output)?;
                 let unseen = [input.is_unseen(), file.is_some()]
-                    .map(|is_unseen| is_unseen && job::tools::is_built_in(command));
+                    .map(|is_unseen| is_unseen && host::tools::is_built_in(command));
                 let process = Process { task, role: self.role, command, unseen };
                 let feed = |stdin: &mut Stdin| {
                     input

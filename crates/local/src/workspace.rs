@@ -7,7 +7,9 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use job::{Command, Job, Shipped, TempFolder, glob, paths};
+use host::programs;
+use host::{TempFolder, glob};
+use job::{Command, Job, Shipped, paths};
 
 use crate::archive;
 use crate::engine::LocalEngine;
@@ -42,7 +44,7 @@ impl Workspace {
         })?;
         job.archives.iter().try_for_each(|file| ship(file, &archive::unpack))?;
         seal(&shipped)?;
-        let search_path = paths::search_path(engine.tools.as_deref())?;
+        let search_path = programs::search_path(engine.tools.as_deref())?;
         Ok(Workspace {
             items: glob::children(&shipped)?,
             folder,
@@ -67,7 +69,7 @@ impl Workspace {
     /// Moves them, under this name, into a new folder that outlives the run.
     pub fn leave_shipped_files(&self, name: &str) -> io::Result<PathBuf> {
         let beside = self.scratch.parent().unwrap_or(&self.scratch);
-        let folder = job::create_private(beside, "tabmill-replay-", "")?;
+        let folder = host::create_private(beside, "tabmill-replay-", "")?;
         fs::rename(&self.shipped, folder.join(name)).map(|()| folder)
     }
 

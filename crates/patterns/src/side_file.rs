@@ -7,18 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use protocol::LineReader;
+use protocol::compression::Compression;
 
 use crate::table::parts::{InTurn, list};
-
-const PACKED: [&str; 6] = ["gz", "bz2", "zst", "deflate", "xz", "zip"];
 
 fn paths(path: &Path) -> Result<Vec<PathBuf>> {
     let paths = if path.is_dir() { list(path) } else { Ok(vec![path.to_owned()]) };
     let paths = paths.with_context(|| format!("cannot read {}", path.display()))?;
-    let is_packed = |path: &&PathBuf| {
-        path.extension().is_some_and(|found| PACKED.iter().any(|known| found == *known))
-    };
-    match paths.iter().find(is_packed) {
+    match paths.iter().find(|path| Compression::by_name(path).is_some()) {
         Some(packed) => bail!("{} is compressed; unpack it first", packed.display()),
         None => Ok(paths),
     }

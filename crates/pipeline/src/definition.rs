@@ -6,8 +6,9 @@ use std::process;
 use std::rc::Rc;
 
 use anyhow::Result;
+use host::programs;
 use indexmap::IndexMap;
-use job::{Command, paths};
+use job::Command;
 
 use crate::comparison::Comparison;
 use crate::document::{Param, Shuffle};
@@ -100,7 +101,7 @@ impl LocalCommand {
     pub fn process(&self, command: &Command, tools: &Path) -> Result<process::Command> {
         let mut process = process::Command::new(command.program());
         process.args(&command.words()[1..]).current_dir(Path::new(".").join(&self.source.folder));
-        process.env("PATH", paths::search_path(Some(tools))?);
+        process.env("PATH", programs::search_path(Some(tools))?);
         Ok(process)
     }
 }

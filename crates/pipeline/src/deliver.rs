@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use job::{glob, paths};
+use host::glob;
+use job::paths;
 
 use crate::call::{Call, Options};
 use crate::comparison::Comparison;

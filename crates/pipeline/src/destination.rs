@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use job::{InputFile, PendingOutput, RemoteFolder, Storage, cleanup, glob, paths};
+use host::{PendingOutput, RemoteFolder, cleanup, glob};
+use job::{InputFile, Storage, paths};
 
 /// A folder that does not exist yet, or that may be replaced.
 pub struct Destination {
@@ -139,7 +140,7 @@ fn ensure_is_output(folder: &Path, contents: &[PathBuf], beside: &[String]) -> R
 fn make_durable(folder: &Path) -> std::io::Result<()> {
     let marker = folder.join("_SUCCESS");
     let is_marked = std::fs::remove_file(&marker).is_ok();
-    job::sync_folder(folder)?;
+    host::sync_folder(folder)?;
     is_marked.then(|| std::fs::File::create(marker)).transpose().map(drop)
 }
 

@@ -5,8 +5,9 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use host::RemoteFolder;
 use job::properties::PRINTED;
-use job::{Counters, Engine, Event, Events, InputFile, RemoteFolder, Silent, paths};
+use job::{Counters, Engine, Event, Events, Silent, paths};
 
 use crate::call::{Call, WrongCall};
 use crate::definition::{PREVIOUS, Step};
@@ -49,10 +50,7 @@ impl<'a> Call<'a> {
         let last_work = pending.as_ref().filter(is_near).map_or(Ok(work), Pending::holder)?;
         let (step, result) =
             self.run_steps(&Runner { engine, events, kept: kept.as_ref() }, work, last_work)?;
-        self.inputs
-            .files()
-            .filter(|file| file.uri().is_none())
-            .try_for_each(InputFile::ensure_whole)?;
+        self.inputs.files().filter(|file| file.uri().is_none()).try_for_each(host::ensure_whole)?;
         is_final.then(|| self.describe_kept(step)).transpose()?;
         self.deliver(result, is_final, pending)?;
         if let Some(kept) = kept.filter(|_| self.options.until.is_none()) {

@@ -6,9 +6,12 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
+use host::codec::COMPRESSION_RATIO;
+use host::glob::{self, Dialect};
+use host::list_files;
 use indexmap::IndexMap;
-use job::glob::{self, Dialect};
-use job::{COMPRESSION_RATIO, Codec, InputFile, Storage, list_files, paths};
+use job::{InputFile, Storage, paths};
+use protocol::compression::Compression;
 use protocol::text::push_escaped;
 
 use crate::lower::Item;
@@ -167,7 +170,7 @@ impl Inputs {
 }
 
 pub fn text_bytes(file: &InputFile) -> u64 {
-    file.len * if Codec::of(&file.path).is_some() { COMPRESSION_RATIO } else { 1 }
+    file.len * if Compression::in_hadoop(&file.path).is_some() { COMPRESSION_RATIO } else { 1 }
 }
 
 fn find_local(input: &Path) -> Result<Vec<InputFile>> {

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Context, Result, anyhow};
+use host::ProcessGroup;
 use indexmap::IndexMap;
-use job::{Event, Events, InputFile, ProcessGroup, paths};
+use job::{Event, Events, InputFile, paths};
 use protocol::task::MEMORY_VARIABLE;
 use protocol::text::printable;
 

@@ -7,7 +7,11 @@ use std::path::Path;
 use std::process::{self, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use job::{Codec, Command, InputFile, ProcessGroup, list_files, paths};
+use host::codec;
+use host::programs;
+use host::{ProcessGroup, list_files};
+use job::{Command, InputFile, paths};
+use protocol::compression::Compression;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::definition::{LocalCommand, RESULT};
@@ -48,7 +52,7 @@ pub fn check(scope: &Scope, printer: &LocalCommand, tools: &Path) -> Result<()> 
     let program = command.program();
     let is_found = match program.contains('/') {
         true => printer.source.folder.join(program).is_file(),
-        false => paths::find_executable(program, &paths::search_path(Some(tools))?).is_some(),
+        false => programs::find_executable(program, &programs::search_path(Some(tools))?).is_some(),
     };
     ensure!(is_found, "`{program}` was not found");
     Ok(())
@@ -78,9 +82,9 @@ fn reader_has_left() -> bool {
 fn concatenate(parts: &[InputFile], into: &mut impl Write) -> io::Result<()> {
     let copied = parts.iter().try_for_each(|InputFile { path, .. }| {
         // Between two plain files, `copy` leaves the work to the kernel.
-        match Codec::of(path) {
+        match Compression::in_hadoop(path) {
             None => io::copy(&mut File::open(path)?, into).map(drop),
-            Some(_) => io::copy(&mut Codec::open(path)?, into).map(drop),
+            Some(_) => io::copy(&mut codec::open(path)?, into).map(drop),
         }
     });
     copied.or_else(

@@ -14,7 +14,9 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use job::{Counters, Job, glob, paths, tools};
+use host::programs;
+use host::{glob, tools};
+use job::{Counters, Job};
 use xxhash_rust::xxh3::Xxh3Default;
 
 pub struct Kept {
@@ -78,7 +80,7 @@ impl Kept {
 /// Changes if a part is lost or edited.
 fn stamp_of(folder: &Path) -> Result<String> {
     let mut hasher = Xxh3Default::new();
-    for file in job::list_files(folder, &|_| Ok(()))? {
+    for file in host::list_files(folder, &|_| Ok(()))? {
         (&file.path, file.len, file.path.metadata()?.modified()?).hash(&mut hasher);
     }
     Ok(format!("{:x}", hasher.digest128()))
@@ -96,7 +98,7 @@ impl Fingerprint<'_> {
     /// All but its inputs.
     pub fn add_job(&mut self, mut job: Job, tools: &Path) -> Result<()> {
         tools::ship(&mut job, tools)?;
-        let search_path = paths::search_path(Some(tools))?;
+        let search_path = programs::search_path(Some(tools))?;
         let words: Vec<_> = job.commands().flat_map(|command| command.words()).cloned().collect();
         let arguments =
             words.iter().map(|word| word.rsplit('=').next().unwrap_or(word)).map(PathBuf::from);
@@ -109,7 +111,7 @@ impl Fingerprint<'_> {
             .flat_map(|text| text.split(|c: char| c.is_whitespace() || "|;&()<>'\"`".contains(c)))
             .collect();
         let programs =
-            names.into_iter().filter_map(|name| paths::find_executable(name, &search_path));
+            names.into_iter().filter_map(|name| programs::find_executable(name, &search_path));
         for path in arguments.filter(|path| path.is_absolute() && path.is_file()).chain(programs) {
             self.add_input(&path)?;
         }

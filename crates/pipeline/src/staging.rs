@@ -6,19 +6,12 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use job::{Codec, InputFile, Storage};
+use host::codec;
+use job::{InputFile, Storage};
+use protocol::compression::Compression;
 
 pub const STDIN: &str = "-";
 const HEAD_BYTES: usize = 4 << 10;
-
-/// How files start that would give nonsense if they were read as text.
-const PACKED: [(&[u8], &str); 5] = [
-    (b"\x1F\x8B\x08", "gzip"),
-    (b"BZh91AY&SY", "bzip2"),
-    (b"\x28\xB5\x2F\xFD", "zstd"),
-    (b"\xFD7zXZ\0", "xz"),
-    (b"PK\x03\x04", "zip or xlsx"),
-];
 
 pub fn shown(input: &Path) -> &Path {
     if input == Path::new(STDIN) { Path::new("stdin") } else { input }
@@ -28,10 +21,10 @@ pub fn shown(input: &Path) -> &Path {
 pub fn open(file: &InputFile, storage: Option<&dyn Storage>) -> io::Result<Box<dyn Read + Send>> {
     match file.uri().zip(storage) {
         Some((uri, storage)) => {
-            Codec::decode(&file.path, storage.open(uri).map_err(io::Error::other)?)
+            codec::decode(&file.path, storage.open(uri).map_err(io::Error::other)?)
         }
         None if file.path == Path::new(STDIN) => Ok(Box::new(io::stdin())),
-        None => Codec::open(&file.path),
+        None => codec::open(&file.path),
     }
 }
 
@@ -42,15 +35,16 @@ pub fn stage(file: &InputFile, storage: Option<&dyn Storage>, scratch: &Path) ->
         let mut source = open(file, storage)?;
         let mut head = Vec::with_capacity(HEAD_BYTES);
         source.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
-        if let Some((_, format)) = PACKED.iter().find(|(magic, _)| head.starts_with(magic)) {
+        if let Some(format) = Compression::by_content(&head).map(Compression::name) {
             let problem = format!(
                 "it is in the {format} format; unpack it, or name it .gz, .bz2 or .zst if it is one of those"
             );
             return Err(io::Error::new(io::ErrorKind::InvalidData, problem));
         }
         // Few clusters have the native library that reads Zstandard.
-        let needs_unpacking =
-            storage.is_some() && file.uri().is_none() && Codec::of(name) == Some(Codec::Zstd);
+        let needs_unpacking = storage.is_some()
+            && file.uri().is_none()
+            && Compression::in_hadoop(name) == Some(Compression::Zstd);
         // Files under /proc claim to be empty.
         if file.is_regular
             && (file.len > 0 || head.is_empty())
@@ -59,7 +53,11 @@ pub fn stage(file: &InputFile, storage: Option<&dyn Storage>, scratch: &Path) ->
         {
             return Ok(file.clone());
         }
-        let base = if Codec::of(name).is_some() { name.file_stem() } else { name.file_name() };
+        let base = if Compression::in_hadoop(name).is_some() {
+            name.file_stem()
+        } else {
+            name.file_name()
+        };
         let path = tempfile::tempdir_in(scratch)?.keep().join(base.unwrap_or_default());
         let mut text =
             DecodeReaderBytesBuilder::new().bom_sniffing(is_utf16(&head)).build(head.chain(source));

@@ -14,6 +14,8 @@
 
 mod allocator;
 #[doc(hidden)]
+pub mod compression;
+#[doc(hidden)]
 pub mod frames;
 mod groups;
 pub mod hash;

@@ -1,6 +1,8 @@
 //! The flags that say how a table is written, and which of its rows count.
 
-use std::path::Path;
+use std::path::PathBuf;
+
+use protocol::compression::Compression;
 
 use crate::condition::Condition;
 use crate::names::{Escaped, Names};
@@ -62,13 +64,14 @@ pub struct Reading {
 impl Format {
     /// By a file's extension, which a codec's may follow.
     pub fn of_name(name: &str) -> Format {
-        let name = Path::new(name).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        match name
-            .rsplit('.')
-            .find(|extension| !["gz", "bz2", "zst", "deflate"].contains(extension))
-        {
-            Some("csv") if name.contains('.') => Format::Csv,
-            Some("jsonl" | "ndjson") if name.contains('.') => Format::Jsonl,
+        let mut name = PathBuf::from(name.to_lowercase());
+        while Compression::by_name(&name).is_some() {
+            name.set_extension("");
+        }
+        let name = name.file_name().unwrap_or_default().to_string_lossy();
+        match name.rsplit_once('.') {
+            Some((_, "csv")) => Format::Csv,
+            Some((_, "jsonl" | "ndjson")) => Format::Jsonl,
             _ => Format::Tsv,
         }
     }

@@ -6,7 +6,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 
 use anyhow::{Context, Result, ensure};
-use job::Codec;
+use host::codec;
+use protocol::compression::Compression;
 use protocol::text::excerpt;
 use protocol::{BOM, LineReader, frames};
 
@@ -73,14 +74,16 @@ impl Input for SplitInput<'_> {
         if !is_plain {
             return feed_pairs(self, join, stdin);
         }
-        self.each_slice(|slice| match (Codec::of(&slice.file.path), self.plan.hints.raw_input) {
-            (Some(_), is_raw) => copy(self.unpack(slice)?, true, ending, is_raw, stdin),
-            (None, false) => within_bounds(slice, ending, |bytes, start| {
-                copy(bytes, start == 0, ending, false, stdin)
-            }),
-            (None, true) => within_bounds(slice, ending, |bytes, start| {
-                Ok(splice(bytes, start, stdin).map(|()| 0)?)
-            }),
+        self.each_slice(|slice| {
+            match (Compression::in_hadoop(&slice.file.path), self.plan.hints.raw_input) {
+                (Some(_), is_raw) => copy(self.unpack(slice)?, true, ending, is_raw, stdin),
+                (None, false) => within_bounds(slice, ending, |bytes, start| {
+                    copy(bytes, start == 0, ending, false, stdin)
+                }),
+                (None, true) => within_bounds(slice, ending, |bytes, start| {
+                    Ok(splice(bytes, start, stdin).map(|()| 0)?)
+                }),
+            }
         })
     }
 }
@@ -116,7 +119,7 @@ impl SplitInput<'_> {
             Ok(count)
         };
         let Slice { file, range } = slice;
-        match Codec::of(&file.path) {
+        match Compression::in_hadoop(&file.path) {
             None => within_bounds(slice, ending, |bytes, start| read(bytes, start, false)),
             Some(_) if is_part_of_bzip2(slice) && self.plan.trial.is_some() => {
                 let (text, _) = sample::head(&file.path)?;
@@ -141,7 +144,7 @@ impl SplitInput<'_> {
     fn unpack(&self, slice: &Slice) -> io::Result<Box<dyn Read + Send>> {
         match self.plan.trial {
             Some(_) => Ok(Box::new(io::Cursor::new(sample::head(&slice.file.path)?.0))),
-            None => Ok(Box::new(Ahead::new(Codec::open(&slice.file.path)?)?)),
+            None => Ok(Box::new(Ahead::new(codec::open(&slice.file.path)?)?)),
         }
     }
 
@@ -185,7 +188,8 @@ impl Units for SplitInput<'_> {
 }
 
 fn is_part_of_bzip2(slice: &Slice) -> bool {
-    Codec::of(&slice.file.path) == Some(Codec::Bzip2) && slice.range != (0..slice.file.len)
+    Compression::in_hadoop(&slice.file.path) == Some(Compression::Bzip2)
+        && slice.range != (0..slice.file.len)
 }
 
 /// Gives `read` the bytes of a slice's records, and their offset. It must take them all.
@@ -195,12 +199,12 @@ fn within_bounds(
     read: impl FnOnce(&mut io::Take<&File>, u64) -> Result<u64>,
 ) -> Result<u64> {
     let mut file = File::open(&slice.file.path)?;
-    slice.file.ensure_whole()?;
+    host::ensure_whole(&slice.file)?;
     let range = record_bounds(&file, slice, ending)?;
     file.seek(SeekFrom::Start(range.start))?;
     let mut bytes = (&file).take(range.end - range.start);
     let count = read(&mut bytes, range.start)?;
-    ensure!(bytes.limit() == 0, "it {}", job::SHRUNK);
+    ensure!(bytes.limit() == 0, "it {}", host::SHRUNK);
     Ok(count)
 }
 

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use job::glob::{self, Dialect};
+use host::codec;
+use host::glob::{self, Dialect};
+use host::list_files;
 use job::properties::RECURSIVE;
-use job::{BadPath, InputFile, list_files, paths};
+use job::{BadPath, InputFile, paths};
+use protocol::compression::Compression;
 
 use crate::plan::Plan;
-
-/// Hadoop would decompress these, and we would take them for text.
-const UNSUPPORTED_EXTENSIONS: [&str; 2] = ["snappy", "lz4"];
 
 pub fn files(plan: &Plan) -> Result<Vec<InputFile>> {
     let recursive = plan.properties.flag(RECURSIVE) == Some(true);
@@ -45,13 +45,11 @@ pub fn files(plan: &Plan) -> Result<Vec<InputFile>> {
             is_regular,
             BadPath(format!("the input {name} is not a plain file; copy it to one"))
         );
-        let unsupported =
-            UNSUPPORTED_EXTENSIONS.iter().find(|&known| path.extension() == Some(known.as_ref()));
-        ensure!(
-            unsupported.is_none(),
-            "{name}: Hadoop's {} codec is not supported; decompress the file first",
-            unsupported.unwrap_or(&"")
-        );
+        if let Some(format) = Compression::in_hadoop(path)
+            && !codec::is_supported(format)
+        {
+            anyhow::bail!("{name}: {}", codec::unsupported(format));
+        }
     }
     Ok(files)
 }

@@ -4,7 +4,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use job::{Codec, InputFile};
+use host::codec;
+use job::InputFile;
+use protocol::compression::Compression;
 
 pub const SAMPLE_FILES: usize = 8;
 /// Of each file.
@@ -28,7 +30,8 @@ pub fn sample(files: Vec<InputFile>) -> Result<(Vec<InputFile>, bool)> {
         let (text, is_whole) =
             head(&file.path).with_context(|| format!("cannot read {}", file.path.display()))?;
         is_cut |= !is_whole;
-        let len = if Codec::of(&file.path).is_some() { file.len } else { text.len() as u64 };
+        let len =
+            if Compression::in_hadoop(&file.path).is_some() { file.len } else { text.len() as u64 };
         sampled.push(InputFile { len, ..file.clone() });
     }
     Ok((sampled, is_cut))
@@ -36,7 +39,7 @@ pub fn sample(files: Vec<InputFile>) -> Result<(Vec<InputFile>, bool)> {
 
 /// The first lines of a file's text, ending outside quotes if that can be, and whether they are all.
 pub fn head(path: &Path) -> io::Result<(Vec<u8>, bool)> {
-    let (mut text, mut source) = (Vec::new(), Codec::open(path)?);
+    let (mut text, mut source) = (Vec::new(), codec::open(path)?);
     let mut wanted = if is_earlier_output(path) { usize::MAX } else { SAMPLE_BYTES };
     while (&mut source).take(wanted as u64).read_to_end(&mut text)? == wanted
         && text.len() < protocol::MAX_LINE_BYTES

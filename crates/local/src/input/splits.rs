@@ -9,8 +9,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE};
 use job::splits::{is_splittable, next_cut, ranges};
-use job::{Codec, Event, Events, InputFile};
+use job::{Event, Events, InputFile};
 use protocol::LineReader;
+use protocol::compression::Compression;
 
 use super::Format;
 use super::files::files;
@@ -136,7 +137,7 @@ fn pack(
 /// Each split is moved back by a byte, so that it holds the ending before its first line.
 fn by_lines(file: &Arc<InputFile>, lines: u64) -> Result<Vec<Split>> {
     ensure!(
-        Codec::of(&file.path).is_none(),
+        Compression::in_hadoop(&file.path).is_none(),
         "NLineInputFormat cannot read a compressed file, in Hadoop either"
     );
     let (mut ends, mut count, mut reader) =

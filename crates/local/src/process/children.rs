@@ -4,7 +4,7 @@ use std::io;
 use std::process::{Command, ExitStatus};
 use std::sync::Mutex;
 
-use job::{Killer, ProcessGroup};
+use host::{Killer, ProcessGroup};
 
 #[derive(Default)]
 pub struct Children(Mutex<State>);

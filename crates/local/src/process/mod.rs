@@ -25,8 +25,10 @@ use std::thread;
 use std::time::Instant;
 
 use anyhow::Result;
+use host::codec::COMPRESSION_RATIO;
 use job::properties::TIMEOUT;
-use job::{COMPRESSION_RATIO, Codec, Command, Event};
+use job::{Command, Event};
+use protocol::compression::Compression;
 use protocol::{LineReader, tally};
 
 pub use children::Children;
@@ -150,8 +152,9 @@ impl<'a> Process<'a> {
             child.killer().kill();
             watch.end();
         };
-        let is_packed =
-            task.split.is_some_and(|split| Codec::of(&split.slices[0].file.path).is_some());
+        let is_packed = task
+            .split
+            .is_some_and(|split| Compression::in_hadoop(&split.slices[0].file.path).is_some());
         let report = || {
             let bytes = fed_bytes.load(Relaxed) / if is_packed { COMPRESSION_RATIO } else { 1 };
             if self.role != Role::Combiner {

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Error, anyhow};
 use bstr::ByteSlice;
-use job::{Command, paths};
+use host::programs;
+use job::Command;
 use protocol::text::{excerpt, printable};
 
 /// As much of a `#!` line as Linux reads.
@@ -24,8 +25,11 @@ impl Program {
     pub fn find(command: &Command, shipped: &Path, search_path: &OsStr) -> Result<Program, Error> {
         let name = command.program();
         let is_shipped = !name.starts_with('/') && shipped.join(name).is_file();
-        let path =
-            if is_shipped { Some(name.into()) } else { paths::find_executable(name, search_path) };
+        let path = if is_shipped {
+            Some(name.into())
+        } else {
+            programs::find_executable(name, search_path)
+        };
         let (path, mut head) = (path.ok_or_else(|| not_found(command))?, Vec::new());
         // A program may be runnable without being readable.
         let _ = File::open(shipped.join(&path))
@@ -61,7 +65,7 @@ impl Program {
         let interpreter = words.next().map(|first| {
             if first.ends_with("/env") { words.next().unwrap_or(first) } else { first }
         })?;
-        let is_missing = paths::find_executable(interpreter, search_path).is_none();
+        let is_missing = programs::find_executable(interpreter, search_path).is_none();
         is_missing.then(|| {
             format!("the interpreter {interpreter}, from the #! line of {name}, was not found")
         })

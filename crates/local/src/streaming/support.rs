@@ -2,21 +2,16 @@
 //! types forbid.
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
+use host::codec;
 use job::properties::{DEFAULT_FILE_SYSTEM, MAP_OUTPUT, REDUCE_OUTPUT};
-use job::{Codec, Job, Properties, paths};
+use job::{Job, Properties, paths};
+use protocol::compression::Compression;
 
 use super::{Class, Step};
 use crate::plan::Plan;
 use crate::stage::Stage;
 
 const TEXT_OUTPUT: &str = "org.apache.hadoop.mapred.TextOutputFormat";
-const CODECS: [(&str, Codec); 5] = [
-    ("org.apache.hadoop.io.compress.DefaultCodec", Codec::Deflate),
-    ("org.apache.hadoop.io.compress.DeflateCodec", Codec::Deflate),
-    ("org.apache.hadoop.io.compress.GzipCodec", Codec::Gzip),
-    ("org.apache.hadoop.io.compress.BZip2Codec", Codec::Bzip2),
-    ("org.apache.hadoop.io.compress.ZStandardCodec", Codec::Zstd),
-];
 
 /// Each of these would change a job's result on Hadoop, in a way that we cannot follow.
 const UNSUPPORTED: [&str; 14] = [
@@ -74,16 +69,19 @@ pub fn refuse_unsupported(job: &Job, properties: &Properties) -> Result<()> {
     Ok(())
 }
 
-pub fn output_codec(properties: &Properties) -> Result<Option<Codec>> {
+pub fn output_codec(properties: &Properties) -> Result<Option<Compression>> {
     if properties.flag("mapreduce.output.fileoutputformat.compress") != Some(true) {
         return Ok(None);
     }
-    let class = properties
-        .get("mapreduce.output.fileoutputformat.compress.codec")
-        .unwrap_or(CODECS[0].0)
-        .trim();
-    let found = CODECS.iter().find(|(name, _)| *name == class).map(|&(_, codec)| Some(codec));
-    found.ok_or_else(|| unknown_class("codec", class, &CODECS.map(|(name, _)| name)))
+    let Some(class) = properties.get("mapreduce.output.fileoutputformat.compress.codec") else {
+        return Ok(Some(Compression::Deflate));
+    };
+    let supported = Compression::ALL.into_iter().filter(|&format| codec::is_supported(format));
+    let found = supported.clone().find(|format| format.hadoop_classes().contains(&class.trim()));
+    found.map(Some).ok_or_else(|| {
+        let classes: Vec<_> = supported.flat_map(Compression::hadoop_classes).copied().collect();
+        unknown_class("codec", class.trim(), &classes)
+    })
 }
 
 /// Hadoop's shuffle is typed, and fails on the first pair whose types are not the declared ones.

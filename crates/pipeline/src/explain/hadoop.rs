@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use job::{InputFile, Job, flags, paths, tools};
+use host::tools;
+use job::{InputFile, Job, flags, paths};
 use protocol::task::MEMORY_VARIABLE;
 
 use super::Form;

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use job::properties::{COMPARATOR, KEY_ONLY, MAP_OUTPUT};
-use job::{Codec, Command, InputFile, Job, paths};
+use job::{Command, InputFile, Job, paths};
+use protocol::compression::Compression;
 use protocol::task::variable_name;
 
 use super::Form;
@@ -38,7 +39,9 @@ impl Form for PipeScript {
 
     fn import(&self, _: &mut Script, files: Vec<&InputFile>) -> Result<Vec<String>> {
         let locate = |file: &&InputFile| {
-            if file.uri().is_some() || Codec::of(&file.path) == Some(Codec::Deflate) {
+            if file.uri().is_some()
+                || Compression::in_hadoop(&file.path) == Some(Compression::Deflate)
+            {
                 bail!("a pipe cannot read {}; try --as hadoop", file.path.display());
             }
             let path = if file.path.starts_with(&self.scratch) {

@@ -7,41 +7,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::glob::children;
-use crate::paths::{self, is_hidden};
+use job::InputFile;
+use job::paths::is_hidden;
 
 pub const SHRUNK: &str =
     "has shrunk or been replaced during the run; run again on a copy, or once nothing rewrites it";
 
-/// Anything but a folder, with its length when it was listed.
-#[derive(Clone, Debug)]
-pub struct InputFile {
-    /// A path on this machine, or else a URI.
-    pub path: PathBuf,
-    pub len: u64,
-    /// False for a pipe or a device, which can be read only once.
-    pub is_regular: bool,
-    /// Of a file that was listed here.
-    pub inode: Option<u64>,
-}
-
-impl InputFile {
-    /// A regular file that we made, or that lies on a cluster.
-    pub fn new(path: PathBuf, len: u64) -> InputFile {
-        InputFile { path, len, is_regular: true, inode: None }
-    }
-
-    pub fn uri(&self) -> Option<&str> {
-        paths::remote(&self.path)
-    }
-
-    /// Fails if a local file is shorter than when it was listed, or another. One that grows does no harm.
-    pub fn ensure_whole(&self) -> Result<()> {
-        let is_whole = self.path.metadata().is_ok_and(|now| {
-            now.len() >= self.len && self.inode.is_none_or(|inode| inode == now.ino())
-        });
-        ensure!(is_whole, "{} {SHRUNK}", self.path.display());
-        Ok(())
-    }
+/// Fails if a local file is shorter than when it was listed, or has been replaced by another.
+/// One that grows does no harm.
+pub fn ensure_whole(file: &InputFile) -> Result<()> {
+    let is_whole = file.path.metadata().is_ok_and(|now| {
+        now.len() >= file.len && file.inode.is_none_or(|inode| inode == now.ino())
+    });
+    ensure!(is_whole, "{} {SHRUNK}", file.path.display());
+    Ok(())
 }
 
 /// The file at `path`, or those in the folder there and in its subfolders, less hidden names.

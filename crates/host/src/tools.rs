@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use bstr::ByteSlice;
 
-use crate::{Command, Job, Shipped, paths};
+use job::{Command, Job, Shipped, paths};
 
 /// A larger shipped file is data, not a script that calls one of them.
 pub const MAX_SCRIPT_BYTES: u64 = 256 << 10;

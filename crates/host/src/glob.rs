@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use glob::Pattern;
 use protocol::text::excerpt;
 
-use crate::paths::{expand_braces, is_hidden};
+use job::paths::{expand_braces, is_hidden};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {

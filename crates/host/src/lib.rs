@@ -1,0 +1,27 @@
+//! This machine: its processes, temporary folders, files and codecs.
+//!
+//! Engines and pipelines share what is here: [`cleanup`] that also happens on a signal, a
+//! [`ProcessGroup`] that ends with all that it started, and a [`PendingOutput`] that appears whole
+//! or not at all.
+//!
+//! This crate is internal to Tabmill, and its interface may change in any release.
+
+pub mod cleanup;
+pub mod codec;
+mod folder;
+pub mod glob;
+pub mod guardian;
+mod leftovers;
+mod listing;
+pub mod mentions;
+mod outlet;
+mod process;
+pub mod programs;
+mod remote_folder;
+pub mod tools;
+
+pub use folder::{PendingOutput, TempFolder, create_private, sync_folder};
+pub use listing::{SHRUNK, ensure_whole, list_files};
+pub use outlet::Outlet;
+pub use process::{Killer, ProcessGroup};
+pub use remote_folder::RemoteFolder;
