@@ -69,7 +69,7 @@ fn inner_script(job: &Job, path: &str) -> Option<Vec<u8>> {
             .archives
             .iter()
             .find_map(within)
-            .and_then(|(archive, name)| local::script_in(&archive, name)),
+            .and_then(|(archive, name)| host::archive::script_in(&archive, name)),
     }
 }
 

@@ -6,6 +6,7 @@
 //!
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
+pub mod archive;
 pub mod cleanup;
 pub mod codec;
 mod folder;

@@ -8,7 +8,6 @@
 //!
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
-mod archive;
 mod budget;
 mod culprit;
 mod engine;
@@ -29,7 +28,6 @@ mod task;
 mod trial;
 mod workspace;
 
-pub use archive::script_in;
 pub use engine::{LocalEngine, Settings, TaskOrder};
 pub use input::{SAMPLE_BYTES, SAMPLE_FILES, TRIAL_FOLDER};
 pub use process::CommandFailed;

@@ -11,7 +11,6 @@ use host::programs;
 use host::{TempFolder, glob};
 use job::{Command, Job, Shipped, paths};
 
-use crate::archive;
 use crate::engine::LocalEngine;
 use crate::process::Program;
 
@@ -42,7 +41,7 @@ impl Workspace {
         job.files.iter().try_for_each(|file| {
             ship(file, &|source, copy| copy_all(source, copy, source.starts_with(&engine.scratch)))
         })?;
-        job.archives.iter().try_for_each(|file| ship(file, &archive::unpack))?;
+        job.archives.iter().try_for_each(|file| ship(file, &host::archive::unpack))?;
         seal(&shipped)?;
         let search_path = programs::search_path(engine.tools.as_deref())?;
         Ok(Workspace {

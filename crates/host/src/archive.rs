@@ -6,8 +6,9 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use flate2::read::MultiGzDecoder;
-use host::tools::MAX_SCRIPT_BYTES;
 use protocol::text::printable;
+
+use crate::tools::MAX_SCRIPT_BYTES;
 
 const MAX_BYTES: u64 = 16 << 30;
 /// Each member counts as at least this much, which limits their number to about a million.
