@@ -106,3 +106,43 @@ fn a_busy_executable_reports_its_status() {
     let script = "seq 2000000 | mapreduce_task_partition=0 mapreduce_task_timeout=40 mr-wordcount map > /dev/null";
     Sandbox::new().run(script).success().stderr(contains("reporter:status:working"));
 }
+
+#[test]
+fn prefixed_params_copy_the_flags_of_a_base() {
+    let base = "
+params:
+  input: { type: path }
+  tag: { type: text, repeats: true }
+  loud: { type: flag }
+  k: { type: int, default: 7 }
+";
+    let pair = "
+extends: middle.yaml
+params:
+  b-tag: { type: text, default: written }
+prefixed-params:
+  a: base
+  b: base
+jobs:
+  show: { input: $(input), mapper: echo $(--pair), shuffle: lines }
+";
+    let sandbox = Sandbox::with(&[
+        ("base.yaml", base),
+        ("middle.yaml", "extends: base.yaml"),
+        ("pair.yaml", pair),
+        ("in", "x\n"),
+    ]);
+    sandbox.prints(
+        "tabmill run pair.yaml in --b-loud --a-tag p --a-tag q --tag r",
+        "--b-tag=written --a-tag=p --a-tag=q --b-loud\n",
+    );
+    let help = sandbox.run("tabmill run pair.yaml --help").success();
+    help.stdout(contains("As --loud, for the a input alone."));
+    sandbox.fails("tabmill run pair.yaml in --a-k 1", 2, &["unexpected argument '--a-k'"]);
+    sandbox.fails("tabmill run pair.yaml in --a-input in", 2, &["unexpected argument"]);
+
+    sandbox.write("pair.yaml", pair.replace("b: base", "b: bass"));
+    sandbox.fails("tabmill run pair.yaml in", 2, &["pair.yaml:7", "did you mean `base`?"]);
+    sandbox.write("pair.yaml", pair.replace("a: base", "a.b: base"));
+    sandbox.fails("tabmill run pair.yaml in", 2, &["pair.yaml:6", "a name is a letter"]);
+}

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -5,6 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 use clap_mangen::roff::{Roff, roman};
+use pipeline::{BUILT_IN, Pipeline};
 
 use crate::exit::Outcome;
 
@@ -19,9 +21,10 @@ pub fn run(Args { folder }: &Args) -> Outcome {
     let write = || {
         fs::create_dir_all(folder)?;
         clap_mangen::generate_to(crate::Cli::command().disable_help_subcommand(true), folder)?;
-        for program in host::glob::children(&crate::call::tools()?)? {
-            let name = program.file_name().unwrap_or_default().to_string_lossy();
-            if TOOLS.iter().any(|tool| name.strip_prefix("mr-") == Some(tool)) {
+        let tools = crate::call::tools()?;
+        for name in pattern_programs()? {
+            let program = tools.join(&name);
+            if program.is_file() {
                 fs::write(folder.join(format!("{name}.1")), page(&name, &program)?)?;
             }
         }
@@ -44,22 +47,16 @@ pub fn run(Args { folder }: &Args) -> Outcome {
     Ok(write().with_context(|| format!("cannot write the pages to {}", folder.display()))?)
 }
 
-/// Other programs beside ours may start with `mr-` too.
-const TOOLS: [&str; 13] = [
-    "bloom",
-    "distinct",
-    "filter",
-    "frequent",
-    "groupby",
-    "index",
-    "join",
-    "partition",
-    "quantile",
-    "sort",
-    "table",
-    "topk",
-    "wordcount",
-];
+/// The executables of ours that the built-in pipelines run. They also run such programs as `cat`,
+/// which may lie beside `tabmill` too and has a page of its own.
+fn pattern_programs() -> Result<BTreeSet<String>> {
+    let mut programs = BTreeSet::new();
+    for (name, _) in BUILT_IN {
+        programs.extend(Pipeline::load(name)?.programs().into_iter().map(str::to_owned));
+    }
+    programs.retain(|program| program.starts_with("mr-"));
+    Ok(programs)
+}
 
 /// From its help, so that no executable need carry a page's generator to every task.
 fn page(name: &str, program: &Path) -> Result<String> {

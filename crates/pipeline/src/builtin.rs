@@ -1,19 +1,13 @@
-//! The pipelines that are compiled into `tabmill`.
+//! The pipelines that are compiled into `tabmill`. The crate's build script lists them.
 
-macro_rules! built_in {
-    ($folder:literal: $($name:literal),*) => {
-        &[$(($name, include_str!(concat!("../builtin/", $folder, $name, ".yaml")))),*]
-    };
-}
+/// The name and the YAML of each pipeline that a user can run, in order of name.
+pub const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/pipelines.rs"));
 
-/// Each name with its YAML. `builtin` links to the repository's `pipelines` folder, since a
-/// packaged crate holds only what lies within it.
-pub const BUILT_IN: &[(&str, &str)] = built_in!["": "wordcount", "topwords", "index", "filter", "distinct", "groupby", "sort", "topk", "kth", "median", "quantile", "frequent", "frequent-approx",
-    "join", "join-replicated", "join-repartition", "join-semi", "join-bloom", "bloom"];
+/// The name and the YAML of each pipeline that is only there for others to extend.
+const BASES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/bases.rs"));
 
-/// These are only for others to extend.
-const BASES: &[(&str, &str)] = built_in!["bases/": "words", "records", "table", "sides"];
-
+/// The YAML of the built-in pipeline or base of this name.
 pub fn text(name: &str) -> Option<&'static str> {
-    BUILT_IN.iter().chain(BASES).find(|(known, _)| *known == name).map(|&(_, text)| text)
+    let (_, text) = BUILT_IN.iter().chain(BASES).find(|(known, _)| *known == name)?;
+    Some(text)
 }

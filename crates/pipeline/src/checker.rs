@@ -84,7 +84,7 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    fn declare(&mut self, Layer { source, document, .. }: &'a Layer) -> Result<()> {
+    fn declare(&mut self, Layer { source, document, prefixes, .. }: &'a Layer) -> Result<()> {
         let names = (document.params.keys().map(|name| ("params", name)))
             .chain(document.lets.keys().map(|name| ("let", name)))
             .chain(document.jobs.keys().map(|name| ("jobs", name)));
@@ -104,7 +104,11 @@ impl<'a> Checker<'a> {
                 _ if section == "params" => params::check(name, &document.params[name]),
                 _ => Ok(()),
             };
-            problem.map_err(|problem| source.error(&[section, name], problem))?;
+            let at = match prefixes.get(name) {
+                Some(prefix) if section == "params" => ["prefixed-params", prefix],
+                _ => [section, name],
+            };
+            problem.map_err(|problem| source.error(&at, problem))?;
         }
         for (name, param) in &document.params {
             let mut param = param.clone();

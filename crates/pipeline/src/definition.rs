@@ -88,6 +88,17 @@ impl Pipeline {
     pub fn load(name: &str) -> Result<Pipeline> {
         checker::check(&layers::load(name)?)
     }
+
+    /// The programs of its commands, as far as they are written out.
+    pub fn programs(&self) -> BTreeSet<&str> {
+        let mut commands = Vec::new();
+        for step in &self.steps {
+            commands.push(&step.mapper);
+            commands.extend([&step.combiner, &step.reducer].into_iter().flatten());
+        }
+        commands.extend(self.lets.values().chain(&self.print).map(|command| &command.words));
+        commands.iter().filter_map(|words| words.first()?.literal()).collect()
+    }
 }
 
 impl LocalCommand {

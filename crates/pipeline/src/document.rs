@@ -24,6 +24,10 @@ pub struct Document {
     /// `input` is positional, and the others are flags.
     #[serde(default)]
     pub params: IndexMap<String, Param>,
+    /// For each PREFIX, a pipeline that this one extends. Each parameter NAME of that pipeline is
+    /// declared again as PREFIX-NAME, unless it is a path or has a default.
+    #[serde(default)]
+    pub prefixed_params: IndexMap<String, String>,
     /// Local commands that run before any job and print `name=value` lines.
     #[serde(default, rename = "let")]
     pub lets: IndexMap<String, String>,

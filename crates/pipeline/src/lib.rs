@@ -24,6 +24,7 @@ mod lets;
 mod lines;
 mod lower;
 mod params;
+mod prefixed;
 mod print;
 mod resume;
 mod scope;

@@ -18,6 +18,15 @@ pub enum Word {
     Flag(String),
 }
 
+impl Word {
+    /// The word's text, if there is nothing in it to fill in.
+    pub fn literal(&self) -> Option<&str> {
+        let Word::Template(Template(pieces)) = self else { return None };
+        let [Piece::Text(text)] = &pieces[..] else { return None };
+        Some(text)
+    }
+}
+
 impl Template {
     pub fn parse(mut text: &str) -> Result<Template, String> {
         let (mut pieces, mut literal) = (Vec::new(), String::new());
