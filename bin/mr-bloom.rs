@@ -8,6 +8,14 @@ use protocol::{run, run_without_input};
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
+protocol::declare_capabilities! {
+    "map" => [Raw, Framed],
+    "or" => [Direct],
+    "test" => [Raw, Framed],
+    "count" => [Raw, Framed],
+    "total" => [Direct],
+}
+
 /// Build, merge and use Bloom filters. A FILTER is a file or an output folder.
 #[derive(Parser)]
 #[command(name = "mr-bloom", version, after_help = HELP)]

@@ -6,6 +6,12 @@ use patterns::{Role, distinct};
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
+protocol::declare_capabilities! {
+    "map" => [Raw, Framed],
+    "combine" => [Direct],
+    "reduce" => [Direct],
+}
+
 /// List each row, key or word once.
 #[derive(Parser)]
 #[command(name = "mr-distinct", version, after_help = HELP)]

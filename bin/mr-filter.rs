@@ -6,6 +6,10 @@ use patterns::filter;
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
+protocol::declare_capabilities! {
+    "map" => [Raw, Framed, Direct],
+}
+
 /// Keep some rows and some columns.
 #[derive(Parser)]
 #[command(name = "mr-filter", version, after_help = HELP)]

@@ -6,6 +6,15 @@ use patterns::frequent;
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
+protocol::declare_capabilities! {
+    "map" => [Raw, Framed],
+    "count" => [Raw, Framed],
+    "combine" => [Direct],
+    "reduce" => [Direct],
+    "best" => [Direct],
+    "finish" => [Direct],
+}
+
 /// Find the most frequent keys.
 #[derive(Parser)]
 #[command(name = "mr-frequent", version, after_help = HELP)]

@@ -6,6 +6,12 @@ use patterns::{Role, groupby};
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
+protocol::declare_capabilities! {
+    "map" => [Raw, Framed],
+    "combine" => [Direct],
+    "reduce" => [Direct],
+}
+
 /// Aggregate rows by key, with exact sums.
 #[derive(Parser)]
 #[command(name = "mr-groupby", version, after_help = HELP)]

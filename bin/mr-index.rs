@@ -6,6 +6,12 @@ use patterns::{Role, index};
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
+protocol::declare_capabilities! {
+    "map" => [Raw, Framed],
+    "combine" => [Direct],
+    "reduce" => [Direct],
+}
+
 /// List the files that hold each word.
 #[derive(Parser)]
 #[command(name = "mr-index", version, after_help = HELP)]

@@ -6,6 +6,16 @@ use patterns::join::{Flags, plan, repartition, replicated, summary};
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
+protocol::declare_capabilities! {
+    "map" => [Raw, Framed],
+    "reduce" => [Direct, Unordered],
+    "small" => [Raw, Framed, Direct],
+    "replicated" => [Raw, Framed, Direct, Unordered],
+    "keys" => [Raw, Framed],
+    "count" => [Raw, Framed],
+    "bloom" => [Raw, Framed],
+}
+
 /// Join two tables: the left row, then the right row.
 #[derive(Parser)]
 #[command(name = "mr-join", version, after_help = HELP)]

@@ -6,6 +6,13 @@ use patterns::sort::{Buckets, Flags, partition, sample};
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
+protocol::declare_capabilities! {
+    "sample" => [Raw, Framed],
+    "cuts" => [Direct],
+    "range" => [Raw],
+    "hash" => [Raw],
+}
+
 /// Deal rows out to buckets, by range or by hash.
 #[derive(Parser)]
 #[command(name = "mr-partition", version, after_help = HELP)]

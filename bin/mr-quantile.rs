@@ -6,6 +6,12 @@ use patterns::{Role, quantile};
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
+protocol::declare_capabilities! {
+    "map" => [Raw, Framed],
+    "combine" => [Direct],
+    "reduce" => [Direct],
+}
+
 /// Find the median, quantiles or the K-th value, without a sort.
 #[derive(Parser)]
 #[command(name = "mr-quantile", version, after_help = HELP)]

@@ -6,6 +6,11 @@ use patterns::sort::{Flags, map, reduce};
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
+protocol::declare_capabilities! {
+    "map" => [Raw, Framed],
+    "reduce" => [Direct],
+}
+
 /// Sort rows, so that the parts in name order are one sorted sequence.
 #[derive(Parser)]
 #[command(name = "mr-sort", version, after_help = HELP)]

@@ -3,6 +3,9 @@ use std::process::ExitCode;
 use clap::Parser;
 use patterns::table::{print, probe};
 
+// No role runs as a task. The note still marks this as a program to ship to a cluster.
+protocol::declare_capabilities! {}
+
 /// Look at a table before a job, and print a job's result.
 #[derive(Parser)]
 #[command(name = "mr-table", version, after_help = HELP)]

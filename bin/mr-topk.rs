@@ -6,6 +6,12 @@ use patterns::{Role, topk};
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
+protocol::declare_capabilities! {
+    "map" => [Raw, Framed],
+    "combine" => [Direct],
+    "reduce" => [Direct],
+}
+
 /// Keep the K rows with the largest value in a column, best first.
 #[derive(Parser)]
 #[command(name = "mr-topk", version, after_help = HELP)]

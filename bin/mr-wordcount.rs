@@ -6,6 +6,12 @@ use patterns::{Role, wordcount};
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
+protocol::declare_capabilities! {
+    "map" => [Raw, Packed],
+    "combine" => [Direct],
+    "reduce" => [Direct],
+}
+
 /// Count the words of a text.
 #[derive(Parser)]
 #[command(name = "mr-wordcount", version, after_help = HELP)]

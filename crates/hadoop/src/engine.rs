@@ -13,7 +13,7 @@ use protocol::task::MEMORY_VARIABLE;
 
 use crate::client::{Client, UTF8_LOCALE};
 use crate::inputs::{Known, part_number, part_order};
-use crate::{elf, installation, submit};
+use crate::{installation, submit};
 
 const BYTES_PER_REDUCER: u64 = 1 << 30;
 const MAX_DEFAULT_REDUCERS: u64 = 999;
@@ -103,7 +103,7 @@ impl HadoopEngine {
 
     fn ship(&self, job: &mut Job, events: &dyn Events) -> Result<()> {
         let shipped = tools::ship(job, &self.tools)?;
-        if let Some(dynamic) = shipped.iter().find(|path| elf::is_dynamic(path))
+        if let Some(dynamic) = shipped.iter().find(|path| host::elf::is_dynamic(path))
             && !self.has_warned.replace(true)
         {
             events.send(Event::Warning(&format!(

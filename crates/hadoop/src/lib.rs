@@ -7,7 +7,6 @@
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
 mod client;
-mod elf;
 mod engine;
 mod inputs;
 mod installation;

@@ -9,6 +9,7 @@
 pub mod archive;
 pub mod cleanup;
 pub mod codec;
+pub mod elf;
 mod folder;
 pub mod glob;
 pub mod guardian;

@@ -13,6 +13,7 @@
 //! ```
 
 mod allocator;
+pub mod capabilities;
 #[doc(hidden)]
 pub mod compression;
 #[doc(hidden)]
