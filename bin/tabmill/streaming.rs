@@ -101,10 +101,11 @@ pub fn parse(mut words: Vec<String>) -> anyhow::Result<Option<(Own, Parsed)>> {
     let is_own = |word: &&String| {
         OWN_FLAGS.iter().chain(&OWN_SWITCHES).any(|own| word.split('=').next() == Some(own))
     };
-    let parsed = flags::parse(&words).map_err(|error| match words.iter().find(is_own) {
-        Some(flag) => anyhow::anyhow!("{flag} must come before Hadoop's options"),
-        None => error,
-    });
+    let parsed =
+        flags::parse(&words, &host::LocalFiles).map_err(|error| match words.iter().find(is_own) {
+            Some(flag) => anyhow::anyhow!("{flag} must come before Hadoop's options"),
+            None => error,
+        });
     Ok(if words == ["-h"] { None } else { parsed? }.map(|parsed| (own, parsed)))
 }
 

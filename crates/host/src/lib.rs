@@ -10,6 +10,7 @@ pub mod archive;
 pub mod cleanup;
 pub mod codec;
 pub mod elf;
+mod flag_files;
 mod folder;
 pub mod glob;
 pub mod guardian;
@@ -22,6 +23,7 @@ pub mod programs;
 mod remote_folder;
 pub mod tools;
 
+pub use flag_files::LocalFiles;
 pub use folder::{PendingOutput, TempFolder, create_private, sync_folder};
 pub use listing::{SHRUNK, ensure_whole, list_files};
 pub use outlet::Outlet;

@@ -1,9 +1,10 @@
 //! Hadoop's configuration properties, and the names that more than one crate uses.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use protocol::text::excerpt;
 
 use crate::old_names::current_name;
@@ -50,13 +51,13 @@ impl Properties {
         self.0.get(current_name(name)).map(String::as_str).filter(|value| !value.is_empty())
     }
 
+    /// The value of a property that holds a whole number.
     pub fn parsed<T: FromStr>(&self, name: &str) -> Result<Option<T>> {
-        let parse = |value: &str| {
-            value.trim().parse().ok().with_context(|| {
-                format!("the property {name} must be a whole number from 0, not {}", excerpt(value))
-            })
+        let Some(value) = self.get(name) else { return Ok(None) };
+        let Ok(number) = value.trim().parse() else {
+            bail!("the property {name} must be a whole number from 0, not {}", excerpt(value));
         };
-        self.get(name).map(parse).transpose()
+        Ok(Some(number))
     }
 
     /// As in Hadoop, anything but `true` and `false` means that the property is not set.
@@ -68,63 +69,98 @@ impl Properties {
         self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
-    /// The properties that are set, with each `${name}` filled in.
-    pub fn expanded(&self) -> Result<Properties> {
-        let set = self.iter().filter(|(_, value)| !value.is_empty());
-        let expand = |(name, value): (&str, &str)| Ok((name.to_owned(), self.expand(name, value)?));
-        set.map(expand).collect::<Result<_>>().map(Properties)
-    }
-
-    /// As in Hadoop, this stops at the first name that has no value.
-    fn expand(&self, name: &str, value: &str) -> Result<String> {
-        let mut value = value.to_owned();
-        for _ in 0..=MAX_SUBSTITUTIONS {
-            let found = value.match_indices("${").find_map(|(start, _)| {
-                let rest = &value[start + 2..];
-                let len = rest
-                    .find(['}', '$', ' '])
-                    .filter(|&len| len > 0 && rest[len..].starts_with('}'))?;
-                Some((start..start + len + 3, &rest[..len]))
-            });
-            let replacement = found.and_then(|(range, inner)| Some((range, self.variable(inner)?)));
-            match replacement {
-                Some((range, text)) if !text.contains(&value[range.clone()]) => {
-                    value.replace_range(range, &text)
-                }
-                _ => return Ok(value),
+    /// The properties that are set, with each `${name}` filled in as Hadoop's `Configuration`
+    /// does. `environment` looks up a variable of the environment, for `${env.NAME}`.
+    pub fn expanded(&self, environment: impl Fn(&str) -> Option<String>) -> Result<Properties> {
+        let mut expanded = BTreeMap::new();
+        for (name, value) in self.iter() {
+            if !value.is_empty() {
+                expanded.insert(name.to_owned(), self.expand(name, value, &environment)?);
             }
         }
+        Ok(Properties(expanded))
+    }
+
+    /// As in Hadoop, this stops at the first name that has no value or that refers to itself.
+    fn expand(&self, name: &str, value: &str, environment: Environment) -> Result<String> {
+        let mut value = value.to_owned();
+        for _ in 0..=MAX_SUBSTITUTIONS {
+            let Some(Reference { name, range }) = Reference::first_in(&value) else {
+                return Ok(value);
+            };
+            let Some(replacement) = self.look_up(name, environment) else { return Ok(value) };
+            if replacement.contains(&value[range.clone()]) {
+                return Ok(value);
+            }
+            value.replace_range(range, &replacement);
+        }
         bail!(
-            "the property {name} takes more than {MAX_SUBSTITUTIONS} substitutions; do some refer to each other?"
+            "the property {name} takes more than {MAX_SUBSTITUTIONS} substitutions; \
+             do some refer to each other?"
         )
     }
 
-    fn variable(&self, name: &str) -> Option<String> {
-        let from_environment = |name| std::env::var(name).ok();
-        match name.strip_prefix("env.") {
-            Some(variable) => match variable.split_once('-') {
-                None => from_environment(variable),
-                Some((variable, default)) => from_environment(variable.trim_end_matches(':'))
-                    .filter(|value| !value.is_empty() || !variable.ends_with(':'))
-                    .or(Some(default.to_owned())),
-            },
-            None if name == "user.name" => from_environment("USER"),
-            None if name == "user.home" => from_environment("HOME"),
-            None => self.0.get(current_name(name)).cloned(),
+    fn look_up(&self, name: &str, environment: Environment) -> Option<String> {
+        if let Some(expression) = name.strip_prefix("env.") {
+            return from_environment(expression, environment);
+        }
+        // The first two are system properties of the JVM, which Hadoop also consults.
+        match name {
+            "user.name" => environment("USER"),
+            "user.home" => environment("HOME"),
+            _ => self.0.get(current_name(name)).cloned(),
         }
     }
 
-    /// Hadoop has no one property for this. The first is a floor, and the others push the size
-    /// down to it: on a cluster, and on a local file system.
+    /// Hadoop has no one property for the size of a split. This sets a floor, and then pushes the
+    /// size down to that floor.
     pub fn set_split_size(&mut self, bytes: u64) {
         self.set(MIN_SPLIT_SIZE, bytes);
+        // A cluster aims at the input's size divided by this number.
         self.set(MAPPERS, 1_000_000);
+        // Local mode ignores that number, and goes by the size of a block.
         self.set(LOCAL_BLOCK_SIZE, bytes.min(1 << 30));
     }
 
     /// Sets each of `other`'s properties.
     pub fn extend(&mut self, other: &Properties) {
         self.0.extend(other.0.clone());
+    }
+}
+
+/// Looks up a variable of the environment.
+type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// A `${name}` in the value of a property.
+struct Reference<'a> {
+    name: &'a str,
+    /// Where it stands in the value, with its `${` and `}`.
+    range: Range<usize>,
+}
+
+impl Reference<'_> {
+    /// A name is not empty, and holds no `$` and no space.
+    fn first_in(value: &str) -> Option<Reference<'_>> {
+        for (start, opening) in value.match_indices("${") {
+            let name_start = start + opening.len();
+            let name_end = name_start + value[name_start..].find(['}', '$', ' '])?;
+            if name_end > name_start && value[name_end..].starts_with('}') {
+                let name = &value[name_start..name_end];
+                return Some(Reference { name, range: start..name_end + 1 });
+            }
+        }
+        None
+    }
+}
+
+/// Evaluates `NAME`, `NAME-DEFAULT` or `NAME:-DEFAULT`. As in a shell, the last form also takes
+/// the default for a variable that is empty.
+fn from_environment(expression: &str, environment: Environment) -> Option<String> {
+    let Some((name, default)) = expression.split_once('-') else { return environment(expression) };
+    let replaces_empty = name.ends_with(':');
+    match environment(name.trim_end_matches(':')) {
+        Some(value) if !(value.is_empty() && replaces_empty) => Some(value),
+        _ => Some(default.to_owned()),
     }
 }
 
@@ -136,14 +172,24 @@ mod tests {
     fn values_expand_until_a_name_is_unknown() {
         let mut properties = Properties::default();
         properties.set("mapred.job.name", "mill");
-        properties.set(
-            "a",
-            "${ x} ${mapred.job.name} ${env.TABMILL_UNSET:-none} ${a} ${mapred.job.name}",
-        );
-        let expanded = properties.expanded().unwrap();
+        properties.set("a", "${ x} ${mapred.job.name} ${env.UNSET:-none} ${a} ${mapred.job.name}");
+        let expanded = properties.expanded(|_| None).unwrap();
         assert_eq!(expanded.get("a"), Some("${ x} mill none ${a} ${mapred.job.name}"));
         properties.set("b", "${c}");
         properties.set("c", "${b}");
-        assert!(properties.expanded().is_err());
+        assert!(properties.expanded(|_| None).is_err());
+    }
+
+    #[test]
+    fn the_caller_supplies_the_environment() {
+        let mut properties = Properties::default();
+        properties.set("a", "${user.name} ${env.EMPTY-kept}|${env.EMPTY:-default} ${env.UNSET}");
+        let environment = |name: &str| match name {
+            "USER" => Some("miller".to_owned()),
+            "EMPTY" => Some(String::new()),
+            _ => None,
+        };
+        let expanded = properties.expanded(environment).unwrap();
+        assert_eq!(expanded.get("a"), Some("miller |default ${env.UNSET}"));
     }
 }

@@ -51,7 +51,9 @@ prop_compose! {
 proptest! {
     #[test]
     fn a_printed_job_parses_back_to_itself(job in job()) {
-        prop_assert_eq!(flags::parse(&flags::print(&job).concat()).unwrap().unwrap().job, job);
+        let words = flags::print(&job).concat();
+        let parsed = flags::parse(&words, &flags::NoFiles).unwrap().unwrap();
+        prop_assert_eq!(parsed.job, job);
     }
 }
 

@@ -76,7 +76,7 @@ pub struct Hints {
 
 impl<'a> Plan<'a> {
     pub fn new(job: &'a Job, trial: Option<Trial>) -> Result<Plan<'a>> {
-        let properties = job.properties.expanded()?;
+        let properties = job.properties.expanded(|name| std::env::var(name).ok())?;
         streaming::refuse_unsupported(job, &properties)?;
         let (reducers, most) = (properties.parsed(REDUCERS)?.unwrap_or(1), shuffle::MAX_PARTITIONS);
         ensure!(reducers <= most, "{reducers} reducers are more than the limit of {most}");

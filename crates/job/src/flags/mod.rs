@@ -1,9 +1,13 @@
 //! A job as the flags of `hadoop jar hadoop-streaming.jar`.
+//!
+//! [`parse`] reads a command line as Hadoop does, oddities included. [`print`] is its inverse.
 
+mod files;
 mod options;
 mod parse;
 mod print;
 mod xml;
 
+pub use files::{Files, NoFiles};
 pub use parse::{Parsed, parse};
 pub use print::print;

@@ -1,65 +1,66 @@
-//! From options to a job.
+//! Builds a job from the options of a command line, with Hadoop's rules for which one wins.
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use percent_encoding::percent_decode_str;
 use protocol::text::excerpt;
 
+use super::files::Files;
 use super::options::Options;
-use super::xml;
+use super::xml::Configuration;
+use crate::command::Command;
+use crate::job::{Job, Shipped};
 use crate::properties::{
-    DEFAULT_FILE_SYSTEM, MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS,
+    DEFAULT_FILE_SYSTEM, MAP_INPUT, MAP_OUTPUT, Properties, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS,
 };
-use crate::{Command, Job, Properties, Shipped, traps};
+use crate::traps;
+
+/// The value of `-reducer` that asks for a map-only job.
+const NO_REDUCER: &str = "NONE";
 
 #[derive(Debug)]
 pub struct Parsed {
     pub job: Job,
-    /// About what the flags said, but the job no longer shows.
+    /// Warnings about flags that left no trace in the job.
     pub warnings: Vec<String>,
 }
 
-/// `None` if the flags ask for help.
-pub fn parse(words: &[String]) -> Result<Option<Parsed>> {
+/// Returns `None` if the flags ask for help.
+pub fn parse(words: &[String], files: &dyn Files) -> Result<Option<Parsed>> {
     let options = Options::parse(words)?;
-    if options.first("help").or(options.first("info")).is_some() {
+    if options.has("help") || options.has("info") {
         return Ok(None);
     }
     if let Some(reader) = options.first("inputreader") {
         bail!("-inputreader {} needs a Java class, which only Hadoop can run", excerpt(reader));
     }
-    let mut parser = Parser { options, warnings: Vec::new() };
+    let mut parser = Parser { options, files, warnings: Vec::new() };
     let job = parser.job()?;
-    for name in ["libjars", "mapdebug", "reducedebug"] {
-        parser
-            .warnings
-            .extend(parser.options.first(name).map(|_| format!("-{name} has no effect here")));
-    }
-    for name in parser.options.overruled() {
-        parser.warnings.push(format!("-{name} is given more than once, and the first counts"));
-    }
+    parser.warn_of_ignored_options();
     Ok(Some(Parsed { job, warnings: parser.warnings }))
 }
 
 struct Parser<'a> {
     options: Options<'a>,
+    files: &'a dyn Files,
     warnings: Vec<String>,
 }
 
 impl<'a> Parser<'a> {
     fn job(&mut self) -> Result<Job> {
         let properties = self.properties()?;
-        let class = |name| self.options.first(name).map(str::to_owned);
-        self.options.first("input").context("-input is missing")?;
+        ensure!(self.options.has("input"), "-input is missing");
+        let output = self.options.first("output").context("-output is missing")?;
+        let partitioner =
+            self.options.first("partitioner").or(properties.get("mapred.partitioner.class"));
         let mut job = Job {
             inputs: self.options.all("input").map(str::to_owned).collect(),
-            output: self.options.first("output").context("-output is missing")?.to_owned(),
-            input_format: class("inputformat"),
-            output_format: class("outputformat"),
-            partitioner: class("partitioner")
-                .or(properties.get("mapred.partitioner.class").map(str::to_owned)),
-            lazy_output: self.options.first("lazyOutput").is_some(),
+            output: output.to_owned(),
+            input_format: self.options.first("inputformat").map(str::to_owned),
+            output_format: self.options.first("outputformat").map(str::to_owned),
+            partitioner: partitioner.map(str::to_owned),
+            lazy_output: self.options.has("lazyOutput"),
             mapper: self.command("mapper", &properties)?,
             combiner: self.command("combiner", &properties)?,
             reducer: self.command("reducer", &properties)?,
@@ -67,101 +68,141 @@ impl<'a> Parser<'a> {
             properties,
             ..Job::default()
         };
-        let listed = |generic, streaming| {
-            self.options.first(generic).into_iter().chain(self.options.all(streaming))
-        };
-        for uri in listed("files", "cacheFile").flat_map(|list| list.split(',')) {
-            job.ship(from_uri(uri)?)?;
-        }
-        for path in self.options.all("file") {
-            job.ship(Shipped { source: path.to_owned(), link: base_name(path) })?;
-        }
-        for uri in listed("archives", "cacheArchive").flat_map(|list| list.split(',')) {
-            job.ship_archive(from_uri(uri)?)?;
-        }
+        self.ship_files(&mut job)?;
         Ok(job)
     }
 
-    /// From the weakest source to the strongest.
+    /// Reads the sources of properties from the weakest to the strongest.
     fn properties(&mut self) -> Result<Properties> {
-        let mut properties = Properties::default();
-        let mut finals = Vec::new();
-        for path in self.options.all("conf").chain(self.options.first("additionalconfspec")) {
-            xml::read(path, &mut properties, &mut finals)
-                .with_context(|| format!("cannot read the configuration {path}"))?;
-        }
+        let mut properties = self.configured_properties()?;
         if let Some(name) = self.options.first("dfs").or(self.options.first("fs")) {
             properties.set(DEFAULT_FILE_SYSTEM, name);
         }
         for setting in self.options.all("D").chain(self.options.all("jobconf")) {
-            match setting.split_once('=') {
-                Some((name, value)) => properties.set(name.trim(), value),
-                None => self
-                    .warnings
-                    .push(format!("the property {} has no `=`, and is ignored", excerpt(setting))),
+            if let Some((name, value)) = setting.split_once('=') {
+                properties.set(name.trim(), value);
+            } else {
+                let setting = excerpt(setting);
+                self.warnings.push(format!("the property {setting} has no `=`, and is ignored"));
             }
         }
         if let Some(mode) = self.options.first("io") {
-            [MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT]
-                .iter()
-                .for_each(|stage| properties.set(stage, mode));
+            for stream in [MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT] {
+                properties.set(stream, mode);
+            }
         }
-        if let Some(count) = self.options.first("numReduceTasks") {
-            let count: u32 = count.parse().ok().with_context(|| {
-                format!("-numReduceTasks takes a whole number, not {}", excerpt(count))
-            })?;
+        if let Some(text) = self.options.first("numReduceTasks") {
+            let Ok(count) = text.parse::<u32>() else {
+                bail!("-numReduceTasks takes a whole number, not {}", excerpt(text));
+            };
             properties.set(REDUCERS, count);
         }
-        if self.options.first("reducer") == Some("NONE") {
+        if self.options.first("reducer") == Some(NO_REDUCER) {
             properties.set(REDUCERS, 0);
         }
         Ok(properties)
     }
 
+    fn configured_properties(&self) -> Result<Properties> {
+        let mut configuration = Configuration::default();
+        for path in self.options.all("conf").chain(self.options.first("additionalconfspec")) {
+            self.files
+                .read_configuration(path)
+                .and_then(|xml| configuration.add(&xml))
+                .with_context(|| format!("cannot read the configuration {path}"))?;
+        }
+        Ok(configuration.properties)
+    }
+
+    /// `role` is `mapper`, `combiner` or `reducer`.
     fn command(&mut self, role: &'a str, properties: &Properties) -> Result<Option<Command>> {
-        let text = self.options.first(role).or(properties.get(&format!("mapred.{role}.class")));
-        let Some(text) = text.filter(|&text| (role, text) != ("reducer", "NONE")) else {
+        let class = properties.get(&format!("mapred.{role}.class"));
+        let Some(text) = self.options.first(role).or(class) else { return Ok(None) };
+        if role == "reducer" && text == NO_REDUCER {
             return Ok(None);
-        };
-        self.warnings.extend(traps::in_command(text));
-        // A program that is the path of a `-file` stands for its link in the task's folder.
-        let program = text.split(' ').next().unwrap_or(text);
-        let real = |path: &str| Path::new(path).canonicalize().ok();
-        let is_shipped = self
-            .options
-            .all("file")
-            .any(|file| real(file).is_some() && real(file) == real(program));
-        let text =
-            if is_shipped { base_name(program) + &text[program.len()..] } else { text.to_owned() };
-        Command::from_hadoop(&text).map(Some).with_context(|| format!("-{role} is empty"))
+        }
+        if let Some(warning) = traps::in_command(text) {
+            self.warnings.push(warning);
+        }
+        let command = Command::from_hadoop(&self.with_linked_program(text))
+            .with_context(|| format!("-{role} is empty"))?;
+        Ok(Some(command))
+    }
+
+    /// If a command's program is a file that `-file` ships, Hadoop runs it by its base name, which
+    /// is that of its link in the task's folder.
+    fn with_linked_program(&self, command: &str) -> String {
+        let (program, arguments) = command.split_at(command.find(' ').unwrap_or(command.len()));
+        if self.options.all("file").any(|file| self.files.are_same(file, program)) {
+            base_name(program) + arguments
+        } else {
+            command.to_owned()
+        }
     }
 
     /// Hadoop joins all `-cmdenv` with spaces, and cuts them apart again at every space.
     fn env(&mut self) -> Vec<(String, String)> {
+        let mut env = Vec::new();
         for setting in self.options.all("cmdenv") {
             if setting.contains(' ') || !setting.contains('=') {
                 self.warnings.push(format!(
-                    "-cmdenv {} is cut at each space, and a piece with no `=` is dropped; a -D property keeps its spaces and reaches the environment too",
+                    "-cmdenv {} is cut at each space, and a piece with no `=` is dropped; \
+                     a -D property keeps its spaces and reaches the environment too",
                     excerpt(setting)
                 ));
             }
+            for piece in setting.split(' ') {
+                if let Some((name, value)) = piece.split_once('=')
+                    && !name.is_empty()
+                {
+                    env.push((name.to_owned(), value.to_owned()));
+                }
+            }
         }
-        let pieces = self.options.all("cmdenv").flat_map(|setting| setting.split(' '));
-        let pairs =
-            pieces.filter_map(|piece| piece.split_once('=')).filter(|(name, _)| !name.is_empty());
-        pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+        env
+    }
+
+    fn ship_files(&self, job: &mut Job) -> Result<()> {
+        for uri in self.listed_uris("files", "cacheFile") {
+            job.ship(shipped_from_uri(uri)?)?;
+        }
+        for path in self.options.all("file") {
+            job.ship(Shipped { source: path.to_owned(), link: base_name(path) })?;
+        }
+        for uri in self.listed_uris("archives", "cacheArchive") {
+            job.ship_archive(shipped_from_uri(uri)?)?;
+        }
+        Ok(())
+    }
+
+    /// The items of the comma-separated lists of a generic option and of its older equivalent.
+    fn listed_uris(&self, generic: &'a str, older: &'a str) -> impl Iterator<Item = &'a str> {
+        let lists = self.options.first(generic).into_iter().chain(self.options.all(older));
+        lists.flat_map(|list| list.split(','))
+    }
+
+    fn warn_of_ignored_options(&mut self) {
+        for name in ["libjars", "mapdebug", "reducedebug"] {
+            if self.options.has(name) {
+                self.warnings.push(format!("-{name} has no effect here"));
+            }
+        }
+        for name in self.options.overruled() {
+            self.warnings.push(format!("-{name} is given more than once, and the first counts"));
+        }
     }
 }
 
-fn from_uri(uri: &str) -> Result<Shipped> {
-    let decode = |text| {
-        percent_decode_str(text)
-            .decode_utf8()
-            .with_context(|| format!("{uri} is not UTF-8 once decoded"))
+/// Reads `SOURCE` or `SOURCE#LINK`, in which both parts are percent-encoded.
+fn shipped_from_uri(uri: &str) -> Result<Shipped> {
+    let decode = |text| -> Result<String> {
+        let decoded = percent_decode_str(text).decode_utf8();
+        Ok(decoded.with_context(|| format!("{uri} is not UTF-8 once decoded"))?.into_owned())
     };
     let (source, link) = uri.split_once('#').unwrap_or((uri, ""));
-    let (source, link) = (decode(source)?.into_owned(), decode(link)?.into_owned());
-    Ok(Shipped { link: if link.is_empty() { base_name(&source) } else { link }, source })
+    let source = decode(source)?;
+    let link = if link.is_empty() { base_name(&source) } else { decode(link)? };
+    Ok(Shipped { source, link })
 }
 
 fn base_name(path: &str) -> String {

@@ -1,23 +1,27 @@
-//! From a job to its flags.
+//! Writes a job as the flags that make Hadoop run it.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::{Command, Job, Shipped};
+use crate::command::Command;
+use crate::job::{Job, Shipped};
 
-const NOT_IN_URI: &AsciiSet =
+/// The characters that are percent-encoded in the URI of a shipped file.
+const ENCODED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'@').remove(b'.').remove(b'-').remove(b'_');
 
-/// The words that follow `hadoop jar hadoop-streaming.jar`, each option with its value.
+/// The words that follow `hadoop jar hadoop-streaming.jar`, grouped by option.
 pub fn print(job: &Job) -> Vec<Vec<String>> {
     let mut options = Vec::new();
     let mut add = |name: &str, value: Option<String>| {
-        options.extend(value.map(|value| vec![name.to_owned(), value]))
+        if let Some(value) = value {
+            options.push(vec![name.to_owned(), value]);
+        }
     };
     for (name, value) in job.properties.iter() {
         add("-D", Some(format!("{name}={value}")));
     }
-    add("-files", uris(&job.files));
-    add("-archives", uris(&job.archives));
+    add("-files", uri_list(&job.files));
+    add("-archives", uri_list(&job.archives));
     for input in &job.inputs {
         add("-input", Some(input.clone()));
     }
@@ -31,15 +35,25 @@ pub fn print(job: &Job) -> Vec<Vec<String>> {
     for (name, value) in &job.env {
         add("-cmdenv", Some(format!("{name}={value}")));
     }
-    options.extend(job.lazy_output.then(|| vec!["-lazyOutput".to_owned()]));
+    if job.lazy_output {
+        options.push(vec!["-lazyOutput".to_owned()]);
+    }
     options
 }
 
-fn uris(items: &[Shipped]) -> Option<String> {
-    let uri = |Shipped { source, link }: &Shipped| {
-        let is_renamed = source.rsplit('/').next() != Some(link);
-        let [source, link] = [source, link].map(|text| utf8_percent_encode(text, NOT_IN_URI));
-        if is_renamed { format!("{source}#{link}") } else { source.to_string() }
-    };
-    (!items.is_empty()).then(|| items.iter().map(uri).collect::<Vec<_>>().join(","))
+fn uri_list(files: &[Shipped]) -> Option<String> {
+    if files.is_empty() {
+        return None;
+    }
+    let uris: Vec<_> = files.iter().map(uri).collect();
+    Some(uris.join(","))
+}
+
+/// `SOURCE#LINK`, or just `SOURCE` if the link has the file's own name.
+fn uri(file: &Shipped) -> String {
+    let source = utf8_percent_encode(&file.source, ENCODED);
+    if file.source.rsplit('/').next() == Some(&file.link) {
+        return source.to_string();
+    }
+    format!("{source}#{}", utf8_percent_encode(&file.link, ENCODED))
 }
