@@ -7,7 +7,9 @@ use tabmill_protocol::{Groups, report};
 
 fn main() -> ExitCode {
     tabmill_protocol::run(|input, output| -> io::Result<()> {
-        let (mut groups, mut longest, mut keys) = (Groups::new(input), Vec::new(), 0);
+        let mut groups = Groups::new(input);
+        let mut longest = Vec::new();
+        let mut keys = 0;
         while let Some(mut group) = groups.next_group()? {
             longest.clear();
             while let Some(value) = group.next_value()? {

@@ -1,4 +1,7 @@
 //! An allocator for processes whose memory is a few large buffers.
+//!
+//! A large block is an anonymous mapping of its own, marked for transparent huge pages. Smaller
+//! blocks come from the system's allocator.
 
 #![allow(unsafe_code)]
 
@@ -25,26 +28,25 @@ mod linux {
 
     use rustix::mm::{self, Advice, MapFlags, MremapFlags, ProtFlags};
 
+    /// A block of at least this size gets a mapping of its own.
     const LARGE_BYTES: usize = 1 << 20;
+    /// A mapping is aligned to a page, and so cannot promise a stricter alignment than this.
     const SMALLEST_PAGE: usize = 4096;
 
     fn is_large(layout: Layout) -> bool {
         layout.size() >= LARGE_BYTES && layout.align() <= SMALLEST_PAGE
     }
 
+    /// A new mapping, which the kernel fills with zeros, or null if there is no memory for it.
     fn map_zeroed(size: usize) -> *mut u8 {
         let access = ProtFlags::READ | ProtFlags::WRITE;
-        // SAFETY: a new anonymous mapping overlaps nothing, and the advice changes no contents.
-        unsafe {
-            mm::mmap_anonymous(null_mut(), size, access, MapFlags::PRIVATE).map_or(
-                null_mut(),
-                |block| {
-                    // A kernel without huge pages refuses, which is harmless.
-                    let _ = mm::madvise(block, size, Advice::LinuxHugepage);
-                    block.cast()
-                },
-            )
-        }
+        // SAFETY: a new anonymous mapping overlaps nothing.
+        let mapped = unsafe { mm::mmap_anonymous(null_mut(), size, access, MapFlags::PRIVATE) };
+        let Ok(block) = mapped else { return null_mut() };
+        // A kernel without huge pages refuses the advice, which is harmless.
+        // SAFETY: the advice covers only the new mapping, and changes none of its contents.
+        let _ = unsafe { mm::madvise(block, size, Advice::LinuxHugepage) };
+        block.cast()
     }
 
     // SAFETY: its layout alone decides whether a block is a mapping or the system allocator's, and
@@ -82,21 +84,21 @@ mod linux {
             // copy stays within both blocks.
             unsafe {
                 let new = Layout::from_size_align_unchecked(size, old.align());
-                match (is_large(old), is_large(new)) {
-                    (false, false) => System.realloc(block, old, size),
-                    (true, true) => {
-                        mm::mremap(block.cast(), old.size(), size, MremapFlags::MAYMOVE)
-                            .map_or(null_mut(), |moved| moved.cast())
-                    }
-                    _ => {
-                        let moved = self.alloc(new);
-                        if !moved.is_null() {
-                            moved.copy_from_nonoverlapping(block, size.min(old.size()));
-                            self.dealloc(block, old);
-                        }
-                        moved
-                    }
+                if !is_large(old) && !is_large(new) {
+                    return System.realloc(block, old, size);
                 }
+                if is_large(old) && is_large(new) {
+                    // The kernel moves the pages, so no byte is copied.
+                    let moved = mm::mremap(block.cast(), old.size(), size, MremapFlags::MAYMOVE);
+                    return moved.map_or(null_mut(), |moved| moved.cast());
+                }
+                // The block changes hands between the system's allocator and a mapping.
+                let moved = self.alloc(new);
+                if !moved.is_null() {
+                    moved.copy_from_nonoverlapping(block, size.min(old.size()));
+                    self.dealloc(block, old);
+                }
+                moved
             }
         }
     }

@@ -1,10 +1,12 @@
-//! Sorted lines, seen as keys with their values.
+//! A reducer's view of its input: sorted lines, seen as keys with their values.
+//!
+//! Streaming hands a reducer plain lines, and leaves it to notice where one key ends and the next
+//! begins. Only the current key is copied. Its values stream past, so a group may be of any size.
 
-use std::cmp::Ordering;
 use std::io::{self, Read};
 
-use crate::LineReader;
-use crate::lines::find_near;
+use crate::lines::LineReader;
+use crate::search::find_near;
 use crate::text::excerpt;
 
 /// Cuts a line at its first tab. Without a tab, the whole line is the key.
@@ -22,35 +24,66 @@ pub fn split_key(line: &[u8]) -> (&[u8], &[u8]) {
 /// the tab. Either order is accepted.
 pub struct Groups<'a, R> {
     lines: &'a mut LineReader<R>,
+    /// The current group's key. It is a copy, because the reader reuses its buffer.
     key: Vec<u8>,
     position: Position,
-    in_key_order: bool,
-    in_line_order: bool,
+    /// The orders that all keys so far have kept.
+    orders: Orders,
 }
 
+/// Which line the reader stands on.
 #[derive(Clone, Copy, PartialEq)]
 enum Position {
+    /// No line has been read.
     Start,
-    /// On the first line of a group, whose value is yet to be lent out.
+    /// On the first line of the current group, whose value is yet to be lent out.
     FirstValue,
+    /// On a line of the current group whose value has been lent out.
     Inside,
     /// On the first line of the following group.
     NextGroup,
+    /// Past the last line.
     End,
+}
+
+/// The two orders in which keys may ascend.
+struct Orders {
+    /// Hadoop's order, which compares the keys alone.
+    by_key: bool,
+    /// The order of `sort`, which compares each key with the tab that follows it.
+    by_line: bool,
+}
+
+impl Orders {
+    /// Rules out each order in which `next` does not follow `previous`. Says whether one is left.
+    #[inline]
+    fn admit(&mut self, previous: &[u8], next: &[u8]) -> bool {
+        let shared = previous.iter().zip(next).take_while(|(a, b)| a == b).count();
+        // These are the first bytes that differ. A key that ends here has `None`, which is least.
+        let previous_byte = previous.get(shared);
+        let next_byte = next.get(shared);
+        self.by_key &= previous_byte < next_byte;
+        self.by_line &= previous_byte.unwrap_or(&b'\t') < next_byte.unwrap_or(&b'\t');
+        self.by_key || self.by_line
+    }
 }
 
 impl<'a, R: Read> Groups<'a, R> {
     /// Groups the lines that `lines` has not yet lent out.
     pub fn new(lines: &'a mut LineReader<R>) -> Self {
-        let (key, position) = (Vec::new(), Position::Start);
-        Groups { lines, key, position, in_key_order: true, in_line_order: true }
+        Groups {
+            lines,
+            key: Vec::new(),
+            position: Position::Start,
+            orders: Orders { by_key: true, by_line: true },
+        }
     }
 
     /// The next key. Values of the last one that were not taken are skipped.
     #[inline]
     pub fn next_group(&mut self) -> io::Result<Option<Group<'_, 'a, R>>> {
-        let first = self.position == Position::Start;
-        if first && !self.lines.advance()? {
+        let is_first = self.position == Position::Start;
+        if is_first && !self.lines.advance()? {
             self.position = Position::End;
         }
         while self.advance_in_group()? {}
@@ -58,31 +91,35 @@ impl<'a, R: Read> Groups<'a, R> {
             return Ok(None);
         }
         let (key, _) = split_key(self.lines.line());
-        if !first {
-            let (by_key, by_line) = both_orders(&self.key, key);
-            self.in_key_order &= by_key.is_lt();
-            self.in_line_order &= by_line.is_lt();
-            if !self.in_key_order && !self.in_line_order {
-                return Err(self.out_of_order(key));
-            }
+        if !is_first && !self.orders.admit(&self.key, key) {
+            return Err(self.out_of_order(key));
         }
         key.clone_into(&mut self.key);
         self.position = Position::FirstValue;
-        Ok(Some(Group(self)))
+        Ok(Some(Group { groups: self }))
     }
 
+    /// Moves to the current group's next value, and says whether there is one.
     #[inline]
     fn advance_in_group(&mut self) -> io::Result<bool> {
-        self.position = match self.position {
-            Position::FirstValue => Position::Inside,
-            Position::Inside if !self.lines.advance()? => Position::End,
-            Position::Inside => match self.lines.line().strip_prefix(&self.key[..]) {
-                Some([] | [b'\t', ..]) => Position::Inside,
-                _ => Position::NextGroup,
-            },
-            unchanged => unchanged,
-        };
+        match self.position {
+            Position::FirstValue => self.position = Position::Inside,
+            Position::Inside => {
+                if !self.lines.advance()? {
+                    self.position = Position::End;
+                } else if !self.line_has_current_key() {
+                    self.position = Position::NextGroup;
+                }
+            }
+            Position::Start | Position::NextGroup | Position::End => {}
+        }
         Ok(self.position == Position::Inside)
+    }
+
+    /// Comparing the line's start with the key spares a search for its tab.
+    #[inline]
+    fn line_has_current_key(&self) -> bool {
+        matches!(self.lines.line().strip_prefix(&self.key[..]), Some([] | [b'\t', ..]))
     }
 
     #[cold]
@@ -98,39 +135,34 @@ impl<'a, R: Read> Groups<'a, R> {
     }
 }
 
-/// How two keys compare alone, and with a tab after each.
-#[inline]
-fn both_orders(left: &[u8], right: &[u8]) -> (Ordering, Ordering) {
-    let shared = left.iter().zip(right).take_while(|(a, b)| a == b).count();
-    let (a, b) = (left.get(shared), right.get(shared));
-    (a.cmp(&b), a.unwrap_or(&b'\t').cmp(b.unwrap_or(&b'\t')))
-}
-
 /// One key. Its values stream past and are never collected.
-pub struct Group<'g, 'a, R>(&'g mut Groups<'a, R>);
+pub struct Group<'g, 'a, R> {
+    groups: &'g mut Groups<'a, R>,
+}
 
 impl<R: Read> Group<'_, '_, R> {
     /// The text before the first tab.
     #[inline]
     pub fn key(&self) -> &[u8] {
-        &self.0.key
+        &self.groups.key
     }
 
     /// The text after the first tab of the group's next line.
     #[inline]
     pub fn next_value(&mut self) -> io::Result<Option<&[u8]>> {
-        Ok(self.0.advance_in_group()?.then(|| self.value()))
+        if self.groups.advance_in_group()? { Ok(Some(self.value())) } else { Ok(None) }
     }
 
     /// The value that was lent out last. It lasts until the next call of [`Self::next_value`].
     #[inline]
     pub fn value(&self) -> &[u8] {
-        self.0.lines.line().get(self.0.key.len() + 1..).unwrap_or_default()
+        let after_tab = self.groups.key.len() + 1;
+        self.groups.lines.line().get(after_tab..).unwrap_or_default()
     }
 
     /// The number of that value's line, from 1.
     pub fn line_number(&self) -> u64 {
-        self.0.lines.line_number()
+        self.groups.lines.line_number()
     }
 }
 
@@ -141,7 +173,8 @@ mod tests {
     /// Each key with up to `limit` of its values.
     fn grouped(text: &str, limit: usize) -> io::Result<Vec<String>> {
         let mut lines = LineReader::with_capacity(3, text.as_bytes());
-        let (mut groups, mut found) = (Groups::new(&mut lines), Vec::new());
+        let mut groups = Groups::new(&mut lines);
+        let mut found = Vec::new();
         while let Some(mut group) = groups.next_group()? {
             let mut row = group.key().to_vec();
             for _ in 0..limit {

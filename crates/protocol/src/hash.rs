@@ -1,4 +1,7 @@
 //! The hashes with which Hadoop picks a key's reducer.
+//!
+//! They are Java's polynomial hash with the multiplier 31. A better hash is not an option, because
+//! a key must reach the same part file here as on a cluster.
 
 /// The reducer that Hadoop's default partitioner gives `key`.
 #[inline]
@@ -10,13 +13,18 @@ pub fn default_partition(key: &[u8], reducers: u32) -> u32 {
 /// 1, and `KeyFieldBasedPartitioner` at 0.
 #[inline]
 pub fn fold(hash: i32, bytes: &[u8]) -> i32 {
-    bytes.iter().fold(hash, |hash, &byte| hash.wrapping_mul(31).wrapping_add(i32::from(byte as i8)))
+    bytes.iter().fold(hash, |hash, &byte| {
+        let signed = i32::from(byte as i8);
+        hash.wrapping_mul(31).wrapping_add(signed)
+    })
 }
 
 /// The reducer for a hash. `reducers` must not be 0.
 #[inline]
 pub fn partition(hash: i32, reducers: u32) -> u32 {
+    // Hadoop clears the sign bit rather than taking the absolute value.
     let hash = (hash & i32::MAX) as u32;
+    // Where it can be used, a mask gives the same remainder without a slow division.
     if reducers.is_power_of_two() { hash & (reducers - 1) } else { hash % reducers }
 }
 

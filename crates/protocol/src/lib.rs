@@ -21,12 +21,14 @@ pub mod frames;
 mod groups;
 pub mod hash;
 mod heartbeat;
+mod line_endings;
 mod lines;
 mod output;
 #[doc(hidden)]
 pub mod prefetch;
 pub mod report;
 mod run;
+mod search;
 #[doc(hidden)]
 pub mod tally;
 pub mod task;
@@ -42,4 +44,4 @@ pub use output::Output;
 pub use run::{Input, run, run_without_input};
 
 #[doc(hidden)]
-pub use lines::{BOM, count_lines, whole_lines};
+pub use line_endings::{BOM, count_lines, whole_lines};

@@ -1,40 +1,55 @@
-//! The one line reader.
+//! The line reader, through which every task and the local engine read text.
+//!
+//! It reads large blocks into one buffer and lends out slices of it, so that a line is never
+//! copied or allocated. `BufRead::read_until` would copy each line, and knows only one ending.
+//!
+//! ```text
+//! buffer: | lent out already | ready: whole lines | partial: the start of a line | free |
+//! ```
+//!
+//! When `ready` is used up, `partial` moves to the front and the next block is read after it.
 
 use std::io::{self, Read};
 use std::ops::Range;
 
-use memchr::{memchr, memrchr2};
-
 use crate::frames::Frames;
+use crate::line_endings::{BOM, rewrite_endings, whole_lines};
+use crate::search::find_near;
 use crate::tally::Tally;
-use crate::window;
 
 /// The longest line that a [`LineReader`] holds. A longer one is an error.
 pub const MAX_LINE_BYTES: usize = 256 << 20;
 
-pub const BOM: &[u8] = b"\xEF\xBB\xBF";
-
-/// Few system calls, and still within the second-level cache.
+/// A block of this size takes few system calls to read, and still fits the second-level cache.
 const BLOCK_BYTES: usize = 128 << 10;
+
+/// A buffer that has grown beyond this many blocks shrinks again once the long line has passed.
+const MAX_IDLE_BLOCKS: usize = 4;
 
 /// Lends out lines from a reused buffer.
 ///
 /// As in Hadoop, a line ends at LF, CRLF or a lone CR, and the last one needs no ending.
 pub struct LineReader<R> {
     source: R,
-    /// Grows to hold a long line, and shrinks again after it.
+    /// Empty until the first read. It grows to hold a long line, and shrinks again after it.
     buffer: Vec<u8>,
+    /// The size of `buffer` while no line needs more. It is at least 1.
     block_bytes: usize,
-    /// The line lent out last, without its ending.
+    /// The line that was lent out last, without its ending.
     line: Range<usize>,
-    /// Whole lines that are yet to be lent out.
+    /// The complete lines or units in `buffer` that are yet to be lent out.
     ready: Range<usize>,
-    /// What was read beyond `ready`: the start of a line.
+    /// What was read beyond `ready`: the start of a line whose end has not arrived.
     partial: Range<usize>,
+    /// How many lines of the current file [`Self::advance`] has moved to.
     line_number: u64,
+    /// Whether a byte order mark is still to be dropped. Only the first block can have one.
     drop_bom: bool,
-    exhausted: bool,
+    /// Whether a read has met the end of the source, or the end of one of its framed files.
+    at_end: bool,
+    /// Counts the lines that are read, if the engine asked for that.
     pub(crate) tally: Option<Tally>,
+    /// Takes the frames off the source, if it holds several files.
     pub(crate) frames: Option<Frames>,
 }
 
@@ -55,7 +70,7 @@ impl<R: Read> LineReader<R> {
             partial: 0..0,
             line_number: 0,
             drop_bom: false,
-            exhausted: false,
+            at_end: false,
             tally: None,
             frames: None,
         }
@@ -69,7 +84,7 @@ impl<R: Read> LineReader<R> {
     /// The next line, without its ending.
     #[inline]
     pub fn next_line(&mut self) -> io::Result<Option<&[u8]>> {
-        Ok(self.advance()?.then(|| self.line()))
+        if self.advance()? { Ok(Some(self.line())) } else { Ok(None) }
     }
 
     /// Moves to the next line, and says whether there is one. Unlike [`Self::next_line`], this
@@ -100,8 +115,10 @@ impl<R: Read> LineReader<R> {
 
     /// One or more whole lines, each ending in one LF whatever it ended in before.
     pub fn next_block(&mut self) -> io::Result<Option<&[u8]>> {
-        let found = !self.ready.is_empty() || self.fill_with_lines()?;
-        Ok(found.then(|| self.take_ready()))
+        if self.ready.is_empty() && !self.fill_with_lines()? {
+            return Ok(None);
+        }
+        Ok(Some(self.take_ready()))
     }
 
     /// Unchanged bytes, for input whose units are not lines. `whole` is shown the unread bytes and
@@ -110,8 +127,10 @@ impl<R: Read> LineReader<R> {
         &mut self,
         whole: impl Fn(&[u8]) -> Option<usize>,
     ) -> io::Result<Option<&[u8]>> {
-        let found = !self.ready.is_empty() || self.fill(whole)?;
-        Ok(found.then(|| self.take_ready()))
+        if self.ready.is_empty() && !self.fill(whole)? {
+            return Ok(None);
+        }
+        Ok(Some(self.take_ready()))
     }
 
     /// Gives the source back. What was read ahead is lost.
@@ -119,7 +138,8 @@ impl<R: Read> LineReader<R> {
         self.source
     }
 
-    /// Where several files share a task, has the input end with each. It must come before any read.
+    /// Makes the input seem to end after each file, where several files share a task.
+    /// [`Self::next_file`] then goes on to the next. This must be called before the first read.
     #[doc(hidden)]
     pub fn part_files(&mut self) {
         if let Some(frames) = &mut self.frames {
@@ -127,12 +147,13 @@ impl<R: Read> LineReader<R> {
         }
     }
 
-    /// Goes on after such an end, and says whether there is another file.
+    /// Goes on after the end of a file, and says whether there is another.
     #[doc(hidden)]
     pub fn next_file(&mut self) -> bool {
         let has_next = self.frames.as_mut().is_some_and(Frames::enter_next_file);
         if has_next {
-            (self.exhausted, self.line_number) = (false, 0);
+            self.at_end = false;
+            self.line_number = 0;
         }
         has_next
     }
@@ -141,13 +162,15 @@ impl<R: Read> LineReader<R> {
         &self.buffer[std::mem::take(&mut self.ready)]
     }
 
+    /// Refills `ready` with lines that each end in one LF. Returns false at the end of the input.
     fn fill_with_lines(&mut self) -> io::Result<bool> {
         if !self.fill(whole_lines)? {
             return Ok(false);
         }
-        self.ready.end = self.ready.start + rewrite_endings(&mut self.buffer[self.ready.clone()]);
+        let rewritten_len = rewrite_endings(&mut self.buffer[self.ready.clone()]);
+        self.ready.end = self.ready.start + rewritten_len;
         if self.buffer[self.ready.end - 1] != b'\n' {
-            // Only at the end of the source, so nothing follows that this could overwrite.
+            // Only the input's last line can lack an ending, so no partial line is lost here.
             self.buffer.truncate(self.ready.end);
             self.buffer.push(b'\n');
             self.ready.end += 1;
@@ -156,42 +179,67 @@ impl<R: Read> LineReader<R> {
         Ok(true)
     }
 
+    /// Refills `ready` with the units that `whole` finds. Returns false at the end of the input.
     fn fill(&mut self, whole: impl Fn(&[u8]) -> Option<usize>) -> io::Result<bool> {
-        let mut filled = self.partial.len();
+        self.move_partial_to_front();
+        let end = self.read_until_whole(whole)?;
+        let units = &self.buffer[..end];
+        if let Some(tally) = self.tally {
+            tally.add(units);
+        }
+        let start = if self.drop_bom && units.starts_with(BOM) { BOM.len() } else { 0 };
+        self.drop_bom = false;
+        self.ready = start..end;
+        self.partial.start = end;
+        Ok(!self.ready.is_empty())
+    }
+
+    /// Discards all that was lent out, and gives back the memory that a long line took.
+    fn move_partial_to_front(&mut self) {
         self.buffer.copy_within(self.partial.clone(), 0);
-        (self.line, self.partial) = (0..0, 0..0);
-        if filled < self.block_bytes && self.buffer.len() > 4 * self.block_bytes {
+        self.partial = 0..self.partial.len();
+        self.line = 0..0;
+        let is_oversized = self.buffer.len() > MAX_IDLE_BLOCKS * self.block_bytes;
+        if is_oversized && self.partial.end < self.block_bytes {
             self.buffer.truncate(self.block_bytes);
             self.buffer.shrink_to_fit();
         }
-        let end = loop {
-            if self.exhausted {
-                break filled;
+    }
+
+    /// Extends `partial` until it starts with complete units, and returns their length. At the end
+    /// of the input, all that is left counts as complete.
+    fn read_until_whole(&mut self, whole: impl Fn(&[u8]) -> Option<usize>) -> io::Result<usize> {
+        while !self.at_end {
+            self.read_more()?;
+            let filled = self.partial.end;
+            // Searching a long line after every read would take quadratic time.
+            let is_worth_a_search = filled <= self.block_bytes || filled == self.buffer.len();
+            if is_worth_a_search && let Some(end) = whole(&self.buffer[..filled]) {
+                return Ok(end);
             }
-            if filled == self.buffer.len() {
-                self.grow()?;
-            }
+        }
+        Ok(self.partial.end)
+    }
+
+    /// Reads once from the source to the end of `partial`.
+    fn read_more(&mut self) -> io::Result<()> {
+        if self.partial.end == self.buffer.len() {
+            self.grow()?;
+        }
+        let free = &mut self.buffer[self.partial.end..];
+        let count = loop {
             let outcome = match &mut self.frames {
-                None => self.source.read(&mut self.buffer[filled..]),
-                Some(frames) => frames.read(&mut self.source, &mut self.buffer[filled..]),
+                None => self.source.read(free),
+                Some(frames) => frames.read(&mut self.source, free),
             };
             match outcome {
-                Ok(0) => self.exhausted = true,
-                Ok(count) => filled += count,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                Err(error) => return Err(error),
-            }
-            // Searching a long line after every read would take quadratic time.
-            let worth_a_search = filled <= self.block_bytes || filled == self.buffer.len();
-            if worth_a_search && let Some(end) = whole(&self.buffer[..filled]) {
-                break end;
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                outcome => break outcome?,
             }
         };
-        let has_bom = std::mem::take(&mut self.drop_bom) && self.buffer[..end].starts_with(BOM);
-        self.ready = if has_bom { BOM.len() } else { 0 }..end;
-        self.partial = end..filled;
-        self.tally.inspect(|tally| tally.add(&self.buffer[..end]));
-        Ok(!self.ready.is_empty())
+        self.partial.end += count;
+        self.at_end = count == 0;
+        Ok(())
     }
 
     fn grow(&mut self) -> io::Result<()> {
@@ -204,55 +252,11 @@ impl<R: Read> LineReader<R> {
             );
             return Err(io::Error::new(io::ErrorKind::InvalidData, problem));
         }
-        // Growing by an eighth keeps the memory close to the line's length.
-        self.buffer.resize((size + self.block_bytes.max(size / 8)).min(limit), 0);
+        // Growing by an eighth, not doubling, keeps the memory close to the line's length.
+        let step = self.block_bytes.max(size / 8);
+        self.buffer.resize((size + step).min(limit), 0);
         Ok(())
     }
-}
-
-/// The number of LFs.
-pub fn count_lines(bytes: &[u8]) -> u64 {
-    bytecount::count(bytes, b'\n') as u64
-}
-
-/// As `memchr`, whose call alone costs more than this where the byte is among the first few.
-#[inline(always)]
-pub(crate) fn find_near(wanted: u8, bytes: &[u8]) -> Option<usize> {
-    let mut rest = bytes;
-    for _ in 0..2 {
-        let Some((first, others)) = rest.split_first_chunk() else {
-            return rest
-                .iter()
-                .position(|&byte| byte == wanted)
-                .map(|at| bytes.len() - rest.len() + at);
-        };
-        if let at @ ..16 = window::find(first, wanted..=wanted) {
-            return Some(bytes.len() - rest.len() + at);
-        }
-        rest = others;
-    }
-    memchr(wanted, rest).map(|at| bytes.len() - rest.len() + at)
-}
-
-/// The length of the lines in `bytes` whose endings are certain: a last CR may be half a CRLF.
-pub fn whole_lines(bytes: &[u8]) -> Option<usize> {
-    memrchr2(b'\n', b'\r', bytes.strip_suffix(b"\r").unwrap_or(bytes)).map(|at| at + 1)
-}
-
-/// Turns each CRLF and lone CR into LF, in place, and returns the new length.
-fn rewrite_endings(bytes: &mut [u8]) -> usize {
-    let (mut read, mut written) = (0, 0);
-    while let Some(length) = memchr(b'\r', &bytes[read..]) {
-        bytes.copy_within(read..read + length, written);
-        read += length + 1;
-        read += usize::from(bytes.get(read) == Some(&b'\n'));
-        bytes[written + length] = b'\n';
-        written += length + 1;
-    }
-    if read != written {
-        bytes.copy_within(read.., written);
-    }
-    written + bytes.len() - read
 }
 
 #[cfg(test)]
@@ -278,11 +282,6 @@ mod tests {
             let clean = clean.replace("\r\n", "\n").replace('\r', "\n");
             let wanted: Vec<_> = clean.as_bytes().lines().collect();
             prop_assert_eq!(lines_of(text.as_bytes(), capacity), wanted);
-        }
-
-        #[test]
-        fn the_first_match_is_found(bytes in proptest::collection::vec(0..40u8, 0..80)) {
-            prop_assert_eq!(find_near(9, &bytes), memchr(9, &bytes));
         }
 
         #[test]

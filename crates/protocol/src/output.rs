@@ -1,4 +1,4 @@
-//! A task's stdout.
+//! A task's stdout: a buffered writer that never cuts a line in two.
 
 use std::fs::File;
 use std::io::{self, IoSlice, Write};
@@ -10,11 +10,16 @@ const BUFFER_BYTES: usize = 128 << 10;
 
 /// Stdout with a large buffer. Rust's own takes a lock and flushes at every line.
 ///
-/// What one call is given reaches a file in one write, so tasks that share one never mix their lines.
+/// All that one call is given goes out in the same write. So tasks that write to one file never
+/// mix their lines, as they could with a `BufWriter` that is given a line piece by piece.
 pub struct Output {
+    /// What is yet to be written. It never holds more than `BUFFER_BYTES`, so it never grows.
     buffer: Vec<u8>,
+    /// A duplicate of stdout's descriptor, which bypasses the standard library's buffer.
     file: File,
+    /// Whether the last failed write found the pipe closed.
     reader_left: bool,
+    /// Counts the lines that are written, if the engine asked for that.
     tally: Option<Tally>,
 }
 
@@ -37,7 +42,8 @@ impl Output {
     #[doc(hidden)]
     pub fn copy_file(&mut self, file: &mut File) -> io::Result<()> {
         self.flush()?;
-        io::copy(file, &mut self.file).map(drop).map_err(|error| self.explain(error))
+        io::copy(file, &mut self.file).map_err(|error| self.note_failure(error))?;
+        Ok(())
     }
 
     /// Writes `line` and a line break.
@@ -62,8 +68,8 @@ impl Output {
     #[doc(hidden)]
     #[inline(always)]
     pub fn together<const N: usize>(&mut self, pieces: [&[u8]; N]) -> io::Result<()> {
-        if pieces.iter().map(|piece| piece.len()).sum::<usize>() > BUFFER_BYTES - self.buffer.len()
-        {
+        let len: usize = pieces.iter().map(|piece| piece.len()).sum();
+        if len > BUFFER_BYTES - self.buffer.len() {
             return self.flush_with(&pieces);
         }
         for piece in pieces {
@@ -72,23 +78,32 @@ impl Output {
         Ok(())
     }
 
+    /// Writes the buffer and then `pieces` with one `writev`, so that a long line is not copied.
     #[cold]
     fn flush_with(&mut self, pieces: &[&[u8]]) -> io::Result<()> {
-        let all = [&self.buffer[..]].into_iter().chain(pieces.iter().copied());
-        let mut slices: Vec<_> = all.map(IoSlice::new).collect();
-        self.tally.inspect(|tally| slices.iter().for_each(|slice| tally.add(slice)));
-        let written = write_all(&self.file, &mut slices);
+        let mut slices = Vec::with_capacity(1 + pieces.len());
+        slices.push(IoSlice::new(&self.buffer));
+        slices.extend(pieces.iter().map(|piece| IoSlice::new(piece)));
+        if let Some(tally) = self.tally {
+            for slice in &slices {
+                tally.add(slice);
+            }
+        }
+        let written = write_all_vectored(&self.file, &mut slices);
         self.buffer.clear();
-        written.map_err(|error| self.explain(error))
+        written.map_err(|error| self.note_failure(error))
     }
 
-    fn explain(&mut self, error: io::Error) -> io::Error {
+    /// Remembers whether the reader has left, and says in the error what failed.
+    fn note_failure(&mut self, error: io::Error) -> io::Error {
         self.reader_left = error.kind() == io::ErrorKind::BrokenPipe;
         io::Error::new(error.kind(), format!("cannot write to stdout: {error}"))
     }
 }
 
-fn write_all(mut file: &File, mut slices: &mut [IoSlice]) -> io::Result<()> {
+/// Stands in for `Write::write_all_vectored`, which stable Rust lacks.
+fn write_all_vectored(mut file: &File, mut slices: &mut [IoSlice]) -> io::Result<()> {
+    // This drops empty slices from the front, so that writing nothing is not taken for a failure.
     IoSlice::advance_slices(&mut slices, 0);
     while !slices.is_empty() {
         match file.write_vectored(slices) {
@@ -104,7 +119,8 @@ fn write_all(mut file: &File, mut slices: &mut [IoSlice]) -> io::Result<()> {
 impl Write for Output {
     #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.together([bytes]).map(|()| bytes.len())
+        self.together([bytes])?;
+        Ok(bytes.len())
     }
 
     #[inline]
@@ -119,6 +135,7 @@ impl Write for Output {
 
 impl Drop for Output {
     fn drop(&mut self) {
+        // A task that succeeds has flushed already, and one that fails has an error to report.
         let _ = self.flush();
     }
 }

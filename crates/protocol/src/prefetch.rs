@@ -1,4 +1,7 @@
-//! A cache hint, shared by Tabmill's own crates.
+//! Software prefetching, shared by Tabmill's own crates.
+//!
+//! A loop that jumps around a large array waits for memory at every step. If it asks for the
+//! addresses of later steps early, those waits overlap. Outside x86-64 these functions do nothing.
 
 #![allow(unsafe_code)]
 
@@ -8,10 +11,11 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     load(items.as_ptr().wrapping_add(index).cast());
 }
 
-/// The same for its last byte.
+/// Asks for the last byte of `items[index]`, for an item that may straddle two cache lines.
 #[inline(always)]
 pub fn prefetch_end<T>(items: &[T], index: usize) {
-    load(items.as_ptr().wrapping_add(index + 1).cast::<i8>().wrapping_sub(1));
+    let next_item = items.as_ptr().wrapping_add(index + 1);
+    load(next_item.cast::<i8>().wrapping_sub(1));
 }
 
 #[inline(always)]

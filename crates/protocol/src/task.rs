@@ -9,7 +9,8 @@ use crate::text::parse_size;
 /// The variable that holds the task's share of the memory budget.
 pub const MEMORY_VARIABLE: &str = "TABMILL_TASK_MEMORY";
 
-/// Leaves room for the JVM in YARN's default container of 1 GiB.
+/// The share of a task that is told of none. It leaves room for the JVM in YARN's default
+/// container of 1 GiB.
 const DEFAULT_MEMORY: usize = 256 << 20;
 
 /// The variable that carries a job property: `mapreduce.job.name` is `mapreduce_job_name`.
@@ -44,7 +45,11 @@ pub fn input_file() -> Option<String> {
 
 /// Where a mapper's split starts in its file. It is 0 for the split that has the first line.
 pub fn input_start() -> Option<u64> {
-    frames::later_file().map(|_| 0).or_else(|| property("mapreduce.map.input.start")?.parse().ok())
+    // The property describes a task's first file. Any later one is read from its beginning.
+    if frames::later_file().is_some() {
+        return Some(0);
+    }
+    property("mapreduce.map.input.start")?.parse().ok()
 }
 
 /// The bytes that this process may use in all: [`MEMORY_VARIABLE`], or else 256 MiB.

@@ -1,0 +1,31 @@
+//! The functions on a window, a byte at a time. The tests hold the vector code equal to these.
+
+use std::ops::RangeInclusive;
+
+pub fn find(window: &[u8; 16], wanted: RangeInclusive<u8>) -> usize {
+    window.iter().position(|byte| wanted.contains(byte)).unwrap_or(16)
+}
+
+pub fn read_digits(window: &[u8; 16], len: usize, point: u8) -> Option<(u64, u32)> {
+    let mut value = 0;
+    let mut after_point = None;
+    for (at, &byte) in window.iter().enumerate().skip(16 - len) {
+        if byte.is_ascii_digit() {
+            value = 10 * value + u64::from(byte - b'0');
+        } else if byte == point && after_point.is_none() {
+            after_point = Some(15 - at as u32);
+        } else {
+            return None;
+        }
+    }
+    Some((value, after_point.unwrap_or(16)))
+}
+
+pub fn write_digits(mut number: u64) -> [u8; 16] {
+    let mut digits = [0; 16];
+    for digit in digits.iter_mut().rev() {
+        *digit = b'0' + (number % 10) as u8;
+        number /= 10;
+    }
+    digits
+}
