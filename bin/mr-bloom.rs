@@ -2,6 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use patterns::Planning;
 use patterns::bloom::{self, Flags, TestFlags};
 use protocol::{run, run_without_input};
 
@@ -37,6 +38,8 @@ enum Cli {
     Count(Flags),
     /// Its one reducer, which writes a capacity that holds them
     Total,
+    /// For a pipeline's `let`: probe the input, and describe the result
+    Plan(Planning<Flags>),
 }
 
 const HELP: &str = "\
@@ -62,5 +65,6 @@ fn main() -> ExitCode {
         Cli::Info { filter } => run_without_input(|output| bloom::info(filter.as_ref(), output)),
         Cli::Count(flags) => run(|input, output| bloom::count(flags, input, output)),
         Cli::Total => run(bloom::total),
+        Cli::Plan(planning) => planning.run(bloom::plan::plan),
     }
 }

@@ -32,6 +32,5 @@ On Hadoop:
     -reducer 'mr-distinct reduce --key 2'";
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    protocol::run(|input, output| distinct::run(&cli.role, input, output))
+    distinct::run(&Cli::parse().role)
 }

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::filter;
+use patterns::{Planning, filter};
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -16,6 +16,8 @@ protocol::declare_capabilities! {
 enum Cli {
     /// Write the rows that match, in their order
     Map(filter::Flags),
+    /// For a pipeline's `let`: probe the input, and describe the result
+    Plan(Planning<filter::Flags>),
 }
 
 const HELP: &str = "\
@@ -27,6 +29,8 @@ On Hadoop:
     -input in.tsv -output large -mapper 'mr-filter map --where 2>100' -reducer NONE";
 
 fn main() -> ExitCode {
-    let Cli::Map(flags) = Cli::parse();
-    protocol::run(|input, output| filter::map(&flags, input, output))
+    match &Cli::parse() {
+        Cli::Map(flags) => protocol::run(|input, output| filter::map(flags, input, output)),
+        Cli::Plan(planning) => planning.run(filter::plan::plan),
+    }
 }

@@ -33,6 +33,5 @@ On Hadoop:
     -mapper 'mr-frequent map --key 1' -reducer 'mr-frequent reduce --key 1 -k 10'";
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    protocol::run(|input, output| frequent::run(&cli.role, input, output))
+    frequent::run(&Cli::parse().role)
 }

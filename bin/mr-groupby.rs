@@ -34,6 +34,5 @@ On Hadoop:
     -reducer 'mr-groupby reduce --key 1 --agg sum:2'";
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    protocol::run(|input, output| groupby::run(&cli.role, input, output))
+    groupby::run(&Cli::parse().role)
 }

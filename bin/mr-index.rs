@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::{Role, index};
+use patterns::{TextRole, index};
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -17,7 +17,7 @@ protocol::declare_capabilities! {
 #[command(name = "mr-index", version, after_help = HELP)]
 struct Cli {
     #[command(subcommand)]
-    role: Role<index::Flags>,
+    role: TextRole<index::Flags>,
 }
 
 const HELP: &str = "\

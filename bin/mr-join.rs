@@ -71,7 +71,7 @@ fn main() -> ExitCode {
             Some(conflict) => {
                 clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, conflict + "\n").exit()
             }
-            None => protocol::run_without_input(|output| plan::run(flags, output)),
+            None => plan::run(flags),
         },
     }
 }

@@ -32,6 +32,5 @@ On Hadoop:
     -mapper 'mr-quantile map --at 0.9' -reducer 'mr-quantile reduce --at 0.9 --tolerance 0.001'";
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    protocol::run(|input, output| quantile::run(&cli.role, input, output))
+    quantile::run(&Cli::parse().role)
 }

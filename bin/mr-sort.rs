@@ -1,7 +1,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::sort::{Flags, map, reduce};
+use patterns::Planning;
+use patterns::sort::{Flags, map, plan, reduce};
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -19,6 +20,8 @@ enum Cli {
     Map(Flags),
     /// Turn sorted labelled lines into sorted rows
     Reduce(#[allow(dead_code, reason = "accepted, so that both roles take the same")] Flags),
+    /// For a pipeline's `let`: probe the input, and describe the result
+    Plan(Planning<Flags>),
 }
 
 const HELP: &str = "\
@@ -36,9 +39,9 @@ On Hadoop:
     -mapper 'mr-sort map --range 1..10000' -reducer 'mr-sort reduce'";
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    protocol::run(|input, output| match &cli {
-        Cli::Map(flags) => map::run(flags, input, output),
-        Cli::Reduce(_) => reduce::run(input, output),
-    })
+    match &Cli::parse() {
+        Cli::Map(flags) => protocol::run(|input, output| map::run(flags, input, output)),
+        Cli::Reduce(_) => protocol::run(reduce::run),
+        Cli::Plan(planning) => planning.run(plan::plan),
+    }
 }

@@ -1,7 +1,8 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::table::{print, probe};
+use patterns::table::print;
+use patterns::{Planning, released_probe};
 
 // No role runs as a task. The note still marks this as a program to ship to a cluster.
 protocol::declare_capabilities! {}
@@ -11,7 +12,7 @@ protocol::declare_capabilities! {}
 #[command(name = "mr-table", version, after_help = HELP)]
 enum Cli {
     /// Find an input's format and columns, as flags for mappers
-    Probe(Box<probe::Flags>),
+    Probe(Box<Planning<released_probe::Flags>>),
     /// Print the parts of an output folder as one table
     Print(print::Flags),
 }
@@ -25,8 +26,8 @@ After a job on Hadoop:
   hadoop fs -get counts && mr-table print --merge counts";
 
 fn main() -> ExitCode {
-    protocol::run_without_input(|output| match Cli::parse() {
-        Cli::Probe(flags) => probe::run(&flags, output),
-        Cli::Print(flags) => print::run(&flags, output),
-    })
+    match &Cli::parse() {
+        Cli::Probe(planning) => planning.run(released_probe::plan),
+        Cli::Print(flags) => protocol::run_without_input(|output| print::run(flags, output)),
+    }
 }

@@ -33,6 +33,5 @@ On Hadoop:
     -numReduceTasks 1";
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    protocol::run(|input, output| topk::run(&cli.role, input, output))
+    topk::run(&Cli::parse().role)
 }

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::{Role, wordcount};
+use patterns::{TextRole, wordcount};
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -17,7 +17,7 @@ protocol::declare_capabilities! {
 #[command(name = "mr-wordcount", version, after_help = HELP)]
 struct Cli {
     #[command(subcommand)]
-    role: Role<wordcount::Tokens>,
+    role: TextRole<wordcount::Tokens>,
 }
 
 const HELP: &str = "\

@@ -4,10 +4,10 @@ use protocol::LineReader;
 use record::{Escape, Kind, Type, key};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::bloom::Filter;
 use crate::frequent::counting_filter::CountingFilter;
 use crate::groupby::states::{Sketch, Spread, State};
-use crate::hyperloglog;
+use crate::shared::bloom::Filter;
+use crate::shared::hyperloglog;
 
 /// Each line gets its checksum, which no fuzzer would guess.
 pub fn filter(text: &[u8]) {

@@ -1,48 +1,27 @@
-//! The MapReduce patterns: a module per algorithm, with its flags and its map, combine and reduce.
+//! The MapReduce patterns: a folder per algorithm, with its flags, its plan and its tasks.
 //!
 //! Every mapper writes lines whose first field is a [`record::key`], so that sorting the lines as
 //! bytes is the whole shuffle. Every combiner writes what it reads, and so may run any number of
-//! times.
+//! times. No pattern imports another; what several use is in `shared`.
 //!
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
-mod best;
 pub mod bloom;
-mod combining;
 pub mod distinct;
 pub mod filter;
 pub mod frequent;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 pub mod groupby;
-mod hyperloglog;
 pub mod index;
 pub mod join;
-mod membership;
-mod memory;
 pub mod quantile;
-mod range;
-mod side_file;
+pub mod released_probe;
+mod shared;
 pub mod sort;
 pub mod table;
 pub mod topk;
 pub mod wordcount;
-mod words;
 
-/// The roles of an executable whose job has a combiner. All take the same flags.
-#[derive(clap::Subcommand)]
-pub enum Role<Flags: clap::Args> {
-    /// Turn the input into keyed lines
-    Map(Flags),
-    /// Shrink sorted keyed lines, keeping their form; may run any number of times
-    Combine(Flags),
-    /// Turn sorted keyed lines into the result
-    Reduce(Flags),
-}
-
-impl<Flags: clap::Args> Role<Flags> {
-    fn flags(&self) -> &Flags {
-        let (Role::Map(flags) | Role::Combine(flags) | Role::Reduce(flags)) = self;
-        flags
-    }
-}
+pub use shared::plan::Planning;
+pub use shared::role::{Role, TextRole};

@@ -6,7 +6,7 @@
 
 use protocol::window;
 
-use crate::number::{Decimal, MAX_PLACES};
+use crate::value::number::{Decimal, MAX_PLACES};
 
 /// Ends each column that another follows.
 pub const SEPARATOR: u8 = 0x0B;

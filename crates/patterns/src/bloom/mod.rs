@@ -1,8 +1,6 @@
 //! Bloom filters. Each mapper writes a whole filter, and merging is a bitwise or, chunk by chunk.
 
-pub(crate) mod capacity;
-mod filter;
-mod stored;
+pub mod plan;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -12,11 +10,11 @@ use protocol::text::human_size;
 use protocol::{Input, Output, report, task};
 use record::{Column, Columns, Key, Layout, Reader, Reading};
 
-use crate::hyperloglog::Sketch;
-use crate::membership::Membership;
-pub use capacity::total;
-pub(crate) use filter::{Builder, Filter, Shape};
-use stored::Chunk;
+pub use crate::shared::bloom::capacity::total;
+use crate::shared::bloom::stored::{self, Chunk};
+use crate::shared::bloom::{Builder, Filter, Shape, Size, capacity, filter};
+use crate::shared::hyperloglog::Sketch;
+use crate::shared::membership::Membership;
 
 /// A filter at its capacity is half full.
 const OVERFULL: f64 = 0.6;
@@ -33,16 +31,6 @@ pub struct Flags {
 }
 
 #[derive(clap::Args)]
-pub struct Size {
-    /// How many distinct keys the filter is for
-    #[arg(long, value_name = "N", default_value_t = 1_000_000)]
-    pub(crate) capacity: u64,
-    /// The share of other keys that may pass
-    #[arg(long, value_name = "P", default_value_t = 0.01, value_parser = parse_rate, allow_hyphen_values = true)]
-    pub(crate) error_rate: f64,
-}
-
-#[derive(clap::Args)]
 pub struct TestFlags {
     /// A file, or an output folder
     filter: PathBuf,
@@ -54,11 +42,6 @@ pub struct TestFlags {
     invert: bool,
     #[command(flatten)]
     reading: Reading,
-}
-
-pub(crate) fn parse_rate(text: &str) -> Result<f64, &'static str> {
-    let rate = text.parse().ok().filter(|rate| (1e-18..1.0).contains(rate));
-    rate.ok_or("it must be a number between 0 and 1, such as 0.01")
 }
 
 impl Flags {

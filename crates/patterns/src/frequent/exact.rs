@@ -8,10 +8,11 @@ use protocol::{Groups, Input, Output, report};
 use record::parse_count;
 
 use super::{Flags, Ranking};
-use crate::best::first_lines;
-use crate::combining::{MAX_TABLE_BYTES, Table};
-use crate::wordcount::total;
-use crate::{memory, side_file};
+use crate::shared::best::first_lines;
+use crate::shared::combining::{MAX_TABLE_BYTES, Table};
+use crate::shared::counts::total;
+use crate::shared::memory;
+use crate::shared::side_file;
 
 /// Far more than most need, so that a key that is not listed seldom meets a taken slot.
 const SHORTLIST_ROOM: usize = 8192;

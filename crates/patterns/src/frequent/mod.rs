@@ -2,17 +2,20 @@
 
 pub(crate) mod counting_filter;
 mod exact;
+mod plan;
 mod scan;
 mod sketch;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use protocol::{Input, Output};
 use record::{Columns, Decimal, Key, Keys, Layout, Reader, Reading, Spans, Type, key};
 
-use crate::best::Best;
-use crate::range::Range;
+use crate::shared::best::Best;
+use crate::shared::plan::Planning;
+use crate::shared::range::Range;
 
 #[derive(clap::Subcommand)]
 pub enum Role {
@@ -30,6 +33,8 @@ pub enum Role {
     Best(Flags),
     /// The one reducer that takes the first K of those
     Finish(Flags),
+    /// For a pipeline's `let`: probe the input, and describe the result
+    Plan(Planning<Flags>),
 }
 
 #[derive(clap::Args)]
@@ -58,15 +63,16 @@ pub struct Flags {
 
 const COUNTERS: &str = "Frequent";
 
-pub fn run(role: &Role, input: &mut Input, output: &mut Output) -> Result<()> {
+pub fn run(role: &Role) -> ExitCode {
     match role {
-        Role::Map(flags) => sketch::map(flags, input, output),
-        Role::Combine(_) => sketch::combine(input, output),
-        Role::Reduce(flags) => sketch::reduce(flags, input, output),
-        Role::Scan(flags) => scan::run(flags, input, output),
-        Role::Count(flags) => exact::count(flags, input, output),
-        Role::Best(flags) => exact::best(flags, input, output),
-        Role::Finish(flags) => exact::finish(flags, input, output),
+        Role::Map(flags) => protocol::run(|input, output| sketch::map(flags, input, output)),
+        Role::Combine(_) => protocol::run(|input, output| sketch::combine(input, output)),
+        Role::Reduce(flags) => protocol::run(|input, output| sketch::reduce(flags, input, output)),
+        Role::Scan(flags) => protocol::run(|input, output| scan::run(flags, input, output)),
+        Role::Count(flags) => protocol::run(|input, output| exact::count(flags, input, output)),
+        Role::Best(flags) => protocol::run(|input, output| exact::best(flags, input, output)),
+        Role::Finish(flags) => protocol::run(|input, output| exact::finish(flags, input, output)),
+        Role::Plan(planning) => planning.run(plan::plan),
     }
 }
 

@@ -6,9 +6,9 @@ use record::{Column, Columns, Decimal, Kind, Reader, key};
 
 use super::exact::count_all;
 use super::{Flags, Printer, Ranking};
-use crate::combining::Table;
-use crate::memory;
-use crate::range::Range;
+use crate::shared::combining::Table;
+use crate::shared::memory;
+use crate::shared::range::Range;
 
 const TOO_MANY: &str =
     "the keys do not fit in memory; raise TABMILL_TASK_MEMORY, or use `tabmill run frequent`";

@@ -18,7 +18,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::counting_filter::{CHUNKS, CountingFilter, error_bound};
 use super::{COUNTERS, Flags, Ranking, unrank};
-use crate::wordcount::total;
+use crate::shared::counts::total;
 
 const FLOOR: &[u8] = b"!floor";
 const ROWS: &[u8] = b"!rows";
@@ -28,14 +28,14 @@ const FOREIGN: &str = "the input is not from `mr-frequent map`";
 const CANDIDATE_BYTES: usize = 160;
 
 pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let affordable = (crate::memory::for_data()? / CANDIDATE_BYTES).max(8192) as u64;
+    let affordable = (crate::shared::memory::for_data()? / CANDIDATE_BYTES).max(8192) as u64;
     let wanted =
         flags.candidates.map_or(flags.k.saturating_mul(16).clamp(4096, affordable / 2), u64::from);
     ensure!(
         2 * wanted <= affordable,
         "{wanted} candidates do not fit in the task's memory; ask for fewer, or raise --memory"
     );
-    let key_bytes = (crate::memory::for_data()? / 2).max(1 << 20) as isize;
+    let key_bytes = (crate::shared::memory::for_data()? / 2).max(1 << 20) as isize;
     let mut sketch = Sketch::new(wanted as usize, key_bytes);
     flags.each_batch(input, |keys| {
         sketch.add(keys);

@@ -3,7 +3,8 @@
 use std::str::FromStr;
 
 use anyhow::{Result, ensure};
-use record::{Column, Escape, Field, Kind, Layout, Type, split_list};
+use record::probe::ResultColumn;
+use record::{Column, Field, Kind, Layout, Type, split_list};
 
 use super::accumulator::{Accumulator, boxed};
 use super::states::{Count, Extreme, Mean, Sketch, Spread, Sum, TextExtreme};
@@ -19,6 +20,13 @@ pub enum Function {
     Deviation,
     CountDistinct,
     ApproxDistinct,
+}
+
+impl Function {
+    /// Whether its result is a number of values, of whatever type they are.
+    fn counts(self) -> bool {
+        matches!(self, Function::Count | Function::CountDistinct | Function::ApproxDistinct)
+    }
 }
 
 const NAMES: [(&str, Function); 9] = [
@@ -74,6 +82,11 @@ impl FromStr for Aggregates {
 }
 
 impl Aggregates {
+    /// Their columns in a result.
+    pub fn in_result(&self, layout: &Layout) -> Result<Vec<ResultColumn>> {
+        self.0.iter().map(|aggregate| aggregate.in_result(layout)).collect()
+    }
+
     pub fn columns(&self) -> impl Iterator<Item = &Column> {
         self.0.iter().filter_map(|aggregate| aggregate.column.as_ref())
     }
@@ -82,11 +95,7 @@ impl Aggregates {
 impl Aggregate {
     /// How the column is read, unless it is typed.
     pub fn kind(&self) -> Kind {
-        let counts = matches!(
-            self.function,
-            Function::Count | Function::CountDistinct | Function::ApproxDistinct
-        );
-        if counts { Kind::Text } else { Kind::Number }
+        if self.function.counts() { Kind::Text } else { Kind::Number }
     }
 
     pub fn type_in(&self, layout: &Layout) -> Result<Type> {
@@ -106,13 +115,18 @@ impl Aggregate {
         Ok(typed)
     }
 
-    /// Its name in a result, such as `sum_amount`, and how its field is escaped.
-    pub fn heading(&self, layout: &Layout) -> Result<(Vec<u8>, Escape)> {
+    /// Its column in a result, with a name such as `sum_amount`.
+    fn in_result(&self, layout: &Layout) -> Result<ResultColumn> {
         let mut name = NAMES[self.function as usize].0.replace('-', "_").into_bytes();
-        self.column
-            .iter()
-            .for_each(|column| name.extend([b"_", layout.name_of(column).trim_ascii()].concat()));
-        Ok((name, self.type_in(layout)?.escape))
+        if let Some(column) = &self.column {
+            name.push(b'_');
+            name.extend_from_slice(layout.name_of(column).trim_ascii());
+        }
+        let mut typed = self.type_in(layout)?;
+        if self.function.counts() {
+            typed.kind = Kind::Number;
+        }
+        Ok(ResultColumn { name, typed })
     }
 
     /// A reducer has no `field`.

@@ -10,8 +10,8 @@ use super::accumulator::{Accumulator, states_of};
 use super::aggregate::Function;
 use super::values::Value;
 use super::{Flags, VALUE_MARK};
-use crate::combining::{KeySet, MAX_TABLE_BYTES, Table};
-use crate::memory;
+use crate::shared::combining::{KeySet, MAX_TABLE_BYTES, Table};
+use crate::shared::memory;
 
 pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let mut reader = Reader::new(input, &flags.reading, &flags.used())?;

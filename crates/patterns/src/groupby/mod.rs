@@ -10,17 +10,18 @@
 mod accumulator;
 mod aggregate;
 mod map;
+mod plan;
 mod reduce;
 pub(crate) mod states;
 mod values;
 
-use anyhow::Result;
-use protocol::{Input, Output};
+use std::process::ExitCode;
+
 use record::{Column, Columns, Reading};
 
 pub use aggregate::Aggregates;
 
-use crate::Role;
+use crate::shared::role::Role;
 
 const VALUE_MARK: u8 = b'#';
 const STATES_MARK: u8 = b'=';
@@ -43,10 +44,13 @@ impl Flags {
     }
 }
 
-pub fn run(role: &Role<Flags>, input: &mut Input, output: &mut Output) -> Result<()> {
+pub fn run(role: &Role<Flags>) -> ExitCode {
     match role {
-        Role::Map(flags) => map::run(flags, input, output),
-        Role::Combine(flags) => reduce::combine(flags, input, output),
-        Role::Reduce(flags) => reduce::finish(flags, input, output),
+        Role::Map(flags) => protocol::run(|input, output| map::run(flags, input, output)),
+        Role::Combine(flags) => {
+            protocol::run(|input, output| reduce::combine(flags, input, output))
+        }
+        Role::Reduce(flags) => protocol::run(|input, output| reduce::finish(flags, input, output)),
+        Role::Plan(planning) => planning.run(plan::plan),
     }
 }

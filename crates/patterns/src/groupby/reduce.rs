@@ -11,7 +11,7 @@ use shuffle::{ExternalSort, Store};
 use super::accumulator::{Accumulator, states_of};
 use super::aggregate::Function;
 use super::{Flags, STATES_MARK, VALUE_MARK};
-use crate::memory;
+use crate::shared::memory;
 
 pub fn combine(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let mut merger = Merger::new(flags, &Layout::new(&flags.reading, &flags.used())?)?;

@@ -3,7 +3,7 @@
 use record::{Decimal, Type, parse_count, push_count};
 
 use super::values::Value;
-pub use crate::hyperloglog::Sketch;
+pub use crate::shared::hyperloglog::Sketch;
 
 pub trait State: Default {
     type Value: Value;

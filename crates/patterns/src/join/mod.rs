@@ -1,29 +1,27 @@
 //! Joins. A mapper can hold the small side ([`replicated`]), or both sides are shuffled by key
 //! ([`repartition`]), perhaps less the rows that a [`summary`] of the small side rules out.
 
+mod kind;
 pub mod plan;
 pub mod repartition;
 pub mod replicated;
 mod rows;
-mod sides;
 pub mod summary;
 
 use std::io;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use protocol::{Output, report, task};
-use record::{BAD_ROWS, Column, Kind, Layout, Reading};
+use record::{BAD_ROWS, Column, Reading};
 
-use sides::{JoinType, On, Readings, Side};
+use crate::shared::sides::{PairedColumns, Readings, Side};
+use kind::JoinType;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Each flag under Records also comes for one side, as in --left-format and --right-where."
-)]
 pub struct Flags {
     /// The key columns: of both sides, or of the left and of the right
     #[arg(long, value_name = "COLS[=COLS]")]
-    on: On,
+    on: PairedColumns,
     /// Which rows the result has
     #[arg(long = "type", value_name = "T", value_enum, default_value_t)]
     kind: JoinType,
@@ -42,31 +40,17 @@ pub struct Flags {
 
 impl Flags {
     fn reading(&self, side: Side) -> &Reading {
-        &self.readings.0[side as usize]
+        &self.readings[side]
     }
 
     fn width(&self, side: Side) -> Option<usize> {
         [self.left_width, self.right_width][side as usize].map(usize::from)
     }
 
-    /// A type that either side gives a column holds for both, or equal values would not match.
+    /// The key columns of one side. The order of keys means nothing to a join.
     fn key(&self, side: Side) -> Result<Vec<Column>> {
-        let layouts = [
-            Layout::new(self.reading(Side::Left), &[])?,
-            Layout::new(self.reading(Side::Right), &[])?,
-        ];
-        let unify = |(left, right): (&Column, &Column)| {
-            ensure!(
-                left.kind
-                    .zip(right.kind)
-                    .is_none_or(|(a, b)| std::mem::discriminant(&a) == std::mem::discriminant(&b)),
-                "--on compares {left} with {right}; give both the same type"
-            );
-            let implied = layouts[1].type_of(right, layouts[0].type_of(left, Kind::Text).kind).kind;
-            let (own, other) = if side == Side::Left { (left, right) } else { (right, left) };
-            Ok(Column { kind: own.kind.or(other.kind).or(Some(implied)), ..own.clone() })
-        };
-        self.on.0[0].iter().zip(&self.on.0[1]).map(unify).collect()
+        let columns = self.on.of(side, &self.readings, "--on")?;
+        Ok(columns.into_iter().map(|column| Column { descending: false, ..column }).collect())
     }
 }
 

@@ -1,17 +1,17 @@
 //! Probes both sides, picks the strategy, and tells the pipeline.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
+use protocol::report;
 use protocol::text::human_size;
-use protocol::{Output, report};
-use record::probe::{Listed, Probed, Sample, probe};
+use record::probe::{Probed, Sample};
 use record::{Description, Escaped, Names};
 
 use super::replicated::{OTHER_STRATEGIES, cannot_hold, footprint};
 use super::{JoinType, Side};
-use crate::memory;
-use crate::table::probe::{Checked, write_settings, write_values};
+use crate::shared::bloom::parse_rate;
+use crate::shared::memory;
+use crate::shared::plan::{self, Plan};
+use crate::shared::sides::{Listings, PerSide, ProbedSide};
 
 /// Up to this many, exact keys stay in the cache as a Bloom filter would.
 const MOST_EXACT_KEYS: f64 = 100_000.0;
@@ -31,12 +31,8 @@ enum Strategy {
 #[derive(clap::Args)]
 #[group(id = "plan")]
 pub struct Flags {
-    /// The listing that a pipeline gives a `let` command
-    #[arg(long, value_name = "FILE")]
-    left: PathBuf,
-    /// The same of the right side
-    #[arg(long, value_name = "FILE")]
-    right: PathBuf,
+    #[command(flatten)]
+    listings: Listings,
     /// [default: the one that is likely to be fastest]
     #[arg(long, value_enum)]
     strategy: Option<Strategy>,
@@ -46,8 +42,9 @@ pub struct Flags {
     /// The keys that a Bloom filter is for [default: a job counts them]
     #[arg(long, value_name = "N")]
     capacity: Option<u64>,
-    #[command(flatten)]
-    _checked: Checked,
+    /// The share of other keys that such a filter may let pass
+    #[arg(long, value_name = "P", value_parser = parse_rate, allow_hyphen_values = true)]
+    error_rate: Option<f64>,
     #[command(flatten)]
     join: super::Flags,
 }
@@ -73,22 +70,29 @@ struct Estimate {
     bytes: f64,
 }
 
-pub fn run(flags: &Flags, output: &mut Output) -> Result<()> {
-    let (kind, listings, room) =
-        (flags.join.kind, [&flags.left, &flags.right], memory::for_data()?);
-    let look = |side: Side| {
-        let files = Listed::all(listings[side as usize])?;
-        let probed = probe(&files, flags.join.reading(side), &flags.join.key(side)?);
-        let probed = probed.map_err(|error| error.context(format!("the {} side", side.name())))?;
-        let Sample { share, row_bytes } = probed.sample(&files)?;
-        let rows = share * probed.bytes as f64 / row_bytes;
-        let bytes =
-            rows * footprint(8, if kind.shows(side) { row_bytes as usize } else { 0 }) as f64;
-        anyhow::Ok((probed, Estimate { side, share, rows, bytes }))
-    };
-    let ((left, of_left), (right, of_right)) = (look(Side::Left)?, look(Side::Right)?);
+impl Estimate {
+    fn of(side: Side, probed: &ProbedSide, kind: JoinType) -> Result<Estimate> {
+        let Sample { share, row_bytes } = Sample::take(&probed.table, &probed.files)?;
+        let rows = share * probed.table.bytes as f64 / row_bytes;
+        let held_bytes = if kind.shows(side) { row_bytes as usize } else { 0 };
+        Ok(Estimate { side, share, rows, bytes: rows * footprint(8, held_bytes) as f64 })
+    }
+}
+
+pub fn run(flags: &Flags) -> std::process::ExitCode {
+    plan::run(|| plan(flags))
+}
+
+fn plan(flags: &Flags) -> Result<Plan> {
+    let kind = flags.join.kind;
+    let room = memory::for_data()?;
+    let sides = PerSide::try_new(|side| {
+        flags.listings.probe(side, flags.join.reading(side), &flags.join.key(side)?)
+    })?;
+    let estimates = PerSide::try_new(|side| Estimate::of(side, &sides[side], kind))?;
+    let all_bytes = sides.left.table.bytes + sides.right.table.bytes;
     let (strategy, small, reason) =
-        choose(flags, [of_right, of_left], (left.bytes + right.bytes) as f64, room as f64);
+        choose(flags, [estimates.right, estimates.left], all_bytes as f64, room as f64);
     let drops_rows = !kind.keeps_unmatched(small.other());
     match strategy {
         _ if flags.strategy.is_none() => report::log(&format!("join: {reason}")),
@@ -99,31 +103,28 @@ pub fn run(flags: &Flags, output: &mut Output) -> Result<()> {
         _ => {}
     }
 
-    let mut words = vec![format!("--small={}", small.name())];
-    for (side, probed) in [("left", &left), ("right", &right)] {
-        words.extend(
-            probed.flags().iter().map(|flag| flag.replacen("--", &format!("--{side}-"), 1)),
-        );
-        words.push(format!("--{side}-width={}", width(probed)));
+    let mut own_flags = vec![format!("--small={}", small.name())];
+    for side in Side::BOTH {
+        own_flags.push(format!("--{}-width={}", side.name(), width(&sides[side].table)));
     }
-    write_values(output, "flags", words)?;
-    write_values(output, "small", [listings[small as usize].display()])?;
-    write_values(output, "large", [listings[small.other() as usize].display()])?;
+    let result = describe(kind, &sides.left.table, &sides.right.table);
+    let mut plan = Listings::plan(&sides, &own_flags, &result);
+    plan.set("small", flags.listings.path(small).display());
+    plan.set("large", flags.listings.path(small.other()).display());
     let summary = match strategy {
         Strategy::Replicated => Some("rows"),
         Strategy::Semi => drops_rows.then_some("keys"),
         Strategy::Bloom => drops_rows.then_some("bloom"),
         Strategy::Repartition => None,
     };
-    write_values(output, "summary", summary)?;
-    write_values(output, "counts-keys", [summary == Some("bloom") && flags.capacity.is_none()])?;
-    write_values(output, "room", [room])?;
-    write_values(
-        output,
-        "most-held",
-        [if strategy == Strategy::Replicated { room as i64 } else { -1 }],
-    )?;
-    write_settings(output, &[&left, &right], &describe(kind, &left, &right))
+    plan.set_all("summary", summary);
+    plan.set("counts-keys", summary == Some("bloom") && flags.capacity.is_none());
+    plan.set("room", room);
+    let is_held = strategy == Strategy::Replicated;
+    plan.set("hold-below", if is_held { room + 1 } else { 0 });
+    // Copies of the earlier built-in pipeline compare with this instead.
+    plan.set("most-held", if is_held { room as i64 } else { -1 });
+    Ok(plan)
 }
 
 /// The strategy, its small side, and why.
@@ -195,9 +196,9 @@ fn describe(kind: JoinType, left: &Probed, right: &Probed) -> Description {
     let (mut names, mut escaped, mut is_named) = (Vec::<Vec<u8>>::new(), Vec::new(), false);
     for (side, probed) in [("left", left), ("right", right)] {
         let (own, earlier) = (probed.whole_rows(), names.len());
-        is_named |= own.names.is_some();
+        is_named |= own.columns.is_some();
         for place in 0..width(probed) {
-            let mut name = match &own.names {
+            let mut name = match &own.columns {
                 Some(names) => names.0[place].clone(),
                 None if probed.layout.format.is_delimited() => {
                     format!("{side}_{}", place + 1).into()
@@ -206,20 +207,20 @@ fn describe(kind: JoinType, left: &Probed, right: &Probed) -> Description {
             };
             let clashes = |name: &Vec<u8>| names[..earlier].contains(name);
             if clashes(&name) {
-                while clashes(&name) || own.names.as_ref().is_some_and(|own| own.0.contains(&name))
+                while clashes(&name)
+                    || own.columns.as_ref().is_some_and(|own| own.0.contains(&name))
                 {
                     name.extend(b"_right");
                 }
             }
             names.push(name);
-            escaped.push(own.escaped.at(place));
+            escaped.push(own.is_escaped(place));
         }
     }
-    let has_header = left.shows_header || right.shows_header;
     Description {
-        names: is_named.then_some(Names(names)),
-        has_header,
-        escaped: Escaped(escaped),
-        ..Description::default()
+        columns: is_named.then_some(Names(names)),
+        prints_header: left.description().prints_header || right.description().prints_header,
+        escaped: Some(Escaped(escaped)),
+        ..Description::of_parts()
     }
 }

@@ -10,8 +10,9 @@ use record::{BATCH, Files, Keys};
 
 use super::rows::{Rows, width};
 use super::{JoinType, Side, carry_bad_rows, write_alone};
-use crate::combining::Table;
-use crate::{memory, side_file};
+use crate::shared::combining::Table;
+use crate::shared::memory;
+use crate::shared::side_file;
 
 pub(super) const OTHER_STRATEGIES: &str = "join-repartition, join-semi or join-bloom";
 

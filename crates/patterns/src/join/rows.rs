@@ -38,7 +38,7 @@ impl Rows {
             Some(names) => Form::Fields(names.0.len()),
             None => flags
                 .width(side)
-                .filter(|_| flags.reading(side.other()).columns.is_some())
+                .filter(|_| flags.reading(side.other()).table.columns.is_some())
                 .map_or(Form::AsItIs, Form::Fields),
         };
         if let Form::Fields(_) = form {

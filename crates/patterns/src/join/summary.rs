@@ -9,10 +9,10 @@ use record::{Files, Layout};
 use super::Flags;
 use super::replicated::footprint;
 use super::rows::Rows;
-use crate::bloom::{self, Builder, Shape, Size};
-use crate::combining::{KeySet, MAX_TABLE_BYTES};
-use crate::hyperloglog::Sketch;
-use crate::memory;
+use crate::shared::bloom::{self, Builder, Shape, Size};
+use crate::shared::combining::{KeySet, MAX_TABLE_BYTES};
+use crate::shared::hyperloglog::Sketch;
+use crate::shared::memory;
 
 #[derive(clap::Args)]
 pub struct BloomFlags {

@@ -8,7 +8,8 @@ use protocol::{Input, Output, split_key};
 use record::{Compact, Kind, Reader, key};
 
 use super::{Flags, WINDOW, summary};
-use crate::{memory, side_file};
+use crate::shared::memory;
+use crate::shared::side_file;
 
 /// Below this a buffer has little more values than pivots, and above it it sorts slowly.
 const BUFFER_BYTES: Range<usize> = 256 << 10..32 << 20;

@@ -13,17 +13,17 @@
 //! are some thousand times fewer values. No rank is ever estimated.
 
 mod map;
+mod plan;
 mod reduce;
 mod summary;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 use std::str::FromStr;
 
-use anyhow::Result;
-use protocol::{Input, Output};
 use record::{Column, Decimal, Reading};
 
-use crate::Role;
+use crate::shared::role::Role;
 
 /// Starts each line of a round's output that is not yet the answer.
 const WINDOW: &[u8] = b"between\t";
@@ -89,10 +89,11 @@ impl Flags {
     }
 }
 
-pub fn run(role: &Role<Flags>, input: &mut Input, output: &mut Output) -> Result<()> {
+pub fn run(role: &Role<Flags>) -> ExitCode {
     match role {
-        Role::Map(flags) => map::run(flags, input, output),
-        Role::Combine(_) => reduce::combine(input, output),
-        Role::Reduce(flags) => reduce::select(flags, input, output),
+        Role::Map(flags) => protocol::run(|input, output| map::run(flags, input, output)),
+        Role::Combine(_) => protocol::run(|input, output| reduce::combine(input, output)),
+        Role::Reduce(flags) => protocol::run(|input, output| reduce::select(flags, input, output)),
+        Role::Plan(planning) => planning.run(plan::plan),
     }
 }

@@ -8,8 +8,8 @@ use protocol::Output;
 use record::{Compact, Decimal, key, parse_count};
 
 use super::{push_number_item, row_of};
-use crate::range::Range;
-use crate::side_file;
+use crate::shared::range::Range;
+use crate::shared::side_file;
 
 const HEADER: &str = "tabmill-cuts=1";
 /// In all. More would spread a mapper's writes over more memory than the cache holds.

@@ -13,7 +13,7 @@ use super::packet::{self, ITEMS, NUMBERS, REPEATS, SLICE_DIGITS};
 use super::repeats::Repeats;
 use super::search::{NumberSearch, Search};
 use super::{Flags, Form, SINGLE_ITEM};
-use crate::memory;
+use crate::shared::memory;
 
 /// No power of two, or the ends of all packets would compete for the same lines of the cache.
 const MAX_PACKET_BYTES: usize = (4 << 10) + 64;
@@ -30,7 +30,7 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         });
     };
     let mut lone_number = match &items.key.0[..] {
-        [field] if field.typed.kind == Kind::Number && !flags.reading.decimal_comma => cuts
+        [field] if field.typed.kind == Kind::Number && !flags.reading.table.decimal_comma => cuts
             .as_numbers(field.typed.descending)
             .map(|cuts| (field.clone(), NumberSearch::new(&cuts), Repeats::among(&cuts))),
         _ => None,

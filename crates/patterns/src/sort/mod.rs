@@ -15,6 +15,7 @@ mod label;
 pub mod map;
 mod packet;
 pub mod partition;
+pub mod plan;
 pub mod reduce;
 mod repeats;
 pub mod sample;
@@ -27,7 +28,7 @@ use anyhow::{Result, ensure};
 use protocol::{LineReader, task};
 use record::{Column, Columns, Key, Keys, Kind, Layout, Reader, Reading, Row, Rows, Spans};
 
-use crate::range::Range;
+use crate::shared::range::Range;
 use cuts::Cuts;
 
 const SINGLE_ITEM: u8 = b'=';

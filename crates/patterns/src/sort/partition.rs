@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use protocol::{Input, Output, hash, split_key};
-use record::{BATCH, Columns, Description, Key, Keys, Reader, Reading};
+use record::{BATCH, Columns, Description, Key, Keys, Reader, Reading, stored};
 
 use super::label::label;
 use super::search::Search;
 use super::{Buckets, Flags};
-use crate::memory;
+use crate::shared::memory;
 
 #[derive(clap::Args)]
 pub struct RangeFlags {
@@ -132,8 +132,8 @@ impl Dealer {
                 .enumerate()
                 .try_for_each(|(bucket, rows)| append(&hidden, bucket, rows))?;
             fs::write(
-                hidden.path().join(Description::FILE_NAME),
-                description.lines().join("\n") + "\n",
+                hidden.path().join(stored::FILE_NAME),
+                stored::lines(description).join("\n") + "\n",
             )?;
             for entry in fs::read_dir(&hidden)? {
                 File::open(entry?.path())?.sync_all()?;

@@ -10,7 +10,7 @@ use shuffle::{ExternalSort, Radix, Store};
 
 use super::packet::{self, ITEMS, NUMBERS, REPEATS, SLICE_DIGITS};
 use super::{Form, SINGLE_ITEM, push_number_item, row_of};
-use crate::memory;
+use crate::shared::memory;
 
 const FOREIGN: &str = "it was not written by `mr-sort map` with the same flags";
 /// How many numbers are turned into text at a time.

@@ -7,7 +7,7 @@ use record::key;
 
 use super::cuts::{Cuts, slices_per_bucket};
 use super::{Buckets, Flags, SINGLE_ITEM};
-use crate::wordcount::total;
+use crate::shared::counts::total;
 
 /// Enough that a slice's size is off by a third, and a bucket's by far less.
 const ITEMS_PER_SLICE: usize = 8;
@@ -22,7 +22,7 @@ pub fn sample(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<(
     let wanted = ITEMS_PER_SLICE * (buckets * slices_per_bucket(buckets)) as usize;
     // A split may be much larger than the others, so each keeps more than its share.
     let most = (2 * wanted / mappers.max(1).isqrt()).max(1024).next_multiple_of(2);
-    let (most_bytes, mut bytes) = (crate::memory::for_data()?.max(1 << 20), 0);
+    let (most_bytes, mut bytes) = (crate::shared::memory::for_data()?.max(1 << 20), 0);
     let mut random = Random(task::partition().unwrap_or(0) as u64);
     let (mut kept, mut step, mut rows, mut next) = (Vec::<Vec<u8>>::new(), 1u64, 0u64, 0u64);
     let (reader, mut items) = flags.open(input)?;

@@ -23,8 +23,10 @@ impl Target {
 }
 
 pub fn write_header(description: &Description, target: Target, output: &mut Output) -> Result<()> {
-    let Some(names) =
-        description.names.as_ref().filter(|_| description.has_header && target != Target::Jsonl)
+    let Some(names) = description
+        .columns
+        .as_ref()
+        .filter(|_| description.prints_header && target != Target::Jsonl)
     else {
         return Ok(());
     };
@@ -32,7 +34,7 @@ pub fn write_header(description: &Description, target: Target, output: &mut Outp
     for (place, name) in names.0.iter().enumerate() {
         match target {
             Target::Csv => push_csv(&mut line, name, false),
-            _ if description.escaped.at(place)
+            _ if description.is_escaped(place)
                 || name.iter().any(|byte| b"\t\r\n".contains(byte)) =>
             {
                 push_escaped(&mut line, name)
@@ -51,12 +53,12 @@ pub fn run(
     output: &mut Output,
 ) -> Result<()> {
     ensure!(
-        description.format != Format::Jsonl,
+        description.format() != Format::Jsonl,
         "whole JSON rows have no columns for CSV; pick some with --select"
     );
     write_header(description, target, output)?;
     let (mut input, mut line) = (LineReader::new(rows), Vec::new());
-    let mut reader = Reader::new(&mut input, &description.reading(&Reading::default()), &[])?;
+    let mut reader = Reader::new(&mut input, &Reading::of(description.clone()), &[])?;
     reader.want_all_fields();
     reader.each_row(|layout, row| {
         line.clear();

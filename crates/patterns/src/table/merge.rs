@@ -10,8 +10,8 @@ use protocol::{LineReader, split_key};
 use record::{Description, Key, Keys, Reader, Reading};
 use shuffle::{Cursor, Tournament};
 
-use super::parts::cannot_read;
-use crate::memory;
+use crate::shared::memory;
+use crate::shared::parts::cannot_read;
 
 pub struct Merged {
     parts: Tournament<Part>,
@@ -66,7 +66,7 @@ impl Block {
         let (mut input, columns) =
             (LineReader::with_capacity(text.len(), text), description.order.as_ref());
         let flags =
-            Reading { format: None, log_format: None, ..description.reading(&Reading::default()) };
+            Reading::of(Description { format: None, log_format: None, ..description.clone() });
         let mut reader = Reader::new(&mut input, &flags, &[])?;
         let (key, mut line_spans) =
             (Key::bind(&mut reader, columns.map_or(&[], |columns| &columns.0))?, Keys::default());

@@ -2,6 +2,5 @@
 
 mod convert;
 mod merge;
-pub(crate) mod parts;
 pub mod print;
 pub mod probe;

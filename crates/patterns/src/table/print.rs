@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use protocol::Output;
-use record::Description;
+use record::{Description, stored};
 
 use super::convert::{self, Target};
 use super::merge::Merged;
-use super::parts::{self, InTurn};
+use crate::shared::parts::{self, InTurn};
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -27,9 +27,10 @@ pub struct Flags {
 pub fn run(flags: &Flags, output: &mut Output) -> Result<()> {
     let context = || format!("cannot read the folder {}", flags.folder.display());
     let paths = parts::list(&flags.folder).with_context(context)?;
-    let description = Description::read(&flags.folder).with_context(context)?.unwrap_or_default();
+    let description =
+        stored::read(&flags.folder).with_context(context)?.unwrap_or_else(Description::of_parts);
     let merges = (flags.merge || description.order.is_some()) && paths.len() > 1;
-    if !flags.to.keeps(description.format) {
+    if !flags.to.keeps(description.format()) {
         let rows: Box<dyn Read> = if merges {
             Box::new(Merged::new(paths, &description)?)
         } else {

@@ -4,13 +4,14 @@ use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 use protocol::report::log;
 
-use crate::batch::Batch;
-use crate::column::Column;
-use crate::formats::Parser;
-use crate::header::{self, MAX_TITLE_ROWS};
-use crate::layout::Layout;
-use crate::names::Names;
-use crate::reading::{Format, Reading};
+use crate::read::batch::Batch;
+use crate::read::formats::Parser;
+use crate::read::header::{self, MAX_TITLE_ROWS};
+use crate::read::layout::Layout;
+use crate::read::reading::Reading;
+use crate::table::column::Column;
+use crate::table::format::{Delimiter, Format};
+use crate::table::names::Names;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 const SAMPLE_ROWS: usize = 100;
@@ -24,10 +25,12 @@ pub fn table(file: &str, head: &[u8], flags: &mut Reading, used: &[Column]) -> R
     let wanted: Vec<_> = flags.named(used).map(str::to_owned).collect();
     let has_wanted =
         |row: &Names| !wanted.is_empty() && wanted.iter().all(|name| row.find(name).is_ok());
-    if flags.format == Some(Format::Csv) && flags.delimiter.is_none() {
+    if flags.table.format == Some(Format::Csv) && flags.table.delimiter.is_none() {
         let mut scores = Vec::new();
         for (rank, delimiter) in DELIMITERS.into_iter().enumerate() {
-            let rows = first_rows(head, &Reading { delimiter: Some(delimiter), ..flags.clone() })?;
+            let mut trial = flags.clone();
+            trial.table.delimiter = Some(Delimiter(delimiter));
+            let rows = first_rows(head, &trial)?;
             let is_named = rows.iter().take(MAX_TITLE_ROWS).any(|(row, _)| has_wanted(row));
             // Where both fit, commas are more likely to be inside the fields than semicolons.
             let regular =
@@ -40,7 +43,7 @@ pub fn table(file: &str, head: &[u8], flags: &mut Reading, used: &[Column]) -> R
                 delimiter,
             ));
         }
-        flags.delimiter = scores.iter().max().map(|&(.., delimiter)| delimiter);
+        flags.table.delimiter = scores.iter().max().map(|&(.., delimiter)| Delimiter(delimiter));
     }
     if !Layout::new(flags, used)?.has_header {
         return Ok(None);
@@ -51,8 +54,11 @@ pub fn table(file: &str, head: &[u8], flags: &mut Reading, used: &[Column]) -> R
         top[..index].iter().all(|(title, _)| title.filled() < top[index].0.filled())
     };
     let by_name = top.iter().position(|(row, _)| has_wanted(row)).filter(is_under_titles);
-    let given =
-        flags.columns.as_ref().map(|names| top.iter().position(|(row, _)| row.resembles(names)));
+    let given = flags
+        .table
+        .columns
+        .as_ref()
+        .map(|names| top.iter().position(|(row, _)| row.resembles(names)));
     ensure!(
         given != Some(None),
         "{file} has no header with the names of --columns; if it has none at all, add --no-header"
@@ -66,7 +72,7 @@ pub fn table(file: &str, head: &[u8], flags: &mut Reading, used: &[Column]) -> R
             names.listed()
         ));
     }
-    flags.columns = Some(names.clone());
+    flags.table.columns = Some(names.clone());
     // With room for a mark at the start, and for the CRs that `first_rows` may have dropped.
     Ok((place.start > 0).then_some(2 * place.end as u64 + 3))
 }
@@ -80,7 +86,7 @@ fn by_shape(head: &[u8], rows: &[Sampled]) -> Option<usize> {
         between.replace("\r\n", "\n").len() > 1 && rows[index].0.filled() == width
     });
     let is_wordy = |&index: &usize| {
-        rows[index].0.0.iter().any(|cell| crate::Decimal::parse(cell, b'.').is_err())
+        rows[index].0.0.iter().any(|cell| crate::value::number::Decimal::parse(cell, b'.').is_err())
     };
     let below_lone = rows.iter().position(|(row, _)| !is_lone(row)).filter(|&index| index > 0);
     below_lone

@@ -8,7 +8,10 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use protocol::BOM;
 
-use crate::description::Description;
+use crate::table::description::Description;
+use crate::table::format::Format;
+use crate::table::names::Escaped;
+use crate::table::stored;
 
 const HEAD_BYTES: u64 = 1 << 20;
 
@@ -54,7 +57,7 @@ impl Listed {
             })
         };
         let listed = open().with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Listed { description: Description::read(path.parent().unwrap_or(path))?, ..listed })
+        Ok(Listed { description: stored::read(path.parent().unwrap_or(path))?, ..listed })
     }
 
     pub fn read(name: &str, source: impl Read) -> io::Result<Listed> {
@@ -76,9 +79,9 @@ pub fn description(files: &[Listed]) -> Result<Option<Description>> {
     let unordered = |description: &Description| Description { order: None, ..description.clone() };
     let alike = described.iter().filter(|(_, other)| unordered(other) == unordered(description));
     let folders: HashSet<_> = alike.map(|(file, _)| Path::new(&file.name).parent()).collect();
-    let is_plain = description.format == Default::default()
-        && description.names.is_none()
-        && !description.escaped.any();
+    let is_plain = description.format() == Format::Tsv
+        && description.columns.is_none()
+        && !description.escaped.as_ref().is_some_and(Escaped::any);
     match files.iter().find(|file| !folders.contains(&Path::new(&file.name).parent())) {
         None => Ok(Some(description.clone())),
         Some(_) if is_plain && folders.len() == described.len() => Ok(None),

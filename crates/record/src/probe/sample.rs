@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 
-use super::{Listed, Probed, guess};
-use crate::batch::Batch;
-use crate::layout::Layout;
-use crate::reading::Format;
+use super::guess;
+use super::listing::Listed;
+use super::probed::Probed;
+use crate::read::batch::Batch;
+use crate::read::layout::Layout;
+use crate::table::format::Format;
 
 /// Of each file that was looked at.
 const SAMPLE_BYTES: usize = 256 << 10;
@@ -16,12 +18,13 @@ pub struct Sample {
     pub row_bytes: f64,
 }
 
-impl Probed {
-    pub fn sample(&self, files: &[Listed]) -> Result<Sample> {
+impl Sample {
+    pub fn take(table: &Probed, files: &[Listed]) -> Result<Sample> {
         let (mut rows, mut kept, mut bytes) = (0u32, 0u32, 0);
         for head in files.iter().filter_map(|file| file.head.as_deref()).take(16) {
-            let (mut layout, mut batch) = (Layout::new(&self.layout.flags, &[])?, Batch::default());
-            let conditions = self.layout.flags.conditions.iter();
+            let (mut layout, mut batch) =
+                (Layout::new(&table.layout.flags, &[])?, Batch::default());
+            let conditions = table.layout.flags.conditions.iter();
             let filters: Vec<_> =
                 conditions.filter_map(|condition| condition.bind(&mut layout).ok()).collect();
             let head = &head[..head.len().min(SAMPLE_BYTES)];

@@ -2,35 +2,26 @@
 
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use protocol::{Input, LineReader, Output, report, task};
-use record::{Files, names_of_input, push_count};
+use record::{Files, push_count};
 
 use super::tags;
-use crate::bloom::Filter;
 use crate::join::rows::{Rows, width};
 use crate::join::{self, Side};
-use crate::membership::Membership;
+use crate::shared::bloom::Filter;
+use crate::shared::membership::Membership;
+use crate::shared::sides::{PerSide, SideMapper, WhichSide};
 
 const BLOCK_BYTES: usize = 128 << 10;
 
 #[derive(clap::Args)]
 #[group(id = "map")]
 pub struct Flags {
-    /// The side that the input is
-    #[arg(long, value_enum, required_unless_present_any = ["left_file", "left_names"])]
-    side: Option<Side>,
-    /// In a job: an input file is the left side if its URI holds this text, and else the right
-    #[arg(long, value_name = "TEXT", conflicts_with = "side")]
-    left_file: Option<String>,
-    /// In a pipeline: its table of the left side's files
-    #[arg(long, value_name = "FILE", requires = "right_names", conflicts_with_all = ["side", "left_file"])]
-    left_names: Option<PathBuf>,
-    /// And of the right side's
-    #[arg(long, value_name = "FILE")]
-    right_names: Option<PathBuf>,
+    #[command(flatten)]
+    which_side: WhichSide,
     /// Drop the other side's rows unless their key is among those that `mr-join keys` wrote
     #[arg(long, value_name = "FILE")]
     keys: Option<PathBuf>,
@@ -50,43 +41,11 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
             "join: repartition after all, since the small side is larger than its start suggested",
         );
     }
-    let taggers = Side::BOTH.map(|side| Tagger { flags, side, wanted: OnceLock::new() });
-    let [left, right] = &taggers;
-    input.part_files();
-    loop {
-        match flags.sides()? {
-            [true, false] => left.tag(input, |block| output.write_all(block))?,
-            [false, true] => right.tag(input, |block| output.write_all(block))?,
-            [true, true] => tag_twice(&taggers, input, output)?,
-            // The empty file that stands for an empty folder.
-            _ if !input.advance()? => {}
-            _ => bail!("{} is on neither side", task::input_file().unwrap_or_default()),
-        }
-        if !input.next_file() {
-            return Ok(());
-        }
-    }
+    let mut taggers = PerSide::new(|side| Tagger { flags, side, wanted: OnceLock::new() });
+    flags.which_side.map_files(&mut taggers, input, output)
 }
 
 impl Flags {
-    fn sides(&self) -> Result<[bool; 2]> {
-        if let Some(side) = self.side {
-            return Ok(Side::BOTH.map(|each| each == side));
-        }
-        let uri =
-            task::input_file().context("in a pipe, say which side the input is with --side")?;
-        let Some((left, right)) = self.left_names.as_ref().zip(self.right_names.as_ref()) else {
-            let is_left = self.left_file.as_ref().is_some_and(|text| uri.contains(text));
-            return Ok([is_left, !is_left]);
-        };
-        match [names_of_input(left, &uri)?.len(), names_of_input(right, &uri)?.len()] {
-            [left, right] if left.min(right) > 0 && left != right => {
-                bail!("{uri} is on both sides, but more often on one; name it once on each")
-            }
-            counts => Ok(counts.map(|count| count > 0)),
-        }
-    }
-
     /// The keys that this side's rows must have to be of any use.
     fn wanted_keys(&self, side: Side) -> Result<Option<Membership>> {
         match (&self.keys, &self.bloom) {
@@ -115,10 +74,11 @@ impl Tagger<'_> {
         }
         Ok(self.wanted.get().and_then(Option::as_ref))
     }
+}
 
-    /// Gives `emit` blocks of whole lines, for one file.
-    fn tag(
-        &self,
+impl SideMapper for Tagger<'_> {
+    fn map_file(
+        &mut self,
         input: &mut LineReader<impl Read>,
         mut emit: impl FnMut(&[u8]) -> io::Result<()>,
     ) -> Result<()> {
@@ -164,27 +124,4 @@ impl Tagger<'_> {
         }
         Ok(emit(&block)?)
     }
-}
-
-/// The two sides may read one file in different ways, so each gets a copy of the stream.
-fn tag_twice(taggers: &[Tagger; 2], input: &mut Input, output: &mut Output) -> Result<()> {
-    let output = &Mutex::new(output);
-    std::thread::scope(|scope| {
-        let (mut copies, mut threads) = (Vec::new(), Vec::new());
-        for tagger in taggers {
-            let (source, copy) = io::pipe()?;
-            copies.push(copy);
-            threads.push(scope.spawn(move || {
-                tagger.tag(&mut LineReader::new(source), |block| {
-                    output.lock().unwrap().write_all(block)
-                })
-            }));
-        }
-        // A side that stops reading has an error to tell.
-        while let Some(chunk) = input.next_chunk(protocol::whole_lines)?
-            && copies.iter_mut().all(|copy| copy.write_all(chunk).is_ok())
-        {}
-        drop(copies);
-        threads.into_iter().try_for_each(|thread| thread.join().expect("a side does not panic"))
-    })
 }

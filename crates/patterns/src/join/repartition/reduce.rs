@@ -8,7 +8,7 @@ use record::parse_count;
 use super::spool::Spool;
 use super::{LEFT, LONE_LEFT, LONE_RIGHT, RIGHT};
 use crate::join::{Flags, JoinType, Side, write_alone};
-use crate::memory;
+use crate::shared::memory;
 
 pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let (kind, mut groups, mut right) =

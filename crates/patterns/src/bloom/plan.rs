@@ -1,0 +1,12 @@
+//! The plan of a Bloom filter: it reads the key, and writes something that is no table.
+
+use anyhow::Result;
+use record::Description;
+
+use super::Flags;
+use crate::shared::plan::{Plan, Source};
+
+pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
+    let input = source.probe(&flags.reading, &flags.columns())?;
+    Ok(Plan::new(&input, &Description::default()))
+}

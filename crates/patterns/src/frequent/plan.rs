@@ -1,0 +1,16 @@
+//! The plan of the most frequent keys: it writes the key, or the whole row, and then a count.
+
+use anyhow::Result;
+use record::probe::ResultColumn;
+use record::{Columns, Kind};
+
+use super::Flags;
+use crate::shared::plan::{Plan, Source};
+
+pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
+    let key = Columns::of(&flags.key);
+    let input = source.probe(&flags.reading, key)?;
+    let mut columns = if key.is_empty() { input.row() } else { input.key(key) };
+    columns.push(ResultColumn::computed("count", Kind::Number));
+    Ok(Plan::new(&input, &input.result(&columns)))
+}

@@ -1,0 +1,18 @@
+//! The plan of a selection: it writes values of one column, each after its share if --at names some.
+
+use anyhow::Result;
+use record::Kind;
+use record::probe::ResultColumn;
+
+use super::Flags;
+use crate::shared::plan::{Plan, Source};
+
+pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
+    let input = source.probe(&flags.reading, std::slice::from_ref(&flags.by))?;
+    let mut columns = Vec::new();
+    if !flags.at.is_empty() {
+        columns.push(ResultColumn::computed("q", Kind::Number));
+    }
+    columns.push(input.column(&flags.by, Kind::Number));
+    Ok(Plan::new(&input, &input.result(&columns)))
+}

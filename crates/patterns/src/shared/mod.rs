@@ -1,0 +1,16 @@
+//! What several patterns use. Nothing here knows a pattern.
+
+pub mod best;
+pub mod bloom;
+pub mod combining;
+pub mod counts;
+pub mod hyperloglog;
+pub mod membership;
+pub mod memory;
+pub mod parts;
+pub mod plan;
+pub mod range;
+pub mod role;
+pub mod side_file;
+pub mod sides;
+pub mod words;

@@ -1,0 +1,128 @@
+//! What the `plan` role of every pattern has in common.
+//!
+//! A plan runs once, before any job, as a pipeline's `let` command. It has the probe describe the
+//! input, maps that to the description of the result, and prints both as `name=value` lines.
+//! docs/plans.md lists the names.
+
+use std::fmt::Display;
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use protocol::Output;
+use record::probe::{Listed, Probed, probe};
+use record::{Column, Description, Format, Reading, stored};
+
+/// The flags of a `plan` role: the files to look at, and the flags of the pattern's tasks.
+#[derive(clap::Args)]
+pub struct Planning<Flags: clap::Args> {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+impl<Flags: clap::Args> Planning<Flags> {
+    /// The whole `main` of the role.
+    pub fn run(&self, plan: fn(&Source, &Flags) -> Result<Plan>) -> ExitCode {
+        run(|| plan(&self.source, &self.flags))
+    }
+}
+
+/// Makes a plan and prints it.
+pub fn run(plan: impl FnOnce() -> Result<Plan>) -> ExitCode {
+    protocol::run_without_input(|output| plan()?.print(output))
+}
+
+/// The files of one input.
+#[derive(clap::Args)]
+pub struct Source {
+    /// Plain files to look at [default: stdin]
+    files: Vec<PathBuf>,
+    /// The listing that a pipeline gives a `let` command
+    #[arg(long, value_name = "FILE", conflicts_with = "files")]
+    listing: Option<PathBuf>,
+}
+
+impl Source {
+    /// Completes the description in `reading`, and checks that the `used` columns exist.
+    pub fn probe(&self, reading: &Reading, used: &[Column]) -> Result<Probed> {
+        probe(&self.listed()?, reading, used)
+    }
+
+    fn listed(&self) -> Result<Vec<Listed>> {
+        if let Some(listing) = &self.listing {
+            Listed::all(listing)
+        } else if self.files.is_empty() {
+            Ok(vec![Listed::read("stdin", io::stdin())?])
+        } else {
+            self.files.iter().map(|path| Listed::open(path)).collect()
+        }
+    }
+}
+
+/// What a pipeline is told: names, each with any number of values.
+#[derive(Default)]
+pub struct Plan {
+    lines: Vec<String>,
+}
+
+impl Plan {
+    /// The plan of jobs that read one table.
+    pub fn new(input: &Probed, result: &Description) -> Plan {
+        let mut plan = Plan::default();
+        plan.set_flags(input.description().arguments());
+        plan.set("bytes", input.bytes);
+        plan.set_result(result);
+        plan.set_splitting(&[input]);
+        plan
+    }
+
+    /// Gives `name` one value.
+    pub fn set(&mut self, name: &str, value: impl Display) {
+        self.lines.push(format!("{name}={value}"));
+    }
+
+    /// Gives `name` these values. If there are none, the bare name still declares it.
+    pub fn set_all(&mut self, name: &str, values: impl IntoIterator<Item: Display>) {
+        let earlier = self.lines.len();
+        for value in values {
+            self.set(name, value);
+        }
+        if self.lines.len() == earlier {
+            self.lines.push(name.to_owned());
+        }
+    }
+
+    /// Sets the arguments that the tasks get after the user's own flags.
+    pub(super) fn set_flags(&mut self, mut arguments: Vec<String>) {
+        // A line cannot carry a line break. Only the user's own flags can hold one, and the tasks
+        // get those in any case.
+        arguments.retain(|argument| !argument.contains(['\n', '\r']));
+        self.set_all("flags", arguments);
+    }
+
+    /// Sets what is stored beside the result, and whether it takes work to print it.
+    pub(super) fn set_result(&mut self, result: &Description) {
+        self.set_all("columns", stored::lines(result));
+        let only_needs_copying = !result.prints_header && result.order.is_none();
+        self.set_all("final-format", only_needs_copying.then_some(Format::Tsv.name()));
+        // Copies of earlier built-in pipelines ask for the same fact under this name.
+        self.set("plain", only_needs_copying);
+    }
+
+    /// Sets how an engine must cut these inputs into splits and records.
+    pub(super) fn set_splitting(&mut self, inputs: &[&Probed]) {
+        self.set_all("min-split", inputs.iter().filter_map(|input| input.min_split).max());
+        let has_csv = inputs.iter().any(|input| input.layout.format == Format::Csv);
+        self.set_all("if-csv", has_csv.then_some(""));
+    }
+
+    fn print(&self, output: &mut Output) -> Result<()> {
+        for line in &self.lines {
+            output.line(line.as_bytes())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,11 @@
+//! The plan of a top k: it ranks by one column, and writes whole rows.
+
+use anyhow::Result;
+
+use super::Flags;
+use crate::shared::plan::{Plan, Source};
+
+pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
+    let input = source.probe(&flags.reading, std::slice::from_ref(&flags.by))?;
+    Ok(Plan::new(&input, &input.whole_rows()))
+}

@@ -1,0 +1,38 @@
+//! The flags over records: how a table is written, and which of its rows count.
+//!
+//! Every executable over records takes these. A field here or in [`Description`] is the only
+//! declaration of its flag; `make generate` derives the pipelines' parameters from it.
+
+use super::condition::Condition;
+use crate::table::column::Column;
+use crate::table::description::Description;
+
+// A flag that is repeated takes its last value, so that a plan's findings can follow the user's.
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = Reading::HEADING, args_override_self = true)]
+pub struct Reading {
+    /// Keep only the rows where COL OP VALUE holds, with = != < <= > >= or ~ (regex). Repeats mean AND
+    #[arg(long = "where", value_name = "COND")]
+    pub conditions: Vec<Condition>,
+    #[command(flatten)]
+    pub table: Description,
+    /// Skip up to this many bad rows instead of failing
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub max_bad: u64,
+}
+
+impl Reading {
+    /// The heading in `--help` of the flags that pipelines have too.
+    pub const HEADING: &str = "Records";
+
+    /// All rows of this table, none of which may be bad.
+    pub fn of(table: Description) -> Reading {
+        Reading { table, ..Reading::default() }
+    }
+
+    /// The names by which `used` and the conditions refer to columns.
+    pub(crate) fn named<'a>(&'a self, used: &'a [Column]) -> impl Iterator<Item = &'a str> {
+        let in_conditions = self.conditions.iter().map(|condition| &condition.column);
+        used.iter().chain(in_conditions).filter_map(Column::name)
+    }
+}

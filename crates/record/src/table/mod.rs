@@ -1,0 +1,7 @@
+//! What is known about a table, as plain values. Nothing here reads a row.
+
+pub mod column;
+pub mod description;
+pub mod format;
+pub mod names;
+pub mod stored;
