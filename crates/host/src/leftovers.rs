@@ -1,53 +1,72 @@
-//! Folders that a killed run could not remove.
+//! Removes the temporary folders that a killed run left behind.
 //!
-//! A run holds a lock on each of its outermost folders, which the system releases however the run
-//! ends. So a folder with such a name that can be locked is a leftover.
+//! A run holds a lock on each of its outermost folders, and the system releases that lock however
+//! the run ends. So a folder with such a name that can be locked is a leftover.
 
-use std::fs::{self, File};
+use std::fs::{self, DirEntry, File};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use crate::folder::{REPLACED, create_private, remove};
+use crate::folder::{create_private, remove};
 
+/// The end of the name of every folder that may be cleared away.
 const SUFFIX: &str = ".tabmill-tmp";
 
-/// Clears `parent` of leftovers, and makes a new folder in it that is ours while the file is open.
-pub fn claim(parent: &Path, prefix: &str) -> io::Result<(PathBuf, File)> {
+/// The name that an earlier result has while it is being replaced. A leftover that holds one is
+/// never removed, because it may be the only copy.
+pub const REPLACED: &str = "_replaced";
+
+/// A folder that no other run will take for a leftover while this value lives.
+pub struct Claim {
+    folder: PathBuf,
+    _lock: File,
+}
+
+impl Claim {
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+}
+
+/// Clears `parent` of leftovers, and makes a new private folder in it.
+pub fn claim(parent: &Path, prefix: &str) -> io::Result<Claim> {
     clear(parent);
+    // Until the new folder is locked, another run may remove it. We then make another.
     loop {
-        let path = create_private(parent, prefix, SUFFIX)?;
-        // Until it is locked, another run may take it for a leftover.
-        match File::open(&path) {
-            Ok(lock) => {
-                // Where there are no locks, nothing is ever cleared.
-                let _ = lock.lock();
-                if path.exists() {
-                    return Ok((path, lock));
-                }
-            }
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        let folder = create_private(parent, prefix, SUFFIX)?;
+        let lock = match File::open(&folder) {
+            Ok(lock) => lock,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
             Err(error) => return Err(error),
+        };
+        // On a file system that has no locks this fails, but there nothing is cleared either.
+        let _ = lock.lock();
+        if folder.exists() {
+            return Ok(Claim { folder, _lock: lock });
         }
     }
 }
 
 fn clear(parent: &Path) {
-    let user = rustix::process::geteuid().as_raw();
-    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
-        let path = entry.path();
-        if entry.file_name().as_encoded_bytes().ends_with(SUFFIX.as_bytes())
-            && entry.metadata().is_ok_and(|found| found.is_dir() && found.uid() == user)
-            && let Ok(lock) = File::open(&path)
-            && lock.try_lock().is_ok()
-            // It may be the only copy of an earlier result.
-            && !path.join(REPLACED).exists()
-        {
-            // A run on another machine, whose lock we may not see, then fails as a whole.
-            let moved = path.with_extension(format!("old{SUFFIX}"));
-            if fs::rename(&path, &moved).is_ok() {
-                remove(&moved);
-            }
+    let Ok(entries) = fs::read_dir(parent) else { return };
+    for entry in entries.flatten().filter(is_our_temporary_folder) {
+        let folder = entry.path();
+        let Ok(lock) = File::open(&folder) else { continue };
+        if lock.try_lock().is_err() || folder.join(REPLACED).exists() {
+            continue;
+        }
+        // We may not see the lock of a run on another machine. Renaming first makes such a run
+        // fail as a whole, where losing only some of its files could go unnoticed.
+        let renamed = folder.with_extension(format!("old{SUFFIX}"));
+        if fs::rename(&folder, &renamed).is_ok() {
+            remove(&renamed);
         }
     }
+}
+
+fn is_our_temporary_folder(entry: &DirEntry) -> bool {
+    let user = rustix::process::geteuid().as_raw();
+    entry.file_name().as_encoded_bytes().ends_with(SUFFIX.as_bytes())
+        && entry.metadata().is_ok_and(|found| found.is_dir() && found.uid() == user)
 }

@@ -9,6 +9,7 @@
 pub mod archive;
 pub mod cleanup;
 pub mod codec;
+mod commit;
 pub mod elf;
 mod flag_files;
 mod folder;
@@ -21,11 +22,14 @@ mod outlet;
 mod process;
 pub mod programs;
 mod remote_folder;
+mod temp_folder;
 pub mod tools;
 
+pub use commit::{PendingOutput, SUCCESS};
 pub use flag_files::LocalFiles;
-pub use folder::{PendingOutput, TempFolder, create_private, sync_folder};
+pub use folder::{create_private, sync_folder};
 pub use listing::{SHRUNK, ensure_whole, list_files};
 pub use outlet::Outlet;
 pub use process::{Killer, ProcessGroup};
 pub use remote_folder::RemoteFolder;
+pub use temp_folder::TempFolder;

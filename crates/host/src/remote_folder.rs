@@ -1,11 +1,14 @@
 //! A temporary folder on a cluster.
 
+use std::hash::{BuildHasher, RandomState};
+
 use anyhow::Result;
 use job::Storage;
 
-use crate::cleanup::Guard;
+use crate::cleanup::{self, Guard};
 
-/// A new hidden folder on a cluster, which is removed with all it holds.
+/// A new hidden folder on a cluster. It is removed with all that it holds when it is dropped, or
+/// before a signal ends the process.
 pub struct RemoteFolder {
     pub uri: String,
     _removal: Guard,
@@ -13,10 +16,11 @@ pub struct RemoteFolder {
 
 impl RemoteFolder {
     pub fn new(storage: &dyn Storage, parent: &str) -> Result<RemoteFolder> {
-        use std::hash::{BuildHasher, RandomState};
+        let parent = parent.strip_suffix('/').unwrap_or(parent);
         let random = RandomState::new().hash_one(std::process::id());
-        let uri = format!("{}/.tabmill-{random:016x}", parent.strip_suffix('/').unwrap_or(parent));
-        let ((), _removal) = crate::cleanup::guarded(|| Ok(((), storage.removal(&uri))))?;
+        let uri = format!("{parent}/.tabmill-{random:016x}");
+        // The removal is arranged first, because a signal may come while Hadoop makes the folder.
+        let ((), _removal) = cleanup::guarded(|| Ok(((), storage.removal(&uri))))?;
         storage.make_folder(&uri)?;
         Ok(RemoteFolder { uri, _removal })
     }

@@ -16,7 +16,7 @@ pub struct Destination {
 
 /// A hidden place beside the destination, from where one rename makes the result appear.
 pub enum Pending<'a> {
-    Local(PendingOutput),
+    Local(PendingOutput<'a>),
     Remote(RemoteFolder, &'a dyn Storage),
 }
 
