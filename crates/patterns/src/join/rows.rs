@@ -68,7 +68,7 @@ impl Rows {
     }
 
     pub fn keys<'a>(&self, rows: &record::Rows<'a>, keys: &'a mut Keys) -> Result<Spans<'a>> {
-        if matches!(self.form, Form::Fields(width) if rows.widths().1 > width) {
+        if matches!(self.form, Form::Fields(width) if rows.widest() > width) {
             rows.iter().try_for_each(|row| self.check(&row))?;
         }
         keys.of(&self.key, rows)

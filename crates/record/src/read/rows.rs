@@ -44,14 +44,27 @@ impl<'a> Rows<'a> {
         Rows { starts: &self.starts[range.clone()], ends: &self.ends[range], ..*self }
     }
 
-    /// The fields of the narrowest and of the widest row.
+    /// The number of fields in the narrowest row.
     #[inline]
-    pub fn widths(&self) -> (usize, usize) {
-        let counts = self.starts.iter().zip(self.ends).map(|(start, end)| (end - start) as i32);
-        let (least, most) =
-            counts.fold((i32::MAX, 1), |(least, most), count| (least.min(count), most.max(count)));
-        let width = |edges: i32| (edges as usize >> self.shift).saturating_sub(self.shift);
-        (width(least), width(most))
+    pub fn narrowest(&self) -> usize {
+        self.width_of(self.edge_counts().fold(i32::MAX, i32::min))
+    }
+
+    /// The number of fields in the widest row.
+    #[inline]
+    pub fn widest(&self) -> usize {
+        self.width_of(self.edge_counts().fold(1, i32::max))
+    }
+
+    /// The counts are signed because baseline x86-64 has no vector comparison of unsigned words.
+    #[inline(always)]
+    fn edge_counts(&self) -> impl Iterator<Item = i32> {
+        self.starts.iter().zip(self.ends).map(|(start, end)| (end - start) as i32)
+    }
+
+    #[inline(always)]
+    fn width_of(&self, edge_count: i32) -> usize {
+        (edge_count as usize >> self.shift).saturating_sub(self.shift)
     }
 
     /// Of a field that all rows have. `usize::MAX` stands for each row's last.

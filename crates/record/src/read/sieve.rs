@@ -42,7 +42,8 @@ impl Sieve {
 
     /// Drops the blank rows of a batch, and those that fail a condition.
     pub fn sift<'a>(&'a mut self, layout: &Layout, rows: Rows<'a>) -> Result<Rows<'a>> {
-        let (least, most) = rows.widths();
+        let least = rows.narrowest();
+        let most = rows.widest();
         let is_indented = |&start: &u32| rows.text[rows.edges[start as usize] as usize] <= b' ';
         let is_regular = least >= layout.needed.0
             && most <= self.widest
