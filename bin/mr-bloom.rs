@@ -52,7 +52,7 @@ On Hadoop:
     -mapper 'mr-bloom map --key 1 --capacity 50000' -combiner 'mr-bloom or' -reducer 'mr-bloom or'";
 
 fn main() -> ExitCode {
-    match &Cli::parse() {
+    match &protocol::arguments::parse::<Cli>() {
         Cli::Map(flags) => run(|input, output| bloom::map(flags, input, output)),
         Cli::Or { filters } if filters.is_empty() => run(bloom::unite_input),
         Cli::Or { filters } => {

@@ -32,5 +32,5 @@ On Hadoop:
     -reducer 'mr-distinct reduce --key 2'";
 
 fn main() -> ExitCode {
-    distinct::run(&Cli::parse().role)
+    distinct::run(&protocol::arguments::parse::<Cli>().role)
 }

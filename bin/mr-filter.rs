@@ -29,7 +29,7 @@ On Hadoop:
     -input in.tsv -output large -mapper 'mr-filter map --where 2>100' -reducer NONE";
 
 fn main() -> ExitCode {
-    match &Cli::parse() {
+    match &protocol::arguments::parse::<Cli>() {
         Cli::Map(flags) => protocol::run(|input, output| filter::map(flags, input, output)),
         Cli::Plan(planning) => planning.run(filter::plan::plan),
     }

@@ -33,5 +33,5 @@ On Hadoop:
     -mapper 'mr-frequent map --key 1' -reducer 'mr-frequent reduce --key 1 -k 10'";
 
 fn main() -> ExitCode {
-    frequent::run(&Cli::parse().role)
+    frequent::run(&protocol::arguments::parse::<Cli>().role)
 }

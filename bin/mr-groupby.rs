@@ -34,5 +34,5 @@ On Hadoop:
     -reducer 'mr-groupby reduce --key 1 --agg sum:2'";
 
 fn main() -> ExitCode {
-    groupby::run(&Cli::parse().role)
+    groupby::run(&protocol::arguments::parse::<Cli>().role)
 }

@@ -34,6 +34,6 @@ On Hadoop:
     -mapper 'mr-index map' -combiner 'mr-index combine' -reducer 'mr-index reduce'";
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = protocol::arguments::parse::<Cli>();
     protocol::run(|input, output| index::run(&cli.role, input, output))
 }

@@ -53,7 +53,7 @@ On Hadoop:
     -mapper 'mr-join map --left-file orders.tsv --on 2=1' -reducer 'mr-join reduce --on 2=1'";
 
 fn main() -> ExitCode {
-    match &Cli::parse() {
+    match &protocol::arguments::parse::<Cli>() {
         Cli::Map(flags) => {
             protocol::run(|input, output| repartition::map::run(flags, input, output))
         }

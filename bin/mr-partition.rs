@@ -44,7 +44,7 @@ On Hadoop:
     -mapper 'mr-partition range --by 2 --range 1..10000' -reducer 'cut -f 2-'";
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = protocol::arguments::parse::<Cli>();
     protocol::run(|input, output| match &cli {
         Cli::Sample(flags) => sample::sample(flags, input, output),
         Cli::Cuts(buckets) => sample::cuts(buckets, input, output),

@@ -32,5 +32,5 @@ On Hadoop:
     -mapper 'mr-quantile map --at 0.9' -reducer 'mr-quantile reduce --at 0.9 --tolerance 0.001'";
 
 fn main() -> ExitCode {
-    quantile::run(&Cli::parse().role)
+    quantile::run(&protocol::arguments::parse::<Cli>().role)
 }

@@ -39,7 +39,7 @@ On Hadoop:
     -mapper 'mr-sort map --range 1..10000' -reducer 'mr-sort reduce'";
 
 fn main() -> ExitCode {
-    match &Cli::parse() {
+    match &protocol::arguments::parse::<Cli>() {
         Cli::Map(flags) => protocol::run(|input, output| map::run(flags, input, output)),
         Cli::Reduce(_) => protocol::run(reduce::run),
         Cli::Plan(planning) => planning.run(plan::plan),

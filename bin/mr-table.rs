@@ -26,7 +26,7 @@ After a job on Hadoop:
   hadoop fs -get counts && mr-table print --merge counts";
 
 fn main() -> ExitCode {
-    match &Cli::parse() {
+    match &protocol::arguments::parse::<Cli>() {
         Cli::Probe(planning) => planning.run(released_probe::plan),
         Cli::Print(flags) => protocol::run_without_input(|output| print::run(flags, output)),
     }

@@ -33,5 +33,5 @@ On Hadoop:
     -numReduceTasks 1";
 
 fn main() -> ExitCode {
-    topk::run(&Cli::parse().role)
+    topk::run(&protocol::arguments::parse::<Cli>().role)
 }

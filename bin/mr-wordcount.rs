@@ -32,6 +32,6 @@ On Hadoop:
     -reducer 'mr-wordcount reduce'";
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = protocol::arguments::parse::<Cli>();
     protocol::run(|input, output| wordcount::run(&cli.role, input, output))
 }

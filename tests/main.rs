@@ -20,5 +20,6 @@ mod resume;
 mod sandbox;
 mod shapes;
 mod streaming;
+mod terminal;
 mod topk;
 mod wordcount;

@@ -85,9 +85,9 @@ pub fn parse<F: clap::Args>(
     let mut all: Vec<_> = std::env::args_os().skip(1).collect();
     all.remove(all.len() - words.len());
     let command = clap::Command::new(format!("tabmill {} {name}", all.remove(0).display()));
-    let matches = F::augment_args(command.no_binary_name(true).args(pipeline.flags()))
-        .about(pipeline.about.clone())
-        .get_matches_from(all);
+    let command = F::augment_args(command.no_binary_name(true).args(pipeline.flags()))
+        .about(pipeline.about.clone());
+    let matches = protocol::arguments::matches(command, &all);
     let flags = F::from_arg_matches(&matches)?;
     Ok((pipeline, matches, flags))
 }

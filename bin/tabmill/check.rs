@@ -33,7 +33,7 @@ pub fn run(args: Args) -> Outcome {
         Some(PipelineAndRest::Words(words)) if words[0] == "streaming" => of_job(&words[1..])?,
         _ => of_pipeline(args.call)?,
     };
-    exit::print(&verdict.text)?;
+    exit::print(&protocol::text::printable_lines(&verdict.text))?;
     if verdict.has_findings {
         Err(anyhow!("the answer may differ on a cluster").into())
     } else {
@@ -65,7 +65,7 @@ fn of_job(words: &[OsString]) -> Result<Verdict, Failure> {
         return Ok(Verdict { text: streaming::HELP.to_owned(), has_findings: false });
     };
     parsed.warnings.iter().chain(&job::traps::in_properties(&parsed.job)).for_each(|warning| {
-        protocol::report::log(&format!("tabmill: warning: {warning}"));
+        protocol::report::note(&format!("tabmill: warning: {warning}"));
     });
     own.reporting.warn_if_wanted();
     let scratch = own.resources.scratch().map_err(wrong_call)?;

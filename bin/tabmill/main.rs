@@ -40,7 +40,7 @@ enum Cli {
 }
 
 fn main() -> ExitCode {
-    exit::report(match Cli::parse() {
+    exit::report(match protocol::arguments::parse::<Cli>() {
         Cli::Run(args) => run::run(args),
         Cli::Streaming(args) => streaming::run(args),
         Cli::Explain(args) => explain::run(args),

@@ -96,7 +96,7 @@ pub fn run(Args { words }: Args) -> Outcome {
 
 /// `None` if the words ask for help.
 pub fn parse(mut words: Vec<String>) -> anyhow::Result<Option<(Own, Parsed)>> {
-    let own = Own::parse_from(take_own_flags(&mut words));
+    let own = protocol::arguments::parse_from::<Own>(take_own_flags(&mut words));
     anyhow::ensure!(!words.is_empty(), "no job was given\n\n{}", HELP.trim_end());
     let is_own = |word: &&String| {
         OWN_FLAGS.iter().chain(&OWN_SWITCHES).any(|own| word.split('=').next() == Some(own))

@@ -114,17 +114,27 @@ pub enum TaskId {
 }
 
 impl TaskId {
+    /// `map` or `reduce`.
+    pub fn kind(self) -> &'static str {
+        match self {
+            TaskId::Map(_) => "map",
+            TaskId::Reduce(_) => "reduce",
+        }
+    }
+
+    pub fn number(self) -> usize {
+        let (TaskId::Map(number) | TaskId::Reduce(number)) = self;
+        number
+    }
+
     /// Its kind and its number.
     pub fn parts(self) -> (&'static str, usize) {
-        match self {
-            TaskId::Map(number) => ("map", number),
-            TaskId::Reduce(number) => ("reduce", number),
-        }
+        (self.kind(), self.number())
     }
 }
 
 impl fmt::Display for TaskId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {}", self.parts().0, self.parts().1)
+        write!(f, "{} {}", self.kind(), self.number())
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Component, Path};
 
 use anyhow::{Result, ensure};
 
-use crate::properties::REDUCERS;
+use crate::properties::{JOB_NAME, REDUCERS};
 use crate::{Command, Properties};
 
 /// What one `hadoop jar hadoop-streaming.jar` command line says.
@@ -41,6 +41,11 @@ pub struct Shipped {
 }
 
 impl Job {
+    /// What messages and reports call the job.
+    pub fn name(&self) -> &str {
+        self.properties.get(JOB_NAME).unwrap_or("streaming")
+    }
+
     /// The number of reducers, which is 0 for a map-only job.
     pub fn reducers(&self) -> Result<u32> {
         Ok(self.properties.parsed(REDUCERS)?.unwrap_or(1))

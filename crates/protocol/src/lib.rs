@@ -13,6 +13,9 @@
 //! ```
 
 mod allocator;
+#[cfg(feature = "clap")]
+#[doc(hidden)]
+pub mod arguments;
 pub mod capabilities;
 #[doc(hidden)]
 pub mod compression;

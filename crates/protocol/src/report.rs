@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use crate::text::printable;
+
 /// The group of the counters that only steer a built-in pipeline.
 #[doc(hidden)]
 pub const STEERING: &str = "Tabmill";
@@ -10,7 +12,8 @@ pub const STEERING: &str = "Tabmill";
 ///
 /// Hadoop ignores a counter whose names hold a comma, so commas become semicolons.
 pub fn counter(group: &str, name: &str, amount: i64) {
-    let [group, name] = [group, name].map(|text| one_line(text).replace(',', ";"));
+    let group = one_line(group).replace(',', ";");
+    let name = one_line(name).replace(',', ";");
     log(&format!("reporter:counter:{group},{name},{amount}"));
 }
 
@@ -22,6 +25,13 @@ pub fn status(message: &str) {
 /// Writes a line to the task's log, in one piece. Unlike `eprintln!`, it never panics.
 pub fn log(line: &str) {
     let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// As [`log`], for Tabmill's own remarks. They may quote names that a stranger chose, so control
+/// characters are escaped. A name can then neither drive a terminal nor start a `reporter:` line.
+#[doc(hidden)]
+pub fn note(line: &str) {
+    log(&printable(line.as_bytes()));
 }
 
 fn one_line(text: &str) -> String {

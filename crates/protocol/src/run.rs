@@ -1,4 +1,4 @@
-//! The `main` of a task.
+//! The `main` of a task: sets up stdin and stdout, runs the work, and reports how it ended.
 
 use std::error::Error;
 use std::io::{self, StdinLock, Write};
@@ -7,7 +7,8 @@ use std::process::ExitCode;
 
 use crate::frames::Frames;
 use crate::tally::{self, Tally};
-use crate::{LineReader, Output, heartbeat, task};
+use crate::text::printable_lines;
+use crate::{LineReader, Output, heartbeat, report, task};
 
 /// A task's stdin.
 pub type Input = LineReader<StdinLock<'static>>;
@@ -17,8 +18,9 @@ type Failure = Box<dyn Error + Send + Sync>;
 /// Runs `work` on stdin and stdout, and turns its result into an exit status.
 ///
 /// Input that `work` leaves is read to its end, since Hadoop fails a task that stops early. An
-/// error is printed once on stderr, and gives status 1. A closed stdout ends the task quietly.
-/// While `work` uses the processor, the engine is told that the task is not hung.
+/// error is printed once on stderr, with its control characters escaped, and gives status 1. A
+/// closed stdout ends the task quietly. While `work` uses the processor, the engine is told that
+/// the task is not hung.
 pub fn run<E: Into<Failure>>(
     work: impl FnOnce(&mut Input, &mut Output) -> Result<(), E>,
 ) -> ExitCode {
@@ -30,7 +32,7 @@ pub fn run<E: Into<Failure>>(
         if task::under_engine() {
             heartbeat::start()?;
         } else {
-            // An engine has dropped the file's own mark, so any that it passes on is data.
+            // An engine drops the byte order mark at the start of a file. In a pipe nothing does.
             input.drop_bom();
         }
         work(&mut input, output).map_err(Into::into)?;
@@ -46,16 +48,30 @@ pub fn run<E: Into<Failure>>(
 pub fn run_without_input<E: Into<Failure>>(
     work: impl FnOnce(&mut Output) -> Result<(), E>,
 ) -> ExitCode {
-    let outcome = Output::stdout().map_err(Failure::from).and_then(|mut output| {
-        let outcome = work(&mut output).map_err(Into::into).and_then(|()| Ok(output.flush()?));
-        if output.reader_left() { Ok(()) } else { outcome }
-    });
-    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    match write_to_stdout(work) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            report::log(&printable_lines(&message(&*failure)));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn write_to_stdout<E: Into<Failure>>(
+    work: impl FnOnce(&mut Output) -> Result<(), E>,
+) -> Result<(), Failure> {
+    let mut output = Output::stdout()?;
+    let outcome = work(&mut output).map_err(Into::into).and_then(|()| Ok(output.flush()?));
+    // A reader that has seen enough, as `head` has, makes the next write fail. That is no error.
+    if output.reader_left() { Ok(()) } else { outcome }
+}
+
+/// The program's name, the error and each of its causes, with colons between them.
+fn message(error: &dyn Error) -> String {
     let program = PathBuf::from(std::env::args_os().next().unwrap_or_default());
     let mut message = program.file_name().unwrap_or_default().display().to_string();
-    for cause in std::iter::successors(Some(&*failure as &dyn Error), |&error| error.source()) {
+    for cause in std::iter::successors(Some(error), |&error| error.source()) {
         message += &format!(": {cause}");
     }
-    crate::report::log(&message);
-    ExitCode::FAILURE
+    message
 }

@@ -1,86 +1,82 @@
-//! How far the running job has come: a bar on a terminal, and else a line now and then.
+//! Shows how far the running job has come: as a bar on a terminal, and elsewhere as a line now and
+//! then. All else that a run prints on stderr passes through here too, so as not to tear the bar.
 
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
-use job::properties::JOB_NAME;
 use job::{Event, TaskId};
 use protocol::report::log;
-use protocol::text::{human_size, printable};
+use protocol::text::{human_size, printable, printable_lines};
 
 const FIRST_LINE_AFTER: Duration = Duration::from_secs(1);
 const BETWEEN_LINES: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Progress {
-    job: String,
+    /// Safe to print, with no control characters.
+    job_name: String,
     phase: Option<Phase>,
+    /// Present from a job's first drawing on a terminal until that job ends.
     bar: Option<ProgressBar>,
 }
 
+/// The map tasks or the reduce tasks of the running job.
 struct Phase {
     kind: &'static str,
-    /// For each task, the size of its input and how much it has read.
-    tasks: Vec<(u64, u64)>,
-    ended: usize,
-    total: u64,
-    done: u64,
+    /// Indexed by the task's number.
+    tasks: Vec<TaskInput>,
+    succeeded_tasks: usize,
+    /// The sums over `tasks`.
+    total_bytes: u64,
+    read_bytes: u64,
     started: Instant,
+    /// When the next plain line is due, counted from `started`.
     next_line: Duration,
 }
 
+struct TaskInput {
+    total_bytes: u64,
+    /// At most `total_bytes`.
+    read_bytes: u64,
+}
+
 impl Progress {
-    pub fn take(&mut self, event: &Event, is_shown: bool) {
+    /// Returns whether the event changed what [`Progress::draw`] would show.
+    pub fn record(&mut self, event: &Event) -> bool {
         match (event, &mut self.phase) {
-            (Event::JobStarted(job), _) => {
-                self.job = printable(job.properties.get(JOB_NAME).unwrap_or("streaming").as_bytes())
-            }
+            (Event::JobStarted(job), _) => self.job_name = printable(job.name().as_bytes()),
             (Event::PhaseStarted { id, sizes }, _) => {
-                self.phase = Some(Phase {
-                    kind: id(0).parts().0,
-                    tasks: sizes.iter().map(|&size| (size, 0)).collect(),
-                    ended: 0,
-                    total: sizes.iter().sum(),
-                    done: 0,
-                    started: Instant::now(),
-                    next_line: FIRST_LINE_AFTER,
-                })
+                self.phase = Some(Phase::new(id(0).kind(), sizes));
             }
-            (&Event::TaskProgress { task, bytes }, Some(phase)) => phase.set(task, bytes),
-            (&Event::TaskEnded { task, counters, .. }, Some(phase)) => {
-                phase.ended += usize::from(counters.is_some());
-                phase.set(task, if counters.is_some() { u64::MAX } else { 0 });
+            (&Event::TaskProgress { task, bytes }, Some(phase)) => phase.set_read(task, bytes),
+            (&Event::TaskEnded { task, counters: Some(_), .. }, Some(phase)) => phase.succeed(task),
+            // The next attempt of a task that failed starts from the beginning.
+            (&Event::TaskEnded { task, counters: None, .. }, Some(phase)) => {
+                phase.set_read(task, 0);
             }
-            (Event::JobFinished { .. }, _) => (self.phase, self.bar) = (None, None),
-            _ => return,
+            (Event::JobFinished { .. }, _) => self.clear(),
+            _ => return false,
         }
-        if is_shown {
-            self.draw();
-        }
+        true
     }
 
-    pub fn log(&self, line: &str) {
-        match &self.bar {
-            Some(bar) => bar.suspend(|| log(line)),
-            None => log(line),
-        }
-    }
-
-    fn draw(&mut self) {
+    pub fn draw(&mut self) {
         let Some(phase) = &mut self.phase else { return };
-        let label = format!("[{}] {} {}/{}", self.job, phase.kind, phase.ended, phase.tasks.len());
-        if self.bar.is_none() && std::io::stderr().is_terminal() {
-            let style = ProgressStyle::with_template("{prefix} {wide_bar} {msg}")
-                .expect("the template is right");
-            let bar =
-                ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-            self.bar = Some(bar).filter(|bar| !bar.is_hidden());
+        let label = format!(
+            "[{}] {} {}/{}",
+            self.job_name,
+            phase.kind,
+            phase.succeeded_tasks,
+            phase.tasks.len()
+        );
+        if self.bar.is_none() {
+            self.bar = new_bar();
         }
         if let Some(bar) = &self.bar {
             bar.update(|state| {
-                state.set_len(phase.total);
-                state.set_pos(phase.done);
+                state.set_len(phase.total_bytes);
+                state.set_pos(phase.read_bytes);
             });
             bar.set_prefix(label);
             bar.set_message(phase.figures());
@@ -89,26 +85,80 @@ impl Progress {
             log(&format!("{label}: {}", phase.figures()));
         }
     }
+
+    /// Forgets the phase, and takes the bar off the screen.
+    pub fn clear(&mut self) {
+        self.phase = None;
+        self.bar = None;
+    }
+
+    /// Prints above the bar. The text may quote any name, so control characters are escaped.
+    pub fn print(&self, text: &str) {
+        let text = printable_lines(text);
+        match &self.bar {
+            Some(bar) => bar.suspend(|| log(&text)),
+            None => log(&text),
+        }
+    }
+
+    pub fn warn(&self, warning: &str) {
+        self.print(&format!("tabmill: warning: {warning}"));
+    }
+}
+
+/// Returns `None` unless stderr is a terminal that can show a bar.
+fn new_bar() -> Option<ProgressBar> {
+    if !std::io::stderr().is_terminal() {
+        return None;
+    }
+    let style =
+        ProgressStyle::with_template("{prefix} {wide_bar} {msg}").expect("the template is right");
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    if bar.is_hidden() { None } else { Some(bar) }
 }
 
 impl Phase {
-    fn set(&mut self, task: TaskId, bytes: u64) {
-        let (size, read) = &mut self.tasks[task.parts().1];
-        self.done = self.done - std::mem::replace(read, bytes.min(*size)) + *read;
+    fn new(kind: &'static str, sizes: &[u64]) -> Phase {
+        let unread = |&total_bytes: &u64| TaskInput { total_bytes, read_bytes: 0 };
+        Phase {
+            kind,
+            tasks: sizes.iter().map(unread).collect(),
+            succeeded_tasks: 0,
+            total_bytes: sizes.iter().sum(),
+            read_bytes: 0,
+            started: Instant::now(),
+            next_line: FIRST_LINE_AFTER,
+        }
     }
 
+    fn set_read(&mut self, task: TaskId, bytes: u64) {
+        let input = &mut self.tasks[task.number()];
+        self.read_bytes -= input.read_bytes;
+        input.read_bytes = bytes.min(input.total_bytes);
+        self.read_bytes += input.read_bytes;
+    }
+
+    fn succeed(&mut self, task: TaskId) {
+        self.succeeded_tasks += 1;
+        self.set_read(task, self.tasks[task.number()].total_bytes);
+    }
+
+    /// Such as `1 GiB of 4 GiB, 100 MiB/s, 30s left`.
     fn figures(&self) -> String {
-        let rate = self.done as f64 / self.started.elapsed().as_secs_f64();
-        let left = Duration::try_from_secs_f64((self.total - self.done) as f64 / rate).ok();
-        let left = left
-            .filter(|left| !left.is_zero())
-            .map(|left| format!(", {:#} left", HumanDuration(left)));
-        format!(
-            "{} of {}, {}/s{}",
-            human_size(self.done),
-            human_size(self.total),
-            human_size(rate as u64),
-            left.unwrap_or_default()
-        )
+        let rate = self.read_bytes as f64 / self.started.elapsed().as_secs_f64();
+        let mut figures = format!(
+            "{} of {}, {}/s",
+            human_size(self.read_bytes),
+            human_size(self.total_bytes),
+            human_size(rate as u64)
+        );
+        // While the rate is zero, the quotient is no duration.
+        let seconds_left = (self.total_bytes - self.read_bytes) as f64 / rate;
+        if let Ok(left) = Duration::try_from_secs_f64(seconds_left)
+            && !left.is_zero()
+        {
+            figures += &format!(", {:#} left", HumanDuration(left));
+        }
+        figures
     }
 }

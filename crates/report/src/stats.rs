@@ -1,19 +1,23 @@
-//! The figures of a run. `--stats` writes them as they are here, so names may be added but not changed.
+//! The figures of a run, gathered from its events.
+//!
+//! `--stats` writes these types as they are, so a field may be added but not renamed. Times are in
+//! seconds, and each `start` counts from the start of the run.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
-use job::properties::JOB_NAME;
-use job::{Counters, Event, HEAVIEST_KEYS, Job, TaskId};
+use job::{Command, Counters, Event, HEAVIEST_KEYS, Job, TaskId};
 use protocol::text::printable;
 use serde::Serialize;
 
-/// A reducer with fewer records holds nothing up.
+/// A reducer with fewer records than this holds nothing up, however idle the others are.
 const SKEW_RECORDS: u64 = 1000;
+/// A reducer is overloaded if it gets this many times the mean of the others.
 const SKEW_FACTOR: u64 = 4;
 
 #[derive(Default, Serialize)]
 pub struct Stats {
+    /// The version of this layout. It comes first, since that is how the file is recognised.
     version: u32,
     pub pipeline: String,
     pub seconds: f64,
@@ -30,7 +34,7 @@ pub struct JobStats {
     pub mapper: Option<String>,
     pub combiner: Option<String>,
     pub reducer: Option<String>,
-    /// The places in `jobs` of those whose output or counters it needs.
+    /// The indices in [`Stats::jobs`] of the jobs whose output or counters it needs.
     pub after: Vec<usize>,
     pub start: f64,
     pub seconds: f64,
@@ -43,7 +47,7 @@ pub struct JobStats {
     pub heaviest_keys: Vec<KeyStats>,
     pub counters: BTreeMap<String, BTreeMap<String, i64>>,
     pub tasks: Vec<TaskStats>,
-    /// Its key in the pipeline, which a property may have replaced as its name.
+    /// The job's key in the pipeline. It differs from `name` if a property has set another.
     #[serde(skip)]
     step: String,
 }
@@ -54,7 +58,7 @@ pub struct KeyStats {
     pub records: u64,
 }
 
-/// Of one attempt.
+/// One attempt at a task.
 #[derive(Serialize)]
 pub struct TaskStats {
     pub kind: &'static str,
@@ -69,78 +73,96 @@ impl Stats {
         Stats { version: 1, pipeline: pipeline.to_owned(), ..Stats::default() }
     }
 
-    pub fn take(&mut self, event: &Event, origin: Instant) {
-        let now = origin.elapsed().as_secs_f64();
-        match (event, self.jobs.last_mut()) {
-            (&Event::StepReached { name, after }, _) => {
-                let last_round = |name| self.jobs.iter().rposition(|job| job.step == name);
-                let places: BTreeSet<_> = after.iter().copied().filter_map(last_round).collect();
-                (self.next.step, self.next.after) = (name.to_owned(), Vec::from_iter(places));
-            }
-            (Event::JobStarted(job), _) => self.begin(job, now),
-            (Event::PhaseStarted { id, sizes }, Some(job)) if id(0) == TaskId::Reduce(0) => {
-                job.records_per_reducer = vec![0; sizes.len()]
-            }
-            (&Event::TaskEnded { task, started, counters }, Some(job)) => {
-                let ((kind, number), start) = (task.parts(), (started - origin).as_secs_f64());
-                job.tasks.push(TaskStats {
-                    kind,
-                    number,
-                    start,
-                    seconds: now - start,
-                    succeeded: counters.is_some(),
-                });
-                if let (TaskId::Reduce(_), Some(counters)) = (task, counters) {
-                    job.records_per_reducer[number] = counters.of_engine("Reduce input records");
+    pub fn record(&mut self, event: &Event, run_started: Instant) {
+        match event {
+            Event::StepReached { name, after } => self.reach_step(name, after),
+            Event::JobStarted(job) => self.start_job(job, run_started.elapsed().as_secs_f64()),
+            _ => {
+                if let Some(job) = self.jobs.last_mut() {
+                    job.record(event, run_started);
                 }
             }
-            (Event::HeavyKeys(keys), Some(job)) => {
-                job.heaviest_keys.extend(
-                    keys.iter()
-                        .map(|(records, key)| KeyStats { key: printable(key), records: *records }),
-                );
-                job.heaviest_keys.sort_by(|a, b| (b.records, &a.key).cmp(&(a.records, &b.key)));
-                job.heaviest_keys.truncate(HEAVIEST_KEYS);
-            }
-            (Event::JobFinished { job: finished, counters }, Some(job)) => {
-                job.finish(finished, counters, now)
-            }
-            _ => {}
         }
     }
 
-    fn begin(&mut self, job: &Job, start: f64) {
-        let [mapper, combiner, reducer] = [&job.mapper, &job.combiner, &job.reducer]
-            .map(|command| command.as_ref().map(ToString::to_string));
+    fn reach_step(&mut self, name: &str, after: &[&str]) {
+        // A step that loops has a job for each round, and later steps use the last of them.
+        let last_round = |&step: &&str| self.jobs.iter().rposition(|job| job.step == step);
+        let indices: BTreeSet<_> = after.iter().filter_map(last_round).collect();
+        self.next.after = indices.into_iter().collect();
+        self.next.step = name.to_owned();
+    }
+
+    fn start_job(&mut self, job: &Job, start: f64) {
         self.jobs.push(JobStats {
-            name: job.properties.get(JOB_NAME).unwrap_or("streaming").to_owned(),
-            mapper,
-            combiner,
-            reducer,
+            name: job.name().to_owned(),
+            mapper: job.mapper.as_ref().map(Command::to_string),
+            combiner: job.combiner.as_ref().map(Command::to_string),
+            reducer: job.reducer.as_ref().map(Command::to_string),
             start,
             ..std::mem::take(&mut self.next)
         });
     }
 
     pub fn finish(&mut self, seconds: f64, error: Option<&anyhow::Error>) {
-        (self.seconds, self.error) = (seconds, error.map(job::message));
-        self.jobs
-            .iter_mut()
-            .filter(|job| !job.succeeded)
-            .for_each(|job| job.seconds = seconds - job.start);
+        self.seconds = seconds;
+        self.error = error.map(job::message);
+        // A job that failed sent no event at its end, and lasted as long as the run.
+        for job in self.jobs.iter_mut().filter(|job| !job.succeeded) {
+            job.seconds = seconds - job.start;
+        }
     }
 }
 
 impl JobStats {
-    fn finish(&mut self, job: &Job, counters: &Counters, now: f64) {
-        (self.seconds, self.succeeded) = (now - self.start, true);
-        self.records_in = counters.of_engine("Map input records");
-        let is_map_only = job.reducers().is_ok_and(|count| count == 0);
-        self.records_out = counters.of_engine(if is_map_only {
-            "Map output records"
-        } else {
-            "Reduce output records"
+    fn record(&mut self, event: &Event, run_started: Instant) {
+        let now = run_started.elapsed().as_secs_f64();
+        match *event {
+            Event::PhaseStarted { id, sizes } if matches!(id(0), TaskId::Reduce(_)) => {
+                self.records_per_reducer = vec![0; sizes.len()];
+            }
+            Event::TaskEnded { task, started, counters } => {
+                let start = (started - run_started).as_secs_f64();
+                self.end_task(task, start, now - start, counters);
+            }
+            Event::HeavyKeys(keys) => self.add_heavy_keys(keys),
+            Event::JobFinished { job, counters } => self.finish(job, counters, now),
+            _ => {}
+        }
+    }
+
+    /// An attempt that failed has no counters.
+    fn end_task(&mut self, task: TaskId, start: f64, seconds: f64, counters: Option<&Counters>) {
+        self.tasks.push(TaskStats {
+            kind: task.kind(),
+            number: task.number(),
+            start,
+            seconds,
+            succeeded: counters.is_some(),
         });
+        if let TaskId::Reduce(number) = task
+            && let Some(counters) = counters
+        {
+            self.records_per_reducer[number] = counters.of_engine("Reduce input records");
+        }
+    }
+
+    /// Merges one reducer's heaviest keys into those of the job.
+    fn add_heavy_keys(&mut self, keys: &[(u64, Vec<u8>)]) {
+        for (records, key) in keys {
+            self.heaviest_keys.push(KeyStats { key: printable(key), records: *records });
+        }
+        self.heaviest_keys.sort_by(|a, b| b.records.cmp(&a.records).then(a.key.cmp(&b.key)));
+        self.heaviest_keys.truncate(HEAVIEST_KEYS);
+    }
+
+    fn finish(&mut self, job: &Job, counters: &Counters, now: f64) {
+        self.seconds = now - self.start;
+        self.succeeded = true;
+        let is_map_only = job.reducers().is_ok_and(|count| count == 0);
+        let records_out = if is_map_only { "Map output records" } else { "Reduce output records" };
+        self.records_in = counters.of_engine("Map input records");
+        self.records_out = counters.of_engine(records_out);
         self.bytes_shuffled = counters.of_engine(Counters::SHUFFLED_BYTES);
         self.bytes_spilled = counters.of_engine(Counters::SPILLED_BYTES);
         for (group, name, total) in counters.iter() {
@@ -148,19 +170,24 @@ impl JobStats {
         }
     }
 
-    /// A warning, if one reducer got far more than the others.
+    /// A warning, if one reducer got far more records than the others.
     pub fn skew(&self) -> Option<String> {
-        let (counts, all) =
-            (&self.records_per_reducer, self.records_per_reducer.iter().sum::<u64>());
-        let (number, &most) = counts.iter().enumerate().max_by_key(|&(_, count)| count)?;
-        let mean_of_others = (all - most).checked_div(counts.len() as u64 - 1)?;
-        (most >= SKEW_RECORDS.max(SKEW_FACTOR * mean_of_others)).then(|| {
-            format!(
-                "in job `{}`, reducer {number} of {} got {}% of the records, far more than its share; --report shows the heaviest keys",
-                printable(self.name.as_bytes()),
-                counts.len(),
-                100 * most / all
-            )
-        })
+        let counts = &self.records_per_reducer;
+        if counts.len() < 2 {
+            return None;
+        }
+        let (busiest, &most) = counts.iter().enumerate().max_by_key(|&(_, count)| count)?;
+        let total: u64 = counts.iter().sum();
+        let mean_of_others = (total - most) / (counts.len() as u64 - 1);
+        if most < SKEW_RECORDS || most < SKEW_FACTOR * mean_of_others {
+            return None;
+        }
+        Some(format!(
+            "in job `{}`, reducer {busiest} of {} got {}% of the records, \
+             far more than its share; --report shows the heaviest keys",
+            printable(self.name.as_bytes()),
+            counts.len(),
+            100 * most / total
+        ))
     }
 }

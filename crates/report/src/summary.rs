@@ -1,13 +1,17 @@
-//! What is printed after a job, and after a run.
+//! The counters that are printed after a job, and the table that is printed after a run.
 
 use job::Counters;
+use protocol::report::STEERING;
 use protocol::text::{human_size, printable};
 
 use crate::stats::{JobStats, Stats};
 
 pub const HEADINGS: [&str; 6] = ["job", "records in", "records out", "shuffled", "spilled", "time"];
 
-pub fn cells(job: &JobStats) -> [String; 6] {
+/// A cell for each of the [`HEADINGS`].
+type Row = [String; HEADINGS.len()];
+
+pub fn cells(job: &JobStats) -> Row {
     [
         printable(job.name.as_bytes()),
         grouped(job.records_in),
@@ -18,43 +22,49 @@ pub fn cells(job: &JobStats) -> [String; 6] {
     ]
 }
 
+/// A count with commas between its thousands.
 pub fn grouped(count: u64) -> String {
     indicatif::HumanCount(count).to_string()
 }
 
+/// A line for each job, with its name aligned left and its figures aligned right.
 pub fn table(stats: &Stats) -> String {
-    let rows: Vec<_> =
-        [HEADINGS.map(String::from)].into_iter().chain(stats.jobs.iter().map(cells)).collect();
-    let width = |place: usize| rows.iter().map(|row| row[place].chars().count()).max().unwrap_or(0);
-    let widths: Vec<_> = (0..HEADINGS.len()).map(width).collect();
-    let line = |row: &[String; 6]| {
-        let figures: String = row
-            .iter()
-            .zip(&widths)
-            .skip(1)
-            .map(|(cell, width)| format!("  {cell:>width$}"))
-            .collect();
-        format!("{:1$}{figures}\n", row[0], widths[0])
-    };
-    format!("{}done in {:.2} s", rows.iter().map(line).collect::<String>(), stats.seconds)
+    let mut rows = vec![HEADINGS.map(String::from)];
+    rows.extend(stats.jobs.iter().map(cells));
+    let widths: Vec<_> = (0..HEADINGS.len()).map(|column| width(&rows, column)).collect();
+    let mut table = String::new();
+    for [name, figures @ ..] in &rows {
+        table += &format!("{name:<width$}", width = widths[0]);
+        for (figure, width) in figures.iter().zip(&widths[1..]) {
+            table += &format!("  {figure:>width$}");
+        }
+        table.push('\n');
+    }
+    format!("{table}done in {:.2} s", stats.seconds)
 }
 
-/// Less those that only steer a built-in pipeline.
-pub fn own_counters(job: &str, counters: &Counters) -> impl Iterator<Item = String> {
-    let shown = counters.of_tasks().filter(|&(group, ..)| group != protocol::report::STEERING);
+fn width(rows: &[Row], column: usize) -> usize {
+    rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
+}
+
+/// A line for each counter of the job's commands, except those that steer a built-in pipeline.
+pub fn own_counters(job_name: &str, counters: &Counters) -> impl Iterator<Item = String> {
+    let shown = counters.of_tasks().filter(|&(group, ..)| group != STEERING);
     shown.map(move |(group, name, total)| {
-        printable(format!("[{job}] {group}: {name}={total}").as_bytes())
+        printable(format!("[{job_name}] {group}: {name}={total}").as_bytes())
     })
 }
 
+/// Every counter under the name of its group, indented with tabs as Hadoop's client prints them.
 pub fn as_hadoop(counters: &Counters) -> String {
-    let (mut report, mut last_group) =
-        (format!("tabmill: Counters: {}", counters.iter().len()), None);
+    let mut report = format!("tabmill: Counters: {}", counters.iter().len());
+    let mut current_group = None;
     for (group, name, total) in counters.iter() {
-        if last_group.replace(group) != Some(group) {
-            report += &format!("\n\t{}", printable(group.as_bytes()));
+        if current_group != Some(group) {
+            current_group = Some(group);
+            report += &format!("\n\t{group}");
         }
-        report += &format!("\n\t\t{}={total}", printable(name.as_bytes()));
+        report += &format!("\n\t\t{name}={total}");
     }
     report
 }
