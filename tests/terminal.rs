@@ -139,6 +139,11 @@ fn executables_in_a_pipe() {
     let sandbox = with_tables();
     shows_name(&sandbox, "mr-bloom info $N", 1);
     shows_name(&sandbox, "mr-table print $N", 1);
+    sandbox.write(&format!("{NAME}.csv"), "Title\n\na,b\nx,1\ny,2\n");
+    shows_name(&sandbox, "mr-table probe $N.csv", 0);
+    let bad_row = "echo y | mapreduce_map_input_file=$N mr-groupby map --agg sum:1";
+    shows_name(&sandbox, bad_row, 1);
+    shows_name(&sandbox, &format!("{bad_row} --max-bad 1"), 0);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
-use protocol::report::log;
+use protocol::report::note;
 
 use crate::read::batch::Batch;
 use crate::read::formats::Parser;
@@ -67,7 +67,7 @@ pub fn table(file: &str, head: &[u8], flags: &mut Reading, used: &[Column]) -> R
         given.flatten().or(by_name).or(by_shape(head, top).filter(is_under_titles)).unwrap_or(0);
     let Some((names, place)) = rows.get(index) else { return Ok(None) };
     if index > 0 {
-        log(&format!(
+        note(&format!(
             "{file}: the header is taken to be {}, and what stands above it a title",
             names.listed()
         ));
@@ -139,7 +139,7 @@ pub fn has_quoted_line_break(head: &[u8], delimiter: u8) -> Result<bool> {
 pub fn warn_of_csv(rows: &[Sampled]) {
     let is_like_csv = |(row, _): &Sampled| matches!(&row.0[..], [line] if line.contains(&b','));
     if rows.len() > 1 && rows.iter().all(is_like_csv) {
-        log(
+        note(
             "warning: the input is read as TSV but has commas and no tabs; if it is CSV, add --format csv",
         );
     }

@@ -78,7 +78,7 @@ impl Progress {
             most if earlier >= most => {
                 bail!("{}\n(that makes more bad rows than --max-bad {most})", message())
             }
-            _ if earlier < BAD_ROWS_SHOWN => report::log(&format!("skipped {}", message())),
+            _ if earlier < BAD_ROWS_SHOWN => report::note(&format!("skipped {}", message())),
             _ => {}
         }
         self.bad_rows += 1;
