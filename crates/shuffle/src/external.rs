@@ -1,21 +1,30 @@
-//! A whole sort within one process, for a task that must order more than it can hold.
+//! A whole external merge sort within one process, for a task that must order more than it holds.
 
 use std::io;
 
-use crate::{Record, Run, Sorter, Store, by_partition, merge};
+use crate::merge::merge;
+use crate::record::Record;
+use crate::run::{Run, by_partition};
+use crate::sorter::Sorter;
+use crate::store::Store;
 
-/// Sorts byte strings, any number of times over.
+/// Sorts byte strings. After [`Self::drain`] it is empty, and can sort another set.
 pub struct ExternalSort<'s> {
     store: &'s Store,
+    /// Has a single partition, and takes each string whole as a key.
     sorter: Sorter<'s>,
+    /// What was spilled since the last drain.
     runs: Vec<Run>,
-    memory: usize,
+    /// The budget of the sort buffer, and also that of the merge's read buffers.
+    half_memory: usize,
 }
 
 impl<'s> ExternalSort<'s> {
     /// Half of `memory` is for the sort, and half for the merge.
     pub fn new(store: &'s Store, memory: usize) -> Self {
-        ExternalSort { store, sorter: Sorter::new(store, 1, memory / 2), runs: Vec::new(), memory }
+        let half_memory = memory / 2;
+        let sorter = Sorter::new(store, 1, half_memory);
+        ExternalSort { store, sorter, runs: Vec::new(), half_memory }
     }
 
     #[inline]
@@ -35,11 +44,13 @@ impl<'s> ExternalSort<'s> {
         if self.runs.is_empty() {
             return self.sorter.drain(|record| visit(record.bytes));
         }
-        self.runs.push(self.sorter.spill()?);
-        let (runs, fresh) =
-            (std::mem::take(&mut self.runs), ExternalSort::new(self.store, self.memory));
-        *self = fresh;
-        let mut merged = merge(self.store, &by_partition(&runs, 1)[0], self.memory / 2)?;
+        let mut runs = std::mem::take(&mut self.runs);
+        runs.push(self.sorter.spill()?);
+        // The old sorter's buffer is freed now, and its spill file as soon as the runs are merged.
+        self.sorter = Sorter::new(self.store, 1, self.half_memory);
+
+        let segments = &by_partition(&runs, 1)[0];
+        let mut merged = merge(self.store, segments, self.half_memory)?;
         while let Some(record) = merged.next_record()? {
             visit(record.bytes)?;
         }

@@ -1,99 +1,132 @@
-//! Merges the segments of one partition, in as many passes as the memory requires.
+//! The second half of the external merge sort: merges the segments of one partition.
+//!
+//! Each segment on disk needs a read buffer, so the memory bounds how many can be merged at once.
+//! If there are more, extra passes first merge groups of them into longer segments on disk.
 
 use std::io;
 use std::iter::Peekable;
-use std::sync::Arc;
 
 use crate::reader::SegmentReader;
 use crate::record::Record;
-use crate::store::{OnDisk, Place, RunWriter, Segment, SpillFile, Store};
+use crate::run::Segment;
+use crate::store::{SpillFile, Store};
 use crate::tournament::Tournament;
+use crate::writer::RunWriter;
 
-/// Below this, reading many runs at once costs more in seeks than another pass would.
+/// With smaller reads, merging many runs at once costs more in seeks than another pass would.
 const MIN_BLOCK_BYTES: usize = 32 << 10;
 const MAX_BLOCK_BYTES: usize = 128 << 10;
 
-/// The records of a partition, in key order.
-pub struct Merged<'a>(Tournament<SegmentReader<'a>>);
+/// So many segments on disk are merged at once whatever the memory, since fewer make no progress.
+const MIN_FAN_IN: usize = 2;
 
-impl Merged<'_> {
+/// The records of a partition, in key order.
+pub struct Merged<'a> {
+    readers: Tournament<SegmentReader<'a>>,
+}
+
+impl<'a> Merged<'a> {
+    fn new(readers: Vec<SegmentReader<'a>>) -> Self {
+        Merged { readers: Tournament::new(readers) }
+    }
+
     #[inline]
     pub fn next_record(&mut self) -> io::Result<Option<Record<'_>>> {
-        Ok(self.0.next_item()?.map(SegmentReader::record))
+        Ok(self.readers.next_item()?.map(SegmentReader::record))
     }
 }
 
-/// Merges `segments` with `memory` bytes of read buffers, which bounds the fan-in from disk.
+/// Merges `segments` with `memory` bytes of read buffers.
 ///
-/// Each pass writes to one file, so a merge opens at most one file per pass.
+/// Each extra pass writes to one file, so a merge opens at most one file per pass.
 pub fn merge<'a>(
     store: &'a Store,
     segments: &[Segment<'a>],
     memory: usize,
 ) -> io::Result<Merged<'a>> {
-    let on_disk = segments.iter().filter(|s| matches!(s.place, Place::Disk { .. })).count();
+    let on_disk = segments.iter().filter(|segment| segment.is_on_disk()).count();
     let block_bytes = (memory / on_disk.max(1)).clamp(MIN_BLOCK_BYTES, MAX_BLOCK_BYTES);
-    let open = |Segment { place, range, longest_record, checksum, .. }: &Segment<'a>| match place {
-        Place::Memory(bytes) => {
-            SegmentReader::in_memory(store, &bytes[range.start as usize..range.end as usize])
-        }
-        Place::Unmoved { bytes, order } => {
-            SegmentReader::in_order(store, bytes, &order[range.start as usize..range.end as usize])
-        }
-        Place::Disk { file, start } => {
-            let range = start + range.start..start + range.end;
-            SegmentReader::on_disk(
-                store,
-                OnDisk { file: Arc::clone(file), range, checksum: *checksum },
-                block_bytes.max(*longest_record),
-            )
-        }
-    };
+    let passes = Passes { store, memory, block_bytes };
+
+    let open = |segment| SegmentReader::open(store, segment, block_bytes);
     let mut readers: Vec<_> = segments.iter().map(open).collect();
-    loop {
-        let mut excess =
-            readers.iter().map(SegmentReader::memory).sum::<usize>().saturating_sub(memory);
-        if excess == 0 || readers.iter().filter(|reader| reader.memory() > 0).count() <= 2 {
-            return Ok(Merged(Tournament::new(readers)));
+    while !passes.can_merge_at_once(&readers) {
+        readers = passes.shorten(readers)?;
+    }
+    Ok(Merged::new(readers))
+}
+
+/// The extra passes of one merge.
+struct Passes<'a> {
+    store: &'a Store,
+    /// What the read buffers of one group may take together.
+    memory: usize,
+    /// The size of a read buffer, unless its segment has a longer record.
+    block_bytes: usize,
+}
+
+impl<'a> Passes<'a> {
+    fn can_merge_at_once(&self, readers: &[SegmentReader]) -> bool {
+        let on_disk = readers.iter().filter(|reader| reader.is_on_disk()).count();
+        on_disk <= MIN_FAN_IN || memory_of(readers) <= self.memory
+    }
+
+    /// One pass. It merges groups from the front until the readers that are left fit the memory,
+    /// so no more is written again than must be. Only neighbours are merged, which keeps equal
+    /// keys in the order of their runs.
+    fn shorten(&self, readers: Vec<SegmentReader<'a>>) -> io::Result<Vec<SegmentReader<'a>>> {
+        let mut excess = memory_of(&readers).saturating_sub(self.memory);
+        let mut file = SpillFile::default();
+        let mut waiting = readers.into_iter().peekable();
+        let mut shortened = Vec::new();
+        while excess > 0 && waiting.len() > 1 {
+            // A group must free the excess, rounded up to whole blocks, and a block for its result.
+            let enough = excess + (self.block_bytes - 1) + self.block_bytes;
+            let group = take_group(&mut waiting, enough.min(self.memory));
+            let freed = memory_of(&group);
+            let merged = self.merge_to_disk(group, &mut file)?;
+            excess = (excess + merged.memory()).saturating_sub(freed);
+            shortened.push(merged);
         }
-        // Only neighbours merge, which keeps equal keys in order, and no more of them than it takes.
-        let (mut file, mut unmerged) = (SpillFile::default(), readers.into_iter().peekable());
-        readers = Vec::new();
-        while excess > 0 && unmerged.len() > 1 {
-            let group = take_group(&mut unmerged, memory.min(excess + 2 * block_bytes - 1));
-            let before: usize = group.iter().map(SegmentReader::memory).sum();
-            let merged = merge_to_disk(store, &mut file, group, block_bytes)?;
-            excess = (excess + merged.memory()).saturating_sub(before);
-            readers.push(merged);
+        shortened.extend(waiting);
+        Ok(shortened)
+    }
+
+    /// Merges a group into one segment at the end of `file`, and returns a reader of it.
+    fn merge_to_disk(
+        &self,
+        group: Vec<SegmentReader<'a>>,
+        file: &mut SpillFile,
+    ) -> io::Result<SegmentReader<'a>> {
+        let mut merged = Merged::new(group);
+        let mut run = RunWriter::on_disk(self.store, file);
+        while let Some(record) = merged.next_record()? {
+            run.push(record)?;
         }
-        readers.extend(unmerged);
+        Ok(SegmentReader::on_disk(self.store, run.finish_as_segment()?, self.block_bytes))
     }
 }
 
-/// As many of the next readers as fit in `memory`, and in any case two from disk.
+fn memory_of(readers: &[SegmentReader]) -> usize {
+    readers.iter().map(SegmentReader::memory).sum()
+}
+
+/// As many of the next readers as fit in `memory`, and in any case [`MIN_FAN_IN`] from disk.
 fn take_group<'a>(
     readers: &mut Peekable<impl Iterator<Item = SegmentReader<'a>>>,
     memory: usize,
 ) -> Vec<SegmentReader<'a>> {
-    let (mut group, mut used, mut on_disk) = (Vec::new(), 0, 0);
-    while let Some(reader) = readers.next_if(|next| on_disk < 2 || used + next.memory() <= memory) {
+    let mut group = Vec::new();
+    let mut used = 0;
+    let mut on_disk = 0;
+    while let Some(reader) =
+        readers.next_if(|next| on_disk < MIN_FAN_IN || used + next.memory() <= memory)
+    {
         used += reader.memory();
-        on_disk += usize::from(reader.memory() > 0);
+        if reader.is_on_disk() {
+            on_disk += 1;
+        }
         group.push(reader);
     }
     group
-}
-
-fn merge_to_disk<'a>(
-    store: &'a Store,
-    file: &mut SpillFile,
-    group: Vec<SegmentReader<'a>>,
-    block_bytes: usize,
-) -> io::Result<SegmentReader<'a>> {
-    let (mut merged, mut run) = (Merged(Tournament::new(group)), RunWriter::on_disk(store, file));
-    while let Some(record) = merged.next_record()? {
-        run.push(record)?;
-    }
-    let block_bytes = block_bytes.max(run.longest_record);
-    Ok(SegmentReader::on_disk(store, run.finish_on_disk()?, block_bytes))
 }

@@ -1,14 +1,26 @@
-//! A faster sort for arrays that fit the cache.
+//! A radix sort for arrays that fit the cache.
+//!
+//! Two passes of a least-significant-digit radix sort order the items by the top 22 bits of the
+//! range that they span. If the items are spread evenly, few of them share those bits, and only
+//! such groups are sorted further. Arrays that are too small or too large to gain by this go to the
+//! standard library's sort.
+
+use std::ops::Range;
 
 const DIGIT_BITS: u32 = 11;
-const DIGITS: usize = 1 << DIGIT_BITS;
-/// For fewer, the counts cost more than they save.
-const LEAST_ITEMS: usize = 1 << 10;
-/// More would leave the cache, and take memory that no budget has.
-const MOST_BYTES: usize = 1 << 20;
+/// How many values a digit can have. A table of counts for them fits the first-level cache.
+const DIGIT_VALUES: usize = 1 << DIGIT_BITS;
+/// With fewer items, clearing and adding up the counts costs more than the passes save.
+const MIN_ITEMS: usize = 1 << 10;
+/// A larger array would leave the cache, and its copy would take memory that no budget counts.
+const MAX_BYTES: usize = 1 << 20;
 
-/// Orders items by the top two digits in which they differ, and compares only where those tie.
+/// For each value of a digit, the number of items that have it.
+type Counts = [u32; DIGIT_VALUES];
+
+/// The sort, with the working space that it keeps from one array to the next.
 pub struct Radix<T> {
+    /// Holds the items between the two passes. It never needs more than `MAX_BYTES`.
     scratch: Vec<T>,
 }
 
@@ -19,55 +31,112 @@ impl<T> Default for Radix<T> {
 }
 
 impl<T: Copy + Ord> Radix<T> {
-    /// An item with a lower `word` must be the lower one.
+    /// Sorts `items`, taking the digits from `word`. Of two items whose words differ, the one with
+    /// the lower word must be the lower item.
     pub fn sort(&mut self, items: &mut [T], word: impl Fn(&T) -> u64 + Copy) {
-        if items.len() < LEAST_ITEMS || size_of_val(items) > MOST_BYTES || items.is_sorted() {
+        // The standard sort sees in one pass that sorted items need no work.
+        if items.len() < MIN_ITEMS || size_of_val(items) > MAX_BYTES || items.is_sorted() {
             return items.sort_unstable();
         }
-        let (least, most) = items
-            .iter()
-            .map(word)
-            .fold((u64::MAX, 0), |(least, most), word| (least.min(word), most.max(word)));
-        let Some(top_bit) = (most - least).checked_ilog2() else { return items.sort_unstable() };
-        let shift = (top_bit + 1).saturating_sub(2 * DIGIT_BITS);
-        let top = |item: &T| ((word(item) - least) >> shift) as usize;
-        let (low, high) = (|item: &T| top(item) % DIGITS, |item: &T| top(item) / DIGITS % DIGITS);
-        let (mut lows, mut highs) = ([0; DIGITS], [0; DIGITS]);
-        for item in &*items {
-            lows[low(item)] += 1;
-            highs[high(item)] += 1;
-        }
-        self.scratch.resize(self.scratch.len().max(items.len()), items[0]);
-        deal(items, &mut self.scratch, &mut lows, low);
-        deal(&self.scratch[..items.len()], items, &mut highs, high);
+        let Some(scale) = Scale::spanning(items.iter().map(word)) else {
+            return items.sort_unstable();
+        };
+        let bucket = |item: &T| scale.bucket(word(item));
+        self.sort_by_bucket(items, bucket);
 
-        let mut end = 0;
-        while let Some(skipped) = items[end..].windows(2).position(|pair| pair[0] > pair[1]) {
-            let (before, after) = items.split_at(end + skipped);
-            let ties = |item: &&T| top(item) == top(&after[0]);
-            let start = before.len() - before.iter().rev().take_while(ties).count();
-            end = before.len() + after.iter().take_while(ties).count();
-            self.sort(&mut items[start..end], word);
+        let mut sorted_len = 0;
+        while let Some(unsorted) = first_unsorted_bucket(items, sorted_len, bucket) {
+            sorted_len = unsorted.end;
+            // A bucket spans 22 bits less than the whole, so the recursion is shallow.
+            self.sort(&mut items[unsorted], word);
         }
+    }
+
+    /// Orders the items by a number of two digits: by the low one, and then stably by the high one.
+    #[inline(always)]
+    fn sort_by_bucket(&mut self, items: &mut [T], bucket: impl Fn(&T) -> usize) {
+        let low_digit = |item: &T| bucket(item) % DIGIT_VALUES;
+        // This remainder never wraps. It only lets the compiler drop the bounds checks.
+        let high_digit = |item: &T| bucket(item) / DIGIT_VALUES % DIGIT_VALUES;
+        let mut low_counts = [0; DIGIT_VALUES];
+        let mut high_counts = [0; DIGIT_VALUES];
+        for item in &*items {
+            low_counts[low_digit(item)] += 1;
+            high_counts[high_digit(item)] += 1;
+        }
+        if self.scratch.len() < items.len() {
+            self.scratch.resize(items.len(), items[0]);
+        }
+        counting_sort(items, &mut self.scratch, &mut low_counts, low_digit);
+        counting_sort(&self.scratch[..items.len()], items, &mut high_counts, high_digit);
     }
 }
 
+/// Maps a range of words, in order, to buckets whose numbers have two digits.
+#[derive(Clone, Copy)]
+struct Scale {
+    least: u64,
+    /// How many low bits of a word's distance from `least` do not fit in two digits.
+    shift: u32,
+}
+
+impl Scale {
+    /// The finest scale that covers `words`, or `None` if they are all equal. There must be some.
+    #[inline(always)]
+    fn spanning(words: impl Iterator<Item = u64>) -> Option<Scale> {
+        let mut least = u64::MAX;
+        let mut greatest = 0;
+        for word in words {
+            least = least.min(word);
+            greatest = greatest.max(word);
+        }
+        let bits = (greatest - least).checked_ilog2()? + 1;
+        Some(Scale { least, shift: bits.saturating_sub(2 * DIGIT_BITS) })
+    }
+
+    #[inline(always)]
+    fn bucket(self, word: u64) -> usize {
+        ((word - self.least) >> self.shift) as usize
+    }
+}
+
+/// Copies `from` to `to` in the order of a digit. Items with the same digit keep their order.
 #[inline(always)]
-fn deal<T: Copy>(
+fn counting_sort<T: Copy>(
     from: &[T],
     to: &mut [T],
-    counts: &mut [u32; DIGITS],
+    counts: &mut Counts,
     digit: impl Fn(&T) -> usize,
 ) {
-    let mut start = 0;
-    for count in counts.iter_mut() {
-        start += std::mem::replace(count, start);
+    // Each count is replaced by the sum of those before it, which is where its items start.
+    let next_places = counts;
+    let mut total = 0;
+    for place in next_places.iter_mut() {
+        let count = *place;
+        *place = total;
+        total += count;
     }
     for item in from {
-        let place = &mut counts[digit(item)];
+        let place = &mut next_places[digit(item)];
         to[*place as usize] = *item;
         *place += 1;
     }
+}
+
+/// The first bucket from `start` on whose items are out of order. The buckets must be in order.
+#[inline(always)]
+fn first_unsorted_bucket<T: Ord>(
+    items: &[T],
+    start: usize,
+    bucket: impl Fn(&T) -> usize,
+) -> Option<Range<usize>> {
+    let descent = start + items[start..].windows(2).position(|pair| pair[0] > pair[1])?;
+    let (before, after) = items.split_at(descent);
+    let unsorted = bucket(&after[0]);
+    let is_inside = |item: &&T| bucket(item) == unsorted;
+    let inside_before = before.iter().rev().take_while(is_inside).count();
+    let inside_after = after.iter().take_while(is_inside).count();
+    Some(descent - inside_before..descent + inside_after)
 }
 
 #[cfg(test)]
@@ -80,12 +149,18 @@ mod tests {
     proptest! {
         #![proptest_config(ProptestConfig::with_cases(32))]
         #[test]
-        fn it_sorts_as_comparisons_do(masks: [u64; 3], seeds in vec(any::<(u64, u8)>(), 0..5000)) {
-            let spread = |(word, tail): (u64, u8)| (word & masks[usize::from(tail % 3)] >> (masks[usize::from(tail % 3)] % 64), tail);
-            let mut items: Vec<_> = seeds.into_iter().map(spread).collect();
+        fn it_sorts_as_comparisons_do(
+            masks: [u64; 3],
+            mut items in vec(any::<(u64, u8)>(), 0..5000),
+        ) {
+            // Words of three different sizes crowd into few buckets, which must be sorted again.
+            for (word, tie_break) in &mut items {
+                let mask = masks[usize::from(*tie_break) % masks.len()];
+                *word &= mask >> (mask % 64);
+            }
             let mut wanted = items.clone();
             wanted.sort();
-            Radix::default().sort(&mut items, |item| item.0);
+            Radix::default().sort(&mut items, |&(word, _)| word);
             prop_assert_eq!(items, wanted);
         }
     }

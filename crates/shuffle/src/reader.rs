@@ -1,92 +1,126 @@
-//! Reads the records of a segment back.
+//! Reads the records of a segment back, from memory or block by block from a spill file.
 
 use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
+use std::sync::Arc;
 
 use protocol::prefetch::prefetch;
 
-use crate::buffer::LOOKAHEAD;
-use crate::record::{HEADER_BYTES, Record};
-use crate::store::{OnDisk, Store};
+use crate::record::{CACHE_LINE, HEADER_BYTES, Incomplete, LOOKAHEAD, Record};
+use crate::run::{FileRange, Place, Segment};
+use crate::store::Store;
 use crate::tournament::Cursor;
 
+/// How far ahead a reader prefetches records that follow each other. The processor would do this
+/// by itself for a few streams, but not for as many as a merge reads.
+const PREFETCH_BYTES: usize = 256;
+
+/// A cursor over one segment.
 pub(crate) struct SegmentReader<'a> {
     store: &'a Store,
-    /// The whole segment if it is in memory, else a block of it.
-    window: Cow<'a, [u8]>,
-    /// The current record's bytes in `window`.
+    /// Stored records: all of them if they are in memory, and otherwise the current block.
+    block: Cow<'a, [u8]>,
+    /// The current record's bytes in `block`, without its header.
     record: Range<usize>,
     key_len: usize,
-    /// The offsets of the records to come, unless they follow each other.
+    /// The offsets in `block` of the records to come, or `None` if they follow each other.
     order: Option<&'a [u32]>,
-    /// What is still on disk, and the checksum so far.
-    unread: Option<(OnDisk, crc32fast::Hasher)>,
-    /// At least the longest record.
+    /// Where further blocks come from, or `None` if the segment is in memory.
+    disk: Option<DiskBlocks>,
+}
+
+/// A segment on disk that is being read.
+struct DiskBlocks {
+    /// Its range shrinks to the bytes that have not been read yet.
+    unread: FileRange,
+    /// The checksum of the bytes that have been read.
+    checksum: crc32fast::Hasher,
+    /// The size of a block, which is at least that of the longest record.
     block_bytes: usize,
 }
 
 impl<'a> SegmentReader<'a> {
-    pub fn in_memory(store: &'a Store, bytes: &'a [u8]) -> Self {
-        let window = Cow::Borrowed(bytes);
-        SegmentReader {
-            store,
-            window,
-            record: 0..0,
-            key_len: 0,
-            order: None,
-            unread: None,
-            block_bytes: 0,
+    /// `block_bytes` is how much to read at a time, should the segment be on disk.
+    pub fn open(store: &'a Store, segment: &Segment<'a>, block_bytes: usize) -> Self {
+        let Range { start, end } = segment.positions();
+        match segment.place {
+            Place::Memory(records) => Self::over(store, &records[start as usize..end as usize]),
+            Place::Indexed { records, order } => SegmentReader {
+                order: Some(&order[start as usize..end as usize]),
+                ..Self::over(store, records)
+            },
+            Place::Disk { file, start: run_start } => {
+                let range = FileRange {
+                    file: Arc::clone(file),
+                    range: run_start + start..run_start + end,
+                    checksum: segment.info.checksum,
+                    longest_record: segment.info.longest_record as usize,
+                };
+                Self::on_disk(store, range, block_bytes)
+            }
         }
     }
 
-    pub fn in_order(store: &'a Store, bytes: &'a [u8], order: &'a [u32]) -> Self {
-        SegmentReader { order: Some(order), ..Self::in_memory(store, bytes) }
+    /// Reads `block_bytes` at a time, or more if the longest record needs it.
+    pub fn on_disk(store: &'a Store, segment: FileRange, block_bytes: usize) -> Self {
+        let disk = DiskBlocks {
+            block_bytes: block_bytes.max(segment.longest_record),
+            unread: segment,
+            checksum: crc32fast::Hasher::new(),
+        };
+        SegmentReader { disk: Some(disk), ..Self::over(store, &[]) }
     }
 
-    pub fn on_disk(store: &'a Store, segment: OnDisk, block_bytes: usize) -> Self {
-        SegmentReader {
-            unread: Some((segment, Default::default())),
-            block_bytes,
-            ..Self::in_memory(store, &[])
-        }
+    fn over(store: &'a Store, records: &'a [u8]) -> Self {
+        let block = Cow::Borrowed(records);
+        SegmentReader { store, block, record: 0..0, key_len: 0, order: None, disk: None }
     }
 
-    /// The most that the reader will hold, which is nothing for a segment in memory.
+    pub fn is_on_disk(&self) -> bool {
+        self.disk.is_some()
+    }
+
+    /// The most that the reader will allocate, which is nothing for a segment in memory.
     pub fn memory(&self) -> usize {
-        self.block_bytes
+        self.disk.as_ref().map_or(0, |disk| disk.block_bytes)
     }
 
     #[inline]
     pub fn record(&self) -> Record<'_> {
-        Record { bytes: &self.window[self.record.clone()], key_len: self.key_len }
+        Record { bytes: &self.block[self.record.clone()], key_len: self.key_len }
     }
 
-    /// Reads until the window holds `needed` bytes after the current record. False at the end.
+    /// Moves to the record that is stored at `offset` of the block, if all of it is there.
+    #[inline(always)]
+    fn move_to(&mut self, offset: usize) -> Result<(), Incomplete> {
+        let record = Record::load(&self.block[offset..])?;
+        let start = offset + HEADER_BYTES;
+        self.record = start..start + record.bytes.len();
+        self.key_len = record.key_len;
+        Ok(())
+    }
+
+    /// Reads a block that starts with what is at `offset` of this one, and has at least `needed`
+    /// bytes. Returns false if the segment ends at `offset`.
     #[cold]
-    fn refill(&mut self, needed: usize) -> io::Result<bool> {
-        let kept = self.window.len() - self.record.end;
-        let available =
-            self.unread.as_ref().map_or(0, |(OnDisk { range, .. }, _)| range.end - range.start);
-        let left = kept as u64 + available;
-        let is_possible = left >= needed as u64 && needed <= self.block_bytes;
-        let damaged = || io::Error::new(io::ErrorKind::InvalidData, "it is damaged");
-        let Some((OnDisk { file, range, checksum }, so_far)) =
-            self.unread.as_mut().filter(|_| is_possible)
-        else {
-            return if left == 0 { Ok(false) } else { Err(damaged()) };
-        };
-        let count = available.min((self.block_bytes - kept) as u64);
-        let window = self.window.to_mut();
-        window.copy_within(self.record.end.., 0);
-        window.resize(kept + count as usize, 0);
-        file.read_exact_at(&mut window[kept..], range.start)?;
-        range.start += count;
-        so_far.update(&window[kept..]);
-        if range.is_empty() && so_far.clone().finalize() != *checksum {
+    fn next_block(&mut self, offset: usize, needed: usize) -> io::Result<bool> {
+        let kept = self.block.len() - offset;
+        let unread = self.disk.as_ref().map_or(0, DiskBlocks::unread_bytes);
+        let left = kept as u64 + unread;
+        if left == 0 {
+            return Ok(false);
+        }
+        let Some(disk) = &mut self.disk else { return Err(damaged()) };
+        // No record that was written is longer than the rest of its segment, or than a block.
+        if needed as u64 > left || needed > disk.block_bytes {
             return Err(damaged());
         }
+        let block = self.block.to_mut();
+        block.copy_within(offset.., 0);
+        block.resize(left.min(disk.block_bytes as u64) as usize, 0);
+        disk.read_exact(&mut block[kept..])?;
         self.record = 0..0;
         Ok(true)
     }
@@ -95,34 +129,49 @@ impl<'a> SegmentReader<'a> {
 impl Cursor for SegmentReader<'_> {
     #[inline]
     fn advance(&mut self) -> io::Result<bool> {
-        // The hardware does not follow as many streams as a merge has.
-        let mut ahead = self.record.end + 256;
+        let mut offset = self.record.end;
+        let mut ahead = offset + PREFETCH_BYTES;
         if let Some(order) = &mut self.order {
             let Some(&next) = order.split_off_first() else { return Ok(false) };
-            (self.record.end, ahead) =
-                (next as usize, *order.get(LOOKAHEAD).unwrap_or(&next) as usize);
+            offset = next as usize;
+            ahead = *order.get(LOOKAHEAD).unwrap_or(&next) as usize;
         }
-        prefetch(&self.window, ahead);
-        prefetch(&self.window, ahead + 64);
-        loop {
-            match Record::load(&self.window[self.record.end..]) {
-                Ok(record) => {
-                    let start = self.record.end + HEADER_BYTES;
-                    (self.record, self.key_len) =
-                        (start..start + record.bytes.len(), record.key_len);
-                    return Ok(true);
-                }
-                Err(needed) => {
-                    if !self.refill(needed).map_err(|error| self.store.explain("read", error))? {
-                        return Ok(false);
-                    }
-                }
+        prefetch(&self.block, ahead);
+        prefetch(&self.block, ahead + CACHE_LINE);
+
+        while let Err(Incomplete { needed }) = self.move_to(offset) {
+            let outcome = self.next_block(offset, needed);
+            if !outcome.map_err(|error| self.store.explain("read", error))? {
+                return Ok(false);
             }
+            offset = 0;
         }
+        Ok(true)
     }
 
     #[inline]
     fn key(&self) -> &[u8] {
         self.record().key()
     }
+}
+
+impl DiskBlocks {
+    fn unread_bytes(&self) -> u64 {
+        self.unread.range.end - self.unread.range.start
+    }
+
+    /// Reads the segment's next bytes. With the last of them, the checksum is compared.
+    fn read_exact(&mut self, into: &mut [u8]) -> io::Result<()> {
+        self.unread.file.read_exact_at(into, self.unread.range.start)?;
+        self.unread.range.start += into.len() as u64;
+        self.checksum.update(into);
+        if self.unread_bytes() == 0 && self.checksum.clone().finalize() != self.unread.checksum {
+            return Err(damaged());
+        }
+        Ok(())
+    }
+}
+
+fn damaged() -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, "it is damaged")
 }

@@ -1,14 +1,35 @@
-//! A record, and how it is laid out in buffers and runs.
+//! A record, and how it is stored in sort buffers and in runs.
+//!
+//! ```text
+//! | length of the bytes: u32 | length of the key: u32 | the bytes, which start with the key |
+//! ```
+//!
+//! Both lengths are little-endian. Stored records follow each other with nothing between them.
 
 /// Bytes whose start is a key. Keys compare as unsigned bytes, a prefix first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Record<'a> {
     pub bytes: &'a [u8],
+    /// How many of the bytes are the key. It is at most their length.
     pub key_len: usize,
 }
 
-/// A stored record starts with its length and its key's, each a little-endian `u32`.
+/// The size of the two lengths with which a stored record starts.
 pub(crate) const HEADER_BYTES: usize = 8;
+
+/// How many records ahead a pass in sorted order prefetches. Such a pass jumps all over its
+/// buffer, so the processor cannot guess the next address by itself.
+pub(crate) const LOOKAHEAD: usize = 12;
+
+/// The size of a cache line, which is what one prefetch loads.
+pub(crate) const CACHE_LINE: usize = 64;
+
+/// Says that some bytes hold only the start of a stored record.
+#[derive(Debug)]
+pub(crate) struct Incomplete {
+    /// The size of the whole stored record, or of its header if even that is cut off.
+    pub needed: usize,
+}
 
 impl<'a> Record<'a> {
     #[inline]
@@ -29,29 +50,25 @@ impl<'a> Record<'a> {
         into.extend_from_slice(self.bytes);
     }
 
-    /// The record that `stored` starts with, or else how many bytes it takes to know more.
+    /// The record that `stored` starts with.
     #[inline]
-    pub(crate) fn load(stored: &'a [u8]) -> Result<Record<'a>, usize> {
-        let (header, rest) = stored.split_first_chunk().ok_or(HEADER_BYTES)?;
+    pub(crate) fn load(stored: &'a [u8]) -> Result<Record<'a>, Incomplete> {
+        let Some((header, rest)) = stored.split_first_chunk() else {
+            return Err(Incomplete { needed: HEADER_BYTES });
+        };
         let header = u64::from_le_bytes(*header);
-        let (len, key_len) = (header as u32 as usize, (header >> 32) as usize);
-        Ok(Record { bytes: rest.get(..len).ok_or(HEADER_BYTES + len)?, key_len: key_len.min(len) })
+        let len = header as u32 as usize;
+        let key_len = (header >> 32) as usize;
+        let Some(bytes) = rest.get(..len) else {
+            return Err(Incomplete { needed: HEADER_BYTES + len });
+        };
+        // A damaged spill file must not cause a panic before its checksum has been compared.
+        Ok(Record { bytes, key_len: key_len.min(len) })
     }
-}
 
-/// The first `width` bytes of `key` from the top of the number down, padded with zeros.
-#[inline]
-pub(crate) fn leading_bytes(key: &[u8], width: usize) -> u128 {
-    let word = |at: usize| u128::from(u64::from_be_bytes(key[at..at + 8].try_into().unwrap()));
-    let half = |at: usize| u128::from(u32::from_be_bytes(key[at..at + 4].try_into().unwrap()));
-    let byte = |at: usize| u128::from(key[at]) << (120 - 8 * at);
-    // Overlapping loads, since a copy of variable length would call `memcpy`.
-    let all = match key.len() {
-        0 => 0,
-        len @ 1..4 => byte(0) | byte(len / 2) | byte(len - 1),
-        len @ 4..8 => half(0) << 96 | half(len - 4) << (128 - 8 * len),
-        len @ 8..16 => word(0) << 64 | word(len - 8) << (128 - 8 * len),
-        _ => word(0) << 64 | word(8),
-    };
-    all & !(u128::MAX >> (8 * width))
+    /// The record that was stored at `offset` of a sort buffer.
+    #[inline]
+    pub(crate) fn at(buffer: &'a [u8], offset: usize) -> Record<'a> {
+        Record::load(&buffer[offset..]).expect("an entry points at a whole record")
+    }
 }

@@ -1,12 +1,14 @@
-//! From unsorted records to runs.
+//! The first half of the external merge sort: from unsorted records to sorted runs.
 
 use std::io;
 
 use crate::buffer::{SortBuffer, Sorted};
 use crate::record::Record;
-use crate::store::{Run, RunWriter, SpillFile, Store};
+use crate::run::Run;
+use crate::store::{SpillFile, Store};
+use crate::writer::RunWriter;
 
-/// A larger buffer misses the cache more than it saves in the merge.
+/// A larger buffer costs more in cache misses than its fewer runs save in the merge.
 const MAX_BUFFER_BYTES: usize = 64 << 20;
 
 /// A bounded sort buffer, with the file to which its runs go when memory is spent.
@@ -15,15 +17,22 @@ const MAX_BUFFER_BYTES: usize = 64 << 20;
 pub struct Sorter<'s> {
     store: &'s Store,
     buffer: SortBuffer,
-    limit: usize,
+    /// The buffer is full at this size. The record that fills it may reach beyond.
+    buffer_bytes: usize,
+    /// Whether the sort may use several threads.
     parallel: bool,
     file: SpillFile,
 }
 
 impl<'s> Sorter<'s> {
     pub fn new(store: &'s Store, partitions: u32, buffer_bytes: usize) -> Self {
-        let (buffer, limit) = (SortBuffer::new(partitions), buffer_bytes.min(MAX_BUFFER_BYTES));
-        Sorter { store, buffer, limit, parallel: false, file: SpillFile::default() }
+        Sorter {
+            store,
+            buffer: SortBuffer::new(partitions),
+            buffer_bytes: buffer_bytes.min(MAX_BUFFER_BYTES),
+            parallel: false,
+            file: SpillFile::default(),
+        }
     }
 
     /// Lets the sort use the current rayon pool. It pays only where cores are idle.
@@ -39,44 +48,44 @@ impl<'s> Sorter<'s> {
 
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.buffer.memory() >= self.limit
-    }
-
-    /// Empties the buffer through `visit`, in order, without making a run.
-    pub(crate) fn drain<E>(&mut self, visit: impl FnMut(Record) -> Result<(), E>) -> Result<(), E> {
-        self.buffer
-            .sort(self.parallel)
-            .into_iter()
-            .flat_map(|(_, sorted)| sorted)
-            .try_for_each(visit)?;
-        self.buffer.clear(2 * self.limit);
-        Ok(())
+        self.buffer.memory() >= self.buffer_bytes
     }
 
     /// Turns the buffered records into a run.
     pub fn spill(&mut self) -> io::Result<Run> {
-        if self.store.reserve(self.buffer.handed_bytes()) {
-            let sizes = self.buffer.sort(self.parallel).into_iter();
-            let sizes: Vec<_> = sizes
-                .map(|(partition, sorted)| (partition, sorted.len(), sorted.stored_bytes))
-                .collect();
-            let (bytes, order) = self.buffer.hand_over();
-            return Ok(Run::unmoved(bytes, order, sizes));
+        if self.store.reserve(self.buffer.indexed_bytes()) {
+            return Ok(self.buffer.take_as_run(self.parallel));
         }
         self.spill_through(|mut sorted, run| sorted.try_for_each(|record| run.push(record)))
     }
 
     /// As [`Self::spill`], but `combine` decides what is kept of each partition that has records.
+    /// It must push its records in key order.
     pub fn spill_through<E: From<io::Error>>(
         &mut self,
         mut combine: impl FnMut(Sorted, &mut RunWriter) -> Result<(), E>,
     ) -> Result<Run, E> {
         let mut run = RunWriter::new(self.store, &mut self.file, self.buffer.stored_bytes());
-        for (partition, sorted) in self.buffer.sort(self.parallel) {
+        for sorted in self.buffer.sort(self.parallel) {
+            let partition = sorted.partition;
             combine(sorted, &mut run)?;
             run.end_partition(partition);
         }
-        self.buffer.clear(2 * self.limit);
-        Ok(run.finish()?)
+        let run = run.finish()?;
+        self.clear_buffer();
+        Ok(run)
+    }
+
+    /// Empties the buffer through `visit`, in order, without making a run.
+    pub(crate) fn drain<E>(&mut self, visit: impl FnMut(Record) -> Result<(), E>) -> Result<(), E> {
+        self.buffer.sort(self.parallel).into_iter().flatten().try_for_each(visit)?;
+        self.clear_buffer();
+        Ok(())
+    }
+
+    /// Empties the buffer, but keeps the memory that ordinary records take. A vector grows by
+    /// doubling, so that can be twice the size at which the buffer is full.
+    fn clear_buffer(&mut self) {
+        self.buffer.clear(2 * self.buffer_bytes);
     }
 }

@@ -1,40 +1,57 @@
-//! A k-way merge of sorted sources that lend out their items.
+//! A k-way merge with a loser tree, also known as a tournament tree.
+//!
+//! The sorted sources are the leaves of a binary tree. Each inner node is a match between the
+//! winners of its two subtrees, which the smaller key wins. The node keeps the loser, and the
+//! winner goes on up. Here five cursors stand on the keys `e`, `b`, `d`, `a` and `c`:
+//!
+//! ```text
+//!                    node 0: a           the winner of all
+//!                        |
+//!                    node 1: b
+//!                 /             \
+//!         node 2: e             node 3: d
+//!          /     \               /     \
+//!    node 4: c   [0] e       [1] b     [2] d
+//!     /     \
+//! [3] a     [4] c
+//! ```
+//!
+//! The children of node `n` are `2n` and `2n + 1`, and cursor `i` of `k` is the leaf `k + i`. This
+//! holds for any `k`, not only for a power of two.
+//!
+//! When `a` has been taken, the next key of cursor 3 plays just those that lost on the way from
+//! its leaf to the top: `c`, `e` and `b`. That is one comparison for each level, where a binary
+//! heap needs up to two.
 
+use std::hint::select_unpredictable;
 use std::io;
 
-use crate::record::leading_bytes;
+use crate::entry::{Entry, PREFIX_BYTES};
 
 /// A source of items in key order. It starts before the first.
 pub trait Cursor {
     /// Moves to the next item, and says whether there is one.
     fn advance(&mut self) -> io::Result<bool>;
 
+    /// The key of the item that the cursor stands on.
     fn key(&self) -> &[u8];
 }
 
-/// A cursor's place in the order, as one number: 11 bytes of its key, how many of them are real
-/// (12 if more follow), and its index. Most matches are settled without a look at the keys.
-type Rank = u128;
-
-const WINDOW: usize = 11;
-const EXHAUSTED: Rank = Rank::MAX << 32;
-
-/// A loser tree. Each inner node keeps the loser of the match played there, so a new item from
-/// the winner's cursor replays only the matches on its way up:
-///
-/// ```text
-///            0            the winner
-///            1
-///        2       3        node n plays the winners of 2n and 2n + 1
-///      4   [0] [1] [2]    cursor i is the leaf at i + the number of cursors
-///   [3] [4]
-/// ```
-///
-/// Equal keys leave in the order of their cursors.
+/// Merges cursors. Equal keys leave in the order of their cursors.
 pub struct Tournament<C> {
     cursors: Vec<C>,
-    /// Empty until the first item is asked for.
-    nodes: Vec<Rank>,
+    /// The winner, and then the loser of each match. Empty until the first item is asked for.
+    ///
+    /// An entry has a prefix of a cursor's key, so most matches need no look at the keys. Its
+    /// position is the cursor's index. A cursor that has run out plays on as [`Entry::END`].
+    nodes: Vec<Entry>,
+}
+
+/// The result of one match.
+#[derive(Clone, Copy)]
+struct Outcome {
+    winner: Entry,
+    loser: Entry,
 }
 
 impl<C: Cursor> Tournament<C> {
@@ -46,60 +63,73 @@ impl<C: Cursor> Tournament<C> {
     #[inline]
     pub fn next_item(&mut self) -> io::Result<Option<&C>> {
         let winner = match self.nodes.first() {
-            None => self.play_first_round()?,
-            Some(&last) if last >= EXHAUSTED => last,
-            Some(&last) => self.replay(index_of(last))?,
+            None => self.play_all_matches()?,
+            Some(&Entry::END) => Entry::END,
+            Some(last_winner) => self.replay(last_winner.position())?,
         };
-        Ok((winner < EXHAUSTED).then(|| &self.cursors[index_of(winner)]))
+        if winner == Entry::END { Ok(None) } else { Ok(Some(&self.cursors[winner.position()])) }
     }
 
+    /// Moves every cursor to its first item, builds the tree, and returns the winner.
+    fn play_all_matches(&mut self) -> io::Result<Entry> {
+        let count = self.cursors.len();
+        if count == 0 {
+            return Ok(Entry::END);
+        }
+        // This is laid out like the tree, but has the leaves too, and each node's winner.
+        let mut winners = vec![Entry::END; 2 * count];
+        for index in 0..count {
+            winners[count + index] = self.advance(index)?;
+        }
+        self.nodes = vec![Entry::END; count];
+        for node in (1..count).rev() {
+            let outcome = self.play(winners[2 * node], winners[2 * node + 1]);
+            winners[node] = outcome.winner;
+            self.nodes[node] = outcome.loser;
+        }
+        self.nodes[0] = winners[1];
+        Ok(winners[1])
+    }
+
+    /// Advances the cursor that won last, replays the matches above it, and returns the winner.
     #[inline]
-    fn replay(&mut self, index: usize) -> io::Result<Rank> {
+    fn replay(&mut self, index: usize) -> io::Result<Entry> {
         let mut winner = self.advance(index)?;
-        let mut node = (index + self.cursors.len()) / 2;
+        let leaf = self.cursors.len() + index;
+        let mut node = leaf / 2;
         while node > 0 {
-            (winner, self.nodes[node]) = self.play(winner, self.nodes[node]);
+            let outcome = self.play(winner, self.nodes[node]);
+            winner = outcome.winner;
+            self.nodes[node] = outcome.loser;
             node /= 2;
         }
         self.nodes[0] = winner;
         Ok(winner)
     }
 
-    fn play_first_round(&mut self) -> io::Result<Rank> {
-        let count = self.cursors.len();
-        let mut winners = vec![EXHAUSTED; 2 * count.max(1)];
-        for index in 0..count {
-            winners[count + index] = self.advance(index)?;
-        }
-        self.nodes = vec![EXHAUSTED; count.max(1)];
-        for node in (1..count).rev() {
-            (winners[node], self.nodes[node]) = self.play(winners[2 * node], winners[2 * node + 1]);
-        }
-        self.nodes[0] = winners[1];
-        Ok(winners[1])
-    }
-
+    /// Moves a cursor on, and returns the entry with which it plays from now on.
     #[inline]
-    fn advance(&mut self, index: usize) -> io::Result<Rank> {
+    fn advance(&mut self, index: usize) -> io::Result<Entry> {
         let cursor = &mut self.cursors[index];
-        if !cursor.advance()? {
-            return Ok(EXHAUSTED | index as Rank);
-        }
-        let key = cursor.key();
-        Ok(leading_bytes(key, WINDOW) | (key.len().min(WINDOW + 1) as Rank) << 32 | index as Rank)
+        if cursor.advance()? { Ok(Entry::new(cursor.key(), index as u32)) } else { Ok(Entry::END) }
     }
 
-    /// The winner and the loser.
     #[inline(always)]
-    fn play(&self, a: Rank, b: Rank) -> (Rank, Rank) {
-        let undecided = a >> 32 == b >> 32 && usize::from((a >> 32) as u8) == WINDOW + 1;
-        let rest = |rank| (&self.cursors[index_of(rank)].key()[WINDOW..], rank);
-        let a_wins = if undecided { rest(a) < rest(b) } else { a < b };
-        std::hint::select_unpredictable(a_wins, (a, b), (b, a))
+    fn play(&self, a: Entry, b: Entry) -> Outcome {
+        let a_wins = if a.ties_with(b) {
+            // If the keys are equal to their ends, the entries' positions decide after all.
+            self.key_after_prefix(a).cmp(self.key_after_prefix(b)).then(a.cmp(&b)).is_lt()
+        } else {
+            a < b
+        };
+        // Either side is as likely to win, so a branch would be mispredicted half of the time.
+        let if_a_wins = Outcome { winner: a, loser: b };
+        let if_b_wins = Outcome { winner: b, loser: a };
+        select_unpredictable(a_wins, if_a_wins, if_b_wins)
     }
-}
 
-#[inline]
-fn index_of(rank: Rank) -> usize {
-    rank as u32 as usize
+    #[inline(always)]
+    fn key_after_prefix(&self, entry: Entry) -> &[u8] {
+        &self.cursors[entry.position()].key()[PREFIX_BYTES..]
+    }
 }
