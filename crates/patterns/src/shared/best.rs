@@ -1,4 +1,7 @@
-//! The k smallest lines of many.
+//! The k best lines of many, selected with a bounded heap.
+//!
+//! Patterns write a line so that the better one sorts first as bytes. The heap is a max-heap, so
+//! the worst line that is kept is on top, and one comparison with it turns most lines away.
 
 use std::collections::BinaryHeap;
 use std::io;
@@ -8,26 +11,46 @@ use protocol::{Groups, Input, Output};
 
 use crate::shared::memory;
 
-/// A line's place in the heap, which may be half empty, and the allocator's header.
-const OVERHEAD: usize = 2 * size_of::<Vec<u8>>() + 16;
+/// What a line costs besides its bytes: its place in the heap, whose array may be half empty, and
+/// the allocator's header.
+const LINE_OVERHEAD: usize = 2 * size_of::<Vec<u8>>() + 16;
 
-/// A heap with the worst line on top.
+/// [`Best::keep_within`] lets the lines have this much, however small the budget is.
+const MIN_KEPT_BYTES: usize = 1 << 20;
+
+/// The k smallest of the lines that were offered.
 pub struct Best {
+    /// Holds at most `k` lines.
     heap: BinaryHeap<Vec<u8>>,
     k: u64,
-    used: usize,
+    /// The capacities of the lines in the heap, each with its overhead.
+    used_bytes: usize,
+    /// The task's budget for data. The caller keeps to it with [`Self::flush_if_full`] or
+    /// [`Self::keep_within`].
     memory: usize,
 }
 
 impl Best {
     pub fn new(k: u64) -> io::Result<Best> {
-        Ok(Best { heap: BinaryHeap::new(), k, used: 0, memory: memory::for_data()? })
+        Ok(Best { heap: BinaryHeap::new(), k, used_bytes: 0, memory: memory::for_data()? })
     }
 
-    /// The line that any other must beat, once there are k.
+    /// How many lines are kept.
+    #[inline]
+    pub fn len(&self) -> u64 {
+        self.heap.len() as u64
+    }
+
+    /// The worst line that is kept, even if there are fewer than k.
+    #[inline]
+    pub fn last(&self) -> Option<&[u8]> {
+        self.heap.peek().map(Vec::as_slice)
+    }
+
+    /// The line that any other must beat, or `None` while there is room for more.
     #[inline]
     pub fn worst(&self) -> Option<&[u8]> {
-        self.heap.peek().filter(|_| self.heap.len() as u64 == self.k).map(Vec::as_slice)
+        if self.len() == self.k { self.last() } else { None }
     }
 
     /// Whether some line that starts with `prefix` would be kept.
@@ -36,59 +59,61 @@ impl Best {
         self.worst().is_none_or(|worst| prefix < worst)
     }
 
+    /// Keeps `line` if it is among the best so far.
     pub fn offer(&mut self, line: &[u8]) {
-        if (self.heap.len() as u64) < self.k {
-            self.used += line.len() + OVERHEAD;
+        if self.len() < self.k {
+            self.used_bytes += line.len() + LINE_OVERHEAD;
             self.heap.push(line.to_vec());
-        } else if let Some(mut worst) = self.heap.peek_mut().filter(|worst| line < &worst[..]) {
-            self.used -= worst.capacity();
+        } else if let Some(mut worst) = self.heap.peek_mut()
+            && line < &worst[..]
+        {
+            // The new line takes over the old one's allocation, and then sinks to its place.
+            self.used_bytes -= worst.capacity();
             line.clone_into(&mut worst);
-            self.used += worst.capacity();
+            self.used_bytes += worst.capacity();
         }
     }
 
-    /// Lowers k until the lines fit in this fraction of the memory.
-    pub fn keep_within(&mut self, fraction: usize) {
-        while self.used > (self.memory / fraction).max(1 << 20)
-            && self.heap.len() > 1
+    /// Drops the worst lines until the rest fit in the memory divided by `divisor`, and lowers k
+    /// to the number that are left. The best line always stays.
+    pub fn keep_within(&mut self, divisor: usize) {
+        let allowed = (self.memory / divisor).max(MIN_KEPT_BYTES);
+        while self.used_bytes > allowed
+            && self.len() > 1
             && let Some(worst) = self.heap.pop()
         {
-            self.used -= worst.capacity() + OVERHEAD;
-            self.k = self.heap.len() as u64;
+            self.used_bytes -= worst.capacity() + LINE_OVERHEAD;
+            self.k = self.len();
         }
     }
 
-    pub fn last(&self) -> Option<&[u8]> {
-        self.heap.peek().map(Vec::as_slice)
-    }
-
-    pub fn len(&self) -> u64 {
-        self.heap.len() as u64
-    }
-
-    /// Starts over if the lines outgrow the memory. A later step then picks the best of all.
+    /// Flushes if the lines have outgrown the memory. A later step must then pick the best of all.
     pub fn flush_if_full(&mut self, output: &mut Output) -> io::Result<()> {
-        if self.used > self.memory { self.flush(output) } else { Ok(()) }
+        if self.used_bytes > self.memory { self.flush(output) } else { Ok(()) }
     }
 
+    /// Writes the lines in no particular order, and starts over with none.
     pub fn flush(&mut self, output: &mut Output) -> io::Result<()> {
-        self.used = 0;
+        self.used_bytes = 0;
         self.heap.drain().try_for_each(|line| output.line(&line))
     }
 
-    /// Best first.
+    /// The lines, best first.
     pub fn into_sorted(self) -> Vec<Vec<u8>> {
         self.heap.into_sorted_vec()
     }
 }
 
-/// Passes on the first `k` of sorted lines, and checks the order of all.
+/// Selects the best `k` after a shuffle, when they are simply the first. Each line is all key.
+///
+/// The other lines are read too, so that input which is not sorted is an error.
 pub fn first_lines(
     k: u64,
     input: &mut Input,
     mut emit: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
-    let (mut groups, mut left) = (Groups::new(input), k);
+    let mut groups = Groups::new(input);
+    let mut left = k;
     while let Some(mut group) = groups.next_group()? {
         while left > 0 && group.next_value()?.is_some() {
             emit(group.key())?;

@@ -67,7 +67,7 @@ impl Membership {
     #[inline(always)]
     pub fn may_hold(&self, key: &[u8]) -> bool {
         match self {
-            Membership::Exact(table) => table.get(table.probe(key, key.len()), || key).is_some(),
+            Membership::Exact(table) => table.contains(key),
             Membership::Bloom(filter) => filter.may_hold(key),
         }
     }

@@ -1,11 +1,11 @@
-//! What a task may spend on its data.
+//! How much of a task's memory a pattern may spend on its data.
 
 use std::io;
 
-/// The executable's own data, its stack and its input and output buffers.
+/// What any process needs: the executable's own data, its stack, and its input and output buffers.
 const OVERHEAD: usize = 2 << 20;
 
-/// The task's share of the budget, less what any process needs.
+/// The task's share of the budget, less the overhead. Even a tiny share leaves half for data.
 pub fn for_data() -> io::Result<usize> {
     let share = protocol::task::memory()?;
     Ok(share.saturating_sub(OVERHEAD).max(share / 2))

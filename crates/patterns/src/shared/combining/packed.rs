@@ -1,65 +1,148 @@
-//! A key as the two words that a slot holds.
+//! A key as the 16 bytes that a slot holds, and its hash.
 
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
+/// The longest key that fits in a slot.
 pub const INLINE_BYTES: usize = 15;
 
-/// The top byte of a slot's key says what the rest holds:
+/// The position of the tag, which is the last byte, in the high word.
+const TAG_SHIFT: u32 = 56;
+
+/// The tag of a long key, in its place.
+const LONG: u64 = 0xFF << TAG_SHIFT;
+
+/// Sixteen bytes, as two little-endian words. The last byte is a tag that says what the rest are:
 ///
 /// ```text
-/// 0        nothing: the slot is free
-/// 1..=16   a key one byte shorter than this, padded with zeros
-/// LONG     the key's hash in the first word, and its place among the long keys in the second
+///            low word (8 bytes)    high word (7 bytes, and then the tag)
+/// free     | 0                   | 0                             | 0          |
+/// inline   | the key, padded with zeros                          | length + 1 |
+/// long     | the key's hash      | its offset in `LongKeys`      | 0xFF       |
 /// ```
-pub type Packed = [u64; 2];
-pub const LONG: u64 = 0xFF << 56;
+///
+/// Two inline keys are equal exactly if their packed forms are. A long key that is being looked up
+/// has the offset 0, which no stored key has, so it never equals a stored key by its hash alone.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct PackedKey {
+    low: u64,
+    high: u64,
+}
 
-/// For each length, the bits of a key's own bytes.
-static KEY_BITS: [Packed; INLINE_BYTES + 1] = {
-    let (mut table, mut len) = ([[0; 2]; INLINE_BYTES + 1], 0);
+/// For each length of an inline key, a mask that keeps that many bytes.
+static MASKS: [PackedKey; INLINE_BYTES + 1] = {
+    let mut masks = [PackedKey { low: 0, high: 0 }; INLINE_BYTES + 1];
+    let mut len = 0;
     while len <= INLINE_BYTES {
         let bits = (1u128 << (8 * len)) - 1;
-        table[len] = [bits as u64, (bits >> 64) as u64];
+        masks[len] = PackedKey { low: bits as u64, high: (bits >> 64) as u64 };
         len += 1;
     }
-    table
+    masks
 };
 
+impl PackedKey {
+    /// Packs the first `len` bytes of `text`. It is fastest if `text` has 16 bytes or more.
+    #[inline(always)]
+    pub fn new(text: &[u8], len: usize) -> PackedKey {
+        match text.first_chunk() {
+            Some(window) if len <= INLINE_BYTES => PackedKey::from_window(window, len),
+            _ => PackedKey::from_exact(&text[..len]),
+        }
+    }
+
+    /// Loads all 16 bytes and masks out those after the key, so that no branch depends on `len`.
+    #[inline(always)]
+    fn from_window(window: &[u8; 16], len: usize) -> PackedKey {
+        let bytes = u128::from_le_bytes(*window);
+        let mask = MASKS[len];
+        PackedKey::inline(bytes as u64 & mask.low, (bytes >> 64) as u64 & mask.high, len)
+    }
+
+    /// Packs a key of any length without reading past its end.
+    #[inline]
+    fn from_exact(key: &[u8]) -> PackedKey {
+        let eight = |at: usize| u64::from_le_bytes(key[at..at + 8].try_into().unwrap());
+        let four = |at: usize| u64::from(u32::from_le_bytes(key[at..at + 4].try_into().unwrap()));
+        let len = key.len();
+        // A copy of variable length would call `memcpy`. Loads of a fixed size from both ends cover
+        // the key as well.
+        match len {
+            0..4 => {
+                let low = key.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+                PackedKey::inline(low, 0, len)
+            }
+            4..8 => PackedKey::inline(four(0) | four(len - 4) << (8 * (len - 4)), 0, len),
+            8..=INLINE_BYTES => {
+                // This drops the bytes that the low word has. One shift could be by all 64 bits.
+                let high = eight(len - 8) >> 8 >> (8 * (INLINE_BYTES - len));
+                PackedKey::inline(eight(0), high, len)
+            }
+            _ => PackedKey { low: FixedState::default().hash_one(key), high: LONG },
+        }
+    }
+
+    #[inline(always)]
+    fn inline(low: u64, high: u64, len: usize) -> PackedKey {
+        PackedKey { low, high: high | (len as u64 + 1) << TAG_SHIFT }
+    }
+
+    /// The form that a long key takes in a slot, once its bytes are at `offset` of the long keys.
+    #[inline(always)]
+    pub fn stored_at(self, offset: usize) -> PackedKey {
+        PackedKey { low: self.low, high: LONG | offset as u64 }
+    }
+
+    #[inline(always)]
+    pub fn is_free(self) -> bool {
+        self.high == 0
+    }
+
+    #[inline(always)]
+    pub fn is_long(self) -> bool {
+        self.high >= LONG
+    }
+
+    /// Whether this may be the stored form of the long key `wanted`. Only their bytes can tell.
+    #[inline(always)]
+    pub fn may_store(self, wanted: PackedKey) -> bool {
+        self.shares_low_word(wanted) && self.is_long()
+    }
+
+    /// For long keys, this says whether their hashes are equal.
+    #[inline(always)]
+    pub fn shares_low_word(self, other: PackedKey) -> bool {
+        self.low == other.low
+    }
+
+    /// Where the bytes of a stored long key are.
+    #[inline(always)]
+    pub fn offset(self) -> usize {
+        (self.high & !LONG) as usize
+    }
+
+    /// The bytes of an inline key, which are written to `buffer`.
+    #[inline(always)]
+    pub fn unpack(self, buffer: &mut [u8; 16]) -> &[u8] {
+        *buffer = (u128::from(self.low) | u128::from(self.high) << 64).to_le_bytes();
+        let tag = usize::from(buffer[INLINE_BYTES]);
+        &buffer[..tag - 1]
+    }
+
+    /// A hash in the manner of wyhash and foldhash. The constants are arbitrary odd numbers.
+    #[inline(always)]
+    pub fn hash(self, seed: u64) -> u64 {
+        // A long key must hash alike before and after it is stored, so its offset is left out.
+        let high = self.high.min(LONG);
+        let mixed = folded_multiply(self.low ^ seed, high ^ 0x9E37_79B9_7F4A_7C15);
+        folded_multiply(mixed, 0xD1B5_4A32_D192_ED03)
+    }
+}
+
+/// Mixes two words by taking the exclusive or of the halves of their full product.
 #[inline(always)]
-pub fn hash(key: Packed, seed: u64) -> u64 {
-    fold(fold(key[0] ^ seed, key[1].min(LONG) ^ 0x9E37_79B9_7F4A_7C15), 0xD1B5_4A32_D192_ED03)
-}
-
-#[inline(always)]
-pub fn pack(window: &[u8; 16], len: usize) -> Packed {
-    let (bytes, bits) = (u128::from_le_bytes(*window), KEY_BITS[len]);
-    [bytes as u64 & bits[0], (bytes >> 64) as u64 & bits[1] | (len as u64 + 1) << 56]
-}
-
-#[inline]
-pub fn pack_slowly(key: &[u8]) -> Packed {
-    let word = |at: usize| u64::from_le_bytes(key[at..at + 8].try_into().unwrap());
-    let half = |at: usize| u64::from(u32::from_le_bytes(key[at..at + 4].try_into().unwrap()));
-    // Overlapping loads, since a copy of variable length would call `memcpy`.
-    let [low, high] = match key.len() {
-        0..4 => [key.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0],
-        len @ 4..8 => [half(0) | half(len - 4) << (8 * (len - 4)), 0],
-        len @ 8..=INLINE_BYTES => [word(0), word(len - 8) >> 8 >> (8 * (INLINE_BYTES - len))],
-        _ => return [FixedState::default().hash_one(key), LONG],
-    };
-    [low, high | (key.len() as u64 + 1) << 56]
-}
-
-pub fn long_key(long_keys: &[u8], key: Packed) -> &[u8] {
-    let (before, bytes) = long_keys.split_at((key[1] & !LONG) as usize);
-    let len = before.last_chunk().expect("a long key follows its length");
-    &bytes[..u32::from_le_bytes(*len) as usize]
-}
-
-#[inline(always)]
-pub fn fold(a: u64, b: u64) -> u64 {
+pub fn folded_multiply(a: u64, b: u64) -> u64 {
     let product = u128::from(a) * u128::from(b);
     product as u64 ^ (product >> 64) as u64
 }

@@ -1,28 +1,37 @@
-//! Drops repeated keys, as far as memory allows. The others leave through `emit`.
+//! A combining table without values, which drops repeated keys as far as its memory allows.
 
 use std::io;
 
 use anyhow::Result;
 use record::{Keys, Spans};
 
-use super::Table;
+use super::table::Table;
 
+/// Any number would do that is not the seed of a table which is drained into a set.
+const SEED: u64 = 3;
+
+/// Passes each key that is added to an `emit` function at least once.
+///
+/// The keys leave whenever the set is full, and at the end. So a key that comes again after it
+/// has left is emitted again, and the reducer must drop those repeats.
 pub struct KeySet {
+    /// Keys that were added one by one, and wait until they make a batch.
     waiting: Keys,
     table: Table<()>,
 }
 
 impl KeySet {
     pub fn new(memory: usize) -> KeySet {
-        KeySet { waiting: Keys::default(), table: Table::new(memory, 3) }
+        KeySet { waiting: Keys::default(), table: Table::new(memory, SEED) }
     }
 
+    /// Adds a batch of keys.
     pub fn add_all(
         &mut self,
         keys: Spans,
         emit: impl FnMut(&[u8]) -> io::Result<()>,
     ) -> io::Result<()> {
-        absorb(&mut self.table, keys, emit)
+        insert_batch(&mut self.table, keys, emit)
     }
 
     /// Adds the key that `write` appends, unless it returns false.
@@ -36,18 +45,19 @@ impl KeySet {
             self.waiting.keep();
         }
         if self.waiting.is_full() {
-            absorb(&mut self.table, self.waiting.take(), emit)?;
+            insert_batch(&mut self.table, self.waiting.take(), emit)?;
         }
         Ok(())
     }
 
+    /// Emits the keys that have not left yet.
     pub fn finish(mut self, mut emit: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
-        absorb(&mut self.table, self.waiting.take(), &mut emit)?;
+        insert_batch(&mut self.table, self.waiting.take(), &mut emit)?;
         self.table.drain(|key, ()| emit(key))
     }
 }
 
-fn absorb(
+fn insert_batch(
     table: &mut Table<()>,
     keys: Spans,
     mut emit: impl FnMut(&[u8]) -> io::Result<()>,

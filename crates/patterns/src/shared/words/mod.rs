@@ -1,7 +1,12 @@
 //! The words of a text, counted in bounded memory.
 //!
-//! Text is first cut at ASCII white space and counted, which is fast. Unicode's rules are slow,
-//! so they are applied afterwards, once for each distinct piece rather than for each occurrence.
+//! ```text
+//! text -> pieces -> a table of pieces -> Unicode's rules -> a table of words -> emit
+//! ```
+//!
+//! A piece is what stands between ASCII white space, and by default the pieces are the words.
+//! Cutting and counting them is fast. Unicode's rules are slow, so they are applied afterwards,
+//! once for each distinct piece rather than for each occurrence.
 
 mod pieces;
 mod unicode;
@@ -12,8 +17,12 @@ use protocol::LineReader;
 use record::Spans;
 
 use crate::shared::combining::{MAX_TABLE_BYTES, Table};
-use pieces::Pieces;
-use unicode::Refiner;
+use pieces::PieceCutter;
+use unicode::{Refiner, Rules};
+
+// The table of pieces is drained into the table of words, so their seeds must differ.
+const PIECES_SEED: u64 = 1;
+const WORDS_SEED: u64 = 2;
 
 /// How text is cut into words.
 #[derive(clap::Args)]
@@ -35,23 +44,26 @@ pub enum Kind {
 }
 
 impl Tokens {
+    /// A counter of such words that holds about `memory` bytes.
     pub fn counter(&self, memory: usize) -> Counter {
-        let segments = self.tokens == Some(Kind::Words);
-        let refiner = (segments || self.lowercase).then(|| Refiner::new(segments, self.lowercase));
-        let left = refiner
-            .as_ref()
-            .map_or(memory, |refiner| memory.saturating_sub(refiner.memory()).max(memory / 4) / 2);
-        let (left, pieces) = (left.min(MAX_TABLE_BYTES), Pieces::default());
-        Counter { pieces, table: Table::growing(left, 1), refiner, words: Table::growing(left, 2) }
+        let rules = Rules { segment: self.tokens == Some(Kind::Words), lowercase: self.lowercase };
+        if !rules.segment && !rules.lowercase {
+            return Counter { pieces: PieceCounter::new(memory), words: None };
+        }
+        // The two tables share what the dictionary leaves, but get a quarter in any case.
+        let for_tables = memory.saturating_sub(rules.memory()).max(memory / 4);
+        Counter {
+            pieces: PieceCounter::new(for_tables / 2),
+            words: Some(WordCounter::new(rules, for_tables / 2)),
+        }
     }
 }
 
-/// Keeps its tables from one text to the next.
+/// Counts the words of one text after another, and keeps its tables between them.
 pub struct Counter {
-    pieces: Pieces,
-    table: Table<u64>,
-    refiner: Option<Refiner>,
-    words: Table<u64>,
+    pieces: PieceCounter,
+    /// `None` if the pieces are the words.
+    words: Option<WordCounter>,
 }
 
 impl Counter {
@@ -61,36 +73,70 @@ impl Counter {
         input: &mut LineReader<impl Read>,
         mut emit: impl FnMut(&[u8], u64) -> io::Result<()>,
     ) -> io::Result<()> {
-        let Counter { pieces, table, refiner, words } = self;
-        let Some(refiner) = refiner else { return count_pieces(input, pieces, table, emit) };
-        count_pieces(input, pieces, table, |piece, count| {
-            refiner.each_word(piece, |word| {
-                while !words.make_room(1) {
-                    words.drain(&mut emit)?;
-                }
-                *words.entry(word) += count;
-                Ok(())
-            })
-        })?;
-        words.drain(emit)
+        let Some(words) = &mut self.words else { return self.pieces.count(input, emit) };
+        self.pieces.count(input, |piece, count| words.add(piece, count, &mut emit))?;
+        words.table.drain(emit)
     }
 }
 
-fn count_pieces(
-    input: &mut LineReader<impl Read>,
-    pieces: &mut Pieces,
-    table: &mut Table<u64>,
-    mut emit: impl FnMut(&[u8], u64) -> io::Result<()>,
-) -> io::Result<()> {
-    // Chunks end at any white space, so a long line is never held whole.
-    while let Some(text) = input.next_chunk(pieces::whole)? {
-        pieces.each_batch(text, |spans| {
-            while !table.make_room(spans.len()) {
-                table.drain(&mut emit)?;
-            }
-            table.look_up(Spans { text, spans }, |_, count| *count += 1);
-            Ok(())
-        })?;
+/// The first stage, which sees every byte of the text.
+struct PieceCounter {
+    cutter: PieceCutter,
+    table: Table<u64>,
+}
+
+impl PieceCounter {
+    fn new(memory: usize) -> Self {
+        let table = Table::growing(memory.min(MAX_TABLE_BYTES), PIECES_SEED);
+        PieceCounter { cutter: PieceCutter::default(), table }
     }
-    table.drain(emit)
+
+    /// Gives `emit` the pieces with their counts, whenever the table is full and at the end.
+    fn count(
+        &mut self,
+        input: &mut LineReader<impl Read>,
+        mut emit: impl FnMut(&[u8], u64) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let PieceCounter { cutter, table } = self;
+        // Chunks end at any white space, so a long line is never held whole.
+        while let Some(text) = input.next_chunk(pieces::whole_pieces)? {
+            cutter.each_batch(text, |spans| {
+                while !table.make_room(spans.len()) {
+                    table.drain(&mut emit)?;
+                }
+                table.look_up(Spans { text, spans }, |_, count| *count += 1);
+                Ok(())
+            })?;
+        }
+        table.drain(emit)
+    }
+}
+
+/// The second stage, which sees each distinct piece.
+struct WordCounter {
+    refiner: Refiner,
+    table: Table<u64>,
+}
+
+impl WordCounter {
+    fn new(rules: Rules, memory: usize) -> Self {
+        let table = Table::growing(memory.min(MAX_TABLE_BYTES), WORDS_SEED);
+        WordCounter { refiner: Refiner::new(rules), table }
+    }
+
+    /// Adds `count` to each word of `piece`. If the table is full, it is drained to `emit` first.
+    fn add(
+        &mut self,
+        piece: &[u8],
+        count: u64,
+        mut emit: impl FnMut(&[u8], u64) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.refiner.each_word(piece, |word| {
+            while !self.table.make_room(1) {
+                self.table.drain(&mut emit)?;
+            }
+            *self.table.entry(word) += count;
+            Ok(())
+        })
+    }
 }

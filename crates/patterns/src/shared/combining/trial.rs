@@ -1,0 +1,54 @@
+//! Finds out whether a table would gain by outgrowing the cache.
+//!
+//! If equal keys come close together, as in a file that is sorted by them, a small table combines
+//! as much as a large one and is faster. If they are scattered, a small table combines little. In
+//! a prototype, a small table cut the time for clustered keys from 0.81 s to 0.61 s, and raised
+//! that for scattered keys from 0.46 s to 1.12 s.
+//!
+//! So a table starts on trial. It is drained whenever it would leave the cache, and a sample of the
+//! drained keys is remembered. Once many of those come back, the trial ends and the table grows.
+
+use super::slots::Slots;
+
+/// So many keys, with their slots and values, stay in the second-level cache.
+pub const CACHED_KEYS: usize = 8000;
+
+/// The keys in the first of this many parts of the slots are the sample.
+const SAMPLE_ONE_IN: usize = 32;
+
+/// The trial ends when more than one in this many sampled keys have been seen before.
+const RETURNED_ONE_IN: usize = 10;
+
+const FILTER_BITS: usize = 1 << 20;
+
+/// Any seed would do that is not the table's own, under which all sampled keys hash alike.
+const FILTER_SEED: u64 = 0x2545_F491_4F6C_DD1D;
+
+#[derive(Default)]
+pub struct Trial {
+    /// The sampled keys so far, as a Bloom filter with one hash. It is empty until its first use.
+    seen: Vec<u64>,
+}
+
+impl Trial {
+    /// Samples the keys of a table that is about to be drained, and says whether so many of them
+    /// were drained before that a larger table would pay.
+    #[cold]
+    pub fn keys_come_back<V: Clone + Default>(&mut self, slots: &Slots<V>) -> bool {
+        self.seen.resize(FILTER_BITS / 64, 0);
+        let mut sampled = 0;
+        let mut returned = 0;
+        // A key's hash decides whether it lies in these slots, so it is sampled always or never.
+        for key in slots.keys_in_first(slots.slot_count() / SAMPLE_ONE_IN) {
+            let position = key.hash(FILTER_SEED) as usize % FILTER_BITS;
+            let word = &mut self.seen[position / 64];
+            let bit = 1 << (position % 64);
+            if *word & bit != 0 {
+                returned += 1;
+            }
+            *word |= bit;
+            sampled += 1;
+        }
+        RETURNED_ONE_IN * returned > sampled
+    }
+}
