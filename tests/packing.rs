@@ -4,7 +4,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{NO_CAPABILITIES, Sandbox};
 
 const CALLS: [&str; 9] = [
     "filter in --where 'n > 3'",
@@ -43,9 +43,8 @@ proptest! {
                 sandbox.stdout(&format!("gzip in/{number}.csv"));
             }
         }
-        sandbox.write_plain_pipelines();
         for call in CALLS {
-            let alone = sandbox.stdout(&format!("tabmill run plain/{call}"));
+            let alone = sandbox.stdout(&format!("tabmill run {}", call.replacen(' ', &format!(" {NO_CAPABILITIES} "), 1)));
             sandbox.prints(&format!("tabmill run {}", call.replacen(' ', &format!(" --split-size {size} "), 1)), alone);
         }
     }

@@ -4,7 +4,7 @@ use predicates::str::contains;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{NO_CAPABILITIES, Sandbox};
 
 const SALES: &str =
     "region,amount,day\nnorth,5,2024-03-04\nZürich,1000,2024-03-05\nnorth,0.25,2024-03-06\n";
@@ -31,8 +31,7 @@ proptest! {
         let sandbox = Sandbox::with(&[("in.csv", &format!("x,y{ending}{}", lines.collect::<String>()))]);
         let lines = rows.iter().map(|row| format!("{}\t{}\n", escaped(&row[0]), escaped(&row[1])));
         let wanted = format!("x\ty\n{}", lines.collect::<String>());
-        sandbox.write_plain_pipelines();
-        sandbox.prints(&format!("tabmill run plain/filter in.csv --split-size {size}"), &wanted);
+        sandbox.prints(&format!("tabmill run filter {NO_CAPABILITIES} in.csv --split-size {size}"), &wanted);
         let script = format!("tabmill run filter in.csv --split-size {size} -o kept && tabmill run filter kept --select x,y --to csv > back.csv");
         sandbox.prints(&format!("{script} && tabmill run filter back.csv"), &wanted);
 

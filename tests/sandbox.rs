@@ -13,6 +13,9 @@ use tempfile::TempDir;
 
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
+/// The flag for a run on the plain path, where commands get what Hadoop would give them.
+pub const NO_CAPABILITIES: &str = "-D tabmill.capabilities=false";
+
 /// Commands find the executables on `PATH`, the folder in `$HERE` and the repository in `$REPO`.
 pub struct Sandbox(TempDir);
 
@@ -48,14 +51,6 @@ impl Sandbox {
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
-    }
-
-    /// Copies the built-in pipelines to `plain/NAME`, with their hints turned off.
-    pub fn write_plain_pipelines(&self) {
-        let copy = r"sed -E 's/tabmill\./unused./g; s|^extends: |&./|' $file > plain/$(basename $file .yaml)";
-        self.stdout(&format!(
-            "mkdir plain; for file in $REPO/pipelines/{{,bases/}}*.yaml; do {copy}; done"
-        ));
     }
 
     pub fn write_script(&self, name: &str, content: &str) {

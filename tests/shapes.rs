@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{NO_CAPABILITIES, Sandbox};
 
 #[derive(Clone, Debug)]
 pub struct Shape {
@@ -42,11 +42,9 @@ impl Shape {
     }
 
     /// `tabmill run` with a built-in pipeline's name and arguments.
-    pub fn run(&self, sandbox: &Sandbox, call: &str) -> String {
-        if !self.has_hints && !sandbox.path("plain").exists() {
-            sandbox.write_plain_pipelines();
-        }
-        format!("tabmill run {}{call} {}", if self.has_hints { "" } else { "plain/" }, self.flags())
+    pub fn run(&self, _sandbox: &Sandbox, call: &str) -> String {
+        let switch = if self.has_hints { "" } else { NO_CAPABILITIES };
+        format!("tabmill run {call} {switch} {}", self.flags())
     }
 
     /// The rest of a job in a pipe, after its mappers.

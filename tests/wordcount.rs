@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{NO_CAPABILITIES, Sandbox};
 
 const PIPE: &str = "mr-wordcount map < in.txt | sort | mr-wordcount reduce";
 
@@ -64,9 +64,8 @@ proptest! {
         texts.iter().enumerate().for_each(|(n, text)| sandbox.write(&format!("in/{n}.txt"), text));
         let flags = format!("in --split-size {split_size} --reducers {reducers} --memory {memory}");
         let mut counts = counted(&texts);
-        sandbox.write_plain_pipelines();
         sandbox.prints(&format!("tabmill run wordcount {flags}"), rows(&counts));
-        sandbox.prints(&format!("tabmill run plain/wordcount {flags}"), rows(&counts));
+        sandbox.prints(&format!("tabmill run wordcount {NO_CAPABILITIES} {flags}"), rows(&counts));
         let maps = format!("for f in in/*; do TABMILL_TASK_MEMORY={memory} mr-wordcount map < $f; done");
         let combines = " | sort | mr-wordcount combine".repeat(reducers - 1);
         sandbox.prints(&format!("{maps}{combines} | sort | mr-wordcount reduce"), rows(&counts));

@@ -140,6 +140,7 @@ impl Flags {
         Ok(local::Settings {
             tools: Some(tools()?),
             task_order: TaskOrder::AsInput,
+            uses_declarations: true,
             finds_bad_record: self.reporting.find_bad_record,
             ..self.resources.settings()
         })

@@ -6,8 +6,6 @@ params:
 every-job:
   shuffle: lines
   conf:
-    tabmill.input.raw: true
-    tabmill.output.direct: true
     mapreduce.input.fileinputformat.split.minsize: $(table.min-split)
     # Otherwise Hadoop would turn a CR inside quotes into an LF.
     textinputformat.record.delimiter: "$(table.if-csv)\n"

@@ -9,4 +9,3 @@ params:
   lowercase: { type: flag, help: Put words in lower case. }
 every-job:
   shuffle: lines
-  conf: { tabmill.input.raw: true, tabmill.output.direct: true }

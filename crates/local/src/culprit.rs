@@ -11,8 +11,8 @@ use crate::budget::Share;
 use crate::process::{CommandFailed, Process, Sink, Stdin};
 use crate::replay;
 use crate::run::Shared;
-use crate::stage::Stage;
 use crate::streaming::Pair;
+use crate::streaming::Stage;
 use crate::task::Task;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);

@@ -30,6 +30,9 @@ pub struct Settings {
     /// A folder of executables that commands find before those on `PATH`.
     pub tools: Option<PathBuf>,
     pub task_order: TaskOrder,
+    /// Whether to use the capabilities that executables declare. They give the same rows as Hadoop
+    /// does, but not the same number of tasks and parts.
+    pub uses_declarations: bool,
     /// Where the tasks of a job that is to be printed may write.
     pub outlet: Option<Arc<Outlet>>,
     /// Whether a command that fails may be run again, to find the input to blame.
@@ -68,6 +71,7 @@ pub struct LocalEngine {
     pub(crate) memory: usize,
     pub(crate) tools: Option<PathBuf>,
     pub(crate) task_order: TaskOrder,
+    pub(crate) uses_declarations: bool,
     pub(crate) outlet: Option<Arc<Outlet>>,
     pub(crate) finds_bad_record: bool,
     pub(crate) trial: Option<Trial>,
@@ -83,6 +87,7 @@ impl LocalEngine {
             memory: settings.memory(),
             tools: settings.tools,
             task_order: settings.task_order,
+            uses_declarations: settings.uses_declarations,
             outlet: settings.outlet,
             finds_bad_record: settings.finds_bad_record,
             trial: settings.trial,

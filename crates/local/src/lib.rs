@@ -9,6 +9,7 @@
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
 mod budget;
+mod capabilities;
 mod culprit;
 mod engine;
 mod environment;

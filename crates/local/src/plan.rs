@@ -7,20 +7,12 @@ use job::properties::{
     ESTIMATE, MAP_INPUT, MAP_OUTPUT, PRINTED, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS, TIMEOUT,
 };
 use job::{Command, Job, Properties, TaskId};
+use protocol::capabilities::Capability;
 use protocol::compression::Compression;
 
 use crate::input::Format;
-use crate::stage::Stage;
-use crate::streaming::{self, Class, Cut, Join, Order, Partitioner, Role, Step};
+use crate::streaming::{self, Class, Cut, Join, Order, Partitioner, Role, Stage, Step};
 use crate::trial::Trial;
-
-const HINTS: [&str; 5] = [
-    "tabmill.input.raw",
-    "tabmill.input.packed",
-    "tabmill.input.framed",
-    "tabmill.output.direct",
-    "tabmill.output.unordered",
-];
 
 pub struct Plan<'a> {
     pub job: &'a Job,
@@ -61,6 +53,7 @@ impl Tolerance {
 }
 
 /// Promises by a job that let this engine skip work. Hadoop ignores them, and no result changes.
+#[derive(Default)]
 pub struct Hints {
     /// The mapper takes CR and CRLF as line endings, so files can be spliced in unread.
     pub raw_input: bool,
@@ -91,11 +84,6 @@ impl<'a> Plan<'a> {
         let combiner = Step::combiner(job, &properties)?
             .filter(|_| reducers > 0 && trial.is_none_or(|trial| trial.combiner_runs > 0));
         let keys_are_offsets = reducers > 0 && passes_offsets(&mapper, &format);
-        let [raw_input, packed_input, framed_input, direct_output, unordered_output] =
-            HINTS.map(|name| trial.is_none() && properties.flag(name) == Some(true));
-        // Frames would be data to a command that has replaced the mapper of a copied pipeline.
-        let framed_input =
-            framed_input && mapper.step.command().is_some_and(host::tools::is_built_in);
         let attempts = |kind| {
             anyhow::Ok(properties.parsed(&format!("mapreduce.{kind}.maxattempts"))?.unwrap_or(1))
         };
@@ -127,26 +115,27 @@ impl<'a> Plan<'a> {
                 .filter(|limit| !limit.is_zero()),
                 attempts: [attempts("map")?, attempts("reduce")?],
             },
-            hints: Hints {
-                raw_input,
-                packed_input: packed_input || framed_input,
-                framed_input,
-                direct_output,
-                unordered_output,
-            },
+            hints: Hints::default(),
             trial,
             mapper,
             format,
             properties,
         };
         if reducers > 0 {
-            streaming::check_types(&plan)?;
+            streaming::check_types(
+                &plan.properties,
+                &plan.mapper,
+                plan.combiner.as_ref(),
+                &plan.reducer,
+                keys_are_offsets,
+            )?;
         }
         Ok(plan)
     }
 
-    pub fn keys_are_offsets(&self) -> bool {
-        passes_offsets(&self.mapper, &self.format)
+    /// The stage whose output becomes the parts.
+    pub fn last_stage(&self) -> &Stage<'a> {
+        if self.reducers == 0 { &self.mapper } else { &self.reducer }
     }
 
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
@@ -155,14 +144,16 @@ impl<'a> Plan<'a> {
     }
 
     pub fn warnings(&self) -> Vec<String> {
+        let hints: Vec<_> =
+            Capability::ALL.iter().map(|capability| capability.property()).collect();
         let names = self.properties.iter().map(|(name, _)| name);
         let unknown = names.filter(|name| {
             name.starts_with("tabmill.")
-                && !HINTS.contains(name)
-                && ![ESTIMATE, PRINTED].contains(name)
+                && !hints.contains(name)
+                && ![ESTIMATE, PRINTED, "tabmill.capabilities"].contains(name)
         });
         let unknown =
-            unknown.map(|name| format!("{name} is no hint; the hints are {}", HINTS.join(", ")));
+            unknown.map(|name| format!("{name} is no hint; the hints are {}", hints.join(", ")));
         job::traps::in_properties(self.job).into_iter().chain(unknown).collect()
     }
 }

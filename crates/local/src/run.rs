@@ -11,11 +11,12 @@ use anyhow::{Context, Result, ensure};
 use host::{Outlet, PendingOutput, sync_folder};
 use job::properties::PRINTED;
 use job::{BadPath, Counters, Event, Events, Job, paths};
+use protocol::capabilities::Capability;
 
 use crate::engine::{LocalEngine, TaskOrder};
 use crate::folders::Folders;
 use crate::input::{self, Slice, Split};
-use crate::plan::Plan;
+use crate::plan::{Hints, Plan};
 use crate::process::Children;
 use crate::schedule::Scheduler;
 use crate::workspace::Workspace;
@@ -56,6 +57,10 @@ impl<'a> Shared<'a> {
         }
     }
 
+    pub fn has_declaration(&self, command: &job::Command) -> bool {
+        self.workspace.declared(command, &self.plan.job.env).is_some()
+    }
+
     pub fn warn_once(&self, warning: &str) {
         if self.warned.lock().unwrap().insert(warning.to_owned()) {
             self.events.send(Event::Warning(warning));
@@ -64,8 +69,19 @@ impl<'a> Shared<'a> {
 }
 
 pub fn run_job(engine: &LocalEngine, job: &Job, events: &dyn Events) -> Result<Counters> {
-    let plan = Plan::new(job, engine.trial)?;
+    let mut plan = Plan::new(job, engine.trial)?;
     let workspace = Workspace::new(engine, job)?;
+    if engine.trial.is_none() {
+        let usable = crate::capabilities::usable(&plan, &workspace, engine.uses_declarations);
+        plan.hints = Hints {
+            raw_input: usable.contains(&Capability::Raw),
+            packed_input: usable.contains(&Capability::Packed)
+                || usable.contains(&Capability::Framed),
+            framed_input: usable.contains(&Capability::Framed),
+            direct_output: usable.contains(&Capability::Direct),
+            unordered_output: usable.contains(&Capability::Unordered),
+        };
+    }
     let destination = Path::new(paths::local(&job.output)?);
     let problem = || format!("the output folder {} already exists; remove it first", job.output);
     ensure!(destination.symlink_metadata().is_err(), BadPath(problem()));

@@ -16,7 +16,7 @@ use crate::input::{Split, SplitInput};
 use crate::process::CommandFailed;
 use crate::reduce::Partition;
 use crate::run::Shared;
-use crate::stage::Stage;
+use crate::streaming::Stage;
 use crate::task::Task;
 use crate::{map, reduce};
 

@@ -6,18 +6,23 @@ use std::io::{BufWriter, Write};
 use anyhow::{Context, Result};
 
 use crate::process::{Lines, Process, Sink, Stdin};
-use crate::streaming::{Cut, Join, Pair, Role, Step};
+use crate::streaming::{Cut, Join, Pair, Stage, Step};
 use crate::task::Task;
 
 /// How much to gather for one write to a command.
 const FEED_BYTES: usize = 128 << 10;
 
-pub struct Stage<'a> {
-    pub role: Role,
-    pub step: Step<'a>,
-    /// This and `output` apply only to a command.
-    pub input: Join,
-    pub output: Cut,
+impl<T: Input> crate::streaming::Input for T {
+    fn each(self, visit: impl FnMut(&[u8], Pair) -> Result<()>) -> Result<u64> {
+        Input::each(self, visit)
+    }
+}
+
+impl<T: Output> crate::streaming::Output for T {
+    #[inline]
+    fn pair(&mut self, pair: Pair) -> Result<()> {
+        Output::pair(self, pair)
+    }
 }
 
 /// Both methods return the number of pairs.
@@ -76,7 +81,7 @@ impl Stage<'_> {
             Step::Command(command) => {
                 let file = output.direct(&self.output)?;
                 let unseen = [input.is_unseen(), file.is_some()]
-                    .map(|is_unseen| is_unseen && host::tools::is_built_in(command));
+                    .map(|is_unseen| is_unseen && task.shared.has_declaration(command));
                 let process = Process { task, role: self.role, command, unseen };
                 let feed = |stdin: &mut Stdin| {
                     input

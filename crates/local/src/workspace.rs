@@ -1,5 +1,6 @@
 //! A job's temporary folder: the files that it ships, and a folder for each task.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, Permissions};
 use std::io;
@@ -10,6 +11,7 @@ use anyhow::{Context, Result};
 use host::programs;
 use host::{TempFolder, glob};
 use job::{Command, Job, Shipped, paths};
+use protocol::capabilities::Capability;
 
 use crate::engine::LocalEngine;
 use crate::process::Program;
@@ -70,6 +72,39 @@ impl Workspace {
         let beside = self.scratch.parent().unwrap_or(&self.scratch);
         let folder = host::create_private(beside, "tabmill-replay-", "")?;
         fs::rename(&self.shipped, folder.join(name)).map(|()| folder)
+    }
+
+    /// What the executable that `command` ends up running declares for its role. `None` if it has
+    /// no declaration. `job_env` holds the variables that the job sets.
+    pub fn declared(
+        &self,
+        command: &Command,
+        job_env: &[(String, String)],
+    ) -> Option<BTreeSet<Capability>> {
+        let words = command.words();
+        let mut program = self.program(command).ok()?.path;
+        let mut arguments = &words[1..];
+        // A pipeline passes awkward values of variables through `env`.
+        if program.is_absolute() && command.program() == "env" {
+            let count = arguments
+                .iter()
+                .take_while(|word| word.contains('=') && !word.starts_with('-'))
+                .count();
+            let (assignments, rest) = arguments.split_at(count);
+            let sets_path = assignments.iter().any(|word| word.starts_with("PATH="))
+                || job_env.iter().any(|(name, _)| name == "PATH");
+            if sets_path {
+                return None;
+            }
+            let name;
+            (name, arguments) = rest.split_first()?;
+            program = if name.contains('/') {
+                name.into()
+            } else {
+                programs::find_executable(name, &self.search_path)?
+            };
+        }
+        Some(host::elf::declaration(&self.shipped.join(program))?.capabilities(arguments))
     }
 
     pub fn program(&self, command: &Command) -> Result<Program> {

@@ -48,7 +48,7 @@ impl Process<'_> {
         Error::new(CommandFailed {
             task: task.id,
             role: *role,
-            is_built_in: host::tools::is_built_in(command),
+            is_built_in: task.shared.has_declaration(command),
             message,
         })
     }

@@ -7,8 +7,8 @@ use job::{Command, Job, Properties};
 
 use super::PairExt;
 use super::aggregate::Aggregate;
+use super::flow::{Input, Output};
 use super::selection::{Scratch, Selection};
-use crate::stage::{Input, Output};
 
 const LIBRARY: &str = "org.apache.hadoop.mapred.lib.";
 

@@ -5,16 +5,20 @@
 
 mod aggregate;
 mod classes;
+mod flow;
 mod java;
 mod key_fields;
 mod order;
 mod pair;
 mod partitioner;
 mod selection;
+mod stage;
 mod support;
 
 pub use classes::{Class, Role, Step};
+pub use flow::{Input, Output};
 pub use order::Order;
 pub use pair::{Cut, Join, Pair, PairExt};
 pub use partitioner::Partitioner;
+pub use stage::Stage;
 pub use support::{check_types, output_codec, refuse_unsupported, unknown_class};

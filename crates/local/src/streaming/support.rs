@@ -7,9 +7,7 @@ use job::properties::{DEFAULT_FILE_SYSTEM, MAP_OUTPUT, REDUCE_OUTPUT};
 use job::{Job, Properties, paths};
 use protocol::compression::Compression;
 
-use super::{Class, Step};
-use crate::plan::Plan;
-use crate::stage::Stage;
+use super::{Class, Stage, Step};
 
 const TEXT_OUTPUT: &str = "org.apache.hadoop.mapred.TextOutputFormat";
 
@@ -85,19 +83,24 @@ pub fn output_codec(properties: &Properties) -> Result<Option<Compression>> {
 }
 
 /// Hadoop's shuffle is typed, and fails on the first pair whose types are not the declared ones.
-pub fn check_types(plan: &Plan) -> Result<()> {
-    let Plan { properties, mapper, combiner, reducer, .. } = plan;
+pub fn check_types(
+    properties: &Properties,
+    mapper: &Stage,
+    combiner: Option<&Stage>,
+    reducer: &Stage,
+    keys_are_offsets: bool,
+) -> Result<()> {
     let maps_by_command = mapper.step.command().is_some();
     let declares_text = maps_by_command
         || reducer.step.command().is_some()
         || [MAP_OUTPUT, REDUCE_OUTPUT].iter().any(|stage| properties.get(stage).is_some())
         || KEY_CLASSES.iter().find_map(|name| properties.get(name)) == Some(TEXT);
     let needs_text = |step: &Step| !matches!(step, Step::Class(Class::Identity));
-    if plan.keys_are_offsets() {
+    if keys_are_offsets {
         ensure!(
             !declares_text
                 && !needs_text(&reducer.step)
-                && !combiner.as_ref().is_some_and(|stage| needs_text(&stage.step)),
+                && !combiner.is_some_and(|stage| needs_text(&stage.step)),
             "type mismatch in the mapper's keys: the identity mapper passes byte offsets, but the job needs text; \
              use -mapper cat, or -inputformat KeyValueTextInputFormat"
         );
@@ -113,7 +116,7 @@ pub fn check_types(plan: &Plan) -> Result<()> {
             .output
             .is_key_only();
     let writes_null = |stage: &Stage| stage.step.command().is_some() && stage.output.is_key_only();
-    if let Some(stage) = [Some(mapper), combiner.as_ref()]
+    if let Some(stage) = [Some(mapper), combiner]
         .into_iter()
         .flatten()
         .find(|stage| writes_null(stage) != declares_null)

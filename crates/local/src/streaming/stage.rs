@@ -1,0 +1,13 @@
+//! A job's mapper, combiner or reducer, with the way that its pairs become lines and back.
+
+use super::classes::{Role, Step};
+use super::pair::{Cut, Join};
+
+pub struct Stage<'a> {
+    pub role: Role,
+    pub step: Step<'a>,
+    /// How pairs are written to a command. A Java class takes them as they are.
+    pub input: Join,
+    /// How a command's lines are cut into pairs.
+    pub output: Cut,
+}
