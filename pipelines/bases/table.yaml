@@ -1,17 +1,20 @@
-about: >-
-  What the pipelines over records share, besides the flags of `records`. Each has a `let` called
-  `table`, which prints what `mr-table probe` does.
+about: What the pipelines over records share, besides the flags of `records`.
+
+# Each of them has a `let` called `table`, which runs its pattern's plan. docs/plans.md lists the
+# values that a plan prints.
 params:
   to: { type: text, choices: [tsv, csv, jsonl], default: tsv, help: The format to print. A folder from -o holds TSV. }
 every-job:
   shuffle: lines
   conf:
     mapreduce.input.fileinputformat.split.minsize: $(table.min-split)
-    # Otherwise Hadoop would turn a CR inside quotes into an LF.
+    # Hadoop would turn a CR inside a CSV's quotes into an LF, unless only LF ends a record. For
+    # other formats `if-csv` has no value, so the property is not set.
     textinputformat.record.delimiter: "$(table.if-csv)\n"
   fail-if:
     $(this.bad-rows) > $(max-bad): $(this.bad-rows) rows are bad, which is more than --max-bad $(max-bad)
 beside:
   _columns: $(table.columns)
 print: mr-table print $(result) $(--to)
-skip-print: $(table.plain) $(to) = true tsv
+# Parts that need no header and no merge are in their final format already.
+skip-print: $(to) = $(table.final-format)

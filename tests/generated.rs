@@ -1,0 +1,100 @@
+//! The files that follow from the declarations of the flags over records.
+//!
+//! These tests fail if such a file is out of date. `make generate` sets `TABMILL_GENERATE`, under
+//! which they rewrite it instead.
+
+use std::any::TypeId;
+use std::fmt::Write;
+use std::fs;
+
+use clap::{Arg, ArgAction, Args, Command};
+use record::Reading;
+
+use crate::sandbox::REPOSITORY;
+
+const YAML_START: &str = "\
+# `make generate` writes this file from `Reading` and `Description` in the record crate.
+about: The flags that say how a table is written, and which of its rows count.
+extends: table
+params:
+";
+
+const TABLE_START: &str = "<!-- `make generate` writes this table. -->\n";
+
+/// The flags that a pipeline offers, which are all but those that only a plan gives.
+fn flags() -> Vec<Arg> {
+    let command = Reading::augment_args(Command::new("records"));
+    let is_offered = |flag: &&Arg| flag.get_help_heading() == Some(Reading::HEADING);
+    command.get_arguments().filter(is_offered).cloned().collect()
+}
+
+fn help(flag: &Arg) -> String {
+    format!("{}.", flag.get_help().unwrap())
+}
+
+fn choices(flag: &Arg) -> Vec<String> {
+    flag.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect()
+}
+
+/// The lines that declare the flag as a parameter of a pipeline.
+fn parameter(flag: &Arg) -> String {
+    let mut keys = Vec::new();
+    if !flag.get_action().takes_values() {
+        keys.push("type: flag".to_owned());
+    } else if flag.get_value_parser().type_id() == TypeId::of::<u64>() {
+        keys.extend(["type: int".to_owned(), "min: 0".to_owned()]);
+    } else {
+        keys.push("type: text".to_owned());
+        if !choices(flag).is_empty() {
+            keys.push(format!("choices: [{}]", choices(flag).join(", ")));
+        }
+    }
+    if matches!(flag.get_action(), ArgAction::Append) {
+        keys.push("repeats: true".to_owned());
+    }
+    if let [default] = flag.get_default_values() {
+        keys.push(format!("default: {}", default.display()));
+    }
+    // A JSON string is a YAML string, so quotes keep a name such as `null` and any help as text.
+    let quoted = |text: &str| serde_json::to_string(text).unwrap();
+    keys.push(format!("help: {}", quoted(&help(flag))));
+    format!("  {}:\n    {}\n", quoted(flag.get_long().unwrap()), keys.join("\n    "))
+}
+
+/// The flag's row in the manual's table.
+fn row(flag: &Arg) -> String {
+    let mut usage = format!("--{}", flag.get_long().unwrap());
+    if flag.get_action().takes_values() {
+        write!(usage, " {}", flag.get_value_names().unwrap()[0]).unwrap();
+    }
+    let meaning = help(flag).replace('<', "&lt;").replace('|', "\\|");
+    format!("| `{usage}` | {meaning} |\n")
+}
+
+fn read(name: &str) -> String {
+    fs::read_to_string(format!("{REPOSITORY}/{name}")).unwrap()
+}
+
+#[track_caller]
+fn must_hold(name: &str, wanted: &str) {
+    if std::env::var_os("TABMILL_GENERATE").is_some() {
+        fs::write(format!("{REPOSITORY}/{name}"), wanted).unwrap();
+    }
+    assert!(read(name) == wanted, "{name} is out of date; run `make generate`");
+}
+
+#[test]
+fn the_pipelines_offer_the_flags_over_records() {
+    let parameters: String = flags().iter().map(parameter).collect();
+    must_hold("pipelines/bases/records.yaml", &format!("{YAML_START}{parameters}"));
+}
+
+#[test]
+fn the_manual_lists_the_flags_over_records() {
+    let page = read("docs/records.md");
+    let (before, from_table) = page.split_once(TABLE_START).unwrap();
+    let (_, after) = from_table.split_once("\n\n").unwrap();
+    let rows: String = flags().iter().map(row).collect();
+    let table = format!("| Flag | Meaning |\n| --- | --- |\n{rows}");
+    must_hold("docs/records.md", &format!("{before}{TABLE_START}{table}\n{after}"));
+}

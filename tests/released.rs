@@ -1,0 +1,67 @@
+//! What users have stored with a release keeps working.
+//!
+//! `tests/released/RELEASE/` holds the built-in pipelines of that release, as `tabmill show` printed
+//! them and as users may have copied them. They are never edited.
+
+use crate::sandbox::Sandbox;
+
+const SHANGHAI: &str = "--left shop/orders.csv --right shop/customers.csv --on customer \
+                        --right-where 'city = Shanghai' | sort";
+
+/// Each pipeline with the rest of a call in `pipelines/examples`.
+const CALLS: [(&str, &str); 21] = [
+    ("wordcount", "notes"),
+    ("topwords", "notes -k 3 --lowercase"),
+    ("index", "notes --counts"),
+    ("filter", "shop/orders.csv --where 'amount > 100' --select order,day:month --to csv"),
+    ("filter", "notes"),
+    ("distinct", "shop/customers.csv --key city"),
+    ("distinct", "notes --tokens words"),
+    ("groupby", "shop/orders.csv --key day:month --agg count,sum:amount --reducers 2"),
+    ("sort", "shop/orders.csv --by amount --range 0..500"),
+    ("topk", "shop/orders.csv --by amount -k 3"),
+    ("kth", "shop/orders.csv --by amount -k 2"),
+    ("median", "shop/orders.csv --by amount"),
+    ("quantile", "shop/orders.csv --by amount --at 0.3,0.9 --tolerance 0.1"),
+    ("frequent", "shop/orders.csv --key customer -k 3 --sketch-above 0"),
+    ("frequent-approx", "shop/orders.csv --key customer -k 3"),
+    ("bloom", "shop/customers.csv --key customer --error-rate 0.1"),
+    ("join", SHANGHAI),
+    ("join-replicated", SHANGHAI),
+    ("join-repartition", SHANGHAI),
+    ("join-semi", SHANGHAI),
+    ("join-bloom", SHANGHAI),
+];
+
+#[test]
+fn copies_of_the_first_pipelines_give_the_same_rows() {
+    let sandbox = Sandbox::new();
+    sandbox.stdout("cp -R $REPO/pipelines/examples/{notes,shop} $REPO/tests/released/0.1.0 .");
+    // In `copy`, a pipeline extends today's bases. In `whole`, it extends copies of them too.
+    sandbox.stdout(
+        "mv 0.1.0 copy; cp -R copy whole; sed -Ei 's/^extends: (.*)/extends: \\1.yaml/' whole/*",
+    );
+    for (name, rest) in CALLS {
+        let wanted = sandbox.stdout(&format!("tabmill run {name} {rest}"));
+        assert!(!wanted.is_empty(), "{name}");
+        for folder in ["copy", "whole"] {
+            sandbox.prints(&format!("tabmill run {folder}/{name}.yaml {rest}"), &wanted);
+        }
+    }
+}
+
+#[test]
+fn the_first_columns_file_is_still_written_and_read() {
+    const STORED: &str =
+        "tabmill-columns=1\nformat=tsv\nnames=a%2Cb,sum_n\nheader=true\nescaped=y\norder=1\n";
+    let sandbox = Sandbox::with(&[
+        ("in.csv", "\"a,b\",n\nx\\y,2\n"),
+        ("old/_columns", STORED),
+        ("old/part-00000", "y\t1\n"),
+        ("old/part-00001", "x\\\\y\t2\n"),
+    ]);
+    sandbox
+        .prints("tabmill run groupby in.csv --key 1 --agg sum:n -o new; cat new/_columns", STORED);
+    sandbox.prints("mr-table print old --to csv", "\"a,b\",sum_n\nx\\y,2\ny,1\n");
+    sandbox.prints("tabmill run groupby old --agg sum:sum_n", "sum_sum_n\n3\n");
+}

@@ -1,0 +1,12 @@
+about: What the pipelines over words share.
+params:
+  input: { type: path, help: "Files, folders or globs to read, or - for stdin." }
+  tokens:
+    type: text
+    choices: [whitespace, words]
+    default: whitespace
+    help: Cut at ASCII white space, or into Unicode words with Chinese segmented.
+  lowercase: { type: flag, help: Put words in lower case. }
+every-job:
+  shuffle: lines
+  conf: { tabmill.input.raw: true, tabmill.output.direct: true }
