@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::{Role, distinct};
+use patterns::distinct;
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -17,7 +17,7 @@ protocol::declare_capabilities! {
 #[command(name = "mr-distinct", version, after_help = HELP)]
 struct Cli {
     #[command(subcommand)]
-    role: Role<distinct::Flags>,
+    role: distinct::Role,
 }
 
 const HELP: &str = "\
