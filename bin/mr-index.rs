@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::{TextRole, index};
+use patterns::index;
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -17,7 +17,7 @@ protocol::declare_capabilities! {
 #[command(name = "mr-index", version, after_help = HELP)]
 struct Cli {
     #[command(subcommand)]
-    role: TextRole<index::Flags>,
+    role: index::Role,
 }
 
 const HELP: &str = "\
@@ -34,6 +34,5 @@ On Hadoop:
     -mapper 'mr-index map' -combiner 'mr-index combine' -reducer 'mr-index reduce'";
 
 fn main() -> ExitCode {
-    let cli = protocol::arguments::parse::<Cli>();
-    protocol::run(|input, output| index::run(&cli.role, input, output))
+    index::run(&protocol::arguments::parse::<Cli>().role)
 }

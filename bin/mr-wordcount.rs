@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::{TextRole, wordcount};
+use patterns::wordcount;
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -17,7 +17,7 @@ protocol::declare_capabilities! {
 #[command(name = "mr-wordcount", version, after_help = HELP)]
 struct Cli {
     #[command(subcommand)]
-    role: TextRole<wordcount::Tokens>,
+    role: wordcount::Role,
 }
 
 const HELP: &str = "\
@@ -32,6 +32,5 @@ On Hadoop:
     -reducer 'mr-wordcount reduce'";
 
 fn main() -> ExitCode {
-    let cli = protocol::arguments::parse::<Cli>();
-    protocol::run(|input, output| wordcount::run(&cli.role, input, output))
+    wordcount::run(&protocol::arguments::parse::<Cli>().role)
 }

@@ -1,25 +1,35 @@
-//! Word count. The wire carries `word<TAB>count`.
+//! Word count: how often each word of a text occurs.
+//!
+//! This is the first example of Dean and Ghemawat's MapReduce paper, with the in-mapper combining
+//! of Lin and Dyer, *Data-Intensive Text Processing with MapReduce*. A mapper counts the words of
+//! its split in a table, and the reducer adds up the counts of each word.
+//!
+//! The lines on the wire are those of Hadoop's own example, with the word as a
+//! [key](record::key). Users' programs rely on them, so they must not change:
+//!
+//! ```text
+//! word<TAB>count
+//! ```
+//!
+//! Its only flags are those that say what a word is, which [`Tokens`] declares. It has no plan,
+//! since plain text has no columns to describe.
 
-use anyhow::Result;
-use protocol::{Groups, Input, Output};
-use record::key;
+mod map;
+mod reduce;
 
-use crate::shared::counts::total;
-use crate::shared::memory;
+use std::process::ExitCode;
+
 use crate::shared::role::TextRole;
-pub use crate::shared::words::Tokens;
+use crate::shared::words::Tokens;
 
-pub fn run(role: &TextRole<Tokens>, input: &mut Input, output: &mut Output) -> Result<()> {
-    let mut scratch = Vec::new();
-    if let TextRole::Map(tokens) = role {
-        let emit = |word: &[u8], count| output.count(key::from_text(word, &mut scratch), count);
-        return Ok(tokens.counter(memory::for_data()?).count(input, emit)?);
+/// The subcommands of `mr-wordcount`.
+pub type Role = TextRole<Tokens>;
+
+/// The whole `main` of `mr-wordcount`.
+pub fn run(role: &Role) -> ExitCode {
+    match role {
+        Role::Map(tokens) => protocol::run(|input, output| map::map(tokens, input, output)),
+        Role::Combine(_) => protocol::run(reduce::combine),
+        Role::Reduce(_) => protocol::run(reduce::reduce),
     }
-    let (mut groups, is_last_step) = (Groups::new(input), matches!(role, TextRole::Reduce(_)));
-    while let Some(mut group) = groups.next_group()? {
-        let total = total(&mut group)?;
-        let word = if is_last_step { key::to_text(group.key(), &mut scratch) } else { group.key() };
-        output.count(word, total)?;
-    }
-    Ok(())
 }

@@ -1,0 +1,49 @@
+//! The mapper, which writes a posting for each distinct word of each of its files.
+
+use anyhow::{Context, Result};
+use protocol::{Input, Output, task};
+use record::{key, names_of_input};
+
+use super::flags::Flags;
+use super::posting::Posting;
+use crate::shared::memory;
+
+pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let mut counter = flags.words.counter(memory::for_data()?);
+    let mut name = Vec::new();
+    let mut value = Vec::new();
+    let mut scratch = Vec::new();
+
+    // One task may be given many small files, and the words of each are counted apart.
+    input.part_files();
+    loop {
+        name.clear();
+        key::push_text(&mut name, &name_of_current_file(flags)?);
+        counter.count(input, |word, count| {
+            let posting = Posting { name: &name, count: flags.counts.then_some(count) };
+            value.clear();
+            posting.write_for_wire(&mut value);
+            output.pair(key::from_text(word, &mut scratch), &value)
+        })?;
+        if !input.next_file() {
+            return Ok(());
+        }
+    }
+}
+
+/// What the index calls the file that is being read.
+fn name_of_current_file(flags: &Flags) -> Result<Vec<u8>> {
+    if let Some(name) = &flags.name {
+        return Ok(name.as_encoded_bytes().to_vec());
+    }
+    let uri = task::input_file().context("in a pipe, say what to call the input with --name")?;
+    let Some(table) = &flags.names else {
+        return Ok(uri.strip_prefix("file:").unwrap_or(&uri).into());
+    };
+    if table.metadata().is_ok_and(|metadata| metadata.len() == 0) {
+        // The file that stands for an empty folder has no name, and no words either.
+        return Ok(Vec::new());
+    }
+    let mut names = names_of_input(table, &uri)?;
+    names.pop().with_context(|| format!("{uri} is not among the pipeline's files"))
+}
