@@ -1,47 +1,58 @@
-//! `-reducer aggregate`, where each key is `Type:name` and the type says what to do.
+//! `-reducer aggregate`, which is Hadoop's `ValueAggregator` library.
+//!
+//! Each key is `Type:name`, and its type says what to do with the values. So the values of
+//! `LongValueSum:cats` are added up, and the reducer writes `cats` with their sum.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail};
 use protocol::text::excerpt;
 
-use super::{Pair, PairExt, java};
+use super::java;
+use super::pair::{Pair, PairExt};
 
+/// What is kept of the values so far.
 enum State {
-    Long(i64, fn(i64, i64) -> i64),
+    Long {
+        result: i64,
+        merge: fn(i64, i64) -> i64,
+    },
     DoubleSum(f64),
-    /// The best so far, and how a better one compares with it.
-    Text(Option<String>, Ordering),
-    Unique(BTreeMap<String, i64>),
+    Text {
+        best: Option<String>,
+        /// How a better value compares with `best`.
+        better: Ordering,
+    },
+    /// The distinct values.
+    Unique(BTreeSet<String>),
+    /// The count of each item. A value is an item, or an item with a tab and a count.
     Histogram(BTreeMap<String, i64>),
 }
 
+/// Each type's name, with the state in which it starts.
 const TYPES: [(&str, State); 8] = [
-    ("LongValueSum", State::Long(0, i64::wrapping_add)),
-    ("LongValueMax", State::Long(i64::MIN, i64::max)),
-    ("LongValueMin", State::Long(i64::MAX, i64::min)),
+    ("LongValueSum", State::Long { result: 0, merge: i64::wrapping_add }),
+    ("LongValueMax", State::Long { result: i64::MIN, merge: i64::max }),
+    ("LongValueMin", State::Long { result: i64::MAX, merge: i64::min }),
     ("DoubleValueSum", State::DoubleSum(0.0)),
-    ("StringValueMax", State::Text(None, Ordering::Greater)),
-    ("StringValueMin", State::Text(None, Ordering::Less)),
-    ("UniqValueCount", State::Unique(BTreeMap::new())),
+    ("StringValueMax", State::Text { best: None, better: Ordering::Greater }),
+    ("StringValueMin", State::Text { best: None, better: Ordering::Less }),
+    ("UniqValueCount", State::Unique(BTreeSet::new())),
     ("ValueHistogram", State::Histogram(BTreeMap::new())),
 ];
 
 /// The values of one key, so far.
 pub struct Aggregate {
+    /// The whole key, with its type.
     key: Vec<u8>,
     state: State,
 }
 
 impl Aggregate {
+    /// The caller must add at least one value.
     pub fn new(key: &[u8]) -> Result<Aggregate> {
-        let names = |name: &str| {
-            key.get(..=name.len()).is_some_and(|start| {
-                start.ends_with(b":") && start[..name.len()].eq_ignore_ascii_case(name.as_bytes())
-            })
-        };
-        let Some((_, state)) = TYPES.into_iter().find(|(name, _)| names(name)) else {
+        let Some((_, state)) = TYPES.into_iter().find(|(name, _)| has_type(key, name)) else {
             bail!(
                 "the key {} is not TYPE:NAME, with TYPE one of {}",
                 excerpt(key),
@@ -53,33 +64,10 @@ impl Aggregate {
 
     pub fn add(&mut self, value: &[u8]) -> Result<()> {
         let value = &*java::string(value);
-        let bad = || {
-            format!(
-                "the value {} of {} is not a number of that type",
-                excerpt(value),
-                excerpt(&self.key)
-            )
-        };
-        match &mut self.state {
-            State::Long(total, merge) => {
-                *total = merge(*total, value.parse().ok().with_context(bad)?)
-            }
-            State::DoubleSum(total) => *total += java::parse_double(value).with_context(bad)?,
-            State::Text(best, better) => {
-                if best
-                    .as_ref()
-                    .is_none_or(|best| value.encode_utf16().cmp(best.encode_utf16()) == *better)
-                {
-                    *best = Some(value.to_owned());
-                }
-            }
-            State::Unique(items) => count(items, value, 0),
-            State::Histogram(items) => {
-                let (item, amount) = value.rsplit_once('\t').unwrap_or((value, "1"));
-                count(items, item, amount.parse().ok().with_context(bad)?);
-            }
-        }
-        Ok(())
+        self.state.add(value).with_context(|| {
+            let key = excerpt(&self.key);
+            format!("the value {} of {key} is not a number of that type", excerpt(value))
+        })
     }
 
     /// What the combiner writes: the whole key, with values that add up to the same.
@@ -87,9 +75,9 @@ impl Aggregate {
         let mut scratch = Vec::new();
         let mut emit = |value: &str| emit(Pair::join(&self.key, value.as_bytes(), &mut scratch));
         match &self.state {
-            State::Unique(items) => items.keys().try_for_each(|item| emit(item)),
-            State::Histogram(items) => {
-                items.iter().try_for_each(|(item, count)| emit(&format!("{item}\t{count}")))
+            State::Unique(items) => items.iter().try_for_each(|item| emit(item)),
+            State::Histogram(counts) => {
+                counts.iter().try_for_each(|(item, count)| emit(&format!("{item}\t{count}")))
             }
             state => emit(&state.report()),
         }
@@ -103,21 +91,52 @@ impl Aggregate {
     }
 }
 
-fn count(items: &mut BTreeMap<String, i64>, item: &str, amount: i64) {
-    match items.get_mut(item) {
-        Some(total) => *total = total.wrapping_add(amount),
-        None => _ = items.insert(item.to_owned(), amount),
-    }
+/// Whether `key` starts with this type, in any case, and a colon.
+fn has_type(key: &[u8], type_name: &str) -> bool {
+    let Some((start, rest)) = key.split_at_checked(type_name.len()) else { return false };
+    rest.starts_with(b":") && start.eq_ignore_ascii_case(type_name.as_bytes())
 }
 
 impl State {
+    /// Returns `None` if the type needs a number and `value` has none.
+    fn add(&mut self, value: &str) -> Option<()> {
+        match self {
+            State::Long { result, merge } => *result = merge(*result, value.parse().ok()?),
+            State::DoubleSum(sum) => *sum += java::parse_double(value)?,
+            State::Text { best, better } => {
+                // Java compares strings by their UTF-16 code units.
+                let beats = |best: &str| value.encode_utf16().cmp(best.encode_utf16()) == *better;
+                if best.as_deref().is_none_or(beats) {
+                    *best = Some(value.to_owned());
+                }
+            }
+            // These two look an item up first, so that only a new one is allocated.
+            State::Unique(items) => {
+                if !items.contains(value) {
+                    items.insert(value.to_owned());
+                }
+            }
+            State::Histogram(counts) => {
+                let (item, amount) = value.rsplit_once('\t').unwrap_or((value, "1"));
+                let amount = amount.parse().ok()?;
+                if let Some(count) = counts.get_mut(item) {
+                    *count = count.wrapping_add(amount);
+                } else {
+                    counts.insert(item.to_owned(), amount);
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// The result, as Hadoop prints it.
     fn report(&self) -> String {
         match self {
-            State::Long(total, _) => total.to_string(),
-            State::DoubleSum(total) => java::print_double(*total),
-            State::Text(best, _) => best.clone().unwrap_or_default(),
+            State::Long { result, .. } => result.to_string(),
+            State::DoubleSum(sum) => java::print_double(*sum),
+            State::Text { best, .. } => best.clone().unwrap_or_default(),
             State::Unique(items) => items.len().to_string(),
-            State::Histogram(items) => describe(items.values().copied().collect()),
+            State::Histogram(counts) => describe(counts.values().copied().collect()),
         }
     }
 }
@@ -125,9 +144,15 @@ impl State {
 /// How many counts there are, then their least, middle, greatest, mean and standard deviation.
 fn describe(mut counts: Vec<i64>) -> String {
     counts.sort_unstable();
-    let n = counts.len();
-    let mean = counts.iter().fold(0i64, |sum, &count| sum.wrapping_add(count)) as f64 / n as f64;
+    let len = counts.len();
+    let least = counts[0];
+    let middle = counts[len / 2];
+    let greatest = counts[len - 1];
+
+    let sum = counts.iter().copied().fold(0, i64::wrapping_add);
+    let mean = sum as f64 / len as f64;
     let squares: f64 = counts.iter().map(|&count| (count as f64 - mean).powi(2)).sum();
-    let [mean, deviation] = [mean, (squares / n as f64).sqrt()].map(java::print_double);
-    format!("{n}\t{}\t{}\t{}\t{mean}\t{deviation}", counts[0], counts[n / 2], counts[n - 1])
+    let deviation = java::print_double((squares / len as f64).sqrt());
+    let mean = java::print_double(mean);
+    format!("{len}\t{least}\t{middle}\t{greatest}\t{mean}\t{deviation}")
 }

@@ -1,46 +1,34 @@
 //! The Java classes that we stand in for, as mapper, combiner or reducer.
-
-use std::fmt;
+//!
+//! `-mapper`, `-combiner` and `-reducer` take either a command or the name of a class. A class runs
+//! inside the engine and takes pairs as they are, so no line is joined or cut for it.
 
 use anyhow::Result;
 use job::{Command, Job, Properties};
 
-use super::PairExt;
 use super::aggregate::Aggregate;
 use super::flow::{Input, Output};
+use super::pair::PairExt;
+use super::role::Role;
 use super::selection::{Scratch, Selection};
 
+/// The package of the classes that come with Hadoop.
 const LIBRARY: &str = "org.apache.hadoop.mapred.lib.";
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
-    Mapper,
-    Combiner,
-    Reducer,
-}
-
-impl Role {
-    /// The name of Hadoop's counter of its `input` or `output`.
-    pub fn counter(self, direction: &str) -> String {
-        format!("{} {direction} records", ["Map", "Combine", "Reduce"][self as usize])
-    }
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(["mapper", "combiner", "reducer"][*self as usize])
-    }
-}
-
+/// What does the work of a mapper, combiner or reducer.
 pub enum Step<'a> {
     Command(&'a Command),
     Class(Class),
 }
 
 pub enum Class {
+    /// `IdentityMapper` or `IdentityReducer`.
     Identity,
+    /// `FieldSelectionMapReduce`.
     Selection(Box<Selection>),
+    /// `ValueAggregatorCombiner`.
     PartialAggregate,
+    /// `ValueAggregatorReducer`, also known as `aggregate`.
     Aggregate,
 }
 
@@ -53,35 +41,37 @@ impl<'a> Step<'a> {
         skips_input_key: bool,
     ) -> Result<Step<'a>> {
         let Some(command) = command else { return Ok(Step::Class(Class::Identity)) };
-        let [word] = command.words() else { return Ok(Step::Command(command)) };
-        Ok(Step::Class(match (word.strip_prefix(LIBRARY).unwrap_or_default(), role) {
-            (_, Role::Reducer) if is_aggregate(command) => Class::Aggregate,
-            ("IdentityMapper", Role::Mapper)
-            | ("IdentityReducer", Role::Combiner | Role::Reducer) => Class::Identity,
+        if role == Role::Reducer && is_aggregate(command) {
+            return Ok(Step::Class(Class::Aggregate));
+        }
+        let Some(name) = library_class(command) else { return Ok(Step::Command(command)) };
+        let class = match (name, role) {
+            ("IdentityMapper", Role::Mapper) => Class::Identity,
+            ("IdentityReducer", Role::Combiner | Role::Reducer) => Class::Identity,
             ("FieldSelectionMapReduce", _) => {
                 Class::Selection(Box::new(Selection::new(properties, role, skips_input_key)?))
             }
             ("aggregate.ValueAggregatorCombiner", Role::Combiner) => Class::PartialAggregate,
             ("aggregate.ValueAggregatorReducer", Role::Reducer) => Class::Aggregate,
             _ => return Ok(Step::Command(command)),
-        }))
+        };
+        Ok(Step::Class(class))
     }
 
-    /// `-reducer aggregate` brings its own combiner, which displaces the job's.
+    /// The job's combiner. `-reducer aggregate` brings its own, which displaces any other.
     pub fn combiner(job: &'a Job, properties: &Properties) -> Result<Option<Step<'a>>> {
-        match (&job.reducer, &job.combiner) {
-            (Some(reducer), _) if is_aggregate(reducer) => {
-                Ok(Some(Step::Class(Class::PartialAggregate)))
-            }
-            (_, combiner) => combiner
-                .as_ref()
-                .map(|command| Step::new(Some(command), Role::Combiner, properties, false))
-                .transpose(),
+        if job.reducer.as_ref().is_some_and(is_aggregate) {
+            return Ok(Some(Step::Class(Class::PartialAggregate)));
         }
+        let Some(command) = &job.combiner else { return Ok(None) };
+        Ok(Some(Step::new(Some(command), Role::Combiner, properties, false)?))
     }
 
     pub fn command(&self) -> Option<&'a Command> {
-        if let Step::Command(command) = self { Some(command) } else { None }
+        match self {
+            Step::Command(command) => Some(command),
+            Step::Class(_) => None,
+        }
     }
 }
 
@@ -89,39 +79,59 @@ fn is_aggregate(command: &Command) -> bool {
     matches!(command.words(), [word] if word.eq_ignore_ascii_case("aggregate"))
 }
 
+/// The name within [`LIBRARY`], if the command is nothing but a name in that package.
+fn library_class(command: &Command) -> Option<&str> {
+    let [word] = command.words() else { return None };
+    word.strip_prefix(LIBRARY)
+}
+
 impl Class {
-    /// Returns the number of pairs read.
+    /// Passes all of `input` through the class, and returns the number of pairs that it read.
     pub fn run(&self, input: impl Input, output: &mut impl Output) -> Result<u64> {
-        let selection = match self {
-            Class::Identity => return input.each(|_, pair| output.pair(pair)),
+        match self {
+            Class::Identity => input.each(|_, pair| output.pair(pair)),
+            Class::Selection(selection) => select(selection, input, output),
             Class::PartialAggregate => {
-                return aggregate(input, |group| group.write_partial(|pair| output.pair(pair)));
+                aggregate(input, |group| group.write_partial(|pair| output.pair(pair)))
             }
             Class::Aggregate => {
-                return aggregate(input, |group| group.write_result(|pair| output.pair(pair)));
+                aggregate(input, |group| group.write_result(|pair| output.pair(pair)))
             }
-            Class::Selection(selection) => selection,
-        };
-        let mut scratch = Scratch::default();
-        input.each(|_, pair| {
-            selection.select(pair, &mut scratch).map_or(Ok(()), |pair| output.pair(pair))
-        })
+        }
     }
 }
 
+fn select(selection: &Selection, input: impl Input, output: &mut impl Output) -> Result<u64> {
+    let mut scratch = Scratch::default();
+    input.each(|_, pair| match selection.select(pair, &mut scratch) {
+        Some(selected) => output.pair(selected),
+        None => Ok(()),
+    })
+}
+
+/// Aggregates each group of sorted pairs, and gives it to `write`.
+///
+/// Groups are told apart by their sort keys. Under a comparator, different keys can thus share one.
 fn aggregate(input: impl Input, mut write: impl FnMut(Aggregate) -> Result<()>) -> Result<u64> {
-    let (mut group, mut group_key) = (None, Vec::new());
+    let mut current: Option<Aggregate> = None;
+    let mut current_sort_key = Vec::new();
     let count = input.each(|sort_key, pair| {
-        let group = match &mut group {
-            Some(group) if sort_key == group_key => group,
-            other => {
-                other.take().map(&mut write).transpose()?;
-                sort_key.clone_into(&mut group_key);
-                other.insert(Aggregate::new(pair.key())?)
+        if sort_key != current_sort_key
+            && let Some(finished) = current.take()
+        {
+            write(finished)?;
+        }
+        let group = match &mut current {
+            Some(group) => group,
+            None => {
+                sort_key.clone_into(&mut current_sort_key);
+                current.insert(Aggregate::new(pair.key())?)
             }
         };
         group.add(pair.value().unwrap_or_default())
     })?;
-    group.map(write).transpose()?;
+    if let Some(last) = current {
+        write(last)?;
+    }
     Ok(count)
 }

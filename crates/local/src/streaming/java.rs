@@ -5,45 +5,63 @@ use std::borrow::Cow;
 /// The string that Java decodes `bytes` to. It differs from Rust's lossy decoding only in taking
 /// an encoded surrogate for one bad character rather than three.
 #[inline]
-pub fn string(mut bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return Cow::Borrowed(text);
+pub fn string(bytes: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(bytes) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => Cow::Owned(repaired(bytes)),
     }
+}
+
+/// `bytes` with U+FFFD in place of each sequence that Java takes for one bad character.
+fn repaired(mut bytes: &[u8]) -> String {
     let mut text = String::with_capacity(2 * bytes.len());
     while let Some(chunk) = bytes.utf8_chunks().next() {
         text += chunk.valid();
         bytes = &bytes[chunk.valid().len()..];
-        let bad = match bytes {
+        let bad_len = match bytes {
+            // These are a whole surrogate, and one that lacks its last byte.
             [0xED, 0xA0..=0xBF, 0x80..=0xBF, ..] => 3,
             [0xED, 0xA0..=0xBF, ..] => 2,
             _ => chunk.invalid().len(),
         };
-        text.extend((bad > 0).then_some(char::REPLACEMENT_CHARACTER));
-        bytes = &bytes[bad..];
+        if bad_len > 0 {
+            text.push(char::REPLACEMENT_CHARACTER);
+        }
+        bytes = &bytes[bad_len..];
     }
-    Cow::Owned(text)
+    text
 }
 
-/// `Double.parseDouble`, less its hexadecimal form.
+/// Java's `String.hashCode`, which works on UTF-16 code units.
+pub fn hash_code(text: &str) -> i32 {
+    text.encode_utf16().fold(0, |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
+}
+
+/// Java's `Double.parseDouble`, without its hexadecimal form.
 pub fn parse_double(text: &str) -> Option<f64> {
+    // Java's `trim` takes off control characters too.
     let text = text.trim_matches(|c| c <= ' ');
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    match unsigned {
-        "NaN" | "Infinity" => text.parse().ok(),
-        _ if unsigned.starts_with(char::is_alphabetic) => None,
-        _ => text.strip_suffix(['f', 'F', 'd', 'D']).unwrap_or(text).parse().ok(),
+    if unsigned.starts_with(char::is_alphabetic) {
+        // Rust would also take `inf`, and any of these words in another case.
+        return if matches!(unsigned, "NaN" | "Infinity") { text.parse().ok() } else { None };
     }
+    let without_type_suffix = text.strip_suffix(['f', 'F', 'd', 'D']).unwrap_or(text);
+    without_type_suffix.parse().ok()
 }
 
-/// `Double.toString`.
+/// Java's `Double.toString`, which gives `0.001`, `12.0`, `1.0E7` and `Infinity`.
 pub fn print_double(value: f64) -> String {
-    let with_point =
-        |digits: &str| if digits.contains('.') { digits.to_owned() } else { format!("{digits}.0") };
     if value == 0.0 || (1e-3..1e7).contains(&value.abs()) {
         return with_point(&value.to_string());
     }
     match format!("{value:e}").split_once('e') {
         Some((digits, exponent)) => format!("{}E{exponent}", with_point(digits)),
+        // Only NaN and the infinities have no exponent.
         None => value.to_string().replace("inf", "Infinity"),
     }
+}
+
+fn with_point(digits: &str) -> String {
+    if digits.contains('.') { digits.to_owned() } else { format!("{digits}.0") }
 }

@@ -1,5 +1,9 @@
 //! Hadoop Streaming's rules for keys and values, oddities and all.
 //!
+//! ```text
+//! a command's line -> Cut -> Pair -> Partitioner, Order -> the shuffle -> Join -> the next line
+//! ```
+//!
 //! Each type here is resolved once from a job's properties, and has a default variant under which
 //! a line passes through untouched. Only a job that asks for more pays for it.
 
@@ -11,14 +15,19 @@ mod key_fields;
 mod order;
 mod pair;
 mod partitioner;
+mod role;
 mod selection;
+mod sort_key;
 mod stage;
 mod support;
+mod types;
 
-pub use classes::{Class, Role, Step};
+pub use classes::{Class, Step};
 pub use flow::{Input, Output};
 pub use order::Order;
 pub use pair::{Cut, Join, Pair, PairExt};
 pub use partitioner::Partitioner;
+pub use role::Role;
 pub use stage::Stage;
-pub use support::{check_types, output_codec, refuse_unsupported, unknown_class};
+pub use support::{output_codec, refuse_unsupported, unknown_class};
+pub use types::check_types;

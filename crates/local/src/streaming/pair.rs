@@ -1,4 +1,8 @@
 //! How a line becomes a key and a value, and back.
+//!
+//! Hadoop cuts each line that a command writes into a pair, and joins each pair into a line for the
+//! next command or for a part file. A property such as `stream.map.output` names one of these
+//! streams, and the properties whose names start with it say how it is cut or joined.
 
 use std::io::{self, Write};
 
@@ -11,9 +15,17 @@ use memchr::memmem::Finder;
 /// default that is the very line that a command wrote and that the next one reads.
 pub use shuffle::Record as Pair;
 
+const PART_SEPARATOR: &str = "mapreduce.output.textoutputformat.separator";
+
+/// What Java prints for a null value, which is what a command then reads.
+const JAVA_NULL: &[u8] = b"(null)";
+
+/// What a pair has beyond a record of the shuffle, which knows nothing of values.
 pub trait PairExt<'a> {
+    /// Builds a pair in `scratch`.
     fn join(key: &[u8], value: &[u8], scratch: &'a mut Vec<u8>) -> Self;
 
+    /// `None` if the value is null, which is not the same as empty.
     fn value(&self) -> Option<&'a [u8]>;
 }
 
@@ -32,62 +44,77 @@ impl<'a> PairExt<'a> for Pair<'a> {
     }
 }
 
-/// Whether a stage, such as `stream.map.output`, passes keys without values.
-fn is_key_only(properties: &Properties, stage: &str) -> Result<bool> {
-    match properties.get(stage).unwrap_or("text") {
-        mode if mode.eq_ignore_ascii_case("text") => Ok(false),
-        mode if mode.eq_ignore_ascii_case(KEY_ONLY) => Ok(true),
-        mode => {
-            bail!("the -io mode `{mode}` ({stage}) is not supported; only text and {KEY_ONLY} are")
-        }
+/// Whether a stream passes keys without values.
+fn is_key_only(properties: &Properties, stream: &str) -> Result<bool> {
+    let mode = properties.get(stream).unwrap_or("text");
+    let is_key_only = mode.eq_ignore_ascii_case(KEY_ONLY);
+    if !is_key_only && !mode.eq_ignore_ascii_case("text") {
+        bail!("the -io mode `{mode}` ({stream}) is not supported; only text and {KEY_ONLY} are");
     }
+    Ok(is_key_only)
 }
 
-fn separator<'a>(properties: &'a Properties, stage: &str) -> &'a [u8] {
-    properties.get(&format!("{stage}.field.separator")).unwrap_or("\t").as_bytes()
+fn separator<'a>(properties: &'a Properties, stream: &str) -> &'a [u8] {
+    properties.get(&format!("{stream}.field.separator")).unwrap_or("\t").as_bytes()
+}
+
+/// How many fields of a stream's lines are the key. It is at least 1.
+fn key_field_count(properties: &Properties, stream: &str) -> Result<usize> {
+    // For `stream.map.output`, the property is `stream.num.map.output.key.fields`.
+    let name = format!("{}.key.fields", stream.replacen("stream.", "stream.num.", 1));
+    Ok(properties.parsed(&name)?.unwrap_or(1).max(1))
 }
 
 /// How a command's output is cut into pairs.
 pub enum Cut {
+    /// At the first tab, which is the default.
     FirstTab,
     /// The whole line is the key, and the value is null.
     KeyOnly,
-    /// At this occurrence of the separator, counted from 1.
-    Separator(Box<Finder<'static>>, usize),
+    /// At one occurrence of a separator, counted from 1.
+    Separator { finder: Box<Finder<'static>>, occurrence: usize },
 }
 
 impl Cut {
-    pub fn new(properties: &Properties, stage: &str) -> Result<Cut> {
-        let key_fields = format!("{}.key.fields", stage.replacen("stream.", "stream.num.", 1));
-        Ok(match (separator(properties, stage), properties.parsed(&key_fields)?.unwrap_or(1)) {
-            _ if is_key_only(properties, stage)? => Cut::KeyOnly,
-            (b"\t", 0 | 1) => Cut::FirstTab,
-            (separator, count) => Cut::at(separator, count.max(1)),
-        })
+    /// For a stream that a command writes, such as `stream.map.output`.
+    pub fn new(properties: &Properties, stream: &str) -> Result<Cut> {
+        let separator = separator(properties, stream);
+        let key_fields = key_field_count(properties, stream)?;
+        if is_key_only(properties, stream)? {
+            Ok(Cut::KeyOnly)
+        } else if separator == b"\t" && key_fields == 1 {
+            Ok(Cut::FirstTab)
+        } else {
+            Ok(Cut::at(separator, key_fields))
+        }
     }
 
+    /// At this occurrence of `separator`, counted from 1.
     pub fn at(separator: &[u8], occurrence: usize) -> Cut {
-        Cut::Separator(Box::new(Finder::new(separator).into_owned()), occurrence)
+        Cut::Separator { finder: Box::new(Finder::new(separator).into_owned()), occurrence }
     }
 
     pub fn is_key_only(&self) -> bool {
         matches!(self, Cut::KeyOnly)
     }
 
-    /// A line with too few separators is all key, and has an empty value.
+    /// Cuts a line. One with too few separators is all key, and has an empty value.
+    ///
+    /// A line that is cut at a tab is its own pair. Any other is copied to `scratch`.
     #[inline]
     pub fn pair<'a>(&self, line: &'a [u8], scratch: &'a mut Vec<u8>) -> Pair<'a> {
-        let (found, separator) = match self {
+        let found = match self {
             Cut::KeyOnly => return Pair { bytes: line, key_len: line.len() },
-            Cut::FirstTab => (memchr::memchr(b'\t', line), &b"\t"[..]),
-            Cut::Separator(finder, count) => {
-                (finder.find_iter(line).nth(count - 1), finder.needle())
-            }
+            Cut::FirstTab => memchr::memchr(b'\t', line),
+            Cut::Separator { finder, occurrence } => finder.find_iter(line).nth(occurrence - 1),
         };
-        match found {
-            Some(key_len) if separator == b"\t" => Pair { bytes: line, key_len },
-            Some(at) => Pair::join(&line[..at], &line[at + separator.len()..], scratch),
-            None => Pair::join(line, b"", scratch),
+        let Some(key_len) = found else { return Pair::join(line, b"", scratch) };
+        match self {
+            Cut::Separator { finder, .. } if finder.needle() != b"\t" => {
+                let value = &line[key_len + finder.needle().len()..];
+                Pair::join(&line[..key_len], value, scratch)
+            }
+            _ => Pair { bytes: line, key_len },
         }
     }
 }
@@ -97,44 +124,49 @@ impl Cut {
 pub enum Join {
     KeyOnly,
     ValueOnly,
-    /// The separator is written even before an empty value. A null value is left out together with
-    /// it, unless there is a text to show for one.
     Both {
+        /// It is written even before an empty value.
         separator: Vec<u8>,
+        /// What stands for a null value. Without this, the value and its separator are left out.
         null: Option<&'static [u8]>,
     },
 }
 
 impl Join {
-    /// For a command's stdin, where Java's `toString` of a null shows through.
-    pub fn for_command(properties: &Properties, stage: &str) -> Result<Join> {
-        let both =
-            Join::Both { separator: separator(properties, stage).to_vec(), null: Some(b"(null)") };
-        Ok(if is_key_only(properties, stage)? { Join::KeyOnly } else { both })
+    /// For a stream that a command reads, such as `stream.reduce.input`.
+    pub fn for_command(properties: &Properties, stream: &str) -> Result<Join> {
+        if is_key_only(properties, stream)? {
+            return Ok(Join::KeyOnly);
+        }
+        Ok(Join::Both { separator: separator(properties, stream).to_vec(), null: Some(JAVA_NULL) })
     }
 
+    /// For the lines of a part file.
     pub fn for_part(properties: &Properties) -> Join {
-        let separator =
-            properties.get("mapreduce.output.textoutputformat.separator").unwrap_or("\t");
+        let separator = properties.get(PART_SEPARATOR).unwrap_or("\t");
         Join::Both { separator: separator.into(), null: None }
     }
 
+    /// Whether a pair with a value is written just as it is held.
+    #[inline]
     pub fn is_tab(&self) -> bool {
         matches!(self, Join::Both { separator, .. } if separator == b"\t")
     }
 
+    /// Writes `pair` as a line, with its line break.
     #[inline]
     pub fn write(&self, pair: Pair, into: &mut impl Write) -> io::Result<()> {
-        match (self, pair.value()) {
-            (_, Some(_)) if self.is_tab() => into.write_all(pair.bytes)?,
-            (Join::KeyOnly, _) | (Join::Both { null: None, .. }, None) => {
-                into.write_all(pair.key())?
-            }
-            (Join::ValueOnly, value) => into.write_all(value.unwrap_or_default())?,
-            (Join::Both { separator, null }, value) => {
+        let value = pair.value();
+        match self {
+            Join::KeyOnly => into.write_all(pair.key())?,
+            Join::ValueOnly => into.write_all(value.unwrap_or_default())?,
+            Join::Both { .. } if value.is_some() && self.is_tab() => into.write_all(pair.bytes)?,
+            Join::Both { separator, null } => {
                 into.write_all(pair.key())?;
-                into.write_all(separator)?;
-                into.write_all(value.or(*null).unwrap_or_default())?;
+                if let Some(value) = value.or(*null) {
+                    into.write_all(separator)?;
+                    into.write_all(value)?;
+                }
             }
         }
         into.write_all(b"\n")

@@ -1,33 +1,41 @@
-//! Which reducer gets a key.
+//! Which reducer gets a key, by the hashes of Hadoop's `HashPartitioner` and
+//! `KeyFieldBasedPartitioner`.
 
 use anyhow::Result;
 use job::Properties;
 use job::properties::{FIELD_PARTITIONER, PARTITION_FIELDS, PARTITIONER_OPTIONS};
 use protocol::{hash, split_key};
 
+use super::java;
 use super::key_fields::{KeyFields, Spec};
 use super::order::offset_of;
-use super::{java, unknown_class};
+use super::support::unknown_class;
 
 const HASH_PARTITIONER: &str = "org.apache.hadoop.mapred.lib.HashPartitioner";
 
 pub struct Partitioner {
     hashed: Hashed,
+    /// It is 0 only in a job without reducers, which partitions nothing.
     reducers: u32,
 }
 
-/// What is hashed. The key field partitioner works on the key as a Java string, so it sees U+FFFD
-/// in place of any bytes that are not UTF-8.
+/// What is hashed. The last three belong to the key field partitioner. It works on the key as a
+/// Java string, and so sees U+FFFD in place of any bytes that are not UTF-8.
 enum Hashed {
+    /// The bytes of the key.
     Key,
+    /// The low 32 bits of a key that is a byte offset.
     Offset,
+    /// The key up to its first tab. This is a fast path for `-k1,1`, which built-in jobs use.
     FirstField,
+    /// The ranges of the `-k` options.
     Fields(Box<KeyFields>),
-    /// The key field partitioner without options falls back on `String.hashCode`.
-    Utf16,
+    /// The key's `String.hashCode`, on which the partitioner falls back without options.
+    JavaString,
 }
 
 impl Partitioner {
+    /// `class` is the job's `-partitioner`, if it has one.
     pub fn new(
         class: Option<&str>,
         properties: &Properties,
@@ -37,24 +45,14 @@ impl Partitioner {
         let hashed = match class.unwrap_or(HASH_PARTITIONER) {
             HASH_PARTITIONER if keys_are_offsets => Hashed::Offset,
             HASH_PARTITIONER => Hashed::Key,
-            FIELD_PARTITIONER => {
-                let fields = match properties.parsed(PARTITION_FIELDS)? {
-                    Some(count) => (count > 0)
-                        .then(|| KeyFields::new(properties, vec![Spec::first_fields(count)])),
-                    None => KeyFields::from_options(properties, PARTITIONER_OPTIONS)?,
-                };
-                match fields {
-                    Some(fields) if fields.is_first_field() => Hashed::FirstField,
-                    Some(fields) => Hashed::Fields(Box::new(fields)),
-                    None => Hashed::Utf16,
-                }
-            }
+            FIELD_PARTITIONER => match partition_fields(properties)? {
+                Some(fields) if fields.is_first_field() => Hashed::FirstField,
+                Some(fields) => Hashed::Fields(Box::new(fields)),
+                None => Hashed::JavaString,
+            },
             class => {
-                return Err(unknown_class(
-                    "partitioner",
-                    class,
-                    &[HASH_PARTITIONER, FIELD_PARTITIONER],
-                ));
+                let known = [HASH_PARTITIONER, FIELD_PARTITIONER];
+                return Err(unknown_class("partitioner", class, &known));
             }
         };
         Ok(Partitioner { hashed, reducers })
@@ -62,28 +60,51 @@ impl Partitioner {
 
     #[inline]
     pub fn partition(&self, key: &[u8]) -> u32 {
+        if self.reducers == 1 {
+            return 0;
+        }
         let code = match &self.hashed {
-            _ if self.reducers == 1 => return 0,
             Hashed::Key => return hash::default_partition(key, self.reducers),
-            Hashed::FirstField => {
-                let field = key.iter().take_while(|&&byte| byte != b'\t');
-                let step = |(code, all), &byte| (hash::fold(code, &[byte]), all | byte);
-                match field.fold((0, 0u8), step) {
-                    (code, all) if all.is_ascii() => code,
-                    _ => hash::fold(0, java::string(split_key(key).0).as_bytes()),
-                }
-            }
             Hashed::Offset => offset_of(key) as i32,
-            Hashed::Fields(fields) => {
-                let key = java::string(key);
-                let ranges =
-                    fields.specs.iter().filter_map(|spec| fields.range(key.as_bytes(), spec));
-                ranges.fold(0, |code, range| hash::fold(code, &key.as_bytes()[range]))
-            }
-            Hashed::Utf16 => java::string(key)
-                .encode_utf16()
-                .fold(0i32, |code, unit| code.wrapping_mul(31).wrapping_add(unit.into())),
+            Hashed::FirstField => hash_first_field(key),
+            Hashed::Fields(fields) => hash_fields(fields, key),
+            Hashed::JavaString => java::hash_code(&java::string(key)),
         };
         hash::partition(code, self.reducers)
     }
+}
+
+/// The ranges that the key field partitioner hashes. A number of fields overrides the options.
+fn partition_fields(properties: &Properties) -> Result<Option<KeyFields>> {
+    match properties.parsed(PARTITION_FIELDS)? {
+        None => KeyFields::from_options(properties, PARTITIONER_OPTIONS),
+        Some(0) => Ok(None),
+        Some(count) => Ok(Some(KeyFields::new(properties, vec![Spec::first_fields(count)]))),
+    }
+}
+
+/// Finds the tab, hashes, and notices bytes that are not ASCII, all in one pass. Only a field with
+/// such bytes may need repair, and is hashed again as a Java string.
+#[inline]
+fn hash_first_field(key: &[u8]) -> i32 {
+    let mut code = 0;
+    let mut all_bits = 0u8;
+    for &byte in key.iter().take_while(|&&byte| byte != b'\t') {
+        code = hash::fold(code, &[byte]);
+        all_bits |= byte;
+    }
+    if all_bits.is_ascii() {
+        return code;
+    }
+    let (field, _) = split_key(key);
+    hash::fold(0, java::string(field).as_bytes())
+}
+
+/// Hashes the ranges one after another, and skips those that are missing.
+#[inline]
+fn hash_fields(fields: &KeyFields, key: &[u8]) -> i32 {
+    let repaired = java::string(key);
+    let key = repaired.as_bytes();
+    let ranges = fields.specs.iter().filter_map(|spec| fields.range(key, spec));
+    ranges.fold(0, |code, range| hash::fold(code, &key[range]))
 }

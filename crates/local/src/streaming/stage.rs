@@ -1,7 +1,8 @@
 //! A job's mapper, combiner or reducer, with the way that its pairs become lines and back.
 
-use super::classes::{Role, Step};
+use super::classes::Step;
 use super::pair::{Cut, Join};
+use super::role::Role;
 
 pub struct Stage<'a> {
     pub role: Role,

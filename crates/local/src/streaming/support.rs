@@ -1,15 +1,16 @@
-//! What a job may not ask for: Java classes that we have no stand-in for, and what Hadoop's own
-//! types forbid.
+//! Refuses a job that names a Java class for which we have no stand-in.
+//!
+//! Most of Hadoop's properties only tune it, and are ignored. Those here change a job's result.
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
 use host::codec;
-use job::properties::{DEFAULT_FILE_SYSTEM, MAP_OUTPUT, REDUCE_OUTPUT};
+use job::properties::DEFAULT_FILE_SYSTEM;
 use job::{Job, Properties, paths};
 use protocol::compression::Compression;
 
-use super::{Class, Stage, Step};
-
 const TEXT_OUTPUT: &str = "org.apache.hadoop.mapred.TextOutputFormat";
+const COMPRESS: &str = "mapreduce.output.fileoutputformat.compress";
+const CODEC: &str = "mapreduce.output.fileoutputformat.compress.codec";
 
 /// Each of these would change a job's result on Hadoop, in a way that we cannot follow.
 const UNSUPPORTED: [&str; 14] = [
@@ -28,12 +29,17 @@ const UNSUPPORTED: [&str; 14] = [
     "stream.io.identifier.resolver.class",
     "stream.recordreader.class",
 ];
-const KEY_CLASSES: [&str; 2] = ["mapreduce.map.output.key.class", "mapreduce.job.output.key.class"];
+
+/// The properties that name the class of the shuffled keys. The first that is set holds.
+pub const KEY_CLASSES: [&str; 2] =
+    ["mapreduce.map.output.key.class", "mapreduce.job.output.key.class"];
 const VALUE_CLASSES: [&str; 2] =
     ["mapreduce.map.output.value.class", "mapreduce.job.output.value.class"];
-const TEXT: &str = "org.apache.hadoop.io.Text";
+
+pub const TEXT: &str = "org.apache.hadoop.io.Text";
 const LONG: &str = "org.apache.hadoop.io.LongWritable";
 
+/// `what` is the part that `class` was to play, and `known` lists the classes that can play it.
 pub fn unknown_class(what: &str, class: &str, known: &[&str]) -> Error {
     anyhow!(
         "the {what} {class} is a Java class that tabmill cannot run; it has {}",
@@ -41,90 +47,66 @@ pub fn unknown_class(what: &str, class: &str, known: &[&str]) -> Error {
     )
 }
 
+/// Fails if the job asks for something that only Hadoop can do.
 pub fn refuse_unsupported(job: &Job, properties: &Properties) -> Result<()> {
     if let Some((name, value)) = properties.iter().find(|(name, _)| UNSUPPORTED.contains(name)) {
         bail!("{name}={value} is not supported, and ignoring it could change the result");
     }
+    check_pair_classes(properties)?;
+    check_formats(job, properties)?;
+    check_file_system(properties)
+}
+
+fn check_pair_classes(properties: &Properties) -> Result<()> {
+    let known = [TEXT, LONG];
     for name in KEY_CLASSES.iter().chain(&VALUE_CLASSES) {
-        if let Some(class) = properties.get(name).filter(|class| ![TEXT, LONG].contains(class)) {
-            return Err(unknown_class(name, class, &[TEXT, LONG]));
+        if let Some(class) = properties.get(name)
+            && !known.contains(&class)
+        {
+            return Err(unknown_class(name, class, &known));
         }
     }
+    Ok(())
+}
+
+fn check_formats(job: &Job, properties: &Properties) -> Result<()> {
     for (name, option) in [
         ("mapred.input.format.class", "-inputformat"),
         ("mapred.output.format.class", "-outputformat"),
     ] {
         ensure!(properties.get(name).is_none(), "{name} is not supported; use {option}");
     }
-    if let Some(class) = job.output_format.as_deref().filter(|&class| class != TEXT_OUTPUT) {
-        return Err(unknown_class("output format", class, &[TEXT_OUTPUT]));
+    match job.output_format.as_deref() {
+        None | Some(TEXT_OUTPUT) => Ok(()),
+        Some(class) => Err(unknown_class("output format", class, &[TEXT_OUTPUT])),
     }
-    properties
-        .get(DEFAULT_FILE_SYSTEM)
-        .filter(|&name| name != "local")
-        .map(paths::local)
-        .transpose()?;
+}
+
+/// The default file system must be this machine's, whose old name is `local`.
+fn check_file_system(properties: &Properties) -> Result<()> {
+    if let Some(uri) = properties.get(DEFAULT_FILE_SYSTEM)
+        && uri != "local"
+    {
+        paths::local(uri)?;
+    }
     Ok(())
 }
 
+/// How the job's part files are compressed, if they are.
 pub fn output_codec(properties: &Properties) -> Result<Option<Compression>> {
-    if properties.flag("mapreduce.output.fileoutputformat.compress") != Some(true) {
+    if properties.flag(COMPRESS) != Some(true) {
         return Ok(None);
     }
-    let Some(class) = properties.get("mapreduce.output.fileoutputformat.compress.codec") else {
+    let Some(class) = properties.get(CODEC).map(str::trim) else {
+        // This is what Hadoop's `DefaultCodec` writes.
         return Ok(Some(Compression::Deflate));
     };
-    let supported = Compression::ALL.into_iter().filter(|&format| codec::is_supported(format));
-    let found = supported.clone().find(|format| format.hadoop_classes().contains(&class.trim()));
-    found.map(Some).ok_or_else(|| {
-        let classes: Vec<_> = supported.flat_map(Compression::hadoop_classes).copied().collect();
-        unknown_class("codec", class.trim(), &classes)
-    })
-}
-
-/// Hadoop's shuffle is typed, and fails on the first pair whose types are not the declared ones.
-pub fn check_types(
-    properties: &Properties,
-    mapper: &Stage,
-    combiner: Option<&Stage>,
-    reducer: &Stage,
-    keys_are_offsets: bool,
-) -> Result<()> {
-    let maps_by_command = mapper.step.command().is_some();
-    let declares_text = maps_by_command
-        || reducer.step.command().is_some()
-        || [MAP_OUTPUT, REDUCE_OUTPUT].iter().any(|stage| properties.get(stage).is_some())
-        || KEY_CLASSES.iter().find_map(|name| properties.get(name)) == Some(TEXT);
-    let needs_text = |step: &Step| !matches!(step, Step::Class(Class::Identity));
-    if keys_are_offsets {
-        ensure!(
-            !declares_text
-                && !needs_text(&reducer.step)
-                && !combiner.is_some_and(|stage| needs_text(&stage.step)),
-            "type mismatch in the mapper's keys: the identity mapper passes byte offsets, but the job needs text; \
-             use -mapper cat, or -inputformat KeyValueTextInputFormat"
-        );
-    } else {
-        ensure!(
-            declares_text,
-            "type mismatch in the mapper's keys: they are text, but Hadoop expects offsets; add -D {}={TEXT}",
-            KEY_CLASSES[0]
-        );
+    let mut known = Vec::new();
+    for format in Compression::ALL.into_iter().filter(|&format| codec::is_supported(format)) {
+        if format.hadoop_classes().contains(&class) {
+            return Ok(Some(format));
+        }
+        known.extend(format.hadoop_classes());
     }
-    let declares_null =
-        if maps_by_command || properties.get(MAP_OUTPUT).is_some() { mapper } else { reducer }
-            .output
-            .is_key_only();
-    let writes_null = |stage: &Stage| stage.step.command().is_some() && stage.output.is_key_only();
-    if let Some(stage) = [Some(mapper), combiner]
-        .into_iter()
-        .flatten()
-        .find(|stage| writes_null(stage) != declares_null)
-    {
-        bail!(
-            "type mismatch in the {}'s values: keyonlytext must hold for all of {MAP_OUTPUT}, stream.reduce.input and {REDUCE_OUTPUT} or for none, and only for commands",
-            stage.role
-        );
-    }
-    Ok(())
+    Err(unknown_class("codec", class, &known))
 }
