@@ -50,7 +50,7 @@ pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
     reader.each_batch(|layout, rows| {
         let mut count = 0;
         others.clear();
-        match lone_number.as_ref().filter(|_| rows.widest() == 1) {
+        match lone_number.as_ref().filter(|_| layout.format.is_delimited() && rows.widest() == 1) {
             None => others.extend(0..rows.count()),
             Some((field, ..)) => {
                 let descending = field.typed.descending;
