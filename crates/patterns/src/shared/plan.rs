@@ -6,13 +6,15 @@
 
 use std::fmt::Display;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use protocol::Output;
 use record::probe::{Listed, Probed, probe};
 use record::{Column, Description, Format, Reading, stored};
+
+use super::parts;
 
 /// The flags of a `plan` role: the files to look at, and the flags of the pattern's tasks.
 #[derive(clap::Args)]
@@ -55,8 +57,10 @@ impl Source {
         if let Some(listing) = &self.listing {
             Listed::all(listing)
         } else if self.files.is_empty() {
-            Ok(vec![Listed::read("stdin", io::stdin())?])
+            let stdin = parts::check_head(Path::new("stdin"), io::stdin())?;
+            Ok(vec![Listed::read("stdin", stdin)?])
         } else {
+            self.files.iter().try_for_each(|path| parts::refuse_compressed(path))?;
             self.files.iter().map(|path| Listed::open(path)).collect()
         }
     }

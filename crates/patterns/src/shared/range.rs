@@ -1,9 +1,10 @@
-//! `LO..HI`.
+//! The value of a `--range` flag, which is written `LO..HI`.
 
 use std::str::FromStr;
 
 use record::Decimal;
 
+/// The numbers from `low` to `high`, both included. `low` is never above `high`.
 #[derive(Clone)]
 pub struct Range {
     pub low: Decimal,
@@ -14,11 +15,13 @@ impl FromStr for Range {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Range, Self::Err> {
-        let number = |text: &str| Decimal::parse(text.as_bytes(), b'.').ok();
-        let ends = text.split_once("..").and_then(|(low, high)| number(low).zip(number(high)));
-        let (low, high) = ends
-            .filter(|(low, high)| low <= high)
-            .ok_or("a range is two numbers, the lower first, such as 1..10000")?;
-        Ok(Range { low, high })
+        const EXPECTED: &str = "a range is two numbers, the lower first, such as 1..10000";
+        let parse = |end: &str| Decimal::parse(end.as_bytes(), b'.').map_err(|_| EXPECTED);
+        let (low, high) = text.split_once("..").ok_or(EXPECTED)?;
+        let range = Range { low: parse(low)?, high: parse(high)? };
+        if range.low > range.high {
+            return Err(EXPECTED);
+        }
+        Ok(range)
     }
 }

@@ -1,50 +1,59 @@
-//! A file that a task is given besides its input, or the output folder of an earlier job.
+//! Reads a side file: one that a task is given by a flag, besides its input.
+//!
+//! The output folder of an earlier job serves as well, and is read as its parts in order.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use protocol::LineReader;
-use protocol::compression::Compression;
 
-use crate::shared::parts::{InTurn, list};
+use crate::shared::parts::{self, InTurn};
 
-fn paths(path: &Path) -> Result<Vec<PathBuf>> {
-    let paths = if path.is_dir() { list(path) } else { Ok(vec![path.to_owned()]) };
-    let paths = paths.with_context(|| format!("cannot read {}", path.display()))?;
-    match paths.iter().find(|path| Compression::by_name(path).is_some()) {
-        Some(packed) => bail!("{} is compressed; unpack it first", packed.display()),
-        None => Ok(paths),
-    }
-}
-
-/// For a file that a user may have saved again.
+/// The lines of a file that a user may have saved in an editor, as UTF-16 or with a byte order mark.
 pub fn open_text(path: &Path) -> Result<LineReader<impl Read + use<>>> {
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    Ok(LineReader::new(
-        decoder.utf8_passthru(true).strip_bom(true).build(InTurn::new(paths(path)?)),
-    ))
+    let bytes = InTurn::new(files_of(path)?);
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    Ok(LineReader::new(text))
 }
 
+/// The lines of a file that a task wrote, whose bytes are taken as they are.
 pub fn open(path: &Path) -> Result<LineReader<impl Read + use<>>> {
-    Ok(LineReader::new(InTurn::new(paths(path)?)))
+    Ok(LineReader::new(InTurn::new(files_of(path)?)))
 }
 
+/// The number of bytes that [`read_all`] will append.
 pub fn len(path: &Path) -> Result<u64> {
-    paths(path)?.iter().map(|path| Ok(path.metadata()?.len())).sum()
+    let mut bytes = 0;
+    for file in files_of(path)? {
+        bytes += file.metadata().map_err(|error| parts::cannot_read(&file, error))?.len();
+    }
+    Ok(bytes)
 }
 
+/// Appends all bytes of the file as they are.
 pub fn read_all(path: &Path, into: &mut Vec<u8>) -> Result<()> {
-    paths(path)?.iter().try_for_each(|path| Ok(File::open(path)?.read_to_end(into).map(drop)?))
+    for file in files_of(path)? {
+        parts::open(&file)?.read_to_end(into).map_err(|error| parts::cannot_read(&file, error))?;
+    }
+    Ok(())
 }
 
-/// An error from `visit` gets the file's name.
+/// Gives `visit` each line of [`open_text`], and adds the file's name to any error from it.
 pub fn each_line(path: &Path, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
     let mut lines = open_text(path)?;
     while let Some(line) = lines.next_line()? {
         visit(line).with_context(|| path.display().to_string())?;
     }
     Ok(())
+}
+
+/// The parts of a folder, or else the one file.
+fn files_of(path: &Path) -> Result<Vec<PathBuf>> {
+    if path.is_dir() {
+        return parts::list(path).with_context(|| format!("cannot read {}", path.display()));
+    }
+    parts::refuse_compressed(path)?;
+    Ok(vec![path.to_owned()])
 }

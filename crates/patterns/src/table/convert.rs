@@ -1,12 +1,13 @@
-//! Writes a result as CSV or JSON Lines.
+//! Writes the header of a result, and converts its rows to CSV or JSON Lines.
 
 use std::io::{Read, Write};
 
 use anyhow::{Result, ensure};
-use protocol::text::push_escaped;
+use protocol::text::{excerpt, push_escaped};
 use protocol::{LineReader, Output};
-use record::{Description, Format, Reader, Reading, push_count};
+use record::{Description, Format, Names, Reader, Reading, Row, push_count};
 
+/// The format that the user asks for with `--to`.
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
 pub enum Target {
     #[default]
@@ -16,38 +17,39 @@ pub enum Target {
 }
 
 impl Target {
-    /// Whether rows of this format are printed as they are.
+    /// Whether parts in this format are printed as they are.
     pub fn keeps(self, format: Format) -> bool {
-        self == Target::Tsv || (self, format) == (Target::Jsonl, Format::Jsonl)
+        match self {
+            Target::Tsv => true,
+            Target::Csv => false,
+            Target::Jsonl => format == Format::Jsonl,
+        }
     }
 }
 
+/// Writes the names of the columns, if the result has a header and the target takes one.
 pub fn write_header(description: &Description, target: Target, output: &mut Output) -> Result<()> {
-    let Some(names) = description
-        .columns
-        .as_ref()
-        .filter(|_| description.prints_header && target != Target::Jsonl)
-    else {
+    let Some(names) = &description.columns else { return Ok(()) };
+    if !description.prints_header || target == Target::Jsonl {
         return Ok(());
-    };
+    }
     let mut line = Vec::new();
     for (place, name) in names.0.iter().enumerate() {
-        match target {
-            Target::Csv => push_csv(&mut line, name, false),
-            _ if description.is_escaped(place)
-                || name.iter().any(|byte| b"\t\r\n".contains(byte)) =>
-            {
-                push_escaped(&mut line, name)
-            }
-            _ => line.extend_from_slice(name),
+        if target == Target::Csv {
+            push_csv_field(&mut line, name);
+            line.push(b',');
+        } else {
+            push_tsv_name(&mut line, name, description.is_escaped(place));
+            line.push(b'\t');
         }
-        line.push(if target == Target::Csv { b',' } else { b'\t' });
     }
-    Ok(output.line(&line[..line.len() - 1])?)
+    line.pop();
+    Ok(output.line(&line)?)
 }
 
-pub fn run(
-    rows: impl Read,
+/// Writes the header and all rows for a target that does not [keep](Target::keeps) their format.
+pub fn write_table(
+    rows: &mut dyn Read,
     description: &Description,
     target: Target,
     output: &mut Output,
@@ -57,57 +59,101 @@ pub fn run(
         "whole JSON rows have no columns for CSV; pick some with --select"
     );
     write_header(description, target, output)?;
-    let (mut input, mut line) = (LineReader::new(rows), Vec::new());
+    let mut input = LineReader::new(rows);
     let mut reader = Reader::new(&mut input, &Reading::of(description.clone()), &[])?;
     reader.want_all_fields();
+    let mut line = Vec::new();
     reader.each_row(|layout, row| {
+        // A job that uses no column passes on any line of a log, whatever its form.
+        ensure!(
+            row.width() > 0,
+            "the line {} has none of the log's fields; print it as it is, without --to",
+            excerpt(row.line())
+        );
         line.clear();
-        // Unquoted, such a row would be taken for a blank one.
-        let is_blank = row.fields().all(|field| field.iter().all(|&byte| byte == b' '));
-        for (place, field) in row.fields().enumerate() {
-            line.push(b',');
-            if target == Target::Csv {
-                push_csv(&mut line, field, is_blank);
-                continue;
-            }
-            match layout.names.as_ref().and_then(|names| names.0.get(place)) {
-                Some(name) => push_json(&mut line, name),
-                None => {
-                    line.push(b'"');
-                    push_count(&mut line, place as u64 + 1);
-                    line.push(b'"');
-                }
-            }
-            line.push(b':');
-            push_json(&mut line, field);
+        if target == Target::Csv {
+            push_csv_row(&mut line, row);
+        } else {
+            push_json_row(&mut line, row, layout.names.as_ref());
         }
-        if target == Target::Jsonl {
-            line[0] = b'{';
-            line.push(b'}');
-        }
-        Ok(output.line(&line[usize::from(target == Target::Csv)..])?)
+        Ok(output.line(&line)?)
     })
 }
 
-fn push_csv(line: &mut Vec<u8>, field: &[u8], always_quoted: bool) {
-    if !always_quoted && !field.iter().any(|byte| b",\"\r\n".contains(byte)) {
-        return line.extend_from_slice(field);
+/// A name is escaped if the values of its column are, or if it would break the line otherwise.
+fn push_tsv_name(line: &mut Vec<u8>, name: &[u8], is_column_escaped: bool) {
+    if is_column_escaped || name.iter().any(|byte| b"\t\r\n".contains(byte)) {
+        push_escaped(line, name);
+    } else {
+        line.extend_from_slice(name);
     }
+}
+
+#[inline]
+fn push_csv_row(line: &mut Vec<u8>, row: &Row) {
+    // A reader of CSV skips a row of nothing but spaces and commas, unless its fields are quoted.
+    let looks_blank = row.fields().all(|field| field.iter().all(|&byte| byte == b' '));
+    for field in row.fields() {
+        if looks_blank {
+            push_quoted(line, field);
+        } else {
+            push_csv_field(line, field);
+        }
+        line.push(b',');
+    }
+    line.pop();
+}
+
+#[inline]
+fn push_csv_field(line: &mut Vec<u8>, field: &[u8]) {
+    if field.iter().any(|byte| b",\"\r\n".contains(byte)) {
+        push_quoted(line, field);
+    } else {
+        line.extend_from_slice(field);
+    }
+}
+
+fn push_quoted(line: &mut Vec<u8>, field: &[u8]) {
     line.push(b'"');
     for &byte in field {
-        line.extend(std::iter::repeat_n(byte, 1 + usize::from(byte == b'"')));
+        if byte == b'"' {
+            line.push(b'"');
+        }
+        line.push(byte);
     }
     line.push(b'"');
 }
 
-/// Always a string, so that `007` keeps its bytes. So do bytes that are not UTF-8.
-fn push_json(line: &mut Vec<u8>, field: &[u8]) {
+/// Appends a row as an object. A column that has no name goes by its number, from 1.
+#[inline]
+fn push_json_row(line: &mut Vec<u8>, row: &Row, names: Option<&Names>) {
+    line.push(b'{');
+    for (place, field) in row.fields().enumerate() {
+        if place > 0 {
+            line.push(b',');
+        }
+        if let Some(name) = names.and_then(|names| names.0.get(place)) {
+            push_json_string(line, name);
+        } else {
+            line.push(b'"');
+            push_count(line, place as u64 + 1);
+            line.push(b'"');
+        }
+        line.push(b':');
+        push_json_string(line, field);
+    }
+    line.push(b'}');
+}
+
+/// Every value is written as a string, so that `007` keeps its zeros. Bytes that are not UTF-8
+/// pass through unchanged.
+fn push_json_string(line: &mut Vec<u8>, text: &[u8]) {
     line.push(b'"');
-    for &byte in field {
+    for &byte in text {
         match byte {
             b'"' => line.extend(br#"\""#),
             b'\\' | b'\t' | b'\n' | b'\r' => push_escaped(line, &[byte]),
-            ..b' ' => drop(write!(line, "\\u{byte:04x}")),
+            ..b' ' => write!(line, "\\u{byte:04x}").expect("a vector takes any write"),
             _ => line.push(byte),
         }
     }

@@ -1,126 +1,174 @@
-//! Parts that are each sorted, as one sorted stream of lines.
+//! A k-way merge of parts that are each sorted, with the shuffle's loser tree.
+//!
+//! Each part is read a block of lines at a time, and the keys of a whole block are worked out at
+//! once. Lines with equal keys leave in the order of their parts.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use protocol::{LineReader, split_key};
-use record::{Description, Key, Keys, Reader, Reading};
+use protocol::{LineReader, Output, split_key};
+use record::{Columns, Description, Key, Keys, Reader, Reading};
 use shuffle::{Cursor, Tournament};
 
 use crate::shared::memory;
 use crate::shared::parts::cannot_read;
 
+const MIN_BLOCK_BYTES: usize = 256;
+const MAX_BLOCK_BYTES: usize = 64 << 10;
+/// With its copy, its keys and their positions, a block takes up to this many times its own size.
+const MEMORY_PER_BLOCK_BYTE: usize = 8;
+
+/// The lines of all parts, in order.
 pub struct Merged {
     parts: Tournament<Part>,
-    /// Lines that are yet to be read, from `position` on.
-    pending: Vec<u8>,
-    position: usize,
 }
 
 impl Merged {
-    /// Without an order in `description`, the parts are sorted by their first column.
+    /// If `description` has no order, the parts are taken to be sorted by their first field.
     pub fn new(paths: Vec<PathBuf>, description: &Description) -> Result<Merged> {
-        let buffer_bytes = (memory::for_data()? / paths.len().max(1) / 8).clamp(256, 64 << 10);
+        let share = memory::for_data()? / paths.len().max(1);
+        let block_bytes = (share / MEMORY_PER_BLOCK_BYTE).clamp(MIN_BLOCK_BYTES, MAX_BLOCK_BYTES);
         let open = |path| Part {
-            lines: LineReader::with_capacity(buffer_bytes, PartFile { path, position: 0 }),
+            lines: LineReader::with_capacity(block_bytes, PartFile { path, position: 0 }),
             description: description.clone(),
             block: Block::default(),
-            at: 0,
+            line_number: 0,
         };
-        let parts = Tournament::new(paths.into_iter().map(open).collect());
-        Ok(Merged { parts, pending: Vec::new(), position: 0 })
+        Ok(Merged { parts: Tournament::new(paths.into_iter().map(open).collect()) })
     }
-}
 
-impl Read for Merged {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.pending.drain(..std::mem::take(&mut self.position));
-        while self.pending.len() < buffer.len()
-            && let Some(part) = self.parts.next_item()?
-        {
-            self.pending.extend_from_slice(part.line());
+    pub fn write_to(mut self, output: &mut Output) -> io::Result<()> {
+        while let Some(part) = self.parts.next_item()? {
+            output.write_all(part.line())?;
         }
-        self.position = (&self.pending[..]).read(buffer)?;
-        Ok(self.position)
+        Ok(())
+    }
+
+    pub fn into_reader(self) -> impl Read {
+        MergedReader { parts: self.parts, pending: Vec::new(), position: 0 }
     }
 }
 
-/// Some lines of a part, with the key of each.
-#[derive(Default)]
-struct Block {
-    text: Vec<u8>,
-    keys: Vec<u8>,
-    /// Where each line and its key end, after a pair of zeros.
-    ends: Vec<[u32; 2]>,
+struct MergedReader {
+    parts: Tournament<Part>,
+    /// Lines that have left the merge. It is refilled only once all of it has been read, because
+    /// moving the rest of a long line to the front after each read would take quadratic time.
+    pending: Vec<u8>,
+    /// How much of `pending` has been read.
+    position: usize,
 }
 
-impl Block {
-    fn read(lines: &mut LineReader<PartFile>, description: &Description) -> Result<Option<Block>> {
-        let Some(text) = lines.next_block()? else { return Ok(None) };
-        let mut ends = Vec::with_capacity(1 + protocol::count_lines(text) as usize);
-        let (mut keys, mut batch, mut end) = (Vec::new(), Keys::default(), 0);
-        ends.push([0, 0]);
-        let (mut input, columns) =
-            (LineReader::with_capacity(text.len(), text), description.order.as_ref());
-        let flags =
-            Reading::of(Description { format: None, log_format: None, ..description.clone() });
-        let mut reader = Reader::new(&mut input, &flags, &[])?;
-        let (key, mut line_spans) =
-            (Key::bind(&mut reader, columns.map_or(&[], |columns| &columns.0))?, Keys::default());
-        reader.each_batch(|_, rows| {
-            let lines = line_spans.lines(rows);
-            let own = if key.0.is_empty() { lines } else { batch.of(&key, rows)? };
-            for (own, line) in own.iter().zip(lines.iter()) {
-                keys.extend_from_slice(if columns.is_none() { split_key(own).0 } else { own });
-                end += line.len() as u32 + 1;
-                ends.push([end, keys.len() as u32]);
+impl Read for MergedReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.position == self.pending.len() {
+            self.pending.clear();
+            self.position = 0;
+            while self.pending.len() < buffer.len()
+                && let Some(part) = self.parts.next_item()?
+            {
+                self.pending.extend_from_slice(part.line());
             }
-            Ok(())
-        })?;
-        Ok(Some(Block { text: text.to_vec(), keys, ends }))
+        }
+        let count = (&self.pending[self.position..]).read(buffer)?;
+        self.position += count;
+        Ok(count)
     }
 }
 
+/// One input of the merge.
 struct Part {
     lines: LineReader<PartFile>,
     description: Description,
     block: Block,
-    at: usize,
+    /// The number of the current line within `block`, from 1.
+    line_number: usize,
 }
 
 impl Part {
-    /// With its ending.
+    /// The current line, with its line break.
     #[inline]
     fn line(&self) -> &[u8] {
-        let Block { text, ends, .. } = &self.block;
-        &text[ends[self.at - 1][0] as usize..ends[self.at][0] as usize]
+        let start = self.block.ends[self.line_number - 1].line;
+        let end = self.block.ends[self.line_number].line;
+        &self.block.text[start as usize..end as usize]
+    }
+
+    /// Moves to the first line of the next block, and says whether there is one.
+    fn next_block(&mut self) -> io::Result<bool> {
+        let Some(text) = self.lines.next_block()? else { return Ok(false) };
+        let block = Block::new(text, &self.description);
+        self.block = block.map_err(|error| io::Error::other(format!("{error:#}")))?;
+        self.line_number = 1;
+        Ok(true)
     }
 }
 
 impl Cursor for Part {
     #[inline]
     fn advance(&mut self) -> io::Result<bool> {
-        self.at += 1;
-        if self.at >= self.block.ends.len() {
-            let block = Block::read(&mut self.lines, &self.description)
-                .map_err(|error| io::Error::other(format!("{error:#}")))?;
-            let Some(block) = block else { return Ok(false) };
-            (self.block, self.at) = (block, 1);
-        }
-        Ok(true)
+        self.line_number += 1;
+        if self.line_number < self.block.ends.len() { Ok(true) } else { self.next_block() }
     }
 
     #[inline]
     fn key(&self) -> &[u8] {
-        let Block { keys, ends, .. } = &self.block;
-        &keys[ends[self.at - 1][1] as usize..ends[self.at][1] as usize]
+        let start = self.block.ends[self.line_number - 1].key;
+        let end = self.block.ends[self.line_number].key;
+        &self.block.keys[start as usize..end as usize]
     }
 }
 
-/// Open only while it reads, so that there may be more parts than file descriptors.
+/// Some whole lines of a part, with the key of each.
+#[derive(Default)]
+struct Block {
+    text: Vec<u8>,
+    /// The keys of the lines, back to back.
+    keys: Vec<u8>,
+    /// Entry n is for line n. Entry 0 holds zeros, so each line starts where the entry before ends.
+    ends: Vec<End>,
+}
+
+/// Where a line ends in a block's `text`, and where its key ends in the block's `keys`.
+#[derive(Clone, Copy, Default)]
+struct End {
+    line: u32,
+    key: u32,
+}
+
+impl Block {
+    fn new(text: &[u8], description: &Description) -> Result<Block> {
+        // Read as the TSV of a part, every line is a row, even a blank one or one of a log. So the
+        // lengths of the rows add up to their positions in `text`.
+        let as_tsv = Description { format: None, log_format: None, ..description.clone() };
+        let mut input = LineReader::with_capacity(text.len(), text);
+        let mut reader = Reader::new(&mut input, &Reading::of(as_tsv), &[])?;
+        let order = Key::bind(&mut reader, Columns::of(&description.order))?;
+        let is_by_first_field = description.order.is_none();
+
+        let mut keys = Vec::new();
+        let mut ends = Vec::with_capacity(1 + protocol::count_lines(text) as usize);
+        ends.push(End::default());
+        let mut line_end = 0;
+        let mut line_buffer = Keys::default();
+        let mut key_buffer = Keys::default();
+        reader.each_batch(|_, rows| {
+            let lines = line_buffer.lines(rows);
+            let row_keys = if order.0.is_empty() { lines } else { key_buffer.of(&order, rows)? };
+            for (key, line) in row_keys.iter().zip(lines.iter()) {
+                keys.extend_from_slice(if is_by_first_field { split_key(line).0 } else { key });
+                line_end += line.len() as u32 + 1;
+                ends.push(End { line: line_end, key: keys.len() as u32 });
+            }
+            Ok(())
+        })?;
+        Ok(Block { text: text.to_vec(), keys, ends })
+    }
+}
+
+/// A file that is open only during a read, so that there may be more parts than file descriptors.
 struct PartFile {
     path: PathBuf,
     position: u64,
@@ -128,8 +176,8 @@ struct PartFile {
 
 impl Read for PartFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = File::open(&self.path).and_then(|file| file.read_at(buffer, self.position));
-        let count = read.map_err(|error| cannot_read(&self.path, error))?;
+        let outcome = File::open(&self.path).and_then(|file| file.read_at(buffer, self.position));
+        let count = outcome.map_err(|error| cannot_read(&self.path, error))?;
         self.position += count as u64;
         Ok(count)
     }

@@ -1,4 +1,9 @@
-//! The two ends of a pipeline over records: a look at its input, and the printing of its result.
+//! The two ends of a pipeline over records, which make up `mr-table`.
+//!
+//! Before the first job, [`probe`] describes the input for commands that have no plan of their own.
+//! After the last job, [`print`](mod@print) turns the parts of the result into one table: it merges
+//! them if each is sorted, puts the header on top, and converts the rows to the format asked for.
+//! Neither runs as a task.
 
 mod convert;
 mod merge;

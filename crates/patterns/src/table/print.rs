@@ -1,7 +1,9 @@
-//! Prints the parts of an output folder as one table.
+//! `mr-table print`, which prints the parts of an output folder as one table.
+//!
+//! The folder's `_columns` file says whether the parts must be merged and whether they get a
+//! header. Parts that need no merge and no other format are copied without being read as rows.
 
 use std::fs::File;
-use std::io::{self, Read};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -27,24 +29,29 @@ pub struct Flags {
 pub fn run(flags: &Flags, output: &mut Output) -> Result<()> {
     let context = || format!("cannot read the folder {}", flags.folder.display());
     let paths = parts::list(&flags.folder).with_context(context)?;
-    let description =
-        stored::read(&flags.folder).with_context(context)?.unwrap_or_else(Description::of_parts);
-    let merges = (flags.merge || description.order.is_some()) && paths.len() > 1;
-    if !flags.to.keeps(description.format()) {
-        let rows: Box<dyn Read> = if merges {
-            Box::new(Merged::new(paths, &description)?)
+    let stored = stored::read(&flags.folder).with_context(context)?;
+    let description = stored.unwrap_or_else(Description::of_parts);
+    let must_merge = paths.len() > 1 && (flags.merge || description.order.is_some());
+
+    if flags.to.keeps(description.format()) {
+        convert::write_header(&description, flags.to, output)?;
+        if must_merge {
+            Ok(Merged::new(paths, &description)?.write_to(output)?)
         } else {
-            Box::new(InTurn::new(paths))
-        };
-        return convert::run(rows, &description, flags.to, output);
+            copy_in_turn(&paths, output)
+        }
+    } else if must_merge {
+        let mut rows = Merged::new(paths, &description)?.into_reader();
+        convert::write_table(&mut rows, &description, flags.to, output)
+    } else {
+        convert::write_table(&mut InTurn::new(paths), &description, flags.to, output)
     }
-    convert::write_header(&description, flags.to, output)?;
-    if merges {
-        return Ok(io::copy(&mut Merged::new(paths, &description)?, output).map(drop)?);
+}
+
+fn copy_in_turn(paths: &[PathBuf], output: &mut Output) -> Result<()> {
+    for path in paths {
+        let mut file = File::open(path).map_err(|error| parts::cannot_read(path, error))?;
+        output.copy_file(&mut file)?;
     }
-    paths.iter().try_for_each(|path| {
-        Ok(output.copy_file(
-            &mut File::open(path).with_context(|| format!("cannot read {}", path.display()))?,
-        )?)
-    })
+    Ok(())
 }
