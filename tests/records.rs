@@ -86,6 +86,47 @@ fn each_file_must_have_the_same_header() {
 }
 
 #[test]
+fn a_later_files_header_is_read_whole_whatever_columns_are_in_use() {
+    let sandbox = Sandbox::with(&[
+        ("0.tsv", ""),
+        ("a.tsv", "city\tn\tnote\tday\nParis\t1\tx\tMon\n"),
+        ("b.tsv", "city\tn\tnote\tday\nParis\t2\ty\tTue\n"),
+        ("c.tsv", "Visits\tin May\n\ncity\tn\tnote\tday\nOslo\t4\tz\tTue\n"),
+        ("other/cities.tsv", "city\nOslo\nParis\nRome\nBern\n"),
+        ("other/d.tsv", "city\tn\tnote\tweek\nOslo\t8\tw\t19\n"),
+    ]);
+    // With one slot, all files share a task.
+    for (call, wanted) in [
+        ("groupby ?.tsv --key city", "city\tcount\nOslo\t1\nParis\t2\n"),
+        ("groupby ?.tsv --agg sum:n", "sum_n\n7\n"),
+        ("groupby ?.tsv --header --agg count", "count\n3\n"),
+        ("distinct ?.tsv --header --key last", "day\nMon\nTue\n"),
+        ("filter ?.tsv --where city=Oslo", "city\tn\tnote\tday\nOslo\t4\tz\tTue\n"),
+    ] {
+        sandbox.prints(&format!("tabmill run {call} -j 1"), wanted);
+    }
+    let join = "tabmill run join --left other/cities.tsv --right ?.tsv --on city --type semi -j 1";
+    sandbox.prints(&format!("{join} | sort"), "Oslo\nParis\ncity\n");
+    let differs = "tabmill run groupby a.tsv other/d.tsv --key city -j 1";
+    sandbox.fails(differs, 1, &["d.tsv, line 1", "`note`, `week`", "`note`, `day`"]);
+}
+
+#[test]
+fn a_title_is_no_header_though_it_names_the_column_in_use() {
+    let sandbox = Sandbox::with(&[("in.tsv", "Sales\nregion\tsales\nnorth\t5\nsouth\t5\n")]);
+    sandbox.prints("tabmill run groupby in.tsv --key sales", "sales\tcount\n5\t2\n");
+}
+
+#[test]
+fn an_empty_input_has_any_column_by_name_or_by_number() {
+    let sandbox = Sandbox::with(&[("none.csv", ""), ("blank.csv", "\n\n")]);
+    for file in ["none.csv", "blank.csv"] {
+        sandbox.prints(&format!("tabmill run groupby {file} --agg count,sum:n,sum:3"), "0\t\t\n");
+    }
+    sandbox.prints("mr-filter map --format csv --select n,3 < none.csv", "");
+}
+
+#[test]
 fn conditions_compare_by_type() {
     let sandbox = Sandbox::with(&[(
         "in.tsv",

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use protocol::report::note;
 
 use crate::read::batch::Batch;
-use crate::read::formats::Parser;
+use crate::read::formats::{Parser, Wanted};
 use crate::read::header::{self, MAX_TITLE_ROWS};
 use crate::read::layout::Layout;
 use crate::read::reading::Reading;
@@ -53,7 +53,11 @@ pub fn table(file: &str, head: &[u8], flags: &mut Reading, used: &[Column]) -> R
     let is_under_titles = |&index: &usize| {
         top[..index].iter().all(|(title, _)| title.filled() < top[index].0.filled())
     };
-    let by_name = top.iter().position(|(row, _)| has_wanted(row)).filter(is_under_titles);
+    let by_shape = by_shape(head, top).filter(is_under_titles);
+    // A title may happen to be the name of the one column in use.
+    let by_name = by_shape
+        .filter(|&index| has_wanted(&top[index].0))
+        .or(top.iter().position(|(row, _)| has_wanted(row)).filter(is_under_titles));
     let given = flags
         .table
         .columns
@@ -63,8 +67,7 @@ pub fn table(file: &str, head: &[u8], flags: &mut Reading, used: &[Column]) -> R
         given != Some(None),
         "{file} has no header with the names of --columns; if it has none at all, add --no-header"
     );
-    let index =
-        given.flatten().or(by_name).or(by_shape(head, top).filter(is_under_titles)).unwrap_or(0);
+    let index = given.flatten().or(by_name).or(by_shape).unwrap_or(0);
     let Some((names, place)) = rows.get(index) else { return Ok(None) };
     if index > 0 {
         note(&format!(
@@ -114,7 +117,7 @@ pub fn first_rows(head: &[u8], flags: &Reading) -> Result<Vec<Sampled>> {
     }
     let head = &head[..head.len().min(SAMPLE_BYTES)];
     let block = if layout.format == Format::Csv { head.to_vec() } else { clean_lines(head) };
-    layout.parser.parse(&block, &mut batch)?;
+    layout.parser.parse(&block, Wanted::All, &mut batch)?;
     let rows = batch.rows(&block).filter(|row| !row.line().is_empty()).take(SAMPLE_ROWS);
     Ok(rows
         .map(|row| (header::names(&row), row.position()..row.position() + row.line().len()))
@@ -130,7 +133,7 @@ pub fn clean_lines(head: &[u8]) -> Vec<u8> {
 
 pub fn has_quoted_line_break(head: &[u8], delimiter: u8) -> Result<bool> {
     let (mut parser, mut batch) = (Parser::csv(delimiter), Batch::default());
-    parser.parse(head, &mut batch)?;
+    parser.parse(head, Wanted::All, &mut batch)?;
     Ok(parser.is_inside_quotes()
         || batch.rows(head).any(|row| memchr::memchr(b'\n', row.line()).is_some()))
 }

@@ -7,7 +7,7 @@ use protocol::text::excerpt;
 use super::guess;
 use super::listing::Listed;
 use crate::read::batch::Batch;
-use crate::read::formats::Paths;
+use crate::read::formats::{Paths, Wanted};
 use crate::read::layout::Layout;
 use crate::read::reading::Reading;
 use crate::table::column::{Column, Kind};
@@ -27,7 +27,7 @@ pub fn check_paths(
         let field = layout.bind(column, Kind::Text)?;
         let mut is_found = false;
         for block in samples.iter().map(|(_, head)| guess::clean_lines(head)) {
-            layout.parser.parse(&block, &mut batch)?;
+            layout.parser.parse(&block, Wanted::All, &mut batch)?;
             is_found |= batch.rows(&block).any(|row| row.is_set(field.place));
             keys.extend(batch.rows(&block).take(100).flat_map(|row| Paths::top_keys(row.line())));
             if is_found {

@@ -30,7 +30,8 @@ impl Sample {
             let head = &head[..head.len().min(SAMPLE_BYTES)];
             let block =
                 if layout.format == Format::Csv { head.to_vec() } else { guess::clean_lines(head) };
-            layout.parser.parse(&block, &mut batch)?;
+            let wanted = layout.wanted();
+            layout.parser.parse(&block, wanted, &mut batch)?;
             for row in batch.rows(&block).filter(|row| row.width() >= layout.needed.0) {
                 rows += 1;
                 kept += u32::from(filters.iter().all(|filter| filter.holds(&row).unwrap_or(false)));

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use protocol::text::excerpt;
 
 use crate::read::field::{Escape, Field, Type};
-use crate::read::formats::{Parser, Paths, Template};
+use crate::read::formats::{Parser, Paths, Template, Wanted};
 use crate::read::reading::Reading;
 use crate::read::rows::Row;
 use crate::table::column::{Column, Kind, Reference};
@@ -22,6 +22,8 @@ pub struct Layout {
     /// The fields that a row must have for the columns that are bound, and the last of those.
     pub(crate) needed: (usize, String),
     pub(crate) needs_all: bool,
+    /// Whether the input is empty, so that `names` holds only those that are in use.
+    has_assumed_names: bool,
 }
 
 impl Layout {
@@ -56,6 +58,7 @@ impl Layout {
             parser,
             needed: (0, String::new()),
             needs_all: false,
+            has_assumed_names: false,
         })
     }
 
@@ -65,6 +68,7 @@ impl Layout {
         for name in self.flags.named(used).map(Vec::from) {
             wanted.extend((!wanted.contains(&name)).then_some(name));
         }
+        self.has_assumed_names = self.names.is_none();
         self.names = self.names.take().or((!wanted.is_empty()).then_some(Names(wanted)));
     }
 
@@ -100,9 +104,6 @@ impl Layout {
             .clone()
             .max((if place == usize::MAX { 1 } else { place + 1 }, label.clone()));
         self.needs_all |= place == usize::MAX;
-        if let Parser::Log(template) = &mut self.parser {
-            template.wanted = self.needed.0;
-        }
         let has_numeric_null =
             self.flags.table.null.iter().any(|null| null.contains(|c: char| c.is_ascii_digit()));
         let own_null = self.is_log_column(Some(place), "bytes").then_some("-");
@@ -126,6 +127,15 @@ impl Layout {
             point,
             time_format,
         })
+    }
+
+    /// The fields that the parser must cut for what is bound so far.
+    pub(crate) fn wanted(&self) -> Wanted {
+        if self.needs_all || !self.keeps_lines() {
+            Wanted::All
+        } else {
+            Wanted::First(self.needed.0)
+        }
     }
 
     /// The column's name in a result.
@@ -189,7 +199,8 @@ impl Layout {
     fn place(&self, column: &Column) -> Result<usize> {
         match (&column.reference, &self.names) {
             (Reference::Index(index), Some(names))
-                if self.format == Format::AccessLog || self.has_header =>
+                if self.format == Format::AccessLog
+                    || self.has_header && !self.has_assumed_names =>
             {
                 let (number, hint) = (
                     index + 1,

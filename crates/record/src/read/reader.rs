@@ -8,7 +8,7 @@ use protocol::{LineReader, task};
 
 use crate::read::batch::Batch;
 use crate::read::field::Field;
-use crate::read::formats::Parser;
+use crate::read::formats::Wanted;
 use crate::read::header;
 use crate::read::layout::Layout;
 use crate::read::location::locate;
@@ -90,7 +90,7 @@ impl<'a, R: Read> Reader<'a, R> {
             (&mut self.layout, Batch::default(), None);
         while let Some(block) = parser.next_block(self.input)? {
             self.pending.extend_from_slice(block);
-            parser.parse(&self.pending, &mut batch)?;
+            parser.parse(&self.pending, Wanted::All, &mut batch)?;
             parser.reset();
             let rows = batch
                 .rows(&self.pending)
@@ -132,9 +132,6 @@ impl<'a, R: Read> Reader<'a, R> {
     /// Has each row cut into all of its fields, though none is bound.
     pub fn want_all_fields(&mut self) {
         self.layout.needs_all = true;
-        if let Parser::Log(template) = &mut self.layout.parser {
-            template.wanted = usize::MAX;
-        }
     }
 
     /// Gives `visit` each row that meets the conditions. It must read all its fields before it acts
@@ -176,10 +173,6 @@ impl<'a, R: Read> Reader<'a, R> {
 
     fn walk(mut self, visit: Visit) -> Result<()> {
         let (mut sieve, mut batch) = (Sieve::new(&mut self.layout)?, Batch::default());
-        let (needed, keeps_lines) = (self.layout.needed.0, self.layout.keeps_lines());
-        if let Parser::Plain(plain) = &mut self.layout.parser {
-            plain.wanted = if self.layout.needs_all || !keeps_lines { usize::MAX } else { needed };
-        }
         loop {
             self.walk_file(&mut sieve, &mut batch, visit)?;
             if !self.next_file() {
@@ -205,7 +198,8 @@ impl<'a, R: Read> Reader<'a, R> {
                     .with_context(here)?
                     .unwrap_or_default(),
             };
-            self.layout.parser.parse(block, batch).with_context(here)?;
+            let wanted = self.layout.wanted();
+            self.layout.parser.parse(block, wanted, batch).with_context(here)?;
             let (layout, rows, progress) = (&self.layout, batch.all(block), &mut self.progress);
             for (position, problem) in &batch.malformed {
                 let problem =

@@ -240,13 +240,13 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::read::formats::Parser;
+    use crate::read::formats::{Parser, Wanted};
 
     fn picked(line: &str, path: &str) -> Option<String> {
         let (mut paths, mut batch, block) =
             (Paths::default(), Batch::default(), format!("\n{line}\n"));
         paths.want(path.split('.'));
-        Parser::Json(paths).parse(block.as_bytes(), &mut batch).unwrap();
+        Parser::Json(paths).parse(block.as_bytes(), Wanted::All, &mut batch).unwrap();
         batch
             .rows(block.as_bytes())
             .next()

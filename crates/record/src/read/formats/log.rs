@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 
+use super::wanted::Wanted;
 use crate::read::batch::Batch;
 use crate::table::column::Kind;
 use crate::table::names::Names;
@@ -28,8 +29,6 @@ pub struct Template {
     variables: Vec<Variable>,
     may_be_common: bool,
     pub names: Names,
-    /// How many fields to find. The rest of a line is not looked at.
-    pub wanted: usize,
 }
 
 struct Variable {
@@ -71,7 +70,7 @@ impl Template {
             "--log-format takes nginx's notation, such as '$remote_addr [$time_local] $status'"
         );
         let names = Names(names.into_iter().map(Vec::from).collect());
-        Ok(Template { start, variables, may_be_common: format.is_none(), names, wanted: 0 })
+        Ok(Template { start, variables, may_be_common: format.is_none(), names })
     }
 
     /// The type of each column. Only `time` has one.
@@ -85,10 +84,16 @@ impl Template {
 
     /// A line that is cut off gives a short row.
     #[inline]
-    pub fn parse(&self, line: &[u8], offset: usize, batch: &mut Batch) -> Result<(), String> {
+    pub fn parse(
+        &self,
+        line: &[u8],
+        offset: usize,
+        wanted: Wanted,
+        batch: &mut Batch,
+    ) -> Result<(), String> {
         let (mut at, mut found) = (self.start.len(), 0);
         for (index, Variable { fields, then }) in self.variables.iter().enumerate() {
-            if found >= self.wanted || index == 0 && !line.starts_with(&self.start) {
+            if found >= wanted.limit() || index == 0 && !line.starts_with(&self.start) {
                 break;
             }
             let is_common = self.may_be_common && index + 1 >= COMMON_VARIABLES;

@@ -4,6 +4,7 @@ mod csv;
 mod json;
 mod log;
 mod plain;
+mod wanted;
 
 use std::io::{self, Read};
 
@@ -11,6 +12,7 @@ use protocol::{LineReader, whole_lines};
 
 pub use json::Paths;
 pub use log::Template;
+pub use wanted::Wanted;
 
 use crate::read::batch::Batch;
 use crate::table::names::Escaped;
@@ -44,18 +46,18 @@ impl Parser {
     }
 
     /// An empty block is the end of the input.
-    pub fn parse(&mut self, block: &[u8], batch: &mut Batch) -> io::Result<()> {
+    pub fn parse(&mut self, block: &[u8], wanted: Wanted, batch: &mut Batch) -> io::Result<()> {
         batch.copy.clear();
         match self {
-            Parser::Plain(plain) => plain.parse(block, batch),
+            Parser::Plain(plain) => plain.parse(block, wanted, batch),
             Parser::Csv(csv) => return csv.parse(block, batch),
             Parser::Json(paths) => {
                 batch.copy.extend_from_slice(block);
                 each_line(block, batch, |line, start, batch| paths.parse(line, start, batch))
             }
-            Parser::Log(template) => {
-                each_line(block, batch, |line, start, batch| template.parse(line, start, batch))
-            }
+            Parser::Log(template) => each_line(block, batch, |line, start, batch| {
+                template.parse(line, start, wanted, batch)
+            }),
         }
         Ok(())
     }

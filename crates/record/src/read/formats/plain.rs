@@ -2,6 +2,7 @@
 
 use protocol::text::push_unescaped;
 
+use super::wanted::Wanted;
 use crate::read::batch::Batch;
 use crate::read::scan;
 use crate::table::names::Escaped;
@@ -9,35 +10,28 @@ use crate::table::names::Escaped;
 pub struct Plain {
     delimiter: u8,
     escaped: Escaped,
-    /// After so many fields, the rest of a line is left as one.
-    pub wanted: usize,
     lines: Vec<u32>,
 }
 
 impl Plain {
     pub fn new(delimiter: u8, escaped: Option<Escaped>) -> Plain {
-        Plain {
-            delimiter,
-            escaped: escaped.unwrap_or_default(),
-            wanted: usize::MAX,
-            lines: Vec::new(),
-        }
+        Plain { delimiter, escaped: escaped.unwrap_or_default(), lines: Vec::new() }
     }
 
-    pub fn parse(&mut self, block: &[u8], batch: &mut Batch) {
-        if self.wanted > 0 && self.escaped.any() && memchr::memchr(b'\\', block).is_some() {
+    pub fn parse(&mut self, block: &[u8], wanted: Wanted, batch: &mut Batch) {
+        if wanted != Wanted::NONE && self.escaped.any() && memchr::memchr(b'\\', block).is_some() {
             return self.unescape(block, batch);
         }
         let count = scan::edges(block, [b'\n'], &mut self.lines);
         (batch.is_paired, batch.lines) = (false, count as u64 - 1);
         let lengths = self.lines[1..count].iter().zip(&self.lines).map(|(end, start)| end - start);
         batch.has_empty_lines = lengths.fold(false, |found, len| found | (len == 1));
-        if self.wanted > 0 && memchr::memchr(self.delimiter, block).is_some() {
+        if wanted != Wanted::NONE && memchr::memchr(self.delimiter, block).is_some() {
             scan::cut_lines(
                 block,
                 &self.lines[..count],
                 self.delimiter,
-                self.wanted,
+                wanted.limit(),
                 &mut batch.edges,
                 &mut batch.starts,
             );
