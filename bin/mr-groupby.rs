@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::{Role, groupby};
+use patterns::groupby;
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -17,7 +17,7 @@ protocol::declare_capabilities! {
 #[command(name = "mr-groupby", version, after_help = HELP)]
 struct Cli {
     #[command(subcommand)]
-    role: Role<groupby::Flags>,
+    role: groupby::Role,
 }
 
 const HELP: &str = "\

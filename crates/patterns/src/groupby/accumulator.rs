@@ -1,65 +1,62 @@
-//! One aggregate's states for all groups, updated a batch of rows at a time.
+//! One aggregate's states for all groups, in an array that a group's number indexes.
+//!
+//! A mapper updates them a batch of rows at a time, as a vectorised database does. So it makes one
+//! dynamic call per aggregate and batch, and the loop inside is compiled for one type of state.
 
 use anyhow::Result;
+use protocol::prefetch::prefetch;
 use record::{BATCH, Field, Rows, Type};
 
-use super::STATES_MARK;
 use super::states::State;
 use super::values::Value;
 
-/// Up to so many, the states are at hand without being asked for.
+/// An array of states up to this size stays in the cache, so prefetching would only cost time.
 const CACHED_BYTES: usize = 512 << 10;
 
 pub trait Accumulator {
-    /// Takes each row's value.
+    /// Reads the value of each row of a batch. No state changes yet, since a row may be bad.
     fn read(&mut self, rows: &Rows) -> Result<()>;
 
-    /// Adds each value of the batch to its group, of which there are now `count`.
-    fn add(&mut self, groups: &[u32], count: usize);
+    /// Adds the values that were read last. `groups` has the number of each row's group, and
+    /// `group_count` is the number of groups so far, the new ones of this batch included.
+    fn add(&mut self, groups: &[u32], group_count: usize);
 
-    /// Asks for these groups' states ahead of their use.
+    /// Starts to load these groups' states into the cache.
     fn prefetch(&self, groups: &[u32]);
 
-    /// Forgets all groups, and starts with this many empty ones.
-    fn reset(&mut self, count: usize);
+    /// Forgets all groups, and starts again with this many empty ones.
+    fn reset(&mut self, group_count: usize);
 
+    /// The bytes that the states take.
     fn memory(&self) -> usize;
 
+    /// Appends a group's partial state.
     fn write_state(&self, group: usize, into: &mut Vec<u8>);
 
-    /// Adds what `write_state` wrote to group 0. `None` if it is something else.
-    fn merge(&mut self, state: &[u8]) -> Option<()>;
+    /// Merges what `write_state` wrote into the first group, which is the only one that a reducer
+    /// has. It returns `None` if the text is no such state.
+    fn merge(&mut self, text: &[u8]) -> Option<()>;
 
-    /// Of group 0.
+    /// Appends the finished aggregate of the first group.
     fn write_result(&self, into: &mut Vec<u8>);
 }
 
-/// The value of a group's line on the wire.
-#[inline]
-pub fn states_of<'a>(
-    accumulators: &[Box<dyn Accumulator>],
-    group: usize,
-    text: &'a mut Vec<u8>,
-) -> &'a [u8] {
-    text.clear();
-    text.push(STATES_MARK);
-    for accumulator in accumulators {
-        accumulator.write_state(group, text);
-        text.push(b'\t');
-    }
-    &text[..text.len() - 1]
-}
-
-pub fn boxed<S: State + 'static>(typed: Type, field: Option<Field>) -> Box<dyn Accumulator> {
-    let values = std::array::from_fn(|_| Default::default());
+/// Makes an accumulator with states of the type `S`, and with no groups so far.
+pub fn of<S: State + 'static>(typed: Type, field: Option<Field>) -> Box<dyn Accumulator> {
+    let values = std::array::from_fn(|_| S::Value::default());
     Box::new(States::<S> { typed, field, values, states: Vec::new(), heap_bytes: 0 })
 }
 
 struct States<S: State> {
+    /// The type of the values, which says how a result is printed.
     typed: Type,
+    /// Where the values come from. A count of rows has none, and nor has a reducer.
     field: Option<Field>,
+    /// The values of the batch that was read last. Any beyond its rows are stale.
     values: [S::Value; BATCH],
+    /// One for each group.
     states: Vec<S>,
+    /// The sum of [`State::heap_bytes`] over the states, as far as `add` has changed them.
     heap_bytes: usize,
 }
 
@@ -68,10 +65,12 @@ impl<S: State> Accumulator for States<S> {
         Value::read(&mut self.values, self.field.as_ref(), rows)
     }
 
-    fn add(&mut self, groups: &[u32], count: usize) {
-        self.states.resize_with(count, S::default);
+    fn add(&mut self, groups: &[u32], group_count: usize) {
+        self.states.resize_with(group_count, S::default);
         self.prefetch(groups);
-        let (states, mut heap_bytes) = (&mut self.states[..], self.heap_bytes);
+        // As local variables, these two stay in registers throughout the loop.
+        let states = &mut self.states[..];
+        let mut heap_bytes = self.heap_bytes;
         for (&group, value) in groups.iter().zip(&self.values) {
             let state = &mut states[group as usize];
             let before = state.heap_bytes();
@@ -83,15 +82,15 @@ impl<S: State> Accumulator for States<S> {
 
     fn prefetch(&self, groups: &[u32]) {
         if size_of_val(&self.states[..]) > CACHED_BYTES {
-            groups
-                .iter()
-                .for_each(|&group| protocol::prefetch::prefetch(&self.states, group as usize));
+            for &group in groups {
+                prefetch(&self.states, group as usize);
+            }
         }
     }
 
-    fn reset(&mut self, count: usize) {
+    fn reset(&mut self, group_count: usize) {
         self.states.clear();
-        self.states.resize_with(count, S::default);
+        self.states.resize_with(group_count, S::default);
         self.heap_bytes = 0;
     }
 
@@ -103,8 +102,8 @@ impl<S: State> Accumulator for States<S> {
         self.states[group].write(into);
     }
 
-    fn merge(&mut self, state: &[u8]) -> Option<()> {
-        self.states[0].merge(state)
+    fn merge(&mut self, text: &[u8]) -> Option<()> {
+        self.states[0].merge(text)
     }
 
     fn write_result(&self, into: &mut Vec<u8>) {

@@ -1,4 +1,4 @@
-//! Aggregates as the user names them.
+//! Aggregates as the user names them, such as `sum:amount`, and the state that each one keeps.
 
 use std::str::FromStr;
 
@@ -6,8 +6,10 @@ use anyhow::{Result, ensure};
 use record::probe::ResultColumn;
 use record::{Column, Field, Kind, Layout, Type, split_list};
 
-use super::accumulator::{Accumulator, boxed};
-use super::states::{Count, Extreme, Mean, Sketch, Spread, Sum, TextExtreme};
+use super::accumulator::{self, Accumulator};
+use super::states::{
+    Count, Deviation, Greatest, Least, Mean, NumberExtreme, Sketch, Sum, TextExtreme, Variance,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Function {
@@ -23,126 +25,170 @@ pub enum Function {
 }
 
 impl Function {
+    const ALL: [Function; 9] = [
+        Function::Count,
+        Function::Sum,
+        Function::Average,
+        Function::Min,
+        Function::Max,
+        Function::Variance,
+        Function::Deviation,
+        Function::CountDistinct,
+        Function::ApproxDistinct,
+    ];
+
+    fn name(self) -> &'static str {
+        match self {
+            Function::Count => "count",
+            Function::Sum => "sum",
+            Function::Average => "avg",
+            Function::Min => "min",
+            Function::Max => "max",
+            Function::Variance => "var",
+            Function::Deviation => "stddev",
+            Function::CountDistinct => "count-distinct",
+            Function::ApproxDistinct => "approx-distinct",
+        }
+    }
+
     /// Whether its result is a number of values, of whatever type they are.
-    fn counts(self) -> bool {
+    fn is_a_count(self) -> bool {
         matches!(self, Function::Count | Function::CountDistinct | Function::ApproxDistinct)
+    }
+
+    /// Whether it has a meaning for values of this kind. Times have a mean, but no sum.
+    fn accepts(self, kind: Kind) -> bool {
+        match self {
+            Function::Sum | Function::Variance | Function::Deviation => kind == Kind::Number,
+            Function::Average => kind != Kind::Text,
+            Function::Min | Function::Max => true,
+            Function::Count | Function::CountDistinct | Function::ApproxDistinct => true,
+        }
     }
 }
 
-const NAMES: [(&str, Function); 9] = [
-    ("count", Function::Count),
-    ("sum", Function::Sum),
-    ("avg", Function::Average),
-    ("min", Function::Min),
-    ("max", Function::Max),
-    ("var", Function::Variance),
-    ("stddev", Function::Deviation),
-    ("count-distinct", Function::CountDistinct),
-    ("approx-distinct", Function::ApproxDistinct),
-];
+impl FromStr for Function {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Function, String> {
+        let is_named = |function: &Function| function.name().eq_ignore_ascii_case(name.trim());
+        Function::ALL.into_iter().find(is_named).ok_or_else(|| {
+            let names = Function::ALL.map(Function::name);
+            format!("the functions are {}", names.join(", "))
+        })
+    }
+}
 
 #[derive(Clone)]
 pub struct Aggregate {
     pub function: Function,
-    /// Only `count` can do without.
+    /// Only a `count` of rows has none.
     pub column: Option<Column>,
 }
 
-#[derive(Clone)]
-pub struct Aggregates(pub Vec<Aggregate>);
-
-impl FromStr for Aggregates {
+impl FromStr for Aggregate {
     type Err = String;
 
-    fn from_str(text: &str) -> Result<Aggregates, String> {
-        let parse = |text: &str| {
-            let (name, column) =
-                text.split_once(':').map_or((text, None), |(name, column)| (name, Some(column)));
-            let Some(&(name, function)) =
-                NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()))
-            else {
-                return Err(format!(
-                    "the functions are {}",
-                    NAMES.map(|(name, _)| name).join(", ")
-                ));
-            };
-            let column = column.map(str::parse::<Column>).transpose()?;
-            match column {
-                None if function != Function::Count => {
-                    Err(format!("write {name}:COL, such as {name}:2"))
-                }
-                column => Ok(Aggregate {
-                    function,
-                    column: column.map(|column| Column { descending: false, ..column }),
-                }),
+    fn from_str(text: &str) -> Result<Aggregate, String> {
+        let Some((name, column)) = text.split_once(':') else {
+            let function: Function = text.parse()?;
+            if function != Function::Count {
+                return Err(format!("write {0}:COL, such as {0}:2", function.name()));
             }
+            return Ok(Aggregate { function, column: None });
         };
-        split_list(text, ',').map(parse).collect::<Result<_, _>>().map(Aggregates)
-    }
-}
-
-impl Aggregates {
-    /// Their columns in a result.
-    pub fn in_result(&self, layout: &Layout) -> Result<Vec<ResultColumn>> {
-        self.0.iter().map(|aggregate| aggregate.in_result(layout)).collect()
-    }
-
-    pub fn columns(&self) -> impl Iterator<Item = &Column> {
-        self.0.iter().filter_map(|aggregate| aggregate.column.as_ref())
+        let function = name.parse()?;
+        // A `:desc` would invert the bytes that `min` and `max` compare, so it is ignored.
+        let column = Column { descending: false, ..column.parse()? };
+        Ok(Aggregate { function, column: Some(column) })
     }
 }
 
 impl Aggregate {
-    /// How the column is read, unless it is typed.
-    pub fn kind(&self) -> Kind {
-        if self.function.counts() { Kind::Text } else { Kind::Number }
+    /// How the column is read if it has no type of its own.
+    pub fn default_kind(&self) -> Kind {
+        if self.function.is_a_count() { Kind::Text } else { Kind::Number }
     }
 
-    pub fn type_in(&self, layout: &Layout) -> Result<Type> {
-        let typed = layout.type_of(self.column.as_ref().unwrap_or(&Column::at(0)), self.kind());
-        let needs_numbers =
-            matches!(self.function, Function::Sum | Function::Variance | Function::Deviation);
-        let is_apt = match typed.kind {
-            Kind::Number => true,
-            Kind::Time(_) => !needs_numbers,
-            Kind::Text => !needs_numbers && self.function != Function::Average,
+    /// Makes the accumulator of this aggregate. A mapper gives the `field` that it is to read.
+    pub fn accumulator(
+        &self,
+        layout: &Layout,
+        field: Option<Field>,
+    ) -> Result<Box<dyn Accumulator>> {
+        let typed = self.value_type(layout)?;
+        let is_text = typed.kind == Kind::Text;
+        let new = match self.function {
+            Function::Count => accumulator::of::<Count>,
+            Function::Sum => accumulator::of::<Sum>,
+            Function::Average => accumulator::of::<Mean>,
+            Function::Min if is_text => accumulator::of::<TextExtreme<Least>>,
+            Function::Max if is_text => accumulator::of::<TextExtreme<Greatest>>,
+            Function::Min => accumulator::of::<NumberExtreme<Least>>,
+            Function::Max => accumulator::of::<NumberExtreme<Greatest>>,
+            Function::Variance => accumulator::of::<Variance>,
+            Function::Deviation => accumulator::of::<Deviation>,
+            Function::ApproxDistinct => accumulator::of::<Sketch>,
+            // Its values are shuffled one by one. This state only keeps its place on the wire.
+            Function::CountDistinct => accumulator::of::<Count>,
         };
+        Ok(new(typed, field))
+    }
+
+    /// The type of the values that go in. It fails if the function cannot take them.
+    fn value_type(&self, layout: &Layout) -> Result<Type> {
+        // A count of rows reads no value, so any column will do for it.
+        let any_column = Column::at(0);
+        let column = self.column.as_ref().unwrap_or(&any_column);
+        let typed = layout.type_of(column, self.default_kind());
         ensure!(
-            is_apt,
+            self.function.accepts(typed.kind),
             "{} takes numbers, but its column is typed otherwise",
-            NAMES[self.function as usize].0
+            self.function.name()
         );
         Ok(typed)
     }
 
     /// Its column in a result, with a name such as `sum_amount`.
     fn in_result(&self, layout: &Layout) -> Result<ResultColumn> {
-        let mut name = NAMES[self.function as usize].0.replace('-', "_").into_bytes();
+        let mut name = self.function.name().replace('-', "_").into_bytes();
         if let Some(column) = &self.column {
             name.push(b'_');
             name.extend_from_slice(layout.name_of(column).trim_ascii());
         }
-        let mut typed = self.type_in(layout)?;
-        if self.function.counts() {
+        let mut typed = self.value_type(layout)?;
+        if self.function.is_a_count() {
             typed.kind = Kind::Number;
         }
         Ok(ResultColumn { name, typed })
     }
+}
 
-    /// A reducer has no `field`.
-    pub fn accumulator(&self, typed: Type, field: Option<Field>) -> Box<dyn Accumulator> {
-        match (self.function, typed.kind) {
-            // The values of a count-distinct take another way, and its count is not used.
-            (Function::Count | Function::CountDistinct, _) => boxed::<Count>(typed, field),
-            (Function::Sum, _) => boxed::<Sum>(typed, field),
-            (Function::Average, _) => boxed::<Mean>(typed, field),
-            (Function::Min, Kind::Text) => boxed::<TextExtreme<false>>(typed, field),
-            (Function::Max, Kind::Text) => boxed::<TextExtreme<true>>(typed, field),
-            (Function::Min, _) => boxed::<Extreme<false>>(typed, field),
-            (Function::Max, _) => boxed::<Extreme<true>>(typed, field),
-            (Function::Variance, _) => boxed::<Spread<false>>(typed, field),
-            (Function::Deviation, _) => boxed::<Spread<true>>(typed, field),
-            (Function::ApproxDistinct, _) => boxed::<Sketch>(typed, field),
-        }
+/// The value of `--agg`: one or more aggregates, with commas between them.
+#[derive(Clone)]
+pub struct Aggregates(Vec<Aggregate>);
+
+impl FromStr for Aggregates {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Aggregates, String> {
+        split_list(text, ',').map(str::parse).collect::<Result<_, _>>().map(Aggregates)
+    }
+}
+
+impl Aggregates {
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Aggregate> {
+        self.0.iter()
+    }
+
+    /// The columns that they read.
+    pub fn columns(&self) -> impl Iterator<Item = &Column> {
+        self.iter().filter_map(|aggregate| aggregate.column.as_ref())
+    }
+
+    /// The columns that they add to a result.
+    pub fn in_result(&self, layout: &Layout) -> Result<Vec<ResultColumn>> {
+        self.iter().map(|aggregate| aggregate.in_result(layout)).collect()
     }
 }

@@ -1,134 +1,115 @@
-//! The mapper: a table from keys to group numbers, which index each aggregate's states.
+//! The mapper, which aggregates its split and writes the partial states of each group.
 
-use std::io;
+use std::io::Read;
 
 use anyhow::Result;
 use protocol::{Input, Output};
-use record::{BATCH, Columns, Field, Key, Keys, Reader, Spans, key, push_count};
+use record::{BATCH, Field, Key, Keys, Reader, Rows, Spans};
 
-use super::accumulator::{Accumulator, states_of};
-use super::aggregate::Function;
+use super::accumulator::Accumulator;
+use super::aggregate::{Aggregates, Function};
+use super::flags::Flags;
+use super::group_table::GroupTable;
 use super::values::Value;
-use super::{Flags, VALUE_MARK};
-use crate::shared::combining::{KeySet, MAX_TABLE_BYTES, Table};
+use super::wire;
+use crate::shared::combining::{KeySet, MAX_TABLE_BYTES};
 use crate::shared::memory;
 
-pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let mut reader = Reader::new(input, &flags.reading, &flags.used())?;
-    let key = Key::bind(&mut reader, Columns::of(&flags.key))?;
-    let (mut accumulators, mut distinct) = (Vec::new(), Vec::new());
-    for (index, aggregate) in flags.agg.0.iter().enumerate() {
-        let field = aggregate
-            .column
-            .as_ref()
-            .map(|column| reader.bind(column, aggregate.kind()))
-            .transpose()?;
-        let is_distinct = aggregate.function == Function::CountDistinct;
-        distinct.extend(field.clone().filter(|_| is_distinct).map(|field| Distinct {
-            index,
-            field,
-            values: std::array::from_fn(|_| Vec::new()),
-        }));
-        accumulators.push(aggregate.accumulator(aggregate.type_in(&reader.layout)?, field));
-    }
-    let share =
-        (memory::for_data()? / if distinct.is_empty() { 2 } else { 3 }).min(MAX_TABLE_BYTES);
-    let mut groups =
-        GroupTable { table: Table::new(share, 1), count: 0, accumulators, memory: share };
-    let (mut keys, mut values) = (Keys::default(), KeySet::new(share));
+pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let mut reader = Reader::new(input, &flags.reading, &flags.used_columns())?;
+    let key = Key::bind(&mut reader, flags.key())?;
+    let BoundAggregates { accumulators, mut distinct_columns } =
+        BoundAggregates::new(&flags.aggregates, &mut reader)?;
 
+    // The groups' keys, their states and any distinct values get equal shares of the memory.
+    let shares = if distinct_columns.is_empty() { 2 } else { 3 };
+    let share = (memory::for_data()? / shares).min(MAX_TABLE_BYTES);
+    let mut groups = GroupTable::new(accumulators, share);
+    let mut distinct_lines = KeySet::new(share);
+
+    let mut key_buffer = Keys::default();
     reader.each_batch(|_, rows| {
-        let keys = keys.of(&key, rows)?;
-        groups.accumulators.iter_mut().try_for_each(|accumulator| accumulator.read(rows))?;
-        distinct.iter_mut().try_for_each(|Distinct { field, values, .. }| {
-            Value::read(values, Some(field), rows)
-        })?;
-        for distinct in &distinct {
-            for (key, value) in keys.iter().zip(&distinct.values) {
-                values
-                    .add(|line| Ok(distinct.write(key, value, line)), |line| output.line(line))?;
-            }
+        // All values are read before any is added. If a row is bad, the reader offers the rows of
+        // this batch again one by one, and none of them may have been counted by then.
+        let keys = key_buffer.of(&key, rows)?;
+        groups.read(rows)?;
+        for column in &mut distinct_columns {
+            column.read(rows)?;
         }
-        Ok(groups.absorb(keys, output)?)
+        for column in &distinct_columns {
+            column.add_lines(keys, &mut distinct_lines, output)?;
+        }
+        Ok(groups.add(keys, output)?)
     })?;
-    if key.0.is_empty() && groups.count == 0 {
-        // Hadoop drops what the reducer of an empty partition writes, so ours must get something.
-        groups.table.make_room(1);
-        *groups.table.entry(b"") = 1;
-        groups.accumulators.iter_mut().for_each(|accumulator| accumulator.reset(1));
+
+    if flags.key().is_empty() && groups.is_empty() {
+        // With no key, even an empty input has a row. The reducer cannot make that row up by
+        // itself, since Hadoop drops what the reducer of an empty partition writes.
+        groups.add_empty_group();
     }
     groups.flush(output)?;
-    Ok(values.finish(|line| output.line(line))?)
+    distinct_lines.finish(|line| output.line(line))?;
+    Ok(())
 }
 
-struct GroupTable {
-    /// Each key's group number, from 1.
-    table: Table<u32>,
-    count: u32,
+/// The aggregates, each bound to the field that it reads.
+struct BoundAggregates {
+    /// One for each aggregate.
     accumulators: Vec<Box<dyn Accumulator>>,
-    /// For the states.
-    memory: usize,
+    /// One for each count-distinct.
+    distinct_columns: Vec<DistinctColumn>,
 }
 
-impl GroupTable {
-    fn absorb(&mut self, keys: Spans, output: &mut Output) -> io::Result<()> {
-        let (len, mut groups) = (keys.spans.len(), [0; BATCH]);
-        while !self.table.make_room(len)
-            || self.accumulators.iter().map(|each| each.memory()).sum::<usize>() > self.memory
-        {
-            self.flush(output)?;
+impl BoundAggregates {
+    fn new(aggregates: &Aggregates, reader: &mut Reader<impl Read>) -> Result<BoundAggregates> {
+        let mut accumulators = Vec::new();
+        let mut distinct_columns = Vec::new();
+        for (index, aggregate) in aggregates.iter().enumerate() {
+            let field = match &aggregate.column {
+                Some(column) => Some(reader.bind(column, aggregate.default_kind())?),
+                None => None,
+            };
+            if aggregate.function == Function::CountDistinct
+                && let Some(field) = &field
+            {
+                distinct_columns.push(DistinctColumn::new(index, field.clone()));
+            }
+            accumulators.push(aggregate.accumulator(&reader.layout, field)?);
         }
-        let mut count = self.count;
-        self.table.look_up(keys, |place, number| {
-            let is_new = *number == 0;
-            count += u32::from(is_new);
-            *number = std::hint::select_unpredictable(is_new, count, *number);
-            groups[place % BATCH] = *number - 1;
-        });
-        self.count = count;
-        self.accumulators
-            .iter_mut()
-            .for_each(|accumulator| accumulator.add(&groups[..len], self.count as usize));
-        Ok(())
-    }
-
-    fn flush(&mut self, output: &mut Output) -> io::Result<()> {
-        let (mut keys, mut groups, mut states) = (Keys::default(), [0; BATCH], Vec::new());
-        let mut write = |keys: Spans, groups: &[u32]| {
-            self.accumulators.iter().for_each(|each| each.prefetch(&groups[..keys.spans.len()]));
-            keys.iter().zip(groups).try_for_each(|(key, &group)| {
-                output.pair(key, states_of(&self.accumulators, group as usize, &mut states))
-            })
-        };
-        self.table.drain(|key, number| {
-            groups[keys.count()] = number - 1;
-            keys.begin().extend_from_slice(key);
-            keys.keep();
-            if keys.is_full() { write(keys.take(), &groups) } else { Ok(()) }
-        })?;
-        write(keys.take(), &groups)?;
-        self.accumulators.iter_mut().for_each(|accumulator| accumulator.reset(0));
-        self.count = 0;
-        Ok(())
+        Ok(BoundAggregates { accumulators, distinct_columns })
     }
 }
 
-/// A count-distinct, whose values go on the wire one by one.
-struct Distinct {
+/// The column of a count-distinct, whose values go on the wire one by one.
+struct DistinctColumn {
+    /// The place of its aggregate in `--agg`, from 0.
     index: usize,
     field: Field,
-    /// Those of the batch.
+    /// The values of the batch that was read last. A missing one is empty.
     values: [Vec<u8>; BATCH],
 }
 
-impl Distinct {
-    /// False if the value is missing.
-    fn write(&self, key: &[u8], value: &[u8], line: &mut Vec<u8>) -> bool {
-        line.extend_from_slice(key);
-        line.extend([b'\t', VALUE_MARK]);
-        push_count(line, self.index as u64);
-        line.push(key::SEPARATOR);
-        line.extend_from_slice(value);
-        !value.is_empty()
+impl DistinctColumn {
+    fn new(index: usize, field: Field) -> DistinctColumn {
+        DistinctColumn { index, field, values: std::array::from_fn(|_| Vec::new()) }
+    }
+
+    fn read(&mut self, rows: &Rows) -> Result<()> {
+        Value::read(&mut self.values, Some(&self.field), rows)
+    }
+
+    /// Adds a line for each value that was read last to `lines`, which drops most repeats.
+    fn add_lines(&self, keys: Spans, lines: &mut KeySet, output: &mut Output) -> Result<()> {
+        for (key, value) in keys.iter().zip(&self.values) {
+            if value.is_empty() {
+                continue;
+            }
+            let write_line = |line: &mut Vec<u8>| {
+                wire::write_distinct_line(key, self.index, value, line);
+                Ok(true)
+            };
+            lines.add(write_line, |line| output.line(line))?;
+        }
+        Ok(())
     }
 }

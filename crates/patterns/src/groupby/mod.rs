@@ -1,56 +1,49 @@
-//! Group by. Two kinds of line are on the wire:
+//! Group by: aggregates of the rows that share a key.
+//!
+//! This is hash aggregation with the in-mapper combining of Lin and Dyer, *Data-Intensive Text
+//! Processing with MapReduce*. A mapper keeps a partial state of each aggregate for each group,
+//! such as a count and a sum for a mean. The reducer merges a group's states and finishes them.
+//!
+//! An exact count of distinct values has no state of bounded size. Its values therefore go through
+//! the shuffle one by one, and two kinds of line are on the wire:
 //!
 //! ```text
-//! key<TAB>#<aggregate><SEPARATOR>value    one value of a count-distinct
-//! key<TAB>=state<TAB>state...             the partial state of every aggregate
+//! key<TAB>=state<TAB>state...        the partial state of every aggregate
+//! key<TAB>#index<SEPARATOR>value     one value of the count-distinct at this index of --agg
 //! ```
 //!
-//! They may reach a reducer in any order, so the job also works under Hadoop's default flags.
+//! The lines of a key may reach the reducer in any order, so the job also works under Hadoop's
+//! default flags, which sort by the key alone.
 
 mod accumulator;
 mod aggregate;
+mod flags;
+mod group_table;
 mod map;
 mod plan;
 mod reduce;
 pub(crate) mod states;
 mod values;
+mod wire;
 
 use std::process::ExitCode;
 
-use record::{Column, Columns, Reading};
+pub(crate) use aggregate::Aggregates;
 
-pub use aggregate::Aggregates;
+use crate::shared::role;
+use flags::Flags;
 
-use crate::shared::role::Role;
+/// The subcommands of `mr-groupby`.
+pub type Role = role::Role<Flags>;
 
-const VALUE_MARK: u8 = b'#';
-const STATES_MARK: u8 = b'=';
-
-#[derive(clap::Args)]
-pub struct Flags {
-    /// The columns to group by, such as time:hour,status [default: one group of all rows]
-    #[arg(long, value_name = "COLS")]
-    key: Option<Columns>,
-    /// count, or FUNCTION:COL with count, sum, avg, min, max, var, stddev, count-distinct or approx-distinct
-    #[arg(long, value_name = "LIST", default_value = "count")]
-    agg: Aggregates,
-    #[command(flatten)]
-    reading: Reading,
-}
-
-impl Flags {
-    fn used(&self) -> Vec<Column> {
-        Columns::of(&self.key).iter().chain(self.agg.columns()).cloned().collect()
-    }
-}
-
-pub fn run(role: &Role<Flags>) -> ExitCode {
+/// The whole `main` of `mr-groupby`.
+pub fn run(role: &Role) -> ExitCode {
     match role {
-        Role::Map(flags) => protocol::run(|input, output| map::run(flags, input, output)),
+        Role::Map(flags) => protocol::run(|input, output| map::map(flags, input, output)),
         Role::Combine(flags) => {
             protocol::run(|input, output| reduce::combine(flags, input, output))
         }
-        Role::Reduce(flags) => protocol::run(|input, output| reduce::finish(flags, input, output)),
+        Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

@@ -1,14 +1,13 @@
 //! The plan of a group by: it writes the key and then each aggregate, in the order of the key.
 
 use anyhow::Result;
-use record::Columns;
 
-use super::Flags;
+use super::flags::Flags;
 use crate::shared::plan::{Plan, Source};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
-    let input = source.probe(&flags.reading, &flags.used())?;
-    let key = input.key(Columns::of(&flags.key));
-    let aggregates = flags.agg.in_result(&input.layout)?;
+    let input = source.probe(&flags.reading, &flags.used_columns())?;
+    let key = input.key(flags.key());
+    let aggregates = flags.aggregates.in_result(&input.layout)?;
     Ok(Plan::new(&input, &input.sorted_result(&key, &aggregates)))
 }

@@ -1,122 +1,142 @@
-//! The combiner and the reducer, which hold one group.
+//! The combiner and the reducer, which merge the partial states of one group at a time.
 
 use std::io::Read;
 
 use anyhow::{Context, Result};
 use protocol::text::excerpt;
 use protocol::{Group, Groups, Input, Output};
-use record::{Columns, Key, Layout, key, parse_count, push_count};
+use record::{Key, Layout, push_count};
 use shuffle::{ExternalSort, Store};
 
-use super::accumulator::{Accumulator, states_of};
-use super::aggregate::Function;
-use super::{Flags, STATES_MARK, VALUE_MARK};
+use super::accumulator::Accumulator;
+use super::aggregate::{Aggregates, Function};
+use super::flags::Flags;
+use super::wire;
 use crate::shared::memory;
 
+/// Writes one line of merged states for each group, and passes its distinct values on.
 pub fn combine(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let mut merger = Merger::new(flags, &Layout::new(&flags.reading, &flags.used())?)?;
-    let (mut groups, mut states) = (Groups::new(input), Vec::new());
+    let layout = Layout::new(&flags.reading, &flags.used_columns())?;
+    let mut merger = Merger::new(&flags.aggregates, &layout)?;
+    let mut buffer = Vec::new();
+    let mut groups = Groups::new(input);
     while let Some(mut group) = groups.next_group()? {
-        merger.take(&mut group, |key, value| Ok(output.pair(key, value)?))?;
-        output.pair(group.key(), states_of(&merger.accumulators, 0, &mut states))?;
+        merger.merge_group(&mut group, |key, value| Ok(output.pair(key, value)?))?;
+        output.pair(group.key(), wire::write_states(&merger.accumulators, 0, &mut buffer))?;
     }
     Ok(())
 }
 
-pub fn finish(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let layout = Layout::new(&flags.reading, &flags.used())?;
-    let (mut merger, types) =
-        (Merger::new(flags, &layout)?, layout.types_of(Columns::of(&flags.key)));
+/// Writes one row for each group: the fields of its key, and then its finished aggregates.
+pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let layout = Layout::new(&flags.reading, &flags.used_columns())?;
+    let key_types = layout.types_of(flags.key());
+    let mut merger = Merger::new(&flags.aggregates, &layout)?;
     let store = Store::new(std::env::temp_dir(), 0);
-    let mut values = ExternalSort::new(&store, memory::for_data()?);
-    let (mut groups, mut counts) = (Groups::new(input), vec![0; flags.agg.0.len()]);
-    let (mut line, mut scratch) = (Vec::new(), Vec::new());
+    let mut distinct_values = ExternalSort::new(&store, memory::for_data()?);
+    let mut distinct_counts = vec![0; flags.aggregates.iter().len()];
+
+    // Each aggregate is written after a tab, which a row with no key must not start with.
+    let row_start = if key_types.is_empty() { 1 } else { 0 };
+    let mut row = Vec::new();
+    let mut scratch = Vec::new();
+    let mut groups = Groups::new(input);
     while let Some(mut group) = groups.next_group()? {
-        counts.fill(0);
-        if merger.take(&mut group, |_, value| Ok(values.push(value)?))? {
-            count_distinct(&mut values, &mut scratch, &mut counts)?;
+        merger.merge_group(&mut group, |_, value| Ok(distinct_values.push(value)?))?;
+        distinct_counts.fill(0);
+        if merger.had_distinct_values() {
+            count_distinct(&mut distinct_values, &mut scratch, &mut distinct_counts)?;
         }
-        line.clear();
-        Key::write(&types, group.key(), &mut scratch, &mut line)?;
-        for ((aggregate, accumulator), &count) in
-            flags.agg.0.iter().zip(&merger.accumulators).zip(&counts)
-        {
-            line.push(b'\t');
-            match aggregate.function {
-                Function::CountDistinct => push_count(&mut line, count),
-                _ => accumulator.write_result(&mut line),
-            }
-        }
-        output.line(&line[usize::from(types.is_empty())..])?;
+        row.clear();
+        Key::write(&key_types, group.key(), &mut scratch, &mut row)?;
+        merger.write_results(&flags.aggregates, &distinct_counts, &mut row);
+        output.line(&row[row_start..])?;
     }
     Ok(())
 }
 
-/// Sorts them again, since only a shuffle of whole lines has brought equal values together.
-fn count_distinct(values: &mut ExternalSort, last: &mut Vec<u8>, counts: &mut [u64]) -> Result<()> {
-    last.clear();
+/// Empties `values`, and adds each distinct one to the count of its aggregate.
+///
+/// The values are sorted here once more. A shuffle of whole lines has already brought equal ones
+/// together, but one under Hadoop's default flags has not. `previous` is only a buffer.
+fn count_distinct(
+    values: &mut ExternalSort,
+    previous: &mut Vec<u8>,
+    counts: &mut [u64],
+) -> Result<()> {
+    previous.clear();
     values.drain(|value| {
-        if value != &last[..] {
-            let index =
-                value[1..].split(|&byte| byte == key::SEPARATOR).next().and_then(parse_count);
-            *index
-                .and_then(|index| counts.get_mut(index as usize))
-                .with_context(|| foreign(value))? += 1;
-            value.clone_into(last);
+        if value != &previous[..] {
+            let count = wire::aggregate_index(value).and_then(|index| counts.get_mut(index));
+            *count.with_context(|| not_from_mapper(value))? += 1;
+            value.clone_into(previous);
         }
         Ok(())
     })
 }
 
+/// The merged states of the current group.
 struct Merger {
+    /// One for each aggregate. Each holds a single group.
     accumulators: Vec<Box<dyn Accumulator>>,
-    last_value: Vec<u8>,
+    /// The group's latest value of a count-distinct. It is empty if there has been none.
+    previous_distinct: Vec<u8>,
 }
 
 impl Merger {
-    fn new(flags: &Flags, layout: &Layout) -> Result<Merger> {
-        let accumulators = flags
-            .agg
-            .0
-            .iter()
-            .map(|aggregate| Ok(aggregate.accumulator(aggregate.type_in(layout)?, None)));
-        Ok(Merger { accumulators: accumulators.collect::<Result<_>>()?, last_value: Vec::new() })
+    fn new(aggregates: &Aggregates, layout: &Layout) -> Result<Merger> {
+        let accumulators = aggregates.iter().map(|aggregate| aggregate.accumulator(layout, None));
+        let accumulators = accumulators.collect::<Result<_>>()?;
+        Ok(Merger { accumulators, previous_distinct: Vec::new() })
     }
 
-    /// Merges a group's states, and passes on its count-distinct values, if there are any.
+    /// Forgets the last group, and merges the states of this one. `pass_on` gets the key and the
+    /// value of each line of a count-distinct, unless it repeats the one before.
     #[inline]
-    fn take(
+    fn merge_group(
         &mut self,
         group: &mut Group<impl Read>,
         mut pass_on: impl FnMut(&[u8], &[u8]) -> Result<()>,
-    ) -> Result<bool> {
-        self.accumulators.iter_mut().for_each(|accumulator| accumulator.reset(1));
-        self.last_value.clear();
+    ) -> Result<()> {
+        for accumulator in &mut self.accumulators {
+            accumulator.reset(1);
+        }
+        self.previous_distinct.clear();
         while group.next_value()?.is_some() {
-            match group.value() {
-                value if !value.is_empty() && value == self.last_value => {}
-                value @ [VALUE_MARK, ..] => {
-                    value.clone_into(&mut self.last_value);
-                    pass_on(group.key(), value)?;
-                }
-                value => self
-                    .merge(value)
-                    .with_context(|| format!("line {}: {}", group.line_number(), foreign(value)))?,
+            let value = group.value();
+            if !wire::is_distinct_value(value) {
+                let problem =
+                    || format!("line {}: {}", group.line_number(), not_from_mapper(value));
+                wire::merge_states(&mut self.accumulators, value).with_context(problem)?;
+            } else if value != self.previous_distinct {
+                value.clone_into(&mut self.previous_distinct);
+                pass_on(group.key(), value)?;
             }
         }
-        Ok(!self.last_value.is_empty())
+        Ok(())
     }
 
     #[inline]
-    fn merge(&mut self, value: &[u8]) -> Option<()> {
-        let mut states = value.strip_prefix(&[STATES_MARK])?.split(|&byte| byte == b'\t');
-        self.accumulators
-            .iter_mut()
-            .try_for_each(|accumulator| accumulator.merge(states.next()?))?;
-        states.next().is_none().then_some(())
+    fn had_distinct_values(&self) -> bool {
+        !self.previous_distinct.is_empty()
+    }
+
+    /// Appends each finished aggregate after a tab. `distinct_counts` has a place for every
+    /// aggregate, but only those of a count-distinct are used.
+    #[inline]
+    fn write_results(&self, aggregates: &Aggregates, distinct_counts: &[u64], row: &mut Vec<u8>) {
+        let results = self.accumulators.iter().zip(distinct_counts);
+        for (aggregate, (accumulator, &distinct_count)) in aggregates.iter().zip(results) {
+            row.push(b'\t');
+            if aggregate.function == Function::CountDistinct {
+                push_count(row, distinct_count);
+            } else {
+                accumulator.write_result(row);
+            }
+        }
     }
 }
 
-fn foreign(value: &[u8]) -> String {
+fn not_from_mapper(value: &[u8]) -> String {
     format!("{} was not written by `mr-groupby map` with the same --agg", excerpt(value))
 }
