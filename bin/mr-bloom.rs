@@ -1,10 +1,7 @@
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::Planning;
-use patterns::bloom::{self, Flags, TestFlags};
-use protocol::{run, run_without_input};
+use patterns::bloom;
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -20,26 +17,9 @@ protocol::declare_capabilities! {
 /// Build, merge and use Bloom filters. A FILTER is a file or an output folder.
 #[derive(Parser)]
 #[command(name = "mr-bloom", version, after_help = HELP)]
-enum Cli {
-    /// Write a filter of the input's keys
-    Map(Flags),
-    /// Unite filters: those named, or else those on stdin, as combiner or reducer
-    Or { filters: Vec<PathBuf> },
-    /// Intersect filters
-    And {
-        #[arg(required = true)]
-        filters: Vec<PathBuf>,
-    },
-    /// Pass the lines whose key may be in a filter
-    Test(TestFlags),
-    /// Print a filter's size, fill, and estimated keys and error rate
-    Info { filter: Option<PathBuf> },
-    /// A mapper that sketches the number of distinct keys
-    Count(Flags),
-    /// Its one reducer, which writes a capacity that holds them
-    Total,
-    /// For a pipeline's `let`: probe the input, and describe the result
-    Plan(Planning<Flags>),
+struct Cli {
+    #[command(subcommand)]
+    role: bloom::Role,
 }
 
 const HELP: &str = "\
@@ -52,19 +32,5 @@ On Hadoop:
     -mapper 'mr-bloom map --key 1 --capacity 50000' -combiner 'mr-bloom or' -reducer 'mr-bloom or'";
 
 fn main() -> ExitCode {
-    match &protocol::arguments::parse::<Cli>() {
-        Cli::Map(flags) => run(|input, output| bloom::map(flags, input, output)),
-        Cli::Or { filters } if filters.is_empty() => run(bloom::unite_input),
-        Cli::Or { filters } => {
-            run_without_input(|output| bloom::merge(filters, |a, b| a | b, output))
-        }
-        Cli::And { filters } => {
-            run_without_input(|output| bloom::merge(filters, |a, b| a & b, output))
-        }
-        Cli::Test(flags) => run(|input, output| bloom::test(flags, input, output)),
-        Cli::Info { filter } => run_without_input(|output| bloom::info(filter.as_ref(), output)),
-        Cli::Count(flags) => run(|input, output| bloom::count(flags, input, output)),
-        Cli::Total => run(bloom::total),
-        Cli::Plan(planning) => planning.run(bloom::plan::plan),
-    }
+    bloom::run(&protocol::arguments::parse::<Cli>().role)
 }

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::{Planning, filter};
+use patterns::filter;
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -13,11 +13,9 @@ protocol::declare_capabilities! {
 /// Keep some rows and some columns.
 #[derive(Parser)]
 #[command(name = "mr-filter", version, after_help = HELP)]
-enum Cli {
-    /// Write the rows that match, in their order
-    Map(filter::Flags),
-    /// For a pipeline's `let`: probe the input, and describe the result
-    Plan(Planning<filter::Flags>),
+struct Cli {
+    #[command(subcommand)]
+    role: filter::Role,
 }
 
 const HELP: &str = "\
@@ -29,8 +27,5 @@ On Hadoop:
     -input in.tsv -output large -mapper 'mr-filter map --where 2>100' -reducer NONE";
 
 fn main() -> ExitCode {
-    match &protocol::arguments::parse::<Cli>() {
-        Cli::Map(flags) => protocol::run(|input, output| filter::map(flags, input, output)),
-        Cli::Plan(planning) => planning.run(filter::plan::plan),
-    }
+    filter::run(&protocol::arguments::parse::<Cli>().role)
 }

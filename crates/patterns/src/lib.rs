@@ -24,4 +24,4 @@ pub mod topk;
 pub mod wordcount;
 
 pub use shared::plan::Planning;
-pub use shared::role::{Role, TextRole};
+pub use shared::role::Role;

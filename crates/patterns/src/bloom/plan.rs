@@ -3,10 +3,10 @@
 use anyhow::Result;
 use record::Description;
 
-use super::Flags;
+use super::flags::Flags;
 use crate::shared::plan::{Plan, Source};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
-    let input = source.probe(&flags.reading, &flags.columns())?;
+    let input = source.probe(&flags.reading, &flags.key())?;
     Ok(Plan::new(&input, &Description::default()))
 }

@@ -1,4 +1,4 @@
-//! A set of keys that a mapper tests rows against.
+//! A set of keys that a mapper tests rows against: an exact one, or a Bloom filter.
 
 use std::path::Path;
 
@@ -10,36 +10,23 @@ use crate::shared::combining::Table;
 use crate::shared::memory;
 use crate::shared::side_file;
 
+/// Both kinds hold keys in their [form on the wire](record::key).
 pub enum Membership {
     Exact(Table<()>),
     Bloom(Filter),
 }
 
 impl Membership {
-    /// From a TSV file or an output folder, whose first columns are a key of these types.
-    pub fn of_table(path: &Path, types: &[Type], rows: &Reading) -> Result<Membership> {
-        let name = path.to_string_lossy();
-        ensure!(
-            Format::of_name(&name) == Format::Tsv && !name.ends_with(".bloom"),
-            "the keys in {name} must be TSV; make a folder of them with `tabmill run distinct --key COLS -o DIR`, or use --bloom for a filter"
-        );
-        let stored = if path.is_dir() { stored::read(path)? } else { None };
-        let spelling = Description { null: rows.table.null.clone(), ..Description::default() };
-        let flags = Reading::of(match stored {
-            Some(stored) => stored.with_spelling_of(&spelling),
-            None => spelling,
-        });
-        let column = |(place, typed): (usize, &Type)| Column {
-            kind: Some(typed.kind),
-            descending: typed.descending,
-            ..Column::at(place)
-        };
-        let columns: Vec<_> = types.iter().enumerate().map(column).collect();
-        let (mut lines, mut table, mut buffer) =
-            (side_file::open_text(path)?, Table::growing(memory::for_data()?, 1), Vec::new());
-        let mut reader = Reader::of_side_file(&mut lines, &flags)?;
-        let key = Key::bind_or_all(&mut reader, &columns)?;
-        let read = reader.each_row(|layout, row| {
+    /// Reads a TSV file or an output folder, whose first columns are a key of these types. With no
+    /// types, each whole row is a key. `tested` says how the rows that will be tested are read.
+    pub fn of_table(path: &Path, types: &[Type], tested: &Reading) -> Result<Membership> {
+        let reading = reading_of_keys(path, tested)?;
+        let mut lines = side_file::open_text(path)?;
+        let mut table = Table::growing(memory::for_data()?, 1);
+        let mut reader = Reader::of_side_file(&mut lines, &reading)?;
+        let key = Key::bind_or_all(&mut reader, &first_columns(types))?;
+        let mut buffer = Vec::new();
+        let outcome = reader.each_row(|layout, row| {
             ensure!(
                 table.make_room(1),
                 "they do not fit in memory; raise --memory, or use --bloom or a join"
@@ -47,14 +34,15 @@ impl Membership {
             table.entry(key.or_fields(layout, row, &mut buffer)?);
             Ok(())
         });
-        read.with_context(|| format!("cannot read the keys in {}", path.display()))?;
+        outcome.with_context(|| format!("cannot read the keys in {}", path.display()))?;
         Ok(Membership::Exact(table))
     }
 
-    /// From lines that are keys as they are on the wire. `None` if they do not fit in memory.
+    /// Reads lines that are keys in their form on the wire. It returns `None` if they do not fit
+    /// in half of the task's memory.
     pub fn of_wire_keys(path: &Path) -> Result<Option<Membership>> {
-        let (mut lines, mut table) =
-            (side_file::open(path)?, Table::growing(memory::for_data()? / 2, 1));
+        let mut lines = side_file::open(path)?;
+        let mut table = Table::growing(memory::for_data()? / 2, 1);
         while let Some(key) = lines.next_line()? {
             if !table.make_room(1) {
                 return Ok(None);
@@ -64,6 +52,7 @@ impl Membership {
         Ok(Some(Membership::Exact(table)))
     }
 
+    /// It is true for every key of the set. A Bloom filter also lets a few others pass.
     #[inline(always)]
     pub fn may_hold(&self, key: &[u8]) -> bool {
         match self {
@@ -71,4 +60,32 @@ impl Membership {
             Membership::Bloom(filter) => filter.may_hold(key),
         }
     }
+}
+
+/// How a table of keys is read. It shares only the marks for missing values with the tested rows.
+fn reading_of_keys(path: &Path, tested: &Reading) -> Result<Reading> {
+    let name = path.to_string_lossy();
+    ensure!(
+        Format::of_name(&name) == Format::Tsv && !name.ends_with(".bloom"),
+        "the keys in {name} must be TSV; \
+         make a folder of them with `tabmill run distinct --key COLS -o DIR`, \
+         or use --bloom for a filter"
+    );
+    let spelling = Description { null: tested.table.null.clone(), ..Description::default() };
+    if path.is_dir()
+        && let Some(parts) = stored::read(path)?
+    {
+        return Ok(Reading::of(parts.with_spelling_of(&spelling)));
+    }
+    Ok(Reading::of(spelling))
+}
+
+/// The first columns of a table, with these types.
+fn first_columns(types: &[Type]) -> Vec<Column> {
+    let column = |(place, typed): (usize, &Type)| Column {
+        kind: Some(typed.kind),
+        descending: typed.descending,
+        ..Column::at(place)
+    };
+    types.iter().enumerate().map(column).collect()
 }

@@ -1,149 +1,126 @@
-//! The filter's bits, and how many it takes.
+//! A whole filter in memory: testing a key against it, and reading and writing it.
 
-use anyhow::{Result, ensure};
-use protocol::prefetch::prefetch;
-use protocol::text::human_size;
-use record::{Kind, Type};
-use xxhash_rust::xxh3::xxh3_128_with_seed;
+use std::io::{self, Read, Write};
+use std::path::Path;
 
-/// Enough for 1.7 billion keys at an error rate of 1%.
-pub const MAX_BYTES: u64 = 2 << 30;
-pub const MAX_HASHES: u32 = 64;
-/// Sizes are rounded up to this, so that machines whose logarithms differ still agree.
-const STEP_BYTES: u64 = 64;
-/// The fill varies by chance, and the rate that was asked for should hold all the same.
-const MARGIN: f64 = 1.03;
-const WAITING_BITS: usize = 64;
+use anyhow::{Context, Result, bail};
+use protocol::LineReader;
 
-/// What filters must share to be merged.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Shape {
-    pub seed: u64,
-    pub bytes: u64,
-    pub hashes: u32,
-    /// Of the key's columns, or empty for one text column or a whole row.
-    pub kinds: Vec<Kind>,
-}
-
-impl Shape {
-    pub fn new(capacity: u64, error_rate: f64, key: impl IntoIterator<Item = Type>) -> Shape {
-        let hashes = (-error_rate.log2()).round().clamp(1.0, MAX_HASHES.into());
-        let bits = -hashes * capacity as f64 / (1.0 - error_rate.powf(1.0 / hashes)).ln();
-        let steps = (MARGIN * bits / 8.0 / STEP_BYTES as f64).ceil() as u64;
-        let bytes = steps.max(1).saturating_mul(STEP_BYTES);
-        Shape { seed: 0, bytes, hashes: hashes as u32, kinds: kinds_of(key) }
-    }
-
-    /// The best that `bytes` allow, if that is less than this shape needs.
-    pub fn within(self, bytes: u64) -> Shape {
-        let bytes = (bytes.min(MAX_BYTES) / STEP_BYTES * STEP_BYTES).clamp(STEP_BYTES, self.bytes);
-        let hashes = (u64::from(self.hashes) * bytes / self.bytes).max(1) as u32;
-        Shape { bytes, hashes, ..self }
-    }
-
-    /// The byte and the mask of each of a key's bits.
-    #[inline(always)]
-    fn places(&self, key: &[u8]) -> impl Iterator<Item = (usize, u8)> + use<> {
-        let (hash, bits) = (xxh3_128_with_seed(key, self.seed), u128::from(8 * self.bytes));
-        (0..u64::from(self.hashes)).map(move |index| {
-            let mixed = (hash as u64).wrapping_add(index.wrapping_mul((hash >> 64) as u64));
-            // Without this, a key whose step is small would set one bit many times.
-            let mixed = (mixed ^ mixed >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-            let bit = ((u128::from(mixed) * bits) >> 64) as usize;
-            (bit / 8, 1 << (bit % 8))
-        })
-    }
-}
-
-fn kinds_of(key: impl IntoIterator<Item = Type>) -> Vec<Kind> {
-    let kinds: Vec<_> = key.into_iter().map(|typed| typed.kind).collect();
-    if kinds == [Kind::Text] { Vec::new() } else { kinds }
-}
+use super::shape::Shape;
+use super::stored::{self, CHUNK_BYTES, Chunk};
+use crate::shared::side_file;
 
 pub struct Filter {
     pub shape: Shape,
+    /// It has `shape.bytes` bytes.
     pub bits: Vec<u8>,
 }
 
-/// A filter in the making. Each bit waits for its byte to reach the cache.
-pub struct Builder {
-    filter: Filter,
-    waiting: [(usize, u8); WAITING_BITS],
-    turn: usize,
-}
-
-impl Builder {
-    pub fn new(shape: Shape) -> Result<Builder> {
-        check_size(shape.bytes)?;
-        let filter = Filter { bits: vec![0; shape.bytes as usize], shape };
-        Ok(Builder { filter, waiting: [(0, 0); WAITING_BITS], turn: 0 })
-    }
-
-    #[inline]
-    pub fn insert(&mut self, key: &[u8]) {
-        let (bits, mut turn) = (&mut self.filter.bits[..], self.turn);
-        for place in self.filter.shape.places(key) {
-            prefetch(bits, place.0);
-            turn = (turn + 1) % WAITING_BITS;
-            let (byte, mask) = std::mem::replace(&mut self.waiting[turn], place);
-            bits[byte] |= mask;
-        }
-        self.turn = turn;
-    }
-
-    pub fn finish(mut self) -> Filter {
-        self.waiting.into_iter().for_each(|(byte, mask)| self.filter.bits[byte] |= mask);
-        self.filter
-    }
-}
-
 impl Filter {
+    /// It is true for every key that was inserted, and by chance for a few others.
     #[inline]
     pub fn may_hold(&self, key: &[u8]) -> bool {
-        self.shape.places(key).all(|(byte, mask)| self.bits[byte] & mask != 0)
+        self.shape.bits_of(key).all(|bit| self.bits[bit.byte] & bit.mask != 0)
     }
 
     /// The share of the bits that are set.
     pub fn fill(&self) -> f64 {
-        set_bits(&self.bits) as f64 / (8 * self.shape.bytes) as f64
+        set_bits(&self.bits) as f64 / self.shape.bit_count() as f64
+    }
+
+    pub fn write(&self, into: &mut impl Write) -> io::Result<()> {
+        for (index, bits) in self.bits.chunks(CHUNK_BYTES).enumerate() {
+            stored::write_chunk(&self.shape, index, bits, into)?;
+        }
+        Ok(())
+    }
+
+    /// Reads a file or an output folder.
+    pub fn open(path: &Path) -> Result<Filter> {
+        let mut lines = side_file::open_text(path)?;
+        Filter::read(&mut lines)
+            .with_context(|| format!("cannot read the filter {}", path.display()))
+    }
+
+    /// Reads the union of one or more whole filters, whose lines may be in any order.
+    pub fn read(lines: &mut LineReader<impl Read>) -> Result<Filter> {
+        let mut assembly: Option<Assembly> = None;
+        stored::each_chunk(lines, |chunk| {
+            let assembly = match &mut assembly {
+                Some(assembly) => assembly,
+                None => assembly.insert(Assembly::new(&chunk.shape)?),
+            };
+            assembly.add(&chunk)
+        })?;
+        assembly.context("it is empty, and even a filter of no keys has a line")?.finish()
     }
 }
 
+/// A filter whose chunks are being read.
+struct Assembly {
+    shape: Shape,
+    /// It reaches to the end of the highest chunk so far. The rest is only reserved, so a line
+    /// that claims a huge size touches no more memory than the chunks that follow it.
+    bits: Vec<u8>,
+    /// How often each chunk of the filter has come.
+    copies: Vec<u64>,
+}
+
+impl Assembly {
+    fn new(shape: &Shape) -> Result<Assembly> {
+        shape.check_size()?;
+        let bytes = shape.bytes as usize;
+        let mut bits = Vec::new();
+        bits.try_reserve_exact(bytes).context("it does not fit in memory")?;
+        Ok(Assembly { shape: shape.clone(), bits, copies: vec![0; bytes.div_ceil(CHUNK_BYTES)] })
+    }
+
+    fn add(&mut self, chunk: &Chunk) -> Result<()> {
+        self.shape.must_match(&chunk.shape)?;
+        let start = chunk.index * CHUNK_BYTES;
+        let end = start + chunk.bits.len();
+        if self.bits.len() < end {
+            self.bits.resize(end, 0);
+        }
+        unite(&mut self.bits[start..end], &chunk.bits);
+        self.copies[chunk.index] += 1;
+        Ok(())
+    }
+
+    /// Whole filters give every chunk equally often. If one came less often, some keys' bits are
+    /// lost, and the filter would wrongly rule those keys out.
+    fn finish(self) -> Result<Filter> {
+        let most = self.copies.iter().copied().max().unwrap_or(0);
+        if let Some(missing) = self.copies.iter().position(|&copies| copies < most) {
+            bail!(
+                "chunk {missing} of {} is missing, so it is cut off; build the filter again",
+                self.copies.len()
+            );
+        }
+        Ok(Filter { shape: self.shape, bits: self.bits })
+    }
+}
+
+/// The number of bits that are set.
 pub fn set_bits(bytes: &[u8]) -> u64 {
     bytes.iter().map(|byte| u64::from(byte.count_ones())).sum()
 }
 
-/// Refuses a filter before any memory is taken for it.
-pub fn check_size(bytes: u64) -> Result<()> {
-    let (size, memory) = (human_size(bytes), crate::shared::memory::for_data()? as u64);
-    ensure!(
-        bytes <= MAX_BYTES,
-        "a filter of {size} is beyond the limit of {}; lower --capacity, or raise --error-rate",
-        human_size(MAX_BYTES)
-    );
-    ensure!(
-        bytes <= memory.max(1 << 20) || !protocol::task::under_engine(),
-        "a filter of {size} does not fit in the task's {}; raise --memory or --error-rate",
-        human_size(memory)
-    );
-    Ok(())
+/// Sets the bits that `other` has set. The result passes the keys of both.
+pub fn unite(bits: &mut [u8], other: &[u8]) {
+    for (byte, other) in bits.iter_mut().zip(other) {
+        *byte |= other;
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_false_negatives_and_about_the_rate_asked_for() {
-        for (keys, rate) in [(1000u64, 0.001), (1000, 0.3), (100_000, 0.01), (10_000_000, 0.1)] {
-            let mut filter = Builder::new(Shape::new(keys, rate, [])).unwrap();
-            (0..keys).for_each(|key| filter.insert(&key.to_le_bytes()));
-            let filter = filter.finish();
-            assert!((0..keys).all(|key| filter.may_hold(&key.to_le_bytes())));
-            let strangers =
-                (keys..keys + 300_000).filter(|key| filter.may_hold(&key.to_le_bytes()));
-            let found = strangers.count() as f64 / 300_000.0;
-            assert!((0.5 * rate..1.25 * rate).contains(&found), "{keys} keys: {found} for {rate}");
-        }
+/// Clears the bits that `other` has clear. The result passes the keys that both have.
+pub fn intersect(bits: &mut [u8], other: &[u8]) {
+    for (byte, other) in bits.iter_mut().zip(other) {
+        *byte &= other;
     }
+}
+
+/// The chance that a key passes which was never inserted: each of its bits must happen to be set.
+pub fn error_rate(fill: f64, hashes: u32) -> f64 {
+    fill.powf(hashes.into())
 }

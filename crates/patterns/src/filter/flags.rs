@@ -1,0 +1,39 @@
+//! The flags of `mr-filter`. Its conditions are `--where`, which every pattern over records has.
+
+use std::path::PathBuf;
+
+use record::{Column, Columns, Reading};
+
+#[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("set").args(["keys", "bloom"])))]
+pub struct Flags {
+    /// The columns to keep [default: the whole row]
+    #[arg(long, value_name = "COLS")]
+    select: Option<Columns>,
+    /// Keep only the rows whose key starts a line of this TSV file or output folder
+    #[arg(long, value_name = "FILE")]
+    pub keys: Option<PathBuf>,
+    /// Keep only the rows whose key may be in this Bloom filter
+    #[arg(long, value_name = "FILE")]
+    pub bloom: Option<PathBuf>,
+    /// The columns of that key [default: the whole row]
+    #[arg(long, value_name = "COLS", requires = "set")]
+    key: Option<Columns>,
+    /// Keep the rows whose key is not among them
+    #[arg(long, requires = "set")]
+    pub invert: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+impl Flags {
+    /// The columns to keep. There are none if rows are kept whole.
+    pub fn selected(&self) -> &[Column] {
+        Columns::of(&self.select)
+    }
+
+    /// The columns to look up among the keys or in the filter. There are none for the whole row.
+    pub fn key(&self) -> &[Column] {
+        Columns::of(&self.key)
+    }
+}
