@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::join::{Flags, plan, repartition, replicated, summary};
+use patterns::join;
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -19,23 +19,9 @@ protocol::declare_capabilities! {
 /// Join two tables: the left row, then the right row.
 #[derive(Parser)]
 #[command(name = "mr-join", version, after_help = HELP)]
-enum Cli {
-    /// Tag each row with its key and its side
-    Map(repartition::map::Flags),
-    /// Join sorted tagged rows
-    Reduce(Flags),
-    /// Write the small side for `replicated` to hold
-    Small(Flags),
-    /// Join the other side with that, in a mapper alone
-    Replicated(replicated::Flags),
-    /// Write the small side's keys, for `map --keys`
-    Keys(Flags),
-    /// Sketch the number of those keys, for `mr-bloom total`
-    Count(Flags),
-    /// Write a filter of them, for `mr-bloom or` and then `map --bloom`
-    Bloom(summary::BloomFlags),
-    /// For a pipeline's `let`: probe both sides and pick a strategy
-    Plan(plan::Flags),
+struct Cli {
+    #[command(subcommand)]
+    role: join::Role,
 }
 
 const HELP: &str = "\
@@ -53,25 +39,5 @@ On Hadoop:
     -mapper 'mr-join map --left-file orders.tsv --on 2=1' -reducer 'mr-join reduce --on 2=1'";
 
 fn main() -> ExitCode {
-    match &protocol::arguments::parse::<Cli>() {
-        Cli::Map(flags) => {
-            protocol::run(|input, output| repartition::map::run(flags, input, output))
-        }
-        Cli::Reduce(flags) => {
-            protocol::run(|input, output| repartition::reduce::run(flags, input, output))
-        }
-        Cli::Small(flags) => protocol::run(|input, output| summary::rows(flags, input, output)),
-        Cli::Replicated(flags) => {
-            protocol::run(|input, output| replicated::run(flags, input, output))
-        }
-        Cli::Keys(flags) => protocol::run(|input, output| summary::keys(flags, input, output)),
-        Cli::Count(flags) => protocol::run(|input, output| summary::count(flags, input, output)),
-        Cli::Bloom(flags) => protocol::run(|input, output| summary::bloom(flags, input, output)),
-        Cli::Plan(flags) => match flags.conflict() {
-            Some(conflict) => {
-                clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, conflict + "\n").exit()
-            }
-            None => plan::run(flags),
-        },
-    }
+    join::run(&protocol::arguments::parse::<Cli>().role)
 }

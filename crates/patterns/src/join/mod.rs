@@ -1,68 +1,70 @@
-//! Joins. A mapper can hold the small side ([`replicated`]), or both sides are shuffled by key
-//! ([`repartition`]), perhaps less the rows that a [`summary`] of the small side rules out.
+//! Joins of two tables on a key. A row of the result is the left row and then the right row.
+//!
+//! The strategies are those of Blanas and others, *A Comparison of Join Algorithms for Log
+//! Processing in MapReduce*. The plan picks one, and calls one of the sides the small one.
+//!
+//! - In the [`replicated`] join, each mapper holds the small side in a hash table and the other
+//!   side streams past it. Nothing is shuffled.
+//! - In the [`repartition`] join, both sides are shuffled by key and meet in the reducers.
+//! - A semi-join reduction goes before a repartition join. Its mappers get the small side's keys,
+//!   or a Bloom filter of them, and drop the other side's rows that cannot match.
+//!
+//! An earlier job makes the [`summary`] of the small side that the first and the last need. The
+//! repartition join has these lines on the wire, and `repartition/wire.rs` has their details:
+//!
+//! ```text
+//! key<TAB>1row    a right row
+//! key<TAB>2row    a left row
+//! ```
 
+mod flags;
+mod hash_table;
 mod kind;
-pub mod plan;
-pub mod repartition;
-pub mod replicated;
+mod padding;
+mod plan;
+mod repartition;
+mod replicated;
+mod result;
 mod rows;
-pub mod summary;
+mod strategy;
+mod summary;
 
-use std::io;
+use std::process::ExitCode;
 
-use anyhow::Result;
-use protocol::{Output, report, task};
-use record::{BAD_ROWS, Column, Reading};
+use flags::{BloomFlags, Flags, MapFlags, PlanFlags, ReplicatedFlags};
 
-use crate::shared::sides::{PairedColumns, Readings, Side};
-use kind::JoinType;
-
-#[derive(clap::Args)]
-pub struct Flags {
-    /// The key columns: of both sides, or of the left and of the right
-    #[arg(long, value_name = "COLS[=COLS]")]
-    on: PairedColumns,
-    /// Which rows the result has
-    #[arg(long = "type", value_name = "T", value_enum, default_value_t)]
-    kind: JoinType,
-    /// The side that is held in memory, or whose keys are shipped
-    #[arg(long, value_name = "SIDE", value_enum, default_value = "right")]
-    small: Side,
-    /// How many empty fields stand for a missing left row [default: as many as the first has]
-    #[arg(long, value_name = "N")]
-    left_width: Option<u16>,
-    /// The same for a right row
-    #[arg(long, value_name = "N")]
-    right_width: Option<u16>,
-    #[command(flatten)]
-    readings: Readings,
+/// The subcommands of `mr-join`.
+#[derive(clap::Subcommand)]
+pub enum Role {
+    /// Tag each row with its key and its side
+    Map(MapFlags),
+    /// Join sorted tagged rows
+    Reduce(Flags),
+    /// Write the small side for `replicated` to hold
+    Small(Flags),
+    /// Join the other side with that, in a mapper alone
+    Replicated(ReplicatedFlags),
+    /// Write the small side's keys, for `map --keys`
+    Keys(Flags),
+    /// Sketch the number of those keys, for `mr-bloom total`
+    Count(Flags),
+    /// Write a filter of them, for `mr-bloom or` and then `map --bloom`
+    Bloom(BloomFlags),
+    /// For a pipeline's `let`: probe both sides and pick a strategy
+    Plan(PlanFlags),
 }
 
-impl Flags {
-    fn reading(&self, side: Side) -> &Reading {
-        &self.readings[side]
-    }
-
-    fn width(&self, side: Side) -> Option<usize> {
-        [self.left_width, self.right_width][side as usize].map(usize::from)
-    }
-
-    /// The key columns of one side. The order of keys means nothing to a join.
-    fn key(&self, side: Side) -> Result<Vec<Column>> {
-        let columns = self.on.of(side, &self.readings, "--on")?;
-        Ok(columns.into_iter().map(|column| Column { descending: false, ..column }).collect())
-    }
-}
-
-/// Writes a row that matched nothing, with empty fields for the other side if it is shown.
-fn write_alone(output: &mut Output, side: Side, row: &[u8], padding: &[u8]) -> io::Result<()> {
-    let (first, second) = if side == Side::Left { (row, padding) } else { (padding, row) };
-    output.together([first, second, b"\n"])
-}
-
-/// `--max-bad` is for both sides together, though they may be read by different jobs.
-fn carry_bad_rows(count: u32) {
-    if count > 0 && task::partition() == Some(0) {
-        report::counter("Records", BAD_ROWS, count.into());
+/// The whole `main` of `mr-join`.
+pub fn run(role: &Role) -> ExitCode {
+    use protocol::run;
+    match role {
+        Role::Map(flags) => run(|input, output| repartition::map(flags, input, output)),
+        Role::Reduce(flags) => run(|input, output| repartition::reduce(flags, input, output)),
+        Role::Small(flags) => run(|input, output| summary::rows(flags, input, output)),
+        Role::Replicated(flags) => run(|input, output| replicated::map(flags, input, output)),
+        Role::Keys(flags) => run(|input, output| summary::keys(flags, input, output)),
+        Role::Count(flags) => run(|input, output| summary::count(flags, input, output)),
+        Role::Bloom(flags) => run(|input, output| summary::bloom(flags, input, output)),
+        Role::Plan(flags) => plan::run(flags),
     }
 }

@@ -1,226 +1,114 @@
-//! Probes both sides, picks the strategy, and tells the pipeline.
+//! The plan of a join: it probes both sides, picks the strategy, and says which jobs are to run.
+
+use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::ErrorKind;
 use protocol::report;
-use protocol::text::human_size;
-use record::probe::{Probed, Sample};
-use record::{Description, Escaped, Names};
 
-use super::replicated::{OTHER_STRATEGIES, cannot_hold, footprint};
-use super::{JoinType, Side};
-use crate::shared::bloom::parse_rate;
+use super::flags::PlanFlags;
+use super::kind::JoinType;
+use super::strategy::{Estimate, Planner, Strategy};
+use super::{replicated, result};
 use crate::shared::memory;
-use crate::shared::plan::{self, Plan};
-use crate::shared::sides::{Listings, PerSide, ProbedSide};
+use crate::shared::plan::Plan;
+use crate::shared::sides::{Listings, PerSide, ProbedSide, Side};
 
-/// Up to this many, exact keys stay in the cache as a Bloom filter would.
-const MOST_EXACT_KEYS: f64 = 100_000.0;
-/// A shuffled byte costs about as much as this many that a mapper loads.
-const SHUFFLE_COST: f64 = 4.0;
-/// To shuffle anything at all costs more than to load this much.
-const ALWAYS_WORTH_HOLDING: f64 = (16 << 20) as f64;
-
-#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
-enum Strategy {
-    Replicated,
-    Repartition,
-    Semi,
+/// What a job before the join makes of the small side.
+#[derive(Clone, Copy, PartialEq)]
+enum Summary {
+    Rows,
+    Keys,
     Bloom,
 }
 
-#[derive(clap::Args)]
-#[group(id = "plan")]
-pub struct Flags {
-    #[command(flatten)]
-    listings: Listings,
-    /// [default: the one that is likely to be fastest]
-    #[arg(long, value_enum)]
-    strategy: Option<Strategy>,
-    /// About how many mappers would each load the small side
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    tasks: u32,
-    /// The keys that a Bloom filter is for [default: a job counts them]
-    #[arg(long, value_name = "N")]
-    capacity: Option<u64>,
-    /// The share of other keys that such a filter may let pass
-    #[arg(long, value_name = "P", value_parser = parse_rate, allow_hyphen_values = true)]
-    error_rate: Option<f64>,
-    #[command(flatten)]
-    join: super::Flags,
-}
+impl Summary {
+    /// The one that this strategy needs. Keys are of no use if the `large` side may lose no row.
+    fn needed(strategy: Strategy, kind: JoinType, large: Side) -> Option<Summary> {
+        match strategy {
+            Strategy::Replicated => Some(Summary::Rows),
+            Strategy::Repartition => None,
+            Strategy::Semi | Strategy::Bloom if kind.keeps_unmatched(large) => None,
+            Strategy::Semi => Some(Summary::Keys),
+            Strategy::Bloom => Some(Summary::Bloom),
+        }
+    }
 
-impl Flags {
-    /// Why these flags cannot go together, if they cannot.
-    pub fn conflict(&self) -> Option<String> {
-        let is_refused =
-            self.strategy == Some(Strategy::Replicated) && self.join.kind == JoinType::Full;
-        is_refused.then(|| {
-            format!("{}; use {OTHER_STRATEGIES}", cannot_hold(JoinType::Full, Side::Right))
-        })
+    fn name(self) -> &'static str {
+        match self {
+            Summary::Rows => "rows",
+            Summary::Keys => "keys",
+            Summary::Bloom => "bloom",
+        }
     }
 }
 
-/// What is likely to be left of a side after its conditions.
-#[derive(Clone, Copy)]
-struct Estimate {
-    side: Side,
-    share: f64,
-    rows: f64,
-    /// In a mapper's table.
-    bytes: f64,
-}
-
-impl Estimate {
-    fn of(side: Side, probed: &ProbedSide, kind: JoinType) -> Result<Estimate> {
-        let Sample { share, row_bytes } = Sample::take(&probed.table, &probed.files)?;
-        let rows = share * probed.table.bytes as f64 / row_bytes;
-        let held_bytes = if kind.shows(side) { row_bytes as usize } else { 0 };
-        Ok(Estimate { side, share, rows, bytes: rows * footprint(8, held_bytes) as f64 })
+/// The whole `main` of the role.
+pub fn run(flags: &PlanFlags) -> ExitCode {
+    if flags.strategy == Some(Strategy::Replicated) && flags.join.kind == JoinType::Full {
+        // The flags alone show this, so it ends with the status of any other wrong command line.
+        let message = replicated::refusal(JoinType::Full, Side::Right);
+        clap::Error::raw(ErrorKind::ArgumentConflict, message + "\n").exit();
     }
+    crate::shared::plan::run(|| plan(flags))
 }
 
-pub fn run(flags: &Flags) -> std::process::ExitCode {
-    plan::run(|| plan(flags))
-}
-
-fn plan(flags: &Flags) -> Result<Plan> {
-    let kind = flags.join.kind;
+fn plan(flags: &PlanFlags) -> Result<Plan> {
+    let PlanFlags { listings, join, .. } = flags;
     let room = memory::for_data()?;
-    let sides = PerSide::try_new(|side| {
-        flags.listings.probe(side, flags.join.reading(side), &flags.join.key(side)?)
-    })?;
-    let estimates = PerSide::try_new(|side| Estimate::of(side, &sides[side], kind))?;
-    let all_bytes = sides.left.table.bytes + sides.right.table.bytes;
-    let (strategy, small, reason) =
-        choose(flags, [estimates.right, estimates.left], all_bytes as f64, room as f64);
-    let drops_rows = !kind.keeps_unmatched(small.other());
-    match strategy {
-        _ if flags.strategy.is_none() => report::log(&format!("join: {reason}")),
-        Strategy::Semi | Strategy::Bloom if !drops_rows => report::log(&format!(
+    let sides =
+        PerSide::try_new(|side| listings.probe(side, join.reading(side), &join.key(side)?))?;
+    let planner = Planner {
+        kind: join.kind,
+        estimates: PerSide::try_new(|side| Estimate::of(side, &sides[side], join.kind))?,
+        input_bytes: sides.left.table.bytes + sides.right.table.bytes,
+        room,
+        mappers: flags.tasks,
+    };
+    let strategy = flags.strategy.unwrap_or_else(|| choose_and_tell(&planner));
+    let small = planner.small_side(strategy);
+    let large = small.other();
+    let summary = Summary::needed(strategy, join.kind, large);
+    if summary.is_none() && strategy != Strategy::Repartition {
+        report::log(&format!(
             "join: no row can be dropped early, since this --type keeps every {} row",
-            small.other().name()
-        )),
-        _ => {}
+            large.name()
+        ));
     }
 
-    let mut own_flags = vec![format!("--small={}", small.name())];
-    for side in Side::BOTH {
-        own_flags.push(format!("--{}-width={}", side.name(), width(&sides[side].table)));
-    }
-    let result = describe(kind, &sides.left.table, &sides.right.table);
-    let mut plan = Listings::plan(&sides, &own_flags, &result);
-    plan.set("small", flags.listings.path(small).display());
-    plan.set("large", flags.listings.path(small.other()).display());
-    let summary = match strategy {
-        Strategy::Replicated => Some("rows"),
-        Strategy::Semi => drops_rows.then_some("keys"),
-        Strategy::Bloom => drops_rows.then_some("bloom"),
-        Strategy::Repartition => None,
-    };
-    plan.set_all("summary", summary);
-    plan.set("counts-keys", summary == Some("bloom") && flags.capacity.is_none());
-    plan.set("room", room);
-    let is_held = strategy == Strategy::Replicated;
-    plan.set("hold-below", if is_held { room + 1 } else { 0 });
-    // Copies of the earlier built-in pipeline compare with this instead.
-    plan.set("most-held", if is_held { room as i64 } else { -1 });
+    let result = result::describe(join.kind, PerSide::new(|side| &sides[side].table));
+    let mut plan = Listings::plan(&sides, &flags_for_tasks(small, &sides), &result);
+    plan.set("small", listings.path(small).display());
+    plan.set("large", listings.path(large).display());
+    plan.set_all("summary", summary.map(Summary::name));
+    plan.set("counts-keys", summary == Some(Summary::Bloom) && flags.capacity.is_none());
+    set_limits(&mut plan, strategy, room);
     Ok(plan)
 }
 
-/// The strategy, its small side, and why.
-fn choose(
-    flags: &Flags,
-    mut sides: [Estimate; 2],
-    all_bytes: f64,
-    room: f64,
-) -> (Strategy, Side, String) {
-    sides.sort_by(|a, b| a.bytes.total_cmp(&b.bytes));
-    let (kind, smallest) = (flags.join.kind, sides[0]);
-    let held = sides.into_iter().find(|estimate| kind.can_hold(estimate.side));
-    let about = |Estimate { side, bytes, .. }| {
-        format!("the {} side (about {})", side.name(), human_size(bytes as u64))
-    };
-    let is_worth_holding = |bytes: f64| {
-        bytes <= ALWAYS_WORTH_HOLDING || bytes * f64::from(flags.tasks) <= SHUFFLE_COST * all_bytes
-    };
-    match (flags.strategy, held) {
-        (Some(Strategy::Replicated), Some(held)) => {
-            (Strategy::Replicated, held.side, String::new())
-        }
-        (Some(strategy), _) => (strategy, smallest.side, String::new()),
-        (None, Some(held)) if held.bytes <= room && is_worth_holding(held.bytes) => (
-            Strategy::Replicated,
-            held.side,
-            format!("replicated, since {} fits in a mapper's memory", about(held)),
-        ),
-        _ if smallest.share < 0.5 && !kind.keeps_unmatched(smallest.side.other()) => {
-            let kept = format!(
-                "about {:.0}% of the {} side is left",
-                100.0 * smallest.share,
-                smallest.side.name()
-            );
-            match smallest.rows <= MOST_EXACT_KEYS.min(room / 256.0) {
-                true => (
-                    Strategy::Semi,
-                    smallest.side,
-                    format!("semi, since {kept}, and its keys are few enough to ship"),
-                ),
-                false => (
-                    Strategy::Bloom,
-                    smallest.side,
-                    format!("bloom, since {kept}, but with too many keys to ship"),
-                ),
-            }
-        }
-        (None, Some(held)) => (
-            Strategy::Repartition,
-            smallest.side,
-            format!("repartition, since {} is too large for every mapper to hold", about(held)),
-        ),
-        (None, None) => (
-            Strategy::Repartition,
-            smallest.side,
-            "repartition, since a full join keeps the rows of both sides".into(),
-        ),
-    }
+fn choose_and_tell(planner: &Planner) -> Strategy {
+    let choice = planner.choose();
+    report::log(&format!("join: {}", choice.reason));
+    choice.strategy
 }
 
-fn width(probed: &Probed) -> usize {
-    probed.width.filter(|_| probed.layout.format.is_delimited()).unwrap_or(1)
+/// What the plan has found out that no task could, since a task sees only a part of one side.
+fn flags_for_tasks(small: Side, sides: &PerSide<ProbedSide>) -> Vec<String> {
+    let mut flags = vec![format!("--small={}", small.name())];
+    for side in Side::BOTH {
+        flags.push(format!("--{}-width={}", side.name(), result::width(&sides[side].table)));
+    }
+    flags
 }
 
-fn describe(kind: JoinType, left: &Probed, right: &Probed) -> Description {
-    if !kind.shows(Side::Right) {
-        return left.whole_rows();
-    }
-    let (mut names, mut escaped, mut is_named) = (Vec::<Vec<u8>>::new(), Vec::new(), false);
-    for (side, probed) in [("left", left), ("right", right)] {
-        let (own, earlier) = (probed.whole_rows(), names.len());
-        is_named |= own.columns.is_some();
-        for place in 0..width(probed) {
-            let mut name = match &own.columns {
-                Some(names) => names.0[place].clone(),
-                None if probed.layout.format.is_delimited() => {
-                    format!("{side}_{}", place + 1).into()
-                }
-                None => side.into(),
-            };
-            let clashes = |name: &Vec<u8>| names[..earlier].contains(name);
-            if clashes(&name) {
-                while clashes(&name)
-                    || own.columns.as_ref().is_some_and(|own| own.0.contains(&name))
-                {
-                    name.extend(b"_right");
-                }
-            }
-            names.push(name);
-            escaped.push(own.is_escaped(place));
-        }
-    }
-    Description {
-        columns: is_named.then_some(Names(names)),
-        prints_header: left.description().prints_header || right.description().prints_header,
-        escaped: Some(Escaped(escaped)),
-        ..Description::of_parts()
-    }
+/// Sets the numbers by which the pipeline makes the final choice between its two joining jobs.
+///
+/// It compares them with the true size of the small side's rows, which is 0 if no job wrote those.
+/// The replicated join runs if that size is below `hold-below`. Copies of the earlier built-in
+/// pipeline ask instead whether it is at most `most-held`.
+fn set_limits(plan: &mut Plan, strategy: Strategy, room: usize) {
+    let hold_below = if strategy == Strategy::Replicated { room as i64 + 1 } else { 0 };
+    plan.set("room", room);
+    plan.set("hold-below", hold_below);
+    plan.set("most-held", hold_below - 1);
 }

@@ -1,159 +1,96 @@
-//! The map-side join. The mapper holds what `mr-join small` wrote, and the other side streams past.
+//! The replicated join, also known as the broadcast or map-side hash join.
+//!
+//! Every mapper builds a hash table of the whole small side, and probes it with each row of its
+//! own split of the large side. There is no shuffle and no reducer.
 
-use std::path::{Path, PathBuf};
+use std::io;
 
 use anyhow::{Context, Result, ensure};
-use protocol::prefetch::prefetch;
-use protocol::text::human_size;
-use protocol::{Input, Output, split_key};
-use record::{BATCH, Files, Keys};
+use protocol::{Input, Output, report, task};
+use record::{BAD_ROWS, BATCH, Files, Keys};
 
-use super::rows::{Rows, width};
-use super::{JoinType, Side, carry_bad_rows, write_alone};
-use crate::shared::combining::Table;
+use super::flags::{Flags, ReplicatedFlags};
+use super::hash_table::{Entry, HashTable, OTHER_STRATEGIES};
+use super::kind::JoinType;
+use super::padding::Padding;
+use super::rows::SideRows;
 use crate::shared::memory;
-use crate::shared::side_file;
+use crate::shared::sides::Side;
 
-pub(super) const OTHER_STRATEGIES: &str = "join-repartition, join-semi or join-bloom";
-
-#[derive(clap::Args)]
-#[group(id = "replicated")]
-pub struct Flags {
-    /// What `mr-join small` wrote: a file, or a job's folder
-    table: PathBuf,
-    /// The bad rows that it skipped
-    #[arg(long, default_value_t = 0, hide = true)]
-    earlier_bad_rows: u32,
-    #[command(flatten)]
-    join: super::Flags,
-}
-
-/// A held row.
-#[derive(Clone, Copy, Default)]
-struct Entry {
-    /// In the table's text. Never 0, since the key comes first.
-    start: usize,
-    len: u32,
-    /// The place of another row with this key among `more`, from 1.
-    next: u32,
-}
-
-struct Held {
-    text: Vec<u8>,
-    first: Table<Entry>,
-    more: Vec<Entry>,
-}
-
-/// The most memory that a held row takes.
-pub(super) fn footprint(key_len: usize, row_len: usize) -> usize {
-    key_len + row_len + 2 + Table::<Entry>::bytes_for_key(key_len)
-}
-
-impl Held {
-    fn read(path: &Path) -> Result<Held> {
-        let (memory, bytes) = (memory::for_data()?, side_file::len(path)? as usize);
-        let too_large = || {
-            format!(
-                "the small side does not fit in the task's {}; raise --memory, or use {OTHER_STRATEGIES}",
-                human_size(memory as u64)
-            )
-        };
-        ensure!(bytes <= memory, too_large());
-        let mut text = Vec::with_capacity(bytes + 1);
-        side_file::read_all(path, &mut text)?;
-        let count = protocol::count_lines(&text) as usize;
-        ensure!(
-            bytes + count * Table::<Entry>::bytes_for_key(0) <= memory && count < u32::MAX as usize,
-            too_large()
-        );
-        ensure!(text.last().is_none_or(|&last| last == b'\n'), "it is cut off");
-        let (mut first, mut more) = (Table::<Entry>::with_capacity(count), Vec::new());
-        let (mut keys, mut entries, mut start) = (Keys::default(), [Entry::default(); BATCH], 0);
-        for end in memchr::memchr_iter(b'\n', &text) {
-            let (key, row) = split_key(&text[start..end]);
-            ensure!(start + key.len() < end, "it is not from `mr-join small`");
-            entries[keys.count()] =
-                Entry { start: end - row.len(), len: row.len() as u32, next: 0 };
-            keys.begin().extend_from_slice(key);
-            keys.keep();
-            start = end + 1;
-            if keys.is_full() || start == text.len() {
-                first.look_up(keys.take(), |index, slot| {
-                    let earlier = std::mem::replace(slot, entries[index]);
-                    if earlier.start > 0 {
-                        more.push(earlier);
-                        slot.next = more.len() as u32;
-                    }
-                });
-            }
-        }
-        Ok(Held { text, first, more })
-    }
-
-    #[inline(always)]
-    fn rows<'a>(&'a self, first: &'a Entry) -> impl Iterator<Item = &'a [u8]> {
-        std::iter::successors(Some(first), |entry| {
-            self.more.get((entry.next as usize).wrapping_sub(1))
-        })
-        .map(|entry| &self.text[entry.start..][..entry.len as usize])
-    }
-}
-
-pub fn run(
-    Flags { table, earlier_bad_rows, join: flags }: &Flags,
-    input: &mut Input,
-    output: &mut Output,
-) -> Result<()> {
-    let (kind, small) = (flags.kind, flags.small);
-    ensure!(kind.can_hold(small), "{}; use {OTHER_STRATEGIES}", cannot_hold(kind, small));
+pub fn map(flags: &ReplicatedFlags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let ReplicatedFlags { table: path, earlier_bad_rows, join } = flags;
+    let kind = join.kind;
+    ensure!(kind.can_hold(join.small), refusal(kind, join.small));
     carry_bad_rows(*earlier_bad_rows);
-    let held = Held::read(table).with_context(|| table.display().to_string())?;
-    let first_width =
-        || held.text.split(|&byte| byte == b'\n').next().map_or(1, |line| width(split_key(line).1));
-    let padding =
-        vec![
-            b'\t';
-            if kind.shows(small) { flags.width(small).unwrap_or_else(first_width) } else { 0 }
-        ];
-    let (side, mut keys) = (small.other(), Keys::default());
-    let ((reader, mut own), keeps_unmatched) =
-        (Rows::open(flags, side, Files::All, input)?, kind.keeps_unmatched(side));
+    let table = HashTable::read(path, memory::for_data()?);
+    let table = table.with_context(|| path.display().to_string())?;
+    let padding = padding_for_small_side(join, &table);
+
+    let large = join.small.other();
+    let keeps_unmatched = kind.keeps_unmatched(large);
+    let (reader, mut side_rows) = SideRows::open(join, large, Files::All, input)?;
+    let mut key_buffer = Keys::default();
     reader.each_batch(|layout, rows| {
+        // A key with a missing value needs no test of its own, since the table has no such key.
         let mut found = [None; BATCH];
-        // No held key has a missing value, so one that does finds nothing.
-        held.first.find_all(own.keys(rows, &mut keys)?, |index, entry| {
-            found[index] = Some(entry);
-            prefetch(&held.text, entry.start);
-            prefetch(&held.text, entry.start + 64);
-        });
-        for (index, &first) in found[..rows.count()].iter().enumerate() {
-            let is_shown = if first.is_some() { kind != JoinType::Anti } else { keeps_unmatched };
-            if !is_shown {
+        table.find_all(side_rows.keys(rows, &mut key_buffer)?, &mut found);
+        for (index, &head) in found[..rows.count()].iter().enumerate() {
+            let is_in_result = match head {
+                Some(_) => kind != JoinType::Anti,
+                None => keeps_unmatched,
+            };
+            if !is_in_result {
                 continue;
             }
-            let row = own.text(layout, &rows.get(index));
-            match first {
-                None => write_alone(output, side, row, &padding)?,
+            let row = side_rows.text(layout, &rows.get(index));
+            match head {
+                None => padding.write_with(large, row, output)?,
                 Some(_) if kind == JoinType::Semi => output.line(row)?,
-                Some(first) => held.rows(first).try_for_each(|other| match side {
-                    Side::Left => output.pair(row, other),
-                    Side::Right => output.pair(other, row),
-                })?,
+                Some(head) => write_pairs(large, row, &table, head, output)?,
             }
         }
         Ok(())
     })
 }
 
-pub(super) fn cannot_hold(kind: JoinType, side: Side) -> String {
-    let name = clap::ValueEnum::to_possible_value(&kind).map(|value| value.get_name().to_owned());
-    let how = if kind == JoinType::Full {
-        String::new()
-    } else {
-        format!(" by holding the {} side", side.name())
-    };
+/// The message for a join whose type does not let a mapper hold this side.
+pub fn refusal(kind: JoinType, side: Side) -> String {
+    let mut what = format!("--type {}", kind.name());
+    if kind.can_hold(side.other()) {
+        what += &format!(" by holding the {} side", side.name());
+    }
     format!(
-        "a map-side join cannot give --type {}{how}, since no mapper knows which held rows the others have matched",
-        name.unwrap_or_default()
+        "a map-side join cannot give {what}, \
+         since no mapper knows which held rows the others have matched; use {OTHER_STRATEGIES}"
     )
+}
+
+/// Adds the bad rows of the small side to this job's, since `--max-bad` limits both sides together.
+/// Only the first task does so, or they would be counted many times.
+fn carry_bad_rows(count: u32) {
+    if count > 0 && task::partition() == Some(0) {
+        report::counter("Records", BAD_ROWS, count.into());
+    }
+}
+
+fn padding_for_small_side(flags: &Flags, table: &HashTable) -> Padding {
+    if !flags.kind.shows(flags.small) {
+        return Padding::new(0);
+    }
+    Padding::new(flags.width(flags.small).unwrap_or_else(|| table.first_width()))
+}
+
+/// Writes a row of the `large` side together with each held row of its key.
+#[inline(always)]
+fn write_pairs(
+    large: Side,
+    row: &[u8],
+    table: &HashTable,
+    head: &Entry,
+    output: &mut Output,
+) -> io::Result<()> {
+    table.rows(head).try_for_each(|held| match large {
+        Side::Left => output.pair(row, held),
+        Side::Right => output.pair(held, row),
+    })
 }

@@ -1,106 +1,137 @@
-//! One side's rows, as they stand in a result.
+//! Reads one side: the key of each row, and the row's text as it will stand in the result.
+//!
+//! Every strategy reads its rows through this, which is why they all give the same result.
 
 use std::io::Read;
 
 use anyhow::Result;
 use protocol::LineReader;
-use record::{Escape, Files, Key, Keys, Layout, Reader, Row, Spans};
+use record::{Escape, Files, Key, Keys, Layout, Reader, Row, Rows, Spans};
 
-use super::{Flags, Side};
+use super::flags::Flags;
+use crate::shared::sides::Side;
 
-pub struct Rows {
+pub struct SideRows {
+    /// It has at least one column.
     key: Key,
     form: Form,
+    /// Holds the text of a row that had to be rewritten.
     scratch: Vec<u8>,
 }
 
+/// What a row looks like in the result.
 #[derive(Clone, Copy)]
 enum Form {
-    AsItIs,
-    /// A line of JSON or of a log.
+    /// It has whatever fields it had in the input.
+    Unchanged,
+    /// It is a line of JSON or of a log, and becomes a single field.
     OneField,
-    /// Under a header, where another width would put fields under the wrong names.
+    /// It has exactly this many fields. The result has a header, and a row of another width would
+    /// put fields under the wrong names.
     Fields(usize),
 }
 
-impl Rows {
+impl Form {
+    fn of(flags: &Flags, side: Side, layout: &Layout) -> Form {
+        if !flags.kind.shows(Side::Right) {
+            // A semi-join or an anti-join only filters the left side.
+            return Form::Unchanged;
+        }
+        if !layout.format.is_delimited() {
+            return Form::OneField;
+        }
+        if let Some(names) = &layout.names {
+            return Form::Fields(names.0.len());
+        }
+        let other_side_has_names = flags.reading(side.other()).table.columns.is_some();
+        match flags.width(side) {
+            Some(width) if other_side_has_names => Form::Fields(width),
+            _ => Form::Unchanged,
+        }
+    }
+}
+
+impl SideRows {
+    /// Opens a reader of `input`, and binds this side's key to it.
     pub fn open<'a, R: Read>(
         flags: &Flags,
         side: Side,
         files: Files,
         input: &'a mut LineReader<R>,
-    ) -> Result<(Reader<'a, R>, Rows)> {
+    ) -> Result<(Reader<'a, R>, SideRows)> {
         let columns = flags.key(side)?;
         let mut reader = Reader::of_files(files, input, flags.reading(side), &columns)?;
-        let form = match &reader.layout.names {
-            _ if !flags.kind.shows(Side::Right) => Form::AsItIs,
-            _ if !reader.layout.format.is_delimited() => Form::OneField,
-            Some(names) => Form::Fields(names.0.len()),
-            None => flags
-                .width(side)
-                .filter(|_| flags.reading(side.other()).table.columns.is_some())
-                .map_or(Form::AsItIs, Form::Fields),
-        };
+        let form = Form::of(flags, side, &reader.layout);
         if let Form::Fields(_) = form {
             reader.want_all_fields();
         }
         let key = Key::bind(&mut reader, &columns)?;
-        Ok((reader, Rows { key, form, scratch: Vec::new() }))
+        Ok((reader, SideRows { key, form, scratch: Vec::new() }))
     }
 
+    /// Appends the row's key. It returns false if one of the key's values is missing, and such a
+    /// row matches nothing.
+    #[inline(always)]
+    pub fn push_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
+        self.check_width(row)?;
+        self.key.push(row, into)
+    }
+
+    /// The keys of a whole batch, built in `buffer` where they have to be.
+    pub fn keys<'a>(&self, rows: &Rows<'a>, buffer: &'a mut Keys) -> Result<Spans<'a>> {
+        if let Form::Fields(width) = self.form
+            && rows.widest() > width
+        {
+            for row in rows.iter() {
+                self.check_width(&row)?;
+            }
+        }
+        buffer.of(&self.key, rows)
+    }
+
+    /// The row as it stands in the result. Its key must have been read first.
     #[inline(always)]
     pub fn text<'a>(&'a mut self, layout: &Layout, row: &Row<'a>) -> &'a [u8] {
         match self.form {
-            Form::Fields(width) if row.width() != width => self.fitted(layout, row, width),
+            Form::Fields(width) if row.width() != width => self.fit_to_width(layout, row, width),
+            Form::Fields(_) | Form::Unchanged => layout.whole(row, &mut self.scratch),
             Form::OneField => {
                 self.scratch.clear();
                 Escape::Tabs.write(row.line(), &mut self.scratch);
                 &self.scratch
             }
-            _ => layout.whole(row, &mut self.scratch),
         }
     }
 
+    /// Makes a row a bad one if cutting it to its table's width would lose a value.
+    ///
+    /// This goes with reading the key and not the text. A row that matches nothing is then checked
+    /// too, and so all strategies find the same bad rows.
     #[inline(always)]
-    pub fn push_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
-        self.check(row)?;
-        self.key.push(row, into)
-    }
-
-    pub fn keys<'a>(&self, rows: &record::Rows<'a>, keys: &'a mut Keys) -> Result<Spans<'a>> {
-        if matches!(self.form, Form::Fields(width) if rows.widest() > width) {
-            rows.iter().try_for_each(|row| self.check(&row))?;
-        }
-        keys.of(&self.key, rows)
-    }
-
-    /// A row that is dropped is checked all the same, so that all strategies agree.
-    #[inline(always)]
-    fn check(&self, row: &Row) -> Result<()> {
+    fn check_width(&self, row: &Row) -> Result<()> {
         if let Form::Fields(width) = self.form
             && row.width() > width
             && row.fields().skip(width).any(|field| !field.trim_ascii().is_empty())
         {
             let problem =
                 format!("is in a row of {} fields, but its table has {width}", row.width());
-            return Err(self.key.0[0].bad(row, &problem));
+            let first_column = &self.key.0[0];
+            return Err(first_column.bad(row, &problem));
         }
         Ok(())
     }
 
+    /// Fills a short row up with empty fields, or cuts the blank fields off a long one.
     #[cold]
-    fn fitted(&mut self, layout: &Layout, row: &Row, width: usize) -> &[u8] {
+    fn fit_to_width(&mut self, layout: &Layout, row: &Row, width: usize) -> &[u8] {
         self.scratch.clear();
-        for (place, field) in row.fields().chain(std::iter::repeat(&[][..])).take(width).enumerate()
-        {
-            layout.escape(place).write(field, &mut self.scratch);
-            self.scratch.push(b'\t');
+        let mut fields = row.fields();
+        for place in 0..width {
+            if place > 0 {
+                self.scratch.push(b'\t');
+            }
+            layout.escape(place).write(fields.next().unwrap_or_default(), &mut self.scratch);
         }
-        &self.scratch[..self.scratch.len() - 1]
+        &self.scratch
     }
-}
-
-/// The number of fields of a row's text.
-pub fn width(text: &[u8]) -> usize {
-    1 + memchr::memchr_iter(b'\t', text).count()
 }

@@ -1,89 +1,94 @@
-//! What the jobs before a join make of the small side: its rows, its keys, or a filter of them.
-
-use std::io::Write;
+//! The mappers that summarise the small side, in a job before the join itself.
+//!
+//! A replicated join needs that side's rows. A semi-join reduction needs only its keys, or a Bloom
+//! filter of them. All leave out the rows whose key has a missing value, which match nothing.
 
 use anyhow::Result;
 use protocol::{Input, Output, report, task};
 use record::{Files, Layout};
 
-use super::Flags;
-use super::replicated::footprint;
-use super::rows::Rows;
-use crate::shared::bloom::{self, Builder, Shape, Size};
+use super::flags::{BloomFlags, Flags};
+use super::hash_table::HashTable;
+use super::rows::SideRows;
+use crate::shared::bloom::{Builder, Shape, capacity};
 use crate::shared::combining::{KeySet, MAX_TABLE_BYTES};
 use crate::shared::hyperloglog::Sketch;
 use crate::shared::memory;
 
-#[derive(clap::Args)]
-pub struct BloomFlags {
-    #[command(flatten)]
-    size: Size,
-    /// Let more keys pass rather than make the filter larger than this
-    #[arg(long, value_name = "BYTES", default_value_t = u64::MAX, hide_default_value = true)]
-    room: u64,
-    #[command(flatten)]
-    join: Flags,
-}
-
-/// Writes `key<TAB>row`, and counts the memory that a mapper will need to hold them.
+/// Writes `key<TAB>row` for each row.
+///
+/// It also reports the memory that a mapper will need to hold these lines. The plan could only
+/// estimate that, and the pipeline turns to a repartition join if it is too much.
 pub fn rows(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let (reader, mut rows) = Rows::open(flags, flags.small, Files::All, input)?;
-    let (mut key, mut bytes, is_shown) = (Vec::new(), 0, flags.kind.shows(flags.small));
+    let (reader, mut side_rows) = SideRows::open(flags, flags.small, Files::All, input)?;
+    let is_shown = flags.kind.shows(flags.small);
+    let mut key = Vec::new();
+    let mut table_bytes = 0;
     reader.each_row(|layout, row| {
         key.clear();
-        if rows.push_key(row, &mut key)? {
-            let text = if is_shown { rows.text(layout, row) } else { b"" };
-            bytes += footprint(key.len(), text.len());
+        let can_match = side_rows.push_key(row, &mut key)?;
+        if can_match {
+            let text = if is_shown { side_rows.text(layout, row) } else { b"" };
+            table_bytes += HashTable::bytes_for_row(key.len(), text.len());
             output.pair(&key, text)?;
         }
         Ok(())
     })?;
     if task::under_engine() {
-        report::counter(report::STEERING, "table-bytes", bytes as i64);
+        report::counter(report::STEERING, "table-bytes", table_bytes as i64);
     }
     Ok(())
 }
 
+/// Writes each key on a line of its own, without the repeats that the mapper's memory can catch.
 pub fn keys(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let mut set = KeySet::new(memory::for_data()?.min(MAX_TABLE_BYTES));
+    let mut seen = KeySet::new(memory::for_data()?.min(MAX_TABLE_BYTES));
     each_key(flags, input, |key| {
-        set.add(|into| Ok(into.write_all(key).map(|()| true)?), |key| output.line(key))
+        let copy_key = |into: &mut Vec<u8>| {
+            into.extend_from_slice(key);
+            Ok(true)
+        };
+        seen.add(copy_key, |key| output.line(key))
     })?;
-    Ok(set.finish(|key| output.line(key))?)
+    Ok(seen.finish(|key| output.line(key))?)
 }
 
+/// Writes a sketch of the number of distinct keys, from which a Bloom filter gets its capacity.
 pub fn count(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let mut sketch = Sketch::default();
     each_key(flags, input, |key| {
         sketch.insert(key);
         Ok(())
     })?;
-    bloom::capacity::write(&sketch, output)
+    capacity::write(&sketch, output)
 }
 
-pub fn bloom(
-    BloomFlags { size, room, join }: &BloomFlags,
-    input: &mut Input,
-    output: &mut Output,
-) -> Result<()> {
-    let types = Layout::new(join.reading(join.small), &[])?.types_of(&join.key(join.small)?);
-    let mut filter = Builder::new(Shape::new(size.capacity, size.error_rate, types).within(*room))?;
+/// Writes a Bloom filter of the keys. The join's reducer removes the false positives, so a filter
+/// that had to be made smaller costs only time.
+pub fn bloom(flags: &BloomFlags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let BloomFlags { size, room, join } = flags;
+    let layout = Layout::new(join.reading(join.small), &[])?;
+    let key_types = layout.types_of(&join.key(join.small)?);
+    let shape = Shape::new(size.capacity, size.error_rate, key_types).within(*room);
+    let mut builder = Builder::new(shape)?;
     each_key(join, input, |key| {
-        filter.insert(key);
+        builder.insert(key);
         Ok(())
     })?;
-    Ok(filter.finish().write(output)?)
+    Ok(builder.finish().write(output)?)
 }
 
+/// Gives `visit` the key of each row that can match.
 fn each_key(
     flags: &Flags,
     input: &mut Input,
     mut visit: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
-    let ((reader, rows), mut key) =
-        (Rows::open(flags, flags.small, Files::All, input)?, Vec::new());
+    let (reader, side_rows) = SideRows::open(flags, flags.small, Files::All, input)?;
+    let mut key = Vec::new();
     reader.each_row(|_, row| {
         key.clear();
-        if rows.push_key(row, &mut key)? { visit(&key) } else { Ok(()) }
+        let can_match = side_rows.push_key(row, &mut key)?;
+        if can_match { visit(&key) } else { Ok(()) }
     })
 }

@@ -1,127 +1,134 @@
 //! The mapper, which tags each row with its side.
+//!
+//! Given `--keys` or `--bloom`, it also does the semi-join reduction: it drops each row of the
+//! large side whose key the small side cannot have.
 
-use std::io::{self, Read, Write};
-use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::io::{self, Read};
 
 use anyhow::Result;
 use protocol::{Input, LineReader, Output, report, task};
-use record::{Files, push_count};
+use record::{Files, Layout};
 
-use super::tags;
-use crate::join::rows::{Rows, width};
-use crate::join::{self, Side};
+use super::wire::Lines;
+use crate::join::flags::MapFlags;
+use crate::join::padding::width_of;
+use crate::join::rows::SideRows;
 use crate::shared::bloom::Filter;
 use crate::shared::membership::Membership;
-use crate::shared::sides::{PerSide, SideMapper, WhichSide};
+use crate::shared::sides::{PerSide, Side, SideMapper};
 
+/// Lines are emitted in blocks of about this size. If a file is on both sides, two threads share
+/// the output, and each block costs a lock.
 const BLOCK_BYTES: usize = 128 << 10;
 
-#[derive(clap::Args)]
-#[group(id = "map")]
-pub struct Flags {
-    #[command(flatten)]
-    which_side: WhichSide,
-    /// Drop the other side's rows unless their key is among those that `mr-join keys` wrote
-    #[arg(long, value_name = "FILE")]
-    keys: Option<PathBuf>,
-    /// The same with what `mr-join bloom` wrote
-    #[arg(long, value_name = "FILE", conflicts_with = "keys")]
-    bloom: Option<PathBuf>,
-    /// What the small side turned out to need, if it was meant to be held
-    #[arg(long, default_value_t = 0, hide = true)]
-    table_bytes: u64,
-    #[command(flatten)]
-    join: join::Flags,
-}
-
-pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    if flags.table_bytes > 0 && task::partition() == Some(0) {
+pub fn map(flags: &MapFlags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let was_to_be_replicated = flags.table_bytes > 0;
+    if was_to_be_replicated && task::partition() == Some(0) {
         report::log(
             "join: repartition after all, since the small side is larger than its start suggested",
         );
     }
-    let mut taggers = PerSide::new(|side| Tagger { flags, side, wanted: OnceLock::new() });
+    let mut taggers =
+        PerSide::new(|side| Tagger { flags, side, is_prepared: false, wanted_keys: None });
     flags.which_side.map_files(&mut taggers, input, output)
 }
 
-impl Flags {
-    /// The keys that this side's rows must have to be of any use.
-    fn wanted_keys(&self, side: Side) -> Result<Option<Membership>> {
-        match (&self.keys, &self.bloom) {
-            _ if side == self.join.small || self.join.kind.keeps_unmatched(side) => Ok(None),
-            (Some(path), _) => Ok(Membership::of_wire_keys(path)?.or_else(|| {
-                report::log("the small side's keys do not fit in memory, so no row is dropped early; try join-bloom");
-                None
-            })),
-            (_, Some(path)) => Ok(Some(Membership::Bloom(Filter::open(path)?))),
-            _ => Ok(None),
-        }
-    }
-}
-
+/// The mapper of one side.
 struct Tagger<'a> {
-    flags: &'a Flags,
+    flags: &'a MapFlags,
     side: Side,
-    /// Read at the first file of this side.
-    wanted: OnceLock<Option<Membership>>,
-}
-
-impl Tagger<'_> {
-    fn wanted(&self) -> Result<Option<&Membership>> {
-        if self.wanted.get().is_none() {
-            let _ = self.wanted.set(self.flags.wanted_keys(self.side)?);
-        }
-        Ok(self.wanted.get().and_then(Option::as_ref))
-    }
+    /// Whether `wanted_keys` has been set. That waits for the first file of this side, since many
+    /// tasks have none.
+    is_prepared: bool,
+    /// If there is such a set, a row whose key is not in it is dropped.
+    wanted_keys: Option<Membership>,
 }
 
 impl SideMapper for Tagger<'_> {
     fn map_file(
         &mut self,
-        input: &mut LineReader<impl Read>,
+        file: &mut LineReader<impl Read>,
         mut emit: impl FnMut(&[u8]) -> io::Result<()>,
     ) -> Result<()> {
-        let Tagger { flags, side, .. } = *self;
-        let (kind, wanted, (tag, lone_tag)) = (flags.join.kind, self.wanted()?, tags(side));
-        let (reader, mut rows) = Rows::open(&flags.join, side, Files::One, input)?;
-        let mut known_width = reader
-            .layout
-            .names
-            .as_ref()
-            .filter(|_| reader.layout.format.is_delimited())
-            .map(|names| names.0.len());
-        let (mut block, mut key, mut lone_rows) = (Vec::new(), Vec::new(), 0);
+        self.prepare()?;
+        let wanted_keys = self.wanted_keys.as_ref();
+        let join = &self.flags.join;
+        let keeps_unmatched = join.kind.keeps_unmatched(self.side);
+        let is_shown = join.kind.shows(self.side);
+
+        let (reader, mut side_rows) = SideRows::open(join, self.side, Files::One, file)?;
+        let mut width = width_of_header(&reader.layout);
+        let mut lines = Lines::new(self.side);
+        let mut key = Vec::new();
         reader.each_row(|layout, row| {
             key.clear();
-            let is_whole = rows.push_key(row, &mut key)?;
-            if known_width.is_none() {
-                known_width = Some(width(rows.text(layout, row)));
+            let can_match = side_rows.push_key(row, &mut key)?;
+            if width.is_none() {
+                width = Some(width_of(side_rows.text(layout, row)));
             }
-            if !is_whole && !kind.keeps_unmatched(side)
-                || wanted.is_some_and(|wanted| !wanted.may_hold(&key))
-            {
+            let is_needed = if can_match {
+                wanted_keys.is_none_or(|keys| keys.may_hold(&key))
+            } else {
+                keeps_unmatched
+            };
+            if !is_needed {
                 return Ok(());
             }
-            let text = if kind.shows(side) { rows.text(layout, row) } else { b"" };
-            if is_whole {
-                block.extend_from_slice(&key);
+            let text = if is_shown { side_rows.text(layout, row) } else { b"" };
+            if can_match {
+                lines.push_row(&key, text);
             } else {
-                lone_rows += 1;
-                push_count(&mut block, lone_rows);
+                lines.push_lone_row(text);
             }
-            block.extend([b'\t', if is_whole { tag } else { lone_tag }]);
-            block.extend_from_slice(text);
-            block.push(b'\n');
-            if block.len() >= BLOCK_BYTES {
-                emit(&block)?;
-                block.clear();
+            if lines.bytes.len() >= BLOCK_BYTES {
+                emit(&lines.bytes)?;
+                lines.bytes.clear();
             }
             Ok(())
         })?;
-        if flags.join.width(side).is_none() {
-            writeln!(block, "\t{}{}{}", char::from(tag), kind as u8, known_width.unwrap_or(1))?;
+
+        if join.width(self.side).is_none() {
+            lines.push_note(join.kind, width.unwrap_or(1));
         }
-        Ok(emit(&block)?)
+        Ok(emit(&lines.bytes)?)
+    }
+}
+
+impl Tagger<'_> {
+    fn prepare(&mut self) -> Result<()> {
+        if self.is_prepared {
+            return Ok(());
+        }
+        self.is_prepared = true;
+        let join = &self.flags.join;
+        if self.side != join.small && !join.kind.keeps_unmatched(self.side) {
+            self.wanted_keys = keys_of_small_side(self.flags)?;
+        }
+        Ok(())
+    }
+}
+
+/// Reads what an earlier job wrote, if there was one. The join is right without it, only slower.
+fn keys_of_small_side(flags: &MapFlags) -> Result<Option<Membership>> {
+    if let Some(path) = &flags.bloom {
+        return Ok(Some(Membership::Bloom(Filter::open(path)?)));
+    }
+    let Some(path) = &flags.keys else { return Ok(None) };
+    let keys = Membership::of_wire_keys(path)?;
+    if keys.is_none() {
+        report::log(
+            "the small side's keys do not fit in memory, so no row is dropped early; \
+             try join-bloom",
+        );
+    }
+    Ok(keys)
+}
+
+/// The number of fields of each row, if the table's names say so. A log has names too, but its row
+/// is one field of the result.
+fn width_of_header(layout: &Layout) -> Option<usize> {
+    match &layout.names {
+        Some(names) if layout.format.is_delimited() => Some(names.0.len()),
+        _ => None,
     }
 }

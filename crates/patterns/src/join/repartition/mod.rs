@@ -1,24 +1,13 @@
-//! The reduce-side join. Line order brings a key's right rows before its left ones:
+//! The repartition join, also known as the reduce-side join.
 //!
-//! ```text
-//! <TAB><tag><type>width    unless the flags give a side's number of fields; this sorts first
-//! key<TAB>1row       a right row
-//! key<TAB>2row       a left row
-//! key<TAB>3row       a right row with a missing key, and 4 for a left one; the key only spreads them
-//! ```
+//! Mappers tag each row with its side and shuffle it by its key. The tag is part of what is sorted,
+//! so a key's right rows reach the reducer before its left rows. The reducer keeps the right rows
+//! and lets the left ones stream past. Blanas and others call this the improved repartition join.
 
-pub mod map;
-pub mod reduce;
+mod map;
+mod reduce;
 mod spool;
+mod wire;
 
-use super::Side;
-
-const RIGHT: u8 = b'1';
-const LEFT: u8 = b'2';
-const LONE_RIGHT: u8 = b'3';
-const LONE_LEFT: u8 = b'4';
-
-/// Of a row that may match, and of one that cannot.
-fn tags(side: Side) -> (u8, u8) {
-    if side == Side::Left { (LEFT, LONE_LEFT) } else { (RIGHT, LONE_RIGHT) }
-}
+pub use map::map;
+pub use reduce::reduce;

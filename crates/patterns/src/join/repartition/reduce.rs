@@ -1,93 +1,150 @@
 //! The reducer, which holds the right rows of one key while its left rows stream past.
 
-use anyhow::{Context, Result, bail, ensure};
+use std::io::Read;
+
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use protocol::text::excerpt;
-use protocol::{Groups, Input, Output};
-use record::parse_count;
+use protocol::{Group, Groups, Input, Output};
 
 use super::spool::Spool;
-use super::{LEFT, LONE_LEFT, LONE_RIGHT, RIGHT};
-use crate::join::{Flags, JoinType, Side, write_alone};
+use super::wire::{LEFT, LONE_LEFT, LONE_RIGHT, Note, RIGHT};
+use crate::join::flags::Flags;
+use crate::join::kind::JoinType;
+use crate::join::padding::Padding;
 use crate::shared::memory;
+use crate::shared::sides::{PerSide, Side};
 
-pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let (kind, mut groups, mut right) =
-        (flags.kind, Groups::new(input), Spool::new(memory::for_data()? / 2));
-    let mut paddings = Side::BOTH.map(|side| {
-        if kind.shows(side) { flags.width(side) } else { Some(0) }.map(|width| vec![b'\t'; width])
-    });
+pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let mut joiner = Joiner {
+        kind: flags.kind,
+        // The spool's buffer doubles as it grows, so it may take twice its limit.
+        right_rows: Spool::new(memory::for_data()? / 2),
+        paddings: Paddings::of_flags(flags),
+    };
+    let mut groups = Groups::new(input);
     while let Some(mut group) = groups.next_group()? {
-        let (is_widths, mut has_left) = (group.key().is_empty(), false);
-        right.clear();
+        if group.key().is_empty() {
+            joiner.read_notes(&mut group)?;
+        } else {
+            joiner.join_group(&mut group, output)?;
+        }
+    }
+    Ok(())
+}
+
+struct Joiner {
+    kind: JoinType,
+    /// The right rows of the current key.
+    right_rows: Spool,
+    paddings: Paddings,
+}
+
+impl Joiner {
+    /// Takes the widths from the mappers' notes.
+    fn read_notes(&mut self, group: &mut Group<impl Read>) -> Result<()> {
         while let Some(value) = group.next_value()? {
-            match value.split_first() {
-                Some((&tag, [of_mapper, width @ ..]))
-                    if is_widths && let Some(width @ ..0x10000) = parse_count(width) =>
-                {
-                    ensure!(
-                        *of_mapper == b'0' + kind as u8,
-                        "the mappers had another --type; give all the same one"
-                    );
-                    if tag == RIGHT && !kind.shows(Side::Right) {
-                        continue;
-                    }
-                    let padding = paddings[usize::from(tag == RIGHT)].get_or_insert_default();
-                    padding.resize(padding.len().max(width as usize), b'\t');
-                }
-                Some((&RIGHT, _)) if has_left => bail!(
-                    "line {}: a right row comes after a left one; sort whole lines, as `LC_ALL=C sort` does and --help shows for Hadoop",
-                    group.line_number()
-                ),
-                Some((&RIGHT, _)) if !kind.shows(Side::Right) && !right.is_empty() => {}
-                Some((&RIGHT, row)) => right.push(row)?,
-                Some((&LEFT, row)) => {
-                    has_left = true;
-                    match kind {
-                        _ if right.is_empty() => {
-                            unmatched(kind, Side::Left, row, &paddings, output)?
-                        }
-                        JoinType::Anti => {}
-                        JoinType::Semi => output.line(row)?,
-                        _ => right.each(|other| output.pair(row, other))?,
-                    }
-                }
-                Some((&LONE_LEFT, row)) => unmatched(kind, Side::Left, row, &paddings, output)?,
-                Some((&LONE_RIGHT, row)) => unmatched(kind, Side::Right, row, &paddings, output)?,
-                _ => bail!(
-                    "line {}: {} was not written by `mr-join map`",
-                    group.line_number(),
-                    excerpt(group.value())
-                ),
+            let Some(note) = Note::parse(value) else { return Err(not_from_mapper(group)) };
+            ensure!(
+                note.is_for(self.kind),
+                "the mappers had another --type; give all the same one"
+            );
+            if self.kind.shows(note.side) {
+                self.paddings.widen(note.side, note.width);
             }
         }
-        if !has_left && !right.is_empty() && kind.keeps_unmatched(Side::Right) {
-            let padding = padding_for(Side::Right, &paddings)?;
-            right.each(|row| write_alone(output, Side::Right, row, padding))?;
+        Ok(())
+    }
+
+    /// Writes all that one key gives to the result.
+    #[inline(always)]
+    fn join_group(&mut self, group: &mut Group<impl Read>, output: &mut Output) -> Result<()> {
+        self.right_rows.clear();
+        let mut has_left_row = false;
+        while let Some(value) = group.next_value()? {
+            match value.split_first() {
+                Some((&RIGHT, _)) if has_left_row => bail!(
+                    "line {}: a right row comes after a left one; \
+                     sort whole lines, as `LC_ALL=C sort` does and --help shows for Hadoop",
+                    group.line_number()
+                ),
+                Some((&RIGHT, row)) => self.hold_right_row(row)?,
+                Some((&LEFT, row)) => {
+                    has_left_row = true;
+                    self.join_left_row(row, output)?;
+                }
+                Some((&LONE_LEFT, row)) => self.write_unmatched(Side::Left, row, output)?,
+                Some((&LONE_RIGHT, row)) => self.write_unmatched(Side::Right, row, output)?,
+                _ => return Err(not_from_mapper(group)),
+            }
+        }
+        if !has_left_row && !self.right_rows.is_empty() && self.kind.keeps_unmatched(Side::Right) {
+            let padding = self.paddings.of(Side::Left)?;
+            self.right_rows.each(|row| padding.write_with(Side::Right, row, output))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn hold_right_row(&mut self, row: &[u8]) -> Result<()> {
+        // A semi-join or an anti-join only asks whether there is a right row, so one is enough.
+        if self.kind.shows(Side::Right) || self.right_rows.is_empty() {
+            self.right_rows.push(row)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn join_left_row(&mut self, row: &[u8], output: &mut Output) -> Result<()> {
+        if self.right_rows.is_empty() {
+            return self.write_unmatched(Side::Left, row, output);
+        }
+        match self.kind {
+            JoinType::Anti => {}
+            JoinType::Semi => output.line(row)?,
+            _ => self.right_rows.each(|right_row| output.pair(row, right_row))?,
+        }
+        Ok(())
+    }
+
+    /// Writes a row that matched nothing, if the join's type keeps it.
+    #[inline]
+    fn write_unmatched(&self, side: Side, row: &[u8], output: &mut Output) -> Result<()> {
+        if self.kind.keeps_unmatched(side) {
+            self.paddings.of(side.other())?.write_with(side, row, output)?;
+        }
+        Ok(())
+    }
+}
+
+/// What stands for a missing row of each side. It is `None` while the side's width is unknown.
+struct Paddings(PerSide<Option<Padding>>);
+
+impl Paddings {
+    fn of_flags(flags: &Flags) -> Paddings {
+        Paddings(PerSide::new(|side| {
+            let width = if flags.kind.shows(side) { flags.width(side) } else { Some(0) };
+            width.map(Padding::new)
+        }))
+    }
+
+    /// Each mapper notes the width of its own first row, and the greatest one counts.
+    fn widen(&mut self, side: Side, width: usize) {
+        if self.0[side].as_ref().is_none_or(|padding| padding.width() < width) {
+            self.0[side] = Some(Padding::new(width));
         }
     }
-    Ok(())
-}
 
-#[inline]
-fn unmatched(
-    kind: JoinType,
-    side: Side,
-    row: &[u8],
-    paddings: &[Option<Vec<u8>>; 2],
-    output: &mut Output,
-) -> Result<()> {
-    if kind.keeps_unmatched(side) {
-        write_alone(output, side, row, padding_for(side, paddings)?)?;
+    #[inline]
+    fn of(&self, side: Side) -> Result<&Padding> {
+        self.0[side].as_ref().with_context(|| {
+            let side = side.name();
+            format!("the number of fields of a {side} row is unknown; give it with --{side}-width")
+        })
     }
-    Ok(())
 }
 
-fn padding_for(side: Side, paddings: &[Option<Vec<u8>>; 2]) -> Result<&[u8]> {
-    let other = side.other();
-    paddings[other as usize].as_deref().with_context(|| {
-        format!(
-            "the number of fields of a {0} row is unknown; give it with --{0}-width",
-            other.name()
-        )
-    })
+#[cold]
+fn not_from_mapper(group: &Group<impl Read>) -> Error {
+    let value = excerpt(group.value());
+    anyhow!("line {}: {value} was not written by `mr-join map`", group.line_number())
 }

@@ -1,14 +1,20 @@
-//! The right rows of one key, which every left row of that key must meet.
+//! The right rows of one key, which are read again for every left row of that key.
+//!
+//! They are kept in memory up to a limit. Beyond it they go to a nameless temporary file, so one
+//! key may have any number of rows.
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
 
 use protocol::LineReader;
+use protocol::text::room_advice;
 
-/// In memory up to a limit, and in a nameless file beyond it.
 pub struct Spool {
+    /// The rows that came since the last spill, each with a line break.
     lines: Vec<u8>,
+    /// `lines` is spilled as soon as it has more bytes than this.
     limit: usize,
+    /// The earlier rows, if there has been a spill.
     file: Option<File>,
 }
 
@@ -28,40 +34,51 @@ impl Spool {
         self.lines.is_empty() && self.file.is_none()
     }
 
+    /// Adds a row, which must hold no line break.
     #[inline]
     pub fn push(&mut self, row: &[u8]) -> io::Result<()> {
         self.lines.extend_from_slice(row);
         self.lines.push(b'\n');
-        if self.lines.len() > self.limit { self.spill().map_err(explain) } else { Ok(()) }
+        if self.lines.len() > self.limit {
+            self.spill().map_err(with_advice)?;
+        }
+        Ok(())
     }
 
+    /// Gives `visit` each row, in the order in which they came.
     #[inline]
     pub fn each(&mut self, mut visit: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
         if let Some(file) = &mut self.file {
             file.rewind()?;
-            let mut lines = LineReader::new(file);
-            while let Some(row) = lines.next_line().map_err(explain)? {
+            let mut spilled = LineReader::new(file);
+            while let Some(row) = spilled.next_line().map_err(with_advice)? {
                 visit(row)?;
             }
         }
         let mut start = 0;
-        memchr::memchr_iter(b'\n', &self.lines)
-            .try_for_each(|end| visit(&self.lines[std::mem::replace(&mut start, end + 1)..end]))
+        for end in memchr::memchr_iter(b'\n', &self.lines) {
+            visit(&self.lines[start..end])?;
+            start = end + 1;
+        }
+        Ok(())
     }
 
     #[cold]
     fn spill(&mut self) -> io::Result<()> {
         let file = match &mut self.file {
             Some(file) => file,
-            none => none.insert(tempfile::tempfile()?),
+            None => self.file.insert(tempfile::tempfile()?),
         };
-        file.write_all(&self.lines).map(|()| self.lines.clear())
+        file.write_all(&self.lines)?;
+        self.lines.clear();
+        Ok(())
     }
 }
 
-fn explain(error: io::Error) -> io::Error {
+/// The file has no name, so an error about it gets the folder's, and the way out.
+fn with_advice(error: io::Error) -> io::Error {
     let folder = std::env::temp_dir();
-    let advice = protocol::text::room_advice(&error).unwrap_or("check that disk");
+    let advice = room_advice(&error).unwrap_or("check that disk");
     let problem = format!(
         "cannot keep a key's rows in {}: {error}; {advice}, or name another folder with --tmp",
         folder.display()
