@@ -1,6 +1,5 @@
-//! Every strategy and type of join against a nested loop, and Bloom filters as a tool.
+//! Every strategy and type of join, against a nested loop and on the cases that are hard for one.
 
-use bstr::ByteSlice;
 use predicates::str::contains;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -12,53 +11,82 @@ const STRATEGIES: [&str; 5] =
     ["join", "join-replicated", "join-repartition", "join-semi", "join-bloom"];
 const TYPES: [&str; 6] = ["inner", "left", "right", "full", "semi", "anti"];
 
+/// Two columns of key, and one that a condition tests.
 type Row = [String; 3];
 
-/// On the first two columns.
-fn nested_loop(left: &[Row], right: &[Row], kind: &str) -> String {
-    let matches = |a: &Row, b: &Row| a[..2] == b[..2] && !a[..2].contains(&String::new());
-    let (blank, mut rows) = (Row::default(), Vec::new());
-    for a in left {
-        let found: Vec<_> = right.iter().filter(|b| matches(a, b)).collect();
-        match (kind, found.is_empty()) {
-            ("semi", false) | ("anti", true) => rows.push(a.to_vec()),
-            ("semi" | "anti", _) => {}
-            ("left" | "full", true) => rows.push([a.clone(), blank.clone()].concat()),
-            _ => rows.extend(found.into_iter().map(|b| [a.clone(), b.clone()].concat())),
-        }
-    }
-    let lone = right
-        .iter()
-        .filter(|b| ["right", "full"].contains(&kind) && !left.iter().any(|a| matches(a, b)));
-    rows.extend(lone.map(|b| [blank.clone(), b.clone()].concat()));
-    rows.sort_by_key(|row| row.join("\t"));
-    table(rows)
+fn rows() -> impl Strategy<Value = Vec<Row>> {
+    let first_key = "|1|01|a\x01|a key that is too long for a slot";
+    vec((first_key, "[xy]?", "[p-s]").prop_map(Row::from), 1..60)
 }
 
-fn rows() -> impl Strategy<Value = Vec<Row>> {
-    vec(
-        ("|1|01|a\x01|a key that is too long for a slot", "[xy]?", "[p-s]").prop_map(Row::from),
-        1..60,
-    )
+/// Whether two rows have the same key, with no value of it missing.
+fn matches(left: &Row, right: &Row) -> bool {
+    left[..2] == right[..2] && left[..2].iter().all(|value| !value.is_empty())
+}
+
+/// The model: the sorted result of comparing every left row with every right row.
+fn nested_loop(left: &[Row], right: &[Row], kind: &str) -> String {
+    let blank = Row::default();
+    let joined = |left: &Row, right: &Row| [&left[..], &right[..]].concat();
+    let mut result = Vec::new();
+    for row in left {
+        let partners: Vec<&Row> = right.iter().filter(|other| matches(row, other)).collect();
+        match kind {
+            "semi" if !partners.is_empty() => result.push(row.to_vec()),
+            "anti" if partners.is_empty() => result.push(row.to_vec()),
+            "semi" | "anti" => {}
+            "left" | "full" if partners.is_empty() => result.push(joined(row, &blank)),
+            _ => result.extend(partners.iter().map(|partner| joined(row, partner))),
+        }
+    }
+    if kind == "right" || kind == "full" {
+        for row in right {
+            if !left.iter().any(|other| matches(other, row)) {
+                result.push(joined(&blank, row));
+            }
+        }
+    }
+    result.sort_by_key(|row| row.join("\t"));
+    table(result)
+}
+
+/// Runs every type of join by every strategy, and in a pipe. With no `right` rows of its own, the
+/// left file is joined with itself.
+fn check_all_joins(left: &[Row], right: Option<&[Row]>, shape: &Shape) {
+    let right_file = if right.is_some() { "right.tsv" } else { "left.tsv" };
+    let right = right.unwrap_or(left);
+    let sandbox = Sandbox::with(&[("left.tsv", &table(left)), (right_file, &table(right))]);
+    let kept: Vec<Row> = right.iter().filter(|row| row[2] != "p").cloned().collect();
+    for kind in TYPES {
+        let flags = format!("--on 1,2 --type {kind} --right-where '3 != p'");
+        let wanted = nested_loop(left, &kept, kind);
+        for strategy in STRATEGIES {
+            let shape = match strategy {
+                "join-replicated" if kind == "full" => continue,
+                "join-replicated" => shape.clone().with_room(),
+                _ => shape.clone(),
+            };
+            let call = format!("{strategy} --left left.tsv --right {right_file} {flags}");
+            sandbox.prints(&format!("{} | sort", shape.run(&sandbox, &call)), &wanted);
+        }
+        let maps = format!(
+            "(mr-join map --side left {flags} < left.tsv; \
+              mr-join map --side right {flags} < {right_file})"
+        );
+        let pipe = shape.clone().without_combiner().pipe(&maps, "join", &flags);
+        sandbox.prints(&format!("{pipe} | sort"), &wanted);
+    }
 }
 
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(5))]
     #[test]
-    fn all_equal_a_nested_loop(left in rows(), right in rows(), shape in Shape::any(), is_self_join: bool) {
-        let sandbox = Sandbox::with(&[("left.tsv", &table(&left)), ("right.tsv", &table(&right))]);
-        let (name, right) = if is_self_join { ("left.tsv", &left) } else { ("right.tsv", &right) };
-        let kept: Vec<_> = right.iter().filter(|row| row[2] != "p").cloned().collect();
-        for kind in TYPES {
-            let (flags, wanted) = (format!("--on 1,2 --type {kind} --right-where '3 != p'"), nested_loop(&left, &kept, kind));
-            for strategy in STRATEGIES.iter().filter(|&&strategy| (strategy, kind) != ("join-replicated", "full")) {
-                let shape = if *strategy == "join-replicated" { shape.clone().with_room() } else { shape.clone() };
-                let run = shape.run(&sandbox, &format!("{strategy} --left left.tsv --right {name} {flags}"));
-                sandbox.prints(&format!("{run} | sort"), &wanted);
-            }
-            let maps = format!("(mr-join map --side left {flags} < left.tsv; mr-join map --side right {flags} < {name})");
-            sandbox.prints(&format!("{} | sort", shape.clone().without_combiner().pipe(&maps, "join", &flags)), &wanted);
-        }
+    fn all_equal_a_nested_loop(
+        left in rows(),
+        right in prop::option::of(rows()),
+        shape in Shape::any(),
+    ) {
+        check_all_joins(&left, right.as_deref(), &shape);
     }
 }
 
@@ -164,7 +192,8 @@ fn one_key_may_outgrow_the_memory_on_either_side() {
 fn semi_and_bloom_drop_rows_before_the_shuffle() {
     let sandbox =
         Sandbox::with(&[("left.tsv", &table((0..2000).map(|n| [n]))), ("right.tsv", "7\n")]);
-    sandbox.stdout("mr-join keys --on 1 < right.tsv > keys; mr-join bloom --on 1 --capacity 1 < right.tsv > bloom");
+    sandbox.stdout("mr-join keys --on 1 < right.tsv > keys");
+    sandbox.stdout("mr-join bloom --on 1 --capacity 1 < right.tsv > bloom");
     for flag in ["--keys keys", "--bloom bloom"] {
         let map = format!("mr-join map --side left --on 1 {flag} < left.tsv");
         sandbox.prints(&format!("{map} --left-width 1"), "7\t27\n");
@@ -178,99 +207,6 @@ fn semi_and_bloom_drop_rows_before_the_shuffle() {
 }
 
 #[test]
-fn a_filter_is_the_same_however_it_was_built() {
-    let sandbox = Sandbox::with(&[("in.tsv", &table((0..50_000).map(|n| [n, n % 3])))]);
-    for size in ["", "--capacity 100000"] {
-        let run = format!("tabmill run bloom in.tsv --key 1 {size}");
-        sandbox.prints(&format!("{run} --split-size 30K --reducers 3"), sandbox.stdout(&run));
-    }
-    sandbox.stdout("tabmill run bloom in.tsv --key 1 --capacity 100000 -o folder");
-    let maps =
-        "for n in 1 2; do split -n l/$n/2 in.tsv | mr-bloom map --key 1 --capacity 100000; done";
-    sandbox.prints(&format!("{maps} | mr-bloom or"), sandbox.read("folder/part-00000"));
-    sandbox.prints("mr-bloom test folder --key 1 < in.tsv", sandbox.read("in.tsv"));
-    assert!(
-        sandbox
-            .stdout("mr-bloom info folder")
-            .lines()
-            .any(|line| line.starts_with(b"estimated keys\t50")
-                || line.starts_with(b"estimated keys\t49"))
-    );
-}
-
-/// Stored filters must stay readable, and keep their keys.
-#[test]
-fn the_stored_form_is_fixed() {
-    let stored = "00000\ttabmill-bloom=1 hash=xxh3-128 seed=0 bits=512 hashes=7 key=text,num\tAAIAAAAAAAAAAAAAAAABABAAAAAAEAAAABCAgAAAAAAAAEAAAAEAAAAAAAAAAAAAAAAACAAAAQgAAAAAACE=\t50657403eff72920\n";
-    let sandbox = Sandbox::with(&[("stored", stored), ("in.tsv", "a\t1\nb\t-2.5\n")]);
-    sandbox.prints("mr-bloom map --key 1,2:num --capacity 2 < in.tsv", stored);
-    sandbox.prints("printf 'a\\t1.0\\na\\t2\\n' | mr-bloom test stored", "a\t1.0\n");
-}
-
-#[test]
-fn filters_intersect_and_may_be_empty() {
-    let sandbox = Sandbox::with(&[("ab", "a\nb\n"), ("bc", "b\nc\n"), ("none", "")]);
-    sandbox.stdout(
-        "for name in ab bc none; do tabmill run bloom $name --capacity 99 > $name.bloom; done",
-    );
-    sandbox.prints("cat ab bc | mr-bloom test <(mr-bloom and ab.bloom bc.bloom)", "b\nb\n");
-    sandbox.prints("cat ab | mr-bloom test <(mr-bloom or none.bloom bc.bloom) --invert", "a\n");
-    sandbox.prints("mr-bloom test none.bloom < ab", "");
-}
-
-#[test]
-fn unlike_damaged_and_huge_filters_are_refused() {
-    let sandbox = Sandbox::with(&[("in", "1\n")]);
-    sandbox.stdout("mr-bloom map --capacity 99999 < in > good; mr-bloom map --capacity 99999 --key 1:num < in > typed");
-    sandbox.fails("mr-bloom or good typed", 1, &["do not match"]);
-    sandbox.fails("mr-bloom test typed --key 1:time < in", 1, &["num"]);
-    for (damage, cause) in [
-        ("head -n 2", "cut off"),
-        ("head -c 90", "cut off"),
-        ("sed s/seed=0/seed=1/", "damaged"),
-        ("sed s/bloom=1/bloom=2/", "later"),
-        ("head -c 0", "empty"),
-    ] {
-        sandbox.fails(&format!("{damage} good > bad; mr-bloom test bad < in"), 1, &["bad", cause]);
-    }
-    sandbox.fails(
-        "ulimit -v 500000; mr-bloom map --capacity 99999999999 < in",
-        1,
-        &["limit of 2 GiB"],
-    );
-}
-
-#[test]
-fn rows_are_filtered_by_a_key_file_or_a_filter() {
-    let sandbox = Sandbox::with(&[
-        ("in.csv", "id,city\n1,\"a\tb\"\n2,c\n"),
-        ("cities.csv", "city\n\"a\tb\"\n"),
-    ]);
-    sandbox.stdout(
-        "tabmill run distinct cities.csv --key city -o keys; tabmill run bloom cities.csv > bloom",
-    );
-    for set in ["--keys keys", "--bloom bloom"] {
-        sandbox
-            .prints(&format!("tabmill run filter in.csv {set} --key city --select id"), "id\n1\n");
-        sandbox.prints(
-            &format!("tabmill run filter in.csv {set} --key city --invert"),
-            "id\tcity\n2\tc\n",
-        );
-    }
-}
-
-#[test]
-fn a_set_that_cannot_match_is_refused() {
-    let sandbox = Sandbox::with(&[("in.csv", "a,day\n1,2024-01-15\n")]);
-    sandbox.stdout("gzip -k in.csv; tabmill run bloom in.csv --key a,day:month > two");
-    sandbox.prints("tabmill run filter in.csv --bloom two --key a,day --select a", "a\n1\n");
-    sandbox.fails("tabmill run filter in.csv --bloom two --key a", 1, &["text,month"]);
-    sandbox.fails("tabmill run filter in.csv --keys in.csv --key a", 1, &["must be TSV"]);
-    sandbox.fails("mr-bloom info in.csv.gz", 1, &["compressed"]);
-    sandbox.warns("seq 9999 | tabmill run bloom - --capacity 9 -o out", &["--capacity"]);
-}
-
-#[test]
 fn no_field_lands_under_the_wrong_name() {
     let sandbox =
         Sandbox::with(&[("short", "1\ta\n1\n"), ("long", "1\n2\tb\n"), ("named.csv", "k\n1\n")]);
@@ -280,4 +216,20 @@ fn no_field_lands_under_the_wrong_name() {
             .prints(&format!("{run} --left short | sort"), "1\t\t1\n1\ta\t1\nleft_1\tleft_2\tk\n");
         sandbox.fails(&format!("{run} --left long"), 1, &["line 2", "2 fields"]);
     }
+}
+
+#[test]
+fn a_note_of_the_width_is_never_taken_for_a_row() {
+    let wide = vec!["k"; 70_000].join("\t");
+    let sandbox = Sandbox::with(&[("wide", &format!("{wide}\n")), ("narrow", "a\n")]);
+    let join = |left: &str, flags: &str| {
+        sandbox.stdout(&format!(
+            "(mr-join map --side left {flags} < {left}; mr-join map --side right {flags} < wide) \
+             | sort | mr-join reduce {flags}"
+        ))
+    };
+    // A failed `assert_eq!` would print these rows whole.
+    assert!(join("wide", "--on 1") == format!("{wide}\t{wide}\n"));
+    assert!(join("narrow", "--on 1 --type left") == format!("a{}\n", "\t".repeat(70_000)));
+    sandbox.fails(r"printf '\t1row\n' | mr-join reduce --on 1", 1, &["line 1", "mr-join map"]);
 }

@@ -1,5 +1,6 @@
 //! Tests through the real executables, linked as one program.
 
+mod bloom;
 mod checking;
 mod conformance;
 mod counting;

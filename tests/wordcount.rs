@@ -1,17 +1,24 @@
+//! Word count and top words, against a model in memory and on the text that is hard to cut.
+
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::sample::select;
 
 use crate::sandbox::{NO_CAPABILITIES, Sandbox};
 
 const PIPE: &str = "mr-wordcount map < in.txt | sort | mr-wordcount reduce";
 
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// The model: each word with its count, in the order of the words.
 fn counted(texts: &[Vec<u8>]) -> Vec<(&[u8], usize)> {
     let mut counts = BTreeMap::new();
     for text in texts {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
         for word in text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()) {
             *counts.entry(word).or_insert(0) += 1;
         }
@@ -20,34 +27,24 @@ fn counted(texts: &[Vec<u8>]) -> Vec<(&[u8], usize)> {
 }
 
 fn rows(counts: &[(&[u8], usize)]) -> Vec<u8> {
-    counts
-        .iter()
-        .flat_map(|(word, count)| [word, format!("\t{count}\n").as_bytes()].concat())
-        .collect()
+    let mut rows = Vec::new();
+    for (word, count) in counts {
+        rows.extend_from_slice(word);
+        rows.extend(format!("\t{count}\n").bytes());
+    }
+    rows
 }
 
+/// A few files. They have bytes that a key must escape, bytes that are not UTF-8, words too long
+/// for a slot of the table, and every kind of line ending.
 fn texts() -> impl Strategy<Value = Vec<Vec<u8>>> {
-    let pieces: &[&[u8]] = &[
-        b"a",
-        b"b",
-        b"\x01",
-        b"\x0E",
-        b"A",
-        b"\xE9",
-        b"a-word-of-some-length",
-        b" ",
-        b"\t",
-        b"\n",
-        b"\r\n",
-        b"\r",
-    ];
-    let text = (any::<bool>(), vec(prop::sample::select(pieces), 0..80));
-    vec(
-        text.prop_map(|(bom, pieces)| {
-            ["\u{feff}".repeat(bom.into()).into_bytes(), pieces.concat()].concat()
-        }),
-        1..4,
-    )
+    let letters: &[&[u8]] =
+        &[b"a", b"b", b"\x01", b"\x0E", b"A", b"\xE9", b"a-word-of-some-length"];
+    let spaces: &[&[u8]] = &[b" ", b"\t", b"\n", b"\r\n", b"\r"];
+    let start = select(vec![&b""[..], BYTE_ORDER_MARK]);
+    let pieces = vec(select([letters, spaces].concat()), 0..80);
+    let text = (start, pieces).prop_map(|(start, pieces)| [start, &pieces.concat()].concat());
+    vec(text, 1..4)
 }
 
 proptest! {
@@ -57,20 +54,25 @@ proptest! {
         texts in texts(),
         split_size in 20..400usize,
         reducers in 1..5usize,
-        memory in prop::sample::select(&["2K", "16K", "64M"]),
+        memory in select(&["2K", "16K", "64M"]),
         k in 1..12usize,
     ) {
         let sandbox = Sandbox::new();
-        texts.iter().enumerate().for_each(|(n, text)| sandbox.write(&format!("in/{n}.txt"), text));
+        for (number, text) in texts.iter().enumerate() {
+            sandbox.write(&format!("in/{number}.txt"), text);
+        }
         let flags = format!("in --split-size {split_size} --reducers {reducers} --memory {memory}");
         let mut counts = counted(&texts);
         sandbox.prints(&format!("tabmill run wordcount {flags}"), rows(&counts));
         sandbox.prints(&format!("tabmill run wordcount {NO_CAPABILITIES} {flags}"), rows(&counts));
-        let maps = format!("for f in in/*; do TABMILL_TASK_MEMORY={memory} mr-wordcount map < $f; done");
+
+        let map = format!("TABMILL_TASK_MEMORY={memory} mr-wordcount map");
+        let maps = format!("for f in in/*; do {map} < $f; done");
         let combines = " | sort | mr-wordcount combine".repeat(reducers - 1);
         sandbox.prints(&format!("{maps}{combines} | sort | mr-wordcount reduce"), rows(&counts));
 
-        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        // The sort is stable, so words with equal counts stay in their order.
+        counts.sort_by_key(|&(_, count)| Reverse(count));
         counts.truncate(k);
         sandbox.prints(&format!("tabmill run topwords -k {k} {flags}"), rows(&counts));
     }
@@ -131,11 +133,10 @@ fn the_reducer_explains_what_it_cannot_take() {
 fn a_reader_that_leaves_is_no_error_but_a_full_disk_is() {
     let sandbox = Sandbox::new();
     sandbox.stdout("seq 100000 > in.txt");
-    sandbox.write("plain.yaml", sandbox.stdout("tabmill show wordcount").replace("print:", "#"));
-    sandbox.write(
-        "own.yaml",
-        sandbox.stdout("tabmill show wordcount").replace("print:", "print: sh -c 'cat | cat' #"),
-    );
+    let pipeline = sandbox.stdout("tabmill show wordcount");
+    // One copy has no command that prints its result, and one has a command of the user's own.
+    sandbox.write("plain.yaml", pipeline.replace("print:", "#"));
+    sandbox.write("own.yaml", pipeline.replace("print:", "print: sh -c 'cat | cat' #"));
     sandbox.run("tabmill run own.yaml in.txt -q | head -n 1").success().stderr("");
     for command in [
         "tabmill run wordcount in.txt -q",
