@@ -79,3 +79,87 @@ fn utf16_is_text_but_two_stray_bytes_are_not_utf16() {
     sandbox.write("stray.txt", b"\xFF\xFE a");
     sandbox.prints("tabmill run wordcount stray.txt - < stray.txt", b"a\t2\n\xFF\xFE\t2\n");
 }
+
+/// One block of Hadoop's Snappy format, which has no mark at its start.
+const SNAPPY: &[u8] = b"\0\0\0\x06\0\0\0\x08\x06\x14n1\nn2\n";
+
+#[test]
+fn a_codec_that_we_lack_is_refused_by_name() {
+    let sandbox = Sandbox::with(&[("in/a.txt", "a\n")]);
+    for (extension, format) in [("snappy", "snappy"), ("lz4", "lz4"), ("lzo", "lzo"), ("xz", "xz")]
+    {
+        let name = format!("in/b.{extension}");
+        sandbox.write(&name, SNAPPY);
+        for call in ["run wordcount in", "run filter in", "explain wordcount in --as pipe"] {
+            sandbox.fails(&format!("tabmill {call} -o out"), 1, &[&name, format]);
+        }
+        sandbox.stdout(&format!("rm {name}"));
+    }
+}
+
+#[test]
+fn a_compressed_format_is_refused_by_its_first_bytes() {
+    let sandbox = Sandbox::new();
+    for (start, format) in [
+        (&b"\xFF\x06\0\0sNaPpY"[..], "snappy"),
+        (b"\x04\x22\x4D\x18", "lz4"),
+        (b"\x89LZO\0\r\n\x1A\n", "lzo"),
+        (b"\xFD7zXZ\0", "xz"),
+    ] {
+        sandbox.write("in.txt", [start, b"rest\n"].concat());
+        for script in [
+            "tabmill run wordcount in.txt",
+            "tabmill run filter - < in.txt",
+            "gzip < in.txt > in.gz; tabmill run wordcount in.gz",
+            "tabmill explain wordcount in.txt --as pipe",
+        ] {
+            sandbox.fails(script, 1, &[&format!("in the {format} format")]);
+        }
+    }
+}
+
+#[test]
+fn a_cluster_gets_the_codecs_that_it_has_unless_a_let_must_look_inside() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.snappy", SNAPPY);
+    sandbox.write("in.lzo", SNAPPY);
+    sandbox.stdout("tabmill explain wordcount in.snappy --as hadoop | grep in.snappy");
+    sandbox.fails("tabmill explain filter in.snappy --as hadoop", 1, &["in.snappy", "codec"]);
+
+    let explain = "tabmill explain wordcount in.lzo --as hadoop";
+    sandbox.fails(explain, 1, &["in.lzo", "codec"]);
+    sandbox.stdout(&format!(
+        "{explain} -D io.compression.codecs=com.hadoop.compression.lzo.LzopCodec"
+    ));
+}
+
+#[test]
+fn a_part_in_a_codec_that_we_lack_is_not_printed() {
+    for (name, bytes) in [("more.snappy", "x"), ("more", r"\375\067zXZ\000")] {
+        let mapper = format!("cat; printf '{bytes}' > ${{mapreduce_task_output_dir#file:}}/{name}");
+        let sandbox = Sandbox::with_job("files: [map.sh]\nmapper: sh map.sh", "a\n");
+        sandbox.write("map.sh", mapper);
+        let failed = sandbox.run("tabmill run job.yaml in.txt").code(1).stdout("");
+        failed.stderr(predicates::str::contains(format!("cannot print {name}")));
+    }
+}
+
+#[test]
+fn the_temporary_folder_may_have_any_name() {
+    let sandbox = Sandbox::with(&[("a.csv", "city,n\nParis,1\n"), ("b.csv", "n,m\n1,2\n")]);
+    for name in [r"$'t\tx'", r"$'t\nx'", r"$'t\r'"] {
+        sandbox.stdout(&format!("mkdir {name}"));
+        for (call, wanted) in [
+            ("groupby a.csv --key city", "city\tcount\nParis\t1\n"),
+            (
+                "join --left - --right b.csv --on n --format csv",
+                "city\tn\tn_right\tm\nParis\t1\t1\t2\n",
+            ),
+            ("index - --resume", "Paris,1\t-\ncity,n\t-\n"),
+        ] {
+            sandbox.prints(&format!("tabmill run {call} --tmp {name} < a.csv"), wanted);
+        }
+        let script = format!("TMPDIR=$HERE/{name} tabmill run filter a.csv; rmdir {name}");
+        sandbox.prints(&script, "city\tn\nParis\t1\n");
+    }
+}

@@ -29,7 +29,12 @@ fn counters_skip_jobs_and_fail_runs() {
     let keys =
         format!("{COUNT}\nfail-if: {{ $(this.lines) > 2: $(only.lines) lines are too many }}");
     let sandbox = Sandbox::with_job(&keys, "a\n");
-    let more = "  more:\n    when: $(only.lines) = 2\n    input: $(only)\n    mapper: printf 'x\\t%s' $(only.lines)\n";
+    let more = r"
+  more:
+    when: $(only.lines) = 2
+    input: $(only)
+    mapper: printf 'x\t%s' $(only.lines)
+";
     sandbox.write("job.yaml", [&sandbox.read("job.yaml")[..], more.as_bytes()].concat());
     sandbox.prints("tabmill run job.yaml in.txt -o first && cat first/*", "");
     sandbox.prints("seq 2 | tabmill run job.yaml - -o second && cat second/*", "x\t2\n");
@@ -51,8 +56,17 @@ jobs:
 beside:
   _files: $(seen.file)
 ";
-    let base = "params:\n  input: { type: path }\n  k: { type: int, default: 7 }\nevery-job: { shuffle: lines }";
-    let look = "echo none; echo looking >&2; while read size head name; do echo file=$name:$size:$(cat $head); done < $1";
+    let base = "
+params:
+  input: { type: path }
+  k: { type: int, default: 7 }
+every-job: { shuffle: lines }
+";
+    let look = "
+echo none
+echo looking >&2
+while read size head name; do echo file=$name:$size:$(cat $head); done < $1
+";
     let sandbox = Sandbox::with(&[
         ("job.yaml", yaml),
         ("bases/base.yaml", base),
@@ -103,7 +117,8 @@ fn a_uri_needs_the_hadoop_engine() {
 
 #[test]
 fn a_busy_executable_reports_its_status() {
-    let script = "seq 2000000 | mapreduce_task_partition=0 mapreduce_task_timeout=40 mr-wordcount map > /dev/null";
+    let script = "export mapreduce_task_partition=0 mapreduce_task_timeout=40
+                  seq 2000000 | mr-wordcount map > /dev/null";
     Sandbox::new().run(script).success().stderr(contains("reporter:status:working"));
 }
 

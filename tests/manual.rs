@@ -14,8 +14,8 @@ fn with_examples() -> Sandbox {
 /// cluster is marked `console`, and `--engine hadoop` is left to the tests on Hadoop.
 #[test]
 fn the_examples_in_the_documents_work() {
-    let (pages, mut count) =
-        (Sandbox::new().stdout("cd $REPO; ls README.md docs/*.md docs/*/*.md"), 0);
+    let pages = Sandbox::new().stdout("cd $REPO; ls README.md docs/*.md docs/*/*.md");
+    let mut count = 0;
     for page in pages.lines() {
         let text = std::fs::read_to_string(format!("{REPOSITORY}/{}", page.as_bstr())).unwrap();
         let sandbox = with_examples();
@@ -26,35 +26,6 @@ fn the_examples_in_the_documents_work() {
         }
     }
     assert!(count >= 15, "{count}");
-}
-
-#[test]
-fn a_pipe_gives_what_a_run_gives() {
-    let sandbox = with_examples();
-    sandbox.write("it's a,b/$x.txt", "\u{feff}no tab\r\nb\t2\rb\t1");
-    sandbox.stdout("gzip notes/mill.txt; mkdir nothing");
-    for call in [
-        "topwords notes -k 5",
-        "index notes \"it's a,b\" --counts",
-        "python/lengths.yaml notes \"it's a,b\"",
-        "groupby shop/orders.csv --key customer --agg sum:amount --to csv",
-        "groupby nothing",
-        "sort shop/orders.csv --by amount:num",
-        "median shop/orders.csv --by amount",
-        "frequent shop/orders.csv --key customer --sketch-above 99999",
-        "shanghai.yaml",
-        "join-bloom --left shop/orders.csv --right shop/customers.csv --on customer",
-    ] {
-        sandbox.prints(
-            &format!("tabmill explain {call} --as pipe > script; sh script"),
-            sandbox.stdout(&format!("tabmill run {call}")),
-        );
-    }
-    sandbox.fails(
-        "tabmill explain median notes --as pipe -o out > script; sh script",
-        1,
-        &["not a number"],
-    );
 }
 
 #[test]
@@ -88,17 +59,24 @@ fn bash_completes_pipelines_and_their_flags() {
         ("run groupby in --ag", "--agg\n"),
         ("check join --right-wh", "--right-where\n"),
     ] {
-        let complete = format!(
-            "source <(tabmill completions bash); COMP_WORDS=(tabmill {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))"
+        let script = format!(
+            "source <(tabmill completions bash)
+             COMP_WORDS=(tabmill {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+             _tabmill tabmill ${{COMP_WORDS[-1]}} ${{COMP_WORDS[-2]}}; echo ${{COMPREPLY[@]}}"
         );
-        sandbox.prints(&format!("{complete}; _tabmill tabmill ${{COMP_WORDS[-1]}} ${{COMP_WORDS[-2]}}; echo ${{COMPREPLY[@]}}"), wanted);
+        sandbox.prints(&script, wanted);
     }
 }
 
 #[test]
 fn every_executable_has_a_man_page() {
     let sandbox = Sandbox::new();
-    sandbox.stdout("tabmill man pages; for main in $REPO/bin/mr-*.rs; do grep -q 'hadoop\\|Usage' pages/$(basename $main .rs).1 || exit; done");
+    sandbox.stdout(
+        "tabmill man pages
+         for main in $REPO/bin/mr-*.rs; do
+           grep -q 'hadoop\\|Usage' pages/$(basename $main .rs).1 || exit
+         done",
+    );
     assert!(sandbox.read("pages/tabmill-run.1").contains_str(r"\-\-resume"));
     assert!(sandbox.read("pages/mr-join.1").contains_str(".SH REPLICATED"));
 }

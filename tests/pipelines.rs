@@ -1,4 +1,4 @@
-//! The YAML language.
+//! Pipeline files: how they are found and read, their parameters, and their mistakes.
 
 use bstr::ByteSlice;
 use predicates::prelude::*;
@@ -31,7 +31,7 @@ fn with_top() -> Sandbox {
 #[test]
 fn built_in_pipelines_are_listed_and_shown() {
     let sandbox = Sandbox::new();
-    let listed = sandbox.stdout("tabmill list | cut -d ' ' -f 1 | sort");
+    let listed = sandbox.stdout("tabmill list | cut -d ' ' -f 1");
     sandbox.prints("cd $REPO/pipelines; ls *.yaml | sed 's/.yaml//' | sort", listed);
     sandbox.stdout("tabmill show topwords | cmp - $REPO/pipelines/topwords.yaml");
     sandbox.fails("tabmill run wordcont x", 2, &["did you mean `wordcount`"]);
@@ -139,7 +139,8 @@ fn mistakes_are_named_with_their_line_before_anything_runs() {
 
 #[test]
 fn a_pipeline_saved_on_windows_works() {
-    let (sandbox, text) = (with_top(), format!("\u{feff}{}", TOP.replace('\n', "\r\n")));
+    let sandbox = with_top();
+    let text = format!("\u{feff}{}", TOP.replace('\n', "\r\n"));
     for bytes in
         [text.clone().into_bytes(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()]
     {

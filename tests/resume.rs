@@ -78,6 +78,13 @@ fn a_run_stops_early_and_keeps_each_output() {
 }
 
 #[test]
+fn a_run_goes_on_from_one_that_stopped_early() {
+    let sandbox = with_pipeline();
+    let run = "tabmill run job.yaml in.txt --resume -o out --overwrite";
+    sandbox.prints(&format!("{run} --until one && {run} && cat ran"), "one\ntwo\n");
+}
+
+#[test]
 fn a_run_that_is_killed_at_any_moment_resumes_to_the_same_bytes() {
     let sandbox = with_pipeline();
     sandbox.write("in.txt", table((0..20_000u64).map(|n| [n * n % 7919])));
@@ -85,7 +92,8 @@ fn a_run_that_is_killed_at_any_moment_resumes_to_the_same_bytes() {
         "tabmill run job.yaml in.txt --resume --split-size 30K --reducers 2 -q -o out --overwrite";
     let started = Instant::now();
     let wanted = sandbox.stdout(&format!("{run} && grep '' out/*"));
-    let (moments, mut random) = (0..started.elapsed().as_micros() as u64, TestRunner::default());
+    let moments = 0..started.elapsed().as_micros() as u64;
+    let mut random = TestRunner::deterministic();
     for _ in 0..50 {
         std::fs::remove_dir_all(sandbox.path("out")).unwrap();
         let mut victim = sandbox
@@ -109,7 +117,8 @@ fn make_runs_the_stages_and_knows_a_failed_one() {
     let best = sandbox.stdout("make -s && make -q && mr-table print build/best");
     assert_eq!(best.iter().filter(|&&byte| byte == b'\n').count(), 3);
     sandbox.prints("rm -r build; make -s -j 4 && make -q && mr-table print build/best", &best);
-    sandbox.fails("touch -d yesterday build/*/_SUCCESS; echo 9,1,2024-01-01,much >> shop/orders.csv; make -j 4", 2, &["`much`"]);
+    sandbox.stdout("touch -d yesterday build/*/_SUCCESS");
+    sandbox.fails("echo 9,1,2024-01-01,much >> shop/orders.csv; make -j 4", 2, &["`much`"]);
     sandbox.run("make -q").code(1);
     sandbox.prints("mr-table print build/best", &best);
 }

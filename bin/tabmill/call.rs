@@ -1,4 +1,4 @@
-//! What `run` and `explain` share: a pipeline, its flags, and an engine for it.
+//! What `run`, `explain` and `check` share: a pipeline, its flags, and an engine for it.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -18,6 +18,8 @@ use crate::exit::{Failure, wrong_call};
 use crate::reporting::Reporting;
 use crate::resources::Resources;
 
+// Clap cannot know a pipeline's flags before the pipeline is loaded. So on a first pass it takes
+// the pipeline's name for an unknown subcommand, and collects that and all the words after it.
 #[derive(clap::Subcommand)]
 pub enum PipelineAndRest {
     #[command(external_subcommand)]
@@ -81,13 +83,17 @@ pub fn parse<F: clap::Args>(
         return Err(wrong_call(anyhow!("name a pipeline; `tabmill list` shows the built-in ones")));
     };
     let name = words[0].to_string_lossy();
-    let pipeline = Pipeline::load(&name).map_err(wrong_call)?;
-    let mut all: Vec<_> = std::env::args_os().skip(1).collect();
-    all.remove(all.len() - words.len());
-    let command = clap::Command::new(format!("tabmill {} {name}", all.remove(0).display()));
-    let command = F::augment_args(command.no_binary_name(true).args(pipeline.flags()))
-        .about(pipeline.about.clone());
-    let matches = protocol::arguments::matches(command, &all);
+    let pipeline = pipeline::load(&name).map_err(wrong_call)?;
+
+    // Flags may stand on both sides of the pipeline's name.
+    let mut arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    arguments.remove(arguments.len() - words.len());
+    let subcommand = arguments.remove(0);
+
+    let command = clap::Command::new(format!("tabmill {} {name}", subcommand.display()));
+    let command = F::augment_args(command.no_binary_name(true).args(pipeline.flags()));
+    let command = command.about(pipeline.about.clone());
+    let matches = protocol::arguments::matches(command, &arguments);
     let flags = F::from_arg_matches(&matches)?;
     Ok((pipeline, matches, flags))
 }
@@ -118,6 +124,7 @@ impl Flags {
         })
     }
 
+    /// `outlet` is stdout, if the tasks of a local run may write there themselves.
     pub fn engine(&self, scratch: &Path, outlet: Option<Arc<Outlet>>) -> Result<Box<dyn Engine>> {
         if self.engine == EngineName::Hadoop {
             ensure!(!self.reporting.find_bad_record, "--find-bad-record needs the local engine");
@@ -130,10 +137,8 @@ impl Flags {
             !is_for_hadoop,
             "--hadoop, --streaming-jar and a URI for --tmp need --engine hadoop"
         );
-        Ok(Box::new(LocalEngine::new(
-            scratch,
-            local::Settings { outlet, ..self.local_settings()? },
-        )))
+        let settings = local::Settings { outlet, ..self.local_settings()? };
+        Ok(Box::new(LocalEngine::new(scratch, settings)))
     }
 
     pub fn local_settings(&self) -> Result<local::Settings> {
@@ -160,12 +165,14 @@ impl Flags {
 
     fn properties(&self) -> Properties {
         let mut properties = Properties::default();
-        self.properties.iter().for_each(|(name, value)| properties.set(name, value));
+        for (name, value) in &self.properties {
+            properties.set(name, value);
+        }
         properties
     }
 }
 
-/// The `mr-*` executables lie beside this one.
+/// The folder of the `mr-*` executables, which lie beside this one.
 pub fn tools() -> Result<PathBuf> {
     let mut path = std::env::current_exe()?;
     path.pop();

@@ -1,8 +1,14 @@
-use clap::{CommandFactory, ValueHint};
+//! `tabmill completions`: prints a script for a shell's tab completion.
+//!
+//! Clap writes that script from the tree of subcommands. The real tree has no pipelines in it, so
+//! this adds each built-in one as if it were a subcommand.
+
+use clap::{Arg, Command, ValueHint};
 use clap_complete::Shell;
-use pipeline::{BUILT_IN, Pipeline};
+use pipeline::BUILT_IN;
 
 use crate::exit::{self, Outcome};
+use crate::streaming;
 
 /// Print a script that completes tabmill's commands, the built-in pipelines and their flags
 #[derive(clap::Args)]
@@ -10,51 +16,52 @@ pub struct Args {
     shell: Shell,
 }
 
-/// Each as a command with its own flags.
-pub fn built_in_pipelines() -> anyhow::Result<Vec<clap::Command>> {
-    let command = |&(name, _): &(&'static str, _)| {
-        let pipeline = Pipeline::load(name)?;
-        let flags = pipeline.flags().map(|flag| {
-            if flag.is_positional() { flag.value_hint(ValueHint::AnyPath) } else { flag }
-        });
-        Ok(clap::Command::new(name).args(flags).about(pipeline.about.clone()))
-    };
-    BUILT_IN.iter().map(command).collect()
+pub fn run(args: &Args, mut tabmill: Command) -> Outcome {
+    let pipelines = built_in_pipelines()?;
+    for name in ["run", "explain", "check"] {
+        tabmill = tabmill.mut_subcommand(name, |caller| with_pipelines(caller, &pipelines));
+    }
+    let names = Arg::new("pipeline").value_parser(Vec::from_iter(BUILT_IN.iter().map(name_of)));
+    let check_streaming = Command::new("streaming").arg(streaming_words());
+    tabmill = tabmill
+        .mut_subcommand("show", |show| show.mut_arg("pipeline", |_| names))
+        .mut_subcommand("streaming", |job| job.mut_arg("words", |_| streaming_words()))
+        .mut_subcommand("check", |check| check.subcommand(check_streaming))
+        .disable_help_subcommand(true);
+
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut tabmill, "tabmill", &mut script);
+    exit::print(&String::from_utf8_lossy(&script))
 }
 
-pub fn run(args: &Args) -> Outcome {
-    let (mut command, pipelines) = (crate::Cli::command(), built_in_pipelines()?);
-    for name in ["run", "explain", "check"] {
-        command = command.mut_subcommand(name, |outer| {
-            let shared: Vec<_> = outer.get_arguments().cloned().collect();
-            outer
-                .subcommands(pipelines.iter().map(|pipeline| pipeline.clone().args(&shared)))
-                .disable_help_subcommand(true)
+/// Each built-in pipeline as a command with its own flags.
+pub fn built_in_pipelines() -> anyhow::Result<Vec<Command>> {
+    let mut commands = Vec::new();
+    for name in BUILT_IN.iter().map(name_of) {
+        let pipeline = pipeline::load(name)?;
+        let flags = pipeline.flags().into_iter().map(|flag| {
+            if flag.is_positional() { flag.value_hint(ValueHint::AnyPath) } else { flag }
         });
+        commands.push(Command::new(name).args(flags).about(pipeline.about));
     }
-    let hadoop_flags = crate::streaming::HELP
-        .lines()
-        .take_while(|line| *line != "Example:")
-        .filter_map(|line| line.split_whitespace().next())
-        .filter(|word| word.starts_with('-'));
-    let with_values = |name, values: Vec<&'static str>| clap::Arg::new(name).value_parser(values);
-    let words = with_values("words", hadoop_flags.collect()).num_args(1..);
-    command = command
-        .mut_subcommand("show", |show| {
-            show.mut_arg("pipeline", |_| {
-                with_values("pipeline", BUILT_IN.iter().map(|&(name, _)| name).collect())
-            })
-        })
-        .mut_subcommand("streaming", |streaming| streaming.mut_arg("words", |_| words.clone()))
-        .mut_subcommand("check", |check| {
-            check.subcommand(clap::Command::new("streaming").arg(words))
-        });
-    let mut script = Vec::new();
-    clap_complete::generate(
-        args.shell,
-        &mut command.disable_help_subcommand(true),
-        "tabmill",
-        &mut script,
-    );
-    exit::print(&String::from_utf8_lossy(&script))
+    Ok(commands)
+}
+
+fn name_of(&(name, _): &(&'static str, &str)) -> &'static str {
+    name
+}
+
+/// Adds the pipelines to a subcommand such as `run`. Each takes that subcommand's flags too.
+fn with_pipelines(caller: Command, pipelines: &[Command]) -> Command {
+    let shared: Vec<_> = caller.get_arguments().cloned().collect();
+    let pipelines = pipelines.iter().map(|pipeline| pipeline.clone().args(&shared));
+    caller.subcommands(pipelines).disable_help_subcommand(true)
+}
+
+/// An argument whose values are the flags that the help of `streaming` lists.
+fn streaming_words() -> Arg {
+    let lines = streaming::HELP.lines().take_while(|line| *line != "Example:");
+    let first_words = lines.filter_map(|line| line.split_whitespace().next());
+    let flags: Vec<_> = first_words.filter(|word| word.starts_with('-')).collect();
+    Arg::new("words").value_parser(flags).num_args(1..)
 }

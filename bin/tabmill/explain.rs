@@ -1,5 +1,7 @@
+//! `tabmill explain`: prints the jobs of a call as a script or a graph.
+
 use job::{Engine, paths};
-use pipeline::{Call, ClusterScript, Options};
+use pipeline::{Call, Options};
 
 use crate::call::{self, PipelineAndRest};
 use crate::exit::{self, Outcome, wrong_call};
@@ -11,6 +13,7 @@ use crate::exit::{self, Outcome, wrong_call};
     arg_required_else_help = true
 )]
 pub struct Args {
+    // These are here for the help. `call::parse` reads them, together with the pipeline's own.
     #[command(flatten)]
     _flags: Flags,
     #[command(subcommand)]
@@ -42,23 +45,24 @@ pub fn run(args: Args) -> Outcome {
     let (pipeline, matches, Flags { form, run: flags }) = call::parse(args.call)?;
     let _guardian = host::cleanup::on_signals()?;
     let scratch = flags.resources.scratch().map_err(wrong_call)?;
+
     // Hadoop is needed only to look at a URI.
-    let has_uri = std::env::args_os().any(|word| paths::remote(word.as_ref()).is_some());
-    let cluster =
-        has_uri.then(|| flags.hadoop_engine(scratch.path())).transpose().map_err(wrong_call)?;
+    let mut cluster = None;
+    if std::env::args_os().any(|word| paths::remote(word.as_ref()).is_some()) {
+        cluster = Some(flags.hadoop_engine(scratch.path()).map_err(wrong_call)?);
+    }
     let storage = cluster.as_ref().and_then(Engine::storage);
+
+    // A script shares no budget among its tasks, so --memory is for each of them.
     let options = Options { task_memory: flags.resources.settings().memory, ..flags.options()? };
-    let script = ClusterScript {
-        tools: options.tools.clone(),
-        memory: flags.resources.settings().memory,
-        temporary_root: flags.resources.remote_tmp().map(str::to_owned),
-    };
     let call =
         Call::new(&pipeline, &matches, options, storage, scratch.path()).map_err(wrong_call)?;
-    let log = flags.reporter(&pipeline).map_err(wrong_call)?;
-    exit::print(&match form {
-        Form::Hadoop => call.as_hadoop_script(&script, hadoop::defaults, &log)?,
-        Form::Pipe => call.as_pipe_script(&log)?,
-        Form::Mermaid => call.as_mermaid(&log)?,
-    })
+    let reporter = flags.reporter(&pipeline).map_err(wrong_call)?;
+    let temporary_root = flags.resources.remote_tmp();
+    let text = match form {
+        Form::Hadoop => call.as_hadoop_script(temporary_root, hadoop::defaults, &reporter)?,
+        Form::Pipe => call.as_pipe_script(&reporter)?,
+        Form::Mermaid => call.as_mermaid(&reporter)?,
+    };
+    exit::print(&text)
 }

@@ -1,3 +1,6 @@
+//! The orchestrator. Each subcommand has a file, and `call`, `reporting` and `resources` hold the
+//! flags that several of them share.
+
 mod call;
 mod check;
 mod completions;
@@ -13,7 +16,7 @@ mod streaming;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -46,8 +49,8 @@ fn main() -> ExitCode {
         Cli::Explain(args) => explain::run(args),
         Cli::Check(args) => check::run(args),
         Cli::Schema => exit::print(&pipeline::schema()),
-        Cli::Completions(args) => completions::run(&args),
-        Cli::Man(args) => man::run(&args),
+        Cli::Completions(args) => completions::run(&args, Cli::command()),
+        Cli::Man(args) => man::run(&args, Cli::command()),
         Cli::List => list::run(),
         Cli::Show(args) => show::run(&args),
         Cli::Guard { parent } => {

@@ -1,14 +1,19 @@
+//! `tabmill man`: writes the man pages, from the same texts that `--help` prints.
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process;
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
 use clap_mangen::roff::{Roff, roman};
-use pipeline::{BUILT_IN, Pipeline};
+use pipeline::BUILT_IN;
 
 use crate::exit::Outcome;
+use crate::{call, completions, streaming};
+
+/// The width of help that fits a terminal of 80 columns once `man` has indented it.
+const HELP_WIDTH: usize = 72;
 
 /// Write the man pages of tabmill and of the mr-* executables
 #[derive(clap::Args)]
@@ -17,34 +22,27 @@ pub struct Args {
     folder: PathBuf,
 }
 
-pub fn run(Args { folder }: &Args) -> Outcome {
-    let write = || {
-        fs::create_dir_all(folder)?;
-        clap_mangen::generate_to(crate::Cli::command().disable_help_subcommand(true), folder)?;
-        let tools = crate::call::tools()?;
-        for name in pattern_programs()? {
-            let program = tools.join(&name);
-            if program.is_file() {
-                fs::write(folder.join(format!("{name}.1")), page(&name, &program)?)?;
-            }
+pub fn run(Args { folder }: &Args, tabmill: clap::Command) -> Outcome {
+    let written = write_pages(folder, tabmill);
+    Ok(written.with_context(|| format!("cannot write the pages to {}", folder.display()))?)
+}
+
+fn write_pages(folder: &Path, tabmill: clap::Command) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    clap_mangen::generate_to(tabmill.disable_help_subcommand(true), folder)?;
+    let tools = call::tools()?;
+    for name in pattern_programs()? {
+        let program = tools.join(&name);
+        if program.is_file() {
+            program_page(&name, &program)?.write_in(folder)?;
         }
-        let mut pipelines = heading("tabmill-pipelines", "The built-in pipelines and their flags");
-        for pipeline in crate::completions::built_in_pipelines()? {
-            let name = pipeline.get_name().to_owned();
-            let help =
-                pipeline.bin_name(format!("tabmill run {name}")).term_width(72).render_help();
-            preformatted(&mut pipelines, &name.to_uppercase(), &help.to_string());
-        }
-        fs::write(folder.join("tabmill-pipelines.1"), pipelines.render())?;
-        let streaming = preformatted(
-            &mut heading("tabmill-streaming", "Run one Hadoop Streaming job"),
-            "DESCRIPTION",
-            crate::streaming::HELP,
-        )
-        .render();
-        anyhow::Ok(fs::write(folder.join("tabmill-streaming.1"), streaming)?)
-    };
-    Ok(write().with_context(|| format!("cannot write the pages to {}", folder.display()))?)
+    }
+    pipelines_page()?.write_in(folder)?;
+
+    // This replaces clap's page, since clap does not know Hadoop's flags.
+    let mut page = Page::new("tabmill-streaming", "Run one Hadoop Streaming job");
+    page.add_section("DESCRIPTION", streaming::HELP);
+    page.write_in(folder)
 }
 
 /// The executables of ours that the built-in pipelines run. They also run such programs as `cat`,
@@ -52,44 +50,66 @@ pub fn run(Args { folder }: &Args) -> Outcome {
 fn pattern_programs() -> Result<BTreeSet<String>> {
     let mut programs = BTreeSet::new();
     for (name, _) in BUILT_IN {
-        programs.extend(Pipeline::load(name)?.programs().into_iter().map(str::to_owned));
+        programs.extend(pipeline::load(name)?.programs().into_iter().map(str::to_owned));
     }
     programs.retain(|program| program.starts_with("mr-"));
     Ok(programs)
 }
 
-/// From its help, so that no executable need carry a page's generator to every task.
-fn page(name: &str, program: &Path) -> Result<String> {
-    let help = |words: &[&str]| {
-        anyhow::Ok(String::from_utf8(
-            Command::new(program).args(words).arg("--help").output()?.stdout,
-        )?)
+/// The page is made from the program's help, so that no executable has to carry a generator of
+/// pages to every task.
+fn program_page(name: &str, program: &Path) -> Result<Page> {
+    let help = |role: &[&str]| {
+        let output = process::Command::new(program).args(role).arg("--help").output()?;
+        anyhow::Ok(String::from_utf8(output.stdout)?)
     };
     let overview = help(&[])?;
-    let mut page = heading(name, overview.lines().next().unwrap_or_default());
-    preformatted(&mut page, "DESCRIPTION", &overview);
-    let listed = overview
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    for role in listed
-        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
-        .filter(|role| !["", "help"].contains(role))
-    {
-        preformatted(&mut page, &role.to_uppercase(), &help(&[role])?);
+    let mut page = Page::new(name, overview.lines().next().unwrap_or_default());
+    page.add_section("DESCRIPTION", &overview);
+    for role in roles(&overview) {
+        page.add_section(&role.to_uppercase(), &help(&[role])?);
     }
-    Ok(page.render())
+    Ok(page)
 }
 
-fn heading(name: &str, about: &str) -> Roff {
-    let mut page = Roff::new();
-    page.control("TH", [name, "1"])
-        .control("SH", ["NAME"])
-        .text([roman(format!("{name} - {about}"))]);
-    page
+/// The subcommands that a help text of clap's lists. Each starts a line after two spaces.
+fn roles(help: &str) -> impl Iterator<Item = &str> {
+    let from_heading = help.lines().skip_while(|line| *line != "Commands:");
+    let list = from_heading.skip(1).take_while(|line| !line.is_empty());
+    let first_words = list.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    first_words.filter(|word| !word.is_empty() && *word != "help")
 }
 
-fn preformatted<'a>(page: &'a mut Roff, section: &str, text: &str) -> &'a Roff {
-    page.control("SH", [section]).control("nf", []).text([roman(text)]).control("fi", [])
+fn pipelines_page() -> Result<Page> {
+    let mut page = Page::new("tabmill-pipelines", "The built-in pipelines and their flags");
+    for pipeline in completions::built_in_pipelines()? {
+        let name = pipeline.get_name().to_owned();
+        let mut command = pipeline.bin_name(format!("tabmill run {name}")).term_width(HELP_WIDTH);
+        page.add_section(&name.to_uppercase(), &command.render_help().to_string());
+    }
+    Ok(page)
+}
+
+/// A page of section 1 whose text keeps its line breaks.
+struct Page {
+    name: String,
+    roff: Roff,
+}
+
+impl Page {
+    fn new(name: &str, about: &str) -> Page {
+        let mut roff = Roff::new();
+        roff.control("TH", [name, "1"]);
+        roff.control("SH", ["NAME"]).text([roman(format!("{name} - {about}"))]);
+        Page { name: name.to_owned(), roff }
+    }
+
+    fn add_section(&mut self, heading: &str, text: &str) {
+        self.roff.control("SH", [heading]);
+        self.roff.control("nf", []).text([roman(text)]).control("fi", []);
+    }
+
+    fn write_in(&self, folder: &Path) -> Result<()> {
+        Ok(fs::write(folder.join(format!("{}.1", self.name)), self.roff.render())?)
+    }
 }

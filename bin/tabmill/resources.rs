@@ -9,6 +9,7 @@ use job::{Event, Events, paths};
 use local::Settings;
 use protocol::text::{human_size, parse_size};
 
+/// A smaller `--memory` is more likely to lack its unit than to be meant.
 const SUSPICIOUS_MEMORY: usize = 1 << 20;
 
 #[derive(clap::Args)]
@@ -16,7 +17,8 @@ pub struct Resources {
     /// Run at most N tasks at once [default: the usable cores]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroU16>,
-    /// Memory for the run and its mr-* tasks together, such as 256M; on Hadoop, for each task [default: a quarter of the machine's]
+    /// Memory for the run and its mr-* tasks together, such as 256M; on Hadoop, for each task
+    /// [default: a quarter of the machine's]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<usize>,
     /// Where to keep temporary files [default: $TMPDIR, or /tmp]
@@ -34,7 +36,9 @@ impl Resources {
     }
 
     pub fn warn(&self, events: &dyn Events) {
-        if let Some(bytes @ ..SUSPICIOUS_MEMORY) = self.memory {
+        if let Some(bytes) = self.memory
+            && bytes < SUSPICIOUS_MEMORY
+        {
             let size = human_size(bytes as u64);
             events.send(Event::Warning(&format!(
                 "--memory is only {size}, which will be slow; is a unit such as M missing?"
@@ -42,16 +46,17 @@ impl Resources {
         }
     }
 
+    /// The value of `--tmp`, if it is a URI on a cluster.
     pub fn remote_tmp(&self) -> Option<&str> {
         paths::remote(self.tmp.as_deref()?)
     }
 
+    /// Makes the run's private folder on this machine.
     pub fn scratch(&self) -> Result<TempFolder> {
-        let local = self.tmp.as_deref().filter(|_| self.remote_tmp().is_none());
-        let parent = local
-            .map(paths::without_file_scheme)
-            .transpose()?
-            .map_or_else(std::env::temp_dir, PathBuf::from);
+        let parent = match &self.tmp {
+            Some(tmp) if self.remote_tmp().is_none() => paths::without_file_scheme(tmp)?.to_owned(),
+            _ => std::env::temp_dir(),
+        };
         TempFolder::outermost(&parent, "tabmill-").with_context(|| {
             format!(
                 "cannot keep temporary files in {}; name another folder with --tmp",

@@ -1,3 +1,5 @@
+//! `tabmill run`: runs a pipeline on this machine or on a cluster.
+
 use std::sync::Arc;
 
 use host::Outlet;
@@ -5,6 +7,7 @@ use pipeline::Call;
 
 use crate::call::{self, Flags, PipelineAndRest};
 use crate::exit::{Outcome, wrong_call};
+use crate::reporting;
 
 /// Run a built-in pipeline or a YAML file
 ///
@@ -16,6 +19,7 @@ use crate::exit::{Outcome, wrong_call};
     arg_required_else_help = true
 )]
 pub struct Args {
+    // These are here for the help. `call::parse` reads them, together with the pipeline's own.
     #[command(flatten)]
     _flags: Flags,
     #[command(subcommand)]
@@ -28,10 +32,16 @@ pub fn run(args: Args) -> Outcome {
     let scratch = flags.resources.scratch().map_err(wrong_call)?;
     let outlet = Outlet::open().map(Arc::new);
     let engine = flags.engine(scratch.path(), outlet.clone()).map_err(wrong_call)?;
-    let call = Call::new(&pipeline, &matches, flags.options()?, engine.storage(), scratch.path());
-    let (call, reporter) =
-        (call.map_err(wrong_call)?, flags.reporter(&pipeline).map_err(wrong_call)?);
+    let call = Call::new(&pipeline, &matches, flags.options()?, engine.storage(), scratch.path())
+        .map_err(wrong_call)?;
+    let reporter = flags.reporter(&pipeline).map_err(wrong_call)?;
+
     let outcome = call.run(&*engine, &reporter);
-    outlet.filter(|_| outcome.is_ok()).inspect(|outlet| outlet.keep_rows());
-    Ok(crate::reporting::finish(reporter, outcome)?)
+    // After a failure, any rows that tasks have written to stdout are taken back.
+    if outcome.is_ok()
+        && let Some(outlet) = &outlet
+    {
+        outlet.keep_rows();
+    }
+    Ok(reporting::finish(reporter, outcome)?)
 }

@@ -1,4 +1,4 @@
-use pipeline::Source;
+//! `tabmill show`: prints a pipeline's YAML.
 
 use crate::exit::{self, Outcome, wrong_call};
 
@@ -10,5 +10,5 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    exit::print(&Source::open(&args.pipeline).map_err(wrong_call)?.text)
+    exit::print(&pipeline::yaml_of(&args.pipeline).map_err(wrong_call)?)
 }

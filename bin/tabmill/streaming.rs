@@ -1,3 +1,5 @@
+//! `tabmill streaming`: runs one job on this machine, from the flags of Hadoop's streaming jar.
+
 use clap::Parser;
 use job::flags::{self, Parsed};
 use job::{BadPath, Engine, Event, Events};
@@ -26,6 +28,7 @@ pub struct Own {
     pub reporting: Reporting,
 }
 
+/// Those of our own flags that take a value, and those that take none.
 const OWN_FLAGS: [&str; 6] = ["-j", "--jobs", "--memory", "--tmp", "--report", "--stats"];
 const OWN_SWITCHES: [&str; 3] = ["-q", "--quiet", "--find-bad-record"];
 
@@ -81,7 +84,9 @@ pub fn run(Args { words }: Args) -> Outcome {
     let reporter = reporting
         .reporter("streaming", Style::AsHadoop, Some(job.output.as_ref()))
         .map_err(exit::wrong_call)?;
-    warnings.iter().for_each(|warning| reporter.send(Event::Warning(warning)));
+    for warning in &warnings {
+        reporter.send(Event::Warning(warning));
+    }
     resources.warn(&reporter);
 
     let _guardian = host::cleanup::on_signals()?;
@@ -94,34 +99,46 @@ pub fn run(Args { words }: Args) -> Outcome {
     })
 }
 
-/// `None` if the words ask for help.
+/// Parses our own flags and then Hadoop's. Returns `None` if the words ask for help.
 pub fn parse(mut words: Vec<String>) -> anyhow::Result<Option<(Own, Parsed)>> {
     let own = protocol::arguments::parse_from::<Own>(take_own_flags(&mut words));
     anyhow::ensure!(!words.is_empty(), "no job was given\n\n{}", HELP.trim_end());
-    let is_own = |word: &&String| {
-        OWN_FLAGS.iter().chain(&OWN_SWITCHES).any(|own| word.split('=').next() == Some(own))
-    };
-    let parsed =
-        flags::parse(&words, &host::LocalFiles).map_err(|error| match words.iter().find(is_own) {
-            Some(flag) => anyhow::anyhow!("{flag} must come before Hadoop's options"),
-            None => error,
-        });
-    Ok(if words == ["-h"] { None } else { parsed? }.map(|parsed| (own, parsed)))
+    if words == ["-h"] {
+        return Ok(None);
+    }
+    match flags::parse(&words, &host::LocalFiles) {
+        Ok(parsed) => Ok(parsed.map(|parsed| (own, parsed))),
+        Err(error) => match words.iter().find(|word| is_own_flag(word)) {
+            Some(flag) => anyhow::bail!("{flag} must come before Hadoop's options"),
+            None => Err(error),
+        },
+    }
 }
 
+/// Removes our own flags from the start of the words, and returns them.
 fn take_own_flags(words: &mut Vec<String>) -> Vec<String> {
     let mut count = 0;
     while let Some(word) = words.get(count) {
-        let name = word.split('=').next().unwrap_or(word);
-        let is_joined = word.strip_prefix("-j").is_some_and(|rest| rest.parse::<u32>().is_ok());
-        count += match OWN_FLAGS.contains(&name) {
-            true if name == word => 2,
-            false if !is_joined && !OWN_SWITCHES.contains(&name) => break,
-            _ => 1,
-        };
+        let is_joined_count = word.strip_prefix("-j").is_some_and(|n| n.parse::<u32>().is_ok());
+        if OWN_FLAGS.contains(&word.as_str()) {
+            // The next word is the flag's value.
+            count += 2;
+        } else if is_own_flag(word) || is_joined_count {
+            count += 1;
+        } else {
+            break;
+        }
     }
     let mut own: Vec<_> = words.drain(..count.min(words.len())).collect();
-    // A failure's message suggests it, and it is then added at the end.
-    own.extend(words.pop_if(|last| last == "--find-bad-record"));
+    // The message of a failure suggests this flag, and users then add it at the end of their line.
+    if let Some(flag) = words.pop_if(|last| last == "--find-bad-record") {
+        own.push(flag);
+    }
     own
+}
+
+/// Whether the word is one of our own flags, with or without `=VALUE`.
+fn is_own_flag(word: &str) -> bool {
+    let name = word.split_once('=').map_or(word, |(name, _)| name);
+    OWN_FLAGS.contains(&name) || OWN_SWITCHES.contains(&name)
 }

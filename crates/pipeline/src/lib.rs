@@ -1,40 +1,31 @@
-//! From a YAML pipeline to jobs, and their run from first input to printed rows.
+//! From a YAML pipeline to jobs, and their run from the first input to the printed rows.
 //!
-//! [`Pipeline::load`] reads and checks a definition: its keys, its `$(name)`s and its graph. Its
-//! parameters become [flags](Pipeline::flags), and the parsed flags become a [`Call`], which checks
-//! the inputs and the output folder. Only then does anything run, one job after another, on
-//! whatever `job::Engine` the caller gives.
+//! [`load`] reads and checks a [`Pipeline`]. Its parameters become [flags](Pipeline::flags), and
+//! the parsed flags become a [`Call`], which can be run on any `job::Engine` or explained.
+//!
+//! Each module imports only from those above it in this list:
+//!
+//! - `language` turns YAML into a checked pipeline, and touches no file or process.
+//! - `staging` finds a call's input files, and makes them readable by an engine.
+//! - `delivery` prints a job's output, commits it to a folder, or keeps a copy of it.
+//! - `plan` fills in a pipeline's names for one call, which makes jobs of its steps.
+//! - `run` runs those jobs on an engine, and `explain` writes them as a script or a graph.
+//! - `call` takes a call through these stages.
 //!
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
-mod builtin;
 mod call;
-mod checker;
-mod comparison;
-mod definition;
-mod deliver;
-mod destination;
-mod document;
-mod execute;
+mod delivery;
 mod explain;
-mod graph;
-mod inputs;
-mod layers;
-mod lets;
-mod lines;
-mod lower;
-mod params;
-mod prefixed;
-mod print;
-mod resume;
-mod scope;
-mod source;
+mod files;
+mod language;
+mod plan;
+mod run;
 mod staging;
-mod template;
+mod wrong_call;
 
-pub use builtin::BUILT_IN;
-pub use call::{Call, Options, WrongCall};
-pub use definition::Pipeline;
-pub use document::schema;
-pub use explain::ClusterScript;
-pub use source::Source;
+pub use call::Call;
+pub use files::{load, yaml_of};
+pub use language::{BUILT_IN, Pipeline, schema};
+pub use plan::Options;
+pub use wrong_call::WrongCall;

@@ -1,111 +1,145 @@
-//! The script's commands for a cluster.
+//! A job as a plain `hadoop jar` command, and the copying of local files that it needs.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::Path;
 
 use anyhow::Result;
 use host::tools;
-use job::{InputFile, Job, flags, paths};
+use job::{Job, flags, paths};
 use protocol::task::MEMORY_VARIABLE;
 
-use super::Form;
-use super::script::{Script, variable, word, words};
+use super::form::Form;
+use super::shell::{self, Script, variable, word};
+use crate::plan::Request;
+use crate::staging::Inputs;
 
-pub struct ClusterScript {
-    pub tools: PathBuf,
-    /// For each `mr-*` task.
-    pub memory: Option<usize>,
-    /// A URI. By default, `/tmp` on the default file system.
-    pub temporary_root: Option<String>,
+const FIND_JAR: &str =
+    r#": "${STREAMING_JAR:=$(ls "$HADOOP_HOME"/share/hadoop/tools/lib/hadoop-streaming-*.jar)}""#;
+
+/// `/tmp` on the default file system. Of the `fs` commands, only `-df` names that file system.
+const DEFAULT_ROOT: &str =
+    r#"$(hadoop fs -df / | awk 'NR == 2 { sub("/$", "", $1); print $1 }')/tmp"#;
+
+const MAKE_WORK: &str = r#"work=$root/tabmill-${here##*.}
+clean_up() { rm -rf "$here"; hadoop fs -rm -r -f -skipTrash "$work" >&2; }
+trap clean_up EXIT
+hadoop fs -mkdir -p "$root"
+hadoop fs -Dfs.permissions.umask-mode=077 -mkdir "$work""#;
+
+/// Hadoop passes over a link that leads nowhere when it copies a folder, so each is tested first.
+const DEFINE_LINK: &str = r#"link_file() {
+  [ -e "$1" ] || { printf '%s does not exist\n' "$1" >&2; exit 1; }
+  ln -sfn "$1" "$2"
+}"#;
+
+pub struct ClusterForm<'a> {
+    pub request: &'a Request<'a>,
+    /// The URI under which `work` is made, if not the default.
+    pub temporary_root: Option<&'a str>,
 }
 
-impl Form for ClusterScript {
-    fn begin(&self, script: &mut Script) {
-        let default = r#"$(hadoop fs -df / | awk 'NR == 2 { sub("/$", "", $1); print $1 }')/tmp"#;
-        let root = self.temporary_root.as_deref().map_or(default.to_owned(), word);
-        script.line(r#": "${STREAMING_JAR:=$(ls "$HADOOP_HOME"/share/hadoop/tools/lib/hadoop-streaming-*.jar)}""#);
-        script.line(format!("export LC_ALL=C.UTF-8\nroot={root}"));
-        script.line(
-            r#"work=$root/tabmill-${here##*.}
-trap 'rm -rf "$here"; hadoop fs -rm -r -f -skipTrash "$work" >&2' EXIT
-trap 'exit 1' HUP INT TERM
-hadoop fs -mkdir -p "$root"
-hadoop fs -Dfs.permissions.umask-mode=077 -mkdir "$work""#,
-        );
+impl Form for ClusterForm<'_> {
+    fn begin(&self, script: &mut Script) -> Result<()> {
+        script.line("trap 'rm -rf \"$here\"' EXIT");
+        script.line(FIND_JAR);
+        script.line("export LC_ALL=C.UTF-8");
+        script.line(DEFINE_LINK);
+        script.line(format!("root={}", self.temporary_root.map_or(DEFAULT_ROOT.to_owned(), word)));
+        script.line(MAKE_WORK);
+        Ok(())
     }
 
-    fn import(&self, script: &mut Script, files: Vec<&InputFile>) -> Result<Vec<String>> {
-        let (mut links, mut locations) = (Vec::new(), Vec::new());
-        for (number, file) in files.iter().enumerate() {
+    /// Uploads the local files through a folder of links, whose names Hadoop cannot misread.
+    fn import(&self, script: &mut Script, inputs: &Inputs) -> Result<Vec<String>> {
+        let has_uploads = inputs.files().any(|file| file.uri().is_none());
+        if has_uploads {
+            script.line(r#"mkdir "$here/input""#);
+        }
+        let mut uris = Vec::new();
+        for (index, file) in inputs.files().enumerate() {
             if let Some(uri) = file.uri() {
-                locations.push(uri.to_owned());
+                uris.push(uri.to_owned());
                 continue;
             }
-            let name = paths::plain_name(number, &file.path);
-            links.push(match file.len {
-                0 => format!(": > \"$here\"/input/{name}"),
-                _ => format!(
-                    "ln -s {} \"$here\"/input/{name}",
-                    word(paths::text(&std::path::absolute(&file.path)?)?)
-                ),
-            });
-            locations.push(format!("{}/input/{name}", variable("work")));
-        }
-        if !links.is_empty() {
-            script.line("mkdir \"$here/input\"");
-            links.iter().for_each(|link| script.line(link));
-            script.line("hadoop fs -put \"$here/input\" \"$work\"");
-        }
-        Ok(locations)
-    }
-
-    /// Run from a folder of its own, since the local runner links the shipped files into it.
-    fn job(&self, script: &mut Script, mut job: Job, uploads: usize) -> Result<String> {
-        tools::check(&job, &self.tools)?;
-        tools::ship(&mut job, &self.tools)?;
-        job.env
-            .splice(..0, self.memory.map(|bytes| (MEMORY_VARIABLE.to_owned(), bytes.to_string())));
-        for file in job.files.iter_mut().filter(|file| file.source.starts_with('/')) {
-            if !file.source.split('/').all(paths::is_plain) {
-                let link =
-                    format!("{}/{}", variable("here"), paths::plain_name(0, Path::new(&file.link)));
-                script.line(format!("ln -sfn {} {}", word(&file.source), word(&link)));
-                file.source = link;
+            let name = paths::plain_name(index, &file.path);
+            if inputs.stand_in() == Some(index) {
+                script.line(format!(r#": > "$here"/input/{name}"#));
+            } else {
+                script.line(format!(
+                    r#"link_file {} "$here"/input/{name}"#,
+                    shell::path(&file.path)?
+                ));
             }
+            uris.push(format!("{}/{name}", upload_folder()));
         }
-        let folder = format!("{}/input", variable("work"));
-        let uploaded: std::collections::HashSet<_> =
-            job.inputs.iter().filter(|input| input.starts_with(&folder)).collect();
-        if uploaded.len() == uploads && job.inputs.len() == uploads {
-            job.inputs = vec![folder];
+        if has_uploads {
+            script.line(r#"hadoop fs -put "$here/input" "$work""#);
         }
-        let options = flags::print(&job);
-        let options = options
-            .iter()
-            .filter(|option| !option.last().is_some_and(|last| last.starts_with("tabmill.")));
-        let options: String = options.map(|option| format!(" \\\n  {}", words(option))).collect();
-        Ok(format!(
-            "(cd \"$(mktemp -d \"$here/XXXXXX\")\" && hadoop jar \"$STREAMING_JAR\"{options} >&2)"
-        ))
+        Ok(uris)
     }
 
-    fn counter(&self, name: &str, log: &str) -> String {
-        let program = r#"/ Counters: [0-9]/ { sum = 0 } $1 == "\t\t" ENVIRON["NAME"] { sum += $2 } END { printf "%.0f", sum }"#;
-        format!("NAME={} awk -F= '{program}' {log}", word(name))
+    fn job(&self, script: &mut Script, mut job: Job, inputs: &Inputs) -> Result<()> {
+        let options = &self.request.options;
+        tools::check(&job, &options.tools)?;
+        tools::ship(&mut job, &options.tools)?;
+        if let Some(bytes) = options.task_memory {
+            job.env.insert(0, (MEMORY_VARIABLE.to_owned(), bytes.to_string()));
+        }
+        link_awkward_files(script, &mut job);
+        name_uploads_by_folder(&mut job, inputs);
+
+        // Hadoop's local runner links the shipped files into the folder that it is run from.
+        script.line(r#"folder=$(mktemp -d "$here/XXXXXX") && cd "$folder" || exit"#);
+        let mut command = r#"hadoop jar "$STREAMING_JAR""#.to_owned();
+        for option in flags::print(&job).iter().filter(|option| !is_for_local_engine(option)) {
+            command += &format!(" \\\n    {}", shell::words(option));
+        }
+        script.line(command + " >&2");
+        Ok(())
+    }
+
+    /// Hadoop lists the counters at the end of its log, each as `NAME=TOTAL` after two tabs.
+    fn counter(&self, name: &str) -> String {
+        let add = r#"/ Counters: [0-9]/ { sum = 0 } $1 == "\t\t" ENVIRON["NAME"] { sum += $2 }"#;
+        format!(r#"NAME={} awk -F= '{add} END {{ printf "%.0f", sum }}'"#, word(name))
     }
 
     fn make_folder(&self) -> &'static str {
         "hadoop fs -mkdir"
     }
 
-    fn concatenate(&self, is_compressed: bool) -> &'static str {
-        if is_compressed {
-            r#"hadoop fs -text "file://$here/result/part-*""#
-        } else {
-            r#"cat "$here"/result/part-*"#
+    fn fetch(&self) -> &'static str {
+        r#"hadoop fs -get "$result" "$here/result""#
+    }
+}
+
+fn upload_folder() -> String {
+    format!("{}/input", variable("work"))
+}
+
+/// Ships each local file whose path is no plain URI through a link whose path is one.
+fn link_awkward_files(script: &mut Script, job: &mut Job) {
+    for (index, file) in job.files.iter_mut().enumerate() {
+        if file.source.starts_with('/') && !file.source.split('/').all(paths::is_plain) {
+            let name = paths::plain_name(index, Path::new(&file.link));
+            let link = format!("{}/{name}", variable("here"));
+            script.line(format!("link_file {} {} || exit", word(&file.source), word(&link)));
+            file.source = link;
         }
     }
+}
 
-    fn fetch(&self, script: &mut Script) {
-        script.line(r#"hadoop fs -get "$result" "$here/result""#);
+/// If a job reads each uploaded file once and nothing else, one `-input` names them all.
+fn name_uploads_by_folder(job: &mut Job, inputs: &Inputs) {
+    let folder = upload_folder();
+    let uploads = inputs.files().filter(|file| file.uri().is_none()).count();
+    let read: HashSet<_> = job.inputs.iter().filter(|input| input.starts_with(&folder)).collect();
+    if read.len() == uploads && job.inputs.len() == uploads {
+        job.inputs = vec![folder];
     }
+}
+
+/// Whether an option sets one of our own properties, which would mean nothing to Hadoop.
+fn is_for_local_engine(option: &[String]) -> bool {
+    matches!(option, [flag, property] if flag == "-D" && property.starts_with("tabmill."))
 }

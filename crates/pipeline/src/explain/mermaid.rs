@@ -1,88 +1,105 @@
-//! A call's jobs as a Mermaid flowchart.
+//! The jobs of a plan as a Mermaid flowchart.
+//!
+//! A solid arrow is an input. A dotted one is a shipped output or a counter.
 
-use anyhow::{Context, Result};
-use job::{Command, Events, Properties};
+use std::path::PathBuf;
 
-use crate::call::{Call, WrongCall};
-use crate::definition::Step;
-use crate::lower::Item;
+use anyhow::Result;
+use indexmap::IndexSet;
+use job::Command;
 
-impl Call<'_> {
-    /// A solid arrow is an input, and a dotted one a shipped output or a counter.
-    pub fn as_mermaid(mut self, events: &dyn Events) -> Result<String> {
-        self.settle(|_| Properties::default(), events)?;
-        let (mut lines, mut inputs) = (vec!["flowchart LR".to_owned()], Vec::new());
-        for step in &self.steps {
-            lines.push(format!(
-                "job{}[\"{}\"]",
-                step.position,
-                self.label(step).context(WrongCall)?
-            ));
-            for item in step.items(&step.input, &self.scope)? {
-                let Item::Paths(paths) = item else { continue };
-                let name = match &paths[..] {
-                    [] => continue,
-                    [only] => only.display().to_string(),
-                    [first, rest @ ..] => format!("{} and {} more", first.display(), rest.len()),
-                };
-                let number = inputs.iter().position(|known| *known == name).unwrap_or(inputs.len());
-                lines.push(format!(
-                    "input{number}[(\"{}\")] --> job{}",
-                    text(&name),
-                    step.position
-                ));
-                inputs.extend((number == inputs.len()).then_some(name));
-            }
-            for earlier in &self.steps {
-                let mut keys = step
-                    .after
-                    .iter()
-                    .filter(|(job, _)| *job == earlier.name)
-                    .map(|(_, key)| key)
-                    .peekable();
-                if keys.peek().is_some() {
-                    let arrow = if keys.any(|key| key == "input") { "-->" } else { "-.->" };
-                    lines.push(format!("job{} {arrow} job{}", earlier.position, step.position));
-                }
-            }
-            lines.extend(
-                step.repeat
-                    .as_ref()
-                    .map(|_| format!("job{0} -. repeats .-> job{0}", step.position)),
-            );
+use crate::language::Step;
+use crate::plan::{self, Plan, Turn};
+use crate::staging::Item;
+
+/// How many words of a command a node shows, which is enough for a program and its role.
+const SHOWN_WORDS: usize = 2;
+
+pub fn flowchart(plan: &Plan) -> Result<String> {
+    let mut chart = Chart { plan, lines: vec!["flowchart LR".to_owned()], inputs: IndexSet::new() };
+    for turn in plan.schedule.turns() {
+        chart.add_job(turn)?;
+        chart.add_inputs(turn.step)?;
+        chart.add_needs(turn.step);
+    }
+    Ok(chart.lines.join("\n  ") + "\n")
+}
+
+struct Chart<'a> {
+    plan: &'a Plan<'a>,
+    lines: Vec<String>,
+    /// The label of each input's node. Its position here is the node's number.
+    inputs: IndexSet<String>,
+}
+
+impl Chart<'_> {
+    fn add_job(&mut self, &Turn { step, is_conditional }: &Turn) -> Result<()> {
+        let mut label = format!("<b>{}</b>", escaped(&step.name));
+        if is_conditional {
+            label += " (if needed)";
         }
-        Ok(lines.join("\n  ") + "\n")
+        for command in self.plan.outline(step, &self.plan.scope)?.commands() {
+            label += &format!("<br>{}", escaped(&start_of(command)));
+        }
+        self.lines.push(format!("{}[\"{label}\"]", node(step)));
+        Ok(())
     }
 
-    fn label(&self, step: &Step) -> Result<String> {
-        let job = step.job(&self.scope, "/")?;
-        let start = |command: &Command| {
-            text(
-                &command
-                    .words()
-                    .iter()
-                    .filter(|word| !word.starts_with('-'))
-                    .take(2)
-                    .cloned()
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            )
-        };
-        let condition = if self.depends_on_jobs(step) { " (if needed)" } else { "" };
-        let commands: String =
-            job.commands().map(|command| format!("<br>{}", start(command))).collect();
-        Ok(format!("<b>{}</b>{condition}{commands}", text(&step.name)))
+    fn add_inputs(&mut self, step: &Step) -> Result<()> {
+        for item in plan::input_items(step, &self.plan.scope)? {
+            if let Item::Paths(paths) = item
+                && let Some(name) = summary_of(&paths)
+            {
+                let label = escaped(&name);
+                let (number, _) = self.inputs.insert_full(name);
+                self.lines.push(format!("input{number}[(\"{label}\")] --> {}", node(step)));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_needs(&mut self, step: &Step) {
+        for earlier in self.plan.schedule.steps() {
+            let needs: Vec<_> = step.needs.iter().filter(|need| need.job == earlier.name).collect();
+            if !needs.is_empty() {
+                let is_input = needs.iter().any(|need| need.key == "input");
+                let arrow = if is_input { "-->" } else { "-.->" };
+                self.lines.push(format!("{} {arrow} {}", node(earlier), node(step)));
+            }
+        }
+        if step.repeat.is_some() {
+            self.lines.push(format!("{0} -. repeats .-> {0}", node(step)));
+        }
     }
 }
 
-/// With an entity for each character that Mermaid or HTML might act on.
-fn text(text: &str) -> String {
-    let escape = |c: char| {
-        if c.is_alphanumeric() || " -./".contains(c) {
-            c.to_string()
+fn node(step: &Step) -> String {
+    format!("job{}", step.position)
+}
+
+/// The first words of a command that are not flags.
+fn start_of(command: &Command) -> String {
+    let words = command.words().iter().filter(|word| !word.starts_with('-'));
+    words.take(SHOWN_WORDS).map(String::as_str).collect::<Vec<_>>().join(" ")
+}
+
+fn summary_of(paths: &[PathBuf]) -> Option<String> {
+    match paths {
+        [] => None,
+        [only] => Some(only.display().to_string()),
+        [first, rest @ ..] => Some(format!("{} and {} more", first.display(), rest.len())),
+    }
+}
+
+/// The text with an entity for each character that Mermaid or HTML might act on.
+fn escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if character.is_alphanumeric() || " -./".contains(character) {
+            escaped.push(character);
         } else {
-            format!("#{};", u32::from(c))
+            escaped += &format!("#{};", u32::from(character));
         }
-    };
-    text.chars().map(escape).collect()
+    }
+    escaped
 }

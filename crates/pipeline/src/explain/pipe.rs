@@ -1,158 +1,245 @@
-//! The script's commands as Unix pipes: a mapper for each file, `sort`, and one reducer.
+//! A job as a Unix pipe: a mapper for each file, then `sort`, then one reducer.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
+use host::{elf, programs};
 use job::properties::{COMPARATOR, KEY_ONLY, MAP_OUTPUT};
-use job::{Command, InputFile, Job, paths};
+use job::{Command, InputFile, Job, Properties, paths};
+use protocol::capabilities::Capability;
 use protocol::compression::Compression;
 use protocol::task::variable_name;
 
-use super::Form;
-use super::script::{self, Script, variable, word};
+use super::form::Form;
+use super::shell::{self, Script, word};
+use crate::plan::{self, COMPRESS, Request};
+use crate::staging::Inputs;
 
 const PRELUDE: &str = r#"work=$here
-trap 'rm -rf "$here"' EXIT
-trap 'exit 1' HUP INT TERM
+clean_up() { rm -rf "$here"; }
+trap clean_up EXIT
 tab=$(printf '\t') cr=$(printf '\r') mark=$(printf '\357\273\277')
-# A pipe's status is only that of its last command.
-try() { "$@" || : > "$here/failed"; }
-text() {
-  case $1 in *.gz) try gzip -dc ;; *.bz2) try bzip2 -dc ;; *.zst) try zstd -dc ;; *) cat ;; esac < "$1" |
-    LC_ALL=C sed "1s/^$mark//"
-}
-# As in Hadoop, CRLF and CR end a line too, and a line with no tab gains one.
-lines() { LC_ALL=C sed "s/$cr\$//" | tr '\r' '\n' | LC_ALL=C awk 1; }
-pairs() { LC_ALL=C sed "/$tab/!s/\$/$tab/"; }"#;
+# The status of a pipe is only that of its last command, so each command in one is tried.
+try() { ("$@") || rm -f "$here/ok"; }
+# A task may leave some of its input unread, which must not break the pipe before it.
+run() { try task "$@"; try cat > /dev/null; }
+ship() { cp -RL "$1" "./$2" && chmod -R u+rwx "./$2"; }
+unmarked() { try env LC_ALL=C sed "1s/^$mark//"; }
+# As in Hadoop, the last line needs no ending, CRLF and CR end a line too,
+# and a line with no tab gains one.
+ended() { try env LC_ALL=C cut -b 1-; }
+lines() { ended | try env LC_ALL=C sed "s/$cr\$//" | try env LC_ALL=C tr '\r' '\n'; }
+pairs() { lines | try env LC_ALL=C sed "/$tab/!s/\$/$tab/"; }"#;
 
-/// Settings of the engines, which no command needs in its environment.
+/// Set to `false`, it gives every command exactly what Hadoop would.
+const CAPABILITIES: &str = "tabmill.capabilities";
+const RECORD_DELIMITER: &str = "textinputformat.record.delimiter";
+
+/// The starts of the properties that only engines read, so that no task needs them as variables.
 const ENGINE_PREFIXES: [&str; 5] = ["fs.", "mapreduce.", "stream.", "tabmill.", "textinputformat."];
 
-pub struct PipeScript {
-    pub scratch: PathBuf,
+pub struct PipeForm<'a> {
+    pub request: &'a Request<'a>,
 }
 
-impl Form for PipeScript {
-    fn begin(&self, script: &mut Script) {
+impl Form for PipeForm<'_> {
+    fn begin(&self, script: &mut Script) -> Result<()> {
+        if let Some(uri) = self.request.options.output.as_deref().and_then(paths::remote) {
+            bail!("a pipe cannot write {uri}; try --as hadoop");
+        }
         script.line(PRELUDE);
+        define_text(script);
+        Ok(())
     }
 
-    fn import(&self, _: &mut Script, files: Vec<&InputFile>) -> Result<Vec<String>> {
-        let locate = |file: &&InputFile| {
-            if file.uri().is_some()
-                || Compression::in_hadoop(&file.path) == Some(Compression::Deflate)
-            {
-                bail!("a pipe cannot read {}; try --as hadoop", file.path.display());
-            }
-            let path = if file.path.starts_with(&self.scratch) {
-                Path::new("/dev/null")
-            } else {
-                &file.path
-            };
-            Ok(format!("file://{}", paths::text(&std::path::absolute(path)?)?))
-        };
-        files.iter().map(locate).collect()
+    fn import(&self, _: &mut Script, inputs: &Inputs) -> Result<Vec<String>> {
+        let mut uris = Vec::new();
+        for (index, file) in inputs.files().enumerate() {
+            ensure!(
+                is_readable(file),
+                "a pipe cannot read {}; try --as hadoop",
+                file.path.display()
+            );
+            let is_stand_in = inputs.stand_in() == Some(index);
+            let path = if is_stand_in { Path::new("/dev/null") } else { &file.path };
+            uris.push(format!("file://{}", paths::text(&std::path::absolute(path)?)?));
+        }
+        Ok(uris)
     }
 
-    fn job(&self, _: &mut Script, job: Job, _: usize) -> Result<String> {
-        refuse_unlike_sort(&job)?;
-        let sorts_lines = job.properties.get(MAP_OUTPUT) == Some(KEY_ONLY);
-        let is_raw = job.properties.flag("tabmill.input.raw") == Some(true);
-        let run = |command: &Command| {
-            format!("try {}{}", script::command(command), if sorts_lines { "" } else { " | pairs" })
-        };
-        let own = job
-            .properties
-            .iter()
-            .filter(|(name, _)| !ENGINE_PREFIXES.iter().any(|prefix| name.starts_with(prefix)));
-        let variables = own
-            .map(|(name, value)| (variable_name(name), value.to_owned()))
-            .chain(job.env.iter().cloned());
-        let variables: String = variables
-            .map(|(name, value)| format!(" {}", word(&format!("{name}={value}"))))
-            .collect();
-        let file = |input: &String| match paths::from_literal(input).strip_prefix("file://") {
-            Some(path) => word(path),
-            None => format!("{}/part-*", word(input)),
-        };
+    fn job(&self, script: &mut Script, mut job: Job, _: &Inputs) -> Result<()> {
+        job.properties = plan::expanded(&job.properties)?;
+        refuse_unlike_pipe(&job)?;
+        let output = word(&job.output);
+        script.line(r#"folder=$(mktemp -d "$here/XXXXXX") && cd "$folder" || exit"#);
+        script.line(format!("mkdir {output} || exit"));
+        for file in &job.files {
+            script.line(format!("ship {} {} || exit", word(&file.source), word(&file.link)));
+        }
+        define_task(script, &job)?;
+        self.define_map(script, &job)?;
+        define_map_all(script, &job);
 
-        let mut lines =
-            vec![format!("mkdir {} && cd \"$(mktemp -d \"$here/XXXXXX\")\"", word(&job.output))];
-        lines.extend(
-            job.files
-                .iter()
-                .map(|file| format!("ln -s {} {}", word(&file.source), word(&file.link))),
-        );
-        lines.push(format!("export PATH=\"$PWD:$PATH\" mapreduce_task_partition=0 mapreduce_job_reduces={}{variables}", job.reducers()?.min(1)));
-        lines.push(format!(
-            "for file in {}; do",
-            job.inputs.iter().map(file).collect::<Vec<_>>().join(" ")
-        ));
-        lines.push("  [ -e \"$file\" ] || [ \"${file##*/}\" != 'part-*' ] || continue".to_owned());
-        lines.push(
-            "  export mapreduce_map_input_file=\"file:$file\" mapreduce_map_input_start=0"
-                .to_owned(),
-        );
-        lines.push(format!(
-            "  try text \"$file\"{} | {}",
-            if is_raw { "" } else { " | lines" },
-            job.mapper.as_ref().map_or("cat".to_owned(), run)
-        ));
-        let sort =
-            if sorts_lines { "LC_ALL=C sort" } else { "LC_ALL=C sort -s -t \"$tab\" -k 1,1" };
-        let reduce = job
-            .reducer
-            .as_ref()
-            .map(|reducer| format!(" | try env {sort} |\n    {}", run(reducer)));
-        lines.push(format!(
-            "done{} > {}/part-00000",
-            reduce.unwrap_or_default(),
-            word(&job.output)
-        ));
-        lines.push(format!(
-            "[ ! -e {}/failed ] && : > {}/_SUCCESS",
-            word(&variable("here")),
-            word(&job.output)
-        ));
-        Ok(format!("(\n  {}\n)", lines.join("\n  ")))
+        let mut pipe = "try map_all".to_owned();
+        if let Some(reducer) = &job.reducer {
+            let key = if shuffles_lines(&job) { "" } else { r#" -s -t "$tab" -k 1,1"# };
+            pipe += &format!(" | try env LC_ALL=C sort{key} | run {}", task(reducer, &job));
+        }
+        script.line(format!("{pipe} > {output}/part-00000 || exit"));
+        script.line(format!(r#"[ -e "$here/ok" ] && : > {output}/_SUCCESS"#));
+        Ok(())
     }
 
-    fn counter(&self, name: &str, log: &str) -> String {
-        let program = r#"/^reporter:counter:/ && $2 == ENVIRON["NAME"] { sum += $3 } END { printf "%.0f", sum }"#;
-        format!("NAME={} awk -F, '{program}' {log}", word(name))
+    fn counter(&self, name: &str) -> String {
+        let add = r#"/^reporter:counter:/ && $2 == ENVIRON["NAME"] "" { sum += $3 }"#;
+        format!(r#"NAME={} awk -F, '{add} END {{ printf "%.0f", sum }}'"#, word(name))
     }
 
     fn make_folder(&self) -> &'static str {
         "mkdir"
     }
 
-    fn fetch(&self, script: &mut Script) {
-        script.line(r#"mv "$result" "$here/result""#);
-    }
-
-    fn concatenate(&self, _: bool) -> &'static str {
-        r#"cat "$here"/result/part-*"#
+    fn fetch(&self) -> &'static str {
+        r#"mv "$result" "$here/result""#
     }
 }
 
-fn refuse_unlike_sort(job: &Job) -> Result<()> {
-    let changes_rows = |&(name, value): &(&str, &str)| {
-        name.starts_with("stream.") && value != KEY_ONLY
-            || name == "textinputformat.record.delimiter" && value != "\n"
-            || name == COMPARATOR
-            || name.starts_with("mapreduce.output.")
-    };
-    let is_class = |command: &&Command| {
-        command.program() == "aggregate" || command.program().starts_with("org.apache.")
-    };
-    match job
-        .properties
-        .iter()
-        .find(changes_rows)
-        .map(|(name, _)| name)
-        .or(job.commands().find(is_class).map(Command::program))
-    {
+impl PipeForm<'_> {
+    /// Defines `map FILE`, which runs the mapper over one file.
+    fn define_map(&self, script: &mut Script, job: &Job) -> Result<()> {
+        let mapper = job.mapper.as_ref().expect("a pipeline's job has a mapper");
+        let records = if self.takes_raw_input(mapper, job)? {
+            ""
+        } else if job.properties.get(RECORD_DELIMITER).is_some() {
+            " | ended"
+        } else {
+            " | lines"
+        };
+        let split = r#"mapreduce_map_input_file="file:$1" mapreduce_map_input_start=0"#;
+        script.open("map() {");
+        script.line(format!(r#"try text "$1" | unmarked{records} |"#));
+        script.line(format!("  run {split} {}", task(mapper, job)));
+        script.close("}");
+        Ok(())
+    }
+
+    /// Whether the job promises that of its mapper, or the mapper's executable declares it.
+    fn takes_raw_input(&self, mapper: &Command, job: &Job) -> Result<bool> {
+        if job.properties.flag(CAPABILITIES) == Some(false) {
+            return Ok(false);
+        }
+        if let Some(is_promised) = job.properties.flag(Capability::Raw.property()) {
+            return Ok(is_promised);
+        }
+        let executable = match job.files.iter().find(|file| file.link == mapper.program()) {
+            Some(shipped) => Some(PathBuf::from(&shipped.source)),
+            None => {
+                let search_path = programs::search_path(Some(&self.request.options.tools))?;
+                programs::find_executable(mapper.program(), &search_path)
+            }
+        };
+        let declaration = executable.and_then(|path| elf::declaration(&path)).unwrap_or_default();
+        Ok(declaration.capabilities(&mapper.words()[1..]).contains(&Capability::Raw))
+    }
+}
+
+/// The usual command that decompresses this format from stdin, if we may rely on one.
+fn decompressor(format: Compression) -> Option<&'static str> {
+    match format {
+        Compression::Gzip => Some("gzip -dc"),
+        Compression::Bzip2 => Some("bzip2 -dc"),
+        Compression::Zstd => Some("zstd -dc"),
+        _ => None,
+    }
+}
+
+fn is_readable(file: &InputFile) -> bool {
+    let is_decodable = |format| decompressor(format).is_some();
+    file.uri().is_none() && Compression::by_name(&file.path).is_none_or(is_decodable)
+}
+
+/// Defines `text FILE`, which prints a file decompressed. It has no case for the other formats,
+/// because no script is written for a file in one of those.
+fn define_text(script: &mut Script) {
+    script.open("text() {");
+    script.open("case $1 in");
+    for format in Compression::ALL {
+        if let Some(command) = decompressor(format) {
+            script.line(format!("*.{}) {command} ;;", format.extension()));
+        }
+    }
+    script.line("*) cat ;;");
+    script.close(r#"esac < "$1""#);
+    script.close("}");
+}
+
+/// Defines `task [NAME=VALUE]... COMMAND`, which runs a command with the job's variables.
+///
+/// It uses `env` and not `export`. So a variable need not have a shell's kind of name and cannot
+/// change one of ours, and a program is never taken for a built-in or one of our functions.
+fn define_task(script: &mut Script, job: &Job) -> Result<()> {
+    let mut variables = vec![
+        "mapreduce_task_partition=0".to_owned(),
+        format!("mapreduce_job_reduces={}", job.reducers()?.min(1)),
+    ];
+    for (name, value) in job.properties.iter() {
+        if !ENGINE_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+            variables.push(format!("{}={value}", variable_name(name)));
+        }
+    }
+    variables.extend(job.env.iter().map(|(name, value)| format!("{name}={value}")));
+    let variables = shell::words(&variables);
+    script.line(format!(r#"task() {{ env PATH="$PWD:$PATH" {variables} "$@"; }}"#));
+    Ok(())
+}
+
+/// Defines `map_all`, which maps each of the job's inputs in turn.
+fn define_map_all(script: &mut Script, job: &Job) {
+    script.open("map_all() {");
+    for input in &job.inputs {
+        let location = paths::from_literal(input);
+        match location.strip_prefix("file://") {
+            Some(path) => script.line(format!("map {} || exit", word(path))),
+            None => {
+                // This is the output of an earlier job, which has no part if it was skipped.
+                let part = format!("{}/part-00000", word(&location));
+                script.line(format!("[ ! -e {part} ] || map {part} || exit"));
+            }
+        }
+    }
+    script.close("}");
+}
+
+/// The end of a pipe: the words of a task's command, and what Hadoop does to its output.
+fn task(command: &Command, job: &Job) -> String {
+    let is_shipped = job.files.iter().any(|file| file.link == command.program());
+    let words = shell::words(&plan::words_after_env(command, is_shipped));
+    format!("{words} | {}", if shuffles_lines(job) { "lines" } else { "pairs" })
+}
+
+fn shuffles_lines(job: &Job) -> bool {
+    job.properties.get(MAP_OUTPUT) == Some(KEY_ONLY)
+}
+
+/// Refuses a job whose result the pipe would get wrong.
+fn refuse_unlike_pipe(job: &Job) -> Result<()> {
+    let is_class = |program: &&str| *program == "aggregate" || program.starts_with("org.apache.");
+    let class = job.commands().map(Command::program).find(is_class);
+    match unsupported_property(&job.properties).or(class) {
         Some(name) => bail!("a pipe has nothing to stand for {name}; try --as hadoop"),
         None => Ok(()),
     }
+}
+
+fn unsupported_property(properties: &Properties) -> Option<&str> {
+    let is_unsupported = |name: &str, value: &str| match name {
+        RECORD_DELIMITER => value != "\n",
+        COMPARATOR => true,
+        // The codec and its settings mean nothing while compression is off.
+        _ if name.starts_with(COMPRESS) => properties.flag(COMPRESS) == Some(true),
+        _ if name.starts_with("stream.") => value != KEY_ONLY,
+        _ => name.starts_with("mapreduce.output."),
+    };
+    let (name, _) = properties.iter().find(|(name, value)| is_unsupported(name, value))?;
+    Some(name)
 }

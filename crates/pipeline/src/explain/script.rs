@@ -1,65 +1,113 @@
-//! The text of a POSIX shell script, in which users' words stay words.
+//! The outline of a script: its start, its inputs, its jobs, and what becomes of its result.
 
-use job::{Command, shell_word};
+use anyhow::Result;
+use job::{Event, Events};
 
-/// Stands on both sides of a variable's name. Letters alone survive every quoting on the way.
-const MARK: &str = "TABMILLVARIABLE";
+use super::commit::Commit;
+use super::form::Form;
+use super::shell::{self, Script, variable, word};
+use super::steps::StepWriter;
+use crate::delivery::Destination;
+use crate::language::RESULT;
+use crate::plan::{self, Plan, Scope};
+use crate::staging::Locations;
 
-/// Text that becomes the value of a shell variable, wherever in a word it ends up.
-pub fn variable(name: &str) -> String {
-    format!("{MARK}{name}{MARK}")
-}
+/// `holds` is `test`, except that it ends the script if a side is not a number where it must be.
+const START: &str = r#"set -eu
+here=$(mktemp -d)
+case $here in /*) ;; *) here=$PWD/$here ;; esac
+: > "$here/ok"
+holds() { test "$@" && return; [ $? = 1 ] || exit 1; return 1; }"#;
 
-pub fn word(text: &str) -> String {
-    let pieces = text.split(MARK).enumerate().map(|(index, piece)| match index % 2 {
-        0 if piece.is_empty() && !text.is_empty() => String::new(),
-        1 if piece.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') => {
-            format!("\"${{{piece}}}\"")
+pub fn script(
+    plan: &Plan,
+    destination: Option<&Destination>,
+    form: &dyn Form,
+    events: &dyn Events,
+) -> Result<String> {
+    plan.ensure_has_jobs()?;
+    let options = &plan.request.options;
+    let commit = destination.map(|to| Commit::new(to, options.overwrite)).transpose()?;
+    let mut script = Script::default();
+    script.line("#!/bin/sh");
+    script.comment(&plan.request.pipeline.about);
+    script.line(START);
+    script.line(format!("PATH={}:$PATH", shell::path(&options.tools)?));
+    form.begin(&mut script)?;
+    script.line("trap 'exit 1' HUP INT TERM");
+    if let Some(commit) = &commit {
+        commit.refuse_existing(&mut script);
+    }
+
+    let locations = Locations::new(plan.inputs, form.import(&mut script, plan.inputs)?);
+    let mut scope = plan.scope.clone();
+    write_name_tables(&mut script, plan, &locations, &mut scope);
+    let mut writer =
+        StepWriter { script: &mut script, plan, form, locations: &locations, scope: &mut scope };
+    writer.write_all()?;
+
+    script.line("");
+    if destination.is_some_and(Destination::is_remote) {
+        write_beside(&mut script, plan, &scope, r#"| hadoop fs -put - "$result"/"#)?;
+    } else {
+        script.line(form.fetch());
+        write_beside(&mut script, plan, &scope, r#"> "$here"/result/"#)?;
+    }
+    match commit {
+        Some(commit) => {
+            warn_of_plain_result(plan, &scope, events)?;
+            commit.write(&mut script);
         }
-        _ => shell_word(piece),
-    });
-    pieces.collect()
-}
-
-pub fn words(texts: &[impl AsRef<str>]) -> String {
-    texts.iter().map(|text| word(text.as_ref())).collect::<Vec<_>>().join(" ")
-}
-
-pub fn command(command: &Command) -> String {
-    words(command.words())
-}
-
-/// A command that prints these lines.
-pub fn lines(lines: &[impl AsRef<str>]) -> String {
-    let quoted: String =
-        lines.iter().map(|line| format!(" \\\n  {}", word(line.as_ref()))).collect();
-    if lines.is_empty() { ":".to_owned() } else { format!("printf '%s\\n'{quoted}") }
-}
-
-#[derive(Default)]
-pub struct Script {
-    pub text: String,
-    depth: usize,
-}
-
-impl Script {
-    /// Only the first line is indented, since a later one may be inside quotes.
-    pub fn line(&mut self, line: impl AsRef<str>) {
-        let indent = if line.as_ref().is_empty() { 0 } else { 2 * self.depth };
-        self.text += &format!("{:indent$}{}\n", "", line.as_ref());
+        None => write_printing(&mut script, plan, &scope)?,
     }
+    script.finish()
+}
 
-    pub fn comment(&mut self, text: &str) {
-        self.line(format!("# {}", text.replace(char::is_control, " ")));
+/// The lines are sorted by the script, because their URIs may hold variables.
+fn write_name_tables(script: &mut Script, plan: &Plan, locations: &Locations, scope: &mut Scope) {
+    for table in plan.name_tables(locations) {
+        let path = format!("{}/{}", variable("here"), table.name);
+        let lines = shell::print_lines(&table.lines);
+        script.line(format!("{lines} | LC_ALL=C sort > {}", word(&path)));
+        scope.set_file(&table.name, &path);
     }
+}
 
-    pub fn open(&mut self, line: impl AsRef<str>) {
-        self.line(line);
-        self.depth += 1;
+/// `redirection` sends stdout to a file in the result's folder, once the file's name is added.
+fn write_beside(script: &mut Script, plan: &Plan, scope: &Scope, redirection: &str) -> Result<()> {
+    for file in plan.beside(scope)? {
+        let lines = shell::print_lines(&file.lines);
+        script.line(format!("{lines} {redirection}{}", word(&file.name)));
     }
+    Ok(())
+}
 
-    pub fn close(&mut self, line: &str) {
-        self.depth -= 1;
-        self.line(line);
+/// A run would compress such a result after its job, but a script has no codecs to do so.
+fn warn_of_plain_result(plan: &Plan, scope: &Scope, events: &dyn Events) -> Result<()> {
+    for step in plan.schedule.steps().filter(|step| plan.schedule.may_give_result(step)) {
+        if let Some(owed) = plan.owed_compression(step, scope)? {
+            events.send(Event::Warning(&owed.warning(step)));
+        }
     }
+    Ok(())
+}
+
+fn write_printing(script: &mut Script, plan: &Plan, scope: &Scope) -> Result<()> {
+    const PARTS: &str = r#"cat "$here"/result/part-*"#;
+    let Some(printer) = plan.print_command() else {
+        script.line(PARTS);
+        return Ok(());
+    };
+    let mut stdin = "/dev/null";
+    if !printer.mentions(RESULT) {
+        // In a pipe, `cat` could fail unnoticed.
+        stdin = r#""$here/rows""#;
+        script.line(format!("{PARTS} > {stdin}"));
+    }
+    let command = plan::print_command(printer, scope, &format!("{}/result", variable("here")))?;
+    // Through `env`, the program is never taken for a keyword, a built-in or one of our functions.
+    let command = shell::words(&plan::words_after_env(&command, false));
+    let folder = shell::path(printer.folder())?;
+    script.line(format!("(cd {folder} && exec env -- {command}) < {stdin}"));
+    Ok(())
 }

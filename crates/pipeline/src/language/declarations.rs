@@ -1,0 +1,151 @@
+//! The symbol table of a pipeline: the names that its files declare, and what each stands for.
+
+use std::path::Path;
+
+use anyhow::Result;
+use indexmap::IndexMap;
+
+use super::document::{Kind, Param};
+use super::layers::Layer;
+use super::params;
+use super::references::{NAMES, PREVIOUS, REDUCERS, RESERVED, RESULT, Reference, Section, THIS};
+use super::source::Place;
+use super::suggestion::suggestion;
+
+/// What a name is declared as.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Declared {
+    Param,
+    Let,
+    Job,
+}
+
+impl Declared {
+    /// The top-level key under which such names stand.
+    fn key(self) -> &'static str {
+        match self {
+            Declared::Param => "params",
+            Declared::Let => "let",
+            Declared::Job => "jobs",
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Declarations<'a> {
+    names: IndexMap<&'a str, Declared>,
+    /// A pipeline's own parameters come before those of its bases, as in its help.
+    pub params: IndexMap<String, Param>,
+}
+
+impl<'a> Declarations<'a> {
+    pub fn collect(layers: &'a [Layer]) -> Result<Declarations<'a>> {
+        let mut declarations = Declarations::default();
+        for layer in layers.iter().rev() {
+            for (name, param) in &layer.document.params {
+                declarations.declare_param(name, param, layer)?;
+            }
+            for name in layer.document.lets.keys() {
+                declarations.declare(name, Declared::Let, &layer.place("let").child(name))?;
+            }
+            for name in layer.document.jobs.keys() {
+                declarations.declare(name, Declared::Job, &layer.place("jobs").child(name))?;
+            }
+        }
+        Ok(declarations)
+    }
+
+    /// The first declaration of a parameter holds, so a file must come before those it extends.
+    fn declare_param(&mut self, name: &'a str, param: &Param, layer: &Layer) -> Result<()> {
+        let place = layer.place_of_param(name);
+        self.declare(name, Declared::Param, &place)?;
+        params::check(name, param).map_err(|problem| place.error(problem))?;
+
+        let mut param = param.clone();
+        if param.kind == Kind::Path
+            && let Some(default) = &mut param.default
+        {
+            *default = layer.source.resolve(Path::new(default)).display().to_string();
+        }
+        self.params.entry(name.to_owned()).or_insert(param);
+        Ok(())
+    }
+
+    fn declare(&mut self, name: &'a str, declared: Declared, place: &Place) -> Result<()> {
+        let is_word = name.starts_with(char::is_alphabetic)
+            && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+        if !is_word {
+            return Err(place.error("a name is a letter, then letters, digits, `-` or `_`"));
+        }
+        if RESERVED.contains(&name) {
+            return Err(place.error(format!("the name `{name}` is reserved; choose another")));
+        }
+        if let Some(other) = self.names.insert(name, declared)
+            && other != declared
+        {
+            let key = other.key();
+            return Err(place.error(format!("`{name}` is also under `{key}`; rename one of them")));
+        }
+        Ok(())
+    }
+
+    pub fn get(&self, name: &str) -> Option<Declared> {
+        self.names.get(name).copied()
+    }
+
+    /// What `$(name)` refers to in this section. An error is the rest of a sentence about the name.
+    pub fn resolve<'n>(
+        &self,
+        name: &'n str,
+        section: Section<'n>,
+    ) -> Result<Reference<'n>, String> {
+        let (base, field) = match name.split_once('.') {
+            Some((base, field)) => (base, Some(field)),
+            None => (name, None),
+        };
+        match (self.get(base), field, section) {
+            (Some(Declared::Param), None, _) => Ok(Reference::Param(base)),
+            (Some(Declared::Param), Some(NAMES), Section::Job(_))
+                if self.params[base].kind == Kind::Path =>
+            {
+                Ok(Reference::Names(base))
+            }
+            (Some(Declared::Let), Some(_), _) => Ok(Reference::Provided),
+            (Some(Declared::Let), None, _) => Err(format!(
+                "stands for nothing; write `$({base}.NAME)` for a value that it prints"
+            )),
+            (Some(Declared::Job), _, Section::Let) => {
+                Err("is not known yet, since `let` runs before any job".to_owned())
+            }
+            (Some(Declared::Job), Some(counter), _) => {
+                Ok(Reference::Counter { job: base, counter })
+            }
+            (Some(Declared::Job), None, _) => Ok(Reference::Output(base)),
+            _ => self.resolve_reserved(base, field, section),
+        }
+    }
+
+    fn resolve_reserved<'n>(
+        &self,
+        base: &str,
+        field: Option<&'n str>,
+        section: Section<'n>,
+    ) -> Result<Reference<'n>, String> {
+        match (base, field, section) {
+            (THIS, Some(counter), Section::Job(key)) if key.is_afterwards => {
+                Ok(Reference::Counter { job: key.job, counter })
+            }
+            (THIS, ..) => Err("must name a counter, in `fail-if` or `until`".to_owned()),
+            (PREVIOUS, None, Section::Job(key)) if key.job_repeats => Ok(Reference::Previous),
+            (PREVIOUS, ..) => Err("belongs in a job that has `repeat`".to_owned()),
+            (RESULT, None, Section::Print) => Ok(Reference::Provided),
+            (RESULT, ..) => Err("belongs in `print`".to_owned()),
+            (REDUCERS, None, _) => Ok(Reference::Provided),
+            _ if base.starts_with("--") => Err("must be a word of its own in a command".to_owned()),
+            _ => {
+                let hint = suggestion(base, self.names.keys().copied().chain([REDUCERS]));
+                Err(format!("names no parameter or job{hint} (for a plain `$(`, write `$$(`)"))
+            }
+        }
+    }
+}

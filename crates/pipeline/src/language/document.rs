@@ -1,0 +1,206 @@
+//! The YAML as it is written. Nothing here has been checked but its shape.
+//!
+//! The JSON Schema is derived from these types, so their doc comments are what an editor shows.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(
+    deny_unknown_fields,
+    rename_all = "kebab-case",
+    expecting = "a pipeline: a map with the key `jobs`"
+)]
+pub struct Document {
+    /// One line on what the pipeline does.
+    #[serde(default)]
+    pub about: String,
+    /// Pipelines whose keys this one takes over: built-in names, or paths relative to this file.
+    #[serde(default)]
+    pub extends: List,
+    /// `input` is positional, and the others are flags.
+    #[serde(default)]
+    pub params: IndexMap<String, Param>,
+    /// For each PREFIX, a pipeline that this one extends. Each parameter NAME of that pipeline is
+    /// declared again as PREFIX-NAME, unless it is a path or has a default.
+    #[serde(default)]
+    pub prefixed_params: IndexMap<String, String>,
+    /// Local commands that run before any job and print `name=value` lines.
+    #[serde(default, rename = "let")]
+    pub lets: IndexMap<String, String>,
+    /// Keys that hold for each job that does not set them.
+    #[serde(default)]
+    pub every_job: Shared,
+    /// The output of the last one that runs is the result.
+    #[serde(default)]
+    pub jobs: IndexMap<String, JobEntry>,
+    /// Small files to put beside the result's parts, with a line for each value.
+    #[serde(default)]
+    pub beside: IndexMap<String, String>,
+    /// A local command that turns the result's parts into stdout.
+    pub print: Option<String>,
+    /// A comparison that holds if that command would only copy the parts.
+    pub skip_print: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema, Clone)]
+#[serde(deny_unknown_fields, expecting = "a parameter, such as `{ type: int, default: 10 }`")]
+pub struct Param {
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    #[serde(default)]
+    pub help: String,
+    #[schemars(with = "Option<Scalar>")]
+    pub default: Option<String>,
+    #[serde(default)]
+    #[schemars(with = "Vec<Scalar>")]
+    pub choices: Vec<String>,
+    pub min: Option<i64>,
+    /// By default, a parameter with no default is required if some `$(name)` uses it.
+    pub required: Option<bool>,
+    /// Whether a `text` may be given more than once.
+    #[serde(default)]
+    pub repeats: bool,
+}
+
+#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Path,
+    Text,
+    Int,
+    Flag,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(
+    deny_unknown_fields,
+    rename_all = "kebab-case",
+    expecting = "a job: a map with the keys `input` and `mapper`"
+)]
+pub struct JobEntry {
+    /// An INPUT, a `$(parameter)` or a `$(job)`, or a list of them.
+    pub input: List,
+    /// A command, run without a shell.
+    pub mapper: String,
+    pub combiner: Option<String>,
+    /// Without one, the job is map-only.
+    pub reducer: Option<String>,
+    #[schemars(with = "Option<Scalar>")]
+    pub reducers: Option<String>,
+    #[serde(default)]
+    pub files: List,
+    #[serde(default)]
+    #[schemars(with = "IndexMap<String, Scalar>")]
+    pub env: IndexMap<String, String>,
+    #[serde(default)]
+    #[schemars(with = "IndexMap<String, Scalar>")]
+    pub conf: IndexMap<String, String>,
+    pub shuffle: Option<Shuffle>,
+    /// A comparison. The job is skipped unless it holds.
+    pub when: Option<String>,
+    /// Comparisons, each with the message with which it fails the run after the job.
+    #[serde(default)]
+    pub fail_if: IndexMap<String, String>,
+    pub repeat: Option<RepeatEntry>,
+}
+
+#[derive(Deserialize, JsonSchema, Default)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a map of job keys")]
+pub struct Shared {
+    pub shuffle: Option<Shuffle>,
+    #[serde(default)]
+    #[schemars(with = "IndexMap<String, Scalar>")]
+    pub env: IndexMap<String, String>,
+    #[serde(default)]
+    #[schemars(with = "IndexMap<String, Scalar>")]
+    pub conf: IndexMap<String, String>,
+    #[serde(default)]
+    pub fail_if: IndexMap<String, String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a loop, such as `{ until: $(this.left) = 0, limit: 9 }`")]
+pub struct RepeatEntry {
+    /// A comparison that ends the loop. If it never holds, the run fails.
+    pub until: Option<String>,
+    /// The most rounds.
+    #[schemars(with = "Scalar")]
+    pub limit: String,
+    /// The job whose output is `$(previous)` in the first round.
+    pub from: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema, Clone, Copy, Default, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Shuffle {
+    /// By the text before the first tab, as Hadoop does by default.
+    #[default]
+    Keys,
+    /// By whole lines, as `LC_ALL=C sort` does.
+    Lines,
+}
+
+/// Text, which YAML may write as a number or a truth value.
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only for the schema")]
+enum Scalar {
+    Text(String),
+    Number(f64),
+    Flag(bool),
+}
+
+/// A name, or a list of names.
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only for the schema")]
+enum Names {
+    One(String),
+    Many(Vec<String>),
+}
+
+/// The JSON Schema of a pipeline file.
+pub fn schema() -> String {
+    let mut schema = schemars::generate::SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<Document>();
+    schema.insert("title".into(), "A Tabmill pipeline".into());
+    format!("{:#}\n", schema.to_value())
+}
+
+/// A list, which may be written as its only item.
+#[derive(Default, JsonSchema)]
+#[schemars(with = "Names")]
+pub struct List {
+    pub items: Vec<String>,
+}
+
+impl<'de> Deserialize<'de> for List {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<List, D::Error> {
+        deserializer.deserialize_any(ListVisitor)
+    }
+}
+
+struct ListVisitor;
+
+impl<'de> Visitor<'de> for ListVisitor {
+    type Value = List;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a name or a list of names")
+    }
+
+    fn visit_str<E>(self, item: &str) -> Result<List, E> {
+        Ok(List { items: vec![item.to_owned()] })
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<List, A::Error> {
+        Ok(List { items: Vec::deserialize(SeqAccessDeserializer::new(items))? })
+    }
+}

@@ -1,0 +1,40 @@
+//! The pipeline language: from YAML to a checked [`Pipeline`].
+//!
+//! Nothing here touches a file, a process or the environment. The text of a pipeline comes through
+//! the [`Files`] that the caller passes. A pipeline is made in three passes:
+//!
+//! 1. `layers` parses its file and the files that it extends, each into a `document`.
+//! 2. `declarations` collects the names of its parameters, `let` commands and jobs.
+//! 3. `checker` parses its commands and checks each `$(name)`, and `graph` orders its jobs.
+
+mod budget;
+mod builtin;
+mod checker;
+mod comparison;
+mod declarations;
+mod definition;
+mod document;
+mod expansion;
+mod graph;
+mod layers;
+mod lines;
+mod params;
+mod prefixed;
+mod references;
+mod source;
+mod step_checker;
+mod suggestion;
+mod template;
+mod text_checker;
+
+pub use budget::Budget;
+pub use builtin::BUILT_IN;
+pub use checker::load;
+pub use comparison::{Comparison, Operator};
+pub use definition::{LocalCommand, Pipeline, Repeat, Step, Use};
+pub use document::{Shuffle, schema};
+pub use params::Argument;
+pub use references::{NAMES, PREVIOUS, REDUCERS, RESULT, THIS};
+pub use source::{Files, Source};
+pub use suggestion::suggestion;
+pub use template::{Template, Word};

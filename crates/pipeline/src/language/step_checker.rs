@@ -1,0 +1,245 @@
+//! Checks one entry under `jobs`, which makes it a step.
+
+use anyhow::Result;
+use indexmap::IndexMap;
+
+use super::declarations::Declared;
+use super::definition::{FailIf, Repeat, Step, Use};
+use super::document::{JobEntry, RepeatEntry, Shuffle};
+use super::layers::Layer;
+use super::references::{JobKey, Section};
+use super::source::Place;
+use super::template::{Template, Word};
+use super::text_checker::{Site, TextChecker};
+
+/// The step's `position` and `counters` depend on the other jobs, and are left for the caller.
+pub fn check(name: &str, entry: &JobEntry, layer: &Layer, texts: &mut TextChecker) -> Result<Step> {
+    let mut checker = StepChecker { name, entry, place: layer.place("jobs").child(name), texts };
+    checker.refuse_contradictions()?;
+    let mut step = checker.own_keys()?;
+    checker.add_shared_keys(&mut step)?;
+
+    let findings = texts.finish_job();
+    step.needs = findings.needs;
+    if let Some(repeat) = &mut step.repeat {
+        repeat.use_of_previous = findings.use_of_previous;
+    }
+    Ok(step)
+}
+
+/// The keys that a job and `every-job` can both have.
+struct SharedKeys<'a> {
+    /// The node that holds them.
+    place: Place,
+    env: &'a IndexMap<String, String>,
+    conf: &'a IndexMap<String, String>,
+    fail_if: &'a IndexMap<String, String>,
+    shuffle: Option<Shuffle>,
+}
+
+struct StepChecker<'a, 'layers> {
+    name: &'a str,
+    entry: &'a JobEntry,
+    place: Place,
+    texts: &'a mut TextChecker<'layers>,
+}
+
+impl<'a> StepChecker<'a, '_> {
+    /// Refuses a key that makes no sense beside the job's others.
+    fn refuse_contradictions(&self) -> Result<()> {
+        let refuse = |key, problem| Err(self.place.child(key).error(problem));
+        let is_map_only = self.entry.reducer.is_none();
+        if self.entry.input.items.is_empty() {
+            return refuse("input", "a job needs an input");
+        }
+        if is_map_only && self.entry.combiner.is_some() {
+            return refuse("combiner", "a job with no `reducer` runs no combiner; add a reducer");
+        }
+        let written_count = self.entry.reducers.as_deref().filter(|text| !text.contains("$("));
+        match written_count.map(str::parse::<u32>) {
+            Some(Err(_)) => refuse("reducers", "this must be a whole number"),
+            Some(Ok(1..)) if is_map_only => {
+                refuse("reducers", "the job has no `reducer`; use `reducer: cat` to sort")
+            }
+            Some(Ok(0)) if !is_map_only => {
+                refuse("reducers", "the `reducer` would never run; remove one of the two")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The order of the fields is the order in which the jobs that they name will run.
+    fn own_keys(&mut self) -> Result<Step> {
+        let entry = self.entry;
+        Ok(Step {
+            combiner: self.optional_command("combiner", entry.combiner.as_deref())?,
+            reducer: self.optional_command("reducer", entry.reducer.as_deref())?,
+            mapper: self.texts.command(&self.site("mapper"), &entry.mapper)?,
+            input: self.paths("input", &entry.input.items)?,
+            files: self.paths("files", &entry.files.items)?,
+            reducers: match &entry.reducers {
+                Some(text) => Some(self.texts.template(&self.site("reducers"), text)?),
+                None => None,
+            },
+            when: match &entry.when {
+                Some(text) => Some(self.texts.comparison(&self.site("when"), text)?),
+                None => None,
+            },
+            repeat: entry.repeat.as_ref().map(|repeat| self.repeat(repeat)).transpose()?,
+            name: self.name.to_owned(),
+            place: self.place.clone(),
+            position: 0,
+            env: IndexMap::new(),
+            conf: IndexMap::new(),
+            shuffle: Shuffle::default(),
+            fail_if: Vec::new(),
+            needs: Vec::new(),
+            counters: Vec::new(),
+        })
+    }
+
+    /// Adds what each `every-job` says, and then the job's own entries, which win by name.
+    fn add_shared_keys(&mut self, step: &mut Step) -> Result<()> {
+        for layer in self.texts.layers {
+            let shared = &layer.document.every_job;
+            let keys = SharedKeys {
+                place: layer.place("every-job"),
+                env: &shared.env,
+                conf: &shared.conf,
+                fail_if: &shared.fail_if,
+                shuffle: shared.shuffle,
+            };
+            self.add_keys(step, &keys)?;
+        }
+        let own = SharedKeys {
+            place: self.place.clone(),
+            env: &self.entry.env,
+            conf: &self.entry.conf,
+            fail_if: &self.entry.fail_if,
+            shuffle: self.entry.shuffle,
+        };
+        self.add_keys(step, &own)
+    }
+
+    fn add_keys(&mut self, step: &mut Step, keys: &SharedKeys) -> Result<()> {
+        step.env.extend(self.settings(&keys.place, "env", keys.env)?);
+        step.conf.extend(self.settings(&keys.place, "conf", keys.conf)?);
+        for (test, message) in keys.fail_if {
+            let place = keys.place.child("fail-if").child(test);
+            let site = Site { place, section: self.section_afterwards("fail-if") };
+            let comparison = self.texts.comparison(&site, test)?;
+            step.fail_if.push(FailIf { comparison, message: self.texts.template(&site, message)? });
+        }
+        if let Some(shuffle) = keys.shuffle {
+            step.shuffle = shuffle;
+        }
+        Ok(())
+    }
+
+    /// Checks the entries of `env` or `conf`.
+    fn settings(
+        &mut self,
+        parent: &Place,
+        key: &'static str,
+        entries: &IndexMap<String, String>,
+    ) -> Result<IndexMap<String, Template>> {
+        let mut settings = IndexMap::new();
+        for (name, text) in entries {
+            let place = parent.child(key).child(name);
+            let site = Site { place, section: Section::Job(self.job_key(key)) };
+            if name.is_empty() || name.contains([' ', '=']) {
+                return Err(site.place.error("a name cannot hold a space or `=`"));
+            }
+            self.texts.pay_for(&site, name)?;
+            settings.insert(name.clone(), self.texts.template(&site, text)?);
+        }
+        Ok(settings)
+    }
+
+    fn optional_command(
+        &mut self,
+        key: &'static str,
+        text: Option<&str>,
+    ) -> Result<Option<Vec<Word>>> {
+        text.map(|text| self.texts.command(&self.site(key), text)).transpose()
+    }
+
+    fn repeat(&mut self, entry: &RepeatEntry) -> Result<Repeat> {
+        let site = self.site("repeat");
+        let until_site =
+            Site { place: site.place.child("until"), section: self.section_afterwards("repeat") };
+        Ok(Repeat {
+            from: match &entry.from {
+                Some(text) => Some(self.lone_job(&site.child("from"), text)?),
+                None => None,
+            },
+            until: match &entry.until {
+                Some(text) => Some(self.texts.comparison(&until_site, text)?),
+                None => None,
+            },
+            limit: self.texts.template(&site.child("limit"), &entry.limit)?,
+            use_of_previous: Use::Unread,
+        })
+    }
+
+    /// The name of the job in a text that must be `$(JOB)`.
+    fn lone_job(&mut self, site: &Site, text: &str) -> Result<String> {
+        let template = self.texts.template(site, text)?;
+        match template.lone_name() {
+            Some(name) if self.is_declared(name, Declared::Job) => Ok(name.to_owned()),
+            _ => Err(site.place.error("this must be `$(JOB)`")),
+        }
+    }
+
+    /// Checks the items of `input` or `files`.
+    fn paths(&mut self, key: &'static str, items: &[String]) -> Result<Vec<Template>> {
+        let mut templates = Vec::new();
+        for (index, text) in items.iter().enumerate() {
+            let mut site = self.site(key);
+            if items.len() > 1 {
+                site = site.child(&index.to_string());
+            }
+            let template = self.texts.template(&site, text)?;
+            for name in template.names() {
+                let checked = self.check_name_in_path(key, name, &template);
+                checked.map_err(|problem| site.place.error(problem))?;
+            }
+            templates.push(template);
+        }
+        Ok(templates)
+    }
+
+    /// A parameter can be a piece of a path, but most other names can only be the whole of it.
+    fn check_name_in_path(&self, key: &str, name: &str, path: &Template) -> Result<(), String> {
+        let stands_alone = path.lone_name().is_some();
+        match name.split_once('.') {
+            // A `let` can pick among the inputs that were found, but it cannot name a new one.
+            Some((base, _)) if stands_alone && self.is_declared(base, Declared::Let) => Ok(()),
+            Some(_) if key == "input" => {
+                Err(format!("inputs are found before `$({name})` is known"))
+            }
+            None if !stands_alone && !self.is_declared(name, Declared::Param) => {
+                Err(format!("`$({name})` must stand alone here"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn is_declared(&self, name: &str, declared: Declared) -> bool {
+        self.texts.declarations.get(name) == Some(declared)
+    }
+
+    /// The site of one of the job's own keys.
+    fn site(&self, key: &'static str) -> Site<'a> {
+        Site { place: self.place.child(key), section: Section::Job(self.job_key(key)) }
+    }
+
+    fn job_key(&self, key: &'static str) -> JobKey<'a> {
+        let job_repeats = self.entry.repeat.is_some();
+        JobKey { job: self.name, job_repeats, key, is_afterwards: false }
+    }
+
+    fn section_afterwards(&self, key: &'static str) -> Section<'a> {
+        Section::Job(JobKey { is_afterwards: true, ..self.job_key(key) })
+    }
+}

@@ -1,0 +1,22 @@
+//! Suggests the name that a mistyped one was meant to be, by Damerau-Levenshtein distance.
+
+/// Longer names are no slips of the hand, and comparing two takes quadratic time.
+const MAX_NAME_BYTES: usize = 200;
+
+/// The end of a message about a wrong name. It gives the nearest of the `known` names if that is
+/// near enough, and otherwise lists them all.
+pub fn suggestion<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> String {
+    if wrong.len() > MAX_NAME_BYTES {
+        return String::new();
+    }
+    let wrong = wrong.to_lowercase();
+    let known: Vec<_> = known.collect();
+    let distance = |name: &str| strsim::osa_distance(&wrong, name);
+    match known.iter().min_by_key(|name| distance(name)) {
+        Some(nearest) if 2 * distance(nearest) <= nearest.len() => {
+            format!("; did you mean `{nearest}`?")
+        }
+        Some(_) => format!("; the choices are `{}`", known.join("`, `")),
+        None => String::new(),
+    }
+}

@@ -1,0 +1,123 @@
+//! Runs the `let` commands, which look at the inputs and print `name=value` lines.
+
+use std::fs::{self, File};
+use std::process::{ExitStatus, Stdio};
+
+use anyhow::{Context, Error, Result, anyhow};
+use host::ProcessGroup;
+use indexmap::IndexMap;
+use job::{Command, Event, Events};
+use protocol::task::MEMORY_VARIABLE;
+use protocol::text::printable;
+
+use super::local_command;
+use super::request::Request;
+use super::scope::{Scope, Value};
+use crate::language::LocalCommand;
+use crate::staging::Listings;
+use crate::wrong_call::WrongCall;
+
+/// The exit status by which a `let` command says that the call is wrong, and not the data.
+const WRONG_CALL_STATUS: i32 = 2;
+
+/// Runs each command in turn, and adds what it prints to `scope`.
+pub fn run_all(
+    request: &Request,
+    listings: &Listings,
+    scope: &mut Scope,
+    events: &dyn Events,
+) -> Result<()> {
+    let listing_paths = write_listings(request, listings, scope)?;
+    for (name, local) in &request.pipeline.lets {
+        let mut with_listings = scope.clone();
+        for (param, path) in &listing_paths {
+            with_listings.set(param, Value::word(path));
+        }
+        let command = local_command::fill(local, &with_listings)?;
+        let printed = run(request, local, &command, events)?;
+        for (key, words) in parse_values(&printed) {
+            // The path of a listing stands for its parameter, so a command can pick a job's input.
+            let listed = listing_paths.iter().find(|(_, path)| words == [path.as_str()]);
+            let value = match listed {
+                Some((param, _)) => scope.require(param)?.clone(),
+                None => Value::Words(words),
+            };
+            scope.set(&format!("{name}.{key}"), value);
+        }
+    }
+    Ok(())
+}
+
+/// Lists each parameter that a job reads and a `let` names. Returns the paths by parameter.
+fn write_listings<'a>(
+    request: &Request<'a>,
+    listings: &Listings,
+    scope: &Scope,
+) -> Result<IndexMap<&'a str, String>> {
+    let pipeline = request.pipeline;
+    let beside: Vec<_> = pipeline.beside.keys().map(String::as_str).collect();
+    let mut paths = IndexMap::new();
+    for param in pipeline.params.keys() {
+        if let Some(Value::Paths(inputs)) = scope.get(param)
+            && pipeline.is_read_by_job(param)
+            && pipeline.lets.values().any(|local| local.mentions(param))
+        {
+            paths.insert(param.as_str(), listings.write(param, inputs, &beside)?);
+        }
+    }
+    Ok(paths)
+}
+
+/// Runs one command, shows its stderr, and returns its stdout.
+fn run(
+    request: &Request,
+    local: &LocalCommand,
+    command: &Command,
+    events: &dyn Events,
+) -> Result<String> {
+    let stdout = request.scratch.join("let-stdout");
+    let stderr = request.scratch.join("let-stderr");
+    let mut process = local_command::process(local, command, &request.options.tools)?;
+    match request.options.task_memory {
+        Some(bytes) => process.env(MEMORY_VARIABLE, bytes.to_string()),
+        None => process.env_remove(MEMORY_VARIABLE),
+    };
+    process.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
+    let status = ProcessGroup::spawn(process)
+        .and_then(ProcessGroup::finish)
+        .with_context(|| format!("cannot run the `let` command `{command}`"))
+        .context(WrongCall)?;
+
+    let said = fs::read(stderr)?;
+    let said: Vec<_> =
+        String::from_utf8_lossy(&said).lines().map(|line| printable(line.as_bytes())).collect();
+    if !status.success() {
+        return Err(failure(command, status, &said.join("\n")));
+    }
+    for line in &said {
+        events.send(Event::Note(line));
+    }
+    fs::read_to_string(stdout).with_context(|| format!("cannot read what `{command}` printed"))
+}
+
+/// What the command said on stderr is the whole message, if it said anything.
+fn failure(command: &Command, status: ExitStatus, said: &str) -> Error {
+    let error = match said.trim() {
+        "" => anyhow!("the `let` command `{command}` failed with {status}"),
+        said => anyhow!("{said}"),
+    };
+    if status.code() == Some(WRONG_CALL_STATUS) { error.context(WrongCall) } else { error }
+}
+
+/// A line `name=value` adds a value to a name, and a bare `name` declares it with no value.
+fn parse_values(printed: &str) -> IndexMap<&str, Vec<String>> {
+    let mut values: IndexMap<_, Vec<_>> = IndexMap::new();
+    for line in printed.lines() {
+        if let Some((name, value)) = line.split_once('=') {
+            values.entry(name).or_default().push(value.to_owned());
+        } else {
+            values.entry(line).or_default();
+        }
+    }
+    values
+}

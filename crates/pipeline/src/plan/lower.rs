@@ -1,0 +1,216 @@
+//! Lowers a step to a job, by filling in its names.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use job::properties::{
+    FIELD_PARTITIONER, JOB_NAME, KEY_ONLY, MAP_OUTPUT, MIN_SPLIT_SIZE, PARTITIONER_OPTIONS,
+    REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS,
+};
+use job::{Command, Job, Properties, Shipped, Storage};
+
+use super::fill::{FileWord, Filler, under_own_name};
+use super::scope::{Scope, Value};
+use crate::language::{Pipeline, Shuffle, Step, Template, Word};
+use crate::staging::{Inputs, Item};
+
+/// Finds the files of every INPUT that some job names. It needs only the parameters' values.
+pub fn find_inputs(
+    pipeline: &Pipeline,
+    scope: &Scope,
+    storage: Option<&dyn Storage>,
+) -> Result<Inputs> {
+    let mut inputs = Inputs::default();
+    for step in &pipeline.steps {
+        // What a `let` picks later is always one of the other INPUTs.
+        let known = step.input.iter().filter(|template| template.lone_dotted_name().is_none());
+        for item in items(step, known, scope).map_err(|error| step.error("input", error))? {
+            if let Item::Paths(paths) = item {
+                paths.iter().try_for_each(|path| inputs.add(path, storage))?;
+            }
+        }
+    }
+    Ok(inputs)
+}
+
+pub fn input_items(step: &Step, scope: &Scope) -> Result<Vec<Item>> {
+    items(step, &step.input, scope)
+}
+
+fn items<'a>(
+    step: &Step,
+    templates: impl IntoIterator<Item = &'a Template>,
+    scope: &Scope,
+) -> Result<Vec<Item>> {
+    let mut filler = Filler::new(scope, FileWord::Location);
+    let mut items = Vec::new();
+    for template in templates {
+        items.push(match template.lone_name().and_then(|name| scope.get(name)) {
+            Some(Value::File(output)) => Item::Output(output.clone()),
+            Some(Value::Paths(paths)) => Item::Paths(paths.clone()),
+            _ => {
+                let paths = filler.words(template)?.into_iter().map(PathBuf::from);
+                // A path that starts with a value is the user's, so it is not relative to the file.
+                Item::Paths(if template.starts_with_name() {
+                    paths.collect()
+                } else {
+                    paths.map(|path| step.place.source.resolve(&path)).collect()
+                })
+            }
+        });
+    }
+    Ok(items)
+}
+
+/// The step's job, with neither inputs nor an output. Its own `conf` wins over `defaults`.
+pub fn job(step: &Step, scope: &Scope, defaults: &Properties) -> Result<Job> {
+    let listed_files = listed_files(step, scope).map_err(|error| step.error("files", error))?;
+    let mut lowering = Lowering {
+        step,
+        filler: Filler::new(scope, FileWord::Link),
+        job: Job { properties: defaults.clone(), ..Job::default() },
+    };
+    lowering.job.properties.set(JOB_NAME, &step.name);
+    lowering.set_commands()?;
+    lowering.set_env()?;
+    lowering.set_shuffle();
+    lowering.set_conf()?;
+    lowering.set_reducers()?;
+
+    let Lowering { mut job, filler, .. } = lowering;
+    for file in listed_files.into_iter().chain(filler.into_named_files()) {
+        job.ship(file).map_err(|error| step.error("files", error))?;
+    }
+    carry_awkward_env(&mut job);
+    Ok(job)
+}
+
+/// What the step lists under `files`.
+fn listed_files(step: &Step, scope: &Scope) -> Result<Vec<Shipped>> {
+    let mut files = Vec::new();
+    for item in items(step, &step.files, scope)? {
+        match item {
+            Item::Output(output) => files.push(output),
+            Item::Paths(paths) => {
+                for path in paths {
+                    files.push(under_own_name(&path)?);
+                }
+            }
+        }
+    }
+    Ok(files)
+}
+
+/// A job that is being filled in, one key of its step after another.
+struct Lowering<'a> {
+    step: &'a Step,
+    filler: Filler<'a>,
+    job: Job,
+}
+
+impl Lowering<'_> {
+    fn set_commands(&mut self) -> Result<()> {
+        let step = self.step;
+        self.job.mapper = Some(self.command("mapper", &step.mapper)?);
+        if let Some(words) = &step.combiner {
+            self.job.combiner = Some(self.command("combiner", words)?);
+        }
+        if let Some(words) = &step.reducer {
+            self.job.reducer = Some(self.command("reducer", words)?);
+        }
+        Ok(())
+    }
+
+    fn set_env(&mut self) -> Result<()> {
+        for (name, template) in &self.step.env {
+            if let Some(value) = self.value("env", template)? {
+                self.job.env.push((name.clone(), value));
+            }
+        }
+        Ok(())
+    }
+
+    /// To shuffle whole lines, Hadoop is told that a line is all key, and that only its first field
+    /// picks the reducer.
+    fn set_shuffle(&mut self) {
+        if self.step.shuffle == Shuffle::Lines {
+            for stream in [MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT] {
+                self.job.properties.set(stream, KEY_ONLY);
+            }
+            self.job.properties.set(PARTITIONER_OPTIONS, "-k1,1");
+            self.job.partitioner = Some(FIELD_PARTITIONER.to_owned());
+        }
+    }
+
+    fn set_conf(&mut self) -> Result<()> {
+        for (name, template) in &self.step.conf {
+            let Some(value) = self.value("conf", template)? else { continue };
+            // Of two floors for the size of a split, the higher holds.
+            if name == MIN_SPLIT_SIZE
+                && let Some(floor) = self.job.properties.parsed::<u64>(MIN_SPLIT_SIZE)?
+                && value.parse().is_ok_and(|own: u64| own <= floor)
+            {
+                continue;
+            }
+            self.job.properties.set(name, value);
+        }
+        Ok(())
+    }
+
+    fn set_reducers(&mut self) -> Result<()> {
+        if let Some(template) = &self.step.reducers
+            && let Some(count) = self.value("reducers", template)?
+        {
+            self.job.properties.set(REDUCERS, count);
+        }
+        if self.job.reducer.is_none() {
+            self.job.properties.set(REDUCERS, 0);
+        } else {
+            let has_reducers = self.job.properties.get(REDUCERS) != Some("0");
+            ensure!(has_reducers, "a job with a reducer cannot have 0 reducers");
+        }
+        Ok(())
+    }
+
+    fn command(&mut self, key: &str, words: &[Word]) -> Result<Command> {
+        self.filler.command(words).map_err(|error| self.step.error(key, error))
+    }
+
+    fn value(&mut self, key: &str, template: &Template) -> Result<Option<String>> {
+        self.filler.at_most_one(template).map_err(|error| self.step.error(key, error))
+    }
+}
+
+/// Hadoop's `-cmdenv` cuts a value at its spaces and expands `$`. So every variable whose value is
+/// not plain is set by `env`, in front of each command.
+fn carry_awkward_env(job: &mut Job) {
+    let is_plain = |value: &str| value.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'$');
+    let awkward = job.env.extract_if(.., |(_, value)| !is_plain(value));
+    let assignments: Vec<_> = awkward.map(|(name, value)| format!("{name}={value}")).collect();
+    if assignments.is_empty() {
+        return;
+    }
+    for command in [&mut job.mapper, &mut job.combiner, &mut job.reducer].into_iter().flatten() {
+        let is_shipped = job.files.iter().any(|file| file.link == command.program());
+        let mut words = vec!["env".to_owned()];
+        if assignments[0].starts_with('-') {
+            words.push("--".to_owned());
+        }
+        words.extend_from_slice(&assignments);
+        words.extend(words_after_env(command, is_shipped));
+        *command = Command::new(words).expect("it starts with `env`");
+    }
+}
+
+/// The words by which `env` runs a command. Unlike an engine, `env` does not look in the task's
+/// folder by itself, and it takes a program with `=` in its name for one more variable.
+pub fn words_after_env(command: &Command, is_shipped: bool) -> Vec<String> {
+    let mut words = command.words().to_vec();
+    if is_shipped {
+        words[0].insert_str(0, "./");
+    }
+    if command.program().contains('=') {
+        words.splice(..0, ["sh", "-c", r#"exec "$@""#, "sh"].map(String::from));
+    }
+    words
+}

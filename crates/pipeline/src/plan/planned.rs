@@ -1,0 +1,158 @@
+//! The plan of a call: all that is known once its `let` commands have run, and before any job has.
+
+use anyhow::{Context, Result, ensure};
+use job::properties::{self, PRINTED};
+use job::{Events, Job, Properties};
+
+use super::compression::{self, COMPRESS, Owed};
+use super::fill::{self, FileWord, Filler};
+use super::request::Request;
+use super::schedule::Schedule;
+use super::scope::{Scope, Value};
+use super::{lets, lower};
+use crate::delivery::SmallFile;
+use crate::language::{LocalCommand, NAMES, REDUCERS, Step};
+use crate::staging::{Inputs, Listings, Locations};
+use crate::wrong_call::WrongCall;
+
+pub struct Plan<'a> {
+    pub request: &'a Request<'a>,
+    pub inputs: &'a Inputs,
+    /// The scope before the first job.
+    pub scope: Scope,
+    pub schedule: Schedule<'a>,
+    /// The properties of every job, below its own `conf`.
+    defaults: Properties,
+    /// What a `let` printed may name the files of a listing.
+    _listings: Listings<'a>,
+}
+
+impl<'a> Plan<'a> {
+    /// Runs the `let` commands over the staged inputs. `defaults` are the engine's task counts.
+    pub fn new(
+        request: &'a Request<'a>,
+        inputs: &'a Inputs,
+        mut scope: Scope,
+        mut defaults: Properties,
+        events: &dyn Events,
+    ) -> Result<Plan<'a>> {
+        let options = &request.options;
+        defaults.extend(&options.properties);
+        if let Some(count) = options.reducers {
+            defaults.set(properties::REDUCERS, count);
+        }
+        if let Some(bytes) = options.split_size {
+            defaults.set_split_size(bytes as u64);
+        }
+        scope.set(REDUCERS, Value::word(defaults.get(properties::REDUCERS).unwrap_or("1")));
+
+        let listings = Listings::new(inputs, request.storage, request.scratch)?;
+        lets::run_all(request, &listings, &mut scope, events)?;
+
+        let mut schedule = Schedule::new(request.pipeline, &mut scope).context(WrongCall)?;
+        if let Some(job) = &options.until {
+            schedule.stop_after(job).context(WrongCall)?;
+        }
+        Ok(Plan { request, inputs, scope, schedule, defaults, _listings: listings })
+    }
+
+    pub fn ensure_has_jobs(&self) -> Result<()> {
+        ensure!(!self.schedule.turns().is_empty(), "every job is skipped by its `when`");
+        Ok(())
+    }
+
+    /// The step's job in this scope, with no inputs. That is enough to check or describe it.
+    pub fn outline(&self, step: &Step, scope: &Scope) -> Result<Job> {
+        let mut job = lower::job(step, scope, &self.defaults)?;
+        job.output = "/".to_owned();
+        if !compression::may_compress(step, &self.schedule, self.request) {
+            job.properties.set(COMPRESS, false);
+        }
+        Ok(job)
+    }
+
+    /// The step's whole job in this scope.
+    pub fn job(
+        &self,
+        step: &Step,
+        scope: &Scope,
+        locations: &Locations,
+        output: &str,
+    ) -> Result<Job> {
+        let inputs = locations.for_job(&lower::input_items(step, scope)?);
+        ensure!(
+            !inputs.is_empty(),
+            "the job `{}` has no input, since all that it names were skipped",
+            step.name
+        );
+        let job = self.outline(step, scope)?;
+        ensure!(
+            job.properties.get(PRINTED).is_none(),
+            "{PRINTED} is not for a pipeline or -D to set"
+        );
+        Ok(Job { inputs, output: output.to_owned(), ..job })
+    }
+
+    /// The compression that is still to be done if this step's output goes to the folder of `-o`.
+    pub fn owed_compression(&self, step: &Step, scope: &Scope) -> Result<Option<Owed>> {
+        if compression::may_compress(step, &self.schedule, self.request) {
+            return Ok(None);
+        }
+        Owed::by(&lower::job(step, scope, &self.defaults)?.properties)
+    }
+
+    /// The table for each `$(param.names)` that some job names. Each file has that name too.
+    pub fn name_tables(&self, locations: &Locations) -> Vec<SmallFile> {
+        let mut tables = Vec::new();
+        for param in &self.request.pipeline.params_with_names {
+            if let Some(Value::Paths(inputs)) = self.scope.get(param) {
+                let name = format!("{param}.{NAMES}");
+                tables.push(SmallFile { name, lines: locations.names(inputs) });
+            }
+        }
+        tables
+    }
+
+    /// The files to put beside the result's parts.
+    pub fn beside(&self, scope: &Scope) -> Result<Vec<SmallFile>> {
+        let mut filler = Filler::new(scope, FileWord::Link);
+        let mut files = Vec::new();
+        for (name, template) in &self.request.pipeline.beside {
+            let lines = filler.words(template)?.into_iter().map(String::into_bytes).collect();
+            files.push(SmallFile { name: name.clone(), lines });
+        }
+        if self.schedule.is_cut_short() {
+            files.clear();
+        }
+        Ok(files)
+    }
+
+    /// The command that prints the result, unless its parts are to be printed as they are.
+    pub fn printer(&self, scope: &Scope) -> Result<Option<&'a LocalCommand>> {
+        let pipeline = self.request.pipeline;
+        if let Some(skip) = &pipeline.skip_print
+            && !self.schedule.is_cut_short()
+            && fill::holds(scope, skip).context("skip-print")?
+        {
+            return Ok(None);
+        }
+        Ok(self.print_command())
+    }
+
+    /// The same, for a script, which may not know yet whether `skip-print` holds.
+    pub fn print_command(&self) -> Option<&'a LocalCommand> {
+        if self.schedule.is_cut_short() { None } else { self.request.pipeline.print.as_ref() }
+    }
+}
+
+/// The most times that a step runs.
+pub fn rounds(step: &Step, scope: &Scope) -> Result<u32> {
+    let Some(repeat) = &step.repeat else { return Ok(1) };
+    match fill::text(scope, &repeat.limit)?.parse() {
+        Ok(limit @ 1..) => Ok(limit),
+        _ => {
+            let place = step.place.child("repeat").child("limit");
+            Err(place.error("this must be a whole number from 1"))
+        }
+    }
+}

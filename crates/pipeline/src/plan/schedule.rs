@@ -1,0 +1,115 @@
+//! Which steps of a call may run, and which of them may give the result.
+
+use anyhow::{Result, bail};
+
+use super::fill::holds;
+use super::scope::Scope;
+use crate::language::{Pipeline, Step, Use, suggestion};
+
+/// A step that may run.
+#[derive(Clone, Copy)]
+pub struct Turn<'a> {
+    pub step: &'a Step,
+    /// Whether its `when` names an earlier job, so that only a run can tell if it holds.
+    pub is_conditional: bool,
+}
+
+pub struct Schedule<'a> {
+    /// In the order in which they run.
+    turns: Vec<Turn<'a>>,
+    /// The step of `--until`, which is then the last turn and gives the result.
+    until: Option<&'a Step>,
+    /// Whether `--until` left out a step that might have given the pipeline's own result.
+    is_cut_short: bool,
+}
+
+impl<'a> Schedule<'a> {
+    /// Leaves out each step whose `when` is already known not to hold, and notes that in `scope`.
+    pub fn new(pipeline: &'a Pipeline, scope: &mut Scope) -> Result<Schedule<'a>> {
+        let mut turns: Vec<Turn> = Vec::new();
+        for step in &pipeline.steps {
+            let is_conditional = step
+                .when
+                .as_ref()
+                .is_some_and(|when| turns.iter().any(|turn| when.mentions_job(&turn.step.name)));
+            if is_conditional || is_wanted(step, scope)? {
+                turns.push(Turn { step, is_conditional });
+            } else {
+                scope.skip(step);
+            }
+        }
+        Ok(Schedule { turns, until: None, is_cut_short: false })
+    }
+
+    /// Drops the steps after the one of this name, for `--until`.
+    pub fn stop_after(&mut self, name: &str) -> Result<()> {
+        let Some(last) = self.steps().position(|step| step.name == name) else {
+            let hint = suggestion(name, self.steps().map(|step| step.name.as_str()));
+            bail!("--until {name} names no job that runs{hint}");
+        };
+        let until = self.turns[last].step;
+        let is_cut_short = self.steps().any(|step| step.position > until.position);
+        self.is_cut_short = is_cut_short;
+        self.until = Some(until);
+        self.turns.truncate(last + 1);
+        Ok(())
+    }
+
+    pub fn turns(&self) -> &[Turn<'a>] {
+        &self.turns
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &'a Step> {
+        self.turns.iter().map(|turn| turn.step)
+    }
+
+    /// Whether the result is not the one that `beside` and `print` are about.
+    pub fn is_cut_short(&self) -> bool {
+        self.is_cut_short
+    }
+
+    pub fn is_until(&self, step: &Step) -> bool {
+        self.until.is_some_and(|until| until.name == step.name)
+    }
+
+    /// Whether `step` takes the place of `other` as the result, if both run.
+    pub fn wins_over(&self, step: &Step, other: &Step) -> bool {
+        match self.until {
+            Some(_) => self.is_until(step),
+            None => step.position > other.position,
+        }
+    }
+
+    /// Whether there is a way for the run to go in which this step gives the result.
+    pub fn may_give_result(&self, step: &Step) -> bool {
+        if self.until.is_some() {
+            return self.is_until(step);
+        }
+        let is_sure_to_win = |turn: &Turn| !turn.is_conditional && self.wins_over(turn.step, step);
+        !self.turns.iter().any(is_sure_to_win)
+    }
+
+    /// Whether it is certain, just before the step runs, that no job will run after it and that it
+    /// will give the result.
+    pub fn is_certainly_last(&self, step: &Step, scope: &Scope) -> bool {
+        let is_skipped = |other: &Step| {
+            other.when.as_ref().is_some_and(|when| {
+                !when.mentions_job(&step.name) && matches!(holds(scope, when), Ok(false))
+            })
+        };
+        let later = self.steps().skip_while(|other| other.name != step.name).skip(1);
+        let winners = self.steps().filter(|other| self.wins_over(other, step));
+        step.repeat.is_none() && later.chain(winners).all(is_skipped)
+    }
+
+    /// The most that any job which may run does with the step's output.
+    pub fn use_of(&self, step: &Step) -> Use {
+        self.steps().map(|reader| reader.use_of(&step.name)).max().unwrap_or_default()
+    }
+}
+
+/// Whether the step's `when` holds, or it has none.
+pub fn is_wanted(step: &Step, scope: &Scope) -> Result<bool> {
+    let Some(when) = &step.when else { return Ok(true) };
+    holds(scope, when).map_err(|error| step.error("when", error))
+}

@@ -1,0 +1,112 @@
+//! A hash of everything that a job's output depends on, by which `--resume` knows the job again.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::hash::Hash;
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use host::{glob, programs, tools};
+use job::Job;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::resume::{ResumeFolder, stamp_of};
+use crate::language::Step;
+use crate::plan::{self, COMPRESS, Plan, Scope};
+use crate::staging::Item;
+
+/// The fingerprint of the job that the step makes in this scope.
+pub fn fingerprint(plan: &Plan, step: &Step, scope: &Scope, resume: &ResumeFolder) -> Result<u128> {
+    let scratch = plan.request.scratch;
+    let mut fingerprint = Fingerprint { hasher: Xxh3Default::new(), resume, scratch };
+    fingerprint.add_job(plan.outline(step, scope)?, &plan.request.options.tools)?;
+    for item in plan::input_items(step, scope)? {
+        match item {
+            Item::Output(output) => fingerprint.add_input(Path::new(&output.source))?,
+            Item::Paths(paths) => {
+                paths.hash(&mut fingerprint.hasher);
+                for member in plan.inputs.members_of(&paths) {
+                    fingerprint.add_input(&plan.inputs.file(member).path)?;
+                }
+            }
+        }
+    }
+    Ok(fingerprint.hasher.digest128())
+}
+
+struct Fingerprint<'a> {
+    hasher: Xxh3Default,
+    resume: &'a ResumeFolder,
+    /// What lies in this folder is new in every run, so only its contents count.
+    scratch: &'a Path,
+}
+
+impl Fingerprint<'_> {
+    /// Adds all of a job but its inputs.
+    fn add_job(&mut self, mut job: Job, tools: &Path) -> Result<()> {
+        tools::ship(&mut job, tools)?;
+        for path in mentioned_files(&job, tools)? {
+            self.add_input(&path)?;
+        }
+        self.add_input(&std::env::current_exe()?)?;
+        for file in job.files.iter_mut().chain(&mut job.archives) {
+            // It counts by its contents, because its path may be new in every run.
+            let source = std::mem::take(&mut file.source);
+            self.add_contents(Path::new(&source))?;
+        }
+        // A job is the same whether compression is pinned off or merely not on. Which of the two it
+        // is depends on `--until`.
+        let compresses = plan::compresses(&job.properties)?;
+        job.properties.set(COMPRESS, compresses);
+        format!("{job:?}").hash(&mut self.hasher);
+        Ok(())
+    }
+
+    /// A large input is not read for this. As make does, we go by its size and its times.
+    fn add_input(&mut self, path: &Path) -> Result<()> {
+        if self.resume.holds(path) || path.starts_with(self.scratch) {
+            return self.add_contents(path);
+        }
+        let file = path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        (path, file.len(), file.ino()).hash(&mut self.hasher);
+        (file.modified()?, file.ctime(), file.ctime_nsec()).hash(&mut self.hasher);
+        Ok(())
+    }
+
+    /// Adds the base name and the bytes of a file, or of all that a folder holds. For the output of
+    /// an earlier job, its stamp says as much.
+    fn add_contents(&mut self, path: &Path) -> Result<()> {
+        if self.resume.holds(path) {
+            stamp_of(path)?.hash(&mut self.hasher);
+            return Ok(());
+        }
+        path.file_name().hash(&mut self.hasher);
+        if path.is_dir() {
+            return glob::children(path)?.iter().try_for_each(|child| self.add_contents(child));
+        }
+        let len = File::open(path)
+            .and_then(|mut file| io::copy(&mut file, &mut self.hasher))
+            .with_context(|| format!("cannot read {}", path.display()))?;
+        len.hash(&mut self.hasher);
+        Ok(())
+    }
+}
+
+/// The files outside the task's folder that the job's commands and scripts may use.
+fn mentioned_files(job: &Job, tools: &Path) -> Result<Vec<PathBuf>> {
+    let mut texts: Vec<_> = job.commands().flat_map(|command| command.words()).cloned().collect();
+    let arguments = texts.iter().map(|word| word.rsplit('=').next().unwrap_or(word));
+    let mut files: Vec<_> = arguments.map(PathBuf::from).collect();
+    files.retain(|path| path.is_absolute() && path.is_file());
+
+    // Any word of a command or a script may be a program that it runs.
+    texts.extend(tools::scripts(job).map(|(_, text)| String::from_utf8_lossy(&text).into_owned()));
+    let ends_word = |c: char| c.is_whitespace() || "|;&()<>'\"`".contains(c);
+    let names: BTreeSet<_> = texts.iter().flat_map(|text| text.split(ends_word)).collect();
+    let search_path = programs::search_path(Some(tools))?;
+    files
+        .extend(names.into_iter().filter_map(|name| programs::find_executable(name, &search_path)));
+    Ok(files)
+}

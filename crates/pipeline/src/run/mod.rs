@@ -1,0 +1,10 @@
+//! Runs the jobs of a plan on an engine, one after another, and delivers the result.
+
+mod fingerprint;
+mod finish;
+mod preflight;
+mod resume;
+mod runner;
+mod stages;
+
+pub use stages::{rehearse, run};

@@ -1,0 +1,210 @@
+//! Runs the steps of a plan in turn: their conditions, their rounds, and the tests after each.
+
+use std::fs;
+
+use anyhow::{Context, Result, bail, ensure};
+use job::properties::PRINTED;
+use job::{Counters, Engine, Event, Events, paths};
+
+use super::fingerprint::fingerprint;
+use super::resume::ResumeFolder;
+use crate::delivery::{Keeper, Output};
+use crate::language::{PREVIOUS, Step};
+use crate::plan::{self, Plan, Scope};
+use crate::staging::Locations;
+
+/// The paths or URIs under which jobs write their outputs.
+#[derive(Clone, Copy)]
+pub struct WorkFolders<'a> {
+    /// For the jobs that may give the result.
+    pub for_result: &'a str,
+    pub for_others: &'a str,
+}
+
+impl<'a> WorkFolders<'a> {
+    pub fn one(folder: &'a str) -> WorkFolders<'a> {
+        WorkFolders { for_result: folder, for_others: folder }
+    }
+}
+
+/// What the jobs of a run have come to.
+pub struct Outcome<'a> {
+    /// The step that gave the result.
+    pub step: &'a Step,
+    /// The path or URI of its output.
+    pub output: String,
+    /// The scope after the last job.
+    pub scope: Scope,
+}
+
+/// One run of a step's job.
+struct Round {
+    output: String,
+    counters: Counters,
+}
+
+pub struct Runner<'a> {
+    plan: &'a Plan<'a>,
+    engine: &'a dyn Engine,
+    events: &'a dyn Events,
+    locations: Locations<'a>,
+    /// It gains the output and the counters of each job that has run.
+    scope: Scope,
+    keeper: Option<&'a Keeper<'a>>,
+    resume: Option<&'a ResumeFolder>,
+}
+
+impl<'a> Runner<'a> {
+    /// Makes the inputs readable by the engine's tasks.
+    pub fn new(
+        plan: &'a Plan<'a>,
+        engine: &'a dyn Engine,
+        events: &'a dyn Events,
+    ) -> Result<Runner<'a>> {
+        let files: Vec<_> = plan.inputs.files().cloned().collect();
+        let locations = Locations::new(plan.inputs, engine.import(&files)?);
+        let mut scope = plan.scope.clone();
+        for table in plan.name_tables(&locations) {
+            let path = table.write_in(plan.request.scratch)?;
+            scope.set_file(&table.name, paths::text(&path)?);
+        }
+        Ok(Runner { plan, engine, events, locations, scope, keeper: None, resume: None })
+    }
+
+    /// Has the outputs of the jobs kept, as `--keep` and `--resume` ask.
+    pub fn keeping(self, keeper: Option<&'a Keeper>, resume: Option<&'a ResumeFolder>) -> Self {
+        Runner { keeper, resume, ..self }
+    }
+
+    pub fn run(mut self, folders: WorkFolders) -> Result<Outcome<'a>> {
+        let schedule = &self.plan.schedule;
+        let mut result: Option<(&Step, String)> = None;
+        for step in schedule.steps() {
+            if !plan::is_wanted(step, &self.scope)? {
+                let name = &step.name;
+                ensure!(
+                    !schedule.is_until(step),
+                    "the job `{name}` of --until was skipped by its `when`"
+                );
+                self.scope.skip(step);
+                continue;
+            }
+            let may_give_result = schedule.may_give_result(step);
+            let folder = if may_give_result { folders.for_result } else { folders.for_others };
+            let output = self
+                .run_step(step, folder)
+                .map_err(|error| self.plan.inputs.name_originals(error))
+                .with_context(|| format!("job `{}`", step.name))?;
+            if result.as_ref().is_none_or(|(best, _)| schedule.wins_over(step, best)) {
+                result = Some((step, output));
+            }
+        }
+        let (step, output) = result.context("every job was skipped by its `when`")?;
+        Ok(Outcome { step, output, scope: self.scope })
+    }
+
+    /// Runs the rounds of a step within `folder`, and returns the output of the last.
+    fn run_step(&mut self, step: &Step, folder: &str) -> Result<String> {
+        let limit = plan::rounds(step, &self.scope)?;
+        let until = step.repeat.as_ref().and_then(|repeat| repeat.until.as_ref());
+        let output_of = |number| format!("{folder}/job{}-{number}", step.position);
+        self.scope.begin_rounds(step);
+        for number in 1..=limit {
+            self.announce(step, number);
+            let round = match self.resume {
+                Some(resume) => self.resume_round(step, number, resume)?,
+                None => self.run_round(step, output_of(number))?,
+            };
+            if number > 1 && self.plan.request.storage.is_none() {
+                // Nothing can name the round before any more, and a long loop would fill the disk.
+                let _ = fs::remove_dir_all(output_of(number - 1));
+            }
+            self.record(step, &round)?;
+            self.test_fail_if(step)?;
+            let is_done = match until {
+                Some(until) => plan::holds(&self.scope, until)?,
+                None => number == limit,
+            };
+            if is_done {
+                return Ok(round.output);
+            }
+        }
+        bail!("its `until` does not hold after the limit of {limit} rounds")
+    }
+
+    fn announce(&self, step: &Step, round: u32) {
+        let mut after: Vec<_> = step.needs.iter().map(|need| need.job.as_str()).collect();
+        if round > 1 {
+            after.push(&step.name);
+        }
+        self.events.send(Event::StepReached { name: &step.name, after: &after });
+    }
+
+    fn run_round(&self, step: &Step, output: String) -> Result<Round> {
+        let mut job = self.plan.job(step, &self.scope, &self.locations, &output)?;
+        if self.is_only_printed(step) {
+            job.properties.set(PRINTED, true);
+        }
+        Ok(Round { counters: self.engine.run(&job, self.events)?, output })
+    }
+
+    /// Takes the round from an earlier run if nothing that it depends on has changed.
+    fn resume_round(&self, step: &Step, number: u32, resume: &ResumeFolder) -> Result<Round> {
+        let fingerprint = fingerprint(self.plan, step, &self.scope, resume)?;
+        let slot = resume.slot(&step.name, number, fingerprint);
+        let output = paths::text(slot.output())?.to_owned();
+        if let Some(counters) = slot.counters_if_done() {
+            self.events.send(Event::Note(&format!("[{}] kept from an earlier run", step.name)));
+            return Ok(Round { output, counters });
+        }
+        slot.clear()?;
+        let round = self.run_round(step, output)?;
+        slot.mark_done(&round.counters)?;
+        Ok(round)
+    }
+
+    /// Whether it is certain that the step's parts will be copied to stdout and used for no more.
+    /// Its tasks may then write there themselves.
+    fn is_only_printed(&self, step: &Step) -> bool {
+        let request = self.plan.request;
+        let options = &request.options;
+        let is_plain_run = options.output.is_none()
+            && options.keep.is_none()
+            && options.until.is_none()
+            && !options.resume
+            && request.storage.is_none();
+        let skip_print = request.pipeline.skip_print.as_ref();
+        let decides_printing = skip_print.is_some_and(|skip| skip.mentions_job(&step.name));
+        is_plain_run
+            && !decides_printing
+            && matches!(self.plan.printer(&self.scope), Ok(None))
+            && self.plan.schedule.is_certainly_last(step, &self.scope)
+    }
+
+    /// Makes the round's output and counters known to what follows.
+    fn record(&mut self, step: &Step, round: &Round) -> Result<()> {
+        let storage = self.plan.request.storage;
+        let are_counters_lost = storage.is_some() && round.counters.iter().next().is_none();
+        ensure!(
+            !are_counters_lost || step.counters.is_empty(),
+            "the pipeline needs the job's counters, but Hadoop gave none; \
+             is its job history server running?"
+        );
+        if let Some(keeper) = self.keeper {
+            keeper.keep(&step.name, Output { location: &round.output, storage })?;
+        }
+        self.scope.set_counters(step, |name| round.counters.named(name).to_string());
+        self.scope.set_file(&step.name, &round.output);
+        self.scope.set_file(PREVIOUS, &round.output);
+        Ok(())
+    }
+
+    fn test_fail_if(&self, step: &Step) -> Result<()> {
+        for test in &step.fail_if {
+            if plan::holds(&self.scope, &test.comparison)? {
+                bail!(plan::text(&self.scope, &test.message)?);
+            }
+        }
+        Ok(())
+    }
+}

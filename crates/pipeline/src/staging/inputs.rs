@@ -1,0 +1,142 @@
+//! The files of all the INPUTs of a call.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Error, Result, anyhow};
+use host::codec::COMPRESSION_RATIO;
+use indexmap::IndexMap;
+use job::{InputFile, Storage};
+use protocol::compression::Compression;
+
+use super::copies::Stager;
+use super::{finding, text};
+
+#[derive(Default)]
+pub struct Inputs {
+    /// The files that each INPUT holds, by the INPUT as the user typed it.
+    members: IndexMap<PathBuf, Vec<Member>>,
+    /// Each file once, by its absolute path, however many INPUTs hold it. Staging replaces some
+    /// of the files by copies, and leaves the keys as they are.
+    files: IndexMap<PathBuf, InputFile>,
+    /// The files that a listing on a cluster showed and that Hadoop skips.
+    hidden: HashSet<PathBuf>,
+    /// The user's name for the first file that staging had to copy.
+    first_copied: Option<PathBuf>,
+    /// The position among `files` of the empty file that stands in for an INPUT with no files.
+    stand_in: Option<usize>,
+}
+
+/// A file as a member of one INPUT.
+pub struct Member {
+    /// Its path, which starts as the user typed the INPUT.
+    pub name: PathBuf,
+    /// Its position among [`Inputs::files`].
+    pub index: usize,
+}
+
+impl Inputs {
+    pub fn add(&mut self, input: &Path, storage: Option<&dyn Storage>) -> Result<()> {
+        if self.members.contains_key(input) {
+            return Ok(());
+        }
+        let found = finding::find(input, storage)?;
+        self.hidden.extend(found.hidden);
+        let mut members = Vec::new();
+        for file in found.files {
+            let name = file.path.clone();
+            let (index, _) = self.files.insert_full(std::path::absolute(&name)?, file);
+            members.push(Member { name, index });
+        }
+        self.members.insert(input.to_owned(), members);
+        Ok(())
+    }
+
+    /// Replaces the files that no engine can read in place by copies.
+    pub fn stage(&mut self, stager: &Stager) -> Result<()> {
+        let mut seen = HashSet::new();
+        for members in self.members.values() {
+            let mut has_copies = false;
+            for (position, member) in members.iter().enumerate() {
+                let file = &mut self.files[member.index];
+                // A look at a cluster's file takes a second, so an INPUT's first speaks for all.
+                if file.uri().is_some() && position > 0 && !has_copies {
+                    stager.check_name(file)?;
+                } else if seen.insert(member.index)
+                    && let Some(copy) = stager.stage(file)?
+                {
+                    *file = copy;
+                    has_copies = true;
+                    self.first_copied.get_or_insert_with(|| member.name.clone());
+                }
+            }
+        }
+        if self.members.values().any(Vec::is_empty) {
+            // Hadoop needs an input, and a mapper that runs can speak for an empty table.
+            let path = stager.scratch.join("empty");
+            File::create(&path)?;
+            let (index, _) = self.files.insert_full(path.clone(), InputFile::new(path, 0));
+            self.stand_in = Some(index);
+        }
+        Ok(())
+    }
+
+    /// Each file once, as it is to be read.
+    pub fn files(&self) -> impl Iterator<Item = &InputFile> {
+        self.files.values()
+    }
+
+    pub fn file(&self, member: &Member) -> &InputFile {
+        &self.files[member.index]
+    }
+
+    pub fn members_of<'a>(&'a self, inputs: &'a [PathBuf]) -> impl Iterator<Item = &'a Member> {
+        inputs.iter().filter_map(|input| self.members.get(input)).flatten()
+    }
+
+    /// The INPUTs that hold no files.
+    pub fn without_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.members.iter().filter(|(_, members)| members.is_empty()).map(|(input, _)| input)
+    }
+
+    pub fn first_copied(&self) -> Option<&Path> {
+        self.first_copied.as_deref()
+    }
+
+    pub fn stand_in(&self) -> Option<usize> {
+        self.stand_in
+    }
+
+    /// An estimate of the size of all the files, decompressed.
+    pub fn text_bytes(&self) -> u64 {
+        self.files().map(text_bytes).sum()
+    }
+
+    /// The file of this name in the member's folder, if there is one.
+    pub fn beside(&self, member: &Member, name: &str) -> Option<InputFile> {
+        let path = member.name.with_file_name(name);
+        let exists = self.hidden.contains(&path) || path.is_file();
+        exists.then(|| InputFile::new(path, 0))
+    }
+
+    /// Has an error name the user's file, where a task knew only its copy.
+    pub fn name_originals(&self, error: Error) -> Error {
+        let original = job::message(&error);
+        let mut message = original.clone();
+        for member in self.members.values().flatten() {
+            let copy = &self.file(member).path;
+            if *copy != member.name {
+                let name = text::shown(&member.name).to_string_lossy();
+                message = message.replace(&*copy.to_string_lossy(), &name);
+            }
+        }
+        if message == original { error } else { anyhow!(message) }
+    }
+}
+
+/// An estimate of the size of a file, decompressed.
+pub fn text_bytes(file: &InputFile) -> u64 {
+    let is_compressed = Compression::in_hadoop(&file.path).is_some();
+    if is_compressed { file.len * COMPRESSION_RATIO } else { file.len }
+}

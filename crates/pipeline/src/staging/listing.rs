@@ -1,0 +1,109 @@
+//! The listings through which a `let` command sees the inputs.
+//!
+//! A listing has a line `SIZE<TAB>HEAD<TAB>NAME` for each file. HEAD is the path of a copy of the
+//! file's start, or is empty. Users' commands read this format, so it cannot change.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::{Read, Write};
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use host::TempFolder;
+use job::{InputFile, Storage, paths};
+use protocol::text::printable;
+
+use super::inputs::{Inputs, Member, text_bytes};
+use super::text::Text;
+
+const HEAD_BYTES: u64 = 1 << 20;
+
+/// How many files of a parameter get a head. A look at a cluster's file takes a second.
+const LOCAL_HEADS: usize = 4;
+const REMOTE_HEADS: usize = 1;
+
+/// Writes listings. Their paths, and those in them, are valid for as long as this lives.
+pub struct Listings<'a> {
+    inputs: &'a Inputs,
+    storage: Option<&'a dyn Storage>,
+    /// The scratch folder, by a path that holds no tab or line break.
+    folder: PathBuf,
+    /// Holds a link to the scratch folder, if it takes one to get such a path.
+    _link_holder: Option<TempFolder>,
+}
+
+impl<'a> Listings<'a> {
+    pub fn new(
+        inputs: &'a Inputs,
+        storage: Option<&'a dyn Storage>,
+        scratch: &Path,
+    ) -> Result<Listings<'a>> {
+        if fits_in_field(scratch) {
+            return Ok(Listings { inputs, storage, folder: scratch.into(), _link_holder: None });
+        }
+        // The format has no escapes. So the data stays where the user wants it, and only a link
+        // to it goes to a folder with a plain name.
+        let usual = std::path::absolute(std::env::temp_dir())?;
+        let parent = if fits_in_field(&usual) { &usual } else { Path::new("/tmp") };
+        let holder = TempFolder::outermost(parent, "tabmill-")
+            .context("name a folder with no tab or line break in its path with --tmp")?;
+        let folder = holder.path().join("scratch");
+        symlink(scratch, &folder)?;
+        Ok(Listings { inputs, storage, folder, _link_holder: Some(holder) })
+    }
+
+    /// Lists the files of a parameter's INPUTs, and returns the path of the listing.
+    ///
+    /// A file in whose folder there are files with the names in `beside` gets a head too, if it is
+    /// the first of that folder. Those files are copied next to the head.
+    pub fn write(&self, param: &str, inputs: &[PathBuf], beside: &[&str]) -> Result<String> {
+        let mut listing = Vec::new();
+        let mut seen_folders = HashSet::new();
+        let mut heads = 0;
+        for member in self.inputs.members_of(inputs) {
+            let file = self.inputs.file(member);
+            let is_first_of_folder = seen_folders.insert(member.name.parent());
+            let neighbours =
+                if is_first_of_folder { self.neighbours(member, beside) } else { Vec::new() };
+            let most_heads = if file.uri().is_some() { REMOTE_HEADS } else { LOCAL_HEADS };
+            let mut head = PathBuf::new();
+            if !neighbours.is_empty() || (file.len > 0 && heads < most_heads) {
+                head = self.write_head(file, &neighbours)?;
+                heads += 1;
+            }
+            let name = printable(member.name.as_os_str().as_encoded_bytes());
+            writeln!(listing, "{}\t{}\t{name}", text_bytes(file), head.display())?;
+        }
+        let path = self.folder.join(format!("{param}.listing"));
+        fs::write(&path, listing).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(paths::text(&path)?.to_owned())
+    }
+
+    fn neighbours(&self, member: &Member, names: &[&str]) -> Vec<InputFile> {
+        names.iter().filter_map(|name| self.inputs.beside(member, name)).collect()
+    }
+
+    /// Copies the start of each file into a new folder, and returns the path of the head.
+    fn write_head(&self, file: &InputFile, neighbours: &[InputFile]) -> Result<PathBuf> {
+        let head = tempfile::tempdir_in(&self.folder)?.keep().join("head");
+        self.copy_start(file, &head)?;
+        for neighbour in neighbours {
+            let name = neighbour.path.file_name().unwrap_or_default();
+            self.copy_start(neighbour, &head.with_file_name(name))?;
+        }
+        Ok(head)
+    }
+
+    fn copy_start(&self, file: &InputFile, to: &Path) -> Result<()> {
+        let mut start = Vec::with_capacity(HEAD_BYTES as usize);
+        Text::open(file, self.storage)
+            .and_then(|text| text.into_reader().take(HEAD_BYTES).read_to_end(&mut start))
+            .with_context(|| format!("cannot read {}", file.path.display()))?;
+        fs::write(to, start).with_context(|| format!("cannot write {}", to.display()))
+    }
+}
+
+fn fits_in_field(path: &Path) -> bool {
+    !path.to_string_lossy().contains(['\t', '\n', '\r'])
+}
