@@ -5,71 +5,103 @@ use std::str::FromStr;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use percent_encoding::{percent_decode_str, percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use protocol::text::excerpt;
 use serde::{Serialize, Serializer};
 
-/// As a flag they have commas between them, and `%2C` for a comma within one.
+/// The most names that a message lists.
+const MAX_LISTED: usize = 100;
+
+/// The bytes that are percent-encoded in a name that needs it, besides all that are not ASCII.
+const ENCODED: &AsciiSet = &CONTROLS.add(b',').add(b'%');
+
+/// The names of a table's columns, which may hold any bytes.
+///
+/// As a flag they have commas between them, and are percent-encoded where they must be: `a%2Cb,c`
+/// is the two names `a,b` and `c`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Names(pub Vec<Vec<u8>>);
 
 impl Names {
-    /// The column of this very name, or else of one that differs in case or in outer spaces.
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The index of the column with exactly this name, or else of one whose name differs only in
+    /// letter case or outer spaces.
     pub fn find(&self, name: &str) -> Result<usize> {
-        let all = |is_it: &dyn Fn(&[u8]) -> bool| -> Vec<_> {
-            (0..self.0.len()).filter(|&at| is_it(&self.0[at])).collect()
-        };
-        let exact = all(&|known| known == name.as_bytes());
-        match if exact.is_empty() {
-            all(&|known| loose(known) == loose(name.as_bytes()))
-        } else {
-            exact
-        }[..]
-        {
-            [place] => Ok(place),
+        let mut found = self.indices_where(|known| known == name.as_bytes());
+        if found.is_empty() {
+            let wanted = normalized(name.as_bytes());
+            found = self.indices_where(|known| normalized(known) == wanted);
+        }
+        match found[..] {
+            [index] => Ok(index),
             [] => bail!("there is no column {}; the columns are {}", excerpt(name), self.listed()),
-            [first, second, ..] => {
-                bail!(
-                    "columns {} and {} are both called {}; use a number",
-                    first + 1,
-                    second + 1,
-                    excerpt(name)
-                )
-            }
+            [first, second, ..] => bail!(
+                "columns {} and {} are both called {}; use a number",
+                first + 1,
+                second + 1,
+                excerpt(name)
+            ),
         }
     }
 
-    /// The same names in the same order, but for case, spaces and empty ones at the end.
+    fn indices_where(&self, is_wanted: impl Fn(&[u8]) -> bool) -> Vec<usize> {
+        (0..self.count()).filter(|&index| is_wanted(&self.0[index])).collect()
+    }
+
+    /// Whether these are the same names in the same order. Letter case, outer spaces and blank
+    /// names at the end do not count.
     pub(crate) fn resembles(&self, other: &Names) -> bool {
-        self.loosely() == other.loosely()
+        self.normalized() == other.normalized()
     }
 
+    /// Whether these are the same names in any order.
     pub fn is_reordering_of(&self, other: &Names) -> bool {
-        let [mut own, mut others] = [self, other].map(Names::loosely);
-        own.sort();
-        others.sort();
-        own == others
+        let sorted = |names: &Names| {
+            let mut names = names.normalized();
+            names.sort();
+            names
+        };
+        sorted(self) == sorted(other)
     }
 
-    /// How many are not blank.
+    /// The number of names that are not blank.
     pub(crate) fn filled(&self) -> usize {
         self.0.iter().filter(|name| !name.trim_ascii().is_empty()).count()
     }
 
+    /// The names as a list for a message.
     pub fn listed(&self) -> String {
-        let shown: Vec<_> = self.0.iter().take(100).map(excerpt).collect();
-        shown.join(", ") + if self.0.len() > shown.len() { ", ..." } else { "" }
+        let mut shown: Vec<_> = self.0.iter().take(MAX_LISTED).map(excerpt).collect();
+        if self.count() > MAX_LISTED {
+            shown.push("...".to_owned());
+        }
+        shown.join(", ")
     }
 
-    fn loosely(&self) -> Vec<String> {
-        let mut names: Vec<_> = self.0.iter().map(|name| loose(name)).collect();
-        while names.pop_if(|name| name.is_empty()).is_some() {}
+    fn normalized(&self) -> Vec<String> {
+        let mut names: Vec<_> = self.0.iter().map(|name| normalized(name)).collect();
+        while names.last().is_some_and(String::is_empty) {
+            names.pop();
+        }
         names
     }
 }
 
-fn loose(name: &[u8]) -> String {
+/// A name in lower case and without outer spaces.
+fn normalized(name: &[u8]) -> String {
     name.to_str_lossy().trim().to_lowercase()
+}
+
+/// A name that needs no encoding keeps its letters beyond ASCII, so that it stays readable.
+fn encoded(name: &[u8]) -> String {
+    let is_special = |c: char| c.is_control() || c == ',' || c == '%';
+    match name.to_str() {
+        Ok(text) if !text.contains(is_special) => text.to_owned(),
+        _ => percent_encode(name, ENCODED).to_string(),
+    }
 }
 
 impl FromStr for Names {
@@ -80,34 +112,35 @@ impl FromStr for Names {
     }
 }
 
+impl fmt::Display for Names {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let names: Vec<_> = self.0.iter().map(|name| encoded(name)).collect();
+        f.write_str(&names.join(","))
+    }
+}
+
 impl Serialize for Names {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
 }
 
-impl fmt::Display for Names {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        const SPECIAL: &percent_encoding::AsciiSet =
-            &percent_encoding::CONTROLS.add(b',').add(b'%');
-        let encode = |name: &Vec<u8>| match name.to_str() {
-            Ok(text) if !text.contains(|c: char| c.is_control() || ",%".contains(c)) => {
-                text.to_owned()
-            }
-            _ => percent_encode(name, SPECIAL).to_string(),
-        };
-        f.write_str(&self.0.iter().map(encode).collect::<Vec<_>>().join(","))
-    }
-}
-
-/// For each column, whether `\t`, `\n`, `\r` and `\\` in it stand for other bytes. As a flag it is
-/// a `y` or `n` per column, of which the last holds for all further ones.
+/// For each column, whether `\t`, `\n`, `\r` and `\\` in it stand for other bytes. The last entry
+/// holds for all further columns.
+///
+/// As a flag it is a `y` or an `n` for each column.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Escaped(pub Vec<bool>);
 
 impl Escaped {
-    pub fn at(&self, place: usize) -> bool {
-        self.0.get(place).or(self.0.last()) == Some(&true)
+    /// Whether the column at this index, counted from 0, is escaped.
+    pub fn at(&self, index: usize) -> bool {
+        self.0.get(index).copied().unwrap_or(self.at_end())
+    }
+
+    /// Whether the last column that is listed is escaped, and so all beyond it.
+    pub(crate) fn at_end(&self) -> bool {
+        self.0.last() == Some(&true)
     }
 
     pub fn any(&self) -> bool {
@@ -119,25 +152,28 @@ impl FromStr for Escaped {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Escaped, Self::Err> {
-        let read = |letter| {
-            "yn".contains(letter)
-                .then_some(letter == 'y')
-                .ok_or("write a y or an n for each column")
+        let is_escaped = |letter| match letter {
+            'y' => Ok(true),
+            'n' => Ok(false),
+            _ => Err("write a y or an n for each column"),
         };
-        text.chars().map(read).collect::<Result<_, _>>().map(Escaped)
+        Ok(Escaped(text.chars().map(is_escaped).collect::<Result<_, _>>()?))
+    }
+}
+
+impl fmt::Display for Escaped {
+    /// A run of equal letters at the end is written as one, so `ynnn` becomes `yn`.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let last_run = self.0.iter().rev().take_while(|&&entry| entry == self.at_end()).count();
+        for index in 0..=self.0.len() - last_run {
+            f.write_str(if self.at(index) { "y" } else { "n" })?;
+        }
+        Ok(())
     }
 }
 
 impl Serialize for Escaped {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
-    }
-}
-
-impl fmt::Display for Escaped {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let varying =
-            self.0.iter().rposition(|flag| Some(flag) != self.0.last()).map_or(0, |at| at + 1);
-        (0..=varying).try_for_each(|place| f.write_str(if self.at(place) { "y" } else { "n" }))
     }
 }

@@ -1,4 +1,5 @@
-//! The values that a field can hold besides text: exact numbers, and times.
+//! The values that a field can hold: pieces of text, exact numbers, and times.
 
 pub mod number;
+pub mod span;
 pub mod time;

@@ -1,75 +1,92 @@
-//! Quotients and their roots, which are the only numbers that get rounded.
+//! Quotients and their square roots, which are the only numbers that get rounded.
+//!
+//! A result is first cut off after a few more digits than it needs, with a sticky bit that says
+//! whether anything was lost. Rounding that gives the same as rounding the true value would.
+
+use std::cmp::Ordering;
 
 use num_bigint::BigInt;
 
-use super::Decimal;
+use super::decimal::Decimal;
 
 const SIGNIFICANT_DIGITS: u32 = 15;
-/// A quotient is worked out to about this many, and then rounded.
+/// A result is worked out to about this many digits, which an `i128` always holds.
 const WORKING_DIGITS: i64 = 18;
+
+/// A result that was cut off towards zero.
+struct Truncated<T> {
+    units: T,
+    /// The sticky bit: whether the true value lies a little beyond `units`.
+    is_inexact: bool,
+}
 
 impl Decimal {
     /// `self / divisor`, to 15 significant digits. The divisor must be positive.
     pub fn divided_by(&self, divisor: &Decimal) -> Decimal {
-        let scale = WORKING_DIGITS - self.magnitude() + divisor.magnitude();
-        let quickly = || {
-            let units = self.units_at(u32::try_from(scale + i64::from(divisor.scale)).ok()?)?;
-            let divisor = divisor.units_at(divisor.scale)?;
-            Some((units / divisor, units % divisor != 0))
-        };
-        let (quotient, is_more) = quickly().unwrap_or_else(|| {
-            let (quotient, is_more) = self.big_quotient(divisor, scale);
-            (i128::try_from(quotient).unwrap_or_default(), is_more)
+        let scale = WORKING_DIGITS - self.exponent() + divisor.exponent();
+        let quotient = self.small_quotient(divisor, scale).unwrap_or_else(|| {
+            let Truncated { units, is_inexact } = self.big_quotient(divisor, scale);
+            Truncated { units: i128::try_from(units).unwrap_or_default(), is_inexact }
         });
-        rounded(quotient, is_more, scale)
+        rounded(quotient, scale)
     }
 
-    /// The square root of `self / divisor`, likewise.
+    /// The square root of `self / divisor`, to 15 significant digits. The divisor must be positive.
     pub fn root_of_ratio(&self, divisor: &Decimal) -> Decimal {
-        let scale = WORKING_DIGITS - (self.magnitude() - divisor.magnitude()) / 2;
-        let (square, is_more) = self.big_quotient(divisor, 2 * scale);
-        let root = BigInt::from(square.magnitude().sqrt());
-        rounded(
-            i128::try_from(&root).unwrap_or_default(),
-            is_more || &root * &root != square,
-            scale,
-        )
+        let scale = WORKING_DIGITS - (self.exponent() - divisor.exponent()) / 2;
+        let square = self.big_quotient(divisor, 2 * scale);
+        let root = BigInt::from(square.units.magnitude().sqrt());
+        let is_inexact = square.is_inexact || &root * &root != square.units;
+        rounded(Truncated { units: i128::try_from(root).unwrap_or_default(), is_inexact }, scale)
     }
 
-    /// The power of ten just above it.
-    fn magnitude(&self) -> i64 {
-        self.with_digits(|_, _, exponent| exponent.into())
+    /// The exponent of the least power of ten that is above the number's size.
+    fn exponent(&self) -> i64 {
+        self.with_digits(|parts| parts.exponent.into())
     }
 
-    /// The quotient's units at this scale, and whether there is a remainder.
-    fn big_quotient(&self, divisor: &Decimal, scale: i64) -> (BigInt, bool) {
-        let common = self.scale.max(divisor.scale);
-        let units = self.big_units_at(common + scale.max(0) as u32);
-        let divisor = divisor.big_units_at(common + scale.min(0).unsigned_abs() as u32);
-        (&units / &divisor, units % divisor != BigInt::ZERO)
+    /// The quotient's units at this scale, if they can be had without big integers.
+    fn small_quotient(&self, divisor: &Decimal, scale: i64) -> Option<Truncated<i128>> {
+        let dividend_scale = u32::try_from(scale + i64::from(divisor.scale)).ok()?;
+        let dividend = self.units_at(dividend_scale)?;
+        let divisor = divisor.units.to_i128()?;
+        Some(Truncated { units: dividend / divisor, is_inexact: dividend % divisor != 0 })
+    }
+
+    /// The quotient's units at this scale, which may be negative.
+    fn big_quotient(&self, divisor: &Decimal, scale: i64) -> Truncated<BigInt> {
+        let common_scale = self.scale.max(divisor.scale);
+        let dividend = self.big_units_at(common_scale + scale.max(0) as u32);
+        let divisor = divisor.big_units_at(common_scale + scale.min(0).unsigned_abs() as u32);
+        Truncated { units: &dividend / &divisor, is_inexact: dividend % divisor != BigInt::ZERO }
     }
 }
 
-/// Rounds half to even. `is_more` says that the true value lies a little beyond `units`.
-fn rounded(units: i128, is_more: bool, scale: i64) -> Decimal {
-    let size = units.unsigned_abs();
-    let dropped =
-        size.checked_ilog10().map_or(0, |log| (log + 1).saturating_sub(SIGNIFICANT_DIGITS));
-    let (kept, rest, one) =
-        (size / 10u128.pow(dropped), size % 10u128.pow(dropped), 10u128.pow(dropped));
-    let is_up = 2 * rest > one || 2 * rest == one && (is_more || kept % 2 == 1);
+/// Rounds to [`SIGNIFICANT_DIGITS`], and an exact half to the even neighbour.
+fn rounded(value: Truncated<i128>, scale: i64) -> Decimal {
+    let size = value.units.unsigned_abs();
+    let digit_count = size.checked_ilog10().map_or(0, |log| log + 1);
+    let dropped_digits = digit_count.saturating_sub(SIGNIFICANT_DIGITS);
+    let last_place = 10u128.pow(dropped_digits);
+    let kept = size / last_place;
+    let dropped = size % last_place;
+    let rounds_up = match (2 * dropped).cmp(&last_place) {
+        Ordering::Less => false,
+        Ordering::Equal => value.is_inexact || kept % 2 == 1,
+        Ordering::Greater => true,
+    };
     let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format((kept + u128::from(is_up)) as u64).bytes();
-    Decimal::from_digits(units < 0, digits, scale - i64::from(dropped))
+    let digits = buffer.format(kept as u64 + u64::from(rounds_up));
+    Decimal::from_digits(value.units < 0, digits.bytes(), scale - i64::from(dropped_digits))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::number;
+    use super::super::number;
 
     #[test]
     fn quotients_are_rounded_once() {
-        for (a, b, quotient) in [
+        for (dividend, divisor, quotient) in [
             ("2", "3", "0.666666666666667"),
             ("-10", "4", "-2.5"),
             ("0", "7", "0"),
@@ -79,15 +96,19 @@ mod tests {
             ("1e40", "3", "3333333333333330000000000000000000000000"),
             ("1e-20", "8", "0.00000000000000000000125"),
         ] {
-            assert_eq!(number(a).divided_by(&number(b)).to_string(), quotient);
+            assert_eq!(number(dividend).divided_by(&number(divisor)).to_string(), quotient);
         }
-        for (a, b, root) in [
+    }
+
+    #[test]
+    fn roots_are_rounded_once() {
+        for (dividend, divisor, root) in [
             ("4", "2", "1.4142135623731"),
             ("0", "2", "0"),
             ("9e-40", "4", "0.000000000000000000015"),
             ("1e41", "10", "100000000000000000000"),
         ] {
-            assert_eq!(number(a).root_of_ratio(&number(b)).to_string(), root);
+            assert_eq!(number(dividend).root_of_ratio(&number(divisor)).to_string(), root);
         }
     }
 }

@@ -1,0 +1,10 @@
+//! Times, which are numbers of seconds since 1970 in all but their spelling.
+//!
+//! A time is parsed into a moment, perhaps moved to the start of its [`Bucket`], and from then on
+//! is a decimal like any other. Only [`write`] makes it a time again.
+
+mod moment;
+mod parse;
+
+pub use moment::{Bucket, to_seconds, write};
+pub use parse::{EPOCH_MILLISECONDS, parse};
