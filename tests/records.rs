@@ -9,10 +9,39 @@ use crate::sandbox::{NO_CAPABILITIES, Sandbox};
 const SALES: &str =
     "region,amount,day\nnorth,5,2024-03-04\nZürich,1000,2024-03-05\nnorth,0.25,2024-03-06\n";
 const SUM: &str = "tabmill run groupby sales.csv --key region --agg sum:amount";
-const LOG: &str = r#"10.0.0.1 - ann lee [04/Mar/2024:10:05:03 +0100] "GET /a b HTTP/1.1" 200 512 "-" "say \"hi\""
-10.0.0.2 - - [04/Mar/2024:09:59:00 +0000] "-" 400 -
-10.0.0.1 - - [03/Mar/2024:23:00:00 -0200] "POST /c HTTP/1.0" 200 7 "http://x/" "cut of
-"#;
+
+/// A line in the combined format, one in the common format, and one that is cut off.
+const LOG: &str = concat!(
+    r#"10.0.0.1 - ann lee [04/Mar/2024:10:05:03 +0100] "GET /a b HTTP/1.1" 200 512"#,
+    r#" "-" "say \"hi\"""#,
+    "\n",
+    r#"10.0.0.2 - - [04/Mar/2024:09:59:00 +0000] "-" 400 -"#,
+    "\n",
+    r#"10.0.0.1 - - [03/Mar/2024:23:00:00 -0200] "POST /c HTTP/1.0" 200 7 "http://x/" "cut of"#,
+    "\n",
+);
+
+/// A few bytes of all the kinds that CSV or a result must quote or escape.
+const AWKWARD_FIELD: &str = "[a,\"\\\\\t\r\n é]{0,3}";
+
+/// CSV with the columns `x` and `y`, and every field in quotes.
+fn as_csv(rows: &[(String, String)], ending: &str) -> String {
+    let quoted = |field: &str| format!("\"{}\"", field.replace('"', "\"\""));
+    let mut text = format!("x,y{ending}");
+    for (x, y) in rows {
+        text += &format!("{},{}{ending}", quoted(x), quoted(y));
+    }
+    text
+}
+
+/// The same table as Tabmill prints it.
+fn as_result(rows: &[(String, String)]) -> String {
+    let mut text = "x\ty\n".to_owned();
+    for (x, y) in rows {
+        text += &format!("{}\t{}\n", escaped(x), escaped(y));
+    }
+    text
+}
 
 fn escaped(field: &str) -> String {
     field.replace('\\', r"\\").replace('\t', r"\t").replace('\n', r"\n").replace('\r', r"\r")
@@ -22,23 +51,28 @@ proptest! {
     #![proptest_config(ProptestConfig::with_cases(24))]
     #[test]
     fn csv_keeps_every_field_or_names_multiline(
-        rows in vec(vec("[a,\"\\\\\t\r\n é]{0,3}", 2), 1..8),
+        rows in vec((AWKWARD_FIELD, AWKWARD_FIELD), 1..8),
         ending in prop::sample::select(&["\n", "\r\n", "\r"]),
-        size in 5..60usize,
+        split_size in 5..60usize,
     ) {
-        let quoted = |field: &String| format!("\"{}\"", field.replace('"', "\"\""));
-        let lines = rows.iter().map(|row| format!("{},{}{ending}", quoted(&row[0]), quoted(&row[1])));
-        let sandbox = Sandbox::with(&[("in.csv", &format!("x,y{ending}{}", lines.collect::<String>()))]);
-        let lines = rows.iter().map(|row| format!("{}\t{}\n", escaped(&row[0]), escaped(&row[1])));
-        let wanted = format!("x\ty\n{}", lines.collect::<String>());
-        sandbox.prints(&format!("tabmill run filter {NO_CAPABILITIES} in.csv --split-size {size}"), &wanted);
-        let script = format!("tabmill run filter in.csv --split-size {size} -o kept && tabmill run filter kept --select x,y --to csv > back.csv");
-        sandbox.prints(&format!("{script} && tabmill run filter back.csv"), &wanted);
+        let sandbox = Sandbox::with(&[("in.csv", &as_csv(&rows, ending))]);
+        let wanted = as_result(&rows);
+        let filter = format!("tabmill run filter --split-size {split_size}");
+        sandbox.prints(&format!("{filter} {NO_CAPABILITIES} in.csv"), &wanted);
 
-        // Past the files that the probe looks at.
-        (0..4).for_each(|number| sandbox.write(&format!("a{number}.csv"), "x,y\n"));
-        let output = sandbox.run(&format!("tabmill run filter a?.csv in.csv -j 1 --split-size {size}")).get_output().clone();
-        prop_assert!(output.stdout == wanted.as_bytes() || String::from_utf8_lossy(&output.stderr).contains("--multiline"));
+        // The fields also survive being stored as parts, and being converted back.
+        sandbox.stdout(&format!("{filter} in.csv -o kept"));
+        sandbox.stdout("tabmill run filter kept --select x,y --to csv > back.csv");
+        sandbox.prints("tabmill run filter back.csv", &wanted);
+
+        // After four other files the probe does not see this one, so a split may end inside quotes.
+        for number in 0..4 {
+            sandbox.write(&format!("a{number}.csv"), "x,y\n");
+        }
+        let run = sandbox.run(&format!("{filter} a?.csv in.csv -j 1"));
+        let output = run.get_output();
+        let names_multiline = String::from_utf8_lossy(&output.stderr).contains("--multiline");
+        prop_assert!(output.stdout == wanted.as_bytes() || names_multiline);
     }
 }
 
@@ -171,7 +205,12 @@ fn logs_are_read_as_far_as_needed() {
         &format!("{run} -o kept && tabmill run groupby kept --agg sum:bytes,min:time"),
         "519\t2024-03-04T01:00:00Z\n",
     );
-    sandbox.prints("echo '<404|0.5>' | mr-filter map --log-format '<$status|${request_time}>' --select request_time", "0.5\n");
+}
+
+#[test]
+fn a_log_may_have_a_format_of_its_own() {
+    let map = "mr-filter map --log-format '<$status|${request_time}>' --select request_time";
+    Sandbox::new().prints(&format!("echo '<404|0.5>' | {map}"), "0.5\n");
 }
 
 #[test]
@@ -188,8 +227,19 @@ fn json_paths_lead_to_values() {
         "{\"sum_a.b.0\":\"1\"}\n",
     );
     sandbox.fails("tabmill run filter in.jsonl --select d", 1, &["`d`", "`a`, `a.b`, `c`"]);
-    sandbox.write("in.jsonl", "{\"c\":1}\n{\"c\":2\n");
-    sandbox.fails("tabmill run filter in.jsonl --select c", 1, &["line 2", "not JSON"]);
+}
+
+#[test]
+fn a_line_that_is_not_json_is_a_bad_row_whatever_columns_are_in_use() {
+    let sandbox = Sandbox::new();
+    for line in [r#"{"a":1abc}"#, r#"{"a":2"#, r#"{"a":"\q"}"#, "{\"a\":\"\t\"}", r#"{"a":01}"#] {
+        sandbox.write("in.jsonl", format!("{{\"a\":NaN,\"b\":2}}\n{line}\n"));
+        for flags in ["--select a", "--select b", ""] {
+            let run = format!("tabmill run filter in.jsonl {flags}");
+            sandbox.fails(&run, 1, &["in.jsonl, line 2", "not JSON"]);
+        }
+        sandbox.prints("tabmill run filter in.jsonl --select a,b --max-bad 1", "NaN\t2\n");
+    }
 }
 
 #[test]
@@ -219,15 +269,30 @@ fn mistakes_name_their_cause() {
     ] {
         sandbox.fails(&format!("tabmill run {call} -o out"), 1, words);
     }
+}
+
+#[test]
+fn the_flag_that_a_message_names_settles_the_matter() {
+    let sandbox = Sandbox::with(&[("in.tsv", "n\twhen\n1,234\t03/04/2024\n")]);
     sandbox.write("years.csv", "Sales\ncity;2024\nOslo, Norway;1,5\n");
     sandbox.fails("tabmill run groupby years.csv --agg sum:2024", 1, &[r#"'"2024"'"#]);
     sandbox.prints("tabmill run groupby years.csv --agg sum:2 --decimal-comma", "sum_2024\n1.5\n");
-    let settled = "tabmill run groupby in.tsv --key when:day --agg sum:n --decimal-comma --time-format %d/%m/%Y";
-    sandbox.prints(settled, "when\tsum_n\n2024-04-03T00:00:00Z\t1.234\n");
+    let spelling = "--decimal-comma --time-format %d/%m/%Y";
+    sandbox.prints(
+        &format!("tabmill run groupby in.tsv --key when:day --agg sum:n {spelling}"),
+        "when\tsum_n\n2024-04-03T00:00:00Z\t1.234\n",
+    );
+}
+
+#[test]
+fn csv_that_lacks_a_quote_is_refused() {
+    let sandbox = Sandbox::new();
     sandbox.write("sales.csv", format!("{SALES}south,1,000,2024-03-07\n"));
     sandbox.fails(SUM, 1, &["line 5", "4 fields"]);
     sandbox.write("sales.csv", format!("{SALES}\"south,1,2024-03-07\n"));
     sandbox.fails(&format!("{SUM} --max-bad 9"), 1, &["line 5", "not closed"]);
+    sandbox.write("sales.csv", format!("\"{SALES}"));
+    sandbox.fails("tabmill run filter sales.csv", 1, &["line 1", "not closed"]);
 }
 
 #[test]

@@ -1,68 +1,76 @@
 //! The ways to run a pattern that must not change its answer.
+//!
+//! A property test draws a [`Shape`] along with its rows, and compares the result with a model.
 
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::sandbox::{NO_CAPABILITIES, Sandbox};
 
+/// The small budgets make a few hundred rows flush and spill.
+const BUDGETS: [&str; 3] = ["2K", "16K", AMPLE_BUDGET];
+const AMPLE_BUDGET: &str = "64M";
+
 #[derive(Clone, Debug)]
 pub struct Shape {
     split_size: usize,
     reducers: usize,
     memory: &'static str,
+    /// How many times the combiner runs in a pipe.
     combiners: usize,
-    has_hints: bool,
+    /// Whether the engine uses what the executables declare, or treats them as Hadoop would.
+    uses_capabilities: bool,
 }
 
 impl Shape {
     pub fn any() -> impl Strategy<Value = Shape> {
-        (150..2000usize, 1..5usize, select(&["2K", "16K", "64M"]), 0..4usize, any::<bool>())
-            .prop_map(|(split_size, reducers, memory, combiners, has_hints)| Shape {
-                split_size,
-                reducers,
-                memory,
-                combiners,
-                has_hints,
-            })
+        let parts = (150..2000usize, 1..5usize, select(&BUDGETS), 0..4usize, any::<bool>());
+        parts.prop_map(|(split_size, reducers, memory, combiners, uses_capabilities)| Shape {
+            split_size,
+            reducers,
+            memory,
+            combiners,
+            uses_capabilities,
+        })
     }
 
+    /// For a pattern that has no combiner.
     pub fn without_combiner(self) -> Shape {
         Shape { combiners: 0, ..self }
     }
 
+    /// For a pattern that refuses to run in a tiny budget.
     pub fn with_room(self) -> Shape {
-        Shape { memory: "64M", ..self }
+        Shape { memory: AMPLE_BUDGET, ..self }
     }
 
+    /// The flags that give a run of `tabmill` this shape.
     pub fn flags(&self) -> String {
-        format!(
-            "--split-size {} --reducers {} --memory {}",
-            self.split_size, self.reducers, self.memory
-        )
+        let Shape { split_size, reducers, memory, .. } = self;
+        format!("--split-size {split_size} --reducers {reducers} --memory {memory}")
     }
 
-    /// `tabmill run` with a built-in pipeline's name and arguments.
+    /// The command that runs `call`, which is a built-in pipeline's name and its arguments.
     pub fn run(&self, _sandbox: &Sandbox, call: &str) -> String {
-        let switch = if self.has_hints { "" } else { NO_CAPABILITIES };
+        let switch = if self.uses_capabilities { "" } else { NO_CAPABILITIES };
         format!("tabmill run {call} {switch} {}", self.flags())
     }
 
-    /// The rest of a job in a pipe, after its mappers.
+    /// The command for a job in a plain pipe. `maps` is the command that runs its mappers.
     pub fn pipe(&self, maps: &str, pattern: &str, flags: &str) -> String {
         let combines = format!(" | sort | mr-{pattern} combine {flags}").repeat(self.combiners);
-        format!(
-            "export TABMILL_TASK_MEMORY={}; {maps}{combines} | sort | mr-{pattern} reduce {flags}",
-            self.memory
-        )
+        let reduce = format!(" | sort | mr-{pattern} reduce {flags}");
+        format!("export TABMILL_TASK_MEMORY={}; {maps}{combines}{reduce}", self.memory)
     }
 
-    /// Runs a pattern over `in.tsv`, as a pipeline and in a pipe.
+    /// Requires that a pattern prints `wanted` for `in.tsv`, both as a pipeline and in a pipe.
     #[track_caller]
     pub fn check(&self, sandbox: &Sandbox, pattern: &str, flags: &str, wanted: &str) {
         sandbox.prints(&self.run(sandbox, &format!("{pattern} in.tsv {flags}")), wanted);
         self.check_pipe(sandbox, pattern, flags, wanted);
     }
 
+    /// Requires that a pattern prints `wanted` in a pipe, with `in.tsv` split among three mappers.
     #[track_caller]
     pub fn check_pipe(&self, sandbox: &Sandbox, pattern: &str, flags: &str, wanted: &str) {
         let maps =
@@ -71,13 +79,18 @@ impl Shape {
     }
 }
 
+/// Rows as TSV.
 pub fn table<Row: IntoIterator<Item: ToString>>(rows: impl IntoIterator<Item = Row>) -> String {
-    let line = |row: Row| {
-        row.into_iter().map(|field| field.to_string()).collect::<Vec<_>>().join("\t") + "\n"
-    };
-    rows.into_iter().map(line).collect()
+    let mut text = String::new();
+    for row in rows {
+        let fields: Vec<_> = row.into_iter().map(|field| field.to_string()).collect();
+        text += &fields.join("\t");
+        text.push('\n');
+    }
+    text
 }
 
+/// So many tenths, spelt as Tabmill writes a number. A model can then add whole numbers.
 pub fn tenths(count: i64) -> String {
     (count as f64 / 10.0).to_string()
 }

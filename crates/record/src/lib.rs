@@ -3,7 +3,8 @@
 //! A [`Description`] says how a table is written, and the [`probe`] fills in what the user leaves
 //! out of it. A [`Reader`] then cuts blocks of input into [`Row`]s, whatever the format, and drops
 //! those that fail a condition. A [`Column`], as the user names it, is bound to a [`Field`], which
-//! reads one value of each row. A [`Key`] writes fields as the one field that built-in jobs shuffle.
+//! reads one value of each row. A [`Key`] writes several fields as the one field that built-in jobs
+//! shuffle.
 //!
 //! Each of these modules imports only from those before it: `value`, [`key`], `table`, `read`,
 //! [`probe`].
@@ -16,15 +17,16 @@ mod read;
 mod table;
 mod value;
 
-pub use read::field::{Escape, Field, Type};
+pub use read::column_type::{Escape, Type};
+pub use read::field::Field;
+pub use read::input_names::names_of_input;
 pub use read::key_columns::Key;
-pub use read::keys::{Keys, Spans};
+pub use read::keys::Keys;
 pub use read::layout::Layout;
-pub use read::location::names_of_input;
 pub use read::progress::BAD_ROWS;
 pub use read::reader::{Files, Reader};
 pub use read::reading::Reading;
-pub use read::rows::{BATCH, Row, Rows, Span};
+pub use read::rows::{BATCH, Row, Rows};
 pub use read::scan;
 pub use table::column::{Column, Columns, Kind, split_list};
 pub use table::description::Description;
@@ -32,3 +34,4 @@ pub use table::format::Format;
 pub use table::names::{Escaped, Names};
 pub use table::stored;
 pub use value::number::{Compact, Decimal, Plain, parse_count, push_count};
+pub use value::span::{Span, Spans};

@@ -1,149 +1,179 @@
 //! Guesses the delimiter and the header of a table as people save it.
+//!
+//! Both guesses trust the user's names first: a row that has the names of the columns in use is
+//! likely the header. Without such a row they go by the shape of the first rows.
 
-use anyhow::{Result, ensure};
+use std::cmp::Reverse;
+
+use anyhow::{Context, Result};
 use bstr::ByteSlice;
+use protocol::BOM;
 use protocol::report::note;
 
+use super::head::{SampledRow, first_rows};
 use crate::read::batch::Batch;
 use crate::read::formats::{Parser, Wanted};
-use crate::read::header::{self, MAX_TITLE_ROWS};
+use crate::read::header::MAX_TITLE_ROWS;
 use crate::read::layout::Layout;
 use crate::read::reading::Reading;
 use crate::table::column::Column;
+use crate::table::description::Description;
 use crate::table::format::{Delimiter, Format};
 use crate::table::names::Names;
+use crate::value::number::Decimal;
 
+/// The delimiters that a CSV file may have. Of two that fit equally well, the earlier is taken.
 const DELIMITERS: [u8; 4] = *b",;\t|";
-const SAMPLE_ROWS: usize = 100;
-const SAMPLE_BYTES: usize = 256 << 10;
 
-/// A row's cells, and where it lies in its file.
-type Sampled = (Names, std::ops::Range<usize>);
-
-/// Sets the delimiter and the names in `flags`. Returns where the header ends, under a title.
+/// Sets the delimiter and the names in `flags`, from the head of a file.
+///
+/// If anything stands above the header, this returns the least size of a split that holds both.
 pub fn table(file: &str, head: &[u8], flags: &mut Reading, used: &[Column]) -> Result<Option<u64>> {
-    let wanted: Vec<_> = flags.named(used).map(str::to_owned).collect();
-    let has_wanted =
-        |row: &Names| !wanted.is_empty() && wanted.iter().all(|name| row.find(name).is_ok());
+    let used_names: Vec<_> = flags.named(used).map(str::to_owned).collect();
     if flags.table.format == Some(Format::Csv) && flags.table.delimiter.is_none() {
-        let mut scores = Vec::new();
-        for (rank, delimiter) in DELIMITERS.into_iter().enumerate() {
-            let mut trial = flags.clone();
-            trial.table.delimiter = Some(Delimiter(delimiter));
-            let rows = first_rows(head, &trial)?;
-            let is_named = rows.iter().take(MAX_TITLE_ROWS).any(|(row, _)| has_wanted(row));
-            // Where both fit, commas are more likely to be inside the fields than semicolons.
-            let regular =
-                Some(regular_rows(&rows)).filter(|regular| 2 * regular > rows.len()).unwrap_or(0);
-            scores.push((
-                is_named,
-                regular,
-                regular > 0 && delimiter == b';',
-                std::cmp::Reverse(rank),
-                delimiter,
-            ));
-        }
-        flags.table.delimiter = scores.iter().max().map(|&(.., delimiter)| Delimiter(delimiter));
+        flags.table.delimiter = best_delimiter(head, &flags.table, &used_names)?;
     }
     if !Layout::new(flags, used)?.has_header {
         return Ok(None);
     }
-    let rows = first_rows(head, flags)?;
+
+    let rows = first_rows(head, &flags.table)?;
     let top = &rows[..rows.len().min(MAX_TITLE_ROWS + 1)];
-    let is_under_titles = |&index: &usize| {
-        top[..index].iter().all(|(title, _)| title.filled() < top[index].0.filled())
+    let index = match &flags.table.columns {
+        Some(names) => {
+            top.iter().position(|row| row.cells.resembles(names)).with_context(|| {
+                format!(
+                    "{file} has no header with the names of --columns; if it has none at all, add \
+                 --no-header"
+                )
+            })?
+        }
+        None => likeliest_header(head, top, &used_names),
     };
-    let by_shape = by_shape(head, top).filter(is_under_titles);
-    // A title may happen to be the name of the one column in use.
-    let by_name = by_shape
-        .filter(|&index| has_wanted(&top[index].0))
-        .or(top.iter().position(|(row, _)| has_wanted(row)).filter(is_under_titles));
-    let given = flags
-        .table
-        .columns
-        .as_ref()
-        .map(|names| top.iter().position(|(row, _)| row.resembles(names)));
-    ensure!(
-        given != Some(None),
-        "{file} has no header with the names of --columns; if it has none at all, add --no-header"
-    );
-    let index = given.flatten().or(by_name).or(by_shape).unwrap_or(0);
-    let Some((names, place)) = rows.get(index) else { return Ok(None) };
+    let Some(header) = top.get(index) else { return Ok(None) };
     if index > 0 {
         note(&format!(
             "{file}: the header is taken to be {}, and what stands above it a title",
-            names.listed()
+            header.cells.listed()
         ));
     }
-    flags.table.columns = Some(names.clone());
-    // With room for a mark at the start, and for the CRs that `first_rows` may have dropped.
-    Ok((place.start > 0).then_some(2 * place.end as u64 + 3))
-}
-
-/// A title is one cell at the left, or else is set off by a blank row.
-fn by_shape(head: &[u8], rows: &[Sampled]) -> Option<usize> {
-    let width = rows.iter().map(|(row, _)| row.filled()).max()?;
-    let is_lone = |row: &Names| row.filled() == 1 && !row.0[0].trim_ascii().is_empty();
-    let after_blank = (1..rows.len()).find(|&index| {
-        let between = head.get(rows[index - 1].1.end..rows[index].1.start).unwrap_or_default();
-        between.replace("\r\n", "\n").len() > 1 && rows[index].0.filled() == width
-    });
-    let is_wordy = |&index: &usize| {
-        rows[index].0.0.iter().any(|cell| crate::value::number::Decimal::parse(cell, b'.').is_err())
-    };
-    let below_lone = rows.iter().position(|(row, _)| !is_lone(row)).filter(|&index| index > 0);
-    below_lone
-        .into_iter()
-        .chain(after_blank)
-        .filter(is_wordy)
-        .max_by_key(|&index| (rows[index].0.filled(), std::cmp::Reverse(index)))
-}
-
-/// How many rows have the most common width above 1.
-fn regular_rows(rows: &[Sampled]) -> usize {
-    let as_wide = |width: usize| rows.iter().filter(|(row, _)| row.0.len() == width).count();
-    rows.iter()
-        .map(|(row, _)| row.0.len())
-        .filter(|&width| width > 1)
-        .map(as_wide)
-        .max()
-        .unwrap_or(0)
-}
-
-pub fn first_rows(head: &[u8], flags: &Reading) -> Result<Vec<Sampled>> {
-    let (mut layout, mut batch) = (Layout::new(flags, &[])?, Batch::default());
-    if !layout.format.is_delimited() {
-        return Ok(Vec::new());
+    flags.table.columns = Some(header.cells.clone());
+    if header.range.start == 0 {
+        return Ok(None);
     }
-    let head = &head[..head.len().min(SAMPLE_BYTES)];
-    let block = if layout.format == Format::Csv { head.to_vec() } else { clean_lines(head) };
-    layout.parser.parse(&block, Wanted::All, &mut batch)?;
-    let rows = batch.rows(&block).filter(|row| !row.line().is_empty()).take(SAMPLE_ROWS);
-    Ok(rows
-        .map(|row| (header::names(&row), row.position()..row.position() + row.line().len()))
-        .collect())
+    // The sample lacks the byte order mark, and may lack a CR for each LF.
+    Ok(Some((BOM.len() + 2 * header.range.end) as u64))
 }
 
-/// Each line ending in one LF.
-pub fn clean_lines(head: &[u8]) -> Vec<u8> {
-    let mut lines = head.replace("\r\n", "\n").replace("\r", "\n");
-    lines.extend((!lines.ends_with(b"\n")).then_some(b'\n'));
-    lines
+/// How well a delimiter fits a sample. Earlier fields count for more, and the greatest fit wins.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    /// Whether a row near the top then has the names that are in use.
+    finds_names: bool,
+    /// The number of rows of the usual width, or 0 if that is not most of them.
+    regular_rows: usize,
+    /// Where both fit, commas are more likely to be inside the fields than semicolons are.
+    is_fitting_semicolon: bool,
+    rank: Reverse<usize>,
 }
 
-pub fn has_quoted_line_break(head: &[u8], delimiter: u8) -> Result<bool> {
-    let (mut parser, mut batch) = (Parser::csv(delimiter), Batch::default());
+fn best_delimiter(
+    head: &[u8],
+    table: &Description,
+    used_names: &[String],
+) -> Result<Option<Delimiter>> {
+    let mut fits = Vec::new();
+    for (rank, byte) in DELIMITERS.into_iter().enumerate() {
+        let trial = Description { delimiter: Some(Delimiter(byte)), ..table.clone() };
+        let rows = first_rows(head, &trial)?;
+        let regular_rows = regular_rows(&rows);
+        fits.push(Fit {
+            finds_names: rows.iter().take(MAX_TITLE_ROWS).any(|row| has_all(row, used_names)),
+            regular_rows,
+            is_fitting_semicolon: regular_rows > 0 && byte == b';',
+            rank: Reverse(rank),
+        });
+    }
+    let best = fits.into_iter().max();
+    Ok(best.map(|Fit { rank: Reverse(rank), .. }| Delimiter(DELIMITERS[rank])))
+}
+
+/// The number of rows with the most common width above 1, if they are more than half of all.
+fn regular_rows(rows: &[SampledRow]) -> usize {
+    let widths: Vec<_> = rows.iter().map(|row| row.cells.count()).collect();
+    let frequency = |width: &usize| widths.iter().filter(|other| *other == width).count();
+    let most = widths.iter().filter(|&&width| width > 1).map(frequency).max().unwrap_or(0);
+    if 2 * most > rows.len() { most } else { 0 }
+}
+
+/// Whether any names are in use, and the row has them all.
+fn has_all(row: &SampledRow, used_names: &[String]) -> bool {
+    !used_names.is_empty() && used_names.iter().all(|name| row.cells.find(name).is_ok())
+}
+
+/// The index of the row that is most likely the header.
+fn likeliest_header(head: &[u8], rows: &[SampledRow], used_names: &[String]) -> usize {
+    // A reader skips a row as a title only if it has fewer cells filled than the header.
+    let is_under_titles = |&index: &usize| {
+        rows[..index].iter().all(|title| title.cells.filled() < rows[index].cells.filled())
+    };
+    let by_shape = header_by_shape(head, rows).filter(is_under_titles);
+    // This comes first because a title may happen to be the name of the one column in use.
+    if let Some(index) = by_shape
+        && has_all(&rows[index], used_names)
+    {
+        return index;
+    }
+    let by_name = rows.iter().position(|row| has_all(row, used_names)).filter(is_under_titles);
+    by_name.or(by_shape).unwrap_or(0)
+}
+
+/// The row under a title, if there seems to be one. A title is rows of one cell at the left, or
+/// else is set off by a blank row.
+fn header_by_shape(head: &[u8], rows: &[SampledRow]) -> Option<usize> {
+    let candidates = [first_under_lone_cells(rows), first_full_row_after_blank(head, rows)];
+    let wordy = candidates.into_iter().flatten().filter(|&index| has_a_word(&rows[index].cells));
+    // The fuller row wins, and of equal ones the higher.
+    wordy.max_by_key(|&index| (rows[index].cells.filled(), Reverse(index)))
+}
+
+fn first_under_lone_cells(rows: &[SampledRow]) -> Option<usize> {
+    let is_lone_cell = |cells: &Names| cells.filled() == 1 && !cells.0[0].trim_ascii().is_empty();
+    let index = rows.iter().position(|row| !is_lone_cell(&row.cells))?;
+    (index > 0).then_some(index)
+}
+
+fn first_full_row_after_blank(head: &[u8], rows: &[SampledRow]) -> Option<usize> {
+    let fullest = rows.iter().map(|row| row.cells.filled()).max()?;
+    (1..rows.len()).find(|&index| {
+        // Blank rows are not in the sample, so one shows as more than a line break between two.
+        let gap = head.get(rows[index - 1].range.end..rows[index].range.start).unwrap_or_default();
+        let follows_blank = gap.replace("\r\n", "\n").len() > 1;
+        follows_blank && rows[index].cells.filled() == fullest
+    })
+}
+
+/// A row of nothing but numbers is data.
+fn has_a_word(Names(cells): &Names) -> bool {
+    cells.iter().any(|cell| Decimal::parse(cell, b'.').is_err())
+}
+
+/// Whether the head of a CSV file has a line break inside quotes, at which a split could start.
+pub fn has_quoted_line_break(head: &[u8], table: &Description) -> Result<bool> {
+    let mut parser = Parser::new(table)?;
+    let mut batch = Batch::default();
     parser.parse(head, Wanted::All, &mut batch)?;
-    Ok(parser.is_inside_quotes()
-        || batch.rows(head).any(|row| memchr::memchr(b'\n', row.line()).is_some()))
+    Ok(parser.is_inside_quotes() || batch.all(head).iter().any(|row| row.line().contains(&b'\n')))
 }
 
-/// Column 1 of such a file is its whole line, which no mapper could take for an error.
-pub fn warn_of_csv(rows: &[Sampled]) {
-    let is_like_csv = |(row, _): &Sampled| matches!(&row.0[..], [line] if line.contains(&b','));
+/// Warns if rows that were read as TSV look like CSV. Column 1 of such a file is its whole line,
+/// which no mapper could take for an error.
+pub fn warn_of_csv(rows: &[SampledRow]) {
+    let is_like_csv = |row: &SampledRow| matches!(&row.cells.0[..], [line] if line.contains(&b','));
     if rows.len() > 1 && rows.iter().all(is_like_csv) {
         note(
-            "warning: the input is read as TSV but has commas and no tabs; if it is CSV, add --format csv",
+            "warning: the input is read as TSV but has commas and no tabs; if it is CSV, add \
+             --format csv",
         );
     }
 }

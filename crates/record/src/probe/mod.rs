@@ -4,6 +4,7 @@
 //! It knows files, and no pattern: a pattern's plan tells it only which columns must exist.
 
 mod guess;
+mod head;
 mod listing;
 mod paths;
 mod probed;

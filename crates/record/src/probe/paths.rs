@@ -1,48 +1,66 @@
 //! Checks JSON paths against the sampled rows, since JSON has no header to check them against.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 use protocol::report::log;
 use protocol::text::excerpt;
 
-use super::guess;
+use super::head::with_plain_endings;
 use super::listing::Listed;
 use crate::read::batch::Batch;
-use crate::read::formats::{Paths, Wanted};
+use crate::read::formats::{Wanted, json};
 use crate::read::layout::Layout;
 use crate::read::reading::Reading;
 use crate::table::column::{Column, Kind};
 use crate::table::names::Names;
 
-/// A path that no sampled row has is most likely mistyped.
+/// A message lists the keys of this many rows of each head.
+const ROWS_WITH_LISTED_KEYS: usize = 100;
+
+/// A path that no sampled row has is most likely mistyped. That is an error if the heads hold the
+/// whole input, and otherwise a warning.
 pub fn check_paths(
-    samples: &[(&Listed, &[u8])],
+    heads: &[(&Listed, &[u8])],
     flags: &Reading,
     used: &[Column],
-    is_all: bool,
+    is_all_seen: bool,
 ) -> Result<()> {
-    let conditions = flags.conditions.iter().map(|condition| &condition.column);
-    for column in used.iter().chain(conditions) {
-        let (mut layout, mut batch, mut keys) =
-            (Layout::new(flags, used)?, Batch::default(), Vec::new());
-        let field = layout.bind(column, Kind::Text)?;
-        let mut is_found = false;
-        for block in samples.iter().map(|(_, head)| guess::clean_lines(head)) {
-            layout.parser.parse(&block, Wanted::All, &mut batch)?;
-            is_found |= batch.rows(&block).any(|row| row.is_set(field.place));
-            keys.extend(batch.rows(&block).take(100).flat_map(|row| Paths::top_keys(row.line())));
-            if is_found {
-                break;
-            }
+    let in_conditions = flags.conditions.iter().map(|condition| &condition.column);
+    for column in used.iter().chain(in_conditions) {
+        let Some(keys) = keys_if_absent(column, heads, flags)? else { continue };
+        let label = excerpt(column.reference.to_string());
+        let problem = format!("{label}; the keys at the top are {}", keys.listed());
+        if is_all_seen {
+            bail!("no row has the column {problem}");
         }
-        keys.sort();
-        keys.dedup();
-        let problem =
-            format!("{}; the keys at the top are {}", excerpt(&field.label), Names(keys).listed());
-        match is_found || batch.starts.len() < 2 {
-            true => {}
-            false if is_all => bail!("no row has the column {problem}"),
-            false => log(&format!("warning: none of the first rows has the column {problem}")),
-        }
+        log(&format!("warning: none of the first rows has the column {problem}"));
     }
     Ok(())
+}
+
+/// The keys that the rows have instead, if there are rows and none of them has this column.
+fn keys_if_absent(
+    column: &Column,
+    heads: &[(&Listed, &[u8])],
+    flags: &Reading,
+) -> Result<Option<Names>> {
+    let mut layout = Layout::new(flags, &[])?;
+    let field = layout.bind(column, Kind::Text)?;
+    let mut batch = Batch::default();
+    let mut keys = BTreeSet::new();
+    let mut has_rows = false;
+    for (_, head) in heads {
+        let block = with_plain_endings(head);
+        layout.parser.parse(&block, Wanted::All, &mut batch)?;
+        let rows = batch.all(&block);
+        if rows.iter().any(|row| json::has_value(&row, row.index_of(field.place))) {
+            return Ok(None);
+        }
+        for row in rows.iter().take(ROWS_WITH_LISTED_KEYS) {
+            keys.extend(json::top_keys(row.line()));
+        }
+        has_rows |= rows.count() > 0;
+    }
+    Ok(has_rows.then(|| Names(keys.into_iter().collect())))
 }

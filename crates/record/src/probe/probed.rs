@@ -1,6 +1,6 @@
 //! What a probe has found, and how a plan derives the description of its result from that.
 
-use crate::read::field::{Escape, Type};
+use crate::read::column_type::{Escape, Type};
 use crate::read::layout::Layout;
 use crate::table::column::{Column, Columns, Kind};
 use crate::table::description::Description;

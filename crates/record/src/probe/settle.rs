@@ -3,9 +3,11 @@
 use anyhow::{Result, bail, ensure};
 
 use super::guess;
+use super::head::first_rows;
 use super::listing::{self, Listed};
 use super::paths::check_paths;
 use super::probed::Probed;
+use crate::read::filter::Filter;
 use crate::read::layout::Layout;
 use crate::read::reading::Reading;
 use crate::table::column::{Column, Kind};
@@ -46,8 +48,8 @@ pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probe
     let mut layout = checked_layout(&flags, used)?;
     let mut width = layout.names.as_ref().map(|names| names.0.len());
     if let Some((_, head)) = first {
-        let rows = guess::first_rows(head, &layout.flags)?;
-        width = width.or(rows.first().map(|(row, _)| row.0.len()));
+        let rows = first_rows(head, &layout.flags.table)?;
+        width = width.or(rows.first().map(|row| row.cells.count()));
         let is_format_assumed = given.table.format.is_none() && stored.is_none();
         match layout.format {
             Format::Jsonl => check_paths(&heads, &flags, used, is_all_seen(files))?,
@@ -92,7 +94,7 @@ fn has_quoted_line_breaks(heads: &[Head], table: &Description) -> Result<bool> {
         return Ok(false);
     }
     for (_, head) in heads {
-        if guess::has_quoted_line_break(head, table.delimiter())? {
+        if guess::has_quoted_line_break(head, table)? {
             return Ok(true);
         }
     }
@@ -126,7 +128,7 @@ fn checked_layout(flags: &Reading, used: &[Column]) -> Result<Layout> {
         layout.bind(column, Kind::Text)?;
     }
     for condition in &flags.conditions {
-        condition.bind(&mut layout)?;
+        Filter::bind(condition, &mut layout)?;
     }
     Ok(layout)
 }

@@ -1,224 +1,159 @@
-//! One value of each row: where it stands, and how it is read and written.
+//! A column that is bound to an input: where its value stands in each row, and how to read it.
 
 use anyhow::{Error, Result};
-use protocol::text::{excerpt, push_escaped};
+use protocol::text::excerpt;
 
+use super::bad_row::BadRow;
+use super::column_type::Type;
+use super::edges::Place;
+use super::rows::{BATCH, Row, Rows};
+use super::spelling::{Spelling, is_word};
 use crate::key;
-use crate::read::progress::BadRow;
-use crate::read::rows::{BATCH, Row, Rows};
 use crate::table::column::Kind;
-use crate::value::number::{BadNumber, Decimal, Plain};
-use crate::value::time;
+use crate::value::number::{Decimal, Plain};
+use crate::value::span::{Span, bytes_of};
 
-/// What must be done to a field's bytes before they can stand in a result.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Escape {
-    None,
-    /// A backslash stays as it is, as in a user's TSV, but a tab must go.
-    Tabs,
-    All,
-}
-
-impl Escape {
-    #[inline]
-    pub fn write(self, text: &[u8], into: &mut Vec<u8>) {
-        match self {
-            Escape::All => push_escaped(into, text),
-            Escape::Tabs if text.contains(&b'\t') => {
-                into.extend(bstr::ByteSlice::replace(text, "\t", "\\t"))
-            }
-            _ => into.extend_from_slice(text),
-        }
-    }
-}
-
-/// All that a reducer needs to know of a column.
-#[derive(Clone, Copy)]
-pub struct Type {
-    pub kind: Kind,
-    pub descending: bool,
-    pub escape: Escape,
-}
-
-impl Type {
-    pub fn write_value(&self, value: &Decimal, into: &mut Vec<u8>) {
-        if self.kind == Kind::Number { value.write(into) } else { time::write(value, into) }
-    }
-
-    /// Appends the field that a key's column stands for. `None` if it is no such column.
-    #[inline]
-    pub fn write_key(
-        &self,
-        column: &[u8],
-        scratch: &mut Vec<u8>,
-        into: &mut Vec<u8>,
-    ) -> Option<()> {
-        match self.kind {
-            _ if column.is_empty() => {}
-            Kind::Text if self.descending => {
-                scratch.clear();
-                key::read_text_descending(column, scratch);
-                self.escape.write(scratch, into);
-            }
-            Kind::Text => self.escape.write(key::to_text(column, scratch), into),
-            _ => self.write_value(&key::read_number(column, self.descending)?, into),
-        }
-        Some(())
-    }
-}
-
+/// It may be used only on the rows of the reader that bound it, which has checked their width.
 #[derive(Clone)]
 pub struct Field {
-    /// Any place beyond the row is its last field; the reader has checked the others.
-    pub(crate) place: usize,
     pub typed: Type,
+    pub(crate) place: Place,
+    /// The column as the user named it, for messages.
     pub(crate) label: String,
-    pub(crate) nulls: Vec<Vec<u8>>,
-    pub(crate) has_numeric_null: bool,
-    pub(crate) point: u8,
-    pub(crate) time_format: Option<String>,
+    pub(crate) spelling: Spelling,
 }
 
 impl Field {
     #[inline(always)]
-    pub fn raw<'a>(&self, row: &Row<'a>) -> &'a [u8] {
-        row.field(self.place.min(row.width() - 1))
+    fn span(&self, row: &Row) -> Span {
+        row.span(row.index_of(self.place))
     }
 
-    /// `None` if the value is missing.
+    /// The field's bytes, even if they stand for a missing value.
+    #[inline(always)]
+    pub fn raw<'a>(&self, row: &Row<'a>) -> &'a [u8] {
+        bytes_of(row.text(), self.span(row))
+    }
+
+    /// The field's bytes, or `None` if the value is missing.
     #[inline(always)]
     pub fn text<'a>(&self, row: &Row<'a>) -> Option<&'a [u8]> {
-        Some(self.raw(row))
-            .filter(|text| !text.is_empty() && !self.nulls.iter().any(|null| null == text))
+        let text = self.raw(row);
+        if self.spelling.is_missing(text) { None } else { Some(text) }
     }
 
+    /// Whether a text that [`Plain`] can read is sure to mean that number.
     #[inline(always)]
     fn may_be_plain(&self) -> bool {
-        self.typed.kind == Kind::Number && !self.has_numeric_null
+        self.typed.kind == Kind::Number && !self.spelling.has_numeric_mark
     }
 
-    /// The number of each row where it is plain. [`Self::value`] reads any.
+    /// Reads this field of all rows in one tight loop. A row gets `None` if its number is not
+    /// plain, and then [`Self::value`] must read it.
     #[inline(never)]
     pub fn plain_numbers<'n>(
         &self,
         rows: &Rows,
         numbers: &'n mut [Option<Plain>; BATCH],
     ) -> &'n [Option<Plain>] {
-        let (numbers, text, point) = (&mut numbers[..rows.count()], rows.text, self.point);
+        let numbers = &mut numbers[..rows.count()];
         if !self.may_be_plain() {
             numbers.fill(None);
             return numbers;
         }
+        let text = rows.text;
+        let point = self.spelling.point;
         for (number, span) in numbers.iter_mut().zip(rows.spans(self.place)) {
             *number = Plain::parse(text, span, point);
         }
         numbers
     }
 
-    /// A number, or a time as its seconds.
+    /// The field as a number, or as a time's seconds. It is `None` if the value is missing.
     #[inline(always)]
     pub fn value(&self, row: &Row) -> Result<Option<Decimal>> {
-        let (text, span) = row.span(self.place.min(row.width() - 1));
-        match self.may_be_plain().then(|| Plain::parse(text, span, self.point)) {
-            Some(Some(number)) => Ok(Some(number.value())),
-            _ => self.any_value(row),
+        if self.may_be_plain()
+            && let Some(number) = Plain::parse(row.text(), self.span(row), self.spelling.point)
+        {
+            return Ok(Some(number.value()));
         }
+        self.value_in_any_spelling(row)
     }
 
     #[inline(never)]
-    fn any_value(&self, row: &Row) -> Result<Option<Decimal>> {
+    fn value_in_any_spelling(&self, row: &Row) -> Result<Option<Decimal>> {
         let Some(text) = self.text(row) else { return Ok(None) };
-        self.parse(text).map_or_else(|| self.missing_or_bad(text), |value| Ok(Some(value)))
-    }
-
-    #[inline(always)]
-    pub(crate) fn parse(&self, text: &[u8]) -> Option<Decimal> {
-        match self.typed.kind {
-            Kind::Time(bucket) => {
-                let time = time::parse(text, self.time_format.as_deref())?;
-                Some(bucket.map_or_else(|| time::to_seconds(time), |bucket| bucket.start(time)))
-            }
-            _ => Decimal::parse(text, self.point).ok(),
+        match self.spelling.parse(text, self.typed.kind) {
+            Some(value) => Ok(Some(value)),
+            None => self.missing_or_bad(text),
         }
     }
 
-    /// Appends the value as a key's column. False, with nothing appended, if it is missing.
+    /// Decides on a text that is no value. With spaces around it, it may yet be a missing one.
+    #[cold]
+    fn missing_or_bad(&self, text: &[u8]) -> Result<Option<Decimal>> {
+        if self.spelling.is_missing(text.trim_ascii()) {
+            return Ok(None);
+        }
+        let problem = self.describe(text, &self.spelling.explain(text, self.typed.kind));
+        Err(Error::new(BadRow { problem, is_word: is_word(text) }))
+    }
+
+    /// Whether the field's bytes are its column in a key, unless some of them need an escape.
+    #[inline(always)]
+    pub(crate) fn is_own_key(&self) -> bool {
+        self.typed.kind == Kind::Text
+            && !self.typed.descending
+            && !self.spelling.has_missing_marks()
+    }
+
+    /// Appends the value as a column of a key. If it is missing, this appends nothing and returns
+    /// false.
     #[inline(always)]
     pub fn push_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
         if !self.is_own_key() {
-            return self.push_other_key(row, into);
+            return self.push_encoded_key(row, into);
         }
-        let (text, [start, end]) = row.span(self.place.min(row.width() - 1));
-        key::push_start(into, &text[start as usize..], (end - start) as usize);
+        let [start, end] = self.span(row);
+        key::push_start(into, &row.text()[start as usize..], (end - start) as usize);
         Ok(end > start)
     }
 
-    /// Whether its bytes are its key, unless some need an escape.
-    #[inline(always)]
-    pub(crate) fn is_own_key(&self) -> bool {
-        self.typed.kind == Kind::Text && !self.typed.descending && self.nulls.is_empty()
-    }
-
-    fn push_other_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
+    fn push_encoded_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
         let Type { kind, descending, .. } = self.typed;
-        let pushed = match kind {
-            Kind::Text if descending => {
-                self.text(row).map(|text| key::push_text_descending(into, text))
+        if kind == Kind::Text {
+            let Some(text) = self.text(row) else { return Ok(false) };
+            if descending {
+                key::push_text_descending(into, text);
+            } else {
+                key::push_text(into, text);
             }
-            Kind::Text => self.text(row).map(|text| key::push_text(into, text)),
-            _ => self.value(row)?.map(|value| key::push_number(into, &value, descending)),
-        };
-        Ok(pushed.is_some())
+        } else {
+            let Some(value) = self.value(row)? else { return Ok(false) };
+            key::push_number(into, &value, descending);
+        }
+        Ok(true)
     }
 
-    /// Appends it as a field of a result. Text keeps its bytes.
+    /// Appends the value as a field of a result. Text keeps its bytes, and a number or a time is
+    /// written in the one way that Tabmill writes them.
     #[inline]
     pub fn write(&self, row: &Row, into: &mut Vec<u8>) -> Result<()> {
-        match self.typed.kind {
-            Kind::Text => self.typed.escape.write(self.raw(row), into),
-            _ => self.value(row)?.iter().for_each(|value| self.typed.write_value(value, into)),
+        if self.typed.kind == Kind::Text {
+            self.typed.escape.write(self.raw(row), into);
+        } else if let Some(value) = self.value(row)? {
+            self.typed.write_value(&value, into);
         }
         Ok(())
     }
 
-    /// The error for a value that a pattern cannot take, which makes the row a bad one.
+    /// The error for a value that a pattern cannot take, which makes its row a bad one. `problem`
+    /// completes a sentence about the value, as "is negative" does.
     pub fn bad(&self, row: &Row, problem: &str) -> Error {
-        Error::new(BadRow {
-            problem: format!("column {}: {} {problem}", self.label, excerpt(self.raw(row))),
-            is_word: false,
-        })
+        BadRow::error(self.describe(self.raw(row), problem))
     }
 
-    #[cold]
-    fn missing_or_bad(&self, text: &[u8]) -> Result<Option<Decimal>> {
-        let trimmed = text.trim_ascii();
-        if trimmed.is_empty() || self.nulls.iter().any(|null| null == trimmed) {
-            return Ok(None);
-        }
-        let is_word = !text.iter().any(u8::is_ascii_digit);
-        let is_numeric = !is_word && trimmed.iter().all(|byte| b"0123456789+-., '".contains(byte));
-        let problem = match (self.typed.kind, &self.time_format) {
-            (Kind::Time(_), Some(format)) => format!("is not a time of the --time-format {format}"),
-            (Kind::Time(_), None) if is_word => "is not a time".to_owned(),
-            (Kind::Time(_), None) => format!(
-                "is not a time with one sure meaning; say how to read it, as in --time-format '%d/%m/%Y %H:%M' or {}",
-                time::EPOCH_MILLISECONDS
-            ),
-            _ if Decimal::parse(text, self.point) == Err(BadNumber::OutOfRange) => BadNumber::OutOfRange.to_string(),
-            _ if is_numeric && self.point == b',' => "is not a number under --decimal-comma; remove any marks between thousands".to_owned(),
-            _ if is_numeric && text.contains(&b',') => {
-                "is ambiguous; add --decimal-comma if the comma is the decimal point, and remove any marks between thousands".to_owned()
-            }
-            _ => BadNumber::Malformed.to_string(),
-        };
-        let advice = if is_word && trimmed.len() <= 4 {
-            "; if it means no value, say so with --null"
-        } else {
-            ""
-        };
-        Err(Error::new(BadRow {
-            problem: format!("column {}: {} {problem}{advice}", self.label, excerpt(text)),
-            is_word,
-        }))
+    fn describe(&self, text: &[u8], problem: &str) -> String {
+        format!("column {}: {} {problem}", self.label, excerpt(text))
     }
 }

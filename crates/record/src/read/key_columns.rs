@@ -1,31 +1,42 @@
-//! Several columns as one key.
+//! Several columns as one key: from a row to the key, and from the key to a result's fields.
+//!
+//! [`crate::key`] has the encoding of each column.
 
 use std::io::Read;
 
 use anyhow::{Context, Result};
 use protocol::text::excerpt;
 
+use super::column_type::Type;
+use super::field::Field;
+use super::layout::Layout;
+use super::reader::Reader;
+use super::rows::Row;
 use crate::key::{self, SEPARATOR};
-use crate::read::field::{Field, Type};
-use crate::read::layout::Layout;
-use crate::read::reader::Reader;
-use crate::read::rows::Row;
 use crate::table::column::{Column, Kind};
 
-/// Above the first byte of any number, and of the mark before any text.
+/// In a key for sorting, this stands for a missing value. It is above the first byte of any number,
+/// and above [`PRESENT`].
 const MISSING_LAST: u8 = b'~';
+
+/// In a key for sorting, this comes before each text, which could itself start with any byte.
 const PRESENT: u8 = b'=';
 
+/// The fields of a key's columns, in their order.
 #[derive(Clone)]
 pub struct Key(pub Vec<Field>);
 
 impl Key {
-    /// Columns compare as bytes unless they are typed.
+    /// Columns compare as bytes unless they have a type.
     pub fn bind(reader: &mut Reader<impl Read>, columns: &[Column]) -> Result<Key> {
-        columns.iter().map(|column| reader.bind(column, Kind::Text)).collect::<Result<_>>().map(Key)
+        let mut fields = Vec::new();
+        for column in columns {
+            fields.push(reader.bind(column, Kind::Text)?);
+        }
+        Ok(Key(fields))
     }
 
-    /// For [`Self::or_fields`].
+    /// As [`Self::bind`], for a key that is to be read by [`Self::or_fields`].
     pub fn bind_or_all(reader: &mut Reader<impl Read>, columns: &[Column]) -> Result<Key> {
         if columns.is_empty() && reader.layout.format.is_delimited() {
             reader.want_all_fields();
@@ -33,7 +44,45 @@ impl Key {
         Key::bind(reader, columns)
     }
 
-    /// The row's key. With no columns, all fields are its columns, whatever the format.
+    #[inline(always)]
+    pub fn fields(&self) -> &[Field] {
+        &self.0
+    }
+
+    /// Appends the row's key, in which missing values sort first. Returns false if any is missing.
+    #[inline(always)]
+    pub fn push(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
+        let mut has_all_values = true;
+        for (index, field) in self.fields().iter().enumerate() {
+            if index > 0 {
+                into.push(SEPARATOR);
+            }
+            has_all_values &= field.push_key(row, into)?;
+        }
+        Ok(has_all_values)
+    }
+
+    /// Appends a key in which missing values sort last. It ends in a separator, so that more can
+    /// follow it.
+    #[inline(always)]
+    pub fn push_for_sort(&self, row: &Row, into: &mut Vec<u8>) -> Result<()> {
+        for field in self.fields() {
+            let start = into.len();
+            if field.typed.kind == Kind::Text {
+                into.push(PRESENT);
+            }
+            let has_value = field.push_key(row, into)?;
+            if !has_value {
+                into.truncate(start);
+                into.push(MISSING_LAST);
+            }
+            into.push(SEPARATOR);
+        }
+        Ok(())
+    }
+
+    /// The row's key, built in `buffer`. If the key has no columns, each of the row's fields is
+    /// one, so that the same row gives the same key in TSV and in CSV.
     #[inline(always)]
     pub fn or_fields<'a>(
         &self,
@@ -42,34 +91,22 @@ impl Key {
         buffer: &'a mut Vec<u8>,
     ) -> Result<&'a [u8]> {
         buffer.clear();
-        if !self.0.is_empty() {
+        if !self.fields().is_empty() {
             self.push(row, buffer)?;
-        } else if !layout.format.is_delimited() {
-            key::push_columns(buffer, row.line());
-        } else {
+        } else if layout.format.is_delimited() {
             for field in row.fields() {
                 key::push_text(buffer, field);
                 buffer.push(SEPARATOR);
             }
             buffer.pop();
+        } else {
+            key::push_columns(buffer, row.line());
         }
         Ok(buffer)
     }
 
-    /// Appends the row's key, in which missing values come first. False if one is missing.
-    #[inline(always)]
-    pub fn push(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
-        let mut is_whole = true;
-        for (index, field) in self.0.iter().enumerate() {
-            if index > 0 {
-                into.push(SEPARATOR);
-            }
-            is_whole &= field.push_key(row, into)?;
-        }
-        Ok(is_whole)
-    }
-
-    /// Some fields of a row, with tabs between them, as they stand in a result.
+    /// Some fields of a row as they stand in a result, with tabs between them. The text is built in
+    /// `line`.
     #[inline]
     pub fn select<'a>(fields: &[Field], row: &Row, line: &'a mut Vec<u8>) -> Result<&'a [u8]> {
         line.clear();
@@ -80,7 +117,21 @@ impl Key {
         Ok(&line[..line.len().saturating_sub(1)])
     }
 
-    /// Appends the fields of a key that [`Keys::of_columns_or_row`](crate::Keys::of_columns_or_row) gave.
+    /// Appends the fields of a key that [`Self::push`] wrote, with tabs between them.
+    #[inline]
+    pub fn write(
+        types: &[Type],
+        key: &[u8],
+        scratch: &mut Vec<u8>,
+        into: &mut Vec<u8>,
+    ) -> Result<()> {
+        write_columns(types, key, scratch, into).with_context(|| {
+            format!("the key {} is not from a mapper with the same flags", excerpt(key))
+        })
+    }
+
+    /// As [`Self::write`], for a key from [`of_columns_or_row`](crate::Keys::of_columns_or_row).
+    /// With no types, the key is a whole row.
     #[inline]
     pub fn write_or_row(
         types: &[Type],
@@ -90,50 +141,27 @@ impl Key {
     ) -> Result<()> {
         if types.is_empty() {
             into.extend_from_slice(key::to_text(key, scratch));
+            return Ok(());
         }
         Key::write(types, key, scratch, into)
     }
+}
 
-    /// Appends a key in which missing values come last, and that ends in a separator.
-    #[inline(always)]
-    pub fn push_for_sort(&self, row: &Row, into: &mut Vec<u8>) -> Result<()> {
-        for field in &self.0 {
-            let start = into.len();
-            if field.typed.kind == Kind::Text {
-                into.push(PRESENT);
-            }
-            if !field.push_key(row, into)? {
-                into.truncate(start);
-                into.push(MISSING_LAST);
-            }
-            into.push(SEPARATOR);
-        }
-        Ok(())
+/// Returns `None` if the key does not have columns of these types.
+#[inline(always)]
+fn write_columns(
+    types: &[Type],
+    key: &[u8],
+    scratch: &mut Vec<u8>,
+    into: &mut Vec<u8>,
+) -> Option<()> {
+    let Some((last_type, earlier_types)) = types.split_last() else { return Some(()) };
+    let mut rest = key;
+    for typed in earlier_types {
+        let end = rest.iter().position(|&byte| byte == SEPARATOR)?;
+        typed.write_key(&rest[..end], scratch, into)?;
+        into.push(b'\t');
+        rest = &rest[end + 1..];
     }
-
-    /// Appends the tab-separated fields of a key that [`Key::push`] wrote.
-    #[inline]
-    pub fn write(
-        types: &[Type],
-        key: &[u8],
-        scratch: &mut Vec<u8>,
-        into: &mut Vec<u8>,
-    ) -> Result<()> {
-        let mut rest = key;
-        for (index, typed) in types.iter().enumerate() {
-            let is_last = index + 1 == types.len();
-            let end = if is_last {
-                Some(rest.len())
-            } else {
-                rest.iter().position(|&byte| byte == SEPARATOR)
-            };
-            let written =
-                end.and_then(|end| typed.write_key(rest.split_off(..end)?, scratch, into));
-            written.with_context(|| {
-                format!("the key {} is not from a mapper with the same flags", excerpt(key))
-            })?;
-            into.extend(rest.split_off_first().map(|_| b'\t'));
-        }
-        Ok(())
-    }
+    last_type.write_key(rest, scratch, into)
 }

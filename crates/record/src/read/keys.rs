@@ -1,66 +1,61 @@
-//! The keys of a batch of rows, gathered so that their lookups can overlap.
+//! The keys of many rows at once, so that a pattern can overlap their lookups in a table.
+//!
+//! There are three ways to get them, and a batch takes the cheapest that fits all its rows:
+//!
+//! 1. A key of one text column is the field itself, so it is only pointed at.
+//! 2. A key of several short text columns is copied into a cell of a fixed size, a column at a
+//!    time and 16 bytes at once.
+//! 3. Any other key is encoded row by row.
 
 use anyhow::Result;
 use protocol::window;
 
+use super::field::Field;
+use super::key_columns::Key;
+use super::layout::Layout;
+use super::rows::{BATCH, Rows};
 use crate::key::{self, SEPARATOR};
-use crate::read::field::Field;
-use crate::read::key_columns::Key;
-use crate::read::layout::Layout;
-use crate::read::rows::{BATCH, Rows, Span};
+use crate::value::span::{Span, Spans, WINDOW};
 
-/// The room for a key of a few short columns.
-const CELL: usize = 128;
+/// The room for one key of a few short columns. A length within it fits in a byte.
+const CELL_BYTES: usize = 128;
 
-/// Up to [`BATCH`] pieces of one text.
-#[derive(Clone, Copy)]
-pub struct Spans<'a> {
-    pub text: &'a [u8],
-    pub spans: &'a [Span],
-}
+/// Keys count as a full batch once they are this long together, however few they are.
+const FULL_BYTES: usize = 64 << 10;
 
-impl<'a> Spans<'a> {
-    #[inline(always)]
-    pub fn get(&self, index: usize) -> &'a [u8] {
-        let [start, end] = self.spans[index];
-        &self.text[start as usize..end as usize]
-    }
-
-    #[inline(always)]
-    pub fn iter(self) -> impl Iterator<Item = &'a [u8]> {
-        (0..self.spans.len()).map(move |index| self.get(index))
-    }
-}
-
-/// Where such pieces are built.
+/// The buffers in which up to [`BATCH`] keys are gathered. They are used again for each batch.
 pub struct Keys {
-    bytes: Vec<u8>,
+    /// Where each key lies: in the rows' text, in `cells` or in `bytes`.
     spans: [Span; BATCH],
+    cells: Vec<[u8; CELL_BYTES]>,
+    /// The keys that are built one by one, back to back.
+    bytes: Vec<u8>,
+    /// How many of those have been kept.
     count: usize,
-    /// Where the last one ends.
+    /// Where the last one that was kept ends in `bytes`.
     end: usize,
-    cells: Vec<[u8; CELL]>,
 }
 
 impl Default for Keys {
     fn default() -> Keys {
-        Keys { bytes: Vec::new(), spans: [[0; 2]; BATCH], count: 0, end: 0, cells: Vec::new() }
+        Keys { spans: [[0, 0]; BATCH], cells: Vec::new(), bytes: Vec::new(), count: 0, end: 0 }
     }
 }
 
+/// Building keys one by one: `begin` and `keep` for each, and then `take`.
 impl Keys {
     #[inline]
     pub fn count(&self) -> usize {
         self.count
     }
 
-    /// Long keys fill a batch early.
+    /// Whether the keys must be taken before another is begun.
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.count == BATCH || self.end > 1 << 16
+        self.count == BATCH || self.end > FULL_BYTES
     }
 
-    /// Where to append the next key. It is forgotten unless [`Self::keep`] follows.
+    /// The vector to append the next key to. That key is forgotten unless [`Self::keep`] follows.
     #[inline]
     pub fn begin(&mut self) -> &mut Vec<u8> {
         self.bytes.truncate(self.end);
@@ -70,44 +65,47 @@ impl Keys {
     #[inline]
     pub fn keep(&mut self) {
         self.spans[self.count] = [self.end as u32, self.bytes.len() as u32];
-        (self.count, self.end) = (self.count + 1, self.bytes.len());
+        self.count += 1;
+        self.end = self.bytes.len();
     }
 
     #[inline]
     pub fn clear(&mut self) {
-        (self.count, self.end) = (0, 0);
+        self.count = 0;
+        self.end = 0;
     }
 
-    /// Lends out those that were kept, and starts over.
+    /// Lends out the keys that were kept, and starts over.
     #[inline]
     pub fn take(&mut self) -> Spans<'_> {
-        // Lets the last key be read as a whole window too.
-        self.bytes.extend([0; 16]);
-        self.end = 0;
-        Spans { text: &self.bytes, spans: &self.spans[..std::mem::take(&mut self.count)] }
+        // The padding lets the last key be read as a whole window too.
+        self.bytes.extend([0; WINDOW]);
+        let count = self.count;
+        self.clear();
+        Spans { text: &self.bytes, spans: &self.spans[..count] }
     }
+}
 
+/// Getting the keys of a batch of rows.
+impl Keys {
     /// The rows' lines, as they stand in the input.
     pub fn lines<'a>(&'a mut self, rows: &Rows<'a>) -> Spans<'a> {
-        self.spans.iter_mut().zip(rows.line_spans()).for_each(|(place, span)| *place = span);
-        Spans { text: rows.text, spans: &self.spans[..rows.count()] }
+        for (slot, span) in self.spans.iter_mut().zip(rows.line_spans()) {
+            *slot = span;
+        }
+        self.spans_in(rows.text, rows)
     }
 
-    /// What [`Key::push`] gives for each row. Mostly that is a field as it stands.
+    /// What [`Key::push`] gives for each row.
     pub fn of<'a>(&'a mut self, key: &Key, rows: &Rows<'a>) -> Result<Spans<'a>> {
-        let text = match &key.0[..] {
-            fields if !fields.iter().all(Field::is_own_key) => None,
-            [field] => self.point_at(rows.text, rows.spans(field.place)).then_some(rows.text),
-            fields if self.fill_cells(fields, rows) => {
-                return Ok(Spans {
-                    text: self.cells.as_flattened(),
-                    spans: &self.spans[..rows.count()],
-                });
+        if key.fields().iter().all(Field::is_own_key) {
+            if let [field] = key.fields() {
+                if self.try_point_at(rows.text, rows.spans(field.place)) {
+                    return Ok(self.spans_in(rows.text, rows));
+                }
+            } else if self.try_fill_cells(key.fields(), rows) {
+                return Ok(self.spans_in(self.cells.as_flattened(), rows));
             }
-            _ => None,
-        };
-        if let Some(text) = text {
-            return Ok(Spans { text, spans: &self.spans[..rows.count()] });
         }
         self.clear();
         for row in rows.iter() {
@@ -117,7 +115,7 @@ impl Keys {
         Ok(self.take())
     }
 
-    /// The same, but with no columns the key is the whole row.
+    /// As [`Self::of`], but if the key has no columns, the whole row is its one column.
     pub fn of_columns_or_row<'a>(
         &'a mut self,
         key: &Key,
@@ -125,10 +123,11 @@ impl Keys {
         rows: &Rows<'a>,
         scratch: &mut Vec<u8>,
     ) -> Result<Spans<'a>> {
-        if !key.0.is_empty() {
+        if !key.fields().is_empty() {
             return self.of(key, rows);
-        } else if layout.keeps_lines() && self.point_at(rows.text, rows.line_spans()) {
-            return Ok(Spans { text: rows.text, spans: &self.spans[..rows.count()] });
+        }
+        if layout.keeps_lines() && self.try_point_at(rows.text, rows.line_spans()) {
+            return Ok(self.spans_in(rows.text, rows));
         }
         self.clear();
         for row in rows.iter() {
@@ -138,40 +137,68 @@ impl Keys {
         Ok(self.take())
     }
 
-    /// False if a piece needs escapes.
+    /// The spans that were just written for `rows`, as pieces of `text`.
     #[inline(always)]
-    fn point_at(&mut self, text: &[u8], spans: impl Iterator<Item = Span>) -> bool {
-        self.spans.iter_mut().zip(spans).all(|(place, [start, end])| {
-            *place = [start, end];
-            key::is_plain(&text[start as usize..], (end - start) as usize)
-        })
+    fn spans_in<'a>(&'a self, text: &'a [u8], rows: &Rows) -> Spans<'a> {
+        Spans { text, spans: &self.spans[..rows.count()] }
     }
 
-    /// Copies a column at a time. False unless all fields are short and need no escapes.
-    fn fill_cells(&mut self, fields: &[Field], rows: &Rows) -> bool {
-        self.cells.resize(BATCH, [0; CELL]);
-        let (mut lens, text) = ([0u8; BATCH], rows.text);
-        for field in fields {
-            for ((cell, len), [start, end]) in
-                self.cells.iter_mut().zip(&mut lens).zip(rows.spans(field.place))
-            {
-                let (bytes, size) =
-                    (text.get(start as usize..start as usize + 16), (end - start) as usize);
-                let room = cell.get_mut(usize::from(*len)..usize::from(*len) + 17);
-                let Some((bytes, room)) = bytes.and_then(<[u8]>::first_chunk).zip(room) else {
-                    return false;
-                };
-                if window::find(bytes, key::ESCAPED) < size {
-                    return false;
-                }
-                room[..16].copy_from_slice(bytes);
-                room[size] = SEPARATOR;
-                *len += size as u8 + 1;
+    /// Takes these pieces of `text` as the keys. Returns false if any of them needs an escape.
+    #[inline(always)]
+    fn try_point_at(&mut self, text: &[u8], spans: impl Iterator<Item = Span>) -> bool {
+        for (slot, [start, end]) in self.spans.iter_mut().zip(spans) {
+            *slot = [start, end];
+            if !key::is_plain(&text[start as usize..], (end - start) as usize) {
+                return false;
             }
-        }
-        for ((span, len), start) in self.spans.iter_mut().zip(lens).zip((0..).step_by(CELL)) {
-            *span = [start, start + u32::from(len.saturating_sub(1))];
         }
         true
     }
+
+    /// Builds each row's key in its cell. Returns false if any field is long or needs an escape.
+    fn try_fill_cells(&mut self, fields: &[Field], rows: &Rows) -> bool {
+        self.cells.resize(BATCH, [0; CELL_BYTES]);
+        let mut lens = [0u8; BATCH];
+        let text = rows.text;
+        for field in fields {
+            let cells = self.cells.iter_mut().zip(&mut lens);
+            for ((cell, len), span) in cells.zip(rows.spans(field.place)) {
+                if append_to_cell(cell, len, text, span).is_none() {
+                    return false;
+                }
+            }
+        }
+        for (index, (slot, len)) in self.spans.iter_mut().zip(lens).enumerate() {
+            let start = (index * CELL_BYTES) as u32;
+            // The separator after the last column is no part of the key.
+            *slot = [start, start + u32::from(len.saturating_sub(1))];
+        }
+        true
+    }
+}
+
+/// Appends a field and a separator to the first `len` bytes of a cell, by copying a whole window.
+///
+/// Returns `None` if the field is longer than a window or needs an escape, or if there is no whole
+/// window to read or to write.
+#[inline(always)]
+fn append_to_cell(
+    cell: &mut [u8; CELL_BYTES],
+    len: &mut u8,
+    text: &[u8],
+    [start, end]: Span,
+) -> Option<()> {
+    let field_len = (end - start) as usize;
+    let start = start as usize;
+    let source: &[u8; WINDOW] = text.get(start..start + WINDOW)?.first_chunk()?;
+    let filled = usize::from(*len);
+    let room = cell.get_mut(filled..filled + WINDOW + 1)?;
+    let plain_len = window::find(source, key::ESCAPED);
+    if plain_len < field_len {
+        return None;
+    }
+    room[..WINDOW].copy_from_slice(source);
+    room[field_len] = SEPARATOR;
+    *len += field_len as u8 + 1;
+    Some(())
 }

@@ -1,12 +1,19 @@
-//! A table's format and names, with which columns become fields.
+//! What a task knows of its table: the format, the names, and which fields are in use.
+//!
+//! A layout binds the user's columns to fields, and says how rows and fields stand in a result. It
+//! reads no input, so a reducer or a plan can have one too.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, anyhow, bail};
 use protocol::text::excerpt;
 
-use crate::read::field::{Escape, Field, Type};
-use crate::read::formats::{Parser, Paths, Template, Wanted};
-use crate::read::reading::Reading;
-use crate::read::rows::Row;
+use super::bad_row::format_hint;
+use super::column_type::{Escape, Type};
+use super::edges::Place;
+use super::field::Field;
+use super::formats::{Parser, Wanted};
+use super::reading::Reading;
+use super::rows::Row;
+use super::spelling::Spelling;
 use crate::table::column::{Column, Kind, Reference};
 use crate::table::description::Description;
 use crate::table::format::Format;
@@ -14,145 +21,220 @@ use crate::table::names::{Escaped, Names};
 
 pub struct Layout {
     pub format: Format,
+    /// These come from `--columns`, a log's template, or a header once it has been read.
     pub names: Option<Names>,
     /// Whether each file starts with a row of names.
     pub has_header: bool,
     pub(crate) flags: Reading,
     pub(crate) parser: Parser,
-    /// The fields that a row must have for the columns that are bound, and the last of those.
-    pub(crate) needed: (usize, String),
-    pub(crate) needs_all: bool,
+    pub(crate) least_width: LeastWidth,
+    /// Whether each row must be cut into all its fields, however few are bound.
+    wants_all_fields: bool,
     /// Whether the input is empty, so that `names` holds only those that are in use.
     has_assumed_names: bool,
 }
 
+/// The width that a row must have for all columns that are bound. The greatest one holds.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct LeastWidth {
+    pub fields: usize,
+    /// The column that needs so many, for the message about a row that is too short.
+    pub label: String,
+}
+
 impl Layout {
-    /// `used` are the columns that the job uses, besides those of its conditions.
+    /// `used` are the columns that the job uses, besides those of its conditions. If any is given
+    /// by name, TSV is taken to have a header.
     pub fn new(flags: &Reading, used: &[Column]) -> Result<Layout> {
         let mut flags = flags.clone();
-        let table = &flags.table;
-        let format = table.format();
-        let is_named = flags.named(used).next().is_some();
-        let has_header = format.is_delimited()
-            && !table.no_header
-            && (table.header || format == Format::Csv || is_named);
-        let parser = match format {
-            Format::Tsv => Parser::plain(table.delimiter(), table.escaped.clone()),
-            Format::Csv => Parser::csv(table.delimiter()),
-            Format::Jsonl => Parser::Json(Paths::default()),
-            Format::AccessLog => Parser::Log(Template::new(table.log_format.as_deref())?),
-        };
+        let format = flags.table.format();
+        let uses_names = flags.named(used).next().is_some();
+        let expects_header = flags.table.header || format == Format::Csv || uses_names;
+        let has_header = format.is_delimited() && expects_header && !flags.table.no_header;
+
+        let parser = Parser::new(&flags.table)?;
         let names = match &parser {
-            Parser::Log(template) => Some(template.names.clone()),
+            Parser::Tsv(_) | Parser::Csv(_) => flags.table.columns.clone(),
             Parser::Json(_) => None,
-            _ => table.columns.clone(),
+            Parser::Log(log) => {
+                flags.table.types = log.types();
+                Some(log.names().clone())
+            }
         };
-        if let Parser::Log(template) = &parser {
-            flags.table.types = template.types();
-        }
         Ok(Layout {
             format,
             names,
             has_header,
             flags,
             parser,
-            needed: (0, String::new()),
-            needs_all: false,
+            least_width: LeastWidth::default(),
+            wants_all_fields: false,
             has_assumed_names: false,
         })
     }
 
-    /// An input that is empty has whatever columns are asked for.
+    /// Gives an empty input, which has no header, whatever columns are asked for.
     pub(crate) fn assume_names(&mut self, used: &[Column]) {
-        let mut wanted = Vec::new();
+        if self.names.is_some() {
+            return;
+        }
+        let mut names = Vec::new();
         for name in self.flags.named(used).map(Vec::from) {
-            wanted.extend((!wanted.contains(&name)).then_some(name));
+            if !names.contains(&name) {
+                names.push(name);
+            }
         }
-        self.has_assumed_names = self.names.is_none();
-        self.names = self.names.take().or((!wanted.is_empty()).then_some(Names(wanted)));
-    }
-
-    /// This needs no header, so a reducer can ask too. `kind` is for a column that has none.
-    pub fn type_of(&self, column: &Column, kind: Kind) -> Type {
-        let place = self.place(column).ok();
-        let own_kind = place.and_then(|place| *self.flags.table.types.get(place)?);
-        let kind = column.kind.or(own_kind).unwrap_or(kind);
-        Type {
-            kind,
-            descending: column.descending,
-            escape: self.escape(place.unwrap_or(usize::MAX)),
+        if !names.is_empty() {
+            self.names = Some(Names(names));
+            self.has_assumed_names = true;
         }
     }
 
-    pub fn types_of(&self, columns: &[Column]) -> Vec<Type> {
-        columns.iter().map(|column| self.type_of(column, Kind::Text)).collect()
-    }
-
+    /// Finds a column, and makes each row need it. `kind` is for a column that has no type.
     pub fn bind(&mut self, column: &Column, kind: Kind) -> Result<Field> {
         let label = column.reference.to_string();
         let place = match (&mut self.parser, &column.reference) {
-            (Parser::Json(paths), Reference::Name { name, is_quoted }) => {
-                paths.want(name.split(|c| c == '.' && !is_quoted))
+            (Parser::Json(json), Reference::Name { name, is_quoted }) => {
+                let path = name.split(|c| c == '.' && !is_quoted);
+                Place::At(json.bind(path))
             }
             (Parser::Json(_), _) => {
                 bail!("JSON has no column {label}; give a name, or a path such as user.id")
             }
             _ => self.place(column)?,
         };
-        self.needed = self
-            .needed
-            .clone()
-            .max((if place == usize::MAX { 1 } else { place + 1 }, label.clone()));
-        self.needs_all |= place == usize::MAX;
-        let has_numeric_null =
-            self.flags.table.null.iter().any(|null| null.contains(|c: char| c.is_ascii_digit()));
-        let own_null = self.is_log_column(Some(place), "bytes").then_some("-");
-        let nulls = self
-            .flags
-            .table
-            .null
-            .iter()
-            .map(String::as_str)
-            .chain(own_null)
-            .map(Vec::from)
-            .collect();
-        let point = if self.flags.table.decimal_comma { b',' } else { b'.' };
-        let time_format = self.flags.table.time_format.clone();
-        Ok(Field {
-            place,
-            typed: self.type_of(column, kind),
-            label,
-            nulls,
-            has_numeric_null,
-            point,
-            time_format,
-        })
+        self.require(place, &label);
+        let own_mark = match (&self.parser, place) {
+            (Parser::Log(log), Place::At(index)) => log.missing_mark(index),
+            _ => None,
+        };
+        let spelling = Spelling::new(&self.flags.table, own_mark);
+        Ok(Field { typed: self.type_of(column, kind), place, label, spelling })
     }
 
-    /// The fields that the parser must cut for what is bound so far.
-    pub(crate) fn wanted(&self) -> Wanted {
-        if self.needs_all || !self.keeps_lines() {
-            Wanted::All
-        } else {
-            Wanted::First(self.needed.0)
+    fn require(&mut self, place: Place, label: &str) {
+        let fields = match place {
+            Place::At(index) => index + 1,
+            Place::Last => {
+                self.want_all_fields();
+                1
+            }
+        };
+        let width = LeastWidth { fields, label: label.to_owned() };
+        if width > self.least_width {
+            self.least_width = width;
         }
     }
 
-    /// The column's name in a result.
-    pub fn name_of(&self, column: &Column) -> Vec<u8> {
-        let own =
-            self.place(column).ok().and_then(|place| self.names.as_ref()?.0.get(place).cloned());
-        own.unwrap_or_else(|| {
-            column.name().map_or_else(|| column.reference.to_string(), str::to_owned).into()
-        })
+    pub(crate) fn want_all_fields(&mut self) {
+        self.wants_all_fields = true;
     }
 
-    pub fn escape(&self, place: usize) -> Escape {
+    /// The fields that the parser must cut from each row, for what is bound so far.
+    pub(crate) fn wanted(&self) -> Wanted {
+        // A row that does not keep its line is put together again from all its fields.
+        if self.wants_all_fields || !self.keeps_lines() {
+            Wanted::All
+        } else {
+            Wanted::First(self.least_width.fields)
+        }
+    }
+
+    /// Where a column stands in a format that has its columns in a fixed order.
+    fn place(&self, column: &Column) -> Result<Place> {
+        match (&column.reference, &self.names) {
+            (Reference::Index(index), _) => {
+                self.check_index(*index)?;
+                Ok(Place::At(*index))
+            }
+            (Reference::Last, Some(names)) => Ok(Place::At(names.count() - 1)),
+            (Reference::Last, None) => Ok(Place::Last),
+            (Reference::Name { name, .. }, Some(names)) => match names.find(name) {
+                Ok(index) => Ok(Place::At(index)),
+                Err(error) => Err(anyhow!("{error}{}", self.hint_at_lone_name(names))),
+            },
+            (Reference::Name { name, .. }, None) => bail!(
+                "there is no column {}, since the input has no header; use a number",
+                excerpt(name)
+            ),
+        }
+    }
+
+    /// A header or a log's template lists all columns, so an index beyond them is a mistake.
+    fn check_index(&self, index: usize) -> Result<()> {
+        let Some(names) = &self.names else { return Ok(()) };
+        let has_read_header = self.has_header && !self.has_assumed_names;
+        let lists_all = has_read_header || self.format == Format::AccessLog;
+        if !lists_all || index < names.count() {
+            return Ok(());
+        }
+        let number = index + 1;
+        let hint = if names.find(&number.to_string()).is_ok() {
+            format!("; for the name, write '\"{number}\"'")
+        } else {
+            self.hint_at_lone_name(names).to_owned()
+        };
+        bail!("there is no column {number}; the columns are {}{hint}", names.listed())
+    }
+
+    /// A header of one name is often a whole line in another format.
+    fn hint_at_lone_name(&self, Names(names): &Names) -> &'static str {
+        if let [name] = &names[..] { format_hint(self.format, name) } else { "" }
+    }
+
+    /// The index of a column, if that is known and the same in all rows.
+    fn index_of(&self, column: &Column) -> Option<usize> {
+        match self.place(column) {
+            Ok(Place::At(index)) => Some(index),
+            Ok(Place::Last) | Err(_) => None,
+        }
+    }
+
+    /// This needs no header, so a reducer can ask too. `kind` is for a column that has no type.
+    pub fn type_of(&self, column: &Column, kind: Kind) -> Type {
+        let table = &self.flags.table;
+        let index = self.index_of(column);
+        let own_kind = index.and_then(|index| *table.types.get(index)?);
+        let is_escaped = match index {
+            Some(index) => table.is_escaped(index),
+            None => table.escaped.as_ref().is_some_and(Escaped::at_end),
+        };
+        Type {
+            kind: column.kind.or(own_kind).unwrap_or(kind),
+            descending: column.descending,
+            escape: self.escape_of(is_escaped),
+        }
+    }
+
+    /// The types of a key's columns, which are text unless they say otherwise.
+    pub fn types_of(&self, columns: &[Column]) -> Vec<Type> {
+        columns.iter().map(|column| self.type_of(column, Kind::Text)).collect()
+    }
+
+    /// The column's name in a result: the input's own, or else what the user called it.
+    pub fn name_of(&self, column: &Column) -> Vec<u8> {
+        if let Some(Names(names)) = &self.names
+            && let Some(name) = self.index_of(column).and_then(|index| names.get(index))
+        {
+            return name.clone();
+        }
+        match column.name() {
+            Some(name) => name.into(),
+            None => column.reference.to_string().into(),
+        }
+    }
+
+    /// What the field at this index needs before it can stand in a result.
+    pub fn escape(&self, index: usize) -> Escape {
+        self.escape_of(self.flags.table.is_escaped(index))
+    }
+
+    fn escape_of(&self, is_escaped_in_input: bool) -> Escape {
         match self.format {
             Format::Csv | Format::Jsonl => Escape::All,
-            Format::Tsv if self.flags.table.is_escaped(place) => Escape::All,
+            Format::Tsv if is_escaped_in_input => Escape::All,
             Format::Tsv if self.keeps_lines() => Escape::None,
-            _ => Escape::Tabs,
+            Format::Tsv | Format::AccessLog => Escape::Tabs,
         }
     }
 
@@ -161,32 +243,37 @@ impl Layout {
     pub fn keeps_lines(&self) -> bool {
         match self.format {
             Format::Tsv => self.flags.table.delimiter() == b'\t',
-            format => format != Format::Csv,
+            Format::Csv => false,
+            Format::Jsonl | Format::AccessLog => true,
         }
     }
 
     /// The description of a result that has these rows whole. Without a `width`, the names give it.
     pub fn whole_rows(&self, width: Option<usize>) -> Description {
-        let is_delimited = self.format.is_delimited();
-        let width = width.or(self.names.as_ref().map(|names| names.0.len())).unwrap_or(1).max(1);
-        let is_escaped = |place| is_delimited && self.escape(place) == Escape::All;
-        let parts = Description {
-            format: Some(if is_delimited { Format::Tsv } else { self.format }),
+        let mut parts = Description {
             log_format: self.flags.table.log_format.clone(),
-            columns: if is_delimited { self.names.clone() } else { None },
             prints_header: self.has_header,
-            escaped: Some(Escaped((0..width).map(is_escaped).collect())),
             ..Description::of_parts()
         };
+        let width = width.or(self.names.as_ref().map(Names::count)).unwrap_or(1).max(1);
+        if self.format.is_delimited() {
+            let is_escaped = |index| self.escape(index) == Escape::All;
+            parts.columns = self.names.clone();
+            parts.escaped = Some(Escaped((0..width).map(is_escaped).collect()));
+        } else {
+            parts.format = Some(self.format);
+            parts.escaped = Some(Escaped(vec![false; width]));
+        }
         parts.with_spelling_of(&self.flags.table)
     }
 
-    /// The whole row, as it stands in a result.
+    /// The whole row as it stands in a result: its line, or else its fields as TSV.
     #[inline(always)]
     pub fn whole<'a>(&self, row: &Row<'a>, scratch: &'a mut Vec<u8>) -> &'a [u8] {
         if self.keeps_lines() {
             return row.line();
         }
+        // Only Tabmill's own parts differ from column to column, and those keep their lines.
         let escape = self.escape(0);
         scratch.clear();
         for field in row.fields() {
@@ -194,63 +281,5 @@ impl Layout {
             scratch.push(b'\t');
         }
         &scratch[..scratch.len() - 1]
-    }
-
-    fn place(&self, column: &Column) -> Result<usize> {
-        match (&column.reference, &self.names) {
-            (Reference::Index(index), Some(names))
-                if self.format == Format::AccessLog
-                    || self.has_header && !self.has_assumed_names =>
-            {
-                let (number, hint) = (
-                    index + 1,
-                    if let [only] = &names.0[..] { self.format_hint(only) } else { "" },
-                );
-                let hint = names
-                    .find(&number.to_string())
-                    .map_or(hint.to_owned(), |_| format!("; for the name, write '\"{number}\"'"));
-                ensure!(
-                    *index < names.0.len(),
-                    "there is no column {number}; the columns are {}{hint}",
-                    names.listed()
-                );
-                Ok(*index)
-            }
-            (Reference::Index(index), _) => Ok(*index),
-            (Reference::Last, Some(names)) => Ok(names.0.len() - 1),
-            (Reference::Last, None) => Ok(usize::MAX),
-            (Reference::Name { name, .. }, names) => {
-                let problem = || {
-                    format!(
-                        "there is no column {}, since the input has no header; use a number",
-                        excerpt(name)
-                    )
-                };
-                let names = names.as_ref().with_context(problem)?;
-                names.find(name).map_err(|error| match &names.0[..] {
-                    [only] => anyhow::anyhow!("{error}{}", self.format_hint(only)),
-                    _ => error,
-                })
-            }
-        }
-    }
-
-    fn is_log_column(&self, place: Option<usize>, name: &str) -> bool {
-        self.format == Format::AccessLog
-            && place.is_some()
-            && self.names.as_ref().and_then(|names| names.find(name).ok()) == place
-    }
-
-    /// The end of a message about a line that came out as a single field.
-    pub(crate) fn format_hint(&self, line: &[u8]) -> &'static str {
-        let has = |text: &str| bstr::ByteSlice::contains_str(line, text);
-        match self.format {
-            Format::Jsonl => "",
-            _ if line.starts_with(b"{") => "; this looks like JSON, so add --format jsonl",
-            Format::AccessLog => "; for a log of another form, add --log-format",
-            _ if has("] \"") => "; this looks like an access log, so add --format access-log",
-            Format::Tsv if has(",") || has(";") => "; this looks like CSV, so add --format csv",
-            _ => "; if something else parts its fields, name it with --delimiter",
-        }
     }
 }

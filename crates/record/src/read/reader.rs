@@ -1,29 +1,31 @@
-//! The rows of a task's input.
+//! The rows of a task's input, whatever its format.
+//!
+//! A pattern makes a [`Reader`], binds its columns, and then calls one of the `each_` methods. They
+//! all take the same way: each file is read in blocks, each block is parsed into a batch, and its
+//! rows go through the sieve and to the pattern, [`BATCH`] at a time.
 
 use std::io::Read;
 
-use anyhow::{Context, Result, bail, ensure};
-use protocol::text::excerpt;
-use protocol::{LineReader, task};
+use anyhow::{Context, Result, ensure};
+use protocol::LineReader;
 
-use crate::read::batch::Batch;
-use crate::read::field::Field;
-use crate::read::formats::Wanted;
-use crate::read::header;
-use crate::read::layout::Layout;
-use crate::read::location::locate;
-use crate::read::progress::{BadRow, Progress, first_line, line_number};
-use crate::read::reading::Reading;
-use crate::read::rows::{BATCH, Row, Rows};
-use crate::read::sieve::Sieve;
+use super::bad_row::BadRow;
+use super::batch::Batch;
+use super::field::Field;
+use super::header;
+use super::layout::Layout;
+use super::progress::Progress;
+use super::reading::Reading;
+use super::rows::{BATCH, Row, Rows};
+use super::sieve::Sieve;
 use crate::table::column::{Column, Kind};
 use crate::value::number::Plain;
 
 pub struct Reader<'a, R> {
     input: &'a mut LineReader<R>,
     pub layout: Layout,
-    /// What was read beyond the header.
-    pending: Vec<u8>,
+    /// The lines that were read together with the current file's header, and are yet to be parsed.
+    after_header: Vec<u8>,
     progress: Progress,
     files: Files,
 }
@@ -32,6 +34,7 @@ pub struct Reader<'a, R> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Files {
     All,
+    /// Only the current file. The caller moves the input on, and makes a reader for the next.
     One,
 }
 
@@ -41,114 +44,108 @@ impl<'a, R: Read> Reader<'a, R> {
         Reader::of_files(Files::All, input, flags, used)
     }
 
+    /// As [`Self::new`], for some of the task's files.
     pub fn of_files(
         files: Files,
         input: &'a mut LineReader<R>,
         flags: &Reading,
         used: &[Column],
     ) -> Result<Self> {
-        let progress =
-            Progress { is_at_start: task::input_start().unwrap_or(0) == 0, ..Progress::default() };
-        let mut reader = Reader::with(files, input, Layout::new(flags, used)?, progress);
-        if reader.layout.has_header && reader.progress.is_at_start {
-            while !reader.read_header()? && reader.next_file() {}
-            reader.layout.assume_names(used);
-        } else if reader.layout.has_header && reader.layout.names.is_none() {
-            ensure!(
-                flags.named(used).next().is_none(),
-                "only a file's first split has its header; give the names with --columns, as `mr-table probe` prints them"
-            );
+        let layout = Layout::new(flags, used)?;
+        let mut reader = Reader::start(files, input, layout, Progress::of_task_input());
+        if reader.layout.has_header {
+            reader.find_names(used)?;
         }
         Ok(reader)
     }
 
-    /// For a file with no header that is not the task's input.
+    /// For a file that is not the task's input, and has no header.
     pub fn of_side_file(input: &'a mut LineReader<R>, flags: &Reading) -> Result<Self> {
-        let progress = Progress { is_side_file: true, ..Progress::default() };
-        Ok(Reader::with(Files::One, input, Layout::new(flags, &[])?, progress))
+        let layout = Layout::new(flags, &[])?;
+        Ok(Reader::start(Files::One, input, layout, Progress::of_side_file()))
     }
 
-    fn with(
+    fn start(
         files: Files,
         input: &'a mut LineReader<R>,
         layout: Layout,
         progress: Progress,
     ) -> Self {
         input.part_files();
-        Reader { input, layout, pending: Vec::new(), progress, files }
+        Reader { input, layout, after_header: Vec::new(), progress, files }
     }
 
+    /// Makes sure that the layout has names, if columns are to be found by them.
+    fn find_names(&mut self, used: &[Column]) -> Result<()> {
+        if !self.progress.has_start_of_file {
+            let uses_names = self.layout.flags.named(used).next().is_some();
+            ensure!(
+                self.layout.names.is_some() || !uses_names,
+                "only a file's first split has its header; give the names with --columns, as \
+                 `mr-table probe` prints them"
+            );
+            return Ok(());
+        }
+        // An empty file has no header, so the names come from the first one that is not empty.
+        while !self.read_header()? {
+            if !self.next_file() {
+                self.layout.assume_names(used);
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads past the current file's header. Returns false if the file has no rows.
+    fn read_header(&mut self) -> Result<bool> {
+        let Layout { parser, names, .. } = &mut self.layout;
+        let Some(header) = header::read(self.input, parser, names.as_ref())? else {
+            // A file whose first quote is never closed has no row either, but it is not empty.
+            self.progress.end_file(&self.layout)?;
+            return Ok(false);
+        };
+        names.get_or_insert(header.names);
+        self.progress.lines = header.lines;
+        self.after_header = header.rest;
+        Ok(true)
+    }
+
+    /// Returns false if this reader has no further file.
     fn next_file(&mut self) -> bool {
-        self.pending.clear();
-        (self.progress.lines, self.progress.is_at_start) = (0, true);
+        self.progress.begin_next_file();
         self.files == Files::All && self.input.next_file()
     }
 
-    /// False if the file has no rows.
-    fn read_header(&mut self) -> Result<bool> {
-        let (Layout { parser, names, .. }, mut batch, mut first) =
-            (&mut self.layout, Batch::default(), None);
-        while let Some(block) = parser.next_block(self.input)? {
-            self.pending.extend_from_slice(block);
-            parser.parse(&self.pending, Wanted::All, &mut batch)?;
-            parser.reset();
-            let rows = batch
-                .rows(&self.pending)
-                .filter(|row| !row.line().is_empty())
-                .take(header::MAX_TITLE_ROWS + 1);
-            let rows: Vec<_> =
-                rows.map(|row| (header::names(&row), row.position(), row.line().len())).collect();
-            let is_past_any_title = rows.len() > header::MAX_TITLE_ROWS;
-            for (found, start, len) in rows {
-                let (line, end) = (line_number(&self.pending, start), start + len);
-                let is_header =
-                    names.as_ref().map_or(Ok(true), |expected| header::is_header(&found, expected));
-                if is_header.with_context(|| locate(line))? {
-                    names.get_or_insert(found);
-                    self.progress.lines = line_number(&self.pending, end);
-                    let ending = 1 + usize::from(self.pending[end..].starts_with(b"\r\n"));
-                    self.pending.drain(..(end + ending).min(self.pending.len()));
-                    return Ok(true);
-                }
-                first.get_or_insert((found, line));
-            }
-            if is_past_any_title {
-                break;
-            } else if let Some((position, problem)) = batch.malformed.first() {
-                bail!("{}: {problem}", locate(line_number(&self.pending, *position)));
-            }
-        }
-        if let Some(((found, line), expected)) = first.zip(names.as_ref()) {
-            return Err(header::mismatch(&found, expected).context(locate(line)));
-        }
-        Ok(false)
-    }
-
-    /// `kind` is for a column that has none.
+    /// Finds a column, and makes each row need it. `kind` is for a column that has no type.
     pub fn bind(&mut self, column: &Column, kind: Kind) -> Result<Field> {
         self.layout.bind(column, kind)
     }
 
-    /// Has each row cut into all of its fields, though none is bound.
+    /// Has each row cut into all of its fields, and not only as far as those that are bound.
     pub fn want_all_fields(&mut self) {
-        self.layout.needs_all = true;
+        self.layout.want_all_fields();
     }
 
-    /// Gives `visit` each row that meets the conditions. It must read all its fields before it acts
-    /// on any, since a row with a bad one may be skipped.
+    /// Gives `visit` each row that meets the conditions.
+    ///
+    /// `visit` must read all its fields before it acts on any, since a row with a bad field may be
+    /// skipped.
     #[inline(always)]
     pub fn each_row(self, mut visit: impl FnMut(&Layout, &Row) -> Result<()>) -> Result<()> {
-        self.walk(&mut |layout, rows, progress| {
+        self.read_files(&mut |layout, rows, progress| {
             for row in rows.iter() {
-                visit(layout, &row)
-                    .or_else(|error| progress.take(layout, rows.text, &row, error))?;
+                if let Err(error) = visit(layout, &row) {
+                    progress.skip_row(layout, &row, error)?;
+                }
             }
             Ok(())
         })
     }
 
-    /// The same for a pattern that seldom needs more of a row than one number. `visit` gets that, if
-    /// it is plain, and the row's index among some rows.
+    /// As [`Self::each_row`], for a pattern that seldom needs more of a row than one number.
+    ///
+    /// `visit` gets the number in `field` if that is plain. For anything else it gets some rows,
+    /// and the index of this row among them.
     #[inline(always)]
     pub fn each_number(
         self,
@@ -156,83 +153,109 @@ impl<'a, R: Read> Reader<'a, R> {
         mut visit: impl FnMut(&Layout, Option<Plain>, &Rows, usize) -> Result<()>,
     ) -> Result<()> {
         let mut numbers = [None; BATCH];
-        self.walk(&mut |layout, rows, progress| {
+        self.read_files(&mut |layout, rows, progress| {
             for (index, &number) in field.plain_numbers(rows, &mut numbers).iter().enumerate() {
-                visit(layout, number, rows, index)
-                    .or_else(|error| progress.take(layout, rows.text, &rows.get(index), error))?;
+                if let Err(error) = visit(layout, number, rows, index) {
+                    progress.skip_row(layout, &rows.get(index), error)?;
+                }
             }
             Ok(())
         })
     }
 
-    /// The same for up to [`BATCH`] rows at a time. `visit` must read them all before it acts on
-    /// any: if one is bad, it gets them again one by one.
+    /// As [`Self::each_row`], for up to [`BATCH`] rows at a time.
+    ///
+    /// `visit` must read all rows before it acts on any. If it fails for a bad one, it gets the
+    /// same rows again one by one.
     pub fn each_batch(self, mut visit: impl FnMut(&Layout, &Rows) -> Result<()>) -> Result<()> {
-        self.walk(&mut |layout, rows, _| visit(layout, rows))
+        self.read_files(&mut |layout, rows, _| visit(layout, rows))
     }
 
-    fn walk(mut self, visit: Visit) -> Result<()> {
-        let (mut sieve, mut batch) = (Sieve::new(&mut self.layout)?, Batch::default());
-        loop {
-            self.walk_file(&mut sieve, &mut batch, visit)?;
-            if !self.next_file() {
-                self.progress.report_bad_rows();
-                return Ok(());
-            }
+    fn read_files(mut self, visit: Visit) -> Result<()> {
+        let sieve = Sieve::new(&mut self.layout)?;
+        let mut feeder = Feeder { batch: Batch::default(), sieve, visit };
+        self.read_rows(&mut feeder)?;
+        while self.next_file() {
             if self.layout.has_header {
                 self.read_header()?;
             }
+            self.read_rows(&mut feeder)?;
         }
+        self.progress.report_skipped_rows();
+        Ok(())
     }
 
-    fn walk_file(&mut self, sieve: &mut Sieve, batch: &mut Batch, visit: Visit) -> Result<()> {
-        let mut pending = Some(&self.pending[..]).filter(|pending| !pending.is_empty());
-        loop {
-            let here = || locate(self.progress.lines + 1);
-            let block = match pending.take() {
-                Some(block) => block,
-                None => self
-                    .layout
-                    .parser
-                    .next_block(self.input)
-                    .with_context(here)?
-                    .unwrap_or_default(),
-            };
-            let wanted = self.layout.wanted();
-            self.layout.parser.parse(block, wanted, batch).with_context(here)?;
-            let (layout, rows, progress) = (&self.layout, batch.all(block), &mut self.progress);
-            for (position, problem) in &batch.malformed {
-                let problem =
-                    format!("{problem}: {}", excerpt(first_line(&rows.text[*position..])));
-                progress.skip_or_fail(layout, rows.text, *position, &problem)?;
-            }
-            sieve.has_empty_lines = batch.has_empty_lines;
-            for start in (0..rows.count()).step_by(BATCH) {
-                let some = rows.slice(start..rows.count().min(start + BATCH));
-                offer(layout, some, sieve, progress, visit)?;
-            }
-            progress.lines += batch.lines;
-            if block.is_empty() {
-                return progress.end_file(layout);
-            }
+    /// Reads the rest of the current file.
+    fn read_rows(&mut self, feeder: &mut Feeder) -> Result<()> {
+        let Reader { input, layout, after_header, progress, .. } = self;
+        if !after_header.is_empty() {
+            feeder.feed_block(after_header, layout, progress)?;
+            after_header.clear();
         }
+        while let Some(block) =
+            layout.parser.next_block(input).with_context(|| progress.locate_next_line())?
+        {
+            feeder.feed_block(block, layout, progress)?;
+        }
+        // An empty block makes the parser give up the rows that it has held back.
+        feeder.feed_block(&[], layout, progress)?;
+        progress.end_file(layout)
     }
 }
 
+/// A pattern's loop over some rows. It is `dyn` so that all else here is compiled only once, at the
+/// price of one indirect call for each [`BATCH`] rows.
 type Visit<'v> = &'v mut dyn FnMut(&Layout, &Rows, &mut Progress) -> Result<()>;
 
-fn offer(
-    layout: &Layout,
+/// Takes blocks to the pattern, and keeps what is used again from one block to the next.
+struct Feeder<'v> {
+    batch: Batch,
+    sieve: Sieve,
+    visit: Visit<'v>,
+}
+
+impl Feeder<'_> {
+    fn feed_block(
+        &mut self,
+        block: &[u8],
+        layout: &mut Layout,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        let Feeder { batch, sieve, visit } = self;
+        let wanted = layout.wanted();
+        layout.parser.parse(block, wanted, batch).with_context(|| progress.locate_next_line())?;
+
+        let rows = batch.all(block);
+        for line in &batch.malformed {
+            progress.skip_line(layout, rows.text, line)?;
+        }
+        sieve.begin_block(batch.has_empty_lines);
+        for start in (0..rows.count()).step_by(BATCH) {
+            let end = rows.count().min(start + BATCH);
+            feed_rows(rows.slice(start..end), layout, sieve, progress, *visit)?;
+        }
+        progress.lines += batch.lines;
+        Ok(())
+    }
+}
+
+/// An error from many rows does not say which of them is bad, so they are then fed one by one.
+fn feed_rows(
     rows: Rows,
+    layout: &Layout,
     sieve: &mut Sieve,
     progress: &mut Progress,
     visit: Visit,
 ) -> Result<()> {
-    match sieve.sift(layout, rows).and_then(|kept| visit(layout, &kept, progress)) {
-        Err(error) if rows.count() == 1 => progress.take(layout, rows.text, &rows.get(0), error),
-        Err(error) if error.is::<BadRow>() => (0..rows.count()).try_for_each(|index| {
-            offer(layout, rows.slice(index..index + 1), sieve, progress, visit)
-        }),
+    let outcome = sieve.sift(layout, rows).and_then(|kept| visit(layout, &kept, progress));
+    match outcome {
+        Err(error) if rows.count() == 1 => progress.skip_row(layout, &rows.get(0), error),
+        Err(error) if error.is::<BadRow>() => {
+            for index in 0..rows.count() {
+                feed_rows(rows.slice(index..index + 1), layout, sieve, progress, visit)?;
+            }
+            Ok(())
+        }
         outcome => outcome,
     }
 }

@@ -1,22 +1,26 @@
-//! Rows as a pattern sees them: one by one, or many at once, a column at a time.
+//! Rows as a pattern sees them: one by one, or many at once and a column at a time.
+//!
+//! Both are views of a batch, and copy nothing. [`super::edges`] draws what they point at.
 
 use std::ops::Range;
 
-/// Enough rows to overlap cache misses and share fixed costs, and few enough to stay in the cache.
+use super::edges::{Arrangement, Place, between};
+use crate::value::span::{Span, bytes_of};
+
+/// The most rows that a pattern gets at once. They are enough to overlap cache misses and share
+/// fixed costs, and few enough to stay in the cache.
 pub const BATCH: usize = 128;
 
-/// A start and an end in some text.
-pub type Span = [u32; 2];
-
-/// Some rows of one block. The fields are as in the [`Batch`](crate::read::batch::Batch) that it lends from.
+/// Some rows of one block, in their order. They need not be neighbours.
 #[derive(Clone, Copy)]
 pub struct Rows<'a> {
     pub(crate) text: &'a [u8],
+    /// The edges of all of the block's rows.
     pub(crate) edges: &'a [u32],
-    /// 1 if the edges come in pairs.
-    pub(crate) shift: usize,
-    /// For each row, the index of its first edge, and of the first one of the block's next row.
+    pub(crate) arrangement: Arrangement,
+    /// For each row, the index of its first edge.
     pub(crate) starts: &'a [u32],
+    /// For each row, the index at which the block's next row starts. It is as long as `starts`.
     pub(crate) ends: &'a [u32],
 }
 
@@ -28,10 +32,21 @@ impl<'a> Rows<'a> {
 
     #[inline(always)]
     pub fn get(&self, index: usize) -> Row<'a> {
-        let Rows { text, shift, .. } = *self;
-        let edges = &self.edges[self.starts[index] as usize..self.ends[index] as usize + 1 - shift];
-        let line = [edges[0], edges[if shift == 1 { 1 } else { edges.len() - 1 }] - 1];
-        Row { text, edges: &edges[2 * shift..], shift, line }
+        let Rows { text, arrangement, .. } = *self;
+        let start = self.starts[index] as usize;
+        let end = self.ends[index] as usize;
+        match arrangement {
+            Arrangement::Shared => {
+                // The next row's first edge ends this row's last field.
+                let edges = &self.edges[start..end + 1];
+                let line = between(edges[0], edges[edges.len() - 1]);
+                Row { text, edges, arrangement, line }
+            }
+            Arrangement::Paired => {
+                let (line, edges) = self.edges[start..end].split_at(2);
+                Row { text, edges, arrangement, line: between(line[0], line[1]) }
+            }
+        }
     }
 
     #[inline]
@@ -44,13 +59,13 @@ impl<'a> Rows<'a> {
         Rows { starts: &self.starts[range.clone()], ends: &self.ends[range], ..*self }
     }
 
-    /// The number of fields in the narrowest row.
+    /// The least [width](Row::width) of any row.
     #[inline]
     pub fn narrowest(&self) -> usize {
         self.width_of(self.edge_counts().fold(i32::MAX, i32::min))
     }
 
-    /// The number of fields in the widest row.
+    /// The greatest [width](Row::width) of any row.
     #[inline]
     pub fn widest(&self) -> usize {
         self.width_of(self.edge_counts().fold(1, i32::max))
@@ -64,32 +79,49 @@ impl<'a> Rows<'a> {
 
     #[inline(always)]
     fn width_of(&self, edge_count: i32) -> usize {
-        (edge_count as usize >> self.shift).saturating_sub(self.shift)
+        let of_fields =
+            (edge_count as usize).saturating_sub(self.arrangement.edges_before_fields());
+        self.arrangement.fields_of(of_fields)
     }
 
-    /// Of a field that all rows have. `usize::MAX` stands for each row's last.
+    /// Where one field lies in each row. Every row must have that field.
     #[inline(always)]
-    pub(crate) fn spans(&self, place: usize) -> impl Iterator<Item = Span> + use<'a> {
-        let (edges, shift) = (self.edges, self.shift);
-        let (bases, offset) = match place {
-            usize::MAX => (self.ends, (1u32 << shift).wrapping_neg()),
-            _ => (self.starts, ((place + shift) << shift) as u32),
+    pub(crate) fn spans(&self, place: Place) -> impl Iterator<Item = Span> + use<'a> {
+        let Rows { edges, arrangement, .. } = *self;
+        // The field's first edge is at the same distance from each row's start, or from its end.
+        // That leaves no branch in the loop.
+        let (anchors, distance) = match place {
+            Place::At(index) => {
+                let before = arrangement.edges_before_fields() + arrangement.edges_of(index);
+                (self.starts, before as i32)
+            }
+            Place::Last => (self.ends, -(arrangement.edges_of(1) as i32)),
         };
-        bases.iter().map(move |base| {
-            let at = base.wrapping_add(offset) as usize;
-            let pair = &edges[at..at + 2];
-            [pair[0], pair[1] - 1]
+        anchors.iter().map(move |anchor| {
+            let first = anchor.wrapping_add_signed(distance) as usize;
+            let pair = &edges[first..first + 2];
+            between(pair[0], pair[1])
         })
     }
 
+    /// Where each row's line lies.
     #[inline(always)]
     pub(crate) fn line_spans(&self) -> impl Iterator<Item = Span> + use<'a> {
-        let (edges, shift) = (self.edges, self.shift);
-        let lasts = if shift == 1 { self.starts } else { self.ends };
-        self.starts
-            .iter()
-            .zip(lasts)
-            .map(move |(&start, &last)| [edges[start as usize], edges[last as usize + shift] - 1])
+        let edges = self.edges;
+        // A line is ended by the next row's first edge, or else by the second edge of its own row.
+        let (anchors, distance) = match self.arrangement {
+            Arrangement::Shared => (self.ends, 0),
+            Arrangement::Paired => (self.starts, 1),
+        };
+        self.starts.iter().zip(anchors).map(move |(&start, &anchor)| {
+            between(edges[start as usize], edges[anchor as usize + distance])
+        })
+    }
+
+    /// The first byte of each row's line. For an empty line that is its line break.
+    #[inline(always)]
+    pub(crate) fn first_bytes(&self) -> impl Iterator<Item = u8> {
+        self.starts.iter().map(|&start| self.text[self.edges[start as usize] as usize])
     }
 }
 
@@ -97,47 +129,68 @@ impl<'a> Rows<'a> {
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     text: &'a [u8],
+    /// The edges of this row's fields alone.
     edges: &'a [u32],
-    shift: usize,
-    line: [u32; 2],
+    arrangement: Arrangement,
+    line: Span,
 }
 
 impl<'a> Row<'a> {
+    /// The number of fields that the row was cut into.
+    ///
+    /// That is the number in the input only in TSV and CSV, and only after
+    /// [`want_all_fields`](crate::Reader::want_all_fields). Otherwise a parser may stop after the
+    /// last column that is bound, and a JSON row has a field for each path that is bound.
     #[inline]
     pub fn width(&self) -> usize {
-        (self.edges.len() + self.shift - 1) >> self.shift
+        match self.arrangement {
+            Arrangement::Shared => self.edges.len() - 1,
+            Arrangement::Paired => self.edges.len() / 2,
+        }
     }
 
+    /// The field at this index, counted from 0.
     #[inline]
-    pub fn field(&self, place: usize) -> &'a [u8] {
-        let at = place << self.shift;
-        &self.text[self.edges[at] as usize..self.edges[at + 1] as usize - 1]
-    }
-
-    /// The block's text and a field's place in it, for code that reads beyond the field.
-    #[inline(always)]
-    pub(crate) fn span(&self, place: usize) -> (&'a [u8], Span) {
-        let at = place << self.shift;
-        (self.text, [self.edges[at], self.edges[at + 1] - 1])
+    pub fn field(&self, index: usize) -> &'a [u8] {
+        bytes_of(self.text, self.span(index))
     }
 
     pub fn fields(self) -> impl Iterator<Item = &'a [u8]> {
-        (0..self.width()).map(move |place| self.field(place))
+        (0..self.width()).map(move |index| self.field(index))
     }
 
-    /// As it stands in the input.
+    /// The row as it stands in the input, without its line break.
     #[inline]
     pub fn line(&self) -> &'a [u8] {
-        &self.text[self.line[0] as usize..self.line[1] as usize]
+        bytes_of(self.text, self.line)
     }
 
-    /// Whether a JSON row has this value at all, be it null.
-    pub(crate) fn is_set(&self, place: usize) -> bool {
-        self.edges[2 * place] > 0
+    /// The text of the whole block, for code that reads a window beyond a field's end.
+    #[inline(always)]
+    pub(crate) fn text(&self) -> &'a [u8] {
+        self.text
     }
 
+    /// The index of the field at `place`.
+    #[inline(always)]
+    pub(crate) fn index_of(&self, place: Place) -> usize {
+        match place {
+            Place::At(index) => index,
+            Place::Last => self.width() - 1,
+        }
+    }
+
+    /// Where the field at this index lies in the [text](Self::text).
+    #[inline(always)]
+    pub(crate) fn span(&self, index: usize) -> Span {
+        let first = self.arrangement.edges_of(index);
+        between(self.edges[first], self.edges[first + 1])
+    }
+
+    /// Where the line lies in the [text](Self::text).
     #[inline]
-    pub(crate) fn position(&self) -> usize {
-        self.line[0] as usize
+    pub(crate) fn line_range(&self) -> Range<usize> {
+        let [start, end] = self.line;
+        start as usize..end as usize
     }
 }

@@ -1,77 +1,134 @@
-//! Which rows a pattern gets to see.
+//! Decides which rows a pattern gets to see.
+//!
+//! The sieve drops blank rows and those that fail a condition, and refuses a row of a wrong width.
+//! No row is copied: the result is a selection vector, as in a column store. Most batches have no
+//! blank or misshapen row, which a few vectorised loops show for the whole batch at once.
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 use protocol::text::excerpt;
 
-use crate::read::condition::Filter;
-use crate::read::layout::Layout;
-use crate::read::progress::BadRow;
-use crate::read::rows::{BATCH, Row, Rows};
+use super::bad_row::{BadRow, format_hint};
+use super::filter::Filter;
+use super::layout::Layout;
+use super::rows::{BATCH, Row, Rows};
 use crate::table::format::Format;
+use crate::table::names::Names;
 
 pub struct Sieve {
     filters: Vec<Filter>,
-    /// More fields than names mean a comma that lacks its quotes, which shifts the others.
-    widest: usize,
-    skips_blank: bool,
-    /// A spreadsheet saves a blank row as its tabs.
-    skips_tabs: bool,
-    /// Of the current block.
-    pub has_empty_lines: bool,
+    /// The width of a CSV header. A longer row has a comma that lacks its quotes, and so has fields
+    /// under the wrong names.
+    greatest_width: Option<usize>,
+    blank: Blank,
+    /// Whether the current block has rows that are empty lines.
+    has_empty_lines: bool,
+    /// The `starts` and `ends` of the rows that were kept.
     starts: [u32; BATCH],
     ends: [u32; BATCH],
 }
 
+/// Which lines are no rows.
+#[derive(Clone, Copy)]
+enum Blank {
+    /// In Tabmill's own parts, an empty line is a row with one empty field.
+    Nothing,
+    EmptyLines,
+    /// TSV with a header may come from a spreadsheet, which saves a blank row as its tabs.
+    WhiteSpace,
+}
+
 impl Sieve {
+    /// Binds the layout's conditions.
     pub fn new(layout: &mut Layout) -> Result<Sieve> {
-        let conditions = std::mem::take(&mut layout.flags.conditions);
-        let names = layout.names.as_ref().filter(|_| layout.format == Format::Csv);
+        let mut filters = Vec::new();
+        for condition in layout.flags.conditions.clone() {
+            filters.push(Filter::bind(&condition, layout)?);
+        }
+        let greatest_width = match layout.format {
+            Format::Csv => layout.names.as_ref().map(Names::count),
+            _ => None,
+        };
+        let blank = if layout.flags.table.escaped.is_some() {
+            Blank::Nothing
+        } else if layout.format == Format::Tsv && layout.has_header {
+            Blank::WhiteSpace
+        } else {
+            Blank::EmptyLines
+        };
         Ok(Sieve {
-            widest: names.map_or(usize::MAX, |names| names.0.len()),
-            skips_blank: layout.flags.table.escaped.is_none(),
-            skips_tabs: layout.format == Format::Tsv && layout.has_header,
-            filters: conditions
-                .iter()
-                .map(|condition| condition.bind(layout))
-                .collect::<Result<_>>()?,
+            filters,
+            greatest_width,
+            blank,
             has_empty_lines: true,
             starts: [0; BATCH],
             ends: [0; BATCH],
         })
     }
 
-    /// Drops the blank rows of a batch, and those that fail a condition.
+    pub fn begin_block(&mut self, has_empty_lines: bool) {
+        self.has_empty_lines = has_empty_lines;
+    }
+
+    /// The rows to keep of at most [`BATCH`]. If any of them is bad, this fails for all.
     pub fn sift<'a>(&'a mut self, layout: &Layout, rows: Rows<'a>) -> Result<Rows<'a>> {
-        let least = rows.narrowest();
-        let most = rows.widest();
-        let is_indented = |&start: &u32| rows.text[rows.edges[start as usize] as usize] <= b' ';
-        let is_regular = least >= layout.needed.0
-            && most <= self.widest
-            && !((self.has_empty_lines || self.skips_tabs) && rows.starts.iter().any(is_indented));
-        if is_regular && self.filters.is_empty() {
+        let are_all_records = self.have_usual_widths(layout, &rows) && !self.may_have_blank(&rows);
+        if are_all_records && self.filters.is_empty() {
             return Ok(rows);
         }
         let mut count = 0;
         for (index, row) in rows.iter().enumerate() {
-            (self.starts[count], self.ends[count]) = (rows.starts[index], rows.ends[index]);
-            count +=
-                usize::from((is_regular || self.is_record(layout, &row)?) && self.passes(&row)?);
+            let is_record = are_all_records || self.is_record(layout, &row)?;
+            let is_kept = is_record && self.meets_conditions(&row)?;
+            // A row that is not kept is written over by the next. A branch here would often be
+            // mispredicted.
+            self.starts[count] = rows.starts[index];
+            self.ends[count] = rows.ends[index];
+            count += usize::from(is_kept);
         }
         Ok(Rows { starts: &self.starts[..count], ends: &self.ends[..count], ..rows })
     }
 
     #[inline(always)]
+    fn have_usual_widths(&self, layout: &Layout, rows: &Rows) -> bool {
+        rows.narrowest() >= layout.least_width.fields
+            && self.greatest_width.is_none_or(|greatest| rows.widest() <= greatest)
+    }
+
+    /// A blank line starts with a line break or white space, none of which is above the space.
+    #[inline(always)]
+    fn may_have_blank(&self, rows: &Rows) -> bool {
+        let is_possible = match self.blank {
+            Blank::Nothing => false,
+            Blank::EmptyLines => self.has_empty_lines,
+            Blank::WhiteSpace => true,
+        };
+        is_possible && rows.first_bytes().any(|byte| byte <= b' ')
+    }
+
+    /// Returns false for a blank row, and fails for a row of a wrong width.
+    #[inline(always)]
     fn is_record(&self, layout: &Layout, row: &Row) -> Result<bool> {
-        let line = if self.skips_tabs { row.line().trim_ascii_start() } else { row.line() };
-        if self.skips_blank && line.is_empty() {
+        let is_blank = match self.blank {
+            Blank::Nothing => false,
+            Blank::EmptyLines => row.line().is_empty(),
+            Blank::WhiteSpace => row.line().trim_ascii_start().is_empty(),
+        };
+        if is_blank {
             return Ok(false);
         }
-        let fits = (layout.needed.0..=self.widest).contains(&row.width());
-        if fits { None } else { misfit(layout, row, self.widest) }.map_or(Ok(true), Err)
+        if row.width() < layout.least_width.fields {
+            return Err(too_short(layout, row));
+        }
+        if let Some(greatest) = self.greatest_width
+            && row.width() > greatest
+        {
+            check_extra_fields(row, greatest)?;
+        }
+        Ok(true)
     }
 
     #[inline(always)]
-    fn passes(&self, row: &Row) -> Result<bool> {
+    fn meets_conditions(&self, row: &Row) -> Result<bool> {
         for filter in &self.filters {
             if !filter.holds(row)? {
                 return Ok(false);
@@ -81,26 +138,30 @@ impl Sieve {
     }
 }
 
-/// What is wrong with a row of an unusual width, if anything.
 #[cold]
-fn misfit(layout: &Layout, row: &Row, widest: usize) -> Option<Error> {
-    let ((needed, label), line) = (&layout.needed, excerpt(row.line()));
+fn too_short(layout: &Layout, row: &Row) -> anyhow::Error {
+    let line = excerpt(row.line());
+    let hint = format_hint(layout.format, row.line());
     let problem = match row.width() {
-        width if width >= *needed => {
-            row.fields().skip(widest).find(|field| !field.trim_ascii().is_empty())?;
-            format!(
-                "the row has {width} fields, but the header has {widest}: {line}; a field with the delimiter in it needs quotes, and a header under a title needs --columns"
-            )
+        _ if layout.format == Format::AccessLog => {
+            format!("the line has no such field: {line}{hint}")
         }
-        _ if layout.format == Format::AccessLog => format!(
-            "column {label}: the line has no such field: {line}{}",
-            layout.format_hint(row.line())
-        ),
-        1 => format!(
-            "column {label}: the row has one field: {line}{}",
-            layout.format_hint(row.line())
-        ),
-        width => format!("column {label}: the row has only {width} fields: {line}"),
+        1 => format!("the row has one field: {line}{hint}"),
+        width => format!("the row has only {width} fields: {line}"),
     };
-    Some(Error::new(BadRow { problem, is_word: false }))
+    BadRow::error(format!("column {}: {problem}", layout.least_width.label))
+}
+
+/// Fields beyond the header's are harmless if they are blank, as after a comma at a line's end.
+#[cold]
+fn check_extra_fields(row: &Row, header_width: usize) -> Result<()> {
+    if row.fields().skip(header_width).all(|field| field.trim_ascii().is_empty()) {
+        return Ok(());
+    }
+    Err(BadRow::error(format!(
+        "the row has {} fields, but the header has {header_width}: {}; a field with the delimiter \
+         in it needs quotes, and a header under a title needs --columns",
+        row.width(),
+        excerpt(row.line())
+    )))
 }

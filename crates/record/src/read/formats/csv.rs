@@ -1,4 +1,9 @@
-//! CSV. A quote counts only at the start of a field, so `5" disk` needs none.
+//! CSV, as RFC 4180 has it and as spreadsheets save it.
+//!
+//! A vector scan finds the stops: each delimiter, quote, CR and LF. The parser then steps from stop
+//! to stop, and never looks at the bytes between them. A quote counts only at the start of a field,
+//! so `5" disk` needs none. That rules out finding the quoted stretches by a prefix XOR of the mask
+//! of quotes, as simdjson does.
 
 use std::io;
 
@@ -7,147 +12,201 @@ use protocol::MAX_LINE_BYTES;
 use crate::read::batch::Batch;
 use crate::read::scan;
 
-pub struct Csv {
-    pub(super) delimiter: u8,
-    /// A record whose quotes were still open at the end of the last block.
-    pub(super) unfinished: Vec<u8>,
-    /// Its length when it was last parsed. Parsing it with every block would take quadratic time.
-    parsed_bytes: usize,
-    /// The position after each delimiter, quote, CR and LF.
-    marks: Vec<u32>,
-}
+const QUOTE: u8 = b'"';
 
-/// One record's way through the marks.
-struct Walk<'a> {
-    marks: &'a [u32],
-    next: usize,
-    /// Where the next field starts.
-    position: usize,
-    has_stray_text: bool,
+pub struct Csv {
+    delimiter: u8,
+    /// The text from the start of a record whose quotes were still open at the end of a block.
+    unfinished: Vec<u8>,
+    /// The length of `unfinished` when it was last parsed.
+    parsed_bytes: usize,
+    /// Scratch space for the edges of the stops.
+    stop_edges: Vec<u32>,
 }
 
 impl Csv {
     pub fn new(delimiter: u8) -> Csv {
-        Csv { delimiter, unfinished: Vec::new(), parsed_bytes: 0, marks: Vec::new() }
+        Csv { delimiter, unfinished: Vec::new(), parsed_bytes: 0, stop_edges: Vec::new() }
     }
 
+    pub fn is_inside_quotes(&self) -> bool {
+        !self.unfinished.is_empty()
+    }
+
+    pub fn reset(&mut self) {
+        self.unfinished.clear();
+        self.parsed_bytes = 0;
+    }
+
+    /// A record may start in an earlier block, so the batch always gets a copy of its text.
     pub fn parse(&mut self, block: &[u8], batch: &mut Batch) -> io::Result<()> {
         batch.begin_pairs();
-        self.unfinished.extend_from_slice(block);
         if self.parsed_bytes > MAX_LINE_BYTES {
-            let limit = MAX_LINE_BYTES >> 20;
-            return Err(io::Error::other(format!(
-                "a quoted field is longer than the limit of {limit} MiB; is a closing quote missing?"
-            )));
-        } else if !block.is_empty()
-            && self.unfinished.len() < (2 * self.parsed_bytes).min(MAX_LINE_BYTES)
-        {
-            return Ok(());
+            return Err(field_too_long());
         }
-        std::mem::swap(&mut self.unfinished, &mut batch.copy);
-        if batch.copy.last().is_some_and(|last| !b"\r\n".contains(last)) {
-            batch.copy.push(b'\n');
+        self.unfinished.extend_from_slice(block);
+        // Parsing a long record again with every block would take quadratic time.
+        let has_doubled = self.unfinished.len() >= (2 * self.parsed_bytes).min(MAX_LINE_BYTES);
+        let is_end_of_file = block.is_empty();
+        if has_doubled || is_end_of_file {
+            std::mem::swap(&mut self.unfinished, &mut batch.copy);
+            self.parse_copy(batch);
+            self.parsed_bytes = self.unfinished.len();
         }
-        let len = batch.copy.len();
-        let count = scan::edges(&batch.copy, [self.delimiter, b'"', b'\n', b'\r'], &mut self.marks);
-        let mut walk =
-            Walk { marks: &self.marks[..count], next: 1, position: 0, has_stray_text: false };
-        while walk.position < len {
-            let (start, lines) = (walk.position, batch.lines);
-            if self.record(&mut walk, len, batch).is_none() {
-                batch.drop_row();
-                batch.lines = lines;
-                self.unfinished.extend_from_slice(&batch.copy[start..len]);
-                break;
-            }
-        }
-        self.parsed_bytes = self.unfinished.len();
         Ok(())
     }
 
-    /// `None` if the text ends inside quotes.
-    #[inline]
-    fn record(&self, walk: &mut Walk, len: usize, batch: &mut Batch) -> Option<()> {
-        let (start, row) = (walk.position, batch.edges.len());
-        batch.push(start, start);
-        let end = loop {
-            let mut end = walk.next_mark()?;
-            if batch.copy[end] == b'"' && is_spaces(&batch.copy[walk.position..end]) {
-                let closed = quoted_field(walk, end + 1, len, batch)?;
-                end = walk.end_of_field(&batch.copy, closed)?;
-                walk.has_stray_text |= !is_spaces(&batch.copy[closed + 1..end]);
-            } else {
-                if batch.copy[end] == b'"' {
-                    end = walk.end_of_field(&batch.copy, end)?;
-                }
-                batch.push(walk.position, end);
+    /// Adds the whole records in the batch's copy as rows, and keeps the rest as unfinished.
+    fn parse_copy(&mut self, batch: &mut Batch) {
+        let text = &mut batch.copy;
+        if text.last().is_some_and(|last| !b"\r\n".contains(last)) {
+            text.push(b'\n');
+        }
+        let len = text.len();
+        let count = scan::edges(text, [self.delimiter, QUOTE, b'\n', b'\r'], &mut self.stop_edges);
+        let mut records = Records {
+            delimiter: self.delimiter,
+            // The first edge is the 0 that follows no stop.
+            stop_edges: self.stop_edges[1..count].iter(),
+            len,
+            position: 0,
+        };
+        while records.position < len {
+            let start = records.position;
+            let lines_before = batch.lines;
+            if records.add_next(batch).is_none() {
+                batch.drop_row();
+                batch.lines = lines_before;
+                self.unfinished.extend_from_slice(&batch.copy[start..len]);
+                return;
             }
-            walk.position = end + 1;
+        }
+    }
+}
+
+fn field_too_long() -> io::Error {
+    io::Error::other(format!(
+        "a quoted field is longer than the limit of {} MiB; is a closing quote missing?",
+        MAX_LINE_BYTES >> 20
+    ))
+}
+
+/// A cursor over the records in a batch's copy. Its methods return `None` if the stops run out,
+/// which means that the text ends inside quotes.
+struct Records<'a> {
+    delimiter: u8,
+    /// The position after each stop that is yet to be passed.
+    stop_edges: std::slice::Iter<'a, u32>,
+    /// The length of the input in the copy. Decoded fields are appended after it.
+    len: usize,
+    /// Where the next field starts.
+    position: usize,
+}
+
+impl Records<'_> {
+    #[inline]
+    fn add_next(&mut self, batch: &mut Batch) -> Option<()> {
+        let start = self.position;
+        batch.begin_row(start..start);
+        let mut has_stray_text = false;
+        let end = loop {
+            let end = self.add_field(batch, &mut has_stray_text)?;
+            self.position = end + 1;
             if batch.copy[end] != self.delimiter {
                 break end;
             }
         };
-        if batch.copy[end..len].starts_with(b"\r\n") {
-            walk.position = walk.next_mark()? + 1;
+        if batch.copy[end..self.len].starts_with(b"\r\n") {
+            self.position = self.next_stop()? + 1;
         }
         batch.lines += 1;
-        batch.edges[row + 1] = end as u32 + 1;
-        if std::mem::take(&mut walk.has_stray_text) {
-            batch.drop_row();
+        batch.set_line(start..end);
+
+        if has_stray_text {
             let problem = "text follows a closing quote; inside quotes, a quote must be doubled";
-            batch.malformed.push((start, problem.to_owned()));
-        } else if batch.copy[start..end].iter().all(|&byte| byte == self.delimiter || byte == b' ')
-        {
-            // A spreadsheet saves a blank row as its delimiters.
+            batch.reject_row(problem.to_owned());
+        } else if self.is_blank(&batch.copy[start..end]) {
             batch.drop_row();
         } else {
             batch.end_row();
         }
         Some(())
     }
-}
 
-impl Walk<'_> {
-    #[inline]
-    fn next_mark(&mut self) -> Option<usize> {
-        self.next += 1;
-        self.marks.get(self.next - 1).map(|&after| after as usize - 1)
-    }
-
-    /// The first mark after the quote at `at` that is no quote.
-    #[inline]
-    fn end_of_field(&mut self, text: &[u8], mut at: usize) -> Option<usize> {
-        while text[at] == b'"' {
-            at = self.next_mark()?;
+    /// Adds the next field, and returns the position of the delimiter or line break after it.
+    /// Sets `has_stray_text` if more than spaces follow the field's closing quote.
+    #[inline(always)]
+    fn add_field(&mut self, batch: &mut Batch, has_stray_text: &mut bool) -> Option<usize> {
+        let start = self.position;
+        let stop = self.next_stop()?;
+        if batch.copy[stop] != QUOTE {
+            batch.push_field(start..stop);
+            return Some(stop);
         }
-        Some(at)
+        if is_spaces(&batch.copy[start..stop]) {
+            let closing_quote = self.add_quoted_field(stop + 1, batch)?;
+            let end = self.next_stop_but_quotes(&batch.copy)?;
+            *has_stray_text |= !is_spaces(&batch.copy[closing_quote + 1..end]);
+            Some(end)
+        } else {
+            let end = self.next_stop_but_quotes(&batch.copy)?;
+            batch.push_field(start..end);
+            Some(end)
+        }
     }
-}
 
-/// Adds the field that starts at `start`, and returns the position of its closing quote.
-#[inline]
-fn quoted_field(walk: &mut Walk, start: usize, len: usize, batch: &mut Batch) -> Option<usize> {
-    let (decoded, mut piece) = (batch.copy.len(), start);
-    let closed = loop {
-        let at = walk.next_mark()?;
-        match batch.copy[at..len] {
-            [b'"', b'"', ..] => {
-                batch.copy.extend_from_within(piece..=at);
-                piece = walk.next_mark()? + 1;
+    /// Adds the field whose text starts at `start`, and returns the position of its closing quote.
+    ///
+    /// A field with doubled quotes is put together after the input, from the pieces between them.
+    #[inline]
+    fn add_quoted_field(&mut self, start: usize, batch: &mut Batch) -> Option<usize> {
+        let decoded_start = batch.copy.len();
+        let mut piece_start = start;
+        let closing_quote = loop {
+            let stop = self.next_stop()?;
+            match batch.copy[stop..self.len] {
+                [QUOTE, QUOTE, ..] => {
+                    batch.copy.extend_from_within(piece_start..=stop);
+                    piece_start = self.next_stop()? + 1;
+                }
+                [QUOTE, ..] => break stop,
+                // The LF is the next stop, and counts for both.
+                [b'\r', b'\n', ..] => {}
+                [b'\r' | b'\n', ..] => batch.lines += 1,
+                _ => {}
             }
-            [b'"', ..] => break at,
-            [b'\r', b'\n', ..] => {}
-            [b'\r' | b'\n', ..] => batch.lines += 1,
-            _ => {}
-        }
-    };
-    if piece == start {
-        batch.push(start, closed);
-    } else {
-        batch.copy.extend_from_within(piece..closed);
-        batch.push(decoded, batch.copy.len());
+        };
+        let field = if piece_start == start {
+            start..closing_quote
+        } else {
+            batch.copy.extend_from_within(piece_start..closing_quote);
+            decoded_start..batch.copy.len()
+        };
+        batch.push_field(field);
+        Some(closing_quote)
     }
-    Some(closed)
+
+    #[inline(always)]
+    fn next_stop(&mut self) -> Option<usize> {
+        self.stop_edges.next().map(|&edge| edge as usize - 1)
+    }
+
+    /// The next delimiter or line break, where quotes are only text.
+    #[inline]
+    fn next_stop_but_quotes(&mut self, text: &[u8]) -> Option<usize> {
+        loop {
+            let stop = self.next_stop()?;
+            if text[stop] != QUOTE {
+                return Some(stop);
+            }
+        }
+    }
+
+    /// A spreadsheet saves a blank row as its delimiters.
+    #[inline]
+    fn is_blank(&self, line: &[u8]) -> bool {
+        line.iter().all(|&byte| byte == self.delimiter || byte == b' ')
+    }
 }
 
 #[inline]
