@@ -18,7 +18,8 @@ fn with_roles([mapper, combiner, reducer]: [&str; 3], keys: &str) -> Sandbox {
     let combine = if combiner.is_empty() { "" } else { "combiner: sh c.sh," };
     let pipeline = format!(
         "params:\n  input: {{ type: path }}\njobs:\n  first: {{ input: $(input), mapper: cat }}\n  \
-         tally: {{ input: $(first), files: [m.sh, c.sh, r.sh], mapper: sh m.sh, {combine} reducer: sh r.sh, {keys} }}\n  \
+         tally: {{ input: $(first), files: [m.sh, c.sh, r.sh], mapper: sh m.sh, \
+         {combine} reducer: sh r.sh, {keys} }}\n  \
          last: {{ input: $(tally), mapper: cat }}\n"
     );
     let input = table((0..600).map(|n| [n * n % 11, n * n % 1009]));
@@ -129,7 +130,8 @@ fn files_count_as_named_wherever_code_names_them() {
     sandbox.stdout(&format!("{check} -mapper 'python3 quiet.py'"));
     sandbox.fails(&format!("{check} -mapper 'python3 joined.py' >&2"), 1, &["Add conf/stop"]);
     sandbox.fails(&format!("{check} -mapper cat -cmdenv STOP={here} >&2"), 1, &["not shipped"]);
-    sandbox.stdout("mkdir lib; cp joined.py lib; tar -czf lib.tgz -C lib .; python3 -m zipfile -c lib.zip joined.py");
+    sandbox.stdout("mkdir lib; cp joined.py lib; tar -czf lib.tgz -C lib .");
+    sandbox.stdout("python3 -m zipfile -c lib.zip joined.py");
     for shipped in ["-files lib", "-archives lib.tgz#lib", "-archives lib.zip#lib"] {
         let job = "-input in.tsv -output out -mapper 'python3 lib/joined.py'";
         sandbox.fails(
@@ -180,7 +182,9 @@ fn the_bad_line_is_found_and_can_be_replayed() {
     let sandbox =
         with_poison("test $mapreduce_task_ismap && tee $HERE/seen | awk '/%/ { exit 7 } 1'", "cat");
     sandbox.fails("tabmill run job.yaml in.txt", 1, &["--find-bad-record"]);
-    let jobs = "a: { input: $(input), mapper: head -1 }, b: { input: $(input), files: [m.sh, $(a)], mapper: sh -c 'test -d a && sh m.sh' }";
+    let jobs = "a: { input: $(input), mapper: head -1 }, \
+                b: { input: $(input), files: [m.sh, $(a)], \
+                mapper: sh -c 'test -d a && sh m.sh' }";
     sandbox.write("two.yaml", format!("params: {{ input: {{ type: path }} }}\njobs: {{ {jobs} }}"));
     for run in [
         "run job.yaml in.txt --split-size 1K -j 1",
@@ -200,6 +204,17 @@ fn the_bad_line_is_found_and_can_be_replayed() {
         sandbox.run(&format!("rm seen; {}", message.split_once("replay:").unwrap().1)).code(7);
         assert_eq!(sandbox.read("seen"), "it's 100% \\ 毒\n");
     }
+}
+
+#[test]
+fn a_files_name_cannot_drive_the_terminal() {
+    let sandbox = with_poison("test $map_input_file && awk '/%/ { exit 7 } 1'", "cat");
+    sandbox.stdout("mkdir in; mv in.txt in/$'a\\e[2J\\nb'");
+    let run = "TMPDIR=$HERE tabmill streaming -files m.sh -input in -output out -mapper 'sh m.sh' \
+               --find-bad-record";
+    let message = sandbox.fails(run, 1, &[r"a\u{1b}[2J\nb, bytes 0-", r"[2J\nb, line 737"]);
+    assert!(!message.contains('\x1b'), "{message}");
+    sandbox.run(message.split_once("replay:").unwrap().1).code(7);
 }
 
 #[test]

@@ -25,7 +25,8 @@ fn a_real_disk_is_full_or_read_only() {
     let sandbox = with_numbers("mapper: cat\nreducer: cat");
     let on_disk = |options: &str, run: &str| {
         format!(
-            "mkdir -p disk; unshare -Urm sh -c 'mount -t tmpfs -o {options} none disk && {run}; status=$?; ls -A disk | grep . || exit $status'"
+            "mkdir -p disk; unshare -Urm sh -c 'mount -t tmpfs -o {options} none disk \
+             && {run}; status=$?; ls -A disk | grep . || exit $status'"
         )
     };
     for pipeline in ["job.yaml", "sort"] {
@@ -54,14 +55,14 @@ fn a_compressed_file_that_is_cut_off_is_an_error() {
 
 #[test]
 fn an_input_that_shrinks_is_an_error() {
-    for hint in [true, false] {
+    for is_raw in [true, false] {
         for mapper in [
             "truncate -s 99 $HERE/in.txt; cat",
             "cat; truncate -s 99 $HERE/in.txt",
             "cd $HERE; cp in.txt new; mv new in.txt; cat",
         ] {
             let sandbox = with_numbers(&format!(
-                "mapper: sh -c '{mapper}'\nconf: {{ tabmill.input.raw: {hint} }}"
+                "mapper: sh -c '{mapper}'\nconf: {{ tabmill.input.raw: {is_raw} }}"
             ));
             sandbox.fails(
                 "tabmill run job.yaml in.txt -j 1 -o out",
@@ -76,8 +77,10 @@ fn an_input_that_shrinks_is_an_error() {
 fn a_damaged_spill_is_an_error() {
     let sandbox = with_numbers("mapper: sh map.sh\nfiles: [map.sh]\nreducer: cat");
     // The tenth byte is within the first record, so that only a checksum can tell.
-    let damage = "for file in $(find /proc/$PPID/fd -lname '*(deleted)'); do printf x | dd of=$file bs=1 seek=9 conv=notrunc; done";
-    let wait = "until test -s \"$(find /proc/$PPID/fd -lname '*(deleted)' | tail -n 1)\"; do sleep 0.01; done";
+    let damage = "for file in $(find /proc/$PPID/fd -lname '*(deleted)'); \
+                  do printf x | dd of=$file bs=1 seek=9 conv=notrunc; done";
+    let wait = "until test -s \"$(find /proc/$PPID/fd -lname '*(deleted)' | tail -n 1)\"; \
+                do sleep 0.01; done";
     sandbox.write("map.sh", format!("cat; {wait}; {damage} 2> /dev/null"));
     sandbox.fails(
         "tabmill run job.yaml in.txt --memory 1M -o out",
@@ -92,8 +95,8 @@ fn two_runs_cannot_mix_their_parts() {
     let sandbox =
         Sandbox::with_job(&format!("mapper: sh -c 'sed s/.*/$NAME/; {wait}'"), "1\n2\n3\n");
     let run = "tabmill run job.yaml in.txt --split-size 2 -o out";
-    let outcome = sandbox.stdout(&format!("(for name in a b; do (NAME=$name {run} && echo won) & done; wait); cat out/* | uniq | wc -l"));
-    assert_eq!(outcome, "won\n1\n");
+    let race = format!("for name in a b; do (NAME=$name {run} && echo won) & done; wait");
+    sandbox.prints(&format!("({race}); cat out/* | uniq | wc -l"), "won\n1\n");
 }
 
 #[test]

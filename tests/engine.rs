@@ -24,16 +24,18 @@ proptest! {
         size in 40..200usize,
         memory in prop::sample::select(&["1K", "64M"]),
     ) {
-        let mut lines: Vec<_> = keys.iter().zip((0..100).rev()).map(|(key, n)| (key, format!("{key}\t{n}\n"))).collect();
-        let text = |lines: &[(&String, String)]| lines.iter().map(|line| &*line.1).collect::<String>();
-        let sandbox = Sandbox::with_job("mapper: cat\nreducer: cat", &text(&lines));
+        // The values fall, so sorting whole lines gives another order than a stable sort by key.
+        let mut lines: Vec<_> =
+            keys.iter().zip((0..100).rev()).map(|(key, n)| format!("{key}\t{n}\n")).collect();
+        let input = lines.concat();
         let script = format!("tabmill run job.yaml in.txt --split-size {size} --memory {memory}");
-        lines.sort_by_key(|line| line.0);
-        sandbox.prints(&script, text(&lines));
 
-        sandbox.write("job.yaml", [&sandbox.read("job.yaml")[..], b"    shuffle: lines\n"].concat());
-        lines.sort_by(|a, b| a.1.cmp(&b.1));
-        sandbox.prints(&script, text(&lines));
+        lines.sort_by_key(|line| line.split_once('\t').unwrap().0.to_owned());
+        Sandbox::with_job("mapper: cat\nreducer: cat", &input).prints(&script, lines.concat());
+
+        lines.sort();
+        Sandbox::with_job("mapper: cat\nreducer: cat\nshuffle: lines", &input)
+            .prints(&script, lines.concat());
     }
 }
 
@@ -83,7 +85,8 @@ fn a_flood_on_stderr_blocks_nothing() {
 #[test]
 fn tasks_run_side_by_side_and_share_the_memory() {
     let sandbox = Sandbox::with_job("mapper: sh meet.sh\nfiles: meet.sh\nshuffle: lines", "a\nb\n");
-    let meet = "touch $HERE/$mapreduce_task_partition; until test -e $HERE/0 -a -e $HERE/1; do sleep 0.01; done";
+    let meet = "touch $HERE/$mapreduce_task_partition; \
+                until test -e $HERE/0 -a -e $HERE/1; do sleep 0.01; done";
     sandbox.write("meet.sh", format!("{meet}; echo $TABMILL_TASK_MEMORY"));
     let shares = sandbox.stdout("tabmill run job.yaml in.txt --split-size 2 -j 2 --memory 256M");
     let shares: Vec<u64> =
@@ -106,7 +109,8 @@ fn more_parts_and_runs_than_file_descriptors() {
 #[test]
 fn a_daemon_cannot_reach_a_later_task() {
     let sandbox = Sandbox::with_job("mapper: sh m.sh\nfiles: [m.sh]", "first\n");
-    let daemon = "touch $HERE/started; until test -e $HERE/second; do sleep 0.01; done; touch late; touch $HERE/done";
+    let daemon = "touch $HERE/started; until test -e $HERE/second; do sleep 0.01; done; \
+                  touch late; touch $HERE/done";
     let wait = |name| format!("until test -e $HERE/{name}; do sleep 0.01; done");
     let first = format!("setsid sh -c '{daemon}' > /dev/null 2>&1 & {}", wait("started"));
     let second = format!("touch $HERE/second; {}; ls", wait("done"));
@@ -126,7 +130,8 @@ fn no_task_finds_what_an_earlier_one_left() {
     ] {
         let sandbox = Sandbox::with_job("mapper: sh m.sh\nfiles: [m.sh, shipped]", "");
         sandbox.write("shipped", "a\n");
-        let look = "out=${mapreduce_task_output_dir#file:}; echo $(ls -A . $TMPDIR $out | grep -v :) $(cat shipped) $(stat -c %a .)";
+        let look = "out=${mapreduce_task_output_dir#file:}; \
+                    echo $(ls -A . $TMPDIR $out | grep -v :) $(cat shipped) $(stat -c %a .)";
         sandbox.write("m.sh", format!("{look}; {mess}"));
         sandbox.prints(
             "umask 022; tabmill run job.yaml in.txt in.txt in.txt -j 1",

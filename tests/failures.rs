@@ -102,7 +102,8 @@ fn no_task_outlives_a_kill_and_the_next_run_clears_up() {
 fn nothing_of_a_failed_attempt_counts() {
     let spoil = "seq 99999; touch $mapreduce_task_output_dir/stale; printf hal";
     let script = format!(
-        "echo reporter:counter:Test,$0,1 >&2; case $mapreduce_task_attempt_id in *_0) {spoil}; exit 3;; *_1) {spoil}; kill -9 $$;; esac; cat"
+        "echo reporter:counter:Test,$0,1 >&2; case $mapreduce_task_attempt_id in \
+         *_0) {spoil}; exit 3;; *_1) {spoil}; kill -9 $$;; esac; cat"
     );
     let sandbox = Sandbox::with(&[("map.sh", &script), ("reduce.sh", &script), ("in", "a\t1\n")]);
     let run = |attempts| {
@@ -110,7 +111,8 @@ fn nothing_of_a_failed_attempt_counts() {
             .map(|kind| format!("-D mapreduce.{kind}.maxattempts={attempts}"))
             .join(" ");
         format!(
-            "tabmill streaming --memory 1M {limits} -files map.sh,reduce.sh -input in -output out -mapper 'sh map.sh' -reducer 'sh reduce.sh'"
+            "tabmill streaming --memory 1M {limits} -files map.sh,reduce.sh -input in -output out \
+             -mapper 'sh map.sh' -reducer 'sh reduce.sh'"
         )
     };
     sandbox.fails(&run(2), 1, &["last of 2 attempts", "SIGKILL"]);

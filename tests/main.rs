@@ -1,6 +1,7 @@
 //! Tests through the real executables, linked as one program.
 
 mod bloom;
+mod capabilities;
 mod checking;
 mod conformance;
 mod counting;

@@ -37,15 +37,17 @@ proptest! {
         size in 30..300usize,
     ) {
         let sandbox = Sandbox::with(&[("in/00.csv", "name,n\na,1\n")]);
-        for (number, (text, is_packed)) in (10..).zip(&files) {
+        for (number, (text, is_compressed)) in (10..).zip(&files) {
             sandbox.write(&format!("in/{number}.csv"), text);
-            if *is_packed {
+            if *is_compressed {
                 sandbox.stdout(&format!("gzip in/{number}.csv"));
             }
         }
         for call in CALLS {
-            let alone = sandbox.stdout(&format!("tabmill run {}", call.replacen(' ', &format!(" {NO_CAPABILITIES} "), 1)));
-            sandbox.prints(&format!("tabmill run {}", call.replacen(' ', &format!(" --split-size {size} "), 1)), alone);
+            let (pipeline, arguments) = call.split_once(' ').unwrap();
+            let run = |flags: &str| format!("tabmill run {pipeline} {flags} {arguments}");
+            let alone = sandbox.stdout(&run(NO_CAPABILITIES));
+            sandbox.prints(&run(&format!("--split-size {size}")), alone);
         }
     }
 }
@@ -74,8 +76,11 @@ fn the_header_may_come_after_many_empty_files() {
 
 #[test]
 fn files_that_are_kept_whole_still_go_to_several_tasks() {
-    let (sandbox, rows) = (Sandbox::new(), "\"a\nb\"\n".repeat(100_000));
-    (0..4).for_each(|number| sandbox.write(&format!("in/{number}.csv"), format!("name\n{rows}")));
+    let sandbox = Sandbox::new();
+    let rows = "\"a\nb\"\n".repeat(100_000);
+    for number in 0..4 {
+        sandbox.write(&format!("in/{number}.csv"), format!("name\n{rows}"));
+    }
     sandbox
         .prints("tabmill run filter in -j 2 --memory 1G -o out -q && ls out | grep -c part", "2\n");
 }

@@ -146,7 +146,7 @@ impl Flags {
             tools: Some(tools()?),
             task_order: TaskOrder::AsInput,
             uses_declarations: true,
-            finds_bad_record: self.reporting.find_bad_record,
+            hooks: check::on_failure(self.reporting.find_bad_record),
             ..self.resources.settings()
         })
     }

@@ -1,3 +1,5 @@
+//! `tabmill check`: tries a pipeline or a streaming job on a sample, and prints the verdict.
+
 use std::ffi::OsString;
 use std::path::Path;
 
@@ -17,7 +19,8 @@ use crate::streaming;
 /// the flags say, and exits with 1 if it finds something.
 #[derive(clap::Args)]
 #[command(
-    override_usage = "tabmill check <PIPELINE> [INPUT]... [FLAGS]\n       tabmill check streaming <HADOOP FLAGS>...",
+    override_usage = "tabmill check <PIPELINE> [INPUT]... [FLAGS]\n       \
+        tabmill check streaming <HADOOP FLAGS>...",
     arg_required_else_help = true
 )]
 pub struct Args {
@@ -35,28 +38,24 @@ pub fn run(args: Args) -> Outcome {
     };
     exit::print(&protocol::text::printable_lines(&verdict.text))?;
     if verdict.has_findings {
-        Err(anyhow!("the answer may differ on a cluster").into())
-    } else {
-        Ok(())
+        return Err(anyhow!("the answer may differ on a cluster").into());
     }
+    Ok(())
 }
 
 fn of_pipeline(call: Option<PipelineAndRest>) -> Result<Verdict, Failure> {
     let (pipeline, matches, flags) = call::parse::<Flags>(call)?;
     flags.reporting.warn_if_wanted();
     let scratch = flags.resources.scratch().map_err(wrong_call)?;
+    // A check leaves nothing behind, and chooses the splits itself.
     let options =
         Options { output: None, resume: false, keep: None, split_size: None, ..flags.options()? };
     let mut call =
         Call::new(&pipeline, &matches, options, None, scratch.path()).map_err(wrong_call)?;
     let mut subject =
         |engine: &dyn Engine, reducers, folder: &Path| call.rehearse(engine, reducers, folder);
-    Ok(check::run(
-        scratch.path(),
-        Path::new(&pipeline.name).parent().unwrap_or(".".as_ref()),
-        flags.local_settings()?,
-        &mut subject,
-    )?)
+    let home = Path::new(&pipeline.name).parent().unwrap_or(".".as_ref());
+    Ok(check::run(scratch.path(), home, flags.local_settings()?, &mut subject)?)
 }
 
 fn of_job(words: &[OsString]) -> Result<Verdict, Failure> {
@@ -64,19 +63,21 @@ fn of_job(words: &[OsString]) -> Result<Verdict, Failure> {
     let Some((own, parsed)) = streaming::parse(words).map_err(wrong_call)? else {
         return Ok(Verdict { text: streaming::HELP.to_owned(), has_findings: false });
     };
-    parsed.warnings.iter().chain(&job::traps::in_properties(&parsed.job)).for_each(|warning| {
+    for warning in parsed.warnings.iter().chain(&job::traps::in_properties(&parsed.job)) {
         protocol::report::note(&format!("tabmill: warning: {warning}"));
-    });
+    }
     own.reporting.warn_if_wanted();
     let scratch = own.resources.scratch().map_err(wrong_call)?;
-    let is_pinned = matches!(parsed.job.properties.parsed(REDUCERS)?, Some(0u32 | 1));
+    // A job that asks for several reducers must work with any number of them.
+    let pins_reducers = matches!(parsed.job.properties.parsed(REDUCERS)?, Some(0u32 | 1));
     let mut subject = |engine: &dyn Engine, reducers, folder: &Path| {
         let output = folder.join("output");
         let mut job = Job { output: job::paths::text(&output)?.to_owned(), ..parsed.job.clone() };
-        if !is_pinned {
+        if !pins_reducers {
             job.properties.set(REDUCERS, reducers);
         }
-        engine.run(&job, &Silent).map(|_| output)
+        engine.run(&job, &Silent)?;
+        Ok(output)
     };
     Ok(check::run(scratch.path(), ".".as_ref(), own.resources.settings(), &mut subject)?)
 }

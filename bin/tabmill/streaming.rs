@@ -91,7 +91,8 @@ pub fn run(Args { words }: Args) -> Outcome {
 
     let _guardian = host::cleanup::on_signals()?;
     let scratch = resources.scratch()?;
-    let settings = Settings { finds_bad_record: reporting.find_bad_record, ..resources.settings() };
+    let settings =
+        Settings { hooks: check::on_failure(reporting.find_bad_record), ..resources.settings() };
     let outcome = LocalEngine::new(scratch.path(), settings).run(&job, &reporter);
     reporting::finish(reporter, outcome).map_err(|error| Failure {
         status: if error.is::<BadPath>() { BAD_PATH } else { 1 },

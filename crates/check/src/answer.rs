@@ -1,86 +1,128 @@
-//! The rows of a result, in no matter which part and order.
+//! The rows of a result, in no matter which part and order, and how two results differ.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::Result;
-use host::codec;
-use host::list_files;
-use protocol::LineReader;
+use host::{codec, list_files};
 use protocol::text::excerpt;
 
+/// How many of the rows that differ are shown, for each of the two results.
 const ROWS_SHOWN: usize = 3;
-/// A sum of floating-point numbers depends on their order, but only beyond so many digits.
-const STEADY_DIGITS: usize = 12;
+/// A decimal of at most this many characters has been rounded already, and must match exactly.
+const SHORT_DECIMAL_BYTES: usize = 12;
+/// A sum of floating-point numbers depends on their order, but only by about this share.
+const TOLERANCE: f64 = 1e-11;
 
-pub struct Answer(Vec<Vec<u8>>);
+pub struct Answer {
+    /// In sorted order.
+    rows: Vec<Row>,
+}
+
+/// A row as it stands in a part. A CR or a missing LF is kept, since a command that writes its
+/// part by itself may leave them where the plain path would not.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Row {
+    text: Vec<u8>,
+    is_ended: bool,
+}
 
 impl Answer {
     pub fn read(folder: &Path) -> Result<Answer> {
         let mut rows = Vec::new();
         for part in list_files(folder, &|_| Ok(()))? {
-            let mut lines = LineReader::new(codec::open(&part.path)?);
-            while let Some(line) = lines.next_line()? {
-                rows.push(line.to_vec());
-            }
+            let mut text = Vec::new();
+            codec::open(&part.path)?.read_to_end(&mut text)?;
+            rows.extend(text.split_inclusive(|&byte| byte == b'\n').map(Row::new));
         }
         rows.sort();
-        Ok(Answer(rows))
+        Ok(Answer { rows })
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.rows.len()
     }
 
     pub fn digest(&self) -> u64 {
-        BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.0)
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.rows)
     }
 
-    /// The first rows that only one of the two has.
+    /// The first rows that only one of the two has, if there are any. They are found by a merge.
     pub fn difference(&self, changed: &Answer) -> Option<String> {
-        let (mut before, mut after) = (&self.0[..], &changed.0[..]);
-        let (mut lost, mut gained) = (Vec::new(), Vec::new());
-        while !before.is_empty() || !after.is_empty() {
-            match (before.first(), after.first()) {
-                (Some(old), Some(new)) if is_same(old, new) => {
-                    (before, after) = (&before[1..], &after[1..])
-                }
-                (Some(old), new) if new.is_none_or(|new| old < new) => {
-                    lost.extend(before.split_off_first())
-                }
-                _ => gained.extend(after.split_off_first()),
+        let mut before = &self.rows[..];
+        let mut after = &changed.rows[..];
+        let mut lost = Vec::new();
+        let mut gained = Vec::new();
+        while let ([old, later_before @ ..], [new, later_after @ ..]) = (before, after) {
+            if old.matches(new) {
+                before = later_before;
+                after = later_after;
+            } else if old < new {
+                lost.push(old);
+                before = later_before;
+            } else {
+                gained.push(new);
+                after = later_after;
             }
         }
-        let show = |label: &str, rows: &[&Vec<u8>]| {
-            let shown: String = rows
-                .iter()
-                .take(ROWS_SHOWN)
-                .map(|row| format!("\n  {label} {}", excerpt(row)))
-                .collect();
-            match rows.len().saturating_sub(ROWS_SHOWN) {
-                0 => shown,
-                more => format!("{shown}\n  {label} and {more} more"),
-            }
-        };
-        Some(show("before:", &lost) + &show("after: ", &gained)).filter(|text| !text.is_empty())
+        lost.extend(before);
+        gained.extend(after);
+        if lost.is_empty() && gained.is_empty() {
+            return None;
+        }
+        Some(show("before:", &lost) + &show("after: ", &gained))
     }
 }
 
-fn is_same(a: &[u8], b: &[u8]) -> bool {
-    let words =
-        |row| <[u8]>::split(row, |&byte| !byte.is_ascii_alphanumeric() && !b".-+".contains(&byte));
-    let number = |word: &[u8]| {
-        str::from_utf8(word).ok()?.parse::<f64>().ok().filter(|_| word.contains(&b'.'))
-    };
-    let is_close = |(a, b): (&[u8], &[u8])| {
-        a == b
-            || a.len().max(b.len()) > STEADY_DIGITS
-                && number(a)
-                    .zip(number(b))
-                    .is_some_and(|(a, b)| (a - b).abs() <= 1e-11 * a.abs().max(1.0))
-    };
-    let rest = |row: &'_ [u8]| {
-        row.iter().filter(|byte| !byte.is_ascii_digit()).copied().collect::<Vec<_>>()
-    };
-    a == b || rest(a) == rest(b) && words(a).zip(words(b)).all(is_close)
+fn show(label: &str, rows: &[&Row]) -> String {
+    let mut text = String::new();
+    for row in rows.iter().take(ROWS_SHOWN) {
+        let note = if row.is_ended { "" } else { ", with no line ending" };
+        text += &format!("\n  {label} {}{note}", excerpt(&row.text));
+    }
+    if rows.len() > ROWS_SHOWN {
+        text += &format!("\n  {label} and {} more", rows.len() - ROWS_SHOWN);
+    }
+    text
+}
+
+impl Row {
+    fn new(line: &[u8]) -> Row {
+        let text = line.strip_suffix(b"\n").unwrap_or(line);
+        Row { text: text.to_vec(), is_ended: text.len() < line.len() }
+    }
+
+    /// Whether the two are the same, but for the last digits of long decimals.
+    fn matches(&self, other: &Row) -> bool {
+        self == other
+            || self.is_ended == other.is_ended
+                && self.without_digits().eq(other.without_digits())
+                && self.words().zip(other.words()).all(|(a, b)| a == b || are_close(a, b))
+    }
+
+    fn without_digits(&self) -> impl Iterator<Item = &u8> {
+        self.text.iter().filter(|byte| !byte.is_ascii_digit())
+    }
+
+    /// The runs of bytes that could be a number, such as `-1.5e+20`.
+    fn words(&self) -> impl Iterator<Item = &[u8]> {
+        self.text.split(|byte| !byte.is_ascii_alphanumeric() && !b".-+".contains(byte))
+    }
+}
+
+fn are_close(a: &[u8], b: &[u8]) -> bool {
+    if a.len().max(b.len()) <= SHORT_DECIMAL_BYTES {
+        return false;
+    }
+    let (Some(a), Some(b)) = (decimal(a), decimal(b)) else { return false };
+    (a - b).abs() <= TOLERANCE * a.abs().max(1.0)
+}
+
+/// The value of a number with a decimal point. A whole number is exact in any order.
+fn decimal(word: &[u8]) -> Option<f64> {
+    if !word.contains(&b'.') {
+        return None;
+    }
+    str::from_utf8(word).ok()?.parse().ok()
 }

@@ -1,4 +1,4 @@
-//! How the memory budget is shared out.
+//! How cores and memory are shared out. Each task that is running has a slot.
 //!
 //! ```text
 //! | the engine | sorted runs kept in memory: 1/4 | slot | slot | ... |
@@ -9,12 +9,22 @@
 use std::fs;
 use std::path::Path;
 
+/// What the engine needs for itself.
 const ENGINE_BYTES: usize = 6 << 20;
-
 /// Rather than give a slot less than this, fewer tasks run at once.
 const MIN_SLOT_BYTES: usize = 20 << 20;
+/// The budget on a machine that does not say how much memory it has.
+const FALLBACK_BYTES: usize = 1 << 30;
 
-/// What one running task may use.
+/// What a run may use of this machine.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    memory: usize,
+    /// At least 1.
+    pub threads: usize,
+}
+
+/// The bytes that one running task may use, by purpose. Each is at least 1.
 #[derive(Clone, Copy)]
 pub struct Share {
     pub command: usize,
@@ -22,51 +32,77 @@ pub struct Share {
     pub combiner: usize,
 }
 
-pub fn for_runs(memory: usize) -> usize {
-    memory / 4
-}
+impl Budget {
+    /// What is not given is taken from the machine.
+    pub fn new(memory: Option<usize>, threads: Option<usize>) -> Budget {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        Budget {
+            memory: memory.unwrap_or_else(default_memory),
+            threads: threads.unwrap_or_else(cores),
+        }
+    }
 
-fn for_slots(memory: usize) -> usize {
-    memory - for_runs(memory) - ENGINE_BYTES.min(memory / 4)
-}
+    /// The bytes of sorted runs that may stay in memory.
+    pub fn for_runs(&self) -> usize {
+        self.memory / 4
+    }
 
-/// How many tasks can run at once.
-pub fn slots(memory: usize, threads: usize) -> usize {
-    (for_slots(memory) / MIN_SLOT_BYTES).clamp(1, threads)
-}
+    fn for_slots(&self) -> usize {
+        self.memory - self.for_runs() - ENGINE_BYTES.min(self.memory / 4)
+    }
 
-pub fn share(memory: usize, slots: usize) -> Share {
-    let slot = (for_slots(memory) / slots).max(8);
-    Share { command: slot / 2, shuffle: slot / 4, combiner: slot / 8 }
+    /// How many tasks can run at once.
+    pub fn slots(&self) -> usize {
+        (self.for_slots() / MIN_SLOT_BYTES).clamp(1, self.threads)
+    }
+
+    /// How many slots a phase of so many tasks uses.
+    pub fn slots_for(&self, tasks: usize) -> usize {
+        tasks.clamp(1, self.slots())
+    }
+
+    /// What each task gets in a phase of so many tasks.
+    pub fn share(&self, tasks: usize) -> Share {
+        let slot = (self.for_slots() / self.slots_for(tasks)).max(8);
+        Share { command: slot / 2, shuffle: slot / 4, combiner: slot / 8 }
+    }
 }
 
 /// A quarter of the machine's memory, or half of what the control group allows if that is less.
-pub fn default_memory() -> usize {
-    const IF_UNKNOWN: usize = 1 << 30;
-    let machine = fs::read_to_string("/proc/meminfo").ok().and_then(|text| {
-        Some(
-            text.strip_prefix("MemTotal:")?.split_whitespace().next()?.parse::<usize>().ok()? << 10,
-        )
-    });
-    let quarter = machine.map_or(IF_UNKNOWN, |total| total / 4);
+fn default_memory() -> usize {
+    let quarter = machine_memory().map_or(FALLBACK_BYTES, |total| total / 4);
     let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    control_group_limit(&groups, Path::new("/sys/fs/cgroup"))
-        .map_or(quarter, |limit| quarter.min(limit / 2))
+    match control_group_limit(&groups, Path::new("/sys/fs/cgroup")) {
+        Some(limit) => quarter.min(limit / 2),
+        None => quarter,
+    }
+}
+
+fn machine_memory() -> Option<usize> {
+    let text = fs::read_to_string("/proc/meminfo").ok()?;
+    let kibibytes = text.strip_prefix("MemTotal:")?.split_whitespace().next()?;
+    Some(kibibytes.parse::<usize>().ok()? << 10)
 }
 
 /// The lowest limit on the groups that `/proc/self/cgroup` lists, or on any above them.
 fn control_group_limit(groups: &str, root: &Path) -> Option<usize> {
-    let limits = groups.lines().filter_map(|line| {
-        let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
-        let file = match controllers {
-            "" => "memory.max",
-            "memory" => "memory.limit_in_bytes",
-            _ => return None,
-        };
-        let read = |group| fs::read_to_string(root.join(controllers).join(group).join(file)).ok();
-        Path::new(group).ancestors().filter_map(|group| read(group)?.trim().parse().ok()).min()
-    });
-    limits.min()
+    groups.lines().filter_map(|line| limit_of_group(line, root)).min()
+}
+
+/// `line` has the form `ID:CONTROLLERS:/PATH`. Under version 2 it names no controllers.
+fn limit_of_group(line: &str, root: &Path) -> Option<usize> {
+    let (_id, rest) = line.split_once(':')?;
+    let (controllers, group) = rest.split_once(":/")?;
+    let file = match controllers {
+        "" => "memory.max",
+        "memory" => "memory.limit_in_bytes",
+        _ => return None,
+    };
+    let own_limit = |group: &Path| {
+        let text = fs::read_to_string(root.join(controllers).join(group).join(file)).ok()?;
+        text.trim().parse().ok()
+    };
+    Path::new(group).ancestors().filter_map(own_limit).min()
 }
 
 #[cfg(test)]
@@ -75,10 +111,8 @@ mod tests {
 
     #[test]
     fn little_memory_means_fewer_tasks() {
-        assert_eq!(
-            [1, 64 << 20, 256 << 20, 8 << 30].map(|memory| slots(memory, 32)),
-            [1, 2, 9, 32]
-        );
+        let slots = |memory| Budget { memory, threads: 32 }.slots();
+        assert_eq!([1, 64 << 20, 256 << 20, 8 << 30].map(slots), [1, 2, 9, 32]);
     }
 
     #[test]

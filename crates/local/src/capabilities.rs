@@ -1,4 +1,4 @@
-//! Decides which capabilities a job's tasks use. docs/capabilities.md describes each of them.
+//! Decides which capabilities a job uses, and tells its commands. See docs/capabilities.md.
 //!
 //! A capability is offered if the command's executable declares it, or if a property of the job
 //! promises it. It is used only if the job's other settings let it give the same result as the
@@ -7,66 +7,143 @@
 use std::collections::BTreeSet;
 
 use job::Properties;
+use job::properties::{ESTIMATE, PRINTED};
 use protocol::capabilities::Capability;
+use protocol::tally::Tally;
+use protocol::{frames, raw};
 
-use crate::input::Format;
+use crate::input::{Ending, Format};
 use crate::plan::Plan;
-use crate::streaming::{Join, Stage};
+use crate::settings::Settings;
+use crate::streaming::{Role, Stage};
 use crate::workspace::Workspace;
 
 /// The property that switches all capabilities off, or the declared ones on.
-pub const SWITCH: &str = "tabmill.capabilities";
+const SWITCH: &str = "tabmill.capabilities";
 
-/// The capabilities that a job can use. `uses_declarations` holds unless the job sets [`SWITCH`].
-pub fn usable(plan: &Plan, workspace: &Workspace, uses_declarations: bool) -> BTreeSet<Capability> {
-    let mut usable = BTreeSet::new();
+/// The variables through which a command learns of a capability. One that the engine inherits is
+/// about the engine's own input or output, so it must not reach a command.
+pub const VARIABLES: [&str; 4] =
+    [raw::VARIABLE, frames::VARIABLE, Tally::Input.variable(), Tally::Output.variable()];
+
+/// A variable's name and value.
+pub type Variable = (&'static str, String);
+
+/// The capabilities that a job uses.
+pub struct InUse {
+    used: BTreeSet<Capability>,
+    declared: Declared,
+    /// Whether the plain path would rewrite CRLF and CR, which the mapper may have to do instead.
+    rewrites_endings: bool,
+}
+
+/// What a job's commands declare for their roles. `None` is for a program without a declaration.
+struct Declared {
+    mapper: Option<BTreeSet<Capability>>,
+    last_command: Option<BTreeSet<Capability>>,
+}
+
+impl InUse {
+    pub fn choose(plan: &Plan, workspace: &Workspace, settings: &Settings) -> InUse {
+        let of_stage = |stage: &Stage| {
+            let command = stage.step.command()?;
+            Some(workspace.declaring_program(command, &plan.job.env)?.capabilities)
+        };
+        let declared =
+            Declared { mapper: of_stage(&plan.mapper), last_command: of_stage(plan.last_stage()) };
+        let mut usable = BTreeSet::new();
+        for &capability in Capability::ALL {
+            if is_offered(capability, &declared, plan, settings)
+                && keeps_the_result(capability, plan, &usable)
+            {
+                usable.insert(capability);
+            }
+        }
+        InUse {
+            used: settings.hooks.choose_capabilities(usable),
+            declared,
+            rewrites_endings: plan.ending() == Ending::Line,
+        }
+    }
+
+    pub fn has(&self, capability: Capability) -> bool {
+        self.used.contains(&capability)
+    }
+
+    /// Whether several files may share a map task.
+    pub fn packs_files(&self) -> bool {
+        self.has(Capability::Packed) || self.has(Capability::Framed)
+    }
+
+    /// Whether the command counts its input records, because the engine passes them on unread.
+    /// Only a program with a declaration can be asked to.
+    pub fn counts_own_input(&self, role: Role) -> bool {
+        role == Role::Mapper && self.has(Capability::Raw) && self.declared.mapper.is_some()
+    }
+
+    /// The variables that tell a command how its stdin and stdout differ from the plain path.
+    pub fn variables(&self, role: Role, writes_directly: bool) -> Vec<Variable> {
+        let mut variables = Vec::new();
+        if role == Role::Mapper && self.has(Capability::Framed) {
+            variables.push((frames::VARIABLE, "1".to_owned()));
+        }
+        if self.counts_own_input(role) {
+            variables.push((Tally::Input.variable(), role.counter("input")));
+            if self.rewrites_endings {
+                variables.push((raw::VARIABLE, "1".to_owned()));
+            }
+        }
+        if writes_directly && self.declared.last_command.is_some() {
+            variables.push((Tally::Output.variable(), role.counter("output")));
+        }
+        variables
+    }
+}
+
+impl Declared {
+    /// Whether the command that `capability` concerns declares it.
+    fn has(&self, capability: Capability) -> bool {
+        let of_command =
+            if capability.concerns_input() { &self.mapper } else { &self.last_command };
+        of_command.as_ref().is_some_and(|declared| declared.contains(&capability))
+    }
+}
+
+/// A job's own property for a capability comes before what its command declares.
+fn is_offered(
+    capability: Capability,
+    declared: &Declared,
+    plan: &Plan,
+    settings: &Settings,
+) -> bool {
     let switch = plan.properties.flag(SWITCH);
     if switch == Some(false) {
-        return usable;
+        return false;
     }
-    let uses_declarations = switch.unwrap_or(uses_declarations) && hears_counters(&plan.properties);
-    let of_mapper = declared(&plan.mapper, plan, workspace);
-    let of_last = declared(plan.last_stage(), plan, workspace);
-    for &capability in Capability::ALL {
-        let declared = if capability.concerns_input() { &of_mapper } else { &of_last };
-        let is_declared = declared.contains(&capability);
-        let is_offered = match plan.properties.flag(capability.property()) {
-            // Frames would be data to a command that has replaced the mapper of a copied pipeline.
-            Some(true) if capability == Capability::Framed => is_declared,
-            Some(is_promised) => is_promised,
-            None => is_declared && uses_declarations && !format_rules_out(capability, plan),
-        };
-        if is_offered && gives_same_result(capability, plan, &usable) {
-            usable.insert(capability);
+    match plan.properties.flag(capability.property()) {
+        // Frames would be data to a command that has replaced the mapper of a copied pipeline.
+        Some(true) if capability == Capability::Framed => declared.has(capability),
+        Some(is_promised) => is_promised,
+        None => {
+            switch.unwrap_or(settings.uses_declarations)
+                && declared.has(capability)
+                && declaration_applies(capability, plan)
         }
     }
-    usable
 }
 
-/// What the stage's command declares for its role. A Java class declares nothing.
-fn declared(stage: &Stage, plan: &Plan, workspace: &Workspace) -> BTreeSet<Capability> {
-    let Some(command) = stage.step.command() else { return BTreeSet::new() };
-    workspace.declared(command, &plan.job.env).unwrap_or_default()
+/// A declaration is made for the usual job, so two settings put it aside. An input format chooses
+/// what the map tasks are, and under another prefix a command's counts of its lines would be lost.
+fn declaration_applies(capability: Capability, plan: &Plan) -> bool {
+    let has_own_format = !matches!(plan.format, Format::Text);
+    plan.report_prefix.is_none() && !(capability.concerns_input() && has_own_format)
 }
 
-/// A command reports the lines that pass the engine unseen in counters with the usual prefix.
-fn hears_counters(properties: &Properties) -> bool {
-    properties.get("stream.stderr.reporter.prefix").is_none()
-}
-
-/// A job that names an input format has chosen what its map tasks are and what they are told.
-fn format_rules_out(capability: Capability, plan: &Plan) -> bool {
-    capability.concerns_input() && !matches!(plan.format, Format::Text)
-}
-
-/// Whether the engine's part of the plain path would do nothing that `capability` skips.
-fn gives_same_result(capability: Capability, plan: &Plan, earlier: &BTreeSet<Capability>) -> bool {
+/// Whether the work that `capability` skips would change nothing in this job. `earlier` holds the
+/// usable capabilities that come before it.
+fn keeps_the_result(capability: Capability, plan: &Plan, earlier: &BTreeSet<Capability>) -> bool {
     match capability {
-        Capability::Raw => {
-            plan.mapper.input == Join::ValueOnly
-                && !matches!(plan.format, Format::KeyValue(_))
-                && matches!(plan.delimiter.as_deref(), None | Some(b"\n"))
-        }
+        Capability::Raw => plan.maps_plain_lines(),
         Capability::Packed | Capability::Framed => true,
         Capability::Direct => {
             plan.last_stage().output.is_key_only() && plan.codec.is_none() && !plan.job.lazy_output
@@ -74,4 +151,17 @@ fn gives_same_result(capability: Capability, plan: &Plan, earlier: &BTreeSet<Cap
         Capability::Unordered => earlier.contains(&Capability::Direct),
         _ => false,
     }
+}
+
+/// A warning for each `tabmill.*` property that means nothing, since it is likely to be mistyped.
+pub fn unknown_properties(properties: &Properties) -> Vec<String> {
+    let promises: Vec<_> = Capability::ALL.iter().map(|capability| capability.property()).collect();
+    let mut warnings = Vec::new();
+    for (name, _) in properties.iter() {
+        let is_known = promises.contains(&name) || [SWITCH, ESTIMATE, PRINTED].contains(&name);
+        if name.starts_with("tabmill.") && !is_known {
+            warnings.push(format!("{name} is no hint; the hints are {}", promises.join(", ")));
+        }
+    }
+    warnings
 }

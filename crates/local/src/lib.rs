@@ -1,35 +1,47 @@
 //! The engine for this machine.
 //!
-//! [`LocalEngine`] resolves a job into a `Plan` once, cuts its input into splits, and runs a map
+//! [`LocalEngine`] resolves a job into a plan once and cuts its input into splits. It runs a map
 //! task per split and then a reduce task per partition, as many at once as cores and memory allow.
-//! Each task's commands are child processes in a folder of their own. What mappers write goes
-//! through the `shuffle` crate, and the parts appear together, by one rename.
-//! Hadoop's oddities about keys and values are kept together in the `streaming` module.
+//! What mappers write goes through the `shuffle` crate, and the parts appear together, by one
+//! rename. Code on top of the engine can change how it runs a job through [`Hooks`].
+//!
+//! Each module imports only from the rows below its own:
+//!
+//! | Modules | Job |
+//! | --- | --- |
+//! | `engine`, `run` | One job from start to finish |
+//! | `phases`, `schedule`, `rerun` | Its tasks, on the cores |
+//! | `task` | One attempt at a map or reduce task |
+//! | `capabilities` | The work that the job's commands let the engine skip |
+//! | `plan`, `workspace`, `folders` | The job's checked settings, and its temporary files |
+//! | `input`, `process`, `program` | Splits and their records, and child processes |
+//! | `settings`, `hooks`, `budget` | What the caller chooses |
+//! | `streaming` | Hadoop's rules for keys and values, and its Java classes |
 //!
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
 mod budget;
 mod capabilities;
-mod culprit;
 mod engine;
-mod environment;
 mod folders;
+mod hooks;
 mod input;
-mod map;
-mod part;
+mod names;
+mod phases;
 mod plan;
 mod process;
-mod reduce;
-mod replay;
+mod program;
+mod rerun;
 mod run;
 mod schedule;
-mod stage;
+mod settings;
 mod streaming;
 mod task;
-mod trial;
 mod workspace;
 
-pub use engine::{LocalEngine, Settings, TaskOrder};
-pub use input::{SAMPLE_BYTES, SAMPLE_FILES, TRIAL_FOLDER};
-pub use process::CommandFailed;
-pub use trial::{Trial, ValueOrder};
+pub use engine::LocalEngine;
+pub use hooks::{FailedTask, HeldPair, Hooks, Record, RunStage, WriteInput};
+pub use names::shown;
+pub use settings::{Settings, TaskOrder};
+pub use streaming::Role;
+pub use task::CommandFailed;

@@ -3,134 +3,108 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use job::properties::{
-    ESTIMATE, MAP_INPUT, MAP_OUTPUT, PRINTED, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS, TIMEOUT,
-};
+use job::properties::{MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS, TIMEOUT};
 use job::{Command, Job, Properties, TaskId};
-use protocol::capabilities::Capability;
 use protocol::compression::Compression;
 
-use crate::input::Format;
+use crate::input::{Ending, Format};
 use crate::streaming::{self, Class, Cut, Join, Order, Partitioner, Role, Stage, Step};
-use crate::trial::Trial;
+
+/// Hadoop's default for [`TIMEOUT`].
+pub const DEFAULT_TIMEOUT_MILLISECONDS: u64 = 600_000;
+/// Hadoop's default for the most counters of a job.
+const DEFAULT_MAX_COUNTERS: usize = 120;
 
 pub struct Plan<'a> {
     pub job: &'a Job,
-    /// The job's, expanded.
+    /// The job's properties, with each `${name}` filled in.
     pub properties: Properties,
     pub format: Format,
     /// What ends an input record, if not a line ending.
-    pub delimiter: Option<Vec<u8>>,
+    delimiter: Option<Vec<u8>>,
     pub mapper: Stage<'a>,
+    /// `None` in a job with no reducers, even if it names a combiner.
     pub combiner: Option<Stage<'a>>,
+    /// The identity, if the job names no reducer or has none.
     pub reducer: Stage<'a>,
     pub reducers: u32,
     pub partitioner: Partitioner,
     pub order: Order,
+    /// How a pair is written to a part.
     pub part_line: Join,
+    /// How the parts are compressed.
     pub codec: Option<Compression>,
+    /// What starts a counter or a status on a command's stderr, if not `reporter:`.
+    pub report_prefix: Option<String>,
     pub tolerance: Tolerance,
-    pub hints: Hints,
-    pub trial: Option<Trial>,
 }
 
 /// What a command may do without failing its task.
 pub struct Tolerance {
     pub any_exit_status: bool,
-    /// A mapper that has written this many records need not read the rest.
+    /// A mapper that has written this many records need not read the rest of its input.
     pub mapper_stops_after: Option<u64>,
+    /// How many different counters the job's commands may report.
     pub counters: usize,
-    /// For how long it may neither read nor write.
+    /// For how long a command may neither read nor write. `None` is for ever.
     pub silence: Option<Duration>,
-    /// Of a map task and of a reduce task.
-    attempts: [u32; 2],
-}
-
-impl Tolerance {
-    pub fn attempts(&self, task: TaskId) -> u32 {
-        self.attempts[usize::from(matches!(task, TaskId::Reduce(_)))].max(1)
-    }
-}
-
-/// Promises by a job that let this engine skip work. Hadoop ignores them, and no result changes.
-#[derive(Default)]
-pub struct Hints {
-    /// The mapper takes CR and CRLF as line endings, so files can be spliced in unread.
-    pub raw_input: bool,
-    /// The mapper does not care which file a line is from, so small files can share a task.
-    pub packed_input: bool,
-    /// The mapper can tell files apart by `protocol::frames`, so they can share a task all the same.
-    pub framed_input: bool,
-    /// The last command writes LF-ended lines with no CR, so it can write its part by itself.
-    pub direct_output: bool,
-    /// That command writes whole lines at a time, whose order means nothing, so tasks can share a file.
-    pub unordered_output: bool,
+    map_attempts: u32,
+    reduce_attempts: u32,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(job: &'a Job, trial: Option<Trial>) -> Result<Plan<'a>> {
+    pub fn new(job: &'a Job) -> Result<Plan<'a>> {
         let properties = job.properties.expanded(|name| std::env::var(name).ok())?;
         streaming::refuse_unsupported(job, &properties)?;
-        let (reducers, most) = (properties.parsed(REDUCERS)?.unwrap_or(1), shuffle::MAX_PARTITIONS);
-        ensure!(reducers <= most, "{reducers} reducers are more than the limit of {most}");
-
+        let reducers = reducer_count(&properties)?;
         let format = Format::new(job.input_format.as_deref(), &properties)?;
-        let mapper = mapper(job, &properties, &format)?;
-        let reducing = |role, step| {
-            let input = Join::for_command(&properties, REDUCE_INPUT)?;
-            anyhow::Ok(Stage { role, step, input, output: Cut::new(&properties, REDUCE_OUTPUT)? })
+        let mapper = map_stage(job, &properties, &format)?;
+        let combiner = match Step::combiner(job, &properties)? {
+            Some(step) if reducers > 0 => Some(reduce_stage(Role::Combiner, step, &properties)?),
+            _ => None,
         };
-        let reducer = job.reducer.as_ref().filter(|_| reducers > 0);
-        let combiner = Step::combiner(job, &properties)?
-            .filter(|_| reducers > 0 && trial.is_none_or(|trial| trial.combiner_runs > 0));
+        let reduce_command = if reducers > 0 { job.reducer.as_ref() } else { None };
+        let reduce_step = Step::new(reduce_command, Role::Reducer, &properties, false)?;
+        let reducer = reduce_stage(Role::Reducer, reduce_step, &properties)?;
+
         let keys_are_offsets = reducers > 0 && passes_offsets(&mapper, &format);
-        let attempts = |kind| {
-            anyhow::Ok(properties.parsed(&format!("mapreduce.{kind}.maxattempts"))?.unwrap_or(1))
-        };
-        let plan = Plan {
+        let partitioner =
+            Partitioner::new(job.partitioner.as_deref(), &properties, reducers, keys_are_offsets)?;
+        let order = Order::new(&properties, keys_are_offsets)?;
+        let codec = streaming::output_codec(&properties)?;
+        let tolerance = Tolerance::new(&properties)?;
+        if reducers > 0 {
+            let combiner = combiner.as_ref();
+            streaming::check_types(&properties, &mapper, combiner, &reducer, keys_are_offsets)?;
+        }
+        Ok(Plan {
             job,
             delimiter: format.delimiter(&properties),
-            combiner: combiner.map(|step| reducing(Role::Combiner, step)).transpose()?,
-            reducer: reducing(
-                Role::Reducer,
-                Step::new(reducer, Role::Reducer, &properties, false)?,
-            )?,
-            reducers,
-            partitioner: Partitioner::new(
-                job.partitioner.as_deref(),
-                &properties,
-                reducers,
-                keys_are_offsets,
-            )?,
-            order: Order::new(&properties, keys_are_offsets)?,
-            part_line: Join::for_part(&properties),
-            codec: streaming::output_codec(&properties)?,
-            tolerance: Tolerance {
-                any_exit_status: properties.flag("stream.non.zero.exit.is.failure") == Some(false),
-                mapper_stops_after: properties.parsed("stream.minRecWrittenToEnableSkip_")?,
-                counters: properties.parsed("mapreduce.job.counters.max")?.unwrap_or(120),
-                silence: Some(Duration::from_millis(
-                    properties.parsed(TIMEOUT)?.unwrap_or(600_000),
-                ))
-                .filter(|limit| !limit.is_zero()),
-                attempts: [attempts("map")?, attempts("reduce")?],
-            },
-            hints: Hints::default(),
-            trial,
-            mapper,
             format,
+            mapper,
+            combiner,
+            reducer,
+            reducers,
+            partitioner,
+            order,
+            part_line: Join::for_part(&properties),
+            codec,
+            report_prefix: properties.get("stream.stderr.reporter.prefix").map(str::to_owned),
+            tolerance,
             properties,
-        };
-        if reducers > 0 {
-            streaming::check_types(
-                &plan.properties,
-                &plan.mapper,
-                plan.combiner.as_ref(),
-                &plan.reducer,
-                keys_are_offsets,
-            )?;
-        }
-        Ok(plan)
+        })
+    }
+
+    /// What ends an input record.
+    pub fn ending(&self) -> Ending<'_> {
+        self.delimiter.as_deref().map_or(Ending::Line, Ending::Delimiter)
+    }
+
+    /// Whether a mapper gets the input's own lines, so that they need not be taken apart.
+    pub fn maps_plain_lines(&self) -> bool {
+        self.mapper.input == Join::ValueOnly
+            && !matches!(self.format, Format::KeyValue(_))
+            && matches!(self.ending(), Ending::Line | Ending::Delimiter(b"\n"))
     }
 
     /// The stage whose output becomes the parts.
@@ -138,27 +112,44 @@ impl<'a> Plan<'a> {
         if self.reducers == 0 { &self.mapper } else { &self.reducer }
     }
 
+    /// The commands that the job will start.
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
         let stages = [Some(&self.mapper), self.combiner.as_ref(), Some(&self.reducer)];
         stages.into_iter().flatten().filter_map(|stage| stage.step.command())
     }
+}
 
-    pub fn warnings(&self) -> Vec<String> {
-        let hints: Vec<_> =
-            Capability::ALL.iter().map(|capability| capability.property()).collect();
-        let names = self.properties.iter().map(|(name, _)| name);
-        let unknown = names.filter(|name| {
-            name.starts_with("tabmill.")
-                && !hints.contains(name)
-                && ![ESTIMATE, PRINTED, "tabmill.capabilities"].contains(name)
-        });
-        let unknown =
-            unknown.map(|name| format!("{name} is no hint; the hints are {}", hints.join(", ")));
-        job::traps::in_properties(self.job).into_iter().chain(unknown).collect()
+impl Tolerance {
+    fn new(properties: &Properties) -> Result<Tolerance> {
+        let timeout = properties.parsed(TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT_MILLISECONDS);
+        let counters = properties.parsed("mapreduce.job.counters.max")?;
+        Ok(Tolerance {
+            any_exit_status: properties.flag("stream.non.zero.exit.is.failure") == Some(false),
+            mapper_stops_after: properties.parsed("stream.minRecWrittenToEnableSkip_")?,
+            counters: counters.unwrap_or(DEFAULT_MAX_COUNTERS),
+            silence: if timeout == 0 { None } else { Some(Duration::from_millis(timeout)) },
+            map_attempts: properties.parsed("mapreduce.map.maxattempts")?.unwrap_or(1),
+            reduce_attempts: properties.parsed("mapreduce.reduce.maxattempts")?.unwrap_or(1),
+        })
+    }
+
+    /// How often the task may be tried. It is at least once.
+    pub fn attempts(&self, task: TaskId) -> u32 {
+        match task {
+            TaskId::Map(_) => self.map_attempts.max(1),
+            TaskId::Reduce(_) => self.reduce_attempts.max(1),
+        }
     }
 }
 
-fn mapper<'a>(job: &'a Job, properties: &Properties, format: &Format) -> Result<Stage<'a>> {
+fn reducer_count(properties: &Properties) -> Result<u32> {
+    let reducers = properties.parsed(REDUCERS)?.unwrap_or(1);
+    let most = shuffle::MAX_PARTITIONS;
+    ensure!(reducers <= most, "{reducers} reducers are more than the limit of {most}");
+    Ok(reducers)
+}
+
+fn map_stage<'a>(job: &'a Job, properties: &Properties, format: &Format) -> Result<Stage<'a>> {
     // Only under the default format is the key, a byte offset, kept from the mapper.
     let is_default = matches!(format, Format::Text);
     let ignores_key = properties.flag("stream.map.input.ignoreKey").unwrap_or(is_default);
@@ -170,6 +161,14 @@ fn mapper<'a>(job: &'a Job, properties: &Properties, format: &Format) -> Result<
     Ok(Stage { role: Role::Mapper, step, input, output: Cut::new(properties, MAP_OUTPUT)? })
 }
 
+/// Hadoop applies the reducer's properties to the combiner too.
+fn reduce_stage<'a>(role: Role, step: Step<'a>, properties: &Properties) -> Result<Stage<'a>> {
+    let input = Join::for_command(properties, REDUCE_INPUT)?;
+    let output = Cut::new(properties, REDUCE_OUTPUT)?;
+    Ok(Stage { role, step, input, output })
+}
+
+/// Whether the mapper's keys are the byte offsets of its records, which sort as numbers.
 fn passes_offsets(mapper: &Stage, format: &Format) -> bool {
     matches!(mapper.step, Step::Class(Class::Identity)) && !matches!(format, Format::KeyValue(_))
 }

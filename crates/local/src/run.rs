@@ -1,154 +1,150 @@
-//! One job from start to finish.
+//! One job from start to finish: prepare, run the tasks, and commit the output.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::sync::atomic::Ordering;
-use std::time::Instant;
+use std::io;
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use host::{Outlet, PendingOutput, sync_folder};
 use job::properties::PRINTED;
-use job::{BadPath, Counters, Event, Events, Job, paths};
-use protocol::capabilities::Capability;
+use job::{BadPath, Counters, Event, Events, InputFile, Job, paths};
 
-use crate::engine::{LocalEngine, TaskOrder};
-use crate::folders::Folders;
-use crate::input::{self, Slice, Split};
-use crate::plan::{Hints, Plan};
-use crate::process::Children;
-use crate::schedule::Scheduler;
+use crate::budget::Budget;
+use crate::capabilities::{self, InUse};
+use crate::input::{self, Split, Splitter};
+use crate::names::shown;
+use crate::phases;
+use crate::plan::Plan;
+use crate::settings::{Settings, TaskOrder};
+use crate::task::{RunningJob, State};
 use crate::workspace::Workspace;
 
-/// What all tasks of a job share.
-pub struct Shared<'a> {
-    pub plan: &'a Plan<'a>,
-    pub splits: &'a [Split],
-    pub workspace: &'a Workspace,
-    pub events: &'a dyn Events,
-    pub children: Children,
-    /// The folder that the parts go to.
-    pub output: PathBuf,
-    /// Where parts may go instead, since they are only to be printed.
-    pub outlet: Option<&'a File>,
-    /// The part of Hadoop's identifiers that all tasks share, such as `local123_0001`.
-    pub job_id: String,
-    /// When to give up, if commands are being run again to find a bad record.
-    pub deadline: Option<Instant>,
-    /// Those that tasks have left as new.
-    pub spare_folders: Mutex<Vec<Folders>>,
-    warned: Mutex<BTreeSet<String>>,
+const MARKS_SUCCESS: &str = "mapreduce.fileoutputcommitter.marksuccessfuljobs";
+
+pub struct Runner<'a> {
+    /// The run's temporary folder.
+    pub scratch: &'a Path,
+    pub settings: &'a Settings,
+    pub budget: Budget,
+    /// The job's place among those of its engine, from 1.
+    pub job_number: usize,
 }
 
-impl<'a> Shared<'a> {
-    pub fn for_replay(&self, events: &'a dyn Events, deadline: Instant) -> Shared<'a> {
-        let (children, spare_folders, warned) = Default::default();
-        let (output, job_id) = (self.output.clone(), self.job_id.clone());
-        Shared {
+impl Runner<'_> {
+    pub fn run(&self, job: &Job, events: &dyn Events) -> Result<Counters> {
+        let plan = Plan::new(job)?;
+        let workspace = Workspace::new(job, self.scratch, self.settings.tools.as_deref())?;
+        let destination = new_destination(job)?;
+        let capabilities = InUse::choose(&plan, &workspace, self.settings);
+        let splits = self.splits(&plan, &capabilities)?;
+
+        let pending = PendingOutput::new(destination)?;
+        let output = pending.holder().join("output");
+        let loan = self.outlet(&plan, &splits).and_then(Outlet::lend);
+        let running = RunningJob {
+            plan: &plan,
+            capabilities: &capabilities,
+            splits: &splits,
+            workspace: &workspace,
+            hooks: &*self.settings.hooks,
             events,
-            children,
-            output,
-            job_id,
-            deadline: Some(deadline),
-            spare_folders,
-            warned,
-            ..*self
+            output: &output,
+            outlet: loan.as_ref().map(|loan| &loan.file),
+            id: &format!("local{}_{:04}", std::process::id(), self.job_number),
+            state: State::default(),
+        };
+        warn_of_traps(&running)?;
+        fs::create_dir(&output).with_context(|| format!("cannot create {}", shown(&job.output)))?;
+        events.send(Event::JobStarted(job));
+        let counters = phases::run(&running, self.budget)?;
+        // This removes the folders that the tasks have left.
+        drop(running);
+
+        // Pages that were spliced into a pipe turn to zeros when their file is cut.
+        for file in files_of(&splits) {
+            host::ensure_whole(file)?;
         }
+        self.finish_output(&plan, &output, destination)
+            .with_context(|| format!("cannot write {}", shown(&job.output)))?;
+        pending.commit(&output)?;
+        events.send(Event::JobFinished { job, counters: &counters });
+        Ok(counters)
     }
 
-    pub fn has_declaration(&self, command: &job::Command) -> bool {
-        self.workspace.declared(command, &self.plan.job.env).is_some()
+    /// The job's splits, in the order of their map tasks.
+    fn splits(&self, plan: &Plan, capabilities: &InUse) -> Result<Vec<Split>> {
+        let hooks = &self.settings.hooks;
+        let files = hooks.choose_files(input::list(&plan.job.inputs, &plan.properties)?)?;
+        let splitter = Splitter {
+            format: &plan.format,
+            properties: &plan.properties,
+            packs_files: capabilities.packs_files(),
+            splits_per_file: hooks.splits_per_file(),
+        };
+        let mut splits = splitter.cut(files)?;
+        if self.settings.task_order == TaskOrder::LongestFirst {
+            splits.sort_by_key(|split| Reverse(split.len()));
+        }
+        Ok(splits)
     }
 
-    pub fn warn_once(&self, warning: &str) {
-        if self.warned.lock().unwrap().insert(warning.to_owned()) {
-            self.events.send(Event::Warning(warning));
+    /// Stdout, if the job's parts are only to be printed and stdout is not among its input.
+    fn outlet(&self, plan: &Plan, splits: &[Split]) -> Option<&Outlet> {
+        let outlet = self.settings.outlet.as_deref()?;
+        // Tasks only ever write to an empty stdout, so no other file needs a look.
+        let is_stdout = |file: &InputFile| {
+            file.len == 0 && file.path.metadata().is_ok_and(|found| outlet.is(&found))
+        };
+        if plan.properties.flag(PRINTED) != Some(true) || files_of(splits).any(is_stdout) {
+            return None;
         }
+        Some(outlet)
+    }
+
+    /// Makes the parts last through a crash, and only then marks them as whole.
+    fn finish_output(&self, plan: &Plan, output: &Path, destination: &Path) -> io::Result<()> {
+        let is_temporary = destination.starts_with(self.scratch);
+        if !is_temporary {
+            sync_folder(output)?;
+        }
+        if plan.properties.flag(MARKS_SUCCESS) != Some(false) {
+            File::create(output.join("_SUCCESS"))?;
+        }
+        Ok(())
     }
 }
 
-pub fn run_job(engine: &LocalEngine, job: &Job, events: &dyn Events) -> Result<Counters> {
-    let mut plan = Plan::new(job, engine.trial)?;
-    let workspace = Workspace::new(engine, job)?;
-    if engine.trial.is_none() {
-        let usable = crate::capabilities::usable(&plan, &workspace, engine.uses_declarations);
-        plan.hints = Hints {
-            raw_input: usable.contains(&Capability::Raw),
-            packed_input: usable.contains(&Capability::Packed)
-                || usable.contains(&Capability::Framed),
-            framed_input: usable.contains(&Capability::Framed),
-            direct_output: usable.contains(&Capability::Direct),
-            unordered_output: usable.contains(&Capability::Unordered),
-        };
-    }
+/// The job's output folder, which must not exist yet.
+fn new_destination(job: &Job) -> Result<&Path> {
     let destination = Path::new(paths::local(&job.output)?);
-    let problem = || format!("the output folder {} already exists; remove it first", job.output);
-    ensure!(destination.symlink_metadata().is_err(), BadPath(problem()));
-    let mut splits = input::splits(&plan, events)?;
-    if engine.task_order == TaskOrder::LongestFirst {
-        splits.sort_by_key(|split| std::cmp::Reverse(split.len()));
+    if destination.symlink_metadata().is_ok() {
+        let name = shown(&job.output);
+        bail!(BadPath(format!("the output folder {name} already exists; remove it first")));
     }
+    Ok(destination)
+}
 
-    let pending = PendingOutput::new(destination)?;
-    let loan = engine
-        .outlet
-        .as_deref()
-        .filter(|outlet| can_print(outlet, &plan, &splits))
-        .and_then(Outlet::lend);
-    let shared = Shared {
-        plan: &plan,
-        splits: &splits,
-        workspace: &workspace,
-        events,
-        children: Children::default(),
-        output: pending.holder().join("output"),
-        outlet: loan.as_ref().map(|loan| &loan.file),
-        job_id: format!(
-            "local{}_{:04}",
-            std::process::id(),
-            engine.jobs_begun.fetch_add(1, Ordering::Relaxed) + 1
-        ),
-        deadline: None,
-        spare_folders: Mutex::default(),
-        warned: Mutex::default(),
-    };
-    plan.warnings().iter().for_each(|warning| shared.warn_once(warning));
+fn files_of(splits: &[Split]) -> impl Iterator<Item = &InputFile> {
+    splits.iter().flat_map(|split| &split.slices).map(|slice| &*slice.file)
+}
+
+/// Warns of settings and scripts that are likely to be mistakes. Fails if a program is missing.
+fn warn_of_traps(running: &RunningJob) -> Result<()> {
+    let RunningJob { plan, workspace, .. } = running;
+    for warning in job::traps::in_properties(plan.job) {
+        running.warn_once(&warning);
+    }
+    for warning in capabilities::unknown_properties(&plan.properties) {
+        running.warn_once(&warning);
+    }
     for command in plan.commands() {
         let program = workspace.program(command)?;
-        if let Some(note) =
-            program.diagnosis(&workspace.search_path).filter(|_| program.needs_shell())
+        if program.needs_shell()
+            && let Some(note) = program.diagnosis(&workspace.search_path)
         {
-            shared.warn_once(&note);
+            running.warn_once(&note);
         }
     }
-    fs::create_dir(&shared.output).with_context(|| format!("cannot create {}", job.output))?;
-    events.send(Event::JobStarted(job));
-    let counters = Scheduler::run(engine, &shared)?;
-    shared.spare_folders.lock().unwrap().clear();
-    // Pages that were spliced into a pipe turn to zeros when their file is cut.
-    splits
-        .iter()
-        .flat_map(|split| &split.slices)
-        .try_for_each(|slice| host::ensure_whole(&slice.file))?;
-    let finish = || {
-        if !destination.starts_with(&engine.scratch) {
-            sync_folder(&shared.output)?;
-        }
-        let is_marked =
-            plan.properties.flag("mapreduce.fileoutputcommitter.marksuccessfuljobs") != Some(false);
-        is_marked.then(|| File::create(shared.output.join("_SUCCESS"))).transpose()
-    };
-    finish().with_context(|| format!("cannot write {}", job.output))?;
-    pending.commit(&shared.output)?;
-    events.send(Event::JobFinished { job, counters: &counters });
-    Ok(counters)
-}
-
-fn can_print(outlet: &Outlet, plan: &Plan, splits: &[Split]) -> bool {
-    let is_read = |slice: &Slice| {
-        slice.file.len == 0 && slice.file.path.metadata().is_ok_and(|found| outlet.is(&found))
-    };
-    plan.properties.flag(PRINTED) == Some(true)
-        && !splits.iter().flat_map(|split| &split.slices).any(is_read)
+    Ok(())
 }

@@ -1,219 +1,146 @@
-//! How a job's tasks share the cores, and what becomes of one that fails.
+//! Runs the tasks of a phase side by side, and tries again those that fail.
+//!
+//! There is a thread per slot, and each takes the next task as it comes free.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Result, ensure};
 use job::{Counters, Event, TaskId};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use shuffle::{Segment, Sorter, Store};
 
-use crate::budget::{self, Share};
-use crate::culprit::{self, Units};
-use crate::engine::LocalEngine;
-use crate::input::{Split, SplitInput};
-use crate::process::CommandFailed;
-use crate::reduce::Partition;
-use crate::run::Shared;
-use crate::streaming::Stage;
-use crate::task::Task;
-use crate::{map, reduce};
+use crate::budget::{Budget, Share};
+use crate::task::{RunningJob, Task};
+
+/// The map tasks or the reduce tasks of a job.
+pub trait Phase: Sync {
+    /// What a slot keeps from one task to the next. It is made anew after a failed attempt.
+    type Slot;
+    /// What a task leaves for the next phase.
+    type Output: Send;
+
+    fn task_id(number: usize) -> TaskId;
+
+    /// The bytes of each task's input, and so the number of tasks.
+    fn sizes(&self) -> Vec<u64>;
+
+    fn new_slot(&self, share: Share) -> Self::Slot;
+
+    fn run_task(&self, slot: &mut Self::Slot, task: &Task) -> Result<Self::Output>;
+}
 
 pub struct Scheduler<'a> {
-    engine: &'a LocalEngine,
-    shared: &'a Shared<'a>,
+    job: &'a RunningJob<'a>,
+    budget: Budget,
     pool: ThreadPool,
-    /// Of the attempts that have succeeded.
+    /// The sum of the counters of the attempts that have succeeded.
     counters: Mutex<Counters>,
 }
 
 impl<'a> Scheduler<'a> {
-    pub fn run(engine: &'a LocalEngine, shared: &'a Shared<'a>) -> Result<Counters> {
-        let pool = ThreadPoolBuilder::new().num_threads(engine.threads).build()?;
-        let scheduler = Scheduler { engine, shared, pool, counters: Mutex::default() };
-        let sizes: Vec<_> = shared.splits.iter().map(Split::len).collect();
-        if shared.plan.reducers == 0 {
-            scheduler
-                .each_task(&sizes, TaskId::Map, |_| (), |(), task| map::to_part(task))
-                .map_err(|error| scheduler.blame_line(error))?;
-        } else {
-            scheduler.map_and_reduce(&sizes)?;
-        }
-        Ok(scheduler.counters.into_inner().unwrap())
+    pub fn new(job: &'a RunningJob<'a>, budget: Budget) -> Result<Scheduler<'a>> {
+        let pool = ThreadPoolBuilder::new().num_threads(budget.threads).build()?;
+        Ok(Scheduler { job, budget, pool, counters: Mutex::default() })
     }
 
-    fn map_and_reduce(&self, sizes: &[u64]) -> Result<()> {
-        let plan = self.shared.plan;
-        let store = Store::new(self.shared.workspace.path(), budget::for_runs(self.engine.memory));
-        let cores_are_idle = 2 * self.slots(sizes.len()) <= self.engine.threads;
-        let most = plan
-            .properties
-            .parsed("mapreduce.task.io.sort.mb")?
-            .map_or(usize::MAX, |mb: u16| usize::from(mb) << 20);
-        let sorter = |share: Share| {
-            Sorter::new(&store, plan.reducers, share.shuffle.min(most)).parallel(cores_are_idle)
-        };
-        let runs = self
-            .each_task(sizes, TaskId::Map, sorter, |sorter, task| map::to_runs(task, sorter))
-            .map_err(|error| self.blame_line(error))?;
-        let partitions = shuffle::by_partition(runs.iter().flatten(), plan.reducers);
-        let sizes: Vec<_> = partitions
-            .iter()
-            .map(|segments| segments.iter().map(Segment::stored_bytes).sum())
-            .collect();
-        let memory = self.share(sizes.len()).shuffle;
-        let input = |number: usize| Partition {
-            plan,
-            store: &store,
-            segments: &partitions[number],
-            memory,
-        };
-        self.each_task(
-            &sizes,
-            TaskId::Reduce,
-            |_| (),
-            |(), task| reduce::to_part(task, input(task.number())),
-        )
-        .map_err(|error| self.blame(error, &plan.reducer, input))?;
-        self.counters.lock().unwrap().add(
-            Counters::FRAMEWORK,
-            Counters::SPILLED_BYTES,
-            store.spilled_bytes() as i64,
-        );
-        Ok(())
+    pub fn into_counters(self) -> Counters {
+        self.counters.into_inner().unwrap()
     }
 
-    fn blame_line(&self, error: Error) -> Error {
-        let Shared { plan, splits, .. } = self.shared;
-        self.blame(error, &plan.mapper, |number| SplitInput { plan, split: &splits[number] })
-    }
+    /// Returns the tasks' outputs, in the order of their numbers. The first task that fails for
+    /// good stops the rest.
+    pub fn run<P: Phase>(&self, phase: &P) -> Result<Vec<P::Output>> {
+        let sizes = phase.sizes();
+        self.job.events.send(Event::PhaseStarted { id: P::task_id, sizes: &sizes });
+        let slots = self.budget.slots_for(sizes.len());
+        let share = self.budget.share(sizes.len());
+        let children = &self.job.state.children;
+        let next_number = AtomicUsize::new(0);
+        let first_failure = Mutex::new(None);
 
-    /// Adds to the failure of a user's command what in its input causes it, or how to find out.
-    fn blame<U: Units>(
-        &self,
-        mut error: Error,
-        stage: &Stage,
-        input: impl Fn(usize) -> U,
-    ) -> Error {
-        let failed = error.downcast_mut::<CommandFailed>();
-        if let Some(failed) =
-            failed.filter(|failed| failed.role == stage.role && !failed.is_built_in)
-        {
-            let search = || {
-                culprit::find(
-                    self.shared,
-                    stage,
-                    failed.task,
-                    self.share(1),
-                    &input(failed.task.parts().1),
-                )
-            };
-            let addition = match self.engine.finds_bad_record.then(search) {
-                None => format!(
-                    "\n  --find-bad-record runs it again on ever less input, to find the {} to blame",
-                    U::NOUN
-                ),
-                Some(found) => found.unwrap_or_else(|error| format!("\n  search:  {error:#}")),
-            };
-            failed.message += &addition;
-        }
-        error
-    }
-
-    fn share(&self, tasks: usize) -> Share {
-        budget::share(self.engine.memory, self.slots(tasks))
-    }
-
-    fn slots(&self, tasks: usize) -> usize {
-        budget::slots(self.engine.memory, self.engine.threads).min(tasks).max(1)
-    }
-
-    /// Runs a task for each of `sizes`, and returns their results in order. Each slot takes the
-    /// next task as it comes free, and keeps one `State` for all of them. The first final failure
-    /// stops the rest.
-    fn each_task<State, T: Send>(
-        &self,
-        sizes: &[u64],
-        id: fn(usize) -> TaskId,
-        new_state: impl Fn(Share) -> State + Sync,
-        work: impl Fn(&mut State, &Task) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
-        self.shared.events.send(Event::PhaseStarted { id, sizes });
-        let slots = self.slots(sizes.len());
-        let share = self.share(sizes.len());
-        let (next, failure) = (AtomicUsize::new(0), Mutex::new(None));
-        // Threads that get no slot return at once, and are then free to help a parallel sort.
-        let by_slot = self.pool.broadcast(|thread| {
-            let (mut state, mut results) = (new_state(share), Vec::new());
-            while thread.index() < slots
-                && !self.shared.children.are_stopped()
-                && let Some(number) =
-                    Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&n| n < sizes.len())
-            {
-                let attempt =
-                    |task: &Task| work(&mut state, task).inspect_err(|_| state = new_state(share));
-                match self.with_retries(id(number), share, attempt) {
-                    Ok(result) => results.push((number, result)),
+        let by_thread = self.pool.broadcast(|thread| {
+            let mut finished = Vec::new();
+            // A thread that gets no slot returns at once, and is then free to help a parallel sort.
+            if thread.index() >= slots {
+                return finished;
+            }
+            let mut slot = phase.new_slot(share);
+            loop {
+                let number = next_number.fetch_add(1, Ordering::Relaxed);
+                if number >= sizes.len() || children.are_stopped() {
+                    return finished;
+                }
+                match self.run_with_retries(phase, &mut slot, P::task_id(number), share) {
+                    Ok(output) => finished.push((number, output)),
                     Err(error) => {
-                        failure.lock().unwrap().get_or_insert(error);
-                        self.shared.children.stop_all();
+                        first_failure.lock().unwrap().get_or_insert(error);
+                        children.stop_all();
                     }
                 }
             }
-            results
         });
-        let mut results: Vec<_> = by_slot.into_iter().flatten().collect();
-        results.sort_unstable_by_key(|&(number, _)| number);
-        let in_order = results.into_iter().map(|(_, result)| result).collect();
-        failure.into_inner().unwrap().map_or(Ok(in_order), Err)
+        if let Some(error) = first_failure.into_inner().unwrap() {
+            return Err(error);
+        }
+        let mut finished: Vec<_> = by_thread.into_iter().flatten().collect();
+        finished.sort_unstable_by_key(|&(number, _)| number);
+        Ok(finished.into_iter().map(|(_, output)| output).collect())
     }
 
-    fn with_retries<T>(
+    fn run_with_retries<P: Phase>(
         &self,
+        phase: &P,
+        slot: &mut P::Slot,
         id: TaskId,
         share: Share,
-        mut work: impl FnMut(&Task) -> Result<T>,
-    ) -> Result<T> {
-        let (most, mut attempt) = (self.shared.plan.tolerance.attempts(id), 0);
+    ) -> Result<P::Output> {
+        let most = self.job.plan.tolerance.attempts(id);
+        let mut failures = 0;
         loop {
-            let (task, started) = (Task::new(self.shared, id, attempt, share)?, Instant::now());
-            let outcome = work(&task);
-            let counters = std::mem::take(&mut *task.counters.lock().unwrap());
-            self.shared.events.send(Event::TaskEnded {
-                task: id,
-                started,
-                counters: outcome.is_ok().then_some(&counters),
-            });
-            attempt += 1;
-            match outcome {
-                Ok(result) => {
-                    return task.commit().and_then(|()| self.count(id, &counters)).map(|()| result);
+            let task = Task::new(self.job, id, failures, share)?;
+            let started = Instant::now();
+            let error = match phase.run_task(slot, &task) {
+                Ok(output) => {
+                    self.accept(task, started)?;
+                    return Ok(output);
                 }
-                Err(error) if most == 1 || self.shared.children.are_stopped() => return Err(error),
-                Err(error) if attempt == most => {
-                    return Err(error.context(format!("the last of {most} attempts")));
-                }
-                Err(error) => {
-                    let warning = format!(
-                        "{id} is tried again, after attempt {attempt} of {most}: {error:#}"
-                    );
-                    self.shared.events.send(Event::Warning(&warning));
-                }
+                Err(error) => error,
+            };
+            self.job.events.send(Event::TaskEnded { task: id, started, counters: None });
+            *slot = phase.new_slot(share);
+            failures += 1;
+            if most == 1 || self.job.state.children.are_stopped() {
+                return Err(error);
             }
+            if failures == most {
+                return Err(error.context(format!("the last of {most} attempts")));
+            }
+            let warning =
+                format!("{id} is tried again, after attempt {failures} of {most}: {error:#}");
+            self.job.events.send(Event::Warning(&warning));
         }
     }
 
-    fn count(&self, id: TaskId, of_task: &Counters) -> Result<()> {
+    /// Adds the files and the counters of an attempt that has succeeded to those of the job.
+    fn accept(&self, task: Task, started: Instant) -> Result<()> {
+        let id = task.id;
+        let of_task = task.take_counters();
+        self.job.events.send(Event::TaskEnded { task: id, started, counters: Some(&of_task) });
+        task.commit()?;
+
         let mut counters = self.counters.lock().unwrap();
-        counters.add_all(of_task);
-        let launched =
-            if let TaskId::Map(_) = id { "Launched map tasks" } else { "Launched reduce tasks" };
+        counters.add_all(&of_task);
+        let launched = match id {
+            TaskId::Map(_) => "Launched map tasks",
+            TaskId::Reduce(_) => "Launched reduce tasks",
+        };
         counters.add(Counters::JOB, launched, 1);
-        let most = self.shared.plan.tolerance.counters;
+        let most = self.job.plan.tolerance.counters;
         ensure!(
             counters.of_tasks().count() <= most,
-            "the job has more than {most} counters, which fails it in Hadoop; use fewer, or raise mapreduce.job.counters.max"
+            "the job has more than {most} counters, which fails it in Hadoop; \
+             use fewer, or raise mapreduce.job.counters.max"
         );
         Ok(())
     }

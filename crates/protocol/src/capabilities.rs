@@ -37,6 +37,8 @@ pub enum Capability {
     /// It does not care which file a line is from, so small files can share a task.
     Packed,
     /// It reads frames that tell files apart, so small files can share a task although it cares.
+    /// [`run`](crate::run) takes the frames off, and
+    /// [`part_files`](crate::LineReader::part_files) shows where each file ends.
     Framed,
     /// It ends each line with LF, and writes no CR and no other output file, so it can write its
     /// part file itself.

@@ -1,26 +1,31 @@
-//! Several files on one stdin, for a job with the hint `tabmill.input.framed`.
+//! Several files on one stdin, in frames that give their length. See docs/capabilities.md.
 //!
 //! ```text
 //! file 10<LF>file:/in/abytes 4<LF>one<LF>bytes 4<LF>two<LF>file 10<LF>file:/in/b...
 //! ```
 //!
-//! Each file ends with a line ending, and only the first may lack its start.
+//! A `file` frame holds the URI of the file that the following `bytes` frames are from. The text
+//! of each file ends with a line ending. A split can begin in the middle of a file, and then the
+//! first file's frames hold the rest of that file. Every later file comes from its start.
 
 use std::io::{self, Read, Write};
 use std::sync::Mutex;
 
-/// Set for a mapper whose stdin is framed.
+/// The engine sets this variable for a mapper whose stdin is framed.
 pub const VARIABLE: &str = "TABMILL_FRAMED";
 
-const MAX_HEAD_BYTES: usize = 32;
+/// A header is a short word and a number, so a longer line cannot be one.
+const MAX_HEADER_BYTES: usize = 32;
 
-/// The environment names only the first file.
+/// The URI of the file that is being read, once that is not the one in the task's environment.
 static LATER_FILE: Mutex<Option<String>> = Mutex::new(None);
 
+/// Writes the frame that begins a file.
 pub fn begin_file(into: &mut impl Write, uri: &str) -> io::Result<()> {
     into.write_all(format!("file {}\n{uri}", uri.len()).as_bytes())
 }
 
+/// Writes the header of a frame of text. Exactly `count` bytes must follow.
 pub fn begin_bytes(into: &mut impl Write, count: u64) -> io::Result<()> {
     into.write_all(format!("bytes {count}\n").as_bytes())
 }
@@ -33,29 +38,34 @@ pub(crate) fn later_file() -> Option<String> {
 /// Takes the frames off a source.
 #[derive(Default)]
 pub(crate) struct Frames {
-    /// Whether a read ends with its file, or goes on into the next.
+    /// Whether the text seems to end with each file, or goes on into the next.
     pub parts_files: bool,
-    /// Of the current frame.
+    /// The bytes of the current frame that are yet to be read.
     left: u64,
+    /// The URI of a file whose frame has been read, but which has not been entered.
     next_file: Option<String>,
 }
 
 impl Frames {
+    /// `None` unless the engine says that `source` is framed.
     pub fn if_wanted(source: &mut impl Read) -> io::Result<Option<Frames>> {
         if std::env::var_os(VARIABLE).is_none() {
             return Ok(None);
         }
         let mut frames = Frames::default();
-        frames.next_frame(source)?;
-        Ok(Some(Frames { next_file: None, ..frames }))
+        frames.begin_frame(source)?;
+        // The environment describes the first file, and also says where in it the split starts.
+        frames.next_file = None;
+        Ok(Some(frames))
     }
 
+    /// Reads text as `Read::read` does. One read never holds text of two files.
     pub fn read(&mut self, source: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
         while self.left == 0 {
             if !self.parts_files {
                 self.enter_next_file();
             }
-            if self.next_file.is_some() || !self.next_frame(source)? {
+            if self.next_file.is_some() || !self.begin_frame(source)? {
                 return Ok(0);
             }
         }
@@ -64,28 +74,43 @@ impl Frames {
         Ok(count)
     }
 
-    /// False if no read has come up against another file.
+    /// Lets reads go on into the next file. Returns false if no read has come up against one.
     pub fn enter_next_file(&mut self) -> bool {
         let Some(uri) = self.next_file.take() else { return false };
         *LATER_FILE.lock().unwrap() = Some(uri);
         true
     }
 
-    /// False at the end of the source.
-    fn next_frame(&mut self, source: &mut impl Read) -> io::Result<bool> {
-        let (mut head, mut byte) = (String::new(), [0]);
-        while head.len() < MAX_HEAD_BYTES && source.read(&mut byte)? == 1 && byte != *b"\n" {
-            head.push(char::from(byte[0]));
-        }
-        match head.split_once(' ').and_then(|(kind, count)| Some((kind, count.parse().ok()?))) {
-            Some(("bytes", count)) => self.left = count,
-            Some(("file", count)) => self.next_file = Some(io::read_to_string(source.take(count))?),
-            _ if byte == [0] && head.is_empty() => return Ok(false),
-            _ => {
-                let problem = format!("{VARIABLE} is set, but the input is not framed");
-                return Err(io::Error::other(problem));
-            }
+    /// Reads the next frame's header, and all of a `file` frame. Returns false at the source's end.
+    fn begin_frame(&mut self, source: &mut impl Read) -> io::Result<bool> {
+        let Some(header) = read_header(source)? else { return Ok(false) };
+        let (kind, count) = header.split_once(' ').ok_or_else(not_framed)?;
+        let count = count.parse().map_err(|_| not_framed())?;
+        match kind {
+            "bytes" => self.left = count,
+            "file" => self.next_file = Some(io::read_to_string(source.take(count))?),
+            _ => return Err(not_framed()),
         }
         Ok(true)
     }
+}
+
+/// The next line, or `None` at the end of the source. It is read a byte at a time, so that nothing
+/// of the frame is taken. Stdin's own buffer makes that cheap.
+fn read_header(source: &mut impl Read) -> io::Result<Option<String>> {
+    let mut header = String::new();
+    let mut byte = [0];
+    while header.len() < MAX_HEADER_BYTES {
+        match source.read(&mut byte)? {
+            0 if header.is_empty() => return Ok(None),
+            0 => break,
+            _ if byte == *b"\n" => return Ok(Some(header)),
+            _ => header.push(char::from(byte[0])),
+        }
+    }
+    Err(not_framed())
+}
+
+fn not_framed() -> io::Error {
+    io::Error::other(format!("{VARIABLE} is set, but the input is not framed"))
 }

@@ -29,6 +29,8 @@ mod lines;
 mod output;
 #[doc(hidden)]
 pub mod prefetch;
+#[doc(hidden)]
+pub mod raw;
 pub mod report;
 mod run;
 mod search;

@@ -14,6 +14,7 @@ use std::ops::Range;
 
 use crate::frames::Frames;
 use crate::line_endings::{BOM, rewrite_endings, whole_lines};
+use crate::raw::RawEndings;
 use crate::search::find_near;
 use crate::tally::Tally;
 
@@ -51,6 +52,8 @@ pub struct LineReader<R> {
     pub(crate) tally: Option<Tally>,
     /// Takes the frames off the source, if it holds several files.
     pub(crate) frames: Option<Frames>,
+    /// Rewrites line endings as they are read, if the engine has left that to us.
+    pub(crate) raw_endings: Option<RawEndings>,
 }
 
 impl<R: Read> LineReader<R> {
@@ -73,6 +76,7 @@ impl<R: Read> LineReader<R> {
             at_end: false,
             tally: None,
             frames: None,
+            raw_endings: None,
         }
     }
 
@@ -140,7 +144,6 @@ impl<R: Read> LineReader<R> {
 
     /// Makes the input seem to end after each file, where several files share a task.
     /// [`Self::next_file`] then goes on to the next. This must be called before the first read.
-    #[doc(hidden)]
     pub fn part_files(&mut self) {
         if let Some(frames) = &mut self.frames {
             frames.parts_files = true;
@@ -148,7 +151,6 @@ impl<R: Read> LineReader<R> {
     }
 
     /// Goes on after the end of a file, and says whether there is another.
-    #[doc(hidden)]
     pub fn next_file(&mut self) -> bool {
         let has_next = self.frames.as_mut().is_some_and(Frames::enter_next_file);
         if has_next {
@@ -167,8 +169,10 @@ impl<R: Read> LineReader<R> {
         if !self.fill(whole_lines)? {
             return Ok(false);
         }
-        let rewritten_len = rewrite_endings(&mut self.buffer[self.ready.clone()]);
-        self.ready.end = self.ready.start + rewritten_len;
+        if self.raw_endings.is_none() {
+            let rewritten_len = rewrite_endings(&mut self.buffer[self.ready.clone()]);
+            self.ready.end = self.ready.start + rewritten_len;
+        }
         if self.buffer[self.ready.end - 1] != b'\n' {
             // Only the input's last line can lack an ending, so no partial line is lost here.
             self.buffer.truncate(self.ready.end);
@@ -237,7 +241,10 @@ impl<R: Read> LineReader<R> {
                 outcome => break outcome?,
             }
         };
-        self.partial.end += count;
+        self.partial.end += match &mut self.raw_endings {
+            Some(endings) => endings.rewrite(&mut free[..count]),
+            None => count,
+        };
         self.at_end = count == 0;
         Ok(())
     }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::frames::Frames;
+use crate::raw::RawEndings;
 use crate::tally::{self, Tally};
 use crate::text::printable_lines;
 use crate::{LineReader, Output, heartbeat, report, task};
@@ -28,6 +29,7 @@ pub fn run<E: Into<Failure>>(
         let frames = Frames::if_wanted(&mut io::stdin())?;
         let mut input = LineReader::new(io::stdin().lock());
         input.frames = frames;
+        input.raw_endings = RawEndings::if_wanted();
         input.tally = Tally::Input.if_wanted();
         if task::under_engine() {
             heartbeat::start()?;

@@ -1,35 +1,57 @@
-//! Counts the lines that a hint lets pass unseen by the engine, so that it can still report them.
+//! Counts lines on the engine's behalf.
+//!
+//! With raw input or direct output, a task's lines pass the engine unseen. So that the job's record
+//! counts stay right, the engine asks the task to count them and to report them as a counter.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::{count_lines, report};
+use crate::line_endings::count_lines;
+use crate::report;
 
-/// Each holds the name of one of the engine's counters, if it wants that direction counted.
-pub const VARIABLES: [&str; 2] = ["TABMILL_COUNT_INPUT", "TABMILL_COUNT_OUTPUT"];
+/// The group of the counters that an engine keeps by itself.
 pub const GROUP: &str = "Map-Reduce Framework";
 
-static LINES: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
+static INPUT_LINES: AtomicU64 = AtomicU64::new(0);
+static OUTPUT_LINES: AtomicU64 = AtomicU64::new(0);
 
+/// The count of the lines of stdin or of stdout.
 #[derive(Clone, Copy)]
-pub(crate) enum Tally {
+pub enum Tally {
     Input,
     Output,
 }
 
 impl Tally {
-    pub fn if_wanted(self) -> Option<Tally> {
-        std::env::var_os(VARIABLES[self as usize]).map(|_| self)
+    /// The variable that the engine sets if it wants this count. Its value is the counter's name.
+    pub const fn variable(self) -> &'static str {
+        match self {
+            Tally::Input => "TABMILL_COUNT_INPUT",
+            Tally::Output => "TABMILL_COUNT_OUTPUT",
+        }
     }
 
-    pub fn add(self, bytes: &[u8]) {
-        LINES[self as usize].fetch_add(count_lines(bytes), Relaxed);
+    pub(crate) fn if_wanted(self) -> Option<Tally> {
+        if std::env::var_os(self.variable()).is_some() { Some(self) } else { None }
+    }
+
+    /// Counts the line endings in `bytes`.
+    pub(crate) fn add(self, bytes: &[u8]) {
+        self.lines().fetch_add(count_lines(bytes), Relaxed);
+    }
+
+    fn lines(self) -> &'static AtomicU64 {
+        match self {
+            Tally::Input => &INPUT_LINES,
+            Tally::Output => &OUTPUT_LINES,
+        }
     }
 }
 
+/// Reports the counts that the engine has asked for.
 pub(crate) fn report() {
-    for (variable, lines) in VARIABLES.iter().zip(&LINES) {
-        if let Ok(name) = std::env::var(variable) {
-            report::counter(GROUP, &name, lines.load(Relaxed) as i64);
+    for tally in [Tally::Input, Tally::Output] {
+        if let Ok(name) = std::env::var(tally.variable()) {
+            report::counter(GROUP, &name, tally.lines().load(Relaxed) as i64);
         }
     }
 }

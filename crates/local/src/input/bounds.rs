@@ -1,40 +1,68 @@
-//! Moves the ends of a slice to the starts of records.
+//! Moves the ends of a slice of an uncompressed file to the starts of records.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read, Seek, SeekFrom, Take};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
-use super::records::Ending;
-use super::splits::Slice;
+use anyhow::{Result, ensure};
 
-/// The bytes of the records that a slice of an uncompressed file stands for.
-pub fn record_bounds(file: &File, slice: &Slice, ending: Ending) -> io::Result<Range<u64>> {
-    let (Range { start, end }, len) = (slice.range.clone(), slice.file.len);
-    let first = if start == 0 { Some(0) } else { next_record(file, start..end, len, ending)? };
-    // Within one long record, there is no need to find its end.
-    let Some(first) = first else { return Ok(end..end) };
-    Ok(first..next_record(file, end..len, len, ending)?.unwrap_or(len).max(first))
+use super::ending::Ending;
+use super::slice::Slice;
+
+/// How much is read at a time in the search for an ending.
+const STEP_BYTES: usize = 8 << 10;
+
+/// Gives `read` the bytes of the slice's records, and the offset of the first. It must take them
+/// all, since any that are left mean that the file has shrunk.
+pub fn with_record_bytes<T>(
+    slice: &Slice,
+    ending: Ending,
+    read: impl FnOnce(&mut Take<&File>, u64) -> Result<T>,
+) -> Result<T> {
+    let mut file = File::open(&slice.file.path)?;
+    host::ensure_whole(&slice.file)?;
+    let range = Search { file: &file, len: slice.file.len, ending }.records_of(&slice.range)?;
+    file.seek(SeekFrom::Start(range.start))?;
+    let mut bytes = (&file).take(range.end - range.start);
+    let result = read(&mut bytes, range.start)?;
+    ensure!(bytes.limit() == 0, "it {}", host::SHRUNK);
+    Ok(result)
 }
 
-/// The start of the first record that `range` owns.
-fn next_record(
-    file: &File,
-    range: Range<u64>,
+struct Search<'a> {
+    file: &'a File,
+    /// The file's length when it was listed. What has been added since is not read.
     len: u64,
-    ending: Ending,
-) -> io::Result<Option<u64>> {
-    const STEP: usize = 8 << 10;
-    // Longer than the step, to see the whole of an ending that starts in it.
-    let mut buffer = vec![0; STEP + ending.max_len()];
-    for position in range.clone().step_by(STEP) {
-        buffer.truncate((len - position).try_into().unwrap_or(usize::MAX));
-        file.read_exact_at(&mut buffer, position)?;
-        if let Some(found) = ending.find(&buffer).filter(|found| found.start < STEP) {
-            return Ok(
-                Some(position + found.end as u64).filter(|start| start - ending.lead() < range.end)
-            );
-        }
+    ending: Ending<'a>,
+}
+
+impl Search<'_> {
+    /// The bytes of the records that `range` owns.
+    fn records_of(&self, range: &Range<u64>) -> io::Result<Range<u64>> {
+        let first = if range.start == 0 { Some(0) } else { self.first_record_of(range)? };
+        // A range within one long record owns none, so there is no need to find that record's end.
+        let Some(first) = first else { return Ok(range.end..range.end) };
+        let next = self.first_record_of(&(range.end..self.len))?.unwrap_or(self.len);
+        Ok(first..next.max(first))
     }
-    Ok(None)
+
+    /// The start of the first record whose preceding ending lies in `range`.
+    fn first_record_of(&self, range: &Range<u64>) -> io::Result<Option<u64>> {
+        let mut buffer = Vec::new();
+        for position in range.clone().step_by(STEP_BYTES) {
+            // Reading beyond the step shows the whole of an ending that starts in it.
+            let wanted = (STEP_BYTES + self.ending.max_len()) as u64;
+            buffer.resize(wanted.min(self.len - position) as usize, 0);
+            self.file.read_exact_at(&mut buffer, position)?;
+            if let Some(found) = self.ending.find(&buffer)
+                && found.start < STEP_BYTES
+            {
+                let start = position + found.end as u64;
+                let is_owned = self.ending.deciding_byte(start) < range.end;
+                return Ok(if is_owned { Some(start) } else { None });
+            }
+        }
+        Ok(None)
+    }
 }

@@ -10,52 +10,60 @@ const KEY_VALUE: &str = "org.apache.hadoop.mapred.KeyValueTextInputFormat";
 const N_LINE: &str = "org.apache.hadoop.mapred.lib.NLineInputFormat";
 const COMBINE: &str = "org.apache.hadoop.mapred.lib.CombineTextInputFormat";
 
-/// In all but `KeyValue`, a record's key is its byte offset.
+const KEY_SEPARATOR: &str = "mapreduce.input.keyvaluelinerecordreader.key.value.separator";
+const LINES_PER_MAP: &str = "mapreduce.input.lineinputformat.linespermap";
+const MAX_SPLIT_SIZE: &str = "mapreduce.input.fileinputformat.split.maxsize";
+const RECORD_DELIMITER: &str = "textinputformat.record.delimiter";
+
+/// In all formats but `KeyValue`, a record's key is its byte offset and its value is its text.
 pub enum Format {
     Text,
+    /// Each line is cut into a key and a value.
     KeyValue(Cut),
-    /// This many lines to a task.
-    NLine(u64),
-    /// Files share a task, up to this many bytes.
-    Combine(u64),
+    /// Each task gets this many lines, which is at least 1.
+    NLine {
+        lines: u64,
+    },
+    /// Files share a task, up to this many bytes if there is a limit.
+    Combine {
+        max_bytes: Option<u64>,
+    },
 }
 
 impl Format {
     pub fn new(class: Option<&str>, properties: &Properties) -> Result<Format> {
-        Ok(match class.unwrap_or(TEXT) {
-            TEXT | "TextInputFormat" => Format::Text,
+        match class.unwrap_or(TEXT) {
+            TEXT | "TextInputFormat" => Ok(Format::Text),
             KEY_VALUE | "KeyValueTextInputFormat" => {
-                let separator =
-                    properties.get("mapreduce.input.keyvaluelinerecordreader.key.value.separator");
-                // Hadoop casts the separator's first character to a byte.
-                let byte = separator
-                    .and_then(|text| text.encode_utf16().next())
-                    .map_or(b'\t', |unit| unit as u8);
-                Format::KeyValue(Cut::at(&[byte], 1))
+                Ok(Format::KeyValue(Cut::at(&[key_separator(properties)], 1)))
             }
             N_LINE => {
-                let name = "mapreduce.input.lineinputformat.linespermap";
-                let lines = properties.parsed(name)?.unwrap_or(1);
-                ensure!(lines > 0, "{name} must be at least 1");
-                Format::NLine(lines)
+                let lines = properties.parsed(LINES_PER_MAP)?.unwrap_or(1);
+                ensure!(lines > 0, "{LINES_PER_MAP} must be at least 1");
+                Ok(Format::NLine { lines })
             }
             COMBINE => {
-                let most = properties.parsed("mapreduce.input.fileinputformat.split.maxsize")?;
-                Format::Combine(most.filter(|&bytes| bytes > 0).unwrap_or(u64::MAX))
+                let max_bytes = properties.parsed(MAX_SPLIT_SIZE)?.filter(|&bytes| bytes > 0);
+                Ok(Format::Combine { max_bytes })
             }
-            class => {
-                return Err(unknown_class(
-                    "input format",
-                    class,
-                    &[TEXT, KEY_VALUE, N_LINE, COMBINE],
-                ));
-            }
-        })
+            class => Err(unknown_class("input format", class, &[TEXT, KEY_VALUE, N_LINE, COMBINE])),
+        }
     }
 
-    /// What ends a record, if not a line ending. Two of the formats never look at the property.
+    /// What ends a record, if not a line ending.
     pub fn delimiter(&self, properties: &Properties) -> Option<Vec<u8>> {
-        let delimiter = properties.get("textinputformat.record.delimiter").map(Vec::from);
-        delimiter.filter(|_| matches!(self, Format::Text | Format::Combine(_)))
+        match self {
+            Format::Text | Format::Combine { .. } => {
+                properties.get(RECORD_DELIMITER).map(Vec::from)
+            }
+            // In Hadoop these two never look at the property.
+            Format::KeyValue(_) | Format::NLine { .. } => None,
+        }
     }
+}
+
+/// Hadoop casts the separator's first UTF-16 unit to a byte, and ignores the rest.
+fn key_separator(properties: &Properties) -> u8 {
+    let first_unit = properties.get(KEY_SEPARATOR).and_then(|text| text.encode_utf16().next());
+    first_unit.map_or(b'\t', |unit| unit as u8)
 }

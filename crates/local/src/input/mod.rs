@@ -1,16 +1,22 @@
-//! A job's input: the files that it names, their splits, and the records of each.
+//! A job's input: the files that it names, their splits, and the records of each split.
+//!
+//! All of it follows Hadoop's `FileInputFormat` and `LineRecordReader`, so that a mapper gets the
+//! same records here as on a cluster.
 
 mod ahead;
 mod bounds;
 mod bzip2;
-mod feed;
+mod ending;
 mod files;
 mod format;
 mod records;
-mod sample;
+mod slice;
 mod splits;
 
-pub use feed::SplitInput;
+pub use bounds::with_record_bytes;
+pub use ending::Ending;
+pub use files::list;
 pub use format::Format;
-pub use sample::{SAMPLE_BYTES, SAMPLE_FILES, TRIAL_FOLDER};
-pub use splits::{Slice, Split, splits};
+pub use records::{each_record, unpack};
+pub use slice::{Slice, Split, Storage};
+pub use splits::{MIN_SPLIT_BYTES, Splitter};

@@ -1,74 +1,102 @@
-//! Records with their offsets, for the jobs that cannot take their input as plain blocks of lines.
+//! The records of a slice, one by one and with their offsets.
+//!
+//! This is for the jobs that cannot take their input as plain blocks of lines.
 
-use std::io::Read;
-use std::ops::Range;
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::ControlFlow;
 
 use anyhow::Result;
-use memchr::memmem;
-use protocol::{LineReader, whole_lines};
+use host::codec;
+use protocol::{BOM, LineReader};
 
-/// What ends a record.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Ending<'a> {
-    /// LF, CRLF or CR.
-    Line,
-    Delimiter(&'a [u8]),
+use super::ahead::ReadAhead;
+use super::bounds::with_record_bytes;
+use super::bzip2::Blocks;
+use super::ending::Ending;
+use super::slice::{Slice, Storage};
+
+/// Gives `visit` each record of the slice after its offset, and returns their number.
+pub fn each_record(
+    slice: &Slice,
+    ending: Ending,
+    visit: impl FnMut(u64, &[u8]) -> Result<()>,
+) -> Result<u64> {
+    let owned_bytes = Cell::new(None);
+    let stream =
+        Stream { slice, ending, start: 0, starts_in_record: false, owned_bytes: &owned_bytes };
+    match slice.storage() {
+        Storage::Plain => with_record_bytes(slice, ending, |bytes, start| {
+            Stream { start, ..stream }.read(bytes, visit)
+        }),
+        Storage::Compressed => stream.read(&mut unpack(slice)?, visit),
+        Storage::Bzip2Blocks => {
+            let file = File::open(&slice.file.path)?;
+            let Some(mut blocks) = Blocks::open(file, slice.range.clone(), &owned_bytes)? else {
+                return Ok(0);
+            };
+            let start = slice.range.start;
+            Stream { start, starts_in_record: start > 0, ..stream }.read(&mut blocks, visit)
+        }
+    }
 }
 
-impl Ending<'_> {
-    /// The first ending in `bytes`.
-    pub fn find(self, bytes: &[u8]) -> Option<Range<usize>> {
-        match self {
-            Ending::Line => {
-                let at = memchr::memchr2(b'\n', b'\r', bytes)?;
-                Some(at..at + 1 + usize::from(bytes[at..].starts_with(b"\r\n")))
-            }
-            Ending::Delimiter(delimiter) => {
-                memmem::find(bytes, delimiter).map(|at| at..at + delimiter.len())
-            }
-        }
-    }
+/// The text of a slice that is a whole compressed file.
+pub fn unpack(slice: &Slice) -> io::Result<impl Read + use<>> {
+    ReadAhead::new(codec::open(&slice.file.path)?)
+}
 
-    /// The most bytes that an ending takes.
-    pub fn max_len(self) -> usize {
-        if let Ending::Delimiter(delimiter) = self { delimiter.len() } else { 2 }
-    }
+/// How a stream of text relates to the slice that it was opened for.
+struct Stream<'a> {
+    slice: &'a Slice,
+    ending: Ending<'a>,
+    /// The offset that its first byte counts as.
+    start: u64,
+    /// Whether it begins with the rest of a record that belongs to an earlier slice.
+    starts_in_record: bool,
+    /// How much of it belongs to the slice, if it goes on beyond that. This is known only once the
+    /// reading has got there.
+    owned_bytes: &'a Cell<Option<u64>>,
+}
 
-    /// How far before a record the byte stands that decides which split owns it: the last byte of
-    /// a line ending, but the first of a delimiter.
-    pub fn lead(self) -> u64 {
-        if let Ending::Delimiter(delimiter) = self { delimiter.len() as u64 } else { 1 }
-    }
-
-    /// The length of the whole records that `bytes` starts with.
-    pub fn whole(self, bytes: &[u8]) -> Option<usize> {
-        match self {
-            Ending::Line => whole_lines(bytes),
-            Ending::Delimiter(&[byte]) => memchr::memrchr(byte, bytes).map(|at| at + 1),
-            // From the left, since a delimiter may overlap itself.
-            Ending::Delimiter(delimiter) => {
-                memmem::find_iter(bytes, delimiter).last().map(|at| at + delimiter.len())
-            }
-        }
-    }
-
-    /// Gives `visit` each record after its offset in the stream, for as long as it returns true.
-    pub fn each_record(
-        self,
-        reader: &mut LineReader<impl Read>,
-        mut visit: impl FnMut(u64, &[u8]) -> Result<bool>,
-    ) -> Result<()> {
-        let mut offset = 0;
-        while let Some(mut chunk) = reader.next_chunk(|bytes| self.whole(bytes))? {
-            while !chunk.is_empty() {
-                let ending = self.find(chunk).unwrap_or(chunk.len()..chunk.len());
-                if !visit(offset, &chunk[..ending.start])? {
-                    return Ok(());
+impl Stream<'_> {
+    fn read(
+        &self,
+        text: &mut dyn Read,
+        mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
+    ) -> Result<u64> {
+        let mut count = 0;
+        self.ending.each_record(&mut LineReader::new(text), |offset, mut record| {
+            if offset == 0 {
+                match self.first_record(record) {
+                    Some(first) => record = first,
+                    None => return Ok(ControlFlow::Continue(())),
                 }
-                offset += ending.end as u64;
-                chunk = &chunk[ending.end..];
+            } else if let Some(owned) = self.owned_bytes.get()
+                && self.ending.deciding_byte(offset) >= owned
+            {
+                return Ok(ControlFlow::Break(()));
             }
+            visit(self.start + offset, record)?;
+            count += 1;
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(count)
+    }
+
+    /// What the mapper gets for the text before the stream's first ending, if anything.
+    fn first_record<'r>(&self, text: &'r [u8]) -> Option<&'r [u8]> {
+        if self.starts_in_record {
+            return None;
         }
-        Ok(())
+        if self.start > 0 {
+            return Some(text);
+        }
+        // A file of nothing but a byte order mark is empty.
+        if text == BOM && self.slice.file.len == BOM.len() as u64 {
+            return None;
+        }
+        Some(text.strip_prefix(BOM).unwrap_or(text))
     }
 }

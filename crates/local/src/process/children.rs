@@ -1,4 +1,4 @@
-//! The child processes that a job has running.
+//! The child processes that a job has running, so that one task's failure can stop the others.
 
 use std::io;
 use std::process::{Command, ExitStatus};
@@ -7,39 +7,43 @@ use std::sync::Mutex;
 use host::{Killer, ProcessGroup};
 
 #[derive(Default)]
-pub struct Children(Mutex<State>);
+pub struct Children {
+    state: Mutex<State>,
+}
 
 #[derive(Default)]
 struct State {
     running: Vec<Killer>,
-    stopped: bool,
+    /// Once this is set, it stays.
+    is_stopped: bool,
 }
 
 impl Children {
     /// The child must come back through [`Self::finish`].
     pub fn spawn(&self, command: Command) -> io::Result<ProcessGroup> {
         let child = ProcessGroup::spawn(command)?;
-        let mut state = self.0.lock().unwrap();
+        let mut state = self.state.lock().unwrap();
         state.running.push(child.killer().clone());
-        if state.stopped {
+        if state.is_stopped {
             child.killer().kill();
         }
         Ok(child)
     }
 
+    /// Forgets the child before it is reaped, since its id may then pass to another process.
     pub fn finish(&self, child: ProcessGroup) -> io::Result<ExitStatus> {
-        self.0.lock().unwrap().running.retain(|killer| killer.id() != child.killer().id());
+        self.state.lock().unwrap().running.retain(|killer| killer.id() != child.killer().id());
         child.finish()
     }
 
     pub fn are_stopped(&self) -> bool {
-        self.0.lock().unwrap().stopped
+        self.state.lock().unwrap().is_stopped
     }
 
     /// Kills every child, and any that starts later.
     pub fn stop_all(&self) {
-        let mut state = self.0.lock().unwrap();
-        state.stopped = true;
+        let mut state = self.state.lock().unwrap();
+        state.is_stopped = true;
         state.running.iter().for_each(Killer::kill);
     }
 }

@@ -1,0 +1,122 @@
+//! The liberties that an engine may take with a job, taken on purpose through the engine's hooks.
+
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::OnceLock;
+
+use anyhow::Result;
+use job::InputFile;
+use local::{FailedTask, HeldPair, Hooks, Role, RunStage};
+use protocol::capabilities::Capability;
+
+use crate::bad_record;
+use crate::sample::Sample;
+
+/// One way to run a job on a sample of its input.
+#[derive(Clone, Copy)]
+pub struct Trial {
+    /// This holds as far as the job lets a file be cut.
+    pub splits_per_file: u64,
+    pub combiner_runs: CombinerRuns,
+    pub value_order: ValueOrder,
+    /// The capabilities that the job may use, if it has them.
+    pub capabilities: &'static [Capability],
+}
+
+/// How often the combiner runs on each spill.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CombinerRuns {
+    Never,
+    Once,
+    Twice,
+}
+
+/// The order in which a reducer gets the values of a key.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ValueOrder {
+    AsWritten,
+    Reversed,
+    Shuffled,
+}
+
+/// Makes the local engine run one job as a [`Trial`] says.
+pub struct TrialHooks {
+    trial: Trial,
+    pub sample: Sample,
+    /// The capabilities that the engine offered, whether or not the trial let it use them.
+    offered: OnceLock<BTreeSet<Capability>>,
+}
+
+impl TrialHooks {
+    pub fn new(trial: Trial, sample: Sample) -> TrialHooks {
+        TrialHooks { trial, sample, offered: OnceLock::new() }
+    }
+
+    /// The capabilities that a real run of the job would use.
+    pub fn offered_capabilities(&self) -> BTreeSet<Capability> {
+        self.offered.get().cloned().unwrap_or_default()
+    }
+}
+
+impl Hooks for TrialHooks {
+    fn choose_files(&self, listed: Vec<InputFile>) -> Result<Vec<InputFile>> {
+        self.sample.draw(listed)
+    }
+
+    fn stand_in(&self, file: &InputFile) -> Option<InputFile> {
+        self.sample.unpacked_head(file)
+    }
+
+    fn splits_per_file(&self) -> Option<u64> {
+        Some(self.trial.splits_per_file)
+    }
+
+    fn choose_capabilities(&self, mut usable: BTreeSet<Capability>) -> BTreeSet<Capability> {
+        self.offered.get_or_init(|| usable.clone());
+        usable.retain(|capability| self.trial.capabilities.contains(capability));
+        usable
+    }
+
+    fn changes_input(&self, role: Role) -> bool {
+        match role {
+            Role::Mapper => false,
+            Role::Combiner => self.trial.combiner_runs == CombinerRuns::Twice,
+            Role::Reducer => self.trial.value_order != ValueOrder::AsWritten,
+        }
+    }
+
+    fn change_input(
+        &self,
+        role: Role,
+        mut pairs: Vec<HeldPair>,
+        run: RunStage,
+    ) -> Result<Vec<HeldPair>> {
+        // A combiner whose input is its own output has run twice.
+        if role == Role::Combiner {
+            return run(pairs);
+        }
+        reorder(&mut pairs, self.trial.value_order);
+        Ok(pairs)
+    }
+
+    fn explain_failure(&self, task: &dyn FailedTask) -> String {
+        bad_record::find(task)
+    }
+}
+
+/// Only pairs with the same sort key change places, so a secondary sort still holds.
+fn reorder(pairs: &mut [HeldPair], order: ValueOrder) {
+    // The hashes of 1, 2, 3 and so on are the same in every run, so a finding can be repeated.
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    let mut count = 0u64;
+    for group in pairs.chunk_by_mut(|a, b| a.sort_key == b.sort_key) {
+        match order {
+            ValueOrder::AsWritten => {}
+            ValueOrder::Reversed => group.reverse(),
+            ValueOrder::Shuffled => group.sort_by_cached_key(|_| {
+                count += 1;
+                hasher.hash_one(count)
+            }),
+        }
+    }
+}

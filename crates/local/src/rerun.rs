@@ -1,0 +1,134 @@
+//! Hands a task that has failed the job to the hooks, which may run it again on other input.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{Error, Result, bail};
+use job::{Command, Job, Silent, TaskId};
+
+use crate::budget::{Budget, Share};
+use crate::hooks::{FailedTask, Record, WriteInput};
+use crate::process::{Sink, Stdin};
+use crate::streaming::{Input, Pair, Stage};
+use crate::task::{
+    CommandFailed, Invocation, Partition, RunningJob, SplitInput, State, Task, environment, reduce,
+};
+
+pub enum TaskInput<'a> {
+    Split(SplitInput<'a>),
+    Partition(Partition<'a>),
+}
+
+/// Adds what the hooks have to say to the failure of a user's mapper or reducer. `input_of` gives
+/// the input of the task with a number.
+pub fn explain<'a>(
+    mut error: Error,
+    job: &'a RunningJob<'a>,
+    budget: Budget,
+    input_of: impl Fn(usize) -> TaskInput<'a>,
+) -> Error {
+    let Some(failed) = error.downcast_mut::<CommandFailed>() else { return error };
+    let (stage, number) = match failed.task {
+        TaskId::Map(number) => (&job.plan.mapper, number),
+        TaskId::Reduce(number) => (&job.plan.reducer, number),
+    };
+    // A combiner's input is gone, and a built-in command says by itself what is wrong with its own.
+    if failed.role == stage.role
+        && !failed.is_built_in
+        && let Some(command) = stage.step.command()
+    {
+        let task = Rerun {
+            // The job's own state kills every child by now, and its events would show every log.
+            job: &RunningJob { events: &Silent, state: State::default(), ..*job },
+            id: failed.task,
+            stage,
+            command,
+            input: input_of(number),
+            share: budget.share(1),
+        };
+        failed.message += &job.hooks.explain_failure(&task);
+    }
+    error
+}
+
+struct Rerun<'a> {
+    job: &'a RunningJob<'a>,
+    id: TaskId,
+    stage: &'a Stage<'a>,
+    command: &'a Command,
+    input: TaskInput<'a>,
+    share: Share,
+}
+
+impl FailedTask for Rerun<'_> {
+    fn job(&self) -> &Job {
+        self.job.plan.job
+    }
+
+    fn id(&self) -> TaskId {
+        self.id
+    }
+
+    fn command(&self) -> &Command {
+        self.command
+    }
+
+    fn each_record(&self, visit: &mut dyn FnMut(Record) -> Result<()>) -> Result<()> {
+        let mut line = Vec::new();
+        let mut visit_pair = |subject: &[u8], pair: Pair| {
+            line.clear();
+            self.stage.input.write(pair, &mut line)?;
+            visit(Record { subject, line: &line })
+        };
+        match self.input {
+            TaskInput::Split(split) => split.each(|_, pair| visit_pair(split.text(&pair), pair))?,
+            TaskInput::Partition(partition) => {
+                partition.each(|_, pair| visit_pair(reduce::group_key(&pair), pair))?
+            }
+        };
+        Ok(())
+    }
+
+    fn locate(&self, record: u64) -> Result<String> {
+        match self.input {
+            TaskInput::Split(split) => split.locate(record),
+            TaskInput::Partition(_) => bail!("a reducer's records are in no file"),
+        }
+    }
+
+    fn fails_on(&self, input: WriteInput, deadline: Instant) -> Result<bool> {
+        let task = Task::new(self.job, self.id, 0, self.share)?;
+        let invocation = Invocation {
+            task: &task,
+            role: self.stage.role,
+            command: self.command,
+            variables: Vec::new(),
+            deadline: Some(deadline),
+        };
+        let feed = |stdin: &mut Stdin| {
+            let mut stdin = BufWriter::new(stdin);
+            input(&mut stdin)?;
+            Ok(stdin.flush()?)
+        };
+        let discard = Sink::File(File::options().write(true).open("/dev/null")?);
+        match invocation.run(feed, discard) {
+            Ok(()) => Ok(false),
+            Err(error) if error.is::<CommandFailed>() => Ok(true),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn environment(&self, output: &Path) -> Vec<(String, String)> {
+        environment::of_task(self.job, self.id, 0, output)
+    }
+
+    fn temporary_folder(&self) -> &Path {
+        &self.job.workspace.scratch
+    }
+
+    fn move_shipped_files(&self, to: &Path) -> io::Result<()> {
+        self.job.workspace.move_shipped_files(to)
+    }
+}

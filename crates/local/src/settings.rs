@@ -1,0 +1,65 @@
+//! What the engine's caller chooses, for all jobs of a run.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use host::Outlet;
+
+use crate::budget::Budget;
+use crate::hooks::Hooks;
+
+/// By default, a job runs as it would on Hadoop.
+#[derive(Clone)]
+pub struct Settings {
+    /// The most tasks at once. By default, the usable cores.
+    pub threads: Option<usize>,
+    /// Bytes for the engine and its tasks together. By default, a share of the machine's memory.
+    pub memory: Option<usize>,
+    /// A folder of executables that commands find before those on `PATH`.
+    pub tools: Option<PathBuf>,
+    pub task_order: TaskOrder,
+    /// Whether to use the capabilities that executables declare. They give the same rows as Hadoop
+    /// does, but not the same number of tasks and parts.
+    pub uses_declarations: bool,
+    /// Where the tasks of a job that is to be printed may write.
+    pub outlet: Option<Arc<Outlet>>,
+    pub hooks: Arc<dyn Hooks>,
+}
+
+/// How map tasks are numbered, and so the parts of a map-only job.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TaskOrder {
+    /// The task with the longest split comes first, as on Hadoop.
+    LongestFirst,
+    AsInput,
+}
+
+struct NoHooks;
+
+impl Hooks for NoHooks {}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            threads: None,
+            memory: None,
+            tools: None,
+            task_order: TaskOrder::LongestFirst,
+            uses_declarations: false,
+            outlet: None,
+            hooks: Arc::new(NoHooks),
+        }
+    }
+}
+
+impl Settings {
+    /// The memory that a command gets when as many tasks run as can.
+    pub fn task_memory(&self) -> usize {
+        let budget = self.budget();
+        budget.share(budget.slots()).command
+    }
+
+    pub(crate) fn budget(&self) -> Budget {
+        Budget::new(self.memory, self.threads)
+    }
+}

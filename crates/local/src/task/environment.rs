@@ -1,0 +1,78 @@
+//! The properties that a task finds in its environment, as Hadoop Streaming sets them.
+
+use std::path::Path;
+
+use job::TaskId;
+use job::properties::{JOB_NAME, MAPPERS, REDUCERS, TIMEOUT};
+use protocol::task::variable_name;
+
+use super::running_job::RunningJob;
+use crate::input::Slice;
+use crate::plan::DEFAULT_TIMEOUT_MILLISECONDS;
+
+/// Linux refuses to start a program with a variable of 128 KiB.
+const MAX_VALUE_BYTES: usize = 100 << 10;
+
+/// The variables for an attempt that writes to the folder `output`. Of two with the same name,
+/// the later one holds.
+pub fn of_task(job: &RunningJob, id: TaskId, attempt: u32, output: &Path) -> Vec<(String, String)> {
+    let mut environment = Environment::default();
+    environment.describe_job(job);
+    environment.describe_attempt(job.id, id, attempt);
+    let output = format!("file:{}", output.display());
+    environment.set_both("mapreduce.task.output.dir", "mapred.work.output.dir", output);
+    if let Some(split) = job.split_of(id) {
+        environment.describe_input(split.first());
+    }
+    environment.variables
+}
+
+#[derive(Default)]
+struct Environment {
+    variables: Vec<(String, String)>,
+}
+
+impl Environment {
+    fn set(&mut self, property: &str, value: impl ToString) {
+        self.variables.push((variable_name(property), value.to_string()));
+    }
+
+    /// Sets a property that scripts also know by its name from Hadoop 1.
+    fn set_both(&mut self, property: &str, old_name: &str, value: impl ToString) {
+        self.set(property, value.to_string());
+        self.set(old_name, value);
+    }
+
+    fn describe_job(&mut self, job: &RunningJob) {
+        // Scripts are known to read these two of Hadoop's defaults.
+        self.set(JOB_NAME, "streaming");
+        self.set(TIMEOUT, DEFAULT_TIMEOUT_MILLISECONDS);
+        for (name, value) in job.plan.properties.iter() {
+            if value.len() <= MAX_VALUE_BYTES {
+                self.set(name, value);
+            }
+        }
+        self.set(MAPPERS, job.splits.len());
+        self.set(REDUCERS, job.plan.reducers);
+        self.set_both("mapreduce.job.id", "mapred.job.id", format!("job_{}", job.id));
+    }
+
+    fn describe_attempt(&mut self, job_id: &str, id: TaskId, attempt: u32) {
+        let (letter, number) = match id {
+            TaskId::Map(number) => ('m', number),
+            TaskId::Reduce(number) => ('r', number),
+        };
+        let task = format!("{job_id}_{letter}_{number:06}");
+        self.set_both("mapreduce.task.id", "mapred.tip.id", format!("task_{task}"));
+        let attempt = format!("attempt_{task}_{attempt}");
+        self.set_both("mapreduce.task.attempt.id", "mapred.task.id", attempt);
+        self.set_both("mapreduce.task.partition", "mapred.task.partition", number);
+        self.set_both("mapreduce.task.ismap", "mapred.task.is.map", matches!(id, TaskId::Map(_)));
+    }
+
+    fn describe_input(&mut self, slice: &Slice) {
+        self.set_both("mapreduce.map.input.file", "map.input.file", slice.uri());
+        self.set_both("mapreduce.map.input.start", "map.input.start", slice.range.start);
+        self.set_both("mapreduce.map.input.length", "map.input.length", slice.len());
+    }
+}

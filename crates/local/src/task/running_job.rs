@@ -1,0 +1,58 @@
+//! What all tasks of a job share.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::path::Path;
+use std::sync::Mutex;
+
+use job::{Event, Events, TaskId};
+
+use crate::capabilities::InUse;
+use crate::folders::Folders;
+use crate::hooks::Hooks;
+use crate::input::Split;
+use crate::plan::Plan;
+use crate::process::Children;
+use crate::workspace::Workspace;
+
+pub struct RunningJob<'a> {
+    pub plan: &'a Plan<'a>,
+    pub capabilities: &'a InUse,
+    /// The input of each map task, by its number.
+    pub splits: &'a [Split],
+    pub workspace: &'a Workspace,
+    pub hooks: &'a dyn Hooks,
+    pub events: &'a dyn Events,
+    /// The folder that the parts go to.
+    pub output: &'a Path,
+    /// A file on stdout that rows may go to instead, since the parts are only to be printed.
+    pub outlet: Option<&'a File>,
+    /// The part of Hadoop's identifiers that all tasks share, such as `local123_0001`.
+    pub id: &'a str,
+    pub state: State,
+}
+
+/// What changes while the tasks run.
+#[derive(Default)]
+pub struct State {
+    pub children: Children,
+    /// Folders that tasks have left as new, for later tasks to take.
+    pub spare_folders: Mutex<Vec<Folders>>,
+    warnings_given: Mutex<BTreeSet<String>>,
+}
+
+impl<'a> RunningJob<'a> {
+    /// The input of a task, if it is a map task.
+    pub fn split_of(&self, task: TaskId) -> Option<&'a Split> {
+        match task {
+            TaskId::Map(number) => Some(&self.splits[number]),
+            TaskId::Reduce(_) => None,
+        }
+    }
+
+    pub fn warn_once(&self, warning: &str) {
+        if self.state.warnings_given.lock().unwrap().insert(warning.to_owned()) {
+            self.events.send(Event::Warning(warning));
+        }
+    }
+}
