@@ -255,10 +255,11 @@ proptest! {
     #[test]
     fn a_table_with_a_capacity_grows_only_beyond_it(seed: u64, capacity in 1000..3000usize) {
         for source in KeySource::of_all_lengths(seed) {
-            let within = Checked::count(Table::with_capacity(capacity), &source.distinct(capacity - 1));
+            let keys = source.distinct(5 * capacity);
+            let within = Checked::count(Table::with_capacity(capacity), &keys[..capacity - 1]);
             prop_assert_eq!(within.growths + within.flushes, 0, "{:?}", source);
 
-            let beyond = Checked::count(Table::with_capacity(capacity), &source.distinct(5 * capacity));
+            let beyond = Checked::count(Table::with_capacity(capacity), &keys);
             prop_assert!(beyond.growths >= 2, "{source:?}");
             prop_assert_eq!(beyond.flushes, 0, "{:?}", source);
         }
