@@ -1,12 +1,14 @@
-//! A mapper, combiner or reducer.
+//! A mapper, combiner or reducer, and its journey through Hadoop as one text.
+//!
+//! Hadoop's splitting cannot carry an empty word or one with both kinds of quote, and a JVM in the
+//! C locale spoils any word that is not ASCII. Such a command is encoded as `sh -c DECODER SCRIPT`.
+//! The script runs the command, and has its awkward bytes written as octal escapes.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
-/// Hadoop's splitting cannot carry an empty word or one with both kinds of quote, and a JVM in
-/// the C locale spoils any that is not ASCII. Such a command travels as `sh -c UNPACK SCRIPT`,
-/// with the script's awkward bytes as octal escapes.
-const UNPACK: [&str; 3] = ["sh", "-c", r#"eval "$(printf "$0")""#];
-/// Hadoop looks for a program in the task's folder first.
+/// The words before an encoded script. `printf` undoes the escapes, and `eval` runs the result.
+const DECODER: [&str; 3] = ["sh", "-c", r#"eval "$(printf "$0")""#];
+/// Makes the shell look for a program in the task's folder first, as Hadoop does.
 const SCRIPT_START: &str = r#"PATH="$PWD:$PATH"; exec "#;
 
 /// A program and its arguments. No shell comes between them and the process.
@@ -17,10 +19,12 @@ pub struct Command {
 }
 
 impl Command {
-    /// `None` if there are no words.
+    /// Returns `None` if there are no words. An encoded command is decoded.
     pub fn new(words: Vec<String>) -> Option<Command> {
-        let command = (!words.is_empty()).then_some(Command { words })?;
-        Some(command.unpacked().unwrap_or(command))
+        if words.is_empty() {
+            return None;
+        }
+        Some(decode(&words).unwrap_or(Command { words }))
     }
 
     /// Cuts `text` as Hadoop does: at spaces, and wherever a quote opens or closes.
@@ -32,7 +36,9 @@ impl Command {
                 '\'' | '"' => text[1..].split_once(first).unwrap_or((&text[1..], "")),
                 _ => text.split_at(text.find([' ', '\'', '"']).unwrap_or(text.len())),
             };
-            words.extend((!word.is_empty()).then(|| word.to_owned()));
+            if !word.is_empty() {
+                words.push(word.to_owned());
+            }
             text = rest;
         }
         Command::new(words)
@@ -40,55 +46,31 @@ impl Command {
 
     /// The text from which Hadoop starts this very command.
     pub fn to_hadoop(&self) -> String {
-        let quote = |word: &String| match word {
-            _ if word.contains('\'') => format!("\"{word}\""),
-            _ if word.contains([' ', '"']) => format!("'{word}'"),
-            _ => word.clone(),
-        };
-        let text = self.packed().iter().map(quote).collect::<Vec<_>>().join(" ");
+        let words: Vec<_> = self.carried_words().iter().map(|word| hadoop_word(word)).collect();
+        let mut text = words.join(" ");
         // A space keeps the option parser from taking off quotes, or seeing a keyword or an option.
-        if text.starts_with(['"', '-']) || text == "NONE" { text + " " } else { text }
+        if text.starts_with(['"', '-']) || text == "NONE" {
+            text.push(' ');
+        }
+        text
     }
 
-    fn packed(&self) -> Vec<String> {
-        let travels = |word: &String| {
-            !word.is_empty()
-                && word.bytes().all(|byte| byte == b'\t' || (b' '..=b'~').contains(&byte))
-                && !(word.contains('\'') && word.contains('"'))
-        };
-        if self.words.iter().all(travels) {
+    /// The command's own words if Hadoop can carry them, and otherwise its encoded form.
+    fn carried_words(&self) -> Vec<String> {
+        if self.words.iter().all(|word| can_be_carried(word)) {
             return self.words.clone();
         }
-        let mut script = String::new();
-        for byte in format!("{SCRIPT_START}{self}").bytes() {
-            let _ = match byte {
-                b' '..=b'~' if !br"\%'".contains(&byte) => script.write_char(byte.into()),
-                _ => write!(script, "\\{byte:03o}"),
-            };
-        }
-        UNPACK.map(String::from).into_iter().chain([script]).collect()
-    }
-
-    /// The command that this one is the packed form of, if any.
-    fn unpacked(&self) -> Option<Command> {
-        let (script, _) = self.words.split_last().filter(|(_, start)| *start == UNPACK)?;
-        let mut pieces = script.split('\\');
-        let mut bytes = pieces.next()?.as_bytes().to_vec();
-        for piece in pieces {
-            let (octal, rest) = piece.split_at_checked(3)?;
-            bytes.push(u8::from_str_radix(octal, 8).ok()?);
-            bytes.extend(rest.bytes());
-        }
-        let inner =
-            Command::new(shlex::split(str::from_utf8(&bytes).ok()?.strip_prefix(SCRIPT_START)?)?)?;
-        (inner.packed() == self.words).then_some(inner)
+        let mut words = DECODER.map(String::from).to_vec();
+        words.push(with_octal_escapes(&format!("{SCRIPT_START}{self}")));
+        words
     }
 
     /// The same command, in which a shell or `env` finds the shipped programs too.
     pub fn with_folder_on_path(&self) -> Command {
         let script = format!("{SCRIPT_START}\"$@\"");
-        let start = ["sh", "-c", &script, "sh"].map(String::from);
-        Command { words: [&start[..], &self.words].concat() }
+        let mut words = ["sh", "-c", &script, "sh"].map(String::from).to_vec();
+        words.extend_from_slice(&self.words);
+        Command { words }
     }
 
     pub fn words(&self) -> &[String] {
@@ -106,6 +88,59 @@ impl fmt::Display for Command {
         let words: Vec<_> = self.words.iter().map(|word| shell_word(word)).collect();
         f.write_str(&words.join(" "))
     }
+}
+
+fn can_be_carried(word: &str) -> bool {
+    let is_printable_ascii = word.bytes().all(|byte| matches!(byte, b'\t' | b' '..=b'~'));
+    let has_both_quotes = word.contains('\'') && word.contains('"');
+    !word.is_empty() && is_printable_ascii && !has_both_quotes
+}
+
+/// `word` as Hadoop reads it back. It must be one that can be carried.
+fn hadoop_word(word: &str) -> String {
+    if word.contains('\'') {
+        format!("\"{word}\"")
+    } else if word.contains([' ', '"']) {
+        format!("'{word}'")
+    } else {
+        word.to_owned()
+    }
+}
+
+/// The command that `words` are the encoded form of, if they are one.
+fn decode(words: &[String]) -> Option<Command> {
+    let (escaped_script, start) = words.split_last()?;
+    if *start != DECODER {
+        return None;
+    }
+    let script = without_octal_escapes(escaped_script)?;
+    let command = Command::new(shlex::split(script.strip_prefix(SCRIPT_START)?)?)?;
+    // A user's own script may start in the same way, and mean more than these words.
+    if command.carried_words() == words { Some(command) } else { None }
+}
+
+/// A format that `printf` turns into `text`, and that Hadoop can carry.
+fn with_octal_escapes(text: &str) -> String {
+    let mut escaped = String::new();
+    for byte in text.bytes() {
+        if matches!(byte, b' '..=b'~') && !br"\%'".contains(&byte) {
+            escaped.push(byte.into());
+        } else {
+            escaped += &format!("\\{byte:03o}");
+        }
+    }
+    escaped
+}
+
+fn without_octal_escapes(escaped: &str) -> Option<String> {
+    let mut pieces = escaped.split('\\');
+    let mut bytes = pieces.next()?.as_bytes().to_vec();
+    for piece in pieces {
+        let (octal, rest) = piece.split_at_checked(3)?;
+        bytes.push(u8::from_str_radix(octal, 8).ok()?);
+        bytes.extend(rest.bytes());
+    }
+    String::from_utf8(bytes).ok()
 }
 
 /// `word` as a POSIX shell reads it back.

@@ -1,16 +1,26 @@
-//! Counters.
+//! The counters of a task or a job, both those that commands report and those of the engine.
 
 use std::collections::BTreeMap;
 
 /// Totals by group and name.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Counters(BTreeMap<(String, String), i64>);
+pub struct Counters {
+    totals: BTreeMap<Key, i64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    group: String,
+    name: String,
+}
 
 impl Counters {
+    /// The group of the records and bytes that pass through each step.
     pub const FRAMEWORK: &str = protocol::tally::GROUP;
+    /// The group of the numbers of tasks.
     pub const JOB: &str = "Job Counters";
     pub const SHUFFLED_BYTES: &str = "Reduce shuffle bytes";
-    /// Only the local engine has this one.
+    /// Only the local engine keeps this counter.
     pub const SPILLED_BYTES: &str = "Spilled bytes";
 
     /// The groups that an engine keeps by itself.
@@ -23,33 +33,38 @@ impl Counters {
         "Shuffle Errors",
     ];
 
+    /// A total wraps around, as a Java `long` does.
     pub fn add(&mut self, group: &str, name: &str, amount: i64) {
-        let total = self.0.entry((group.to_owned(), name.to_owned())).or_default();
+        let key = Key { group: group.to_owned(), name: name.to_owned() };
+        let total = self.totals.entry(key).or_default();
         *total = total.wrapping_add(amount);
     }
 
     pub fn add_all(&mut self, other: &Counters) {
-        other.iter().for_each(|(group, name, amount)| self.add(group, name, amount));
+        for (group, name, total) in other.iter() {
+            self.add(group, name, total);
+        }
     }
 
-    /// Those that the job's own commands reported.
+    /// As [`Counters::iter`], for the counters that the job's own commands reported.
     pub fn of_tasks(&self) -> impl Iterator<Item = (&str, &str, i64)> {
         self.iter().filter(|(group, ..)| !Self::OF_ENGINES.contains(group))
     }
 
-    /// One of the framework's, or 0.
+    /// The total of a counter in the group [`Counters::FRAMEWORK`], or 0 if there is none.
     pub fn of_engine(&self, name: &str) -> u64 {
-        self.0.get(&(Self::FRAMEWORK.to_owned(), name.to_owned())).map_or(0, |&total| total as u64)
+        let key = Key { group: Self::FRAMEWORK.to_owned(), name: name.to_owned() };
+        self.totals.get(&key).map_or(0, |&total| total as u64)
     }
 
-    /// The total of the commands' counters of this name, in any group.
+    /// The sum of the commands' counters of this name, in any group.
     pub fn named(&self, name: &str) -> i64 {
         let named = self.of_tasks().filter(|&(_, found, _)| found == name);
-        named.fold(0, |total, (.., amount)| total.wrapping_add(amount))
+        named.fold(0, |sum, (.., total)| sum.wrapping_add(total))
     }
 
-    /// In order of group, then name.
+    /// The group, name and total of each counter, in order of group and then name.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str, i64)> {
-        self.0.iter().map(|((group, name), &total)| (group.as_str(), name.as_str(), total))
+        self.totals.iter().map(|(key, &total)| (key.group.as_str(), key.name.as_str(), total))
     }
 }

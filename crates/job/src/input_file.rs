@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use crate::paths;
 
-/// Anything but a folder.
+/// A regular file, a pipe or a device. It is never a folder.
 #[derive(Clone, Debug)]
 pub struct InputFile {
     /// A path on this machine, or else a URI.
     pub path: PathBuf,
+    /// Its size as it is stored, which may be compressed.
     pub len: u64,
     /// False for a pipe or a device, which can be read only once.
     pub is_regular: bool,

@@ -1,34 +1,38 @@
-//! The job.
+//! A job: everything that one Streaming command line says.
 
 use std::path::{Component, Path};
 
 use anyhow::{Result, ensure};
 
-use crate::properties::{JOB_NAME, REDUCERS};
-use crate::{Command, Properties};
+use crate::command::Command;
+use crate::properties::{JOB_NAME, Properties, REDUCERS};
 
 /// What one `hadoop jar hadoop-streaming.jar` command line says.
+///
+/// A mapper, combiner or reducer may also be a Java class, whose name is then its only word.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Job {
     /// Each is a comma-separated list of globs; see [`crate::paths`].
     pub inputs: Vec<String>,
     pub output: String,
-    /// This and the next two may also name a Java class, as their only word.
     pub mapper: Option<Command>,
     pub combiner: Option<Command>,
     pub reducer: Option<Command>,
-    /// This and the next two are names of Java classes.
+    /// The name of a Java class.
     pub input_format: Option<String>,
+    /// The name of a Java class.
     pub partitioner: Option<String>,
+    /// The name of a Java class.
     pub output_format: Option<String>,
     /// Whether to leave out parts that have no record.
     pub lazy_output: bool,
     pub properties: Properties,
-    /// Linked into every task's folder.
+    /// Files and folders that are linked into every task's folder.
     pub files: Vec<Shipped>,
-    /// Unpacked, and then linked likewise.
+    /// Archives that are unpacked, and then linked into every task's folder.
     pub archives: Vec<Shipped>,
-    /// Set last in every task's environment. Hadoop cannot carry a value with a space here.
+    /// Names and values that are set last in every task's environment. Hadoop cannot carry a value
+    /// with a space here.
     pub env: Vec<(String, String)>,
 }
 
@@ -37,6 +41,7 @@ pub struct Job {
 pub struct Shipped {
     /// A path or a URI, not percent-encoded.
     pub source: String,
+    /// A relative path that stays inside the task's folder.
     pub link: String,
 }
 
@@ -59,6 +64,7 @@ impl Job {
         Ok(())
     }
 
+    /// As [`Job::ship`], for an archive that is to be unpacked.
     pub fn ship_archive(&mut self, archive: Shipped) -> Result<()> {
         if self.is_new(&archive)? {
             self.archives.push(archive);
@@ -66,6 +72,7 @@ impl Job {
         Ok(())
     }
 
+    /// Fails if the link would lie outside the task's folder, or is taken by another source.
     fn is_new(&self, Shipped { source, link }: &Shipped) -> Result<bool> {
         let stays_inside =
             Path::new(link).components().all(|part| matches!(part, Component::Normal(_)));
@@ -82,11 +89,22 @@ impl Job {
         Ok(false)
     }
 
+    /// The files, and then the archives.
     pub fn shipped(&self) -> impl Iterator<Item = &Shipped> {
         self.files.iter().chain(&self.archives)
     }
 
+    /// Whether a path in a task's folder is something shipped, or lies inside something shipped.
+    pub fn provides(&self, path: &Path) -> bool {
+        self.shipped().any(|item| path.starts_with(&item.link))
+    }
+
+    /// Those of the mapper, the combiner and the reducer that the job has.
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
         [&self.mapper, &self.combiner, &self.reducer].into_iter().flatten()
+    }
+
+    pub fn commands_mut(&mut self) -> impl Iterator<Item = &mut Command> {
+        [&mut self.mapper, &mut self.combiner, &mut self.reducer].into_iter().flatten()
     }
 }

@@ -9,6 +9,8 @@
 mod command;
 mod counters;
 mod engine;
+mod errors;
+mod events;
 pub mod flags;
 mod input_file;
 mod job;
@@ -21,9 +23,9 @@ pub mod traps;
 
 pub use command::{Command, shell_word};
 pub use counters::Counters;
-pub use engine::{
-    ANOTHER_PLACE, BadPath, Engine, Event, Events, HEAVIEST_KEYS, Silent, TaskId, message,
-};
+pub use engine::Engine;
+pub use errors::{ANOTHER_PLACE, BadPath, message};
+pub use events::{Event, Events, HEAVIEST_KEYS, Silent, TaskId};
 pub use input_file::InputFile;
 pub use job::{Job, Shipped};
 pub use properties::Properties;

@@ -1,10 +1,13 @@
 //! Property names that Hadoop has replaced, and still accepts.
 
-#[rustfmt::skip]
+/// Each old name, with the one that replaced it.
 const RENAMED: &[(&str, &str)] = &[
     ("fs.default.name", "fs.defaultFS"),
     ("io.sort.mb", "mapreduce.task.io.sort.mb"),
-    ("key.value.separator.in.input.line", "mapreduce.input.keyvaluelinerecordreader.key.value.separator"),
+    (
+        "key.value.separator.in.input.line",
+        "mapreduce.input.keyvaluelinerecordreader.key.value.separator",
+    ),
     ("map.output.key.field.separator", "mapreduce.map.output.key.field.separator"),
     ("map.output.key.value.fields.spec", "mapreduce.fieldsel.map.output.key.value.fields.spec"),
     ("mapred.data.field.separator", "mapreduce.fieldsel.data.field.separator"),
@@ -39,9 +42,13 @@ const RENAMED: &[(&str, &str)] = &[
     ("mapreduce.outputformat.class", "mapreduce.job.outputformat.class"),
     ("mapreduce.partitioner.class", "mapreduce.job.partitioner.class"),
     ("mapreduce.reduce.class", "mapreduce.job.reduce.class"),
-    ("reduce.output.key.value.fields.spec", "mapreduce.fieldsel.reduce.output.key.value.fields.spec"),
+    (
+        "reduce.output.key.value.fields.spec",
+        "mapreduce.fieldsel.reduce.output.key.value.fields.spec",
+    ),
 ];
 
+/// The name that replaced `name`, or `name` itself.
 pub fn current_name(name: &str) -> &str {
     RENAMED.iter().find(|(old, _)| *old == name).map_or(name, |(_, current)| current)
 }

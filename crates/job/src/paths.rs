@@ -1,12 +1,19 @@
-//! Paths as a job holds them. An `-input` word is a comma-separated list of globs.
+//! Paths and URIs as a job holds them, which is as text. Nothing here looks at a file system.
+//!
+//! Each of a job's inputs is a comma-separated list of globs, so a path must be escaped with
+//! [`literal`] to stand there for itself.
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use protocol::text::excerpt;
 
-/// Far beyond any list of dates, and short of what `{a,b}{a,b}...` could demand.
+/// The most paths that the braces of one glob may stand for. This is far more than any list of
+/// dates needs, and stops `{a,b}{a,b}...` before it exhausts memory.
 const MAX_ALTERNATIVES: usize = 100_000;
+
+/// A file system allows 255 bytes in a name, and Hadoop adds some to it for checksums and copies.
+const MAX_PLAIN_NAME_BYTES: usize = 200;
 
 /// Whether Hadoop skips a file or folder of this name.
 pub fn is_hidden(path: &Path) -> bool {
@@ -23,15 +30,18 @@ pub fn scheme(location: &str) -> Option<&str> {
     location.split_once(':').map(|(scheme, _)| scheme).filter(|scheme| !scheme.contains('/'))
 }
 
-/// What a user typed, if that is a URI such as `hdfs://host/logs`. A path may hold a colon too.
+/// The text of `path` if it is a URI of another machine, such as `hdfs://host/logs`.
+///
+/// This is stricter than [`scheme`], since a path that a user types may well hold a colon.
 pub fn remote(path: &Path) -> Option<&str> {
-    let (scheme, _) = path.to_str()?.split_once(":/")?;
+    let text = path.to_str()?;
+    let (scheme, _) = text.split_once(":/")?;
     let is_scheme = !scheme.is_empty()
         && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
-    path.to_str().filter(|_| is_scheme && scheme != "file")
+    if is_scheme && scheme != "file" { Some(text) } else { None }
 }
 
-/// What a user typed, with a `file:` URI turned into its path.
+/// The path in a `file:` URI that a user typed. Anything else is returned as it is.
 pub fn without_file_scheme(path: &Path) -> Result<&Path> {
     match path.to_str() {
         Some(uri) if uri.starts_with("file:/") => local(uri).map(Path::new),
@@ -44,29 +54,30 @@ pub fn is_plain(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-+=@~".contains(&byte))
 }
 
-/// A name that any file system, URI and locale can carry, and that keeps a codec's extension.
+/// A name for `path` that any file system, URI and locale can carry. It starts with `number`, so
+/// that such names are distinct and in order, and keeps its end, which tells the codec.
 pub fn plain_name(number: usize, path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "_");
-    format!("{number:07}-{}", &name[name.len().saturating_sub(200)..])
+    let end = &name[name.len().saturating_sub(MAX_PLAIN_NAME_BYTES)..];
+    format!("{number:07}-{end}")
 }
 
 /// The path on this machine that a path or a `file:` URI names.
 pub fn local(location: &str) -> Result<&str> {
-    match scheme(location) {
-        None => Ok(location),
-        Some("file") => {
-            let rest = &location["file:".len()..];
-            let path =
-                rest.strip_prefix("//").map(|rest| rest.strip_prefix("localhost").unwrap_or(rest));
-            Some(path.unwrap_or(rest)).filter(|path| path.starts_with('/')).with_context(|| {
-                format!("{location} is not a path on this machine; write it as file:///PATH")
-            })
-        }
-        Some(scheme) => bail!(
-            "{location}: the scheme `{scheme}:` needs a cluster; only paths and `file:` URIs work here"
-        ),
-    }
+    let Some(scheme) = scheme(location) else { return Ok(location) };
+    let Some(rest) = location.strip_prefix("file:") else {
+        bail!(
+            "{location}: the scheme `{scheme}:` needs a cluster; \
+             only paths and `file:` URIs work here"
+        );
+    };
+    let path = rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).unwrap_or(rest);
+    ensure!(
+        path.starts_with('/'),
+        "{location} is not a path on this machine; write it as file:///PATH"
+    );
+    Ok(path)
 }
 
 /// The input that names exactly this path.
@@ -85,22 +96,32 @@ pub fn literal(path: &str) -> String {
 
 /// Undoes [`literal`].
 pub fn from_literal(input: &str) -> String {
-    let (input, mut is_escaped) = (input.replace(r"{\,}", ","), false);
-    let is_kept = |&c: &char| {
-        is_escaped = !is_escaped && c == '\\';
-        !is_escaped
-    };
-    input.chars().filter(is_kept).collect()
+    let input = input.replace(r"{\,}", ",");
+    let mut path = String::with_capacity(input.len());
+    let mut chars = input.chars();
+    while let Some(c) = chars.next() {
+        if c != '\\' {
+            path.push(c);
+        } else if let Some(escaped) = chars.next() {
+            path.push(escaped);
+        }
+    }
+    path
 }
 
-/// Cuts a list at its commas outside braces.
+/// Cuts a list at those of its commas that are outside braces.
 pub fn split_list(list: &str) -> Vec<&str> {
-    let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0usize);
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    let mut depth = 0usize;
     for (at, c) in unescaped(list) {
         match c {
             '{' => depth += 1,
             '}' => depth = depth.saturating_sub(1),
-            ',' if depth == 0 => pieces.push(&list[std::mem::replace(&mut start, at + 1)..at]),
+            ',' if depth == 0 => {
+                pieces.push(&list[start..at]);
+                start = at + 1;
+            }
             _ => {}
         }
     }
@@ -110,23 +131,21 @@ pub fn split_list(list: &str) -> Vec<&str> {
 
 /// The globs without braces that a glob stands for, in order.
 pub fn expand_braces(glob: &str) -> Result<Vec<String>> {
-    let (mut expanded, mut pending) = (Vec::new(), vec![glob.to_owned()]);
+    let mut expanded = Vec::new();
+    // A stack, so that the expansion is depth first and no input can make it recurse.
+    let mut pending = vec![glob.to_owned()];
     while let Some(next) = pending.pop() {
         let Some((open, _)) = unescaped(&next).find(|&(_, c)| c == '{') else {
             expanded.push(next);
             continue;
         };
-        let mut depth = 0;
-        let closes = |&(_, c): &(usize, char)| {
-            depth += i32::from(c == '{') - i32::from(c == '}');
-            depth == 0
-        };
-        let Some((close, _)) = unescaped(&next[open..]).find(closes) else {
+        let before = &next[..open];
+        let Some((inside, after)) = split_at_closing_brace(&next[open + 1..]) else {
             bail!("{} has a `{{` that is never closed; write `\\{{` for a brace", excerpt(glob))
         };
-        let (before, inside, after) =
-            (&next[..open], &next[open + 1..open + close], &next[open + close + 1..]);
-        pending.extend(split_list(inside).iter().rev().map(|one| format!("{before}{one}{after}")));
+        for alternative in split_list(inside).iter().rev() {
+            pending.push(format!("{before}{alternative}{after}"));
+        }
         ensure!(
             expanded.len() + pending.len() <= MAX_ALTERNATIVES,
             "{} stands for more than {MAX_ALTERNATIVES} paths; use `*` for some of its braces",
@@ -136,19 +155,54 @@ pub fn expand_braces(glob: &str) -> Result<Vec<String>> {
     Ok(expanded)
 }
 
+/// Cuts the text that follows a `{` at the `}` that closes it.
+fn split_at_closing_brace(text: &str) -> Option<(&str, &str)> {
+    let mut depth = 0;
+    for (at, c) in unescaped(text) {
+        match c {
+            '{' => depth += 1,
+            '}' if depth == 0 => return Some((&text[..at], &text[at + 1..])),
+            '}' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
 /// The characters that no backslash protects, with their positions.
 fn unescaped(glob: &str) -> impl Iterator<Item = (usize, char)> {
-    let mut escaped = false;
-    glob.char_indices().filter(move |&(_, c)| {
-        let is_bare = !escaped && c != '\\';
-        escaped = !escaped && c == '\\';
-        is_bare
+    let mut chars = glob.char_indices();
+    std::iter::from_fn(move || {
+        loop {
+            let (at, c) = chars.next()?;
+            if c != '\\' {
+                return Some((at, c));
+            }
+            chars.next();
+        }
     })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_literal_is_undone() {
+        for path in ["a,b", r"a\{,}[*?]\", r"{\,}"] {
+            assert_eq!(from_literal(&literal(path)), path);
+        }
+    }
+
+    #[test]
+    fn a_file_uri_names_no_other_host() {
+        for uri in ["/a", "file:/a", "file:///a", "file://localhost/a"] {
+            assert_eq!(local(uri).unwrap(), "/a");
+        }
+        for uri in ["file:a", "file://host/a", "file://localhosts/a", "hdfs:///a"] {
+            assert!(local(uri).is_err(), "{uri}");
+        }
+    }
 
     #[test]
     fn braces_nest_and_protect_commas() {

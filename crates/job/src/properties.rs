@@ -39,16 +39,19 @@ const MAX_SUBSTITUTIONS: usize = 20;
 
 /// Properties by name. An old name stands for the one that replaced it.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Properties(BTreeMap<String, String>);
+pub struct Properties {
+    /// Keyed by current names only.
+    values: BTreeMap<String, String>,
+}
 
 impl Properties {
     pub fn set(&mut self, name: &str, value: impl ToString) {
-        self.0.insert(current_name(name).to_owned(), value.to_string());
+        self.values.insert(current_name(name).to_owned(), value.to_string());
     }
 
     /// As in Hadoop, an empty value means that the property is not set.
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(current_name(name)).map(String::as_str).filter(|value| !value.is_empty())
+        self.values.get(current_name(name)).map(String::as_str).filter(|value| !value.is_empty())
     }
 
     /// The value of a property that holds a whole number.
@@ -66,7 +69,7 @@ impl Properties {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+        self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
     /// The properties that are set, with each `${name}` filled in as Hadoop's `Configuration`
@@ -78,7 +81,7 @@ impl Properties {
                 expanded.insert(name.to_owned(), self.expand(name, value, &environment)?);
             }
         }
-        Ok(Properties(expanded))
+        Ok(Properties { values: expanded })
     }
 
     /// As in Hadoop, this stops at the first name that has no value or that refers to itself.
@@ -108,7 +111,7 @@ impl Properties {
         match name {
             "user.name" => environment("USER"),
             "user.home" => environment("HOME"),
-            _ => self.0.get(current_name(name)).cloned(),
+            _ => self.values.get(current_name(name)).cloned(),
         }
     }
 
@@ -124,7 +127,7 @@ impl Properties {
 
     /// Sets each of `other`'s properties.
     pub fn extend(&mut self, other: &Properties) {
-        self.0.extend(other.0.clone());
+        self.values.extend(other.values.clone());
     }
 }
 

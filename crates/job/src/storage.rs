@@ -7,16 +7,16 @@ use anyhow::Result;
 
 use crate::InputFile;
 
-/// Every place is named by a URI.
+/// A cluster's file systems. Every file and folder there is named by a URI.
 pub trait Storage {
     /// The files that a glob names, with those in its folders at any depth, hidden ones too.
     /// `None` if it matches nothing.
     fn list(&self, glob: &str) -> Result<Option<Vec<InputFile>>>;
 
-    /// A file's stored bytes.
+    /// Reads a file as it is stored, without decompressing it.
     fn open(&self, file: &str) -> Result<Box<dyn Read + Send>>;
 
-    /// Where temporary folders go.
+    /// The folder in which temporary folders are made.
     fn temporary_root(&self) -> Result<String>;
 
     /// Makes a folder that is private to the user, unless it exists.
@@ -31,6 +31,7 @@ pub trait Storage {
     /// Copies local files into a folder.
     fn put(&self, files: &[PathBuf], folder: &str) -> Result<()>;
 
-    /// Moves a folder to where there is nothing. It may run in an uninterrupted step.
+    /// Moves a folder to a name that is free. It may be called while signals are held back, so it
+    /// must register no clean-up of its own.
     fn rename(&self, from: &str, to: &str) -> Result<()>;
 }

@@ -1,3 +1,5 @@
+//! Any job survives the journey through a command line.
+
 use std::process;
 
 use proptest::collection::{btree_map, vec};
@@ -5,6 +7,7 @@ use proptest::option;
 use proptest::prelude::*;
 use tabmill_job::{Command, Job, Properties, Shipped, flags};
 
+/// Short texts of the characters that options, quoting, lists and URIs treat specially.
 const TEXT: &str = "[-a'\" \t\n,#%=$\\\\{}上]{0,5}";
 
 fn words() -> impl Strategy<Value = Vec<String>> {
@@ -38,9 +41,13 @@ prop_compose! {
         env in vec(("[A-C]", "[a=$'\"上]{0,3}"), 0..3),
     ) -> Job {
         let mut properties = Properties::default();
-        settings.iter().for_each(|(name, value)| properties.set(name, value));
+        for (name, value) in &settings {
+            properties.set(name, value);
+        }
         let [input_format, partitioner, output_format] = classes.try_into().unwrap();
-        let (inputs, output) = (inputs.iter().map(|input| format!("/{input}")).collect(), format!("/{output}"));
+        // With a slash before it, no path can be mistaken for an option.
+        let inputs = inputs.iter().map(|input| format!("/{input}")).collect();
+        let output = format!("/{output}");
         Job {
             inputs, output, mapper, combiner, reducer, input_format, partitioner, output_format,
             lazy_output, properties, files, archives, env,
@@ -60,11 +67,14 @@ proptest! {
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(64))]
     #[test]
-    fn a_real_shell_unpacks_awkward_words(words in words()) {
-        let all = ["printf", "%s|", ""].map(String::from).into_iter().chain(words.clone()).collect();
+    fn a_real_shell_decodes_awkward_words(words in words()) {
+        // The empty word is one that Hadoop cannot carry, so the command is always encoded.
+        let mut all = ["printf", "%s|", ""].map(String::from).to_vec();
+        all.extend_from_slice(&words);
         let text = Command::new(all).unwrap().to_hadoop();
-        // The packed form is `sh -c 'A' 'B'`, which a shell cuts as Hadoop does.
+        // The encoded form is `sh -c 'A' 'B'`, which a shell cuts as Hadoop does.
         let output = process::Command::new("sh").args(["-c", &text]).output().unwrap();
-        prop_assert_eq!(String::from_utf8(output.stdout).unwrap(), format!("|{}|", words.join("|")));
+        let printed = String::from_utf8(output.stdout).unwrap();
+        prop_assert_eq!(printed, format!("|{}|", words.join("|")));
     }
 }
