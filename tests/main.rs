@@ -15,6 +15,7 @@ mod language;
 mod lone_numbers;
 mod long_lines;
 mod manual;
+mod mentions;
 mod ordering;
 mod output_compression;
 mod packing;

@@ -1,4 +1,6 @@
-//! Reads a shipped archive.
+//! Reads the zip and tar archives that a job ships.
+//!
+//! An archive may be a stranger's, so unpacking limits its size and keeps it inside its folder.
 
 use std::fs::{self, File};
 use std::io::{BufReader, Read};
@@ -6,117 +8,125 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use flate2::read::MultiGzDecoder;
-use protocol::text::printable;
 
-use crate::tools::MAX_SCRIPT_BYTES;
-
-const MAX_BYTES: u64 = 16 << 30;
+const MAX_UNPACKED_BYTES: u64 = 16 << 30;
 /// Each member counts as at least this much, which limits their number to about a million.
-const LEAST_MEMBER_BYTES: u64 = 16 << 10;
+const MIN_MEMBER_BYTES: u64 = 16 << 10;
 
 type Zip = zip::ZipArchive<BufReader<File>>;
 type Tar = tar::Archive<Box<dyn Read>>;
 
-enum Kind {
-    Zip,
-    Tar { is_packed: bool },
+enum Archive {
+    Zip(Zip),
+    Tar(Tar),
 }
 
-impl Kind {
-    fn of(archive: &Path) -> Result<Kind> {
-        let name = archive.to_string_lossy().to_lowercase();
-        Ok(match name.rsplit('.').next() {
-            Some("zip" | "jar") => Kind::Zip,
-            Some("tar") => Kind::Tar { is_packed: false },
-            _ if name.ends_with(".tgz") || name.ends_with(".tar.gz") => {
-                Kind::Tar { is_packed: true }
-            }
-            _ => bail!(
-                "an archive must be a .zip, .jar, .tar, .tgz or .tar.gz; ship other files with -files"
-            ),
-        })
+impl Archive {
+    /// As in Hadoop, the file's name decides its format.
+    fn open(path: &Path) -> Result<Archive> {
+        let name = path.to_string_lossy().to_lowercase();
+        let file = || File::open(path).map(BufReader::new);
+        if name.ends_with(".zip") || name.ends_with(".jar") {
+            Ok(Archive::Zip(Zip::new(file()?)?))
+        } else if name.ends_with(".tar") {
+            Ok(Archive::Tar(Tar::new(Box::new(file()?))))
+        } else if name.ends_with(".tgz") || name.ends_with(".tar.gz") {
+            Ok(Archive::Tar(Tar::new(Box::new(MultiGzDecoder::new(file()?)))))
+        } else {
+            bail!(
+                "an archive must be a .zip, .jar, .tar, .tgz or .tar.gz; \
+                 ship other files with -files"
+            )
+        }
     }
-}
-
-fn open_zip(archive: &Path) -> Result<Zip> {
-    Ok(Zip::new(BufReader::new(File::open(archive)?))?)
-}
-
-fn open_tar(archive: &Path, is_packed: bool) -> Result<Tar> {
-    let file = BufReader::new(File::open(archive)?);
-    Ok(Tar::new(if is_packed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) }))
 }
 
 /// Creates `folder` with the archive's members. None of them can land outside it.
 pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
     fs::create_dir(folder)?;
-    match Kind::of(archive)? {
-        Kind::Zip => unzip(open_zip(archive)?, folder),
-        Kind::Tar { is_packed } => {
-            untar([open_tar(archive, is_packed)?, open_tar(archive, is_packed)?], folder)
-        }
+    // The archive is read twice, so that nothing is written of one that is too large.
+    match Archive::open(archive)? {
+        Archive::Zip(zip) => check_zip(zip)?,
+        Archive::Tar(tar) => check_tar(tar)?,
+    }
+    match Archive::open(archive)? {
+        Archive::Zip(mut zip) => Ok(zip.extract(folder)?),
+        Archive::Tar(tar) => extract_tar(tar, folder),
     }
 }
 
-/// The text of a member that is small enough to be a script.
-pub fn script_in(archive: &Path, name: &Path) -> Option<Vec<u8>> {
-    let read = |member: &mut dyn Read| {
-        let mut text = Vec::new();
-        let len = member.take(MAX_SCRIPT_BYTES).read_to_end(&mut text).ok()?;
-        ((len as u64) < MAX_SCRIPT_BYTES).then_some(text)
-    };
-    let is_it = |path: &Path| path.strip_prefix(".").unwrap_or(path) == name;
-    match Kind::of(archive).ok()? {
-        Kind::Zip => read(&mut open_zip(archive).ok()?.by_name(name.to_str()?).ok()?),
-        Kind::Tar { is_packed } => {
-            let mut tar = open_tar(archive, is_packed).ok()?;
+/// The contents of one member, if there is such a member and it is shorter than `limit` bytes.
+pub(crate) fn read_member(archive: &Path, name: &Path, limit: u64) -> Option<Vec<u8>> {
+    match Archive::open(archive).ok()? {
+        Archive::Zip(mut zip) => read_below(zip.by_name(name.to_str()?).ok()?, limit),
+        Archive::Tar(mut tar) => {
+            // `tar -cf a.tar .` puts `./` before every name.
+            let is_wanted = |path: &Path| path.strip_prefix(".").unwrap_or(path) == name;
             let mut members = tar.entries().ok()?.map_while(Result::ok);
-            read(&mut members.find(|member| member.path().is_ok_and(|path| is_it(&path)))?)
+            let member = members.find(|member| member.path().is_ok_and(|path| is_wanted(&path)))?;
+            read_below(member, limit)
         }
     }
 }
 
-fn add_member(total: &mut u64, bytes: u64) -> Result<()> {
-    *total = total.saturating_add(bytes.max(LEAST_MEMBER_BYTES));
-    ensure!(
-        *total <= MAX_BYTES,
-        "unpacked, it is beyond the limit of {} GiB; unpack it yourself, and name its path",
-        MAX_BYTES >> 30
-    );
+fn read_below(member: impl Read, limit: u64) -> Option<Vec<u8>> {
+    let mut contents = Vec::new();
+    member.take(limit).read_to_end(&mut contents).ok()?;
+    if (contents.len() as u64) < limit { Some(contents) } else { None }
+}
+
+fn check_zip(mut zip: Zip) -> Result<()> {
+    let mut size = UnpackedSize::default();
+    for index in 0..zip.len() {
+        let member = zip.by_index_raw(index)?;
+        size.add_member(member.size())?;
+        ensure!(member.enclosed_name().is_some(), escape_error(member.name_raw()));
+    }
     Ok(())
 }
 
-fn unzip(mut archive: Zip, folder: &Path) -> Result<()> {
-    let mut total = 0;
-    for index in 0..archive.len() {
-        let member = archive.by_index_raw(index)?;
-        add_member(&mut total, member.size())?;
-        let name = printable(member.name_raw());
-        ensure!(
-            member.enclosed_name().is_some(),
-            "its member {name} would land outside the task's folder"
-        );
+fn check_tar(mut tar: Tar) -> Result<()> {
+    let mut size = UnpackedSize::default();
+    for member in tar.entries()? {
+        size.add_member(member?.size())?;
     }
-    Ok(archive.extract(folder)?)
+    Ok(())
 }
 
-/// It is read twice, so that nothing is written of one that is too large.
-fn untar([mut preview, mut source]: [Tar; 2], folder: &Path) -> Result<()> {
-    let mut total = 0;
-    for member in preview.entries()? {
-        add_member(&mut total, member?.size())?;
-    }
-    for member in source.entries()? {
+fn extract_tar(mut tar: Tar, folder: &Path) -> Result<()> {
+    for member in tar.entries()? {
         let mut member = member?;
-        let name = member.path()?.display().to_string();
-        // A folder's own mode might keep its members out, so they are left to create it.
-        let is_read_only_folder =
-            member.header().entry_type().is_dir() && member.header().mode()? & 0o700 != 0o700;
+        // A folder whose mode would keep its members out is skipped. Unpacking them creates it.
+        let header = member.header();
+        if header.entry_type().is_dir() && header.mode()? & 0o700 != 0o700 {
+            continue;
+        }
         // This refuses `..`, and any path that a link would lead outside.
-        ensure!(
-            is_read_only_folder || member.unpack_in(folder)?,
-            "its member {name} would land outside the task's folder"
-        );
+        let is_inside = member.unpack_in(folder)?;
+        ensure!(is_inside, escape_error(&member.path_bytes()));
     }
     Ok(())
+}
+
+fn escape_error(member_name: &[u8]) -> String {
+    let name = protocol::text::printable(member_name);
+    format!("its member {name} would land outside the task's folder")
+}
+
+/// The sizes that an archive's members claim, added up.
+#[derive(Default)]
+struct UnpackedSize {
+    bytes: u64,
+}
+
+impl UnpackedSize {
+    fn add_member(&mut self, bytes: u64) -> Result<()> {
+        self.bytes = self.bytes.saturating_add(bytes.max(MIN_MEMBER_BYTES));
+        ensure!(
+            self.bytes <= MAX_UNPACKED_BYTES,
+            "unpacked, it is beyond the limit of {} GiB; unpack it yourself, and name its path",
+            MAX_UNPACKED_BYTES >> 30
+        );
+        Ok(())
+    }
 }

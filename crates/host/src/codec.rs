@@ -80,6 +80,7 @@ pub fn encoder(format: Option<Compression>, file: File) -> io::Result<Box<dyn En
     })
 }
 
+/// Implements [`Encoder`] for each type, by the method with which its crate ends a stream.
 macro_rules! finishes_with {
     ($($encoder:ty => $method:ident),*) => {$(
         impl Encoder for $encoder {

@@ -1,10 +1,11 @@
-//! A second process that ends our children if we are killed before we can.
+//! A second process that cleans up if `tabmill` is killed before it can do so itself.
 //!
-//! It is told of each process group on its stdin, as `+ID` and then `-ID`, and of rows on stdout
-//! that must not stay. That pipe closes only when we are gone, since on any other way out we end
-//! the guardian first.
+//! The guardian reads notes from a pipe on its stdin, about the process groups that are running and
+//! the rows on stdout that must not stay. The pipe closes only when `tabmill` has been killed,
+//! since on any other way out it ends the guardian first.
 
 use std::collections::HashSet;
+use std::fmt;
 use std::io::{self, BufRead, PipeWriter, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
@@ -13,56 +14,100 @@ use std::sync::OnceLock;
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::cleanup::{self, Guard};
-use crate::outlet;
-use crate::process::kill_marked;
+use crate::mark::Mark;
+use crate::stdout_file;
 
 /// The hidden subcommand that must lead to [`serve`], with the argument that follows it.
 pub const SUBCOMMAND: &str = "guard";
 
-const STDOUT: &str = "stdout-at=";
-
+/// The writing end of the guardian's stdin. It is never closed.
 static PIPE: OnceLock<PipeWriter> = OnceLock::new();
 
-pub fn start() -> io::Result<Guard> {
-    let (notes, pipe) = io::pipe()?;
+/// What the guardian is told. Each note travels as one line.
+pub(crate) enum Note {
+    GroupStarted(Pid),
+    GroupEnded(Pid),
+    /// Stdout holds rows to take back, as long as its position is this one.
+    RowsPending(u64),
+    RowsKept,
+}
+
+/// Starts the guardian, which runs until the guard is dropped.
+pub(crate) fn start() -> io::Result<Guard> {
+    let (reader, writer) = io::pipe()?;
+    PIPE.get_or_init(|| writer);
     let mut command = Command::new(std::env::current_exe()?);
-    command.args([SUBCOMMAND, &std::process::id().to_string()]).process_group(0);
-    command.stdin(notes).stderr(Stdio::null());
-    command.stdout(outlet::stdout_file().map_or(Stdio::null(), Stdio::from));
-    PIPE.get_or_init(|| pipe);
+    command.args([SUBCOMMAND, &std::process::id().to_string()]);
+    // In a group of its own, it survives a signal to all of ours.
+    command.process_group(0);
+    command.stdin(reader).stderr(Stdio::null());
+    command.stdout(stdout_file::open().map_or(Stdio::null(), Stdio::from));
     let ((), guard) = cleanup::guarded(|| {
         let mut child = command.spawn()?;
-        Ok(((), move || drop(child.kill().and_then(|()| child.wait()))))
+        let end_it = move || {
+            if child.kill().is_ok() {
+                let _ = child.wait();
+            }
+        };
+        Ok(((), end_it))
     })?;
     Ok(guard)
 }
 
-pub(crate) fn tell(sign: char, group: Pid) {
-    send(&format!("{sign}{group}\n"));
-}
-
-pub(crate) fn tell_of_stdout(position: Option<u64>) {
-    send(&format!("{STDOUT}{}\n", position.map(|at| at.to_string()).unwrap_or_default()));
-}
-
-fn send(note: &str) {
+pub(crate) fn tell(note: Note) {
     if let Some(mut pipe) = PIPE.get() {
-        let _ = pipe.write_all(note.as_bytes());
+        // A line that is written in one piece cannot mix with another thread's.
+        let _ = pipe.write_all(format!("{note}\n").as_bytes());
     }
 }
 
+/// The guardian's `main`. `parent` is the process id of the `tabmill` that started it.
 pub fn serve(parent: u32) {
-    let (mut groups, mut stdout_position) = (HashSet::new(), None);
-    for note in io::stdin().lock().lines().map_while(Result::ok) {
-        match note.parse::<i32>() {
-            Ok(group @ 1..) => drop(groups.insert(group)),
-            Ok(ended) => drop(groups.remove(&-ended)),
-            Err(_) => stdout_position = note.strip_prefix(STDOUT).and_then(|at| at.parse().ok()),
+    let mut groups = HashSet::new();
+    let mut stdout_position = None;
+    let lines = io::stdin().lock().lines().map_while(Result::ok);
+    for note in lines.filter_map(|line| Note::parse(&line)) {
+        match note {
+            Note::GroupStarted(group) => {
+                groups.insert(group);
+            }
+            Note::GroupEnded(group) => {
+                groups.remove(&group);
+            }
+            Note::RowsPending(position) => stdout_position = Some(position),
+            Note::RowsKept => stdout_position = None,
         }
     }
-    for group in groups.into_iter().filter_map(Pid::from_raw) {
+    for group in groups {
         let _ = kill_process_group(group, Signal::KILL);
     }
-    kill_marked(&format!("{parent}-"));
-    outlet::take_back(stdout_position);
+    Mark::of_any_child(parent).kill_bearers();
+    if let Some(position) = stdout_position {
+        stdout_file::take_back_rows(position);
+    }
+}
+
+impl Note {
+    fn parse(line: &str) -> Option<Note> {
+        let (word, number) = line.split_once(' ').unwrap_or((line, ""));
+        let group = || Pid::from_raw(number.parse().ok().filter(|&id| id > 0)?);
+        match word {
+            "started" => group().map(Note::GroupStarted),
+            "ended" => group().map(Note::GroupEnded),
+            "pending" => number.parse().ok().map(Note::RowsPending),
+            "kept" => Some(Note::RowsKept),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Note::GroupStarted(group) => write!(f, "started {group}"),
+            Note::GroupEnded(group) => write!(f, "ended {group}"),
+            Note::RowsPending(position) => write!(f, "pending {position}"),
+            Note::RowsKept => f.write_str("kept"),
+        }
+    }
 }

@@ -17,11 +17,13 @@ pub mod glob;
 pub mod guardian;
 mod leftovers;
 mod listing;
+mod mark;
 pub mod mentions;
 mod outlet;
 mod process;
 pub mod programs;
 mod remote_folder;
+mod stdout_file;
 mod temp_folder;
 pub mod tools;
 

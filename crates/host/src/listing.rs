@@ -1,15 +1,16 @@
-//! From paths to the files that they hold.
+//! Lists the input files under a path, and later tells whether one has changed for the worse.
 
 use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-
-use crate::glob::children;
 use job::InputFile;
 use job::paths::is_hidden;
 
+use crate::glob::children;
+
+/// The rest of the message that starts with such a file's name.
 pub const SHRUNK: &str =
     "has shrunk or been replaced during the run; run again on a copy, or once nothing rewrites it";
 
@@ -23,8 +24,8 @@ pub fn ensure_whole(file: &InputFile) -> Result<()> {
     Ok(())
 }
 
-/// The file at `path`, or those in the folder there and in its subfolders, less hidden names.
-/// `on_subfolder` may refuse to go deeper.
+/// The file at `path`, or the files at any depth of the folder there, without hidden names.
+/// `on_subfolder` is called before each subfolder is entered, and its error ends the listing.
 pub fn list_files(
     path: &Path,
     on_subfolder: &dyn Fn(&Path) -> Result<()>,
@@ -34,11 +35,18 @@ pub fn list_files(
     Ok(walk.files)
 }
 
+/// A depth-first walk that follows links.
 struct Walk<'a> {
     files: Vec<InputFile>,
-    /// The device and inode of each folder above, to notice a link that leads back up.
-    ancestors: Vec<(u64, u64)>,
+    /// The folders above the current path, by which a link that leads back up is noticed.
+    ancestors: Vec<FolderId>,
     on_subfolder: &'a dyn Fn(&Path) -> Result<()>,
+}
+
+#[derive(PartialEq)]
+struct FolderId {
+    device: u64,
+    inode: u64,
 }
 
 impl Walk<'_> {
@@ -61,7 +69,7 @@ impl Walk<'_> {
         if !self.ancestors.is_empty() {
             (self.on_subfolder)(folder)?;
         }
-        let identity = (metadata.dev(), metadata.ino());
+        let identity = FolderId { device: metadata.dev(), inode: metadata.ino() };
         ensure!(
             !self.ancestors.contains(&identity),
             "{} links back to a folder that holds it; remove the link",

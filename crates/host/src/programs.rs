@@ -1,23 +1,60 @@
-//! Finds programs on this machine.
+//! Finds programs on this machine: on `PATH`, and among the tools beside `tabmill`.
+//!
+//! A tool is an executable in the folder of `tabmill` that declares its capabilities, as every
+//! built-in one does. The declaration tells it from the other programs of a shared folder.
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::fs::Metadata;
+use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use job::{Command, paths};
 
-/// A `PATH` for commands that run in another folder: `tools`, then ours with its entries absolute.
+use crate::elf;
+
+/// The `PATH` of a process that has none.
+const DEFAULT_PATH: &str = "/usr/bin:/bin";
+
+/// A `PATH` for commands that run in another folder. It starts with `tools`, and goes on with the
+/// entries of our own `PATH`, made absolute.
 pub fn search_path(tools: Option<&Path>) -> Result<OsString> {
-    let ours = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
-    let ours = env::split_paths(&ours).filter_map(|path| std::path::absolute(path).ok());
-    Ok(env::join_paths(tools.map(Path::to_owned).into_iter().chain(ours))?)
+    let mut folders = Vec::new();
+    if let Some(tools) = tools {
+        folders.push(tools.to_owned());
+    }
+    let ours = env::var_os("PATH").unwrap_or_else(|| DEFAULT_PATH.into());
+    folders.extend(env::split_paths(&ours).filter_map(|path| std::path::absolute(path).ok()));
+    Ok(env::join_paths(folders)?)
 }
 
-/// The executable that `PATH` has under this name, or the one at this absolute path.
+/// The executable that `search_path` has under this name, or the one at this absolute path.
 pub fn find_executable(program: &str, search_path: &OsStr) -> Option<PathBuf> {
-    let is_runnable = |found: Metadata| found.is_file() && found.permissions().mode() & 0o111 != 0;
     let mut candidates = env::split_paths(search_path).map(|folder| folder.join(program));
-    candidates.find(|path| path.metadata().is_ok_and(is_runnable))
+    candidates.find(|path| is_executable(path))
+}
+
+fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+}
+
+/// Whether `folder` has a tool of this name. A path is no name.
+pub(crate) fn is_tool(folder: &Path, name: &str) -> bool {
+    paths::is_plain(name) && elf::declaration(&folder.join(name)).is_some()
+}
+
+/// The names of all tools in `folder`, in order. This opens each of its files.
+pub(crate) fn tools_in(folder: &Path) -> Vec<String> {
+    let Ok(entries) = fs::read_dir(folder) else { return Vec::new() };
+    let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    let mut tools: Vec<_> = names.filter(|name| is_tool(folder, name)).collect();
+    tools.sort();
+    tools
+}
+
+/// Whether the command's program is a tool beside the running executable.
+pub(crate) fn is_built_in(command: &Command) -> bool {
+    let Ok(executable) = env::current_exe() else { return false };
+    executable.parent().is_some_and(|folder| is_tool(folder, command.program()))
 }

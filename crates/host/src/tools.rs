@@ -1,77 +1,92 @@
-//! The `mr-*` executables, which tasks find by themselves here but not on a cluster.
+//! Readies a job for a cluster, whose nodes lack the tools that lie beside `tabmill`.
+//!
+//! [`programs`] says what a tool is.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use bstr::ByteSlice;
+use job::{Job, Shipped, paths};
 
-use job::{Command, Job, Shipped, paths};
+use crate::mentions::{self, Certainty};
+use crate::programs;
 
-/// A larger shipped file is data, not a script that calls one of them.
-pub const MAX_SCRIPT_BYTES: u64 = 256 << 10;
+/// By default a JVM may fill four fifths of its container, which leaves no room for a tool.
+const HEAP_SHARE_PROPERTY: &str = "mapreduce.job.heap.memory-mb.ratio";
+const HEAP_SHARE: f64 = 0.5;
 
-/// By default a JVM may fill four fifths of its container, which leaves no room for a command.
-const HEAP_SHARE: &str = "mapreduce.job.heap.memory-mb.ratio";
-
-pub fn is_built_in(command: &Command) -> bool {
-    command.program().starts_with("mr-")
-}
+/// A name that is further from every tool's is taken for that of a program on the nodes.
+const MAX_TYPOS: usize = 2;
+/// A short name is near many others by chance, so it is allowed fewer typos.
+const LETTERS_PER_TYPO: usize = 3;
 
 /// The shipped files that are small enough to be scripts, with their text.
 pub fn scripts(job: &Job) -> impl Iterator<Item = (&Shipped, Vec<u8>)> {
-    job.files.iter().filter_map(|file| Some((file, script(file.source.as_ref())?)))
+    job.files.iter().filter_map(|file| Some((file, mentions::scripts::read(file.source.as_ref())?)))
 }
 
-pub fn script(path: &Path) -> Option<Vec<u8>> {
-    fs::metadata(path).ok().filter(|found| found.is_file() && found.len() < MAX_SCRIPT_BYTES)?;
-    fs::read(path).ok()
-}
-
-/// Refuses what a cluster would refuse later: a mistyped `mr-*`, or a link that is no URI.
+/// Refuses what a cluster would refuse later: a mistyped tool, or a link that a URI cannot carry.
 pub fn check(job: &Job, folder: &Path) -> Result<()> {
-    for program in job.commands().filter(|command| is_built_in(command)).map(Command::program) {
-        let is_found =
-            folder.join(program).is_file() || job.shipped().any(|file| file.link == program);
-        ensure!(is_found, "`{program}` was not found in {}", folder.display());
+    let search_path = programs::search_path(Some(folder))?;
+    for command in job.commands() {
+        let program = command.program();
+        let is_known = program.contains('/')
+            || job.provides(Path::new(program))
+            || programs::find_executable(program, &search_path).is_some();
+        if !is_known && let Some(tool) = mistyped_tool(program, folder) {
+            bail!("`{program}` was not found in {}; did you mean `{tool}`?", folder.display());
+        }
     }
-    match job.shipped().find(|file| !paths::is_plain(&file.link)) {
-        Some(file) => bail!(
+    for file in job.shipped() {
+        ensure!(
+            paths::is_plain(&file.link),
             "Hadoop cannot ship a file under the name {}; rename it in plain letters",
             file.link
-        ),
-        None => Ok(()),
+        );
     }
+    Ok(())
 }
 
-/// Ships the executables in `folder` that the job's commands or scripts name, and returns them.
+/// The tool whose name is nearest to `program` by edit distance, if it is near enough.
+fn mistyped_tool(program: &str, folder: &Path) -> Option<String> {
+    let typos = |tool: &String| strsim::osa_distance(&program.to_lowercase(), tool);
+    let nearest = programs::tools_in(folder).into_iter().min_by_key(typos)?;
+    let allowed = MAX_TYPOS.min(program.len() / LETTERS_PER_TYPO);
+    if typos(&nearest) <= allowed { Some(nearest) } else { None }
+}
+
+/// Ships the tools in `folder` that the job's commands or scripts name, and returns their paths.
 pub fn ship(job: &mut Job, folder: &Path) -> Result<Vec<PathBuf>> {
-    let named_in = |text: &[u8]| -> BTreeSet<String> {
-        let words = text.split(|&byte| !byte.is_ascii_alphanumeric() && !b"-_/".contains(&byte));
-        let names = words.filter(|word| word.starts_with(b"mr-")).map(|word| word.to_str_lossy());
-        names.filter(|name| folder.join(&**name).is_file()).map(String::from).collect()
-    };
-    let in_scripts: BTreeSet<_> = scripts(job).flat_map(|(_, text)| named_in(&text)).collect();
-    let mut names = in_scripts.clone();
-    for command in [&mut job.mapper, &mut job.combiner, &mut job.reducer].into_iter().flatten() {
-        let in_arguments = named_in(command.words()[1..].join(" ").as_bytes());
-        names.extend(named_in(command.program().as_bytes()));
-        // Hadoop looks in the task's folder for the first word alone.
+    let in_scripts = tools_among(mentions::in_scripts(job, Certainty::Possible), folder);
+    let mut tools = in_scripts.clone();
+    for command in job.commands_mut() {
+        let (program, arguments) = command.words().split_at(1);
+        let as_program = tools_among(mentions::in_words(program, Certainty::Possible), folder);
+        let in_arguments = tools_among(mentions::in_words(arguments, Certainty::Possible), folder);
+        // Hadoop looks in the task's folder only for the command's own program.
         if !in_arguments.is_empty() || !in_scripts.is_empty() {
             *command = command.with_folder_on_path();
         }
-        names.extend(in_arguments);
+        tools.extend(as_program);
+        tools.extend(in_arguments);
     }
-    if !names.is_empty() && job.properties.get(HEAP_SHARE).is_none() {
-        job.properties.set(HEAP_SHARE, 0.5);
+    if !tools.is_empty() && job.properties.get(HEAP_SHARE_PROPERTY).is_none() {
+        job.properties.set(HEAP_SHARE_PROPERTY, HEAP_SHARE);
     }
-    names.retain(|name| job.shipped().all(|own| own.link != *name));
-    for name in &names {
-        job.ship(Shipped {
-            source: paths::text(&folder.join(name))?.to_owned(),
-            link: name.clone(),
-        })?;
+    let mut shipped = Vec::new();
+    for tool in tools {
+        // A file of the user's own by that name takes the tool's place.
+        if !job.provides(Path::new(&tool)) {
+            let path = folder.join(&tool);
+            job.ship(Shipped { source: paths::text(&path)?.to_owned(), link: tool })?;
+            shipped.push(path);
+        }
     }
-    Ok(names.iter().map(|name| folder.join(name)).collect())
+    Ok(shipped)
+}
+
+fn tools_among(names: Vec<String>, folder: &Path) -> BTreeSet<String> {
+    let mut names = BTreeSet::from_iter(names);
+    names.retain(|name| programs::is_tool(folder, name));
+    names
 }

@@ -1,14 +1,13 @@
 //! A hash of everything that a job's output depends on, by which `--resume` knows the job again.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::hash::Hash;
 use std::io;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use host::{glob, programs, tools};
+use host::{glob, mentions, programs, tools};
 use job::Job;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -47,7 +46,8 @@ impl Fingerprint<'_> {
     /// Adds all of a job but its inputs.
     fn add_job(&mut self, mut job: Job, tools: &Path) -> Result<()> {
         tools::ship(&mut job, tools)?;
-        for path in mentioned_files(&job, tools)? {
+        let search_path = programs::search_path(Some(tools))?;
+        for path in mentions::dependencies(&job, &search_path) {
             self.add_input(&path)?;
         }
         self.add_input(&std::env::current_exe()?)?;
@@ -92,21 +92,4 @@ impl Fingerprint<'_> {
         len.hash(&mut self.hasher);
         Ok(())
     }
-}
-
-/// The files outside the task's folder that the job's commands and scripts may use.
-fn mentioned_files(job: &Job, tools: &Path) -> Result<Vec<PathBuf>> {
-    let mut texts: Vec<_> = job.commands().flat_map(|command| command.words()).cloned().collect();
-    let arguments = texts.iter().map(|word| word.rsplit('=').next().unwrap_or(word));
-    let mut files: Vec<_> = arguments.map(PathBuf::from).collect();
-    files.retain(|path| path.is_absolute() && path.is_file());
-
-    // Any word of a command or a script may be a program that it runs.
-    texts.extend(tools::scripts(job).map(|(_, text)| String::from_utf8_lossy(&text).into_owned()));
-    let ends_word = |c: char| c.is_whitespace() || "|;&()<>'\"`".contains(c);
-    let names: BTreeSet<_> = texts.iter().flat_map(|text| text.split(ends_word)).collect();
-    let search_path = programs::search_path(Some(tools))?;
-    files
-        .extend(names.into_iter().filter_map(|name| programs::find_executable(name, &search_path)));
-    Ok(files)
 }
