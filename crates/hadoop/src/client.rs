@@ -1,8 +1,7 @@
-//! Calls of the `hadoop` command.
+//! Calls the `hadoop` command, and turns its complaints into errors.
 
-use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, PipeReader, Read, Seek};
+use std::io::{self, ErrorKind, PipeReader, Read, Seek};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -12,48 +11,57 @@ use host::ProcessGroup;
 use job::Properties;
 use protocol::text::printable;
 
-use crate::log::is_chatter;
+use crate::log::is_routine;
 
 /// In the C locale a JVM spoils every name that is not ASCII.
 pub const UTF8_LOCALE: &str = "C.UTF-8";
+
+/// How many lines of a failed command's stderr an error quotes.
+const QUOTED_LINES: usize = 5;
 
 #[derive(Clone)]
 pub struct Client {
     pub program: PathBuf,
     /// The user's `-D`, which may name the cluster or hold credentials for a file system.
     pub properties: Properties,
+    /// A private folder on this machine.
     pub scratch: PathBuf,
 }
 
 impl Client {
-    /// `hadoop TOOL... -D... WORDS...`
-    pub fn command(&self, tool: &[&str], words: &[impl AsRef<OsStr>]) -> Command {
+    /// The command `hadoop TOOL... -D... WORDS...`.
+    pub fn command(&self, tool: &[&str], words: &[&str]) -> Command {
         let mut command = Command::new(&self.program);
-        let options = self.properties.iter().map(|(name, value)| format!("-D{name}={value}"));
-        command
-            .args(tool)
-            .args(options)
-            .args(words)
-            .env("LC_ALL", UTF8_LOCALE)
-            .stdin(Stdio::null());
+        command.args(tool);
+        command.args(self.properties.iter().map(|(name, value)| format!("-D{name}={value}")));
+        command.args(words);
+        command.env("LC_ALL", UTF8_LOCALE).stdin(Stdio::null());
         command
     }
 
-    /// The stdout of a command. Its end is an error if the command has failed.
-    pub fn stream(&self, mut command: Command) -> io::Result<Stream> {
-        let ((stdout, end), stderr) = (io::pipe()?, tempfile::tempfile_in(&self.scratch)?);
-        command.stdout(end).stderr(stderr.try_clone()?);
-        Ok(Stream { child: Some(ProcessGroup::spawn(command)?), stdout, stderr })
+    pub fn fs_command(&self, words: &[&str]) -> Command {
+        self.command(&["fs"], words)
     }
 
+    /// Runs `hadoop fs WORDS...`, and returns its stdout.
+    pub fn fs(&self, words: &[&str]) -> io::Result<String> {
+        self.run(self.fs_command(words))
+    }
+
+    /// Runs a command to its end, and returns its stdout.
     pub fn run(&self, command: Command) -> io::Result<String> {
         let mut output = Vec::new();
         self.stream(command)?.read_to_end(&mut output)?;
         Ok(String::from_utf8_lossy(&output).into_owned())
     }
 
-    pub fn fs(&self, words: &[&str]) -> io::Result<String> {
-        self.run(self.command(&["fs"], words))
+    /// Starts a command, whose stdout can then be read.
+    pub fn stream(&self, mut command: Command) -> io::Result<Stream> {
+        let (stdout, writer) = io::pipe()?;
+        // Unlike a pipe, a file cannot fill up and block the command while we read its stdout.
+        let stderr = tempfile::tempfile_in(&self.scratch)?;
+        command.stdout(writer).stderr(stderr.try_clone()?);
+        Ok(Stream { child: Some(ProcessGroup::spawn(command)?), stdout, stderr })
     }
 }
 
@@ -63,31 +71,42 @@ pub fn run_undisturbed(mut command: Command) -> Result<()> {
     if output.status.success() { Ok(()) } else { Err(complaint(&output.stderr).into()) }
 }
 
+/// The stdout of a running command. If the command fails, an error takes the place of its end.
 pub struct Stream {
+    /// `None` once the end has been read.
     child: Option<ProcessGroup>,
     stdout: PipeReader,
     stderr: File,
 }
 
+impl Stream {
+    fn finish(&mut self) -> io::Result<()> {
+        let Some(child) = self.child.take() else { return Ok(()) };
+        if child.finish()?.success() {
+            return Ok(());
+        }
+        let mut stderr = Vec::new();
+        self.stderr.rewind()?;
+        self.stderr.read_to_end(&mut stderr)?;
+        Err(complaint(&stderr))
+    }
+}
+
 impl Read for Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.stdout.read(buffer)?;
-        if let Some(child) = self.child.take_if(|_| count == 0 && !buffer.is_empty())
-            && !child.finish()?.success()
-        {
-            let mut said = Vec::new();
-            self.stderr.rewind()?;
-            self.stderr.read_to_end(&mut said)?;
-            return Err(complaint(&said));
+        if count == 0 && !buffer.is_empty() {
+            self.finish()?;
         }
         Ok(count)
     }
 }
 
+/// The error of a failed command. Its kind is `NotFound` if Hadoop misses a file.
 fn complaint(stderr: &[u8]) -> io::Error {
     let text = String::from_utf8_lossy(stderr);
-    let lines: Vec<_> = text.lines().filter(|line| !is_chatter(line)).take(5).collect();
+    let lines: Vec<_> = text.lines().filter(|line| !is_routine(line)).take(QUOTED_LINES).collect();
     let is_missing = lines.iter().any(|line| line.ends_with("No such file or directory"));
-    let kind = if is_missing { io::ErrorKind::NotFound } else { io::ErrorKind::Other };
+    let kind = if is_missing { ErrorKind::NotFound } else { ErrorKind::Other };
     io::Error::new(kind, format!("hadoop says: {}", printable(lines.join("; ").as_bytes())))
 }

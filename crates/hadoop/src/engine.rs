@@ -1,154 +1,155 @@
-//! The engine's settings, and its side of the `Engine` trait.
+//! The engine itself. It uploads inputs, and adapts each job to the cluster before submitting it.
 
-use std::cell::{Cell, OnceCell, RefCell};
-use std::fs;
-use std::os::unix::fs::symlink;
+use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use host::{RemoteFolder, tools};
+use host::{RemoteFolder, elf, tools};
 use job::properties::{MIN_SPLIT_SIZE, REDUCERS};
-use job::{Counters, Engine, Event, Events, InputFile, Job, Properties, Storage, paths};
+use job::{Counters, Engine, Event, Events, InputFile, Job, Properties, Storage, paths, traps};
 use protocol::task::MEMORY_VARIABLE;
 
 use crate::client::{Client, UTF8_LOCALE};
-use crate::inputs::{Known, part_number, part_order};
+use crate::links::{self, Links};
+use crate::parts::PartOrder;
+use crate::storage::ClusterStorage;
 use crate::{installation, submit};
 
 const BYTES_PER_REDUCER: u64 = 1 << 30;
 const MAX_DEFAULT_REDUCERS: u64 = 999;
-/// HDFS's default block.
+/// The default size of a block in HDFS.
 const DEFAULT_SPLIT_BYTES: u64 = 128 << 20;
 
 #[derive(Default)]
 pub struct Settings {
-    /// This and the jar are looked for unless they are given.
+    /// The `hadoop` command. It is looked for unless it is given.
     pub program: Option<PathBuf>,
+    /// It is looked for unless it is given.
     pub streaming_jar: Option<PathBuf>,
-    /// For every call of `hadoop`.
+    /// Properties for every call of `hadoop`.
     pub properties: Properties,
-    /// A URI. By default, `/tmp` on the default file system.
+    /// The URI under which temporary folders go. By default it is `/tmp` on the default file
+    /// system.
     pub temporary_root: Option<String>,
-    /// For each `mr-*` task.
+    /// The bytes of memory for each task that runs one of Tabmill's tools.
     pub memory: Option<usize>,
-    /// The folder of the executables to ship.
+    /// The folder of the tools to ship.
     pub tools: PathBuf,
 }
 
 pub struct HadoopEngine {
-    pub(crate) client: Client,
-    pub(crate) temporary_root: OnceCell<String>,
-    pub(crate) known: RefCell<Known>,
+    client: Client,
+    storage: ClusterStorage,
     streaming_jar: PathBuf,
     memory: Option<usize>,
     tools: PathBuf,
+    /// The folders of uploaded inputs, which are removed when the engine is dropped.
     uploads: RefCell<Vec<RemoteFolder>>,
-    has_warned: Cell<bool>,
+    has_warned_of_dynamic_tool: Cell<bool>,
 }
 
 /// The task counts that suit a pipeline over this much input on a cluster.
 pub fn defaults(input_bytes: u64) -> Properties {
+    let reducers = input_bytes.div_ceil(BYTES_PER_REDUCER).clamp(1, MAX_DEFAULT_REDUCERS);
     let mut properties = Properties::default();
-    properties
-        .set(REDUCERS, input_bytes.div_ceil(BYTES_PER_REDUCER).clamp(1, MAX_DEFAULT_REDUCERS));
+    properties.set(REDUCERS, reducers);
     properties
 }
 
 impl HadoopEngine {
     /// `scratch` is a private folder on this machine, which the caller removes afterwards.
     pub fn new(scratch: &Path, settings: Settings) -> Result<HadoopEngine> {
-        let Settings { program, streaming_jar, properties, temporary_root, memory, tools } =
-            settings;
-        let program = installation::program(program.as_deref())?;
+        let program = installation::program(settings.program.as_deref())?;
+        let streaming_jar =
+            installation::streaming_jar(settings.streaming_jar.as_deref(), &program)?;
+        let client =
+            Client { program, properties: settings.properties, scratch: scratch.to_owned() };
         Ok(HadoopEngine {
-            streaming_jar: installation::streaming_jar(streaming_jar.as_deref(), &program)?,
-            client: Client { program, properties, scratch: scratch.to_owned() },
-            temporary_root: temporary_root.map_or_else(OnceCell::new, OnceCell::from),
-            known: RefCell::default(),
-            memory,
-            tools,
+            storage: ClusterStorage::new(client.clone(), settings.temporary_root),
+            client,
+            streaming_jar,
+            memory: settings.memory,
+            tools: settings.tools,
             uploads: RefCell::default(),
-            has_warned: Cell::new(false),
+            has_warned_of_dynamic_tool: Cell::new(false),
         })
     }
 
-    /// A new folder of links to `files`, and their names in it, which Hadoop cannot misread.
-    fn link_all<'a>(
-        &self,
-        files: impl Iterator<Item = &'a Path>,
-    ) -> Result<(PathBuf, Vec<String>)> {
-        let folder = tempfile::tempdir_in(&self.client.scratch)?.keep().join("files");
-        fs::create_dir(&folder)?;
-        let link = |(number, file)| {
-            let name = paths::plain_name(number, file);
-            symlink(std::path::absolute(file)?, folder.join(&name))?;
-            Ok(name)
-        };
-        let names = files.enumerate().map(link).collect::<Result<_>>()?;
-        Ok((folder, names))
-    }
-
-    /// The URI under which tasks can read a local folder.
-    fn upload(&self, folder: PathBuf) -> Result<String> {
-        let root = self.temporary_root()?;
-        if root.starts_with("file:") {
-            return Ok(format!("file://{}", paths::text(&folder)?));
+    /// Makes local files readable by tasks, and returns the URI of each.
+    fn upload(&self, files: &[&Path]) -> Result<Vec<String>> {
+        if files.is_empty() {
+            return Ok(Vec::new());
         }
-        let holder = RemoteFolder::new(self, &root)?;
-        self.put(&[folder], &holder.uri)?;
-        let uri = format!("{}/files", holder.uri);
-        self.uploads.borrow_mut().push(holder);
-        Ok(uri)
+        let Links { folder, names } = Links::new(&self.client.scratch, files.iter().copied())?;
+        let root = self.storage.temporary_root()?;
+        let folder_uri = if root.starts_with("file:") {
+            links::file_uri(&folder)?
+        } else {
+            let holder = RemoteFolder::new(&self.storage, &root)?;
+            self.storage.put(&[folder], &holder.uri)?;
+            let uri = format!("{}/{}", holder.uri, links::FOLDER_NAME);
+            self.uploads.borrow_mut().push(holder);
+            uri
+        };
+        self.storage.catalog.borrow_mut().add_folder(&folder_uri, names.len());
+        Ok(names.iter().map(|name| format!("{folder_uri}/{name}")).collect())
     }
 
-    fn ship(&self, job: &mut Job, events: &dyn Events) -> Result<()> {
+    fn ship_tools(&self, job: &mut Job, events: &dyn Events) -> Result<()> {
         let shipped = tools::ship(job, &self.tools)?;
-        if let Some(dynamic) = shipped.iter().find(|path| host::elf::is_dynamic(path))
-            && !self.has_warned.replace(true)
+        if !self.has_warned_of_dynamic_tool.get()
+            && let Some(tool) = shipped.iter().find(|path| elf::is_dynamic(path))
         {
+            self.has_warned_of_dynamic_tool.set(true);
             events.send(Event::Warning(&format!(
                 "{} is dynamically linked, and may not start on a node with an older C library; \
                  `make dist` builds static executables",
-                dynamic.display()
+                tool.display()
             )));
         }
-        job.env
-            .splice(..0, self.memory.map(|bytes| (MEMORY_VARIABLE.to_owned(), bytes.to_string())));
-        let mut local: Vec<_> =
-            job.files.iter_mut().filter(|file| file.source.starts_with('/')).collect();
-        let (folder, names) = self.link_all(local.iter().map(|file| Path::new(&file.source)))?;
-        for (file, name) in local.iter_mut().zip(names) {
-            file.source = format!("file://{}", paths::text(&folder.join(name))?);
+        if let Some(bytes) = self.memory {
+            // It goes first, so that a job's own value overrules it.
+            job.env.insert(0, (MEMORY_VARIABLE.to_owned(), bytes.to_string()));
         }
         Ok(())
     }
 
-    /// Pins the size of a map-only job's splits, so as to know which part is from where.
-    fn pin_splits(&self, job: &mut Job) -> Result<Vec<usize>> {
+    /// Makes the job name each shipped file of this machine by the URI of a link to it.
+    fn link_shipped_files(&self, job: &mut Job) -> Result<()> {
+        let local: Vec<_> =
+            job.files.iter_mut().filter(|file| file.source.starts_with('/')).collect();
+        let sources = local.iter().map(|file| Path::new(&file.source));
+        let Links { folder, names } = Links::new(&self.client.scratch, sources)?;
+        for (file, name) in local.into_iter().zip(names) {
+            file.source = links::file_uri(&folder.join(name))?;
+        }
+        Ok(())
+    }
+
+    /// Fixes the files and the split size of a map-only job, which settles the order of its parts.
+    fn pin_splits(&self, job: &mut Job) -> Result<PartOrder> {
         let size = job.properties.parsed(MIN_SPLIT_SIZE)?.unwrap_or(DEFAULT_SPLIT_BYTES).max(1);
         job.properties.set_split_size(size);
         let mut files = Vec::new();
         for input in &job.inputs {
-            let known = self.known.borrow().file(input).cloned();
-            files.extend(known.map_or_else(|| self.parts_of(input), |file| Ok(vec![file]))?);
+            files.extend(self.files_of(input)?);
         }
         job.inputs =
             files.iter().map(|file| paths::literal(&file.path.to_string_lossy())).collect();
-        Ok(part_order(&files, size))
+        Ok(PartOrder::new(&files, size))
     }
 
-    /// The parts of an earlier job, in the order of its input.
-    fn parts_of(&self, output: &str) -> Result<Vec<InputFile>> {
-        let mut parts = self.list(output)?.with_context(|| format!("{output} has vanished"))?;
+    /// An input is an imported file, or the output of an earlier job. The parts of that are
+    /// returned in the order of its own input.
+    fn files_of(&self, input: &str) -> Result<Vec<InputFile>> {
+        if let Some(file) = self.storage.catalog.borrow().file(input) {
+            return Ok(vec![file.clone()]);
+        }
+        let mut parts =
+            self.storage.list(input)?.with_context(|| format!("{input} has vanished"))?;
         parts.retain(|part| !paths::is_hidden(&part.path));
-        let known = self.known.borrow();
-        if let Some((_, order)) =
-            known.part_orders.iter().find(|(uri, _)| paths::literal(uri) == output)
-        {
-            parts.sort_by_cached_key(|part| {
-                part_number(&part.path)
-                    .and_then(|(number, _)| order.iter().position(|&n| n == number))
-            });
+        if let Some(order) = self.storage.catalog.borrow().part_order(input) {
+            parts.sort_by_cached_key(|part| order.position_of(&part.path));
         }
         Ok(parts)
     }
@@ -156,49 +157,62 @@ impl HadoopEngine {
 
 impl Engine for HadoopEngine {
     fn storage(&self) -> Option<&dyn Storage> {
-        Some(self)
+        Some(&self.storage)
     }
 
     fn import(&self, files: &[InputFile]) -> Result<Vec<String>> {
         let local = files.iter().filter(|file| file.uri().is_none());
-        let (folder, names) = self.link_all(local.map(|file| file.path.as_path()))?;
-        let folder = if names.is_empty() { String::new() } else { self.upload(folder)? };
-        let mut known = self.known.borrow_mut();
-        known.folder_sizes.insert(folder.clone(), names.len());
-        let mut copies = names.iter().map(|name| format!("{folder}/{name}"));
-        let locate = |file: &InputFile| {
-            let uri = file.uri().map(str::to_owned).or_else(|| copies.next()).unwrap_or_default();
-            known.add(&uri, file.len);
-            uri
-        };
-        Ok(files.iter().map(locate).collect())
+        let local: Vec<_> = local.map(|file| file.path.as_path()).collect();
+        let mut uploaded = self.upload(&local)?.into_iter();
+        let mut uris = Vec::new();
+        for file in files {
+            let uri = match file.uri() {
+                Some(uri) => uri.to_owned(),
+                None => uploaded.next().expect("each local file was uploaded"),
+            };
+            self.storage.catalog.borrow_mut().add_file(&uri, file.len);
+            uris.push(uri);
+        }
+        Ok(uris)
     }
 
     fn defaults(&self, input_bytes: u64) -> Properties {
         defaults(input_bytes)
     }
 
-    /// Only the cluster knows its other programs and classes.
+    /// This can find little, since only the cluster knows which programs and classes it has.
     fn check(&self, job: &Job) -> Result<()> {
         tools::check(job, &self.tools)?;
-        job.reducers().map(drop)
+        job.reducers()?;
+        Ok(())
     }
 
     fn run(&self, job: &Job, events: &dyn Events) -> Result<Counters> {
-        job::traps::in_properties(job).iter().for_each(|trap| events.send(Event::Warning(trap)));
-        events.send(Event::JobStarted(job));
-        let mut submitted = job.clone();
-        self.ship(&mut submitted, events)?;
-        let order = (job.reducers()? == 0).then(|| self.pin_splits(&mut submitted)).transpose()?;
-        // A local file system lists a folder in no particular order.
-        if order.is_none() || !submitted.inputs.iter().any(|input| input.starts_with("file:")) {
-            submitted.inputs = self.known.borrow().abridge(&submitted.inputs);
+        for warning in traps::in_properties(job) {
+            events.send(Event::Warning(&warning));
         }
-        if !job.inputs.iter().all(|name| name.is_ascii()) {
+        events.send(Event::JobStarted(job));
+
+        let mut submitted = job.clone();
+        self.ship_tools(&mut submitted, events)?;
+        self.link_shipped_files(&mut submitted)?;
+        let is_map_only = job.reducers()? == 0;
+        let part_order = if is_map_only { Some(self.pin_splits(&mut submitted)?) } else { None };
+        // A local file system lists a folder in no particular order, which would spoil that of the
+        // parts.
+        let reads_local_files = submitted.inputs.iter().any(|input| input.starts_with("file:"));
+        if !(is_map_only && reads_local_files) {
+            submitted.inputs = self.storage.catalog.borrow().abridge(&submitted.inputs);
+        }
+        // A mapper is told the name of its file, which its JVM would spoil in the C locale.
+        if !job.inputs.iter().all(|input| input.is_ascii()) {
             submitted.properties.set("mapreduce.map.env.LC_ALL", UTF8_LOCALE);
         }
+
         let counters = submit::run(&self.client, &self.streaming_jar, &submitted, events)?;
-        self.known.borrow_mut().part_orders.extend(order.map(|order| (job.output.clone(), order)));
+        if let Some(order) = part_order {
+            self.storage.catalog.borrow_mut().add_part_order(&job.output, order);
+        }
         events.send(Event::JobFinished { job, counters: &counters });
         Ok(counters)
     }

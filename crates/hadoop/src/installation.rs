@@ -1,11 +1,10 @@
-//! Finds Hadoop on this machine.
+//! Finds the `hadoop` command and the streaming jar on this machine.
 
 use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use host::glob;
-use host::programs;
+use anyhow::{Context, Result, bail, ensure};
+use host::{glob, programs};
 
 /// Where Apache's archive and the distributions keep the jar, from the installation's root.
 const JAR_FOLDERS: [&str; 4] = ["share/hadoop/tools/lib", "../hadoop-mapreduce", "lib", "."];
@@ -17,9 +16,10 @@ pub fn program(given: Option<&Path>) -> Result<PathBuf> {
         let found = find(&std::path::absolute(given)?);
         return found.with_context(|| format!("--hadoop {} is not an executable", given.display()));
     }
-    let at_home = || find(&variable("HADOOP_HOME")?.join("bin/hadoop"));
-    find(Path::new("hadoop")).or_else(at_home).context(
-        "the `hadoop` command was not found; put it on PATH, set HADOOP_HOME, or name it with --hadoop",
+    let in_home = || find(&folder_in_variable("HADOOP_HOME")?.join("bin/hadoop"));
+    find(Path::new("hadoop")).or_else(in_home).context(
+        "the `hadoop` command was not found; \
+         put it on PATH, set HADOOP_HOME, or name it with --hadoop",
     )
 }
 
@@ -28,21 +28,33 @@ pub fn streaming_jar(given: Option<&Path>, program: &Path) -> Result<PathBuf> {
         ensure!(given.is_file(), "--streaming-jar {} is not a file", given.display());
         return Ok(std::path::absolute(given)?);
     }
-    let around_program = program.canonicalize()?.ancestors().nth(2).map(Path::to_owned);
-    let roots = [variable("HADOOP_HOME"), variable("HADOOP_MAPRED_HOME"), around_program];
-    let folders =
-        roots.into_iter().flatten().flat_map(|root| JAR_FOLDERS.map(|path| root.join(path)));
-    let is_it = |path: &PathBuf| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.starts_with("hadoop-streaming")
-            && name.ends_with(".jar")
-            && !["sources", "test"].iter().any(|kind| name.contains(kind))
-    };
-    folders.flat_map(|folder| glob::children(&folder).unwrap_or_default()).find(is_it).context(
-        "hadoop-streaming.jar was not found; set HADOOP_HOME, or name it with --streaming-jar",
-    )
+    for root in possible_roots(program)? {
+        for folder in JAR_FOLDERS {
+            let files = glob::children(&root.join(folder)).unwrap_or_default();
+            if let Some(jar) = files.into_iter().find(|file| is_streaming_jar(file)) {
+                return Ok(jar);
+            }
+        }
+    }
+    bail!("hadoop-streaming.jar was not found; set HADOOP_HOME, or name it with --streaming-jar")
 }
 
-fn variable(name: &str) -> Option<PathBuf> {
+fn possible_roots(program: &Path) -> Result<Vec<PathBuf>> {
+    let variables = ["HADOOP_HOME", "HADOOP_MAPRED_HOME"];
+    let mut roots: Vec<_> = variables.into_iter().filter_map(folder_in_variable).collect();
+    // The command is ROOT/bin/hadoop, or a link to that.
+    if let Some(root) = program.canonicalize()?.ancestors().nth(2) {
+        roots.push(root.to_owned());
+    }
+    Ok(roots)
+}
+
+fn is_streaming_jar(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let is_companion = name.contains("sources") || name.contains("test");
+    name.starts_with("hadoop-streaming") && name.ends_with(".jar") && !is_companion
+}
+
+fn folder_in_variable(name: &str) -> Option<PathBuf> {
     std::path::absolute(env::var_os(name)?).ok()
 }

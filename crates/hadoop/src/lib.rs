@@ -1,4 +1,4 @@
-//! The engine for a cluster: ship, submit, follow.
+//! The engine for a cluster: it ships a job's files, submits the job and follows it to its end.
 //!
 //! [`HadoopEngine`] does everything through the user's own `hadoop` command, so that it inherits
 //! the site's configuration and credentials. Each call starts a JVM, which is why files are listed,
@@ -6,11 +6,14 @@
 //!
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
+mod catalog;
 mod client;
 mod engine;
-mod inputs;
 mod installation;
+mod links;
+mod listing;
 mod log;
+mod parts;
 mod storage;
 mod submit;
 

@@ -1,15 +1,16 @@
-//! Submits one job and follows it to its end.
+//! Submits one job with `hadoop jar`, and follows it to its end.
 
-use std::io;
+use std::io::{self, PipeReader, PipeWriter};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, bail};
-use host::{ProcessGroup, TempFolder, cleanup};
-use job::properties::JOB_NAME;
+use anyhow::{Context, Error, Result, anyhow};
+use host::cleanup::{self, Guard};
+use host::{ProcessGroup, TempFolder};
 use job::{Counters, Event, Events, Job, flags};
 use protocol::LineReader;
+use protocol::report::note;
 
 use crate::client::{Client, UTF8_LOCALE, run_undisturbed};
 use crate::log::Log;
@@ -19,55 +20,86 @@ const YARN_APPLICATION: [&str; 2] =
     ["org.apache.hadoop.yarn.client.cli.ApplicationCLI", "application"];
 
 pub fn run(client: &Client, jar: &Path, job: &Job, events: &dyn Events) -> Result<Counters> {
-    // The local runner links the shipped files into its own folder, and runs the tasks there.
+    // The local runner links the shipped files into the client's folder, and runs the tasks there.
     let folder = TempFolder::new(&client.scratch, "job-")?;
     let log = Arc::new(Mutex::new(Log::default()));
-    let ((), _killer) = cleanup::guarded(|| {
-        let (client, log) = (client.clone(), Arc::clone(&log));
-        Ok(((), move || kill_if_running(&client, &log)))
-    })?;
+    let _kill_on_exit = kill_on_exit(client.clone(), Arc::clone(&log));
 
-    let (words, (said, end)) = (flags::print(job).concat(), io::pipe()?);
-    let mut command = Command::new(&client.program);
-    command.arg("jar").arg(jar).args(&words).current_dir(folder.path());
-    command.env("HADOOP_ROOT_LOGGER", "INFO,console").env("PWD", folder.path());
-    command.env("LC_ALL", UTF8_LOCALE);
-    command.stdin(Stdio::null()).stdout(end.try_clone()?).stderr(end);
-    let child = ProcessGroup::spawn(command).map_err(|error| match error.kind() {
-        io::ErrorKind::ArgumentListTooLong => {
-            io::Error::other("the job has too many inputs; name their folder")
-        }
-        _ => error,
-    });
-    let child = child.with_context(|| format!("cannot run {}", client.program.display()))?;
-
-    let (mut lines, name) =
-        (LineReader::new(said), job.properties.get(JOB_NAME).unwrap_or_default());
-    while let Some(line) = lines.next_line()? {
-        let line = String::from_utf8_lossy(line);
-        let news = log.lock().unwrap().take(&line);
-        news.inspect(|news| events.send(Event::Note(&format!("[{name}] {news}"))));
-    }
+    let (reader, writer) = io::pipe()?;
+    let child = start(client, jar, job, folder.path(), writer)
+        .with_context(|| format!("cannot run {}", client.program.display()))?;
+    follow(reader, &log, job, events)?;
     let status = child.finish()?;
+
     let mut log = log.lock().unwrap();
     if !status.success() {
-        let logs = log.application.as_ref().map(|id| {
-            format!("\n  application: {id}\n  its tasks' stderr: yarn logs -applicationId {id} -log_files stderr")
-        });
-        bail!("Hadoop failed with {status}{}\n  it said:{}", logs.unwrap_or_default(), log.tail());
+        return Err(failure(status, &log));
     }
     log.has_ended = true;
     Ok(std::mem::take(&mut log.counters))
 }
 
-/// An application outlives the client that submitted it.
-fn kill_if_running(client: &Client, log: &Mutex<Log>) {
-    let log = log.lock().unwrap();
-    if let Some(id) = log.application.as_ref().filter(|_| !log.has_ended) {
-        let outcome = match run_undisturbed(client.command(&YARN_APPLICATION, &["-kill", id])) {
-            Ok(()) => format!("killed {id}"),
-            Err(_) => format!("if {id} is running, end it with `yarn application -kill {id}`"),
-        };
-        protocol::report::log(&format!("tabmill: {outcome}"));
+/// Starts Hadoop's client in `folder`. Its stdout and stderr both go to `output`.
+fn start(
+    client: &Client,
+    jar: &Path,
+    job: &Job,
+    folder: &Path,
+    output: PipeWriter,
+) -> io::Result<ProcessGroup> {
+    let mut command = Command::new(&client.program);
+    command.arg("jar").arg(jar).args(flags::print(job).concat());
+    command.current_dir(folder).env("PWD", folder);
+    // A site may have silenced the messages that we follow.
+    command.env("HADOOP_ROOT_LOGGER", "INFO,console").env("LC_ALL", UTF8_LOCALE);
+    command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
+    ProcessGroup::spawn(command).map_err(|error| match error.kind() {
+        io::ErrorKind::ArgumentListTooLong => {
+            io::Error::other("the job has too many inputs; name their folder")
+        }
+        _ => error,
+    })
+}
+
+/// Reads all that the client prints, and passes on what tells of progress.
+fn follow(output: PipeReader, log: &Mutex<Log>, job: &Job, events: &dyn Events) -> Result<()> {
+    let mut lines = LineReader::new(output);
+    while let Some(line) = lines.next_line()? {
+        let line = String::from_utf8_lossy(line);
+        let progress = log.lock().unwrap().read_line(&line);
+        if let Some(progress) = progress {
+            events.send(Event::Note(&format!("[{}] {progress}", job.name())));
+        }
     }
+    Ok(())
+}
+
+fn failure(status: ExitStatus, log: &Log) -> Error {
+    let mut message = format!("Hadoop failed with {status}");
+    if let Some(id) = &log.application {
+        message += &format!("\n  application: {id}");
+        message +=
+            &format!("\n  its tasks' stderr: yarn logs -applicationId {id} -log_files stderr");
+    }
+    anyhow!("{message}\n  it said:{}", log.tail())
+}
+
+/// An application outlives the client that submitted it, so it is killed unless it has ended.
+fn kill_on_exit(client: Client, log: Arc<Mutex<Log>>) -> Guard {
+    cleanup::defer(move || {
+        let log = log.lock().unwrap();
+        if let Some(id) = &log.application
+            && !log.has_ended
+        {
+            kill(&client, id);
+        }
+    })
+}
+
+fn kill(client: &Client, id: &str) {
+    let outcome = match run_undisturbed(client.command(&YARN_APPLICATION, &["-kill", id])) {
+        Ok(()) => format!("killed {id}"),
+        Err(_) => format!("if {id} is running, end it with `yarn application -kill {id}`"),
+    };
+    note(&format!("tabmill: {outcome}"));
 }

@@ -1,0 +1,39 @@
+//! Gives local files names that Hadoop cannot misread.
+//!
+//! Hadoop takes a local path for a URI or a glob, so `%`, `:`, `,` and others would change its
+//! meaning. It is therefore shown symbolic links with plain names, and never the user's own paths.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use job::paths;
+
+/// The name of every folder of links, which its copy on the cluster keeps.
+pub const FOLDER_NAME: &str = "files";
+
+/// A folder of links, which lasts as long as the scratch folder that holds it.
+pub struct Links {
+    pub folder: PathBuf,
+    /// The name of each file's link, in the order in which the files were given.
+    pub names: Vec<String>,
+}
+
+impl Links {
+    pub fn new<'a>(scratch: &Path, files: impl Iterator<Item = &'a Path>) -> Result<Links> {
+        let folder = tempfile::tempdir_in(scratch)?.keep().join(FOLDER_NAME);
+        fs::create_dir(&folder)?;
+        let mut names = Vec::new();
+        for (number, file) in files.enumerate() {
+            let name = paths::plain_name(number, file);
+            symlink(std::path::absolute(file)?, folder.join(&name))?;
+            names.push(name);
+        }
+        Ok(Links { folder, names })
+    }
+}
+
+pub fn file_uri(path: &Path) -> Result<String> {
+    Ok(format!("file://{}", paths::text(path)?))
+}
