@@ -7,11 +7,15 @@ use crate::sandbox::{Sandbox, wait_until};
 
 const MARKUP: &str = "</td></script><marquee>";
 
+/// A job in which nearly all rows have one key. That key, a counter and a command hold markup.
 fn with_hot_key() -> Sandbox {
-    let mapper = format!(
-        "mapper: sh -c 'echo \"reporter:counter:Orders,{MARKUP},7\" >&2; cat'\nreducer: cat\nreducers: 3"
+    let keys = format!(
+        r#"mapper: sh -c 'echo "reporter:counter:Orders,{MARKUP},7" >&2; cat'
+           reducer: cat
+           reducers: 3"#
     );
-    Sandbox::with_job(&mapper, &format!("{}a\t1\nb\t1\n", format!("{MARKUP}\t1\n").repeat(2000)))
+    let hot_rows = format!("{MARKUP}\t1\n").repeat(2000);
+    Sandbox::with_job(&keys, &format!("{hot_rows}a\t1\nb\t1\n"))
 }
 
 fn stats(sandbox: &Sandbox) -> Value {
@@ -23,22 +27,22 @@ fn the_figures_show_a_hot_key() {
     let sandbox = with_hot_key();
     sandbox.warns("tabmill run job.yaml in.txt --stats run.json", &["99% of the records"]);
     let job = &stats(&sandbox)["jobs"][0];
-    assert_eq!(
-        [&job["records_in"], &job["records_out"], &job["counters"]["Orders"][MARKUP]],
-        [2002, 2002, 7]
-    );
+    assert_eq!(job["records_in"], 2002);
+    assert_eq!(job["records_out"], 2002);
+    assert_eq!(job["counters"]["Orders"][MARKUP], 7);
     assert_eq!(job["heaviest_keys"][0], json!({ "key": MARKUP, "records": 2000 }));
     assert_eq!(job["records_per_reducer"].as_array().unwrap().len(), 3);
     sandbox.run("tabmill run job.yaml in.txt -q").success().stderr("");
 }
 
 #[test]
-fn hints_hide_no_records() {
+fn records_are_counted_although_the_engine_does_not_see_them() {
     let sandbox = Sandbox::with(&[("in.txt", "a b\r\nb c\nc")]);
     for pipeline in ["topwords -k 3", "index"] {
         sandbox.stdout(&format!("tabmill run {pipeline} in.txt --stats run.json"));
         let job = &stats(&sandbox)["jobs"][0];
-        assert_eq!([&job["records_in"], &job["records_out"]], [3, 3]);
+        assert_eq!(job["records_in"], 3);
+        assert_eq!(job["records_out"], 3);
     }
 }
 
@@ -74,10 +78,15 @@ fn a_long_run_has_plain_progress_and_a_summary() {
     for run in ["run job.yaml in.txt", "streaming -input in.txt -output out -mapper 'sleep 2'"] {
         let said = sandbox.stdout(&format!("tabmill {run} 2>&1 > /dev/null"));
         for words in ["] map 0/1: 2 B of 2 B", "records in", "shuffled", "done in"] {
-            assert!(said.contains_str(words) && !said.contains(&0x1B), "{said}");
+            assert!(said.contains_str(words), "{said}");
         }
+        assert!(!said.contains_str("\x1b"), "{said}");
     }
-    sandbox.fails(
+}
+
+#[test]
+fn the_flags_of_a_report_come_before_those_of_hadoop() {
+    Sandbox::with(&[("in.txt", "a\n")]).fails(
         "tabmill streaming -input in.txt -output o --stats x",
         1,
         &["--stats must come before"],
@@ -122,22 +131,20 @@ fn a_browser_shows_the_page_and_markup_stays_text() {
     sandbox.stdout("tabmill run job.yaml in.txt --report run.html");
     let as_root = if rustix::process::geteuid().is_root() { "--no-sandbox" } else { "" };
     let page = sandbox.stdout(&format!(
-        "TMPDIR=$HERE chromium --headless {as_root} --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-         --disable-component-update --disable-sync --user-data-dir=profile --dump-dom file://$HERE/run.html"
+        "TMPDIR=$HERE chromium --headless {as_root} --disable-gpu --disable-quic --no-first-run \
+         --disable-background-networking --disable-component-update --disable-sync \
+         --user-data-dir=profile --dump-dom file://$HERE/run.html"
     ));
     let count = |text: &str| page.find_iter(text).count();
-    assert_eq!([count("<marquee"), count("<script"), count(" src="), count(" href=")], [0; 4]);
-    // As a key, in a command and as a counter.
+    for active_content in ["<marquee", "<script", " src=", " href="] {
+        assert_eq!(count(active_content), 0, "{active_content}");
+    }
+    // The markup is shown as a key, in a command and as a counter.
     assert_eq!(count("&lt;/td&gt;&lt;/script&gt;&lt;marquee&gt;"), 3);
-    // Three reducers on the timeline, and in their own chart.
-    assert_eq!(
-        [
-            count("<rect class=\"box\""),
-            count("<rect class=\"map\""),
-            count("<rect class=\"reduce\"")
-        ],
-        [1, 1, 6]
-    );
+    assert_eq!(count("<rect class=\"box\""), 1);
+    assert_eq!(count("<rect class=\"map\""), 1);
+    // The three reducers appear on the timeline, and again in their own chart.
+    assert_eq!(count("<rect class=\"reduce\""), 6);
 }
 
 #[test]

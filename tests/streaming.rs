@@ -1,6 +1,7 @@
 //! `tabmill streaming`: Hadoop's recorded results, and the help that Hadoop does not give.
 
-use std::io::Write;
+use std::io::{Cursor, Write};
+use std::path::Path;
 
 use bstr::ByteSlice;
 use predicates::prelude::PredicateBooleanExt;
@@ -21,7 +22,7 @@ fn job(generic: &str, options: &str) -> String {
     format!("tabmill streaming {generic} -input in -output out {options}")
 }
 
-/// The same, followed by its parts.
+/// A script that runs such a job, prints its parts and removes them.
 fn parts_of(generic: &str, options: &str) -> String {
     format!("{} && cat out/part-* && rm -r out", job(generic, options))
 }
@@ -30,10 +31,21 @@ fn splits_of(bytes: usize) -> String {
     format!("-D mapred.min.split.size={bytes} -D fs.local.block.size={bytes}")
 }
 
+/// The generic options that sort keys as these options of `sort` would.
 fn comparing(options: &str) -> String {
     format!(
-        "-D mapred.output.key.comparator.class={LIBRARY}.KeyFieldBasedComparator -D 'mapred.text.key.comparator.options={options}'"
+        "-D mapred.output.key.comparator.class={LIBRARY}.KeyFieldBasedComparator \
+         -D 'mapred.text.key.comparator.options={options}'"
     )
+}
+
+/// A line of `NAME<TAB>NUMBER<TAB>` for each row, whose number is given in quarters.
+fn lines_of(rows: &[(i32, String)]) -> String {
+    let mut lines = String::new();
+    for (quarters, name) in rows {
+        lines += &format!("{name}\t{}\t\n", f64::from(*quarters) / 4.0);
+    }
+    lines
 }
 
 #[test]
@@ -50,24 +62,24 @@ proptest! {
         size in 1..9usize,
     ) {
         let text: String = records.iter().map(|record| format!("{record}{delimiter}")).collect();
-        let (mut wanted, mut offset) = (String::new(), 0);
+        let mut wanted = String::new();
+        let mut offset = 0;
         for record in &records {
             wanted += &format!("{offset}\t{record}\n");
             offset += record.len() + delimiter.len();
         }
-        let generic = format!("{} -D 'textinputformat.record.delimiter={delimiter}'", splits_of(size));
+        let splits = splits_of(size);
+        let generic = format!("{splits} -D 'textinputformat.record.delimiter={delimiter}'");
         Sandbox::with(&[("in", &text)]).prints(&parts_of(&generic, ""), wanted);
     }
 
     #[test]
     fn a_comparator_sorts_across_spills(mut rows in vec((-300..300i32, "[ab\x01]{1,3}"), 0..60)) {
-        let text = |rows: &[(i32, String)]| -> String {
-            rows.iter().map(|(quarters, name)| format!("{name}\t{}\t\n", f64::from(*quarters) / 4.0)).collect()
-        };
-        let sandbox = Sandbox::with(&[("in", &text(&rows))]);
-        rows.sort_by(|a, b| b.0.cmp(&a.0).then(a.1.cmp(&b.1)));
-        let generic = format!("--memory 2K -D stream.num.map.output.key.fields=2 {}", comparing("-k2,2nr -k1,1"));
-        sandbox.prints(&parts_of(&generic, "-mapper cat"), text(&rows));
+        let sandbox = Sandbox::with(&[("in", &lines_of(&rows))]);
+        rows.sort_by_key(|(quarters, name)| (-quarters, name.clone()));
+        let order = comparing("-k2,2nr -k1,1");
+        let generic = format!("--memory 2K -D stream.num.map.output.key.fields=2 {order}");
+        sandbox.prints(&parts_of(&generic, "-mapper cat"), lines_of(&rows));
     }
 }
 
@@ -76,17 +88,19 @@ fn bzip2_is_split_at_its_blocks() {
     let text: String = (0..45_000u64).map(|n| format!("{:06}\r\n", n * 7919 % 45_000)).collect();
     let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
     encoder.write_all(text.as_bytes()).unwrap();
-    let (sandbox, packed) = (Sandbox::new(), encoder.finish().unwrap().repeat(2));
+    // The file has two streams of four blocks each.
+    let packed = encoder.finish().unwrap().repeat(2);
+    let sandbox = Sandbox::new();
     sandbox.write("in/a.bz2", &packed);
     let wanted: String = (0..45_000).map(|n| format!("{n:06}\t\n").repeat(2)).collect();
     for size in [9_000, packed.len() / 2, packed.len() / 2 + 4] {
         assert!(sandbox.stdout(&parts_of(&splits_of(size), "-mapper cat")) == wanted);
     }
-    let counts = sandbox.stdout(
-        &parts_of(&splits_of(9_000), "-mapper 'grep -c -e . - /dev/null' -reducer NONE")
-            .replace("-input", "-D stream.non.zero.exit.is.failure=false -input"),
-    );
-    assert_eq!(counts.lines().filter(|line| !line.ends_with(b":0\t")).count(), 8);
+
+    // Each mapper counts its lines, and eight of them must have got a block.
+    let generic = format!("{} -D stream.non.zero.exit.is.failure=false", splits_of(9_000));
+    let counts = sandbox.stdout(&parts_of(&generic, "-mapper 'grep -c .' -reducer NONE"));
+    assert_eq!(counts.lines().filter(|&line| line != b"0\t").count(), 8);
 
     sandbox.write("in/a.bz2", &packed[..packed.len() - 5000]);
     sandbox.fails(&job(&splits_of(9_000), "-mapper cat"), 1, &["a.bz2", "cut off"]);
@@ -124,10 +138,10 @@ fn exit_statuses_are_those_of_hadoop() {
 
 #[test]
 fn file_uris_and_cluster_tuning_are_accepted() {
-    let generic = "-j1 --memory=64M -fs file:/// -D mapreduce.job.queuename=q -D mapreduce.map.memory.mb=4096 -files file:$HERE/in#list";
-    let script = format!(
-        "tabmill streaming {generic} --input file://$HERE/in -output file:$HERE/out -mapper 'cat list' && cat out/*"
-    );
+    let generic = "-j1 --memory=64M -fs file:/// -D mapreduce.job.queuename=q \
+                   -D mapreduce.map.memory.mb=4096 -files file:$HERE/in#list";
+    let options = "--input file://$HERE/in -output file:$HERE/out -mapper 'cat list'";
+    let script = format!("tabmill streaming {generic} {options} && cat out/*");
     sandbox().prints(&script, "a\t2\nb\t1\n");
 }
 
@@ -191,6 +205,15 @@ fn files_that_a_command_names_are_shipped_with_a_warning() {
 }
 
 #[test]
+fn files_that_a_command_writes_or_only_a_script_names_are_not_shipped() {
+    let sandbox = sandbox();
+    sandbox.write("log", "");
+    sandbox.write("map.sh", "cat # in log\necho log");
+    let options = "-mapper 'sh map.sh' -reducer \"sh -c 'echo a >log; cat'\"";
+    sandbox.run(&job("-files map.sh", options)).success().stderr(contains("warning").not());
+}
+
+#[test]
 fn a_command_that_cannot_start_says_why() {
     let sandbox = sandbox();
     sandbox.fails(&job("", "-mapper absent.py"), 1, &["`absent.py` was not found"]);
@@ -230,34 +253,47 @@ fn shipping_never_changes_the_original() {
     sandbox.prints(&script, "mine");
 }
 
+enum Member<'a> {
+    EmptyFile { name: &'a str },
+    Link { name: &'a str, target: &'a Path },
+}
+
+fn tar_of(members: &[Member]) -> Vec<u8> {
+    let mut builder = tar::Builder::new(Vec::new());
+    for member in members {
+        let mut header = tar::Header::new_old();
+        let (Member::EmptyFile { name } | Member::Link { name, .. }) = member;
+        // The name is written by hand, since the tar crate refuses one with `..`.
+        header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+        if let Member::Link { target, .. } = member {
+            header.set_entry_type(tar::EntryType::Symlink);
+            header.set_link_name(target).unwrap();
+        } else {
+            header.set_entry_type(tar::EntryType::Regular);
+        }
+        header.set_size(0);
+        header.set_mode(0o644);
+        header.set_cksum();
+        builder.append(&header, std::io::empty()).unwrap();
+    }
+    builder.into_inner().unwrap()
+}
+
+fn zip_of_empty_file(name: &str) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+    zip.finish().unwrap().into_inner()
+}
+
 #[test]
 fn an_archive_member_cannot_land_outside() {
     let sandbox = sandbox();
     let escape = sandbox.path("escaped");
-    let climb = format!("{}{}", "../".repeat(20), &escape.to_str().unwrap()[1..]);
-    let tar_of = |members: &[(&str, Option<&std::path::Path>)]| {
-        let mut builder = tar::Builder::new(Vec::new());
-        for (name, link) in members {
-            let mut header = tar::Header::new_old();
-            header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
-            header.set_entry_type(if link.is_some() {
-                tar::EntryType::Symlink
-            } else {
-                tar::EntryType::Regular
-            });
-            link.inspect(|link| header.set_link_name(link).unwrap());
-            header.set_size(0);
-            header.set_mode(0o644);
-            header.set_cksum();
-            builder.append(&header, &[][..]).unwrap();
-        }
-        builder.into_inner().unwrap()
-    };
-    sandbox.write("up.tar", tar_of(&[("../../../../../work/escaped", None)]));
-    sandbox.write("link.tar", tar_of(&[("door", escape.parent()), ("door/escaped", None)]));
-    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    zip.start_file(climb, zip::write::SimpleFileOptions::default()).unwrap();
-    sandbox.write("up.zip", zip.finish().unwrap().into_inner());
+    let door = Member::Link { name: "door", target: escape.parent().unwrap() };
+    let via_root = format!("{}{}", "../".repeat(20), &escape.to_str().unwrap()[1..]);
+    sandbox.write("up.tar", tar_of(&[Member::EmptyFile { name: "../../../../../work/escaped" }]));
+    sandbox.write("link.tar", tar_of(&[door, Member::EmptyFile { name: "door/escaped" }]));
+    sandbox.write("up.zip", zip_of_empty_file(&via_root));
     for archive in ["up.tar", "link.tar", "up.zip"] {
         sandbox.fails(&job(&format!("-archives {archive}"), "-mapper cat"), 1, &[archive]);
         assert!(!escape.exists());

@@ -17,7 +17,8 @@ fn inputs_and_output_on_hdfs_and_nothing_else_left_there() {
     let run =
         "tabmill run wordcount $REMOTE/books --engine hadoop --tmp $REMOTE/tmp -o $REMOTE/out/";
     let script = format!(
-        "{}LC_ALL=C.UTF-8; mkdir -p up/out; mv books up; touch up/books/_skipped up/out/{{_SUCCESS,part-00007}}
+        "{}LC_ALL=C.UTF-8; mkdir -p up/out; mv books up
+        touch up/books/_skipped up/out/{{_SUCCESS,part-00007}}
         hadoop fs -mkdir -p hdfs:///test; hadoop fs -put up $REMOTE
         if {run}; then exit 9; fi
         {run} --overwrite -D mapreduce.job.queuename=default
@@ -30,10 +31,8 @@ fn inputs_and_output_on_hdfs_and_nothing_else_left_there() {
         .success()
         .stdout(wanted.to_vec())
         .stderr(said.and(contains("dynamically linked")));
-    assert_eq!(
-        [sandbox.names("down"), sandbox.names("down/tmp")].concat(),
-        ["books", "out", "tmp"]
-    );
+    assert_eq!(sandbox.names("down"), ["books", "out", "tmp"]);
+    assert!(sandbox.names("down/tmp").is_empty());
     assert!(!sandbox.path("down/out/part-00007").exists());
 }
 
@@ -51,8 +50,8 @@ jobs:
     shuffle: lines
 "#;
     let sandbox = Sandbox::with(&[("job.yaml", yaml), ("in.txt", "a\n"), ("my 表, #1%", "word\n")]);
-    let (label, run) =
-        (r#"it's "上海", ${HOME} $1 \t"#, "tabmill run job.yaml --engine hadoop --list my*");
+    let label = r#"it's "上海", ${HOME} $1 \t"#;
+    let run = "tabmill run job.yaml --engine hadoop --list my*";
     sandbox.write("label", label);
     for start in [LOCAL_RUNNER, &yarn()] {
         sandbox.prints(
@@ -71,6 +70,12 @@ fn a_failure_leads_to_the_tasks_stderr() {
     let flags = said.lines().find_map(|line| line.split_once("yarn logs")).unwrap().1;
     let fetch = format!("{}hadoop org.apache.hadoop.yarn.client.cli.LogsCLI {flags}", yarn());
     wait_until(|| sandbox.run(&fetch).get_output().stdout.contains_str("last words"));
+}
+
+#[test]
+fn a_missing_hadoop_or_input_is_a_wrong_call() {
+    let sandbox = Sandbox::with_job("mapper: cat", "a\n");
+    let run = "tabmill run job.yaml in.txt --engine hadoop";
     sandbox.fails(
         &format!("unset HADOOP_HOME; PATH=${{PATH%%:*}}; {run}"),
         2,
@@ -107,16 +112,18 @@ fn loops_and_counters_work_as_here() {
     let call = "$REPO/pipelines/examples/halving.yaml in.txt";
     let wanted = sandbox.stdout(&format!("tabmill run {call}"));
     sandbox.prints(&format!("{LOCAL_RUNNER}tabmill run {call} --engine hadoop"), &wanted);
-    sandbox.prints(
-        &format!("{LOCAL_RUNNER}tabmill explain {call} --as hadoop -o a/b > run.sh; sh run.sh; cat a/b/part-*"),
-        &wanted,
-    );
+    let explain = format!("tabmill explain {call} --as hadoop -o a/b > run.sh");
+    sandbox.prints(&format!("{LOCAL_RUNNER}{explain}; sh run.sh; cat a/b/part-*"), &wanted);
 }
 
 #[test]
 fn a_map_only_job_prints_in_the_order_of_its_input() {
     let sandbox = Sandbox::with_job("mapper: cat\nshuffle: lines", "");
-    let wanted = sandbox.stdout("mkdir in; for n in $(seq 5); do seq $((n * 37 % 90)) | sed s/^/$n-/ > in/$n; done; cat in/*");
+    let wanted = sandbox.stdout(
+        "mkdir in
+        for n in $(seq 5); do seq $((n * 37 % 90)) | sed s/^/$n-/ > in/$n; done
+        cat in/*",
+    );
     sandbox.prints(
         &format!("{LOCAL_RUNNER}tabmill run job.yaml in --engine hadoop --split-size 100"),
         wanted,

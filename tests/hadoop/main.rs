@@ -1,5 +1,6 @@
 //! Tests on Apache Hadoop's released jars. `make test-hadoop` starts the cluster that they need.
 
+mod compression;
 #[path = "../conformance/mod.rs"]
 mod conformance;
 mod engine;
@@ -13,23 +14,25 @@ use sandbox::Sandbox;
 /// The start of a script that uses Hadoop's local runner, on this machine's files.
 const LOCAL_RUNNER: &str = r#"set -e; PATH=$HADOOP_HOME/bin:$PATH
 export HADOOP_OPTS="-Djava.io.tmpdir=$HERE/.."
-STREAMING_JAR=$(ls "${HADOOP_HOME:?run this with make test-hadoop}"/share/hadoop/tools/lib/hadoop-streaming-*)
+HADOOP_JARS=${HADOOP_HOME:?run this with make test-hadoop}/share/hadoop/tools/lib
+STREAMING_JAR=$(ls "$HADOOP_JARS"/hadoop-streaming-*)
 "#;
 
-/// The start of one that uses HDFS and YARN. `$REMOTE` is a folder of its own there.
+/// The start of a script that uses HDFS and YARN. `$REMOTE` is a folder of its own there.
 fn yarn() -> String {
     format!(
-        "{LOCAL_RUNNER}export HADOOP_CONF_DIR=$CLUSTER_CONF_DIR; REMOTE=hdfs:///test/$(echo $HERE | tr -d ./)\n"
+        "{LOCAL_RUNNER}export HADOOP_CONF_DIR=$CLUSTER_CONF_DIR
+        REMOTE=hdfs:///test/$(echo $HERE | tr -d ./)\n"
     )
 }
 
 /// Holds `books`, with a subfolder, a compressed file and awkward names.
 fn with_books() -> Sandbox {
     let sandbox = Sandbox::new();
+    let separators = [" ", " é\r\n", "\t", "\n"];
     let text = |seed: usize| -> String {
-        (0..3000)
-            .map(|n| format!("w{}{}", (n * n + seed) % 211, [" ", " é\r\n", "\t", "\n"][n % 4]))
-            .collect()
+        let word = |n: usize| format!("w{}{}", (n * n + seed) % 211, separators[n % 4]);
+        (0..3000).map(word).collect()
     };
     sandbox.write("books/a b,c.txt", text(1));
     sandbox.write("books/more/磨坊:1.txt", format!("\u{feff}{}", text(2)));
