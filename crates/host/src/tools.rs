@@ -20,11 +20,6 @@ const MAX_TYPOS: usize = 2;
 /// A short name is near many others by chance, so it is allowed fewer typos.
 const LETTERS_PER_TYPO: usize = 3;
 
-/// The shipped files that are small enough to be scripts, with their text.
-pub fn scripts(job: &Job) -> impl Iterator<Item = (&Shipped, Vec<u8>)> {
-    job.files.iter().filter_map(|file| Some((file, mentions::scripts::read(file.source.as_ref())?)))
-}
-
 /// Refuses what a cluster would refuse later: a mistyped tool, or a link that a URI cannot carry.
 pub fn check(job: &Job, folder: &Path) -> Result<()> {
     let search_path = programs::search_path(Some(folder))?;

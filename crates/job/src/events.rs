@@ -40,8 +40,8 @@ pub enum Event<'a> {
         started: Instant,
         counters: Option<&'a Counters>,
     },
-    /// The keys of which one reducer got the most records, each paired with that number of records.
-    HeavyKeys(&'a [(u64, Vec<u8>)]),
+    /// The keys of which one reducer got the most records.
+    HeavyKeys(&'a [HeavyKey]),
     JobFinished {
         job: &'a Job,
         counters: &'a Counters,
@@ -56,6 +56,13 @@ pub trait Events: Sync {
     fn wants_keys(&self) -> bool {
         false
     }
+}
+
+/// A key, and how many records a reducer got with it.
+pub struct HeavyKey {
+    /// Only the start of a long key.
+    pub key: Vec<u8>,
+    pub records: u64,
 }
 
 /// The most keys in an [`Event::HeavyKeys`].
@@ -87,11 +94,6 @@ impl TaskId {
     pub fn number(self) -> usize {
         let (TaskId::Map(number) | TaskId::Reduce(number)) = self;
         number
-    }
-
-    /// Its kind and its number.
-    pub fn parts(self) -> (&'static str, usize) {
-        (self.kind(), self.number())
     }
 }
 

@@ -25,7 +25,7 @@ pub use command::{Command, shell_word};
 pub use counters::Counters;
 pub use engine::Engine;
 pub use errors::{ANOTHER_PLACE, BadPath, message};
-pub use events::{Event, Events, HEAVIEST_KEYS, Silent, TaskId};
+pub use events::{Event, Events, HEAVIEST_KEYS, HeavyKey, Silent, TaskId};
 pub use input_file::InputFile;
 pub use job::{Job, Shipped};
 pub use properties::Properties;

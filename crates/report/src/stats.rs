@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
-use job::{Command, Counters, Event, HEAVIEST_KEYS, Job, TaskId};
+use job::{Command, Counters, Event, HEAVIEST_KEYS, HeavyKey, Job, TaskId};
 use protocol::text::printable;
 use serde::Serialize;
 
@@ -148,8 +148,8 @@ impl JobStats {
     }
 
     /// Merges one reducer's heaviest keys into those of the job.
-    fn add_heavy_keys(&mut self, keys: &[(u64, Vec<u8>)]) {
-        for (records, key) in keys {
+    fn add_heavy_keys(&mut self, keys: &[HeavyKey]) {
+        for HeavyKey { key, records } in keys {
             self.heaviest_keys.push(KeyStats { key: printable(key), records: *records });
         }
         self.heaviest_keys.sort_by(|a, b| b.records.cmp(&a.records).then(a.key.cmp(&b.key)));

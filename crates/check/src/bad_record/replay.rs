@@ -6,8 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf, absolute};
 
 use anyhow::Result;
-use bstr::ByteSlice;
-use host::tools;
+use host::mentions::{self, Certainty};
 use job::{Job, Shipped, paths, shell_word};
 use local::{FailedTask, shown};
 
@@ -49,10 +48,10 @@ fn one_line(task: &dyn FailedTask, input: &[u8]) -> Option<String> {
 /// The task's variables whose names occur in the command or in a shipped script. All of them would
 /// make the line too long to read.
 fn mentioned_variables(task: &dyn FailedTask) -> Vec<(String, String)> {
-    let mut texts: Vec<_> = tools::scripts(task.job()).map(|(_, text)| text).collect();
-    texts.push(task.command().to_string().into());
+    let mut words = mentions::in_scripts(task.job(), Certainty::Possible);
+    words.extend_from_slice(task.command().words());
     let mut variables = task.environment(task.temporary_folder());
-    variables.retain(|(name, _)| texts.iter().any(|text| text.contains_str(name)));
+    variables.retain(|(name, _)| words.iter().any(|word| word.contains(name)));
     variables
 }
 

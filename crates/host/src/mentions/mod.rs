@@ -10,10 +10,11 @@
 //! | `tabmill check` | Likely | The folders of the job's own files |
 //! | [`tools::ship`](crate::tools::ship), for a cluster | Possible | The folder of `tabmill` |
 //! | [`dependencies`], for `--resume` | Possible | `PATH` |
+//! | The replay of a failed task | Possible | The names of the task's variables |
 
 mod names;
 mod nearby;
-pub(crate) mod scripts;
+mod scripts;
 mod search;
 
 pub use names::Certainty;

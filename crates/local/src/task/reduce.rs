@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use job::{Counters, Event, HEAVIEST_KEYS};
+use job::{Counters, Event, HEAVIEST_KEYS, HeavyKey};
 use protocol::split_key;
 use shuffle::{Segment, Store};
 
@@ -94,9 +94,9 @@ impl Partition<'_> {
         self.segments.iter().map(Segment::stored_bytes).sum()
     }
 
-    /// The keys with the most records, each after their number. This is a pass of its own, so
-    /// that a run with no report pays nothing for it.
-    fn heaviest_keys(self) -> Result<Vec<(u64, Vec<u8>)>> {
+    /// The keys with the most records. This is a pass of its own, so that a run with no report pays
+    /// nothing for it.
+    fn heaviest_keys(self) -> Result<Vec<HeavyKey>> {
         let mut heaviest = Vec::new();
         let mut key = Vec::new();
         let mut records = 0;
@@ -115,11 +115,11 @@ impl Partition<'_> {
 }
 
 /// `heaviest` stays in descending order. Of keys with equal counts, the earlier ones are kept.
-fn keep_if_heavy(heaviest: &mut Vec<(u64, Vec<u8>)>, records: u64, key: &[u8]) {
-    let threshold = heaviest.get(HEAVIEST_KEYS - 1).map_or(0, |&(records, _)| records);
+fn keep_if_heavy(heaviest: &mut Vec<HeavyKey>, records: u64, key: &[u8]) {
+    let threshold = heaviest.get(HEAVIEST_KEYS - 1).map_or(0, |heavy| heavy.records);
     if records > threshold {
-        heaviest.push((records, key[..key.len().min(SHOWN_KEY_BYTES)].to_vec()));
-        heaviest.sort_by_key(|&(records, _)| Reverse(records));
+        heaviest.push(HeavyKey { key: key[..key.len().min(SHOWN_KEY_BYTES)].to_vec(), records });
+        heaviest.sort_by_key(|heavy| Reverse(heavy.records));
         heaviest.truncate(HEAVIEST_KEYS);
     }
 }
