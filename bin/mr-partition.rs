@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::sort::{Buckets, Flags, partition, sample};
+use patterns::sort::partition;
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -16,15 +16,9 @@ protocol::declare_capabilities! {
 /// Deal rows out to buckets, by range or by hash.
 #[derive(Parser)]
 #[command(name = "mr-partition", version, after_help = HELP)]
-enum Cli {
-    /// Take a sample of the rows, as a mapper
-    Sample(Flags),
-    /// Turn sorted samples into the cuts between buckets, as the one reducer
-    Cuts(Buckets),
-    /// Label each row with the bucket of its range
-    Range(partition::RangeFlags),
-    /// Label each row with the reducer that Hadoop's default partitioner gives it
-    Hash(partition::HashFlags),
+struct Cli {
+    #[command(subcommand)]
+    role: partition::Role,
 }
 
 const HELP: &str = "\
@@ -44,11 +38,5 @@ On Hadoop:
     -mapper 'mr-partition range --by 2 --range 1..10000' -reducer 'cut -f 2-'";
 
 fn main() -> ExitCode {
-    let cli = protocol::arguments::parse::<Cli>();
-    protocol::run(|input, output| match &cli {
-        Cli::Sample(flags) => sample::sample(flags, input, output),
-        Cli::Cuts(buckets) => sample::cuts(buckets, input, output),
-        Cli::Range(flags) => partition::range(flags, input, output),
-        Cli::Hash(flags) => partition::hash(flags, input, output),
-    })
+    partition::run(&protocol::arguments::parse::<Cli>().role)
 }

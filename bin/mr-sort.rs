@@ -1,8 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::Planning;
-use patterns::sort::{Flags, map, plan, reduce};
+use patterns::sort;
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -15,13 +14,9 @@ protocol::declare_capabilities! {
 /// Sort rows, so that the parts in name order are one sorted sequence.
 #[derive(Parser)]
 #[command(name = "mr-sort", version, after_help = HELP)]
-enum Cli {
-    /// Label rows with their bucket
-    Map(Flags),
-    /// Turn sorted labelled lines into sorted rows
-    Reduce(#[allow(dead_code, reason = "accepted, so that both roles take the same")] Flags),
-    /// For a pipeline's `let`: probe the input, and describe the result
-    Plan(Planning<Flags>),
+struct Cli {
+    #[command(subcommand)]
+    role: sort::Role,
 }
 
 const HELP: &str = "\
@@ -39,9 +34,5 @@ On Hadoop:
     -mapper 'mr-sort map --range 1..10000' -reducer 'mr-sort reduce'";
 
 fn main() -> ExitCode {
-    match &protocol::arguments::parse::<Cli>() {
-        Cli::Map(flags) => protocol::run(|input, output| map::run(flags, input, output)),
-        Cli::Reduce(_) => protocol::run(reduce::run),
-        Cli::Plan(planning) => planning.run(plan::plan),
-    }
+    sort::run(&protocol::arguments::parse::<Cli>().role)
 }

@@ -11,7 +11,7 @@ use protocol::LineReader;
 
 use crate::shared::parts::{self, InTurn};
 
-/// The lines of a file that a user may have saved in an editor, as UTF-16 or with a byte order mark.
+/// The lines of a file that an editor may have saved as UTF-16 or with a byte order mark.
 pub fn open_text(path: &Path) -> Result<LineReader<impl Read + use<>>> {
     let bytes = InTurn::new(files_of(path)?);
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);

@@ -1,25 +1,45 @@
-//! Labels that Hadoop's KeyFieldBasedPartitioner sends to the reducer of their number.
+//! Makes labels that Hadoop's `KeyFieldBasedPartitioner` sends to the reducer of their bucket.
+//!
+//! Hadoop's own range partitioner needs a file in a Java format. So a label steers the hash
+//! partitioner instead. It has three pieces, as in `07-K`:
+//!
+//! - the number of the bucket, padded with zeros so that labels sort in that order;
+//! - one or more dashes;
+//! - characters that are chosen to make the hash, modulo the reducers, equal to that number.
 
 use protocol::hash::{fold, partition};
 
-/// The bucket's number, padded so that labels sort in order, and then what steers the hash.
+/// The partitioner's hash reads the bytes of a key as the digits of a number in this base.
+const HASH_BASE: u32 = 31;
+
 pub fn label(bucket: u32, buckets: u32) -> Vec<u8> {
-    let width = buckets.ilog(31) as usize + 1;
-    let candidate = |attempt: usize| {
-        let (padded, dashes) = (buckets.ilog10() as usize + 1, "-".repeat(attempt));
-        let mut label = format!("{bucket:0padded$}{dashes}{}", "0".repeat(width)).into_bytes();
-        // The hash is a number in base 31, so its last digits can add what is missing.
-        let mut missing = (bucket + buckets - partition(fold(0, &label), buckets)) % buckets;
-        for digit in label.iter_mut().rev().take(width) {
-            (*digit, missing) = (*digit + (missing % 31) as u8, missing / 31);
+    let mut dashes = 1;
+    loop {
+        let label = steer(bucket, buckets, dashes);
+        if reducer_of(&label, buckets) == bucket {
+            return label;
         }
-        label
-    };
-    // The first fails only where the sum wraps around.
-    (1..)
-        .map(candidate)
-        .find(|label| partition(fold(0, label), buckets) == bucket)
-        .expect("the attempts have no end")
+        // Steering fails only if it makes the hash wrap around. Another dash gives another hash.
+        dashes += 1;
+    }
+}
+
+/// Ends a label in zeros, and then raises them by as much as its hash falls short of the bucket.
+fn steer(bucket: u32, buckets: u32, dashes: usize) -> Vec<u8> {
+    let width = buckets.ilog10() as usize + 1;
+    let steering_digits = buckets.ilog(HASH_BASE) as usize + 1;
+    let ending = "-".repeat(dashes) + &"0".repeat(steering_digits);
+    let mut label = format!("{bucket:0width$}{ending}").into_bytes();
+    let mut shortfall = (bucket + buckets - reducer_of(&label, buckets)) % buckets;
+    for digit in label.iter_mut().rev().take(steering_digits) {
+        *digit += (shortfall % HASH_BASE) as u8;
+        shortfall /= HASH_BASE;
+    }
+    label
+}
+
+fn reducer_of(label: &[u8], reducers: u32) -> u32 {
+    partition(fold(0, label), reducers)
 }
 
 #[cfg(test)]
@@ -31,7 +51,7 @@ mod tests {
         for buckets in [1, 2, 10, 31, 62, 961, 1000, 30_000] {
             let labels: Vec<_> = (0..buckets).map(|bucket| label(bucket, buckets)).collect();
             assert!(labels.is_sorted());
-            assert!(labels.iter().map(|label| partition(fold(0, label), buckets)).eq(0..buckets));
+            assert!(labels.iter().map(|label| reducer_of(label, buckets)).eq(0..buckets));
         }
     }
 }

@@ -1,172 +1,144 @@
-//! Finds the slice of a row. One that equals several cuts takes turns among the slices between them.
+//! Finds the slice of each row of a batch, by binary search among the cuts.
+//!
+//! The number of a row's slice is the number of cuts that it has passed. A row that equals several
+//! cuts may go to any slice between them, and goes to one at random. That spreads a very common row
+//! over several reducers.
 
 use std::ops::Range;
 
 use record::{BATCH, Compact, Spans};
 
 use super::cuts::Cuts;
+use super::tree::{Found, SearchTree};
 
-/// So many searches go down the tree together, so that no comparison waits for the one before.
-const IN_STEP: usize = 8;
+/// A start that all cuts share is skipped only if it is this long, since each item is then checked
+/// for it. A shorter one leaves enough of a prefix to tell most cuts apart.
+const MIN_SHARED_BYTES: usize = 4;
 
-/// Among rows that are one number alone.
+/// The search for lone numbers, among cuts that are all lone numbers too.
 pub struct NumberSearch {
-    words: Words,
-    turns: Turns,
+    cuts: SearchTree,
+    ties: TieBreaker,
 }
 
 impl NumberSearch {
     pub fn new(cuts: &[Compact]) -> NumberSearch {
-        NumberSearch { words: Words::new(cuts.iter().map(|cut| cut.0).collect()), turns: Turns(0) }
+        let words = cuts.iter().map(|cut| cut.0).collect();
+        NumberSearch { cuts: SearchTree::new(words), ties: TieBreaker::default() }
     }
 
+    /// The slice of each number. Entries beyond the last number mean nothing.
+    #[inline]
     pub fn slices_of(&mut self, numbers: &[Compact]) -> [u32; BATCH] {
-        let (words, mut slices) = self.words.below(numbers.iter().map(|number| number.0));
-        for (slice, word) in slices[..numbers.len()].iter_mut().zip(words) {
-            *slice += self.turns.among(self.words.equal(*slice as usize, word)) as u32;
+        let mut slices = self.cuts.search_all(numbers.iter().map(|number| number.0)).below;
+        for (slice, number) in slices.iter_mut().zip(numbers) {
+            let equal_cuts = self.cuts.count_equal(number.0, *slice as usize);
+            *slice += self.ties.cuts_to_pass(equal_cuts) as u32;
         }
         slices
     }
 
-    /// The slices among which the rows with this number take turns.
+    /// All slices that [`Self::slices_of`] may give for this number.
     pub fn all_slices_of(&self, number: Compact) -> Range<usize> {
-        let below = self.words.words.partition_point(|&word| word < number.0);
-        match self.words.equal(below, number.0) {
-            ..2 => below..below + 1,
-            cuts => below + 1..below + cuts,
+        let below = self.cuts.count_below(number.0);
+        match self.cuts.count_equal(number.0, below) {
+            0 | 1 => below..below + 1,
+            equal_cuts => below + 1..below + equal_cuts,
         }
     }
 }
 
-/// Compares eight bytes of items as numbers, and the rest only on a tie.
-pub struct Search<'a> {
-    items: &'a [Vec<u8>],
-    /// What all cuts start with, and which therefore tells nothing.
+/// The search for items. It compares prefixes of eight bytes as words, and whole items only where
+/// their prefixes tie.
+pub struct ItemSearch<'a> {
+    cuts: &'a [Vec<u8>],
+    /// Bytes with which all cuts start, such as the year of a date. Prefixes begin after them.
     shared: &'a [u8],
-    prefixes: Words,
-    turns: Turns,
+    /// The prefix of each cut.
+    prefixes: SearchTree,
+    ties: TieBreaker,
 }
 
-impl<'a> Search<'a> {
-    pub fn new(Cuts { items, .. }: &'a Cuts) -> Search<'a> {
-        let common = |(a, b): (&'a Vec<u8>, &Vec<u8>)| {
-            &a[..a.iter().zip(b).take_while(|(a, b)| a == b).count()]
-        };
-        let shared = items
-            .first()
-            .zip(items.last())
-            .map(common)
-            .filter(|shared| shared.len() >= 4)
-            .unwrap_or_default();
-        let prefixes = Words::new(items.iter().map(|item| prefix(&item[shared.len()..])).collect());
-        Search { items, shared, prefixes, turns: Turns(0) }
+impl<'a> ItemSearch<'a> {
+    pub fn new(cuts: &'a Cuts) -> ItemSearch<'a> {
+        let cuts = &cuts.items[..];
+        let shared = shared_start(cuts);
+        let prefixes = cuts.iter().map(|cut| prefix(&cut[shared.len()..])).collect();
+        let prefixes = SearchTree::new(prefixes);
+        ItemSearch { cuts, shared, prefixes, ties: TieBreaker::default() }
     }
 
+    /// The slice of each item. Entries beyond the last item mean nothing.
     pub fn slices_of(&mut self, items: Spans) -> [u32; BATCH] {
-        let own =
-            items.iter().map(|item| prefix(item.get(self.shared.len()..).unwrap_or_default()));
-        let (prefixes, mut slices) = self.prefixes.below(own);
-        for ((item, slice), own) in items.iter().zip(&mut slices).zip(prefixes) {
-            *slice = self.settle(item, own, *slice as usize) as u32;
+        let prefix_of = |item: &[u8]| prefix(item.get(self.shared.len()..).unwrap_or_default());
+        let Found { words, below: mut slices } =
+            self.prefixes.search_all(items.iter().map(prefix_of));
+        for ((item, slice), &prefix) in items.iter().zip(&mut slices).zip(&words) {
+            *slice = self.slice_of(item, prefix, *slice as usize) as u32;
         }
         slices
     }
 
-    /// `below` cuts have a lower prefix than the item's `own`.
+    /// Finishes the search for an item, given that `below` cuts have a lower prefix than its own.
     #[inline(always)]
-    fn settle(&mut self, item: &[u8], own: u64, below: usize) -> usize {
+    fn slice_of(&mut self, item: &[u8], prefix: u64, below: usize) -> usize {
         if !self.shared.is_empty() && !item.starts_with(self.shared) {
-            return if item < self.shared { 0 } else { self.items.len() };
+            return if item < self.shared { 0 } else { self.cuts.len() };
         }
-        match self.prefixes.equal(below, own) {
-            0 => below,
-            ties => {
-                let tied = &self.items[below..below + ties];
-                let less = tied.partition_point(|cut| &cut[..] < item);
-                below + less + self.turns.among(tied[less..].partition_point(|cut| cut == item))
-            }
+        let tied_count = self.prefixes.count_equal(prefix, below);
+        if tied_count == 0 {
+            return below;
         }
+        let tied = &self.cuts[below..below + tied_count];
+        let lower_cuts = tied.partition_point(|cut| &cut[..] < item);
+        let equal_cuts = tied[lower_cuts..].partition_point(|cut| cut == item);
+        below + lower_cuts + self.ties.cuts_to_pass(equal_cuts)
     }
 }
 
-/// Sorted, and filled up to a power of two.
-struct Words {
-    words: Vec<u64>,
-    /// The same, level by level of a search.
-    tree: Vec<u64>,
-    /// For each, how many from there on are equal to it.
-    repeats: Vec<u32>,
+/// The bytes with which all of these sorted cuts start, or none if they are too few to matter.
+fn shared_start(cuts: &[Vec<u8>]) -> &[u8] {
+    let [first, ..] = cuts else { return &[] };
+    let last = &cuts[cuts.len() - 1];
+    let len = first.iter().zip(last).take_while(|(a, b)| a == b).count();
+    if len >= MIN_SHARED_BYTES { &first[..len] } else { &[] }
 }
 
-impl Words {
-    fn new(mut words: Vec<u64>) -> Words {
-        let mut repeats: Vec<_> =
-            words.chunk_by(u64::eq).flat_map(|run| (1..=run.len() as u32).rev()).collect();
-        words.resize((words.len() + 1).next_power_of_two(), u64::MAX);
-        repeats.resize(words.len(), 0);
-        let at_node = |node: usize| match node.checked_ilog2() {
-            Some(level) => {
-                words[(2 * (node - (1 << level)) + 1) * (words.len() >> (level + 1)) - 1]
-            }
-            None => 0,
-        };
-        Words { tree: (0..words.len()).map(at_node).collect(), words, repeats }
+/// The first eight bytes, padded with zeros, as a word that sorts as they do.
+#[inline(always)]
+fn prefix(bytes: &[u8]) -> u64 {
+    if let Some(first) = bytes.first_chunk() {
+        return u64::from_be_bytes(*first);
     }
-
-    /// The `wanted` words, and how many of ours are below each.
-    #[inline(always)]
-    fn below(&self, wanted: impl Iterator<Item = u64>) -> ([u64; BATCH], [u32; BATCH]) {
-        let (mut all, mut counts) = ([0; BATCH], [0; BATCH]);
-        let len = all.iter_mut().zip(wanted).map(|(place, word)| *place = word).count();
-        for (counts, wanted) in
-            counts.as_chunks_mut().0.iter_mut().zip(all.as_chunks().0).take(len.div_ceil(IN_STEP))
-        {
-            *counts = self.below_in_step(wanted);
-        }
-        (all, counts)
+    // For so few bytes, shifts are quicker than a copy of variable length.
+    let mut word = 0;
+    for (index, &byte) in bytes.iter().enumerate() {
+        word |= u64::from(byte) << (56 - 8 * index);
     }
-
-    #[inline(never)]
-    fn below_in_step(&self, wanted: &[u64; IN_STEP]) -> [u32; IN_STEP] {
-        // As in a heap: node n is followed by 2n if it is not below the word, and else by 2n + 1.
-        let (tree, mut nodes) = (&self.tree[..], [1; IN_STEP]);
-        for _ in 0..tree.len().ilog2() {
-            for (node, &word) in nodes.iter_mut().zip(wanted) {
-                *node = 2 * *node + usize::from(tree[*node & (tree.len() - 1)] < word);
-            }
-        }
-        nodes.map(|node| (node - tree.len()) as u32)
-    }
-
-    #[inline(always)]
-    fn equal(&self, below: usize, word: u64) -> usize {
-        if self.words[below] == word { self.repeats[below] as usize } else { 0 }
-    }
+    word
 }
 
-struct Turns(u64);
+/// Picks one of the slices that lie between equal cuts, with a linear congruential generator.
+///
+/// Taking them in rotation would be uneven if the rows came in a pattern of the same period. The
+/// generator always starts alike, so a task that is run again writes the same lines.
+#[derive(Default)]
+struct TieBreaker {
+    state: u64,
+}
 
-impl Turns {
-    /// How many of so many equal cuts to go past.
+impl TieBreaker {
+    /// How many of the cuts that equal a row the row passes. Of two or more, it passes at least one
+    /// and never all.
     #[inline(always)]
-    fn among(&mut self, cuts: usize) -> usize {
-        if cuts < 2 {
+    fn cuts_to_pass(&mut self, equal_cuts: usize) -> usize {
+        if equal_cuts < 2 {
             return 0;
         }
-        // Not in steps of one, which rows that come in a pattern could fall in with.
-        self.0 = self.0.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1);
-        1 + (((self.0 >> 32) * (cuts as u64 - 1)) >> 32) as usize
-    }
-}
-
-#[inline(always)]
-fn prefix(item: &[u8]) -> u64 {
-    match item.first_chunk() {
-        Some(bytes) => u64::from_be_bytes(*bytes),
-        None => item
-            .iter()
-            .zip((0..64).step_by(8).rev())
-            .fold(0, |word, (&byte, shift)| word | u64::from(byte) << shift),
+        self.state = self.state.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1);
+        let slices_between = equal_cuts as u64 - 1;
+        // Read as a fraction of 1, the top half of the state picks a slice without a division.
+        1 + (((self.state >> 32) * slices_between) >> 32) as usize
     }
 }
 
@@ -174,17 +146,25 @@ fn prefix(item: &[u8]) -> u64 {
 mod tests {
     use proptest::collection::vec;
     use proptest::prelude::*;
+    use record::Keys;
 
     use super::*;
 
+    /// Items with and without a shared start, whose prefixes often tie.
+    const ITEM: &str = "(?:aaaaa|ÿ)?(?:[ab\0]{0,2}|a{8}[ab])";
+
     proptest! {
         #[test]
-        fn an_item_lies_between_the_cuts_of_its_slice(mut items in vec("(?:aaaaa|ÿ)?(?:[ab\0]{0,2}|a{8}[ab])", 1..12)) {
-            let item = items.remove(0).into_bytes();
-            items.sort();
-            let cuts = Cuts { buckets: 1, items: items.into_iter().map(String::into_bytes).collect() };
-            let (before, after) = cuts.items.split_at(Search::new(&cuts).slices_of(Spans { text: &item, spans: &[[0, item.len() as u32]] })[0] as usize);
-            prop_assert!(before.iter().all(|cut| *cut <= item) && after.iter().all(|cut| *cut >= item));
+        fn an_item_lies_between_the_cuts_of_its_slice(item in ITEM, mut cuts in vec(ITEM, 0..11)) {
+            cuts.sort();
+            let items = cuts.iter().map(|cut| cut.clone().into_bytes()).collect();
+            let mut batch = Keys::default();
+            batch.begin().extend_from_slice(item.as_bytes());
+            batch.keep();
+            let slice = ItemSearch::new(&Cuts { buckets: 1, items }).slices_of(batch.take())[0];
+            let (before, after) = cuts.split_at(slice as usize);
+            prop_assert!(before.iter().all(|cut| *cut <= item));
+            prop_assert!(after.iter().all(|cut| *cut >= item));
         }
     }
 }

@@ -1,0 +1,43 @@
+//! `mr-partition`: the partitioner of the sample sort as a tool, with Hadoop's hash beside it.
+//!
+//! `sample` and `cuts` are the mapper and the reducer of the job that finds a sort's cuts. `range`
+//! and `hash` assign each row to a bucket, and do not sort. They either write the rows into a
+//! folder with a part for each bucket, or as lines for a shuffle:
+//!
+//! ```text
+//! label<TAB>row
+//! ```
+//!
+//! The [sort's introduction](super) says what a cut, a bucket and a label are.
+
+mod assign;
+mod flags;
+mod folder;
+mod sample;
+
+use std::process::ExitCode;
+
+use crate::sort::flags::{Buckets, Flags};
+use flags::{HashFlags, RangeFlags};
+
+#[derive(clap::Subcommand)]
+pub enum Role {
+    /// Take a sample of the rows, as a mapper
+    Sample(Flags),
+    /// Turn sorted samples into the cuts between buckets, as the one reducer
+    Cuts(Buckets),
+    /// Label each row with the bucket of its range
+    Range(RangeFlags),
+    /// Label each row with the reducer that Hadoop's default partitioner gives it
+    Hash(HashFlags),
+}
+
+/// The whole `main` of `mr-partition`.
+pub fn run(role: &Role) -> ExitCode {
+    protocol::run(|input, output| match role {
+        Role::Sample(flags) => sample::draw(flags, input, output),
+        Role::Cuts(buckets) => sample::choose_cuts(buckets, input, output),
+        Role::Range(flags) => assign::by_range(flags, input, output),
+        Role::Hash(flags) => assign::by_hash(flags, input, output),
+    })
+}

@@ -1,0 +1,177 @@
+//! The job that finds a sort's cuts: mappers draw a sample, and one reducer takes its quantiles.
+//!
+//! Splits differ in size, so each sampled item has a weight: the number of rows that it stands for.
+//!
+//! ```text
+//! #types<TAB>rows     the types of the key and the sum of a mapper's weights; this sorts first
+//! =item<TAB>weight    a sampled item, escaped like a text key
+//! ```
+
+use std::io;
+
+use anyhow::{Context, Result, bail};
+use protocol::{Groups, Input, Output, task};
+use record::key;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::shared::counts::total;
+use crate::shared::memory;
+use crate::sort::cuts::{Cuts, slices_for};
+use crate::sort::flags::{Buckets, Flags};
+use crate::sort::item;
+
+const TOTAL: u8 = b'#';
+const ITEM: u8 = b'=';
+
+/// The oversampling factor. With it a slice's size is off by about a third, and a bucket's by far
+/// less.
+const ITEMS_PER_SLICE: usize = 8;
+/// However many mappers there are, each has room for this many items.
+const MIN_ITEMS: usize = 1024;
+const MIN_MEMORY: usize = 1 << 20;
+/// Longer items are shortened. So items that agree in this many bytes all go to one bucket.
+const MAX_ITEM_BYTES: usize = 16 << 10;
+/// An item's entry in a vector that may be half empty.
+const OVERHEAD_PER_ITEM: usize = 2 * size_of::<Vec<u8>>();
+
+/// The mapper.
+pub fn draw(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let mut sample = Sample::new(flags.buckets.count())?;
+    let (reader, mut builder) = item::open(flags, input)?;
+    let mut rows_before = 0;
+    reader.each_batch(|layout, rows| {
+        let rows_after = rows_before + rows.count() as u64;
+        while sample.next_row < rows_after {
+            let row = rows.get((sample.next_row - rows_before) as usize);
+            sample.add(builder.of_row(layout, &row)?);
+        }
+        rows_before = rows_after;
+        Ok(())
+    })?;
+    Ok(sample.write(&flags.key_types(), output)?)
+}
+
+/// A stratified sample of a stream of unknown length: one random row from each stretch of rows.
+///
+/// When the sample is full, the stretches are joined in pairs, and each pair keeps one of its two
+/// items. Unlike a reservoir, this covers a sorted input evenly.
+struct Sample {
+    /// One item from each stretch so far.
+    items: Vec<Vec<u8>>,
+    /// The length of a stretch, which is also the weight of each item.
+    stretch_rows: u64,
+    /// The row to take from the next stretch, counted from 0 at the start of the input.
+    next_row: u64,
+    /// It is even, so that a full sample can be halved.
+    max_items: usize,
+    /// An estimate of the memory that `items` takes.
+    bytes: usize,
+    max_bytes: usize,
+    random: Random,
+}
+
+impl Sample {
+    fn new(buckets: u32) -> io::Result<Sample> {
+        let mappers = task::property("mapreduce.job.maps").and_then(|count| count.parse().ok());
+        let mappers: usize = mappers.unwrap_or(1);
+        let wanted_in_all = ITEMS_PER_SLICE * slices_for(buckets);
+        // One split may be much larger than the others, so each mapper keeps more than an equal
+        // share. It needs room for twice that, since a sample may end just after it was halved.
+        let room = 2 * wanted_in_all / mappers.max(1).isqrt();
+        Ok(Sample {
+            items: Vec::new(),
+            stretch_rows: 1,
+            next_row: 0,
+            max_items: room.max(MIN_ITEMS).next_multiple_of(2),
+            bytes: 0,
+            max_bytes: memory::for_data()?.max(MIN_MEMORY),
+            random: Random::for_this_task(),
+        })
+    }
+
+    /// Takes the item of `next_row`, and picks the row after that.
+    fn add(&mut self, item: &[u8]) {
+        let item = &item[..item.len().min(MAX_ITEM_BYTES)];
+        self.items.push(item.to_vec());
+        self.bytes += item.len() + OVERHEAD_PER_ITEM;
+        let is_full = self.items.len() == self.max_items || self.bytes > self.max_bytes;
+        if is_full && self.items.len().is_multiple_of(2) {
+            self.halve();
+        }
+        self.next_row = self.rows_covered() + self.random.below(self.stretch_rows);
+    }
+
+    fn halve(&mut self) {
+        let mut kept = Vec::with_capacity(self.items.len() / 2);
+        for pair in self.items.chunks_mut(2) {
+            kept.push(std::mem::take(&mut pair[self.random.below(2) as usize]));
+        }
+        self.items = kept;
+        self.stretch_rows *= 2;
+        self.bytes /= 2;
+    }
+
+    fn rows_covered(&self) -> u64 {
+        self.items.len() as u64 * self.stretch_rows
+    }
+
+    fn write(&self, key_types: &str, output: &mut Output) -> io::Result<()> {
+        output.count(&[&[TOTAL], key_types.as_bytes()].concat(), self.rows_covered())?;
+        let mut line = Vec::new();
+        for item in &self.items {
+            line.clear();
+            line.push(ITEM);
+            key::push_text(&mut line, item);
+            output.count(&line, self.stretch_rows)?;
+        }
+        Ok(())
+    }
+}
+
+/// Random numbers that are the hashes of a counter.
+///
+/// The low half of the counter is the task's number. So tasks draw different numbers, and a task
+/// that is run again draws the same.
+struct Random {
+    counter: u64,
+}
+
+impl Random {
+    fn for_this_task() -> Random {
+        Random { counter: task::partition().unwrap_or(0) as u64 }
+    }
+
+    fn below(&mut self, limit: u64) -> u64 {
+        self.counter += 1 << 32;
+        xxh3_64(&self.counter.to_le_bytes()) % limit
+    }
+}
+
+/// The reducer. Of n slices, the i-th ends at the item with which the weights reach i/n of their
+/// sum. A heavy item may end several slices, which gives equal cuts.
+pub fn choose_cuts(buckets: &Buckets, input: &mut Input, output: &mut Output) -> Result<()> {
+    const MIXED: &str = "the input is not from `mr-partition sample` with one --by";
+    let mut cuts = Cuts { buckets: buckets.count(), items: Vec::new() };
+    let mut groups = Groups::new(input);
+    let Some(mut first) = groups.next_group()? else { return Ok(cuts.write(b"", output)?) };
+    let all_rows = u128::from(total(&mut first)?);
+    let key_types = match first.key() {
+        [TOTAL, types @ ..] => types.to_vec(),
+        [ITEM, ..] => bail!("the input is not from `mr-partition sample`"),
+        _ => bail!(MIXED),
+    };
+
+    let slices = slices_for(cuts.buckets);
+    let mut rows_so_far = 0;
+    let mut scratch = Vec::new();
+    while let Some(mut group) = groups.next_group()? {
+        rows_so_far += u128::from(total(&mut group)?);
+        let item = group.key().strip_prefix(&[ITEM]).context(MIXED)?;
+        while cuts.slices() < slices
+            && cuts.slices() as u128 * all_rows <= rows_so_far * slices as u128
+        {
+            cuts.items.push(key::to_text(item, &mut scratch).to_vec());
+        }
+    }
+    Ok(cuts.write(&key_types, output)?)
+}

@@ -1,0 +1,159 @@
+//! Sorts the rows of one slice in the reducer.
+//!
+//! A slice of nothing but lone numbers is sorted as words, by radix. Any other slice is sorted as
+//! items by an external merge sort, which goes to disk only if the slice outgrows the memory.
+
+use std::io::{self, Write};
+
+use anyhow::{Context, Result, bail, ensure};
+use protocol::Output;
+use record::Compact;
+use shuffle::{ExternalSort, Radix, Store};
+
+use super::item::{push_number_key, row_of};
+use super::wire::{self, FOREIGN, Form, PacketKind};
+
+/// Repeats are expanded, and words are turned into text, this many at a time.
+const NUMBERS_PER_STEP: usize = 512;
+
+/// Holds the rows of the current slice. It is reused for the next.
+pub struct SliceSorter<'a> {
+    form: Form,
+    items: ExternalSort<'a>,
+    /// Whether `items` has been given any since it was last drained.
+    has_items: bool,
+    /// Lone numbers. They become items if the slice has other rows too, or if they are too many.
+    numbers: Vec<Compact>,
+    max_numbers: usize,
+    radix: Radix<Compact>,
+    /// Room for a packet without its escapes.
+    unescaped: Vec<u8>,
+    /// Room for the text of some numbers.
+    text: Vec<u8>,
+}
+
+impl<'a> SliceSorter<'a> {
+    /// Items get half of `memory`, numbers a quarter, and the radix sort's copy of them the rest.
+    pub fn new(form: Form, store: &'a Store, memory: usize) -> SliceSorter<'a> {
+        SliceSorter {
+            form,
+            items: ExternalSort::new(store, memory / 2),
+            has_items: false,
+            numbers: Vec::new(),
+            max_numbers: memory / 4 / size_of::<Compact>(),
+            radix: Radix::default(),
+            unescaped: Vec::new(),
+            text: Vec::new(),
+        }
+    }
+
+    pub fn add_packet(&mut self, kind: PacketKind, packet: &[u8]) -> Result<()> {
+        match kind {
+            PacketKind::Items => self.add_items(packet),
+            PacketKind::Numbers => self.add_numbers(packet),
+            PacketKind::Repeats => self.add_repeats(packet),
+        }
+    }
+
+    fn add_items(&mut self, mut packet: &[u8]) -> Result<()> {
+        while let Some(item) = wire::take_item(&mut packet) {
+            self.items.push(item)?;
+        }
+        self.has_items = true;
+        ensure!(packet.is_empty(), FOREIGN);
+        Ok(())
+    }
+
+    fn add_numbers(&mut self, packet: &[u8]) -> Result<()> {
+        let words = words_of(packet, &mut self.unescaped)?;
+        self.numbers.extend(words.iter().map(|&word| Compact(u64::from_le_bytes(word))));
+        Ok(self.keep_numbers_within_memory()?)
+    }
+
+    fn add_repeats(&mut self, packet: &[u8]) -> Result<()> {
+        let &[number, count] = words_of(packet, &mut self.unescaped)? else { bail!(FOREIGN) };
+        let number = Compact(u64::from_le_bytes(number));
+        let mut left = u64::from_le_bytes(count) as usize;
+        while left > 0 {
+            let step = left.min(NUMBERS_PER_STEP);
+            self.numbers.extend(std::iter::repeat_n(number, step));
+            self.keep_numbers_within_memory()?;
+            left -= step;
+        }
+        Ok(())
+    }
+
+    /// Only items can be spilled, so numbers that outgrow their memory become items.
+    fn keep_numbers_within_memory(&mut self) -> io::Result<()> {
+        if self.numbers.len() > self.max_numbers {
+            self.turn_numbers_into_items()?;
+        }
+        Ok(())
+    }
+
+    fn turn_numbers_into_items(&mut self) -> io::Result<()> {
+        let descending = self.form.is_descending();
+        for number in self.numbers.drain(..) {
+            self.text.clear();
+            push_number_key(&mut self.text, &number.value(descending), descending);
+            number.write(descending, &mut self.text);
+            self.items.push(&self.text)?;
+        }
+        self.has_items = true;
+        Ok(())
+    }
+
+    /// Writes all rows of the slice in order, and forgets them.
+    #[inline]
+    pub fn write_sorted(&mut self, output: &mut Output) -> Result<()> {
+        if self.has_items {
+            self.write_items(output)?;
+        } else if !self.numbers.is_empty() {
+            self.write_numbers(output)?;
+        }
+        Ok(())
+    }
+
+    fn write_items(&mut self, output: &mut Output) -> Result<()> {
+        self.turn_numbers_into_items()?;
+        self.has_items = false;
+        let columns = self.form.columns();
+        self.items.drain(|item| {
+            let row = row_of(item, columns).context(FOREIGN)?;
+            Ok(output.line(row)?)
+        })
+    }
+
+    fn write_numbers(&mut self, output: &mut Output) -> io::Result<()> {
+        self.radix.sort(&mut self.numbers, |number| number.0);
+        self.text.resize(NUMBERS_PER_STEP * Compact::ROOM, 0);
+        for numbers in self.numbers.chunks(NUMBERS_PER_STEP) {
+            let len = format_lines(numbers, self.form.is_descending(), &mut self.text);
+            output.write_all(&self.text[..len])?;
+        }
+        self.numbers.clear();
+        Ok(())
+    }
+}
+
+/// The eight-byte words that an escaped packet holds.
+fn words_of<'a>(packet: &'a [u8], scratch: &'a mut Vec<u8>) -> Result<&'a [[u8; 8]]> {
+    let (words, rest) = wire::unescape(packet, scratch).context(FOREIGN)?.as_chunks();
+    ensure!(rest.is_empty(), FOREIGN);
+    Ok(words)
+}
+
+/// Writes a line for each number at the start of `text`, and returns their length in all. `text`
+/// must have [`Compact::ROOM`] bytes for each number.
+#[inline]
+fn format_lines(numbers: &[Compact], descending: bool, text: &mut [u8]) -> usize {
+    let capacity = text.len();
+    let mut free = text;
+    for number in numbers {
+        let room = free.first_chunk_mut().expect("each number has its room");
+        let len = number.write_at(descending, room);
+        room[len] = b'\n';
+        free = &mut free[len + 1..];
+    }
+    capacity - free.len()
+}

@@ -1,0 +1,163 @@
+//! The lines that pass from the sort's mapper to its reducer.
+//!
+//! ```text
+//! label<TAB><form><slice in hex><kind of packet><packet>
+//! label<TAB><form>=item
+//! ```
+//!
+//! Sorting these lines as bytes brings the packets of each slice together, with the slices in
+//! order. No packet holds a line break, so the lines can pass through Hadoop or `sort`.
+
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+use protocol::split_key;
+use record::Column;
+
+use super::label::label;
+
+/// Follows the form on a line that holds a single item.
+pub const SINGLE_ITEM: u8 = b'=';
+/// The number of a slice has this many digits, so that the numbers sort as text.
+pub const SLICE_DIGITS: usize = 6;
+
+/// The error for a line that the reducer cannot read.
+pub const FOREIGN: &str = "it was not written by `mr-sort map` with the same flags";
+
+/// What the reducer must know of the key: how many columns it has, and whether the first descends.
+///
+/// It is one byte of every line, so the reducer needs no flags and cannot be given the wrong ones.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Form(u8);
+
+impl Form {
+    /// Forms count up from this byte, which is above the tab and the line breaks.
+    const FIRST: u8 = b'0';
+    const MAX_COLUMNS: usize = 100;
+
+    pub fn of(columns: &[Column]) -> Result<Form> {
+        ensure!(
+            columns.len() <= Form::MAX_COLUMNS,
+            "--by takes at most {} columns",
+            Form::MAX_COLUMNS
+        );
+        let is_descending = columns.first().is_some_and(|first| first.descending);
+        Ok(Form(Form::FIRST + 2 * columns.len() as u8 + u8::from(is_descending)))
+    }
+
+    #[inline]
+    pub fn columns(self) -> usize {
+        usize::from(self.0.wrapping_sub(Form::FIRST) / 2)
+    }
+
+    #[inline]
+    pub fn is_descending(self) -> bool {
+        self.0.wrapping_sub(Form::FIRST) % 2 == 1
+    }
+}
+
+/// The bytes with which every line for this bucket starts: the label, a tab and the form.
+pub fn line_start(bucket: u32, buckets: u32, form: Form) -> Vec<u8> {
+    let mut start = label(bucket, buckets);
+    start.extend([b'\t', form.0]);
+    start
+}
+
+/// What a packet holds. The value is the byte that says so on the wire.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub enum PacketKind {
+    /// Items, each after its [length](encode_length).
+    Items = b'i',
+    /// Lone numbers, each as the eight little-endian bytes of a `Compact`. They are [escaped].
+    ///
+    /// [escaped]: write_escaped
+    Numbers = b'n',
+    /// One lone number and how often it occurs, as two words that are written in the same way.
+    Repeats = b'r',
+}
+
+impl PacketKind {
+    fn from_byte(byte: u8) -> Option<PacketKind> {
+        let kinds = [PacketKind::Items, PacketKind::Numbers, PacketKind::Repeats];
+        kinds.into_iter().find(|&kind| kind as u8 == byte)
+    }
+}
+
+/// A line as the reducer sees it. The label has done its work by then, and is left out.
+pub struct Line<'a> {
+    pub form: Form,
+    /// The bytes by which lines must ascend: the number of a slice, or else the single item.
+    pub position: &'a [u8],
+    pub content: Content<'a>,
+}
+
+pub enum Content<'a> {
+    Item(&'a [u8]),
+    Packet { kind: PacketKind, bytes: &'a [u8] },
+}
+
+impl<'a> Line<'a> {
+    #[inline(always)]
+    pub fn parse(line: &'a [u8]) -> Option<Line<'a>> {
+        let (_label, value) = split_key(line);
+        let (&form, rest) = value.split_first()?;
+        let form = Form(form);
+        if let [SINGLE_ITEM, item @ ..] = rest {
+            return Some(Line { form, position: rest, content: Content::Item(item) });
+        }
+        let (slice, packet) = rest.split_at_checked(SLICE_DIGITS)?;
+        let (&kind, bytes) = packet.split_first()?;
+        let content = Content::Packet { kind: PacketKind::from_byte(kind)?, bytes };
+        Some(Line { form, position: slice, content })
+    }
+}
+
+const LENGTH_BYTES: usize = 5;
+
+/// The length of an item in groups of seven bits, lowest first. Each byte has its top bit set, so
+/// none is a line break. Items hold no line break either, so a packet of them needs no escapes.
+#[inline(always)]
+pub fn encode_length(item: &[u8]) -> [u8; LENGTH_BYTES] {
+    std::array::from_fn(|group| 0x80 | (item.len() >> (7 * group)) as u8)
+}
+
+/// Takes the first item off a packet. If no whole item is left, the packet stays as it is.
+#[inline(always)]
+pub fn take_item<'a>(packet: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let (groups, after_length) = packet.split_first_chunk::<LENGTH_BYTES>()?;
+    let len = groups.iter().rfold(0, |len, group| len << 7 | usize::from(group & 0x7F));
+    let (item, rest) = after_length.split_at_checked(len)?;
+    *packet = rest;
+    Some(item)
+}
+
+/// In a packet of words, this byte says that the next one has its bits inverted.
+const ESCAPE: u8 = 0xFE;
+
+/// Writes bytes of any value, with an escape for each line break and for the escape itself.
+pub fn write_escaped(bytes: &[u8], into: &mut impl Write) -> io::Result<()> {
+    let mut start = 0;
+    for at in memchr::memchr3_iter(b'\n', b'\r', ESCAPE, bytes) {
+        into.write_all(&bytes[start..at])?;
+        into.write_all(&[ESCAPE, !bytes[at]])?;
+        start = at + 1;
+    }
+    into.write_all(&bytes[start..])
+}
+
+/// Undoes [`write_escaped`]. `None` if an escape is cut off, or is followed by another.
+pub fn unescape<'a>(escaped: &'a [u8], scratch: &'a mut Vec<u8>) -> Option<&'a [u8]> {
+    scratch.clear();
+    let mut start = 0;
+    for at in memchr::memchr_iter(ESCAPE, escaped) {
+        scratch.extend_from_slice(escaped.get(start..at)?);
+        scratch.push(!*escaped.get(at + 1)?);
+        start = at + 2;
+    }
+    if scratch.is_empty() {
+        return Some(escaped);
+    }
+    scratch.extend_from_slice(&escaped[start..]);
+    Some(scratch)
+}
