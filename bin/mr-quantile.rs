@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::{Role, quantile};
+use patterns::quantile;
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -17,7 +17,7 @@ protocol::declare_capabilities! {
 #[command(name = "mr-quantile", version, after_help = HELP)]
 struct Cli {
     #[command(subcommand)]
-    role: Role<quantile::Flags>,
+    role: quantile::Role,
 }
 
 const HELP: &str = "\

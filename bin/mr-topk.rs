@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::{Role, topk};
+use patterns::topk;
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
@@ -17,7 +17,7 @@ protocol::declare_capabilities! {
 #[command(name = "mr-topk", version, after_help = HELP)]
 struct Cli {
     #[command(subcommand)]
-    role: Role<topk::Flags>,
+    role: topk::Role,
 }
 
 const HELP: &str = "\

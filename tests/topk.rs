@@ -1,7 +1,10 @@
+//! The top k rows, against sorting in memory.
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use crate::sandbox::Sandbox;
+use crate::shapes::{table, tenths};
 
 fn pipe(flags: &str) -> String {
     format!(
@@ -9,24 +12,35 @@ fn pipe(flags: &str) -> String {
     )
 }
 
+/// Rows of a name and a number that is given in tenths.
+fn text_of(rows: &[(String, i64)]) -> String {
+    table(rows.iter().map(|(name, number)| [name.clone(), tenths(*number)]))
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(24))]
     #[test]
     fn equals_sorting_in_memory(
-        mut rows in vec(("[ab\x01]{0,2}", -20..20i32), 0..60),
+        mut rows in vec(("[ab\x01]{0,2}", -20..20i64), 0..60),
         k in 1..70usize,
         smallest: bool,
         memory in prop::sample::select(&["300", "1M"]),
     ) {
-        let text = |rows: &[(String, i32)]| -> String {
-            rows.iter().map(|(name, tenths)| format!("{name}\t{}\n", f64::from(*tenths) / 10.0)).collect()
-        };
-        let sandbox = Sandbox::with(&[("in.txt", &text(&rows))]);
-        rows.sort_by_key(|(name, tenths)| (if smallest { *tenths } else { -tenths }, format!("{name}\t")));
+        let sandbox = Sandbox::with(&[("in.txt", &text_of(&rows))]);
+        let sign = if smallest { 1 } else { -1 };
+        // Ties go by the bytes of the row, in which a tab follows the name.
+        rows.sort_by_key(|(name, number)| (sign * number, format!("{name}\t")));
         rows.truncate(k);
         let flags = format!("--by last -k {k} {}", if smallest { "--smallest" } else { "" });
-        sandbox.prints(&format!("TABMILL_TASK_MEMORY={memory} {}", pipe(&flags)), text(&rows));
+        sandbox.prints(&format!("TABMILL_TASK_MEMORY={memory} {}", pipe(&flags)), text_of(&rows));
     }
+}
+
+#[test]
+fn text_is_ranked_too_and_an_empty_input_has_no_rows() {
+    let sandbox = Sandbox::with(&[("empty", ""), ("three", "b\t1\na\t2\nc\tNaN\n")]);
+    sandbox.prints("tabmill run topk three --by 1:text -k 1", "c\tNaN\n");
+    sandbox.prints("tabmill run topk empty", "");
 }
 
 #[test]

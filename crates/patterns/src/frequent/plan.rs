@@ -4,7 +4,7 @@ use anyhow::Result;
 use record::probe::ResultColumn;
 use record::{Columns, Kind};
 
-use super::Flags;
+use super::flags::Flags;
 use crate::shared::plan::{Plan, Source};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {

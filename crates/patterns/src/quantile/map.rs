@@ -1,152 +1,145 @@
-//! The mapper, which counts the values outside the windows and summarises those inside.
+//! The mapper of one round of selection.
+//!
+//! It buffers the values that lie inside a window, and sends their pivots. The values outside
+//! cannot be an answer, so it only counts them. The first round has one window, for all values.
 
-use std::io::{self, Write};
-use std::ops::Range;
+use std::io;
 
-use anyhow::{Context, Result};
-use protocol::{Input, Output, split_key};
-use record::{Compact, Kind, Reader, key};
+use anyhow::Result;
+use protocol::{Input, Output};
+use record::{Compact, Kind, Reader};
 
-use super::{Flags, WINDOW, summary};
+use super::buffer::Buffer;
+use super::counts::{ALL_VALUES, Counts};
+use super::flags::Flags;
+use super::window::{self, Place, Window, place_among};
 use crate::shared::memory;
-use crate::shared::side_file;
 
-/// Below this a buffer has little more values than pivots, and above it it sorts slowly.
-const BUFFER_BYTES: Range<usize> = 256 << 10..32 << 20;
+/// Smaller buffers would hold little more values than they have pivots.
+const MIN_BUFFER_BYTES: usize = 256 << 10;
+/// Larger buffers sort slowly.
+const MAX_BUFFER_BYTES: usize = 32 << 20;
 
-/// The values between two keys, both included. Short numbers are held apart, as words.
-#[derive(Default)]
-struct Window {
-    bounds: Range<Vec<u8>>,
-    /// The values between the window before and this one.
-    below: u64,
-    numbers: Vec<Compact>,
-    keys: Vec<u8>,
-    spans: Vec<Range<u32>>,
-}
-
-pub fn run(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let column = flags.column();
+pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let column = flags.ascending_column();
     let mut reader = Reader::new(input, &flags.reading, std::slice::from_ref(&column))?;
-    let (field, mut windows) = (reader.bind(&column, Kind::Number)?, windows(flags)?);
-    let compact = |bound: &[u8]| Compact::of_value(&key::read_number(bound, false)?);
-    let compact_bounds: Option<Vec<_>> = match flags.previous {
-        _ if field.typed.kind == Kind::Text => None,
-        None => Some(vec![Compact(0)..Compact(u64::MAX)]),
-        Some(_) => windows
-            .iter()
-            .map(|Window { bounds, .. }| Some(compact(&bounds.start)?..compact(&bounds.end)?))
-            .collect(),
-    };
-    let limit =
-        (memory::for_data()? / 2).clamp(BUFFER_BYTES.start, BUFFER_BYTES.end) / windows.len();
-    let (mut count, mut key, is_first) = (0u64, Vec::new(), flags.previous.is_none());
-
-    reader.each_number(&field, |_, plain, rows, row| {
-        let number = match (&compact_bounds, plain) {
-            (None, _) => None,
-            (_, Some(plain)) => Compact::of_value(&plain.value()),
-            _ => field.value(&rows.get(row))?.and_then(|value| Compact::of_value(&value)),
-        };
-        let (index, is_inside) = if let Some((number, bounds)) = number.zip(compact_bounds.as_ref())
-        {
-            let index = bounds.partition_point(|bounds| bounds.end < number);
-            (index, bounds.get(index).is_some_and(|bounds| bounds.start <= number))
-        } else {
-            key.clear();
-            if !field.push_key(&rows.get(row), &mut key)? {
-                return Ok(());
-            }
-            let index = if is_first {
-                0
-            } else {
-                windows.partition_point(|window| window.bounds.end < key)
+    let field = reader.bind(&column, Kind::Number)?;
+    let windows = Windows::new(flags, field.typed.kind)?;
+    let mut values = Values::new(flags, windows.count())?;
+    let mut key = Vec::new();
+    reader.each_number(&field, |_, plain, rows, index| {
+        if let Some(word_windows) = &windows.as_words {
+            let word = match plain {
+                Some(plain) => Compact::of_value(&plain.value()),
+                None => field.value(&rows.get(index))?.and_then(|value| Compact::of_value(&value)),
             };
-            (index, windows.get(index).is_some_and(|window| window.bounds.start <= key))
-        };
-        count += 1;
-        let Some(window) = windows.get_mut(index) else { return Ok(()) };
-        match number {
-            _ if !is_inside => window.below += 1,
-            Some(number) => window.numbers.push(number),
-            None => {
-                let start = window.keys.len() as u32;
-                window.keys.extend_from_slice(&key);
-                window.spans.push(start..window.keys.len() as u32);
+            if let Some(word) = word {
+                let place = place_among(word_windows, &word);
+                return Ok(values.add(place, output, |buffer| buffer.push_word(word))?);
             }
         }
-        if 8 * window.numbers.len() + window.keys.len() + 24 * window.spans.len() > limit {
-            window.flush(flags, output)?;
+        key.clear();
+        let has_value = field.push_key(&rows.get(index), &mut key)?;
+        if has_value {
+            values.add(windows.place_of_key(&key), output, |buffer| buffer.push_key(&key))?;
         }
         Ok(())
     })?;
-    for window in &mut windows {
-        window.flush(flags, output)?;
-        if window.below > 0 {
-            output.write_all(&window.bounds.start)?;
-            writeln!(output, "\t{0}\t{0}", window.below)?;
-        }
-    }
-    Ok(writeln!(output, "\t{count}\t{count}")?)
+    Ok(values.finish(&windows, output)?)
 }
 
-/// In order, and with any that overlap joined. The first round has one for all values.
-fn windows(flags: &Flags) -> Result<Vec<Window>> {
-    let Some(path) = &flags.previous else { return Ok(vec![Window::default()]) };
-    let (mut all, mut joined) = (Vec::new(), Vec::<Window>::new());
-    side_file::each_line(path, |line| {
-        let (low, high) = split_key(
-            line.strip_prefix(WINDOW).context("it holds no question that is still open")?,
-        );
-        all.push((low.to_vec(), high.to_vec()));
-        Ok(())
-    })?;
-    all.sort();
-    for (low, high) in all {
-        match joined.last_mut().filter(|last| low <= last.bounds.end) {
-            Some(last) => last.bounds.end = high.max(last.bounds.end.clone()),
-            None => joined.push(Window { bounds: low..high, ..Window::default() }),
-        }
-    }
-    Some(joined)
-        .filter(|joined| !joined.is_empty())
-        .with_context(|| format!("{} is empty", path.display()))
+/// The windows of this round, in order, in the two forms in which values are compared with them.
+struct Windows {
+    /// `None` in the first round, whose window has no ends.
+    as_keys: Option<Vec<Window<Vec<u8>>>>,
+    /// `None` if the values are text, or if the end of some window does not fit a word.
+    as_words: Option<Vec<Window<Compact>>>,
 }
 
-impl Window {
-    #[cold]
-    fn flush(&mut self, flags: &Flags, output: &mut Output) -> io::Result<()> {
-        self.numbers.sort_unstable();
-        let write_key = |number: &Compact, into: &mut Vec<u8>| {
-            key::push_number(into, &number.value(false), false)
+impl Windows {
+    fn new(flags: &Flags, kind: Kind) -> Result<Windows> {
+        let as_keys = flags.previous.as_deref().map(window::read).transpose()?;
+        let as_words = match &as_keys {
+            _ if kind == Kind::Text => None,
+            Some(windows) => windows.iter().map(Window::as_words).collect(),
+            None => Some(vec![Window { low: Compact(u64::MIN), high: Compact(u64::MAX) }]),
         };
-        summary::write(
-            &self.numbers,
-            &likely_places(flags, self.numbers.len()),
-            output,
-            write_key,
-        )?;
-        let mut keys: Vec<_> = self
-            .spans
-            .drain(..)
-            .map(|span| &self.keys[span.start as usize..span.end as usize])
-            .collect();
-        keys.sort_unstable();
-        summary::write(&keys, &likely_places(flags, keys.len()), output, |key, into| {
-            into.extend_from_slice(key)
-        })?;
-        self.numbers.clear();
-        self.keys.clear();
-        Ok(())
+        Ok(Windows { as_keys, as_words })
+    }
+
+    fn count(&self) -> usize {
+        self.as_keys.as_ref().map_or(1, Vec::len)
+    }
+
+    #[inline(always)]
+    fn place_of_key(&self, key: &Vec<u8>) -> Place {
+        match &self.as_keys {
+            Some(windows) => place_among(windows, key),
+            None => Place::Inside(0),
+        }
     }
 }
 
-/// Where in a buffer the answers lie if it resembles the others, as it does unless the input has
-/// some order. Sending all values around there lets the first round be the last.
-fn likely_places(flags: &Flags, len: usize) -> Vec<Range<usize>> {
-    let margin = 4 * len.isqrt();
-    let around =
-        |rank: u64| (rank as usize).saturating_sub(margin)..(rank as usize).saturating_add(margin);
-    let is_worth_it = flags.previous.is_none() && flags.tolerance.is_none() && flags.at.len() <= 16;
-    flags.ranks(len as u64).into_iter().filter(|_| is_worth_it).map(around).collect()
+/// What the mapper has kept of the values so far.
+struct Values<'a> {
+    flags: &'a Flags,
+    /// For each window, the values inside it whose pivots are yet to be sent.
+    buffers: Vec<Buffer>,
+    /// A buffer is flushed when it takes more bytes than this.
+    buffer_limit: usize,
+    /// Entry n counts the values outside all windows that have n windows below them.
+    outside: Vec<u64>,
+    /// The number of all values, inside and outside.
+    count: u64,
+}
+
+impl<'a> Values<'a> {
+    fn new(flags: &'a Flags, windows: usize) -> io::Result<Values<'a>> {
+        // A vector may take twice its length, so the buffers share half of the memory.
+        let bytes = (memory::for_data()? / 2).clamp(MIN_BUFFER_BYTES, MAX_BUFFER_BYTES);
+        Ok(Values {
+            flags,
+            buffers: std::iter::repeat_with(Buffer::default).take(windows).collect(),
+            buffer_limit: bytes / windows,
+            outside: vec![0; windows + 1],
+            count: 0,
+        })
+    }
+
+    /// Counts a value. If it is inside a window, `push` is to put it in that window's buffer.
+    #[inline(always)]
+    fn add(
+        &mut self,
+        place: Place,
+        output: &mut Output,
+        push: impl FnOnce(&mut Buffer),
+    ) -> io::Result<()> {
+        self.count += 1;
+        match place {
+            Place::Outside(windows_below) => self.outside[windows_below] += 1,
+            Place::Inside(index) => {
+                let buffer = &mut self.buffers[index];
+                push(buffer);
+                if buffer.bytes() > self.buffer_limit {
+                    buffer.flush(self.flags, output)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, windows: &Windows, output: &mut Output) -> io::Result<()> {
+        for buffer in &mut self.buffers {
+            buffer.flush(self.flags, output)?;
+        }
+        // The values just below a window are all at most its low end, so that serves as their
+        // pivot. Those above the last window matter only to the number of all values.
+        let windows = windows.as_keys.as_deref().unwrap_or_default();
+        for (window, &just_below) in windows.iter().zip(&self.outside) {
+            if just_below > 0 {
+                Counts::exactly(just_below).write(&window.low, output)?;
+            }
+        }
+        Counts::exactly(self.count).write(ALL_VALUES, output)
+    }
 }

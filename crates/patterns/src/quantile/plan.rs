@@ -1,10 +1,10 @@
-//! The plan of a selection: it writes values of one column, each after its share if --at names some.
+//! The plan of a selection: it writes values of one column, each after its share under `--at`.
 
 use anyhow::Result;
 use record::Kind;
 use record::probe::ResultColumn;
 
-use super::Flags;
+use super::flags::Flags;
 use crate::shared::plan::{Plan, Source};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {

@@ -1,123 +1,152 @@
-//! The combiner and the one reducer, which hold two pivots for each wanted rank.
+//! The combiner and the one reducer of a round of selection.
+//!
+//! The reducer walks through the pivots in order, and keeps running totals of their counts. The
+//! value of rank r is no lower than the first pivot at which r values are possible, and no higher
+//! than the first at which r are certain. So it holds just two pivots for each wanted rank.
 
 use std::io::{Read, Write};
 
 use anyhow::{Context, Result, ensure};
-use protocol::text::excerpt;
-use protocol::{Group, Groups, Input, Output, report, split_key, task};
-use record::{Decimal, Kind, Layout, Type, key, parse_count};
+use protocol::{Groups, Input, Output, report, task};
+use record::{Decimal, Kind, Layout, Type, key};
 
-use super::{Flags, Fraction, WINDOW};
-
-const FOREIGN: &str = "the input is not from `mr-quantile map` with the same flags";
+use super::counts::{ALL_VALUES, Counts, FOREIGN};
+use super::flags::{Flags, Fraction};
+use super::window::Window;
 
 pub fn combine(input: &mut Input, output: &mut Output) -> Result<()> {
     let mut groups = Groups::new(input);
     while let Some(mut group) = groups.next_group()? {
-        let (certain, possible) = totals(&mut group, (0, 0))?;
-        output.write_all(group.key())?;
-        writeln!(output, "\t{certain}\t{possible}")?;
+        let sum = Counts::default().plus_group(&mut group)?;
+        sum.write(group.key(), output)?;
     }
     Ok(())
 }
 
-/// The pivots between which the value of one rank lies.
-#[derive(Default)]
-struct Target {
-    rank: u64,
-    low: Option<Vec<u8>>,
-    high: Option<Vec<u8>>,
-    /// By how many ranks `high` may be too high.
-    error: u64,
-}
-
-pub fn select(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let mut groups = Groups::new(input);
-    let Some(mut first) = groups.next_group()? else { return Ok(()) };
-    ensure!(
-        first.key().is_empty(),
-        "{FOREIGN} through `LC_ALL=C sort`, or the job has more than one reducer"
-    );
-    let (count, _) = totals(&mut first, (0, 0))?;
+    let Some(count) = read_count(&mut groups)? else { return Ok(()) };
     ensure!(count > 0, "column {} has no values, so there is no answer", flags.by);
-    ensure!(flags.k <= Some(count), "-k is beyond the {count} values that there are");
-    let mut targets: Vec<_> =
-        flags.ranks(count).into_iter().map(|rank| Target { rank, ..Target::default() }).collect();
-    let mut so_far = (0, 0);
-    while let Some(mut group) = groups.next_group()? {
-        let possible_before = so_far.1;
-        so_far = totals(&mut group, so_far)?;
-        for target in
-            targets.iter_mut().filter(|target| target.high.is_none() && so_far.1 >= target.rank)
-        {
-            target.low.get_or_insert_with(|| group.key().to_vec());
-            target.high = (so_far.0 >= target.rank).then(|| group.key().to_vec());
-            target.error = possible_before.saturating_sub(target.rank - 1);
-        }
-    }
-    let windows: Option<Vec<_>> =
-        targets.iter().map(|target| target.low.as_deref().zip(target.high.as_deref())).collect();
-    let (windows, error) =
-        (windows.context(FOREIGN)?, targets.iter().map(|target| target.error).max().unwrap_or(0));
-    let allowed =
-        flags.tolerance.as_ref().map_or(Decimal::ZERO, |Fraction(share)| share * &count.into());
-    if Decimal::from(error) > allowed {
+    ensure!(flags.k.is_none_or(|k| k <= count), "-k is beyond the {count} values that there are");
+
+    let Narrowed { windows, rank_error } = narrow_down(&flags.ranks(count), &mut groups)?;
+    let allowed_error = flags.tolerance.as_ref().map_or(Decimal::ZERO, |share| share.of(count));
+    if Decimal::from(rank_error) > allowed_error {
         return ask_for_another_round(&windows, output);
     }
     if flags.tolerance.is_some() {
-        report::log(&format!("each rank is off by at most {error}, of {count} values"));
-        if task::under_engine() {
-            report::counter("Selection", "rank-error", error as i64);
-        }
+        report_rank_error(rank_error, count);
     }
-    let typed = Layout::new(&flags.reading, &[])?.type_of(&flags.column(), Kind::Number);
-    write_answer(flags, &typed, &windows.iter().map(|&(_, high)| high).collect::<Vec<_>>(), output)
+    write_answer(flags, &windows, output)
 }
 
-fn ask_for_another_round(windows: &[(&[u8], &[u8])], output: &mut Output) -> Result<()> {
-    for (low, high) in windows {
-        output.write_all(WINDOW)?;
-        output.pair(low, high)?;
+/// Reads the number of all values from the first lines. `None` if there are no lines at all.
+fn read_count(groups: &mut Groups<impl Read>) -> Result<Option<u64>> {
+    let Some(mut first) = groups.next_group()? else { return Ok(None) };
+    ensure!(
+        first.key() == ALL_VALUES,
+        "{FOREIGN} through `LC_ALL=C sort`, or the job has more than one reducer"
+    );
+    Ok(Some(Counts::default().plus_group(&mut first)?.certain))
+}
+
+/// What a round has found out.
+struct Narrowed {
+    /// For each wanted rank, the window that holds its value.
+    windows: Vec<Window<Vec<u8>>>,
+    /// The high end of a window is at most this many ranks above the wanted one. If this is 0, the
+    /// high ends are the exact answers.
+    rank_error: u64,
+}
+
+/// The search for the window of one rank. Each end is `None` until its pivot has been met.
+struct Search {
+    rank: u64,
+    low: Option<Vec<u8>>,
+    high: Option<Vec<u8>>,
+}
+
+fn narrow_down(ranks: &[u64], pivots: &mut Groups<impl Read>) -> Result<Narrowed> {
+    let mut searches: Vec<_> =
+        ranks.iter().map(|&rank| Search { rank, low: None, high: None }).collect();
+    let mut totals = Counts::default();
+    let mut rank_error = 0;
+    while let Some(mut pivot) = pivots.next_group()? {
+        let possibly_below = totals.possible;
+        totals = totals.plus_group(&mut pivot)?;
+        for search in &mut searches {
+            if search.high.is_some() || totals.possible < search.rank {
+                continue;
+            }
+            if search.low.is_none() {
+                search.low = Some(pivot.key().to_vec());
+            }
+            if totals.certain >= search.rank {
+                search.high = Some(pivot.key().to_vec());
+                // The value of rank r has at most r - 1 values below it.
+                rank_error = rank_error.max(possibly_below.saturating_sub(search.rank - 1));
+            }
+        }
+    }
+    let mut windows = Vec::new();
+    for Search { low, high, .. } in searches {
+        windows.push(Window { low: low.context(FOREIGN)?, high: high.context(FOREIGN)? });
+    }
+    Ok(Narrowed { windows, rank_error })
+}
+
+/// Writes the windows. A pipeline then repeats the job, but in a pipe the user has to.
+fn ask_for_another_round(windows: &[Window<Vec<u8>>], output: &mut Output) -> Result<()> {
+    for window in windows {
+        window.write(output)?;
     }
     output.flush()?;
     ensure!(
         task::under_engine(),
-        "this takes another round: save the output, and run again with --previous FILE for the mappers"
+        "this takes another round: save the output, \
+         and run again with --previous FILE for the mappers"
     );
     report::counter(report::STEERING, "rounds-to-come", 1);
     Ok(())
 }
 
-fn write_answer(flags: &Flags, typed: &Type, keys: &[&[u8]], output: &mut Output) -> Result<()> {
-    let (mut line, mut scratch) = (Vec::new(), Vec::new());
-    let number = |key| key::read_number(key, false).context(FOREIGN);
-    // Two texts have no mean, so the lower one is their median.
-    if let ([lower, upper], [], false) = (keys, &flags.at[..], typed.kind == Kind::Text) {
-        let mut sum = number(lower)?;
-        sum += &number(upper)?;
-        typed.write_value(&(&sum * &Decimal::new(5, 1)), &mut line);
-        return Ok(output.line(&line)?);
+fn report_rank_error(error: u64, count: u64) {
+    report::log(&format!("each rank is off by at most {error}, of {count} values"));
+    if task::under_engine() {
+        report::counter("Selection", "rank-error", error as i64);
     }
-    for (index, key) in keys.iter().enumerate().take(flags.at.len().max(1)) {
-        line.clear();
-        flags.at.get(index).map(|Fraction(share)| write!(line, "{share}\t")).transpose()?;
-        typed.write_key(key, &mut scratch, &mut line).context(FOREIGN)?;
-        output.line(&line)?;
-    }
-    Ok(())
 }
 
-fn totals(
-    group: &mut Group<impl Read>,
-    (mut certain, mut possible): (u64, u64),
-) -> Result<(u64, u64)> {
-    while let Some(value) = group.next_value()? {
-        let (first, second) = split_key(value);
-        let add =
-            |total: u64, text| total.checked_add(parse_count(text)?).filter(|&sum| sum < u64::MAX);
-        (certain, possible) = add(certain, first)
-            .zip(add(possible, second))
-            .with_context(|| format!("{}: {FOREIGN}", excerpt(value)))?;
+/// Writes the result, given the window of each of [`Flags::ranks`].
+fn write_answer(flags: &Flags, windows: &[Window<Vec<u8>>], output: &mut Output) -> Result<()> {
+    let typed = Layout::new(&flags.reading, &[])?.type_of(&flags.ascending_column(), Kind::Number);
+    if !flags.at.is_empty() {
+        for (Fraction(share), window) in flags.at.iter().zip(windows) {
+            output.pair(share.to_string().as_bytes(), &value_of(&window.high, &typed)?)?;
+        }
+        return Ok(());
     }
-    Ok((certain, possible))
+    let answer = match windows {
+        [lower, upper] if typed.kind != Kind::Text => mean_of(&lower.high, &upper.high, &typed)?,
+        // This is the k-th value, or else the lower of two middle texts, which have no mean.
+        _ => value_of(&windows[0].high, &typed)?,
+    };
+    Ok(output.line(&answer)?)
+}
+
+/// The value that a key stands for, as it is printed.
+fn value_of(key: &[u8], typed: &Type) -> Result<Vec<u8>> {
+    let mut text = Vec::new();
+    typed.write_key(key, &mut Vec::new(), &mut text).context(FOREIGN)?;
+    Ok(text)
+}
+
+/// The mean of the numbers or times that two keys stand for, as it is printed.
+fn mean_of(lower: &[u8], upper: &[u8], typed: &Type) -> Result<Vec<u8>> {
+    const HALF: Decimal = Decimal::new(5, 1);
+    let mut sum = key::read_number(lower, false).context(FOREIGN)?;
+    sum += &key::read_number(upper, false).context(FOREIGN)?;
+    let mut text = Vec::new();
+    typed.write_value(&(&sum * &HALF), &mut text);
+    Ok(text)
 }

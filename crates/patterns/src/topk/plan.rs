@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Flags;
+use super::flags::Flags;
 use crate::shared::plan::{Plan, Source};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {

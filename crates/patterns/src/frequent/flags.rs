@@ -1,0 +1,32 @@
+//! The flags of `mr-frequent`. Every role accepts all of them.
+
+use std::path::PathBuf;
+
+use record::{Columns, Reading};
+
+use crate::shared::range::Range;
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// The columns to count [default: the whole row]
+    #[arg(long, value_name = "COLS")]
+    pub key: Option<Columns>,
+    /// How many keys to keep
+    #[arg(short, long, default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..))]
+    pub k: u64,
+    /// For `map`: how many keys it keeps, so that any with over 1/C of the rows is found
+    /// [default: 4096, or 16 times K]
+    #[arg(long, value_name = "C", value_parser = clap::value_parser!(u32).range(1..))]
+    pub candidates: Option<u32>,
+    /// For `scan`: the keys are whole numbers in this range, and so can index an array
+    #[arg(long, value_name = "LO..HI", allow_hyphen_values = true)]
+    pub range: Option<Range>,
+    /// For `reduce`: write the keys that are worth an exact count, instead of estimates
+    #[arg(long)]
+    pub shortlist: bool,
+    /// For `count` and `best`: count only such a shortlist, and say if that proves the answer
+    #[arg(long, value_name = "FILE")]
+    pub only: Option<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
