@@ -80,8 +80,9 @@ impl SearchTree {
         for _ in 0..nodes.len().ilog2() {
             for (position, &word) in positions.iter_mut().zip(words) {
                 // The mask changes no position. It only lets the compiler drop the bounds check.
-                let goes_right = nodes[*position & (nodes.len() - 1)] < word;
-                *position = 2 * *position + usize::from(goes_right);
+                let node = *position & (nodes.len() - 1);
+                let goes_right = nodes[node] < word;
+                *position = 2 * node + usize::from(goes_right);
             }
         }
         positions.map(|position| (position - nodes.len()) as u32)
