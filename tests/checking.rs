@@ -208,7 +208,7 @@ fn the_bad_line_is_found_and_can_be_replayed() {
 
 #[test]
 fn a_files_name_cannot_drive_the_terminal() {
-    let sandbox = with_poison("test $map_input_file && awk '/%/ { exit 7 } 1'", "cat");
+    let sandbox = with_poison(": $map_input_file; awk '/%/ { exit 7 } 1'", "cat");
     sandbox.stdout("mkdir in; mv in.txt in/$'a\\e[2J\\nb'");
     let run = "TMPDIR=$HERE tabmill streaming -files m.sh -input in -output out -mapper 'sh m.sh' \
                --find-bad-record";

@@ -15,8 +15,6 @@ pub enum Event<'a> {
         task: TaskId,
         line: &'a [u8],
     },
-    /// A trial reads less than all of the input.
-    InputSampled,
     /// A pipeline has come to a job, which needs the output or the counters of these others.
     StepReached {
         name: &'a str,
