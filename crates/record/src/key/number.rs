@@ -1,7 +1,7 @@
 //! A number of any length as a column of a key. Equal values give equal bytes.
 //!
 //! The number is taken as `0.DIGITS` times ten to an exponent, with no zero at either end of the
-//! digits. A greater exponent then means a greater size, and equal exponents leave it to the digits:
+//! digits. The exponent then decides which of two is greater, and the digits break a tie:
 //!
 //! ```text
 //!            lead   long exponent   digits   end
