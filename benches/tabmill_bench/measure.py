@@ -10,7 +10,17 @@ from pathlib import Path
 
 from . import data, session
 from .contenders import Shell
-from .settings import BENCHES, DATA, FAR_BEHIND, ONE_RUN_ABOVE_S, PATH, SCRIPTS, THREADS, TIMEOUT_S
+from .settings import (
+    BENCHES,
+    BIN,
+    DATA,
+    FAR_BEHIND,
+    ONE_RUN_ABOVE_S,
+    PATH,
+    SCRIPTS,
+    THREADS,
+    TIMEOUT_S,
+)
 from .workload import ONE_TASK, Workload
 
 
@@ -32,9 +42,9 @@ class Result:
     error: str = ""
 
 
-def _environment(out: Path, tmpdir: str) -> dict[str, str]:
+def _environment(out: Path, tmpdir: str, build: Path) -> dict[str, str]:
     env = os.environ | {
-        "PATH": PATH,
+        "PATH": os.pathsep.join([str(build), PATH]),
         "PYTHONPATH": str(BENCHES),
         "OUT": str(out),
         "SCRIPTS": str(SCRIPTS),
@@ -55,7 +65,8 @@ def _failure(outcome: session.Outcome, out: Path) -> str:
     return "" if out.exists() and out.stat().st_size else "wrote nothing to $OUT"
 
 
-def _run_once(workload: Workload, name: str, check: bool) -> Result:
+def _run_once(workload: Workload, name: str, check: bool, build: Path = BIN) -> Result:
+    """`build` is the folder of our executables. With `check`, the result has a digest."""
     contender = workload.contenders[name]
     if isinstance(contender, Shell):
         command = ["bash", "-o", "pipefail", "-c", contender.script]
@@ -63,7 +74,7 @@ def _run_once(workload: Workload, name: str, check: bool) -> Result:
         command = [sys.executable, "-m", f"{__package__}.timed_query", workload.name, name]
     with tempfile.TemporaryDirectory(dir=DATA) as scratch:
         out = Path(scratch, "result.tsv")
-        env = _environment(out, tempfile.mkdtemp(dir=scratch))
+        env = _environment(out, tempfile.mkdtemp(dir=scratch), build)
         outcome = session.run(command, DATA / workload.folder, env, workload.sample_memory)
         if failure := _failure(outcome, out):
             return Result(workload.name, name, error=f"FAILED: {failure}")
@@ -78,18 +89,27 @@ def _run_once(workload: Workload, name: str, check: bool) -> Result:
         return result
 
 
+def _is_worth_repeating(run: Result) -> bool:
+    return not run.error and wall_order(run) <= ONE_RUN_ABOVE_S
+
+
 def _best_of(workload: Workload, first: Result, runs: int) -> Result:
     """Runs go back to back: in a VM, memory freed a moment ago is far cheaper to touch."""
     done = [first]
-    while len(done) < runs and wall_order(done[-1]) <= ONE_RUN_ABOVE_S and not done[-1].error:
+    while len(done) < runs and _is_worth_repeating(done[-1]):
         done.append(_run_once(workload, first.contender, check=False))
+    return _best(done)
+
+
+def _best(done: Sequence[Result]) -> Result:
+    """The fastest time and the highest memory of one contender's runs, unless the last failed."""
     if done[-1].error:
         return replace(done[-1], runs=len(done))
     return replace(
         min(done, key=wall_order),
         peak_mib=max((run.peak_mib for run in done if run.peak_mib is not None), default=None),
         runs=len(done),
-        digest=first.digest,
+        digest=done[0].digest,
     )
 
 
@@ -134,3 +154,25 @@ def measure(workload: Workload, names: Iterable[str], runs: int) -> list[Result]
     ]
     _compare(workload, results)
     return results
+
+
+def measure_builds(workload: Workload, other_build: Path, runs: int) -> tuple[Result, Result]:
+    """Our contender's best run with this build, and with the other.
+
+    The builds take turns, so that a slow spell of the machine meets both. Which goes first
+    alternates too, since a run finds the memory that the one before it has just freed.
+    """
+    data.warm(workload.inputs)
+    these: list[Result] = []
+    others: list[Result] = []
+    turns = [(BIN, these), (other_build, others)]
+    for number in range(runs):
+        for build, done in turns:
+            done.append(_run_once(workload, workload.ours, check=number == 0, build=build))
+        if not (_is_worth_repeating(these[-1]) and _is_worth_repeating(others[-1])):
+            break
+        turns.reverse()
+    this = _best(these)
+    other = _best(others)
+    _compare(workload, [this, other])
+    return this, other

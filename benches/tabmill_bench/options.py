@@ -34,6 +34,9 @@ method:
   that the workload expects or, if it names none, that of most contenders. The exit status
   is 1 if any answer differs or any contender fails. A ratio is the fastest peer's wall time
   over ours. Targets and limits are shown as met or missed and leave the exit status alone.
+
+  With --against, no peer runs. This build and the other take turns, and the ratio is this
+  build's best wall time over the other's, so above 1 is slower. Their answers must agree.
 """
 
 _ENVIRONMENT = """\
@@ -52,6 +55,8 @@ class Options:
     runs: int
     json: Path | None
     generate_only: bool
+    # The folder of the executables to compare this build with, in place of the peers.
+    other_build: Path | None
 
 
 def _catalogue() -> str:
@@ -73,7 +78,9 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("workloads", nargs="*", metavar="WORKLOAD", help="default: those that we take part in")
     add("--runs", type=int, default=4, metavar="N", help="take the best of N runs [4]")
-    add("--only", metavar="A,B", help="run only these contenders")
+    rivals = parser.add_mutually_exclusive_group().add_argument
+    rivals("--only", metavar="A,B", help="run only these contenders")
+    rivals("--against", type=Path, metavar="DIR", help="compare with the build in DIR, not peers")
     add("--json", type=Path, metavar="FILE", help="append each result to FILE as a line")
     add("--generate", action="store_true", help="only generate the workloads' inputs")
     return parser
@@ -102,4 +109,13 @@ def parse() -> Options:
     runs_ours = not args.generate and any(workload.ours in names for workload, names in plan)
     if runs_ours and not os.access(BIN / "tabmill", os.X_OK):
         parser.error(f"no tabmill in {BIN}; run `cargo build --release` or set TABMILL_BENCH_BIN")
-    return Options(plan, args.runs, args.json, args.generate)
+
+    other_build = None
+    if args.against:
+        # Contenders run in the data folder, where a relative path would lead elsewhere.
+        other_build = args.against.absolute()
+        if not os.access(other_build / "tabmill", os.X_OK):
+            parser.error(f"no tabmill in {other_build}; --against takes a folder of executables")
+        if absent := [workload.name for workload in chosen if not workload.we_take_part]:
+            parser.error(f"tabmill takes no part in {', '.join(absent)}")
+    return Options(plan, args.runs, args.json, args.generate, other_build)

@@ -11,6 +11,7 @@ from .workload import ONE_TASK, Goal, MemoryLimit, Scaling, Speedup, TimeLimit, 
 from .workloads import HEADLINE
 
 HEADER = f"{'workload':19} {'contender':14}  wall s   CPU s    MiB runs noise  answer"
+BUILDS_HEADER = f"{'workload':20}  this s other s  ratio CPU ratio this MiB other MiB runs noise"
 
 
 def _number(value: float | None, decimals: int) -> str:
@@ -29,6 +30,19 @@ def _row(result: Result) -> str:
 def table(results: Sequence[Result]) -> str:
     """One workload's results as rows under HEADER, fastest first."""
     return "\n".join(map(_row, sorted(results, key=wall_order)))
+
+
+def builds_row(this: Result, other: Result) -> str:
+    """One workload under BUILDS_HEADER. A ratio above 1 means that this build is the slower."""
+    if this.error or other.error:
+        return f"{this.workload:20} this: {this.error or 'ok'}; other: {other.error or 'ok'}"
+    cpu_ratio = this.cpu_s / other.cpu_s if this.cpu_s and other.cpu_s else None
+    return (
+        f"{this.workload:20} {_number(this.wall_s, 3):>7} {_number(other.wall_s, 3):>7}"
+        f" {wall_order(this) / wall_order(other):6.2f} {_number(cpu_ratio, 2):>9}"
+        f" {_number(this.peak_mib, 0):>8} {_number(other.peak_mib, 0):>9}"
+        f" {this.runs:4} {max(this.noise, other.noise):5.0%}"
+    )
 
 
 def _ratio(ours: Result, peer: Result) -> float:

@@ -23,7 +23,5 @@ GCIDE = _path_from("TABMILL_BENCH_GCIDE", Path("/usr/share/dictd/gcide.dict.dz")
 _CACHE = _path_from("XDG_CACHE_HOME", Path.home() / ".cache")
 DATA = _path_from("TABMILL_BENCH_DATA", _CACHE / "tabmill-bench")
 
-# Our executables, then the virtual environment's python3 and tpchgen-cli, then the user's.
-PATH = os.pathsep.join(
-    [str(BIN), str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]
-)
+# The virtual environment's python3 and tpchgen-cli come before the user's programs.
+PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
