@@ -11,7 +11,7 @@ STATIC = target/$(HOST)/release
 EXECUTABLES = tabmill $(basename $(notdir $(wildcard bin/mr-*.rs)))
 DIST = tabmill-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(HOST)
 
-.PHONY: build demo test test-system test-dist test-packages test-hadoop fuzz lint bench static install dist
+.PHONY: build demo test test-seeds test-system test-dist test-packages test-hadoop fuzz lint bench static install dist
 
 build:
 	$(CARGO) build --release --locked
@@ -30,11 +30,11 @@ test-dist: dist
 	rm -r target/dist/$(DIST)
 	tar -C target/dist -xzf target/dist/$(DIST).tar.gz
 	tests/installed target/dist/$(DIST)/bin
-	$(CARGO) package --workspace --locked --allow-dirty --no-verify
+	$(CARGO) package --workspace --exclude tabmill-fuzz --locked --allow-dirty --no-verify
 
 # Builds each package from its own archive, and installs with cargo, which takes minutes.
 test-packages:
-	$(CARGO) package --workspace --locked --allow-dirty
+	$(CARGO) package --workspace --exclude tabmill-fuzz --locked --allow-dirty
 	tests/cargo-install
 
 # Needs cargo-fuzz. For one parser: make fuzz TARGETS=records
@@ -42,7 +42,20 @@ TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
 SECONDS ?= 180
 fuzz:
 	for target in $(TARGETS); do \
-		$(CARGO) fuzz run --sanitizer none $$target -- -max_total_time=$(SECONDS) -dict=fuzz/words || exit; \
+		mkdir -p fuzz/corpus/$$target; \
+		$(CARGO) fuzz run --sanitizer none --features targets $$target \
+			fuzz/corpus/$$target fuzz/seeds/$$target \
+			-- -max_total_time=$(SECONDS) -dict=fuzz/words || exit; \
+	done
+
+# Runs each fuzz target once on each of its seeds. Needs a C++ compiler, but not cargo-fuzz.
+# With --workspace the dependencies get the features that they have in the other builds.
+WITH_FUZZ_TARGETS = --features tabmill-fuzz/targets
+test-seeds:
+	RUSTC_WORKSPACE_WRAPPER='$(CURDIR)/fuzz/with-cfg' \
+		$(CARGO) build --workspace $(WITH_FUZZ_TARGETS) $(addprefix --bin ,$(TARGETS)) --locked
+	for target in $(TARGETS); do \
+		target/debug/$$target -artifact_prefix=target/ fuzz/seeds/$$target/* || exit; \
 	done
 
 # Needs Java 17 and Maven.
@@ -52,8 +65,8 @@ test-hadoop:
 
 lint: $(LINT_TOOLS)/ruff
 	$(CARGO) fmt --all --check
-	rustfmt --edition 2024 --check fuzz/targets/*.rs
-	$(CARGO) clippy --workspace --all-targets --test hadoop --locked -- -D warnings
+	$(CARGO) clippy --workspace --all-targets --test hadoop $(WITH_FUZZ_TARGETS) --locked \
+		-- -D warnings --cfg fuzzing
 	$(LINT_TOOLS)/ruff check
 	$(LINT_TOOLS)/ruff format --check
 	$(LINT_TOOLS)/mypy

@@ -1,19 +1,36 @@
-//! Lines of a condition, a time format and a log format, and then rows to apply them to.
+//! Fuzzes the parsers of `--where`, `--time-format` and `--log-format`, and their use on rows.
+//!
+//! The first three lines of an input are the values of those flags, and an empty line leaves a
+//! format out. The remaining lines are the rows.
 #![no_main]
 
 use protocol::LineReader;
-use record::{Reader, Reading};
+use record::{Description, Reader, Reading};
 
-libfuzzer_sys::fuzz_target!(|input: &str| {
-    let mut lines = input.splitn(4, '\n');
-    let Some(Ok(condition)) = lines.next().map(str::parse) else { return };
-    let mut flag = || lines.next().filter(|line| !line.is_empty()).map(String::from);
-    let flags = Reading {
-        conditions: vec![condition],
-        time_format: flag(),
-        log_format: flag(),
-        ..Reading::default()
-    };
-    let mut rows = LineReader::with_capacity(256, lines.next().unwrap_or("1\t2\n").as_bytes());
-    let _ = Reader::new(&mut rows, &flags, &[]).and_then(|reader| reader.each_row(|_, _| Ok(())));
-});
+/// For an input that ends before its rows, so that the flags are still applied to something.
+const FALLBACK_ROWS: &str = "1\t2\n";
+
+libfuzzer_sys::fuzz_target!(|input: &str| read_with_flags(input));
+
+fn read_with_flags(input: &str) {
+    let mut parts = input.splitn(4, '\n');
+    let Ok(condition) = parts.next().unwrap_or_default().parse() else { return };
+    let time_format = flag_value(parts.next());
+    let log_format = flag_value(parts.next());
+    let rows = parts.next().unwrap_or(FALLBACK_ROWS);
+
+    let table = Description { time_format, log_format, ..Description::default() };
+    let reading = Reading { conditions: vec![condition], ..Reading::of(table) };
+    let mut lines = LineReader::with_capacity(256, rows.as_bytes());
+    if let Ok(reader) = Reader::new(&mut lines, &reading, &[]) {
+        // An error is a right answer to a bad row. Only a panic is a fault.
+        let _ = reader.each_row(|_, _| Ok(()));
+    }
+}
+
+fn flag_value(line: Option<&str>) -> Option<String> {
+    match line {
+        None | Some("") => None,
+        Some(value) => Some(value.to_owned()),
+    }
+}
