@@ -79,6 +79,13 @@ fn a_mistyped_tool_is_refused() {
 }
 
 #[test]
+fn a_tabmill_without_its_tools_says_so() {
+    let sandbox = installed_with("mapper: mr-wordcount map");
+    sandbox.stdout("rm bin/mr-* bin/tally");
+    sandbox.fails(EXPLAIN, 2, &["`mr-wordcount` was not found", "in one folder"]);
+}
+
+#[test]
 fn a_program_that_only_the_nodes_have_is_accepted() {
     let sandbox = installed_with("mapper: wordcount\ncombiner: /opt/taly\nreducer: aggregate");
     assert!(sandbox.stdout(EXPLAIN).contains_str("-mapper wordcount"));

@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use job::{Job, Shipped, paths};
+use job::{Command, Job, Shipped, paths};
 
 use crate::mentions::{self, Certainty};
-use crate::programs;
+use crate::{elf, programs};
 
 /// By default a JVM may fill four fifths of its container, which leaves no room for a tool.
 const HEAP_SHARE_PROPERTY: &str = "mapreduce.job.heap.memory-mb.ratio";
@@ -20,16 +20,12 @@ const MAX_TYPOS: usize = 2;
 /// A short name is near many others by chance, so it is allowed fewer typos.
 const LETTERS_PER_TYPO: usize = 3;
 
-/// Refuses what a cluster would refuse later: a mistyped tool, or a link that a URI cannot carry.
+/// Refuses what a cluster would refuse later: a missing tool, or a link that a URI cannot carry.
 pub fn check(job: &Job, folder: &Path) -> Result<()> {
-    let search_path = programs::search_path(Some(folder))?;
-    for command in job.commands() {
-        let program = command.program();
-        let is_known = program.contains('/')
-            || job.provides(Path::new(program))
-            || programs::find_executable(program, &search_path).is_some();
-        if !is_known && let Some(tool) = mistyped_tool(program, folder) {
-            bail!("`{program}` was not found in {}; did you mean `{tool}`?", folder.display());
+    for program in job.commands().map(Command::program) {
+        let is_shipped = job.provides(Path::new(program)) || programs::is_tool(folder, program);
+        if !is_shipped && !program.contains('/') {
+            refuse_missing_tool(program, folder)?;
         }
     }
     for file in job.shipped() {
@@ -42,10 +38,33 @@ pub fn check(job: &Job, folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// `program` is not shipped, so it is left to the nodes, unless a tool was evidently meant.
+fn refuse_missing_tool(program: &str, folder: &Path) -> Result<()> {
+    let on_path = programs::find_executable(program, &programs::search_path(Some(folder))?);
+    let is_ordinary = on_path.as_ref().is_some_and(|path| elf::declaration(path).is_none());
+    if is_ordinary {
+        return Ok(());
+    }
+    let not_found = format!("`{program}` was not found in {}", folder.display());
+    let tools = programs::tools_in(folder);
+    let may_be_java_class = program.contains('.') || program == "aggregate";
+    // With no tool at all, `tabmill` has been copied away from the rest of its installation.
+    ensure!(
+        !tools.is_empty() || may_be_java_class,
+        "{not_found}; keep all of Tabmill's executables in one folder"
+    );
+    if on_path.is_none()
+        && let Some(tool) = nearest_tool(program, tools)
+    {
+        bail!("{not_found}; did you mean `{tool}`?");
+    }
+    Ok(())
+}
+
 /// The tool whose name is nearest to `program` by edit distance, if it is near enough.
-fn mistyped_tool(program: &str, folder: &Path) -> Option<String> {
+fn nearest_tool(program: &str, tools: Vec<String>) -> Option<String> {
     let typos = |tool: &String| strsim::osa_distance(&program.to_lowercase(), tool);
-    let nearest = programs::tools_in(folder).into_iter().min_by_key(typos)?;
+    let nearest = tools.into_iter().min_by_key(typos)?;
     let allowed = MAX_TYPOS.min(program.len() / LETTERS_PER_TYPO);
     if typos(&nearest) <= allowed { Some(nearest) } else { None }
 }
