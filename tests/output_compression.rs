@@ -102,7 +102,7 @@ fn with_chain(yaml: &str) -> Sandbox {
 
 #[test]
 fn a_result_that_may_be_a_side_file_is_compressed_afterwards() {
-    for flags in ["", "--resume", "--keep kept"] {
+    for flags in ["", "--resume --tmp .", "--keep kept"] {
         let sandbox = with_chain(CHAIN);
         let run = format!("tabmill run job.yaml {GZIP} {flags} -o out --overwrite");
         sandbox.prints(&format!("{run} && gzip -dc out/part-*"), "21a\n");

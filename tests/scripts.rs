@@ -10,7 +10,7 @@ const SHELLS: [&str; 2] = ["dash", "bash"];
 
 /// Starts a line of bash in which `hadoop` is a stand-in that runs jobs on the local engine.
 pub const WITH_HADOOP: &str = "mkdir -p bin; ln -sf $REPO/tests/stand_in_hadoop.sh bin/hadoop; \
-                               export PATH=$HERE/bin:$PATH STREAMING_JAR=none; ";
+                               export PATH=$HERE/bin:$PATH STREAMING_JAR=$HERE/bin/hadoop; ";
 
 /// Requires that the pipe script for a call prints `wanted` under each shell.
 #[track_caller]
@@ -143,12 +143,32 @@ fn a_script_commits_its_output_whole_or_not_at_all() {
     sandbox.stdout(&format!("{explain} --overwrite > script; echo b > in.txt"));
     sandbox.write_script(
         "broken/mv",
-        "#!/bin/sh\ncase $2 in */.tabmill-*/result) [ $1 != -T ] || exit ;; esac\nexec /bin/mv \"$@\"",
+        r#"#!/bin/sh
+           case $2 in */.tabmill-*/result) [ $1 != -T ] || exit ;; esac
+           exec /bin/mv "$@""#,
     );
     sandbox.fails("PATH=$HERE/broken:$PATH sh script", 1, &["cannot move the output"]);
     sandbox.prints("cat ./-a/out/*", "a\t1\n");
     sandbox.prints("sh script; cat ./-a/out/*", "b\t1\n");
     assert_eq!(sandbox.names("-a"), ["out"]);
+}
+
+#[test]
+fn a_script_and_a_run_commit_to_a_cluster_alike() {
+    let call = "job.yaml in.txt -o hdfs://host/a/out --overwrite --streaming-jar $STREAMING_JAR";
+    for command in [
+        format!("tabmill run {call} --engine hadoop"),
+        format!("tabmill explain {call} --as hadoop > script; sh script"),
+    ] {
+        let sandbox = Sandbox::with_job("mapper: cat\nreducer: cat", "");
+        sandbox.stdout("echo 'beside: { _note: made }' >> job.yaml");
+        for row in ["first", "second"] {
+            let script = format!("{WITH_HADOOP}set -e; echo {row} > in.txt; {command}");
+            sandbox.stdout(&script);
+            sandbox.prints("cat cluster/a/out/*", format!("made\n{row}\t\n"));
+            assert_eq!(sandbox.names("cluster/a"), ["out"]);
+        }
+    }
 }
 
 /// Pieces that a shell, a glob, `printf`, an option parser or a list of Hadoop's might act on.

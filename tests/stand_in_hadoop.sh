@@ -1,7 +1,10 @@
 #!/bin/bash
-# Stands in for `hadoop`, so that scripts from `explain` can be tested without Java.
+# Stands in for `hadoop`, so that what Tabmill does around a job can be tested without Java.
 # Jobs run on the local engine. $SITE holds the flags that a site file would add to each of them.
-set -eu
+# The folder $HERE/cluster plays hdfs://host.
+set -eu -o pipefail
+root=${HERE%/}/cluster
+set -- "${@//hdfs:\/\/host/file://$root}"
 
 if [ "$1" = jar ]; then
   shift 2
@@ -15,11 +18,14 @@ command=$1
 shift
 set -- "${@#file://}"
 case $command in
-  -df) printf 'Filesystem\nfile://%s/cluster\n' "${HERE%/}" ;;
-  -mkdir) mkdir "$@" ;;
-  -get) cp -R "$@" ;;
-  # Like Hadoop, this passes over a link that leads nowhere.
-  -put) cp -RL "$@" 2> /dev/null || true ;;
+  -df) printf 'Filesystem\nfile://%s\n' "$root" ;;
+  -ls) find "${!#}" -type f -printf '%M 1 user group %s date time %p\n' | sed "s|$root|hdfs://host|" ;;
+  -test) test "$@" ;;
+  -mkdir | -mv | -rmdir) "${command#-}" "$@" ;;
+  -cp | -get) cp -R "$@" ;;
+  -put)
+    # Like Hadoop, this passes over a link that leads nowhere.
+    if [ "$1" = - ]; then cat > "$2"; else cp -RL "$@" 2> /dev/null || true; fi ;;
   -rm) rm -rf "${!#}" ;;
   *) exit 255 ;;
 esac
