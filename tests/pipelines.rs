@@ -126,7 +126,9 @@ fn mistakes_are_named_with_their_line_before_anything_runs() {
         ),
         ("-k $(k)\n    reducers", "'-k\n    reducers", &["top.yaml:14:", "quote"]),
         ("    mapper: mr-wordcount map\n", "", &["missing key `mapper`"]),
-        ("  top:", "\ttop:", &["top.yaml:11:"]),
+        ("  top:", "\ttop:", &["top.yaml:11:", "not with tabs"]),
+        ("about: ", "about:\u{a0}", &["no-break space after the colon on line 1"]),
+        ("about: ", "```yaml\nabout: ", &["top.yaml:1:", "Markdown fence"]),
     ] {
         sandbox.write(
             "top.yaml",

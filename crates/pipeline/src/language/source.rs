@@ -101,8 +101,26 @@ impl Source {
             let position = format!(" at line {} column {}", location.line(), location.column());
             message = message.replacen(&position, "", 1);
         }
-        let message = start_of(&in_our_words(&message), SHOWN_MESSAGE_CHARS);
-        self.error_on(location.map(|location| location.line()), message)
+        let mut message = start_of(&in_our_words(&message), SHOWN_MESSAGE_CHARS);
+        let line = location.map(|location| location.line());
+        if let Some(cause) = line.and_then(|line| self.pasting_mistake(line)) {
+            message += &format!("; {cause}");
+        }
+        self.error_on(line, message)
+    }
+
+    /// A mistake that comes from pasting, which the parser's message about this line does not name.
+    fn pasting_mistake(&self, line: usize) -> Option<String> {
+        let text = self.text.lines().nth(line - 1)?;
+        if text.starts_with("```") {
+            return Some("remove the Markdown fence around the pipeline".to_owned());
+        }
+        if text.trim_start_matches(' ').starts_with('\t') {
+            return Some("indent with spaces, not with tabs".to_owned());
+        }
+        // The parser may notice this one only on a later line.
+        let index = self.text.lines().take(line).position(|text| text.contains(":\u{a0}"))?;
+        Some(format!("replace the no-break space after the colon on line {}", index + 1))
     }
 }
 
