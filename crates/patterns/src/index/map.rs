@@ -5,24 +5,26 @@ use protocol::{Input, Output, task};
 use record::{key, names_of_input};
 
 use super::flags::Flags;
-use super::posting::Posting;
+use super::posting::push_wire_count;
 use crate::shared::memory;
 
 pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let mut counter = flags.words.counter(memory::for_data()?);
-    let mut name = Vec::new();
     let mut value = Vec::new();
     let mut scratch = Vec::new();
 
     // One task may be given many small files, and the words of each are counted apart.
     input.part_files();
     loop {
-        name.clear();
-        key::push_text(&mut name, &name_of_current_file(flags)?);
+        // Every value of one file starts with its name, so that part is written only once.
+        value.clear();
+        key::push_text(&mut value, &name_of_current_file(flags)?);
+        let name_len = value.len();
         counter.count(input, |word, count| {
-            let posting = Posting { name: &name, count: flags.counts.then_some(count) };
-            value.clear();
-            posting.write_for_wire(&mut value);
+            if flags.counts {
+                value.truncate(name_len);
+                push_wire_count(&mut value, count);
+            }
             output.pair(key::from_text(word, &mut scratch), &value)
         })?;
         if !input.next_file() {

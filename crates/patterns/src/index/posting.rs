@@ -17,13 +17,12 @@ impl Posting<'_> {
     pub fn write_for_wire(&self, into: &mut Vec<u8>) {
         into.extend_from_slice(self.name);
         if let Some(count) = self.count {
-            into.push(b'\t');
-            push_count(into, count);
+            push_wire_count(into, count);
         }
     }
 
     /// Appends `name` or `name:count`, which is one item of a list in the result.
-    #[inline]
+    #[inline(always)]
     pub fn write_for_result(&self, scratch: &mut Vec<u8>, into: &mut Vec<u8>) {
         push_percent_encoded(into, key::to_text(self.name, scratch));
         if let Some(count) = self.count {
@@ -33,13 +32,25 @@ impl Posting<'_> {
     }
 }
 
+/// Appends the part of a value on the wire that follows the name.
+#[inline]
+pub fn push_wire_count(into: &mut Vec<u8>, count: u64) {
+    into.push(b'\t');
+    push_count(into, count);
+}
+
 /// Writes `%`, commas and control characters as in a URL, so that a list can be cut at its commas.
 #[inline]
 fn push_percent_encoded(into: &mut Vec<u8>, name: &[u8]) {
     for &byte in name {
         match byte {
-            b'%' | b',' | ..b' ' => write!(into, "%{byte:02X}").expect("a Vec takes any bytes"),
+            b'%' | b',' | ..b' ' => push_escape(into, byte),
             _ => into.push(byte),
         }
     }
+}
+
+#[cold]
+fn push_escape(into: &mut Vec<u8>, byte: u8) {
+    write!(into, "%{byte:02X}").expect("a Vec takes any bytes");
 }

@@ -37,15 +37,20 @@ pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<(
     while let Some(mut group) = groups.next_group()? {
         output.write_all(key::to_text(group.key(), &mut scratch))?;
         let mut separator = b'\t';
-        each_file(&mut group, &mut name_buffer, |_word, posting| {
-            let lacks_count = flags.counts && posting.count.is_none();
-            ensure!(!lacks_count, "--counts must be given to the mappers too");
-            item.clear();
-            item.push(separator);
-            posting.write_for_result(&mut scratch, &mut item);
-            separator = b',';
-            Ok(output.write_all(&item)?)
-        })?;
+        each_file(
+            &mut group,
+            &mut name_buffer,
+            #[inline(always)]
+            |_word, posting| {
+                let lacks_count = flags.counts && posting.count.is_none();
+                ensure!(!lacks_count, "--counts must be given to the mappers too");
+                item.clear();
+                item.push(separator);
+                posting.write_for_result(&mut scratch, &mut item);
+                separator = b',';
+                Ok(output.write_all(&item)?)
+            },
+        )?;
         output.write_all(b"\n")?;
     }
     Ok(())
@@ -54,6 +59,7 @@ pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<(
 /// Gives `visit` the group's word with one posting for each of its files, in order.
 ///
 /// `current_name` is a buffer for the name of the file whose postings are being merged.
+#[inline(always)]
 fn each_file(
     group: &mut Group<impl Read>,
     current_name: &mut Vec<u8>,
