@@ -11,7 +11,7 @@ STATIC = target/$(HOST)/release
 EXECUTABLES = tabmill $(basename $(notdir $(wildcard bin/mr-*.rs)))
 DIST = tabmill-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(HOST)
 
-.PHONY: build demo test test-seeds test-system test-dist test-packages test-hadoop fuzz lint bench static install dist
+.PHONY: build demo test generate test-seeds test-system test-dist test-packages test-hadoop fuzz lint bench static install dist
 
 build:
 	$(CARGO) build --release --locked
@@ -21,6 +21,10 @@ demo: build
 
 test:
 	$(CARGO) test --workspace --locked
+
+# Rewrites the files that follow from the flags over records.
+generate:
+	TABMILL_GENERATE=1 $(CARGO) test --locked --test end-to-end generated::
 
 # Needs Chromium, tmux, strace, and user namespaces for small disks.
 test-system:

@@ -102,3 +102,15 @@ fn a_mapper_that_replaces_a_built_in_one_gets_plain_lines() {
     sandbox.stdout("tabmill show filter | sed 's/mapper: .*/mapper: cat/' > own.yaml");
     sandbox.prints("tabmill run own.yaml in", "a\nb\n");
 }
+
+#[test]
+fn without_a_plan_each_file_is_read_by_its_own_header() {
+    let keys = "mapper: mr-groupby map --format csv --key name --agg sum:n
+                reducer: mr-groupby reduce --key 1 --agg sum:2
+                shuffle: lines";
+    let sandbox = Sandbox::with_job(keys, "");
+    sandbox.write("in/a.csv", "name,n\nx,1\ny,2\n");
+    sandbox.write("in/b.csv", "");
+    sandbox.write("in/c.csv", "n,note,name\n10,?,x\n");
+    sandbox.prints("tabmill run job.yaml in", "x\t11\ny\t2\n");
+}

@@ -4,22 +4,19 @@
 //! One rename then makes it appear. The steps are the same on this machine and on a cluster's
 //! storage; only a few operations on files differ, and `Holder` has those.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use job::{Storage, paths};
+use protocol::commit::{self, SUCCESS};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 
 use crate::cleanup;
-use crate::folder::sync_folder;
 use crate::leftovers::REPLACED;
 use crate::remote_folder::RemoteFolder;
 use crate::temp_folder::TempFolder;
-
-/// The empty file with which Hadoop marks an output as whole.
-pub const SUCCESS: &str = "_SUCCESS";
 
 /// An output folder in the making. Unless it is committed, nothing of it remains.
 pub struct PendingOutput<'a> {
@@ -62,11 +59,10 @@ impl<'a> PendingOutput<'a> {
     pub fn sync(&self, folder: &Path) -> Result<()> {
         let Holder::Local(_) = self.holder else { return Ok(()) };
         let sync = || {
-            let marker = folder.join(SUCCESS);
-            let was_marked = fs::remove_file(&marker).is_ok();
-            sync_folder(folder)?;
+            let was_marked = fs::remove_file(folder.join(SUCCESS)).is_ok();
+            commit::sync(folder)?;
             if was_marked {
-                File::create(marker)?;
+                commit::mark_whole(folder)?;
             }
             io::Result::Ok(())
         };
@@ -139,12 +135,7 @@ impl Holder<'_> {
 
     fn rename(&self, from: &Path, to: &Path) -> Result<()> {
         match self {
-            Holder::Local(_) => {
-                if let Some(parent) = to.parent() {
-                    fs::create_dir_all(parent)?;
-                }
-                Ok(fs::rename(from, to)?)
-            }
+            Holder::Local(_) => Ok(commit::publish(from, to)?),
             Holder::Cluster { storage, .. } => storage.rename(paths::text(from)?, paths::text(to)?),
         }
     }

@@ -1,15 +1,12 @@
-//! Creates, syncs and removes folders on this machine.
+//! Creates and removes folders on this machine.
 
-use std::fs::{self, DirEntry, File, Permissions};
+use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 /// The mode of a folder that only its owner may use.
 const PRIVATE: u32 = 0o700;
-
-/// Beyond this many files, one sync of the whole file system is quicker than one for each.
-const FEW_FILES: usize = 64;
 
 const REMOVAL_ATTEMPTS: usize = 3;
 
@@ -22,19 +19,6 @@ pub fn create_private(parent: &Path, prefix: &str, suffix: &str) -> io::Result<P
         // The library's own message would repeat the path, which our callers name themselves.
         Err(error) => Err(error.kind().into()),
     }
-}
-
-/// Returns once all that the folder holds is on disk.
-pub fn sync_folder(folder: &Path) -> io::Result<()> {
-    let entries = fs::read_dir(folder)?.take(FEW_FILES + 1).collect::<io::Result<Vec<_>>>()?;
-    let is_file = |entry: &DirEntry| entry.file_type().is_ok_and(|kind| kind.is_file());
-    if entries.len() > FEW_FILES || !entries.iter().all(is_file) {
-        return Ok(rustix::fs::syncfs(File::open(folder)?)?);
-    }
-    for entry in entries {
-        File::open(entry.path())?.sync_all()?;
-    }
-    File::open(folder)?.sync_all()
 }
 
 /// Removes a folder with all that it holds, as far as it can.

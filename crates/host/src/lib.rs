@@ -27,9 +27,9 @@ mod stdout_file;
 mod temp_folder;
 pub mod tools;
 
-pub use commit::{PendingOutput, SUCCESS};
+pub use commit::PendingOutput;
 pub use flag_files::LocalFiles;
-pub use folder::{create_private, sync_folder};
+pub use folder::create_private;
 pub use listing::{SHRUNK, ensure_whole, list_files};
 pub use outlet::Outlet;
 pub use process::{Killer, ProcessGroup};

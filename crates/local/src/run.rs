@@ -1,12 +1,13 @@
 //! One job from start to finish: prepare, run the tasks, and commit the output.
 
 use std::cmp::Reverse;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use host::{Outlet, PendingOutput, sync_folder};
+use host::{Outlet, PendingOutput};
+use protocol::commit;
 use job::properties::PRINTED;
 use job::{BadPath, Counters, Event, Events, InputFile, Job, paths};
 
@@ -106,10 +107,10 @@ impl Runner<'_> {
     fn finish_output(&self, plan: &Plan, output: &Path, destination: &Path) -> io::Result<()> {
         let is_temporary = destination.starts_with(self.scratch);
         if !is_temporary {
-            sync_folder(output)?;
+            commit::sync(output)?;
         }
         if plan.properties.flag(MARKS_SUCCESS) != Some(false) {
-            File::create(output.join("_SUCCESS"))?;
+            commit::mark_whole(output)?;
         }
         Ok(())
     }

@@ -18,6 +18,8 @@ mod allocator;
 pub mod arguments;
 pub mod capabilities;
 #[doc(hidden)]
+pub mod commit;
+#[doc(hidden)]
 pub mod compression;
 #[doc(hidden)]
 pub mod frames;

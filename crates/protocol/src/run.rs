@@ -38,6 +38,9 @@ pub fn run<E: Into<Failure>>(
             input.drop_bom();
         }
         work(&mut input, output).map_err(Into::into)?;
+        if input.next_file() {
+            return Err("the task stopped at the end of a file, but it was given more".into());
+        }
         output.flush()?;
         io::copy(&mut input.into_inner(), &mut io::sink())?;
         tally::report();

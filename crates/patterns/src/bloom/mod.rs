@@ -17,6 +17,7 @@ mod plan;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::shared::role::run_mapper;
 use crate::shared::bloom::capacity;
 use crate::shared::plan::Planning;
 use flags::{Flags, TestFlags};
@@ -49,17 +50,17 @@ pub enum Role {
 pub fn run(role: &Role) -> ExitCode {
     use protocol::{run, run_without_input};
     match role {
-        Role::Map(flags) => run(|input, output| map::map(flags, input, output)),
+        Role::Map(flags) => run_mapper(map::map, flags),
         Role::Or { filters } if filters.is_empty() => run(merge::unite_input),
         Role::Or { filters } => run_without_input(|output| merge::unite_files(filters, output)),
         Role::And { filters } => {
             run_without_input(|output| merge::intersect_files(filters, output))
         }
-        Role::Test(flags) => run(|input, output| inspect::test(flags, input, output)),
+        Role::Test(flags) => run_mapper(inspect::test, flags),
         Role::Info { filter } => {
             run_without_input(|output| inspect::info(filter.as_deref(), output))
         }
-        Role::Count(flags) => run(|input, output| map::count(flags, input, output)),
+        Role::Count(flags) => run_mapper(map::count, flags),
         Role::Total => run(capacity::total),
         Role::Plan(planning) => planning.run(plan::plan),
     }

@@ -18,7 +18,7 @@ mod reduce;
 
 use std::process::ExitCode;
 
-use crate::shared::role;
+use crate::shared::role::{self, run_mapper};
 use flags::Flags;
 
 /// The subcommands of `mr-distinct`.
@@ -27,7 +27,7 @@ pub type Role = role::Role<Flags>;
 /// The whole `main` of `mr-distinct`.
 pub fn run(role: &Role) -> ExitCode {
     match role {
-        Role::Map(flags) => protocol::run(|input, output| map::map(flags, input, output)),
+        Role::Map(flags) => run_mapper(map::map, flags),
         Role::Combine(_) => protocol::run(reduce::combine),
         Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),

@@ -10,6 +10,7 @@ mod plan;
 
 use std::process::ExitCode;
 
+use crate::shared::role::run_mapper;
 use crate::shared::plan::Planning;
 use flags::Flags;
 
@@ -25,7 +26,7 @@ pub enum Role {
 /// The whole `main` of `mr-filter`.
 pub fn run(role: &Role) -> ExitCode {
     match role {
-        Role::Map(flags) => protocol::run(|input, output| map::map(flags, input, output)),
+        Role::Map(flags) => run_mapper(map::map, flags),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

@@ -39,6 +39,7 @@ mod wire;
 
 use std::process::ExitCode;
 
+use crate::shared::role::run_mapper;
 use crate::shared::plan::Planning;
 use flags::Flags;
 
@@ -65,11 +66,11 @@ pub enum Role {
 /// The whole `main` of `mr-frequent`.
 pub fn run(role: &Role) -> ExitCode {
     match role {
-        Role::Map(flags) => protocol::run(|input, output| map::map(flags, input, output)),
+        Role::Map(flags) => run_mapper(map::map, flags),
         Role::Combine(_) => protocol::run(reduce::combine),
         Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
         Role::Scan(flags) => protocol::run(|input, output| scan::scan(flags, input, output)),
-        Role::Count(flags) => protocol::run(|input, output| exact::count(flags, input, output)),
+        Role::Count(flags) => run_mapper(exact::count, flags),
         Role::Best(flags) => protocol::run(|input, output| exact::best(flags, input, output)),
         Role::Finish(flags) => protocol::run(|input, output| exact::finish(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),

@@ -30,7 +30,7 @@ use std::process::ExitCode;
 
 pub(crate) use aggregate::Aggregates;
 
-use crate::shared::role;
+use crate::shared::role::{self, run_mapper};
 use flags::Flags;
 
 /// The subcommands of `mr-groupby`.
@@ -39,7 +39,7 @@ pub type Role = role::Role<Flags>;
 /// The whole `main` of `mr-groupby`.
 pub fn run(role: &Role) -> ExitCode {
     match role {
-        Role::Map(flags) => protocol::run(|input, output| map::map(flags, input, output)),
+        Role::Map(flags) => run_mapper(map::map, flags),
         Role::Combine(flags) => {
             protocol::run(|input, output| reduce::combine(flags, input, output))
         }

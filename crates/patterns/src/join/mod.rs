@@ -31,6 +31,7 @@ mod summary;
 
 use std::process::ExitCode;
 
+use crate::shared::role::run_mapper;
 use flags::{BloomFlags, Flags, MapFlags, PlanFlags, ReplicatedFlags};
 
 /// The subcommands of `mr-join`.
@@ -60,11 +61,11 @@ pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run(|input, output| repartition::map(flags, input, output)),
         Role::Reduce(flags) => run(|input, output| repartition::reduce(flags, input, output)),
-        Role::Small(flags) => run(|input, output| summary::rows(flags, input, output)),
-        Role::Replicated(flags) => run(|input, output| replicated::map(flags, input, output)),
-        Role::Keys(flags) => run(|input, output| summary::keys(flags, input, output)),
-        Role::Count(flags) => run(|input, output| summary::count(flags, input, output)),
-        Role::Bloom(flags) => run(|input, output| summary::bloom(flags, input, output)),
+        Role::Small(flags) => run_mapper(summary::rows, flags),
+        Role::Replicated(flags) => run_mapper(replicated::map, flags),
+        Role::Keys(flags) => run_mapper(summary::keys, flags),
+        Role::Count(flags) => run_mapper(summary::count, flags),
+        Role::Bloom(flags) => run_mapper(summary::bloom, flags),
         Role::Plan(flags) => plan::run(flags),
     }
 }

@@ -34,7 +34,7 @@ mod window;
 
 use std::process::ExitCode;
 
-use crate::shared::role;
+use crate::shared::role::{self, run_mapper};
 use flags::Flags;
 pub(crate) use flags::Fraction;
 
@@ -44,7 +44,7 @@ pub type Role = role::Role<Flags>;
 /// The whole `main` of `mr-quantile`.
 pub fn run(role: &Role) -> ExitCode {
     match role {
-        Role::Map(flags) => protocol::run(|input, output| map::map(flags, input, output)),
+        Role::Map(flags) => run_mapper(map::map, flags),
         Role::Combine(_) => protocol::run(reduce::combine),
         Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),

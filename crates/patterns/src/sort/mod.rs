@@ -44,6 +44,7 @@ mod wire;
 
 use std::process::ExitCode;
 
+use crate::shared::role::run_mapper;
 use crate::shared::plan::Planning;
 use flags::Flags;
 
@@ -60,7 +61,7 @@ pub enum Role {
 /// The whole `main` of `mr-sort`.
 pub fn run(role: &Role) -> ExitCode {
     match role {
-        Role::Map(flags) => protocol::run(|input, output| map::map(flags, input, output)),
+        Role::Map(flags) => run_mapper(map::map, flags),
         // The reducer accepts the mapper's flags, but its input tells it all that it needs.
         Role::Reduce(_) => protocol::run(reduce::reduce),
         Role::Plan(planning) => planning.run(plan::plan),

@@ -18,7 +18,7 @@ mod reduce;
 
 use std::process::ExitCode;
 
-use crate::shared::role;
+use crate::shared::role::{self, run_mapper};
 use flags::Flags;
 
 /// The subcommands of `mr-topk`.
@@ -27,7 +27,7 @@ pub type Role = role::Role<Flags>;
 /// The whole `main` of `mr-topk`.
 pub fn run(role: &Role) -> ExitCode {
     match role {
-        Role::Map(flags) => protocol::run(|input, output| map::map(flags, input, output)),
+        Role::Map(flags) => run_mapper(map::map, flags),
         Role::Combine(flags) => {
             protocol::run(|input, output| reduce::combine(flags, input, output))
         }

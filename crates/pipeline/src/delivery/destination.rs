@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use host::{PendingOutput, SUCCESS, glob};
+use host::{PendingOutput, glob};
+use protocol::commit::SUCCESS;
 use job::{Storage, paths};
 
 use crate::staging::Inputs;

@@ -33,7 +33,7 @@ pub fn run_all(
         for (param, path) in &listing_paths {
             with_listings.set(param, Value::word(path));
         }
-        let command = local_command::fill(local, &with_listings)?;
+        let command = local_command::fill(local, &with_listings).context(WrongCall)?;
         let printed = run(request, local, &command, events)?;
         for (key, words) in parse_values(&printed) {
             // The path of a listing stands for its parameter, so a command can pick a job's input.

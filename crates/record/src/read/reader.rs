@@ -33,6 +33,7 @@ pub struct Reader<'a, R> {
 /// Which of the files that share a task a reader takes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Files {
+    /// All of them, if they are known to have the same columns. Otherwise as `One`.
     All,
     /// Only the current file. The caller moves the input on, and makes a reader for the next.
     One,
@@ -52,6 +53,10 @@ impl<'a, R: Read> Reader<'a, R> {
         used: &[Column],
     ) -> Result<Self> {
         let layout = Layout::new(flags, used)?;
+        // Columns are bound once. If no flag says what the header must be, the next file may have
+        // its columns in other places, and so needs a reader of its own.
+        let has_own_names = layout.has_header && layout.names.is_none();
+        let files = if has_own_names { Files::One } else { files };
         let mut reader = Reader::start(files, input, layout, Progress::of_task_input());
         if reader.layout.has_header {
             reader.find_names(used)?;

@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use protocol::commit;
 use record::{Description, stored};
 
 use crate::shared::memory;
@@ -46,14 +47,10 @@ fn create_atomically(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Res
     };
     let hidden = create().with_context(|| format!("cannot create {}", path.display()))?;
     fill(hidden.path())?;
-    let commit = || {
-        for entry in fs::read_dir(&hidden)? {
-            File::open(entry?.path())?.sync_all()?;
-        }
-        File::create(hidden.path().join("_SUCCESS"))?;
-        fs::rename(&hidden, path)
-    };
-    commit().with_context(|| cannot_write(path))
+    commit::sync(hidden.path())
+        .and_then(|()| commit::mark_whole(hidden.path()))
+        .and_then(|()| commit::publish(hidden.path(), path))
+        .with_context(|| cannot_write(path))
 }
 
 fn cannot_write(path: &Path) -> String {

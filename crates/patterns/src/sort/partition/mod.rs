@@ -17,6 +17,7 @@ mod sample;
 
 use std::process::ExitCode;
 
+use crate::shared::role::run_mapper;
 use crate::sort::flags::{Buckets, Flags};
 use flags::{HashFlags, RangeFlags};
 
@@ -34,10 +35,10 @@ pub enum Role {
 
 /// The whole `main` of `mr-partition`.
 pub fn run(role: &Role) -> ExitCode {
-    protocol::run(|input, output| match role {
-        Role::Sample(flags) => sample::draw(flags, input, output),
-        Role::Cuts(buckets) => sample::choose_cuts(buckets, input, output),
-        Role::Range(flags) => assign::by_range(flags, input, output),
-        Role::Hash(flags) => assign::by_hash(flags, input, output),
-    })
+    match role {
+        Role::Sample(flags) => run_mapper(sample::draw, flags),
+        Role::Cuts(buckets) => protocol::run(|input, output| sample::choose_cuts(buckets, input, output)),
+        Role::Range(flags) => run_mapper(assign::by_range, flags),
+        Role::Hash(flags) => run_mapper(assign::by_hash, flags),
+    }
 }
