@@ -44,7 +44,7 @@ proptest! {
             "frequent in.tsv --key 1 --sketch-above 0",
             "frequent-approx in.tsv",
         ] {
-            sandbox.prints(&shape.run(&sandbox, &format!("{call} -k {k}")), &wanted);
+            sandbox.prints(&shape.run(&format!("{call} -k {k}")), &wanted);
         }
         shape.check_pipe(&sandbox, "frequent", &format!("-k {k}"), &wanted);
         sandbox.prints(&format!("mr-frequent scan -k {k} < in.tsv"), &wanted);

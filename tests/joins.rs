@@ -67,7 +67,7 @@ fn check_all_joins(left: &[Row], right: Option<&[Row]>, shape: &Shape) {
                 _ => shape.clone(),
             };
             let call = format!("{strategy} --left left.tsv --right {right_file} {flags}");
-            sandbox.prints(&format!("{} | sort", shape.run(&sandbox, &call)), &wanted);
+            sandbox.prints(&format!("{} | sort", shape.run(&call)), &wanted);
         }
         let maps = format!(
             "(mr-join map --side left {flags} < left.tsv; \

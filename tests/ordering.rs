@@ -52,7 +52,7 @@ proptest! {
         let sandbox = Sandbox::with(&[("in.tsv", &lines(&rows))]);
         let in_tenths = |row: &str| (row.parse::<f64>().unwrap() * 10.0) as i64;
         rows.sort_by_key(|row| (Reverse(in_tenths(row)), row.clone()));
-        sandbox.prints(&shape.run(&sandbox, "sort in.tsv --by 1:num:desc"), lines(&rows));
+        sandbox.prints(&shape.run("sort in.tsv --by 1:num:desc"), lines(&rows));
     }
 }
 

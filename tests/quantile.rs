@@ -26,11 +26,11 @@ proptest! {
         let quantiles = ranks.map(|(share, rank)| [share.to_owned(), tenths(values[rank - 1])]);
         shape.check(&sandbox, "quantile", "--by 2 --at 0,0.07,1", &table(quantiles));
 
-        let kth = shape.run(&sandbox, &format!("kth in.tsv --by 2 -k {k}"));
+        let kth = shape.run(&format!("kth in.tsv --by 2 -k {k}"));
         sandbox.prints(&kth, lines([tenths(values[n - k])]));
 
         let median = (values[(n - 1) / 2] + values[n / 2]) as f64 / 20.0;
-        sandbox.prints(&shape.run(&sandbox, "median in.tsv --by 2"), lines([median]));
+        sandbox.prints(&shape.run("median in.tsv --by 2"), lines([median]));
 
         let top = values.iter().rev().take(k).map(row);
         shape.check(&sandbox, "topk", &format!("--by 2 -k {k}"), &table(top));

@@ -51,7 +51,7 @@ impl Shape {
     }
 
     /// The command that runs `call`, which is a built-in pipeline's name and its arguments.
-    pub fn run(&self, _sandbox: &Sandbox, call: &str) -> String {
+    pub fn run(&self, call: &str) -> String {
         let switch = if self.uses_capabilities { "" } else { NO_CAPABILITIES };
         format!("tabmill run {call} {switch} {}", self.flags())
     }
@@ -66,7 +66,7 @@ impl Shape {
     /// Requires that a pattern prints `wanted` for `in.tsv`, both as a pipeline and in a pipe.
     #[track_caller]
     pub fn check(&self, sandbox: &Sandbox, pattern: &str, flags: &str, wanted: &str) {
-        sandbox.prints(&self.run(sandbox, &format!("{pattern} in.tsv {flags}")), wanted);
+        sandbox.prints(&self.run(&format!("{pattern} in.tsv {flags}")), wanted);
         self.check_pipe(sandbox, pattern, flags, wanted);
     }
 

@@ -7,9 +7,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use host::{Outlet, PendingOutput};
-use protocol::commit;
 use job::properties::PRINTED;
 use job::{BadPath, Counters, Event, Events, InputFile, Job, paths};
+use protocol::commit;
 
 use crate::budget::Budget;
 use crate::capabilities::{self, InUse};
@@ -127,7 +127,7 @@ fn new_destination(job: &Job) -> Result<&Path> {
 }
 
 fn files_of(splits: &[Split]) -> impl Iterator<Item = &InputFile> {
-    splits.iter().flat_map(|split| &split.slices).map(|slice| &*slice.file)
+    splits.iter().flat_map(|split| &split.extents).map(|extent| &*extent.file)
 }
 
 /// Warns of settings and scripts that are likely to be mistakes. Fails if a program is missing.

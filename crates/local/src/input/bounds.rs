@@ -1,4 +1,4 @@
-//! Moves the ends of a slice of an uncompressed file to the starts of records.
+//! Moves the ends of an extent of an uncompressed file to the starts of records.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Take};
@@ -8,21 +8,21 @@ use std::os::unix::fs::FileExt;
 use anyhow::{Result, ensure};
 
 use super::ending::Ending;
-use super::slice::Slice;
+use super::extent::Extent;
 
 /// How much is read at a time in the search for an ending.
 const STEP_BYTES: usize = 8 << 10;
 
-/// Gives `read` the bytes of the slice's records, and the offset of the first. It must take them
+/// Gives `read` the bytes of the extent's records, and the offset of the first. It must take them
 /// all, since any that are left mean that the file has shrunk.
 pub fn with_record_bytes<T>(
-    slice: &Slice,
+    extent: &Extent,
     ending: Ending,
     read: impl FnOnce(&mut Take<&File>, u64) -> Result<T>,
 ) -> Result<T> {
-    let mut file = File::open(&slice.file.path)?;
-    host::ensure_whole(&slice.file)?;
-    let range = Search { file: &file, len: slice.file.len, ending }.records_of(&slice.range)?;
+    let mut file = File::open(&extent.file.path)?;
+    host::ensure_whole(&extent.file)?;
+    let range = Search { file: &file, len: extent.file.len, ending }.records_of(&extent.range)?;
     file.seek(SeekFrom::Start(range.start))?;
     let mut bytes = (&file).take(range.end - range.start);
     let result = read(&mut bytes, range.start)?;

@@ -7,16 +7,16 @@ mod ahead;
 mod bounds;
 mod bzip2;
 mod ending;
+mod extent;
 mod files;
 mod format;
 mod records;
-mod slice;
 mod splits;
 
 pub use bounds::with_record_bytes;
 pub use ending::Ending;
+pub use extent::{Extent, Split, Storage};
 pub use files::list;
 pub use format::Format;
 pub use records::{each_record, unpack};
-pub use slice::{Slice, Split, Storage};
 pub use splits::{MIN_SPLIT_BYTES, Splitter};

@@ -1,4 +1,4 @@
-//! The records of a slice, one by one and with their offsets.
+//! The records of an extent, one by one and with their offsets.
 //!
 //! This is for the jobs that cannot take their input as plain blocks of lines.
 
@@ -15,47 +15,47 @@ use super::ahead::ReadAhead;
 use super::bounds::with_record_bytes;
 use super::bzip2::Blocks;
 use super::ending::Ending;
-use super::slice::{Slice, Storage};
+use super::extent::{Extent, Storage};
 
-/// Gives `visit` each record of the slice after its offset, and returns their number.
+/// Gives `visit` each record of the extent after its offset, and returns their number.
 pub fn each_record(
-    slice: &Slice,
+    extent: &Extent,
     ending: Ending,
     visit: impl FnMut(u64, &[u8]) -> Result<()>,
 ) -> Result<u64> {
     let owned_bytes = Cell::new(None);
     let stream =
-        Stream { slice, ending, start: 0, starts_in_record: false, owned_bytes: &owned_bytes };
-    match slice.storage() {
-        Storage::Plain => with_record_bytes(slice, ending, |bytes, start| {
+        Stream { extent, ending, start: 0, starts_in_record: false, owned_bytes: &owned_bytes };
+    match extent.storage() {
+        Storage::Plain => with_record_bytes(extent, ending, |bytes, start| {
             Stream { start, ..stream }.read(bytes, visit)
         }),
-        Storage::Compressed => stream.read(&mut unpack(slice)?, visit),
+        Storage::Compressed => stream.read(&mut unpack(extent)?, visit),
         Storage::Bzip2Blocks => {
-            let file = File::open(&slice.file.path)?;
-            let Some(mut blocks) = Blocks::open(file, slice.range.clone(), &owned_bytes)? else {
+            let file = File::open(&extent.file.path)?;
+            let Some(mut blocks) = Blocks::open(file, extent.range.clone(), &owned_bytes)? else {
                 return Ok(0);
             };
-            let start = slice.range.start;
+            let start = extent.range.start;
             Stream { start, starts_in_record: start > 0, ..stream }.read(&mut blocks, visit)
         }
     }
 }
 
-/// The text of a slice that is a whole compressed file.
-pub fn unpack(slice: &Slice) -> io::Result<impl Read + use<>> {
-    ReadAhead::new(codec::open(&slice.file.path)?)
+/// The text of an extent that is a whole compressed file.
+pub fn unpack(extent: &Extent) -> io::Result<impl Read + use<>> {
+    ReadAhead::new(codec::open(&extent.file.path)?)
 }
 
-/// How a stream of text relates to the slice that it was opened for.
+/// How a stream of text relates to the extent that it was opened for.
 struct Stream<'a> {
-    slice: &'a Slice,
+    extent: &'a Extent,
     ending: Ending<'a>,
     /// The offset that its first byte counts as.
     start: u64,
-    /// Whether it begins with the rest of a record that belongs to an earlier slice.
+    /// Whether it begins with the rest of a record that belongs to an earlier extent.
     starts_in_record: bool,
-    /// How much of it belongs to the slice, if it goes on beyond that. This is known only once the
+    /// How much of it belongs to the extent, if it goes on beyond that. This is known only once the
     /// reading has got there.
     owned_bytes: &'a Cell<Option<u64>>,
 }
@@ -94,7 +94,7 @@ impl Stream<'_> {
             return Some(text);
         }
         // A file of nothing but a byte order mark is empty.
-        if text == BOM && self.slice.file.len == BOM.len() as u64 {
+        if text == BOM && self.extent.file.len == BOM.len() as u64 {
             return None;
         }
         Some(text.strip_prefix(BOM).unwrap_or(text))

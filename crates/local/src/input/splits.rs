@@ -13,8 +13,8 @@ use protocol::LineReader;
 use protocol::compression::Compression;
 
 use super::ending::Ending;
+use super::extent::{Extent, Split};
 use super::format::Format;
-use super::slice::{Slice, Split};
 use crate::names::shown;
 
 /// With less input than this, a task is over before another has started.
@@ -83,18 +83,18 @@ fn pack_small_files(files: &[Arc<InputFile>], goal: u64, floor: u64) -> Vec<Spli
 /// much of the `rest` of a file goes into a split that already has `filled` bytes.
 fn pack(files: &[Arc<InputFile>], size: u64, take: impl Fn(u64, u64) -> u64) -> Vec<Split> {
     let mut splits = Vec::new();
-    let mut slices = Vec::new();
+    let mut extents = Vec::new();
     let mut filled = 0;
     for file in files {
         let mut start = 0;
-        // An empty file gets a slice too.
+        // An empty file gets an extent too.
         loop {
             let len = if is_splittable(file) { take(file.len - start, filled) } else { file.len };
-            slices.push(Slice::new(file, start..start + len));
+            extents.push(Extent::new(file, start..start + len));
             start += len;
             filled += len;
             if filled >= size {
-                splits.push(Split { slices: std::mem::take(&mut slices) });
+                splits.push(Split { extents: std::mem::take(&mut extents) });
                 filled = 0;
             }
             if start == file.len {
@@ -102,8 +102,8 @@ fn pack(files: &[Arc<InputFile>], size: u64, take: impl Fn(u64, u64) -> u64) -> 
             }
         }
     }
-    if !slices.is_empty() {
-        splits.push(Split { slices });
+    if !extents.is_empty() {
+        splits.push(Split { extents });
     }
     splits
 }

@@ -7,7 +7,7 @@ use job::properties::{JOB_NAME, MAPPERS, REDUCERS, TIMEOUT};
 use protocol::task::variable_name;
 
 use super::running_job::RunningJob;
-use crate::input::Slice;
+use crate::input::Extent;
 use crate::plan::DEFAULT_TIMEOUT_MILLISECONDS;
 
 /// Linux refuses to start a program with a variable of 128 KiB.
@@ -70,9 +70,9 @@ impl Environment {
         self.set_both("mapreduce.task.ismap", "mapred.task.is.map", matches!(id, TaskId::Map(_)));
     }
 
-    fn describe_input(&mut self, slice: &Slice) {
-        self.set_both("mapreduce.map.input.file", "map.input.file", slice.uri());
-        self.set_both("mapreduce.map.input.start", "map.input.start", slice.range.start);
-        self.set_both("mapreduce.map.input.length", "map.input.length", slice.len());
+    fn describe_input(&mut self, extent: &Extent) {
+        self.set_both("mapreduce.map.input.file", "map.input.file", extent.uri());
+        self.set_both("mapreduce.map.input.start", "map.input.start", extent.range.start);
+        self.set_both("mapreduce.map.input.length", "map.input.length", extent.len());
     }
 }

@@ -1,6 +1,6 @@
 //! Sends a file's lines to a mapper in whole blocks, without taking them apart.
 //!
-//! Whichever way a slice goes, it loses a byte order mark at the start of its file, and its last
+//! Whichever way an extent goes, it loses a byte order mark at the start of its file, and its last
 //! line gets an ending.
 
 use std::fs::File;
@@ -12,7 +12,7 @@ use protocol::capabilities::Capability;
 use protocol::{BOM, LineReader, frames};
 
 use crate::capabilities::InUse;
-use crate::input::{self, Ending, Slice, Storage};
+use crate::input::{self, Ending, Extent, Storage};
 use crate::process::Stdin;
 
 /// A mapper's stdin. It puts all that is written into frames, if the mapper is to read those.
@@ -26,9 +26,9 @@ impl<'a, 's> MapperPipe<'a, 's> {
         MapperPipe { stdin, is_framed: capabilities.has(Capability::Framed) }
     }
 
-    /// Says that what follows is from the slice's file.
-    pub fn begin_file(&mut self, slice: &Slice) -> io::Result<()> {
-        if self.is_framed { frames::begin_file(self.stdin, &slice.uri()) } else { Ok(()) }
+    /// Says that what follows is from the extent's file.
+    pub fn begin_file(&mut self, extent: &Extent) -> io::Result<()> {
+        if self.is_framed { frames::begin_file(self.stdin, &extent.uri()) } else { Ok(()) }
     }
 
     /// Must come before each write to `stdin` itself.
@@ -36,21 +36,23 @@ impl<'a, 's> MapperPipe<'a, 's> {
         if self.is_framed { frames::begin_bytes(self.stdin, count) } else { Ok(()) }
     }
 
-    /// Sends the slice's lines as Hadoop would, and returns their number.
-    pub fn send_lines(&mut self, slice: &Slice, ending: Ending) -> Result<u64> {
-        if slice.storage() != Storage::Plain {
-            return self.copy(input::unpack(slice)?, true, ending);
+    /// Sends the extent's lines as Hadoop would, and returns their number.
+    pub fn send_lines(&mut self, extent: &Extent, ending: Ending) -> Result<u64> {
+        if extent.storage() != Storage::Plain {
+            return self.copy(input::unpack(extent)?, true, ending);
         }
-        input::with_record_bytes(slice, ending, |bytes, start| self.copy(bytes, start == 0, ending))
+        input::with_record_bytes(extent, ending, |bytes, start| {
+            self.copy(bytes, start == 0, ending)
+        })
     }
 
-    /// Sends the slice's lines with their endings as they are. Returns the number of lines that it
+    /// Sends the extent's lines with their endings as they are. Returns the number of lines that it
     /// has seen, which for an uncompressed file is none.
-    pub fn send_raw(&mut self, slice: &Slice, ending: Ending) -> Result<u64> {
-        if slice.storage() != Storage::Plain {
-            return self.copy(input::unpack(slice)?, true, Ending::Delimiter(b"\n"));
+    pub fn send_raw(&mut self, extent: &Extent, ending: Ending) -> Result<u64> {
+        if extent.storage() != Storage::Plain {
+            return self.copy(input::unpack(extent)?, true, Ending::Delimiter(b"\n"));
         }
-        input::with_record_bytes(slice, ending, |bytes, start| {
+        input::with_record_bytes(extent, ending, |bytes, start| {
             self.splice(bytes, start)?;
             Ok(0)
         })

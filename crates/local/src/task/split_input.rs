@@ -6,7 +6,7 @@ use protocol::capabilities::Capability;
 use super::feed::MapperPipe;
 use super::running_job::RunningJob;
 use super::stage::{Feed, write_pairs};
-use crate::input::{self, Format, Slice, Storage};
+use crate::input::{self, Extent, Format, Storage};
 use crate::names::shown;
 use crate::process::Stdin;
 use crate::streaming::{Input, Join, Pair, PairExt};
@@ -15,12 +15,12 @@ use crate::streaming::{Input, Join, Pair, PairExt};
 #[derive(Clone, Copy)]
 pub struct SplitInput<'a> {
     job: &'a RunningJob<'a>,
-    slices: &'a [Slice],
+    extents: &'a [Extent],
 }
 
 impl<'a> SplitInput<'a> {
     pub fn new(job: &'a RunningJob<'a>, task_number: usize) -> SplitInput<'a> {
-        SplitInput { job, slices: &job.splits[task_number].slices }
+        SplitInput { job, extents: &job.splits[task_number].extents }
     }
 
     /// The record that one of this input's pairs was made of.
@@ -33,40 +33,40 @@ impl<'a> SplitInput<'a> {
 
     /// The file and the line of a record, which is counted from 0 within the split.
     pub fn locate(&self, mut record: u64) -> Result<String> {
-        for slice in self.slices {
-            let count = self.count_records(slice)?;
+        for extent in self.extents {
+            let count = self.count_records(extent)?;
             if record >= count {
                 record -= count;
                 continue;
             }
             let mut line = record + 1;
-            if !slice.starts_file() {
-                line += self.count_records(&Slice::new(&slice.file, 0..slice.range.start))?;
+            if !extent.starts_file() {
+                line += self.count_records(&Extent::new(&extent.file, 0..extent.range.start))?;
             }
-            return Ok(format!("{}, line {line}", shown(&slice.file.path)));
+            return Ok(format!("{}, line {line}", shown(&extent.file.path)));
         }
         bail!("the input has changed")
     }
 
-    fn count_records(&self, slice: &Slice) -> Result<u64> {
-        input::each_record(&self.stored(slice), self.job.plan.ending(), |_, _| Ok(()))
+    fn count_records(&self, extent: &Extent) -> Result<u64> {
+        input::each_record(&self.stored(extent), self.job.plan.ending(), |_, _| Ok(()))
     }
 
-    /// The bytes to read for a slice. They are its own, unless the hooks have a stand-in.
-    fn stored(&self, slice: &Slice) -> Slice {
-        match self.job.hooks.stand_in(&slice.file) {
-            Some(stand_in) => slice.same_share_of(stand_in),
-            None => slice.clone(),
+    /// The bytes to read for an extent. They are its own, unless the hooks have a stand-in.
+    fn stored(&self, extent: &Extent) -> Extent {
+        match self.job.hooks.stand_in(&extent.file) {
+            Some(stand_in) => extent.same_share_of(stand_in),
+            None => extent.clone(),
         }
     }
 
-    fn pairs(&self, stored: &'a Slice) -> SlicePairs<'a> {
-        SlicePairs { job: self.job, stored }
+    fn pairs(&self, stored: &'a Extent) -> ExtentPairs<'a> {
+        ExtentPairs { job: self.job, stored }
     }
 
-    fn feed_slice(&self, slice: &Slice, join: &Join, pipe: &mut MapperPipe) -> Result<u64> {
+    fn feed_slice(&self, extent: &Extent, join: &Join, pipe: &mut MapperPipe) -> Result<u64> {
         let plan = self.job.plan;
-        let stored = self.stored(slice);
+        let stored = self.stored(extent);
         if !plan.maps_plain_lines() || stored.storage() == Storage::Bzip2Blocks {
             return write_pairs(self.pairs(&stored), join, pipe);
         }
@@ -81,9 +81,9 @@ impl<'a> SplitInput<'a> {
 impl Input for SplitInput<'_> {
     fn each(self, mut visit: impl FnMut(&[u8], Pair) -> Result<()>) -> Result<u64> {
         let mut count = 0;
-        for slice in self.slices {
-            let stored = self.stored(slice);
-            count += self.pairs(&stored).each(&mut visit).with_context(|| cannot_read(slice))?;
+        for extent in self.extents {
+            let stored = self.stored(extent);
+            count += self.pairs(&stored).each(&mut visit).with_context(|| cannot_read(extent))?;
         }
         Ok(count)
     }
@@ -93,24 +93,25 @@ impl Feed for SplitInput<'_> {
     fn feed(self, join: &Join, stdin: &mut Stdin) -> Result<u64> {
         let mut pipe = MapperPipe::new(stdin, self.job.capabilities);
         let mut count = 0;
-        for (index, slice) in self.slices.iter().enumerate() {
-            // Any other slice goes on where the one before it ended.
-            if index == 0 || slice.starts_file() {
-                pipe.begin_file(slice)?;
+        for (index, extent) in self.extents.iter().enumerate() {
+            // Any other extent goes on where the one before it ended.
+            if index == 0 || extent.starts_file() {
+                pipe.begin_file(extent)?;
             }
-            count += self.feed_slice(slice, join, &mut pipe).with_context(|| cannot_read(slice))?;
+            count +=
+                self.feed_slice(extent, join, &mut pipe).with_context(|| cannot_read(extent))?;
         }
         Ok(count)
     }
 }
 
-/// The records of one slice, as the job's input format makes pairs of them.
-struct SlicePairs<'a> {
+/// The records of one extent, as the job's input format makes pairs of them.
+struct ExtentPairs<'a> {
     job: &'a RunningJob<'a>,
-    stored: &'a Slice,
+    stored: &'a Extent,
 }
 
-impl Input for SlicePairs<'_> {
+impl Input for ExtentPairs<'_> {
     fn each(self, mut visit: impl FnMut(&[u8], Pair) -> Result<()>) -> Result<u64> {
         let plan = self.job.plan;
         let mut scratch = Vec::new();
@@ -125,6 +126,6 @@ impl Input for SlicePairs<'_> {
     }
 }
 
-fn cannot_read(slice: &Slice) -> String {
-    format!("cannot read {}", shown(&slice.file.path))
+fn cannot_read(extent: &Extent) -> String {
+    format!("cannot read {}", shown(&extent.file.path))
 }

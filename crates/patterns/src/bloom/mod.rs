@@ -17,9 +17,9 @@ mod plan;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::shared::role::run_mapper;
 use crate::shared::bloom::capacity;
 use crate::shared::plan::Planning;
+use crate::shared::role::run_mapper;
 use flags::{Flags, TestFlags};
 
 /// The subcommands of `mr-bloom`.

@@ -10,8 +10,8 @@ mod plan;
 
 use std::process::ExitCode;
 
-use crate::shared::role::run_mapper;
 use crate::shared::plan::Planning;
+use crate::shared::role::run_mapper;
 use flags::Flags;
 
 /// The subcommands of `mr-filter`.

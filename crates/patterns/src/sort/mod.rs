@@ -44,8 +44,8 @@ mod wire;
 
 use std::process::ExitCode;
 
-use crate::shared::role::run_mapper;
 use crate::shared::plan::Planning;
+use crate::shared::role::run_mapper;
 use flags::Flags;
 
 #[derive(clap::Subcommand)]

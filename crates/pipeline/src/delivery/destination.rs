@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use host::{PendingOutput, glob};
-use protocol::commit::SUCCESS;
 use job::{Storage, paths};
+use protocol::commit::SUCCESS;
 
 use crate::staging::Inputs;
 

@@ -14,16 +14,16 @@
 //!
 //! From the leaves up: `packed` is a key as a slot holds it, and `long_keys` keeps the keys that do
 //! not fit there. `slots` is the hash table itself. `table` adds the batches and decides when to
-//! grow and when to drain, with the help of `trial`. `set` is a table without values.
+//! grow and when to drain, with the help of `probation`. `set` is a table without values.
 
 mod long_keys;
 mod packed;
+mod probation;
 mod set;
 mod slots;
 mod table;
 #[cfg(test)]
 mod tests;
-mod trial;
 
 pub use set::KeySet;
 pub use table::{MAX_TABLE_BYTES, Table};

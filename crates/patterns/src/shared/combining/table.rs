@@ -12,8 +12,8 @@ use record::{BATCH, Spans};
 
 use super::long_keys::LENGTH_BYTES;
 use super::packed::INLINE_BYTES;
+use super::probation::{CACHED_KEYS, Probation};
 use super::slots::{Probe, Slots};
-use super::trial::{CACHED_KEYS, Trial};
 
 /// A larger table no longer saves the shuffle more than it costs to fill.
 pub const MAX_TABLE_BYTES: usize = 256 << 20;
@@ -65,8 +65,8 @@ pub struct Table<V> {
     /// The budget in bytes for the slots and the long keys. It is checked between batches, so the
     /// keys of one batch may go beyond it.
     memory: usize,
-    /// While there is a trial, the table holds at most [`CACHED_KEYS`].
-    trial: Option<Trial>,
+    /// While it is on probation, the table holds at most [`CACHED_KEYS`].
+    probation: Option<Probation>,
 }
 
 impl<V: Clone + Default> Table<V> {
@@ -74,18 +74,18 @@ impl<V: Clone + Default> Table<V> {
     ///
     /// A table that is drained into another must have a different `seed` than that one.
     pub fn new(memory: usize, seed: u64) -> Self {
-        Table { trial: Some(Trial::default()), ..Table::growing(memory, seed) }
+        Table { probation: Some(Probation::default()), ..Table::growing(memory, seed) }
     }
 
     /// A table that keeps its keys for as long as its memory lasts.
     pub fn growing(memory: usize, seed: u64) -> Self {
-        Table { slots: Slots::new(0, seed), memory, trial: None }
+        Table { slots: Slots::new(0, seed), memory, probation: None }
     }
 
     /// A table with no budget, which takes so many keys without a call of [`Self::make_room`].
     pub fn with_capacity(keys: usize) -> Self {
         let slots = Slots::new((2 * keys).max(FIRST_SLOTS), 1);
-        Table { slots, memory: usize::MAX, trial: None }
+        Table { slots, memory: usize::MAX, probation: None }
     }
 
     /// The memory that a table from [`Self::with_capacity`] takes for each key of this length.
@@ -102,12 +102,12 @@ impl<V: Clone + Default> Table<V> {
         let wanted = self.slots.key_count() + new_keys;
         if wanted > CACHED_KEYS
             && !is_empty
-            && let Some(trial) = &mut self.trial
+            && let Some(probation) = &mut self.probation
         {
-            if !trial.keys_come_back(&self.slots) {
+            if !probation.keys_come_back(&self.slots) {
                 return false;
             }
-            self.trial = None;
+            self.probation = None;
         }
         let slot_count = self.slots.slot_count();
         if Growth::of(slot_count).at.is_reached(wanted, slot_count) {

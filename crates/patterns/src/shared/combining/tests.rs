@@ -10,9 +10,9 @@ use record::{BATCH, Keys, Spans};
 
 use super::long_keys::LENGTH_BYTES;
 use super::packed::{INLINE_BYTES, folded_multiply};
+use super::probation::CACHED_KEYS;
 use super::set::KeySet;
 use super::table::{FIRST_SLOTS, LARGE_SLOTS, MAX_TABLE_BYTES, Table};
-use super::trial::CACHED_KEYS;
 
 const LONGEST_KEY: usize = 48;
 
@@ -230,7 +230,7 @@ proptest! {
     }
 
     #[test]
-    fn a_table_on_trial_stays_small_while_keys_do_not_come_back(seed: u64) {
+    fn a_table_on_probation_stays_small_while_keys_do_not_come_back(seed: u64) {
         for source in KeySource::of_all_lengths(seed) {
             let keys = source.distinct(3 * CACHED_KEYS + 1);
             let checked = Checked::count(Table::new(MAX_TABLE_BYTES, seed), &keys);
@@ -241,7 +241,7 @@ proptest! {
     }
 
     #[test]
-    fn a_table_on_trial_outgrows_the_cache_once_keys_come_back(seed: u64) {
+    fn a_table_on_probation_outgrows_the_cache_once_keys_come_back(seed: u64) {
         for source in KeySource::of_all_lengths(seed) {
             let keys = source.scattered(36_000, 2 * CACHED_KEYS);
             let checked = Checked::count(Table::new(MAX_TABLE_BYTES, seed), &keys);

@@ -37,7 +37,9 @@ pub enum Role {
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Sample(flags) => run_mapper(sample::draw, flags),
-        Role::Cuts(buckets) => protocol::run(|input, output| sample::choose_cuts(buckets, input, output)),
+        Role::Cuts(buckets) => {
+            protocol::run(|input, output| sample::choose_cuts(buckets, input, output))
+        }
         Role::Range(flags) => run_mapper(assign::by_range, flags),
         Role::Hash(flags) => run_mapper(assign::by_hash, flags),
     }

@@ -5,8 +5,8 @@
 //! a prototype, a small table cut the time for clustered keys from 0.81 s to 0.61 s, and raised
 //! that for scattered keys from 0.46 s to 1.12 s.
 //!
-//! So a table starts on trial. It is drained whenever it would leave the cache, and a sample of the
-//! drained keys is remembered. Once many of those come back, the trial ends and the table grows.
+//! So a table starts on probation. It is drained whenever it would leave the cache, and a sample of the
+//! drained keys is remembered. Once many of those come back, the probation ends and the table grows.
 
 use super::slots::Slots;
 
@@ -16,7 +16,7 @@ pub const CACHED_KEYS: usize = 8000;
 /// The keys in the first of this many parts of the slots are the sample.
 const SAMPLE_ONE_IN: usize = 32;
 
-/// The trial ends when more than one in this many sampled keys have been seen before.
+/// The probation ends when more than one in this many sampled keys have been seen before.
 const RETURNED_ONE_IN: usize = 10;
 
 const FILTER_BITS: usize = 1 << 20;
@@ -25,12 +25,12 @@ const FILTER_BITS: usize = 1 << 20;
 const FILTER_SEED: u64 = 0x2545_F491_4F6C_DD1D;
 
 #[derive(Default)]
-pub struct Trial {
+pub struct Probation {
     /// The sampled keys so far, as a Bloom filter with one hash. It is empty until its first use.
     seen: Vec<u64>,
 }
 
-impl Trial {
+impl Probation {
     /// Samples the keys of a table that is about to be drained, and says whether so many of them
     /// were drained before that a larger table would pay.
     #[cold]
