@@ -71,6 +71,7 @@ lint: $(LINT_TOOLS)/ruff
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --all-targets --test hadoop $(WITH_FUZZ_TARGETS) --locked \
 		-- -D warnings --cfg fuzzing
+	scripts/import_cycles.py
 	$(LINT_TOOLS)/ruff check
 	$(LINT_TOOLS)/ruff format --check
 	$(LINT_TOOLS)/mypy
