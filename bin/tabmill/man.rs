@@ -52,7 +52,8 @@ fn pattern_programs() -> Result<BTreeSet<String>> {
     for (name, _) in BUILT_IN {
         programs.extend(pipeline::load(name)?.programs().into_iter().map(str::to_owned));
     }
-    programs.retain(|program| program.starts_with("mr-"));
+    let tools = call::tools()?;
+    programs.retain(|program| host::programs::is_tool(&tools, program));
     Ok(programs)
 }
 

@@ -10,7 +10,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use job::{Command, paths};
+use job::paths;
 
 use crate::elf;
 
@@ -40,7 +40,7 @@ fn is_executable(path: &Path) -> bool {
 }
 
 /// Whether `folder` has a tool of this name. A path is no name.
-pub(crate) fn is_tool(folder: &Path, name: &str) -> bool {
+pub fn is_tool(folder: &Path, name: &str) -> bool {
     paths::is_plain(name) && elf::declaration(&folder.join(name)).is_some()
 }
 
@@ -53,8 +53,8 @@ pub(crate) fn tools_in(folder: &Path) -> Vec<String> {
     tools
 }
 
-/// Whether the command's program is a tool beside the running executable.
-pub(crate) fn is_built_in(command: &Command) -> bool {
+/// Whether the program of this name is a tool beside the running executable.
+pub fn is_built_in(program: &str) -> bool {
     let Ok(executable) = env::current_exe() else { return false };
-    executable.parent().is_some_and(|folder| is_tool(folder, command.program()))
+    executable.parent().is_some_and(|folder| is_tool(folder, program))
 }

@@ -16,6 +16,12 @@ pub const TIMEOUT: &str = "mapreduce.task.timeout";
 pub const ESTIMATE: &str = "tabmill.output.estimate";
 /// Set by a pipeline on a job whose parts it will print as they are, and use for nothing else.
 pub const PRINTED: &str = "tabmill.output.printed";
+/// Switches all capabilities off, or the declared ones on.
+pub const CAPABILITIES: &str = "tabmill.capabilities";
+/// Whether the job compresses its parts.
+pub const COMPRESS: &str = "mapreduce.output.fileoutputformat.compress";
+/// The Java class with which it does so.
+pub const CODEC: &str = "mapreduce.output.fileoutputformat.compress.codec";
 pub const MAPPERS: &str = "mapreduce.job.maps";
 pub const MIN_SPLIT_SIZE: &str = "mapreduce.input.fileinputformat.split.minsize";
 pub const LOCAL_BLOCK_SIZE: &str = "fs.local.block.size";

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use job::Properties;
-use job::properties::{ESTIMATE, PRINTED};
+use job::properties::{CAPABILITIES, ESTIMATE, PRINTED};
 use protocol::capabilities::Capability;
 use protocol::tally::Tally;
 use protocol::{frames, raw};
@@ -17,9 +17,6 @@ use crate::plan::Plan;
 use crate::settings::Settings;
 use crate::streaming::{Role, Stage};
 use crate::workspace::Workspace;
-
-/// The property that switches all capabilities off, or the declared ones on.
-const SWITCH: &str = "tabmill.capabilities";
 
 /// The variables through which a command learns of a capability. One that the engine inherits is
 /// about the engine's own input or output, so it must not reach a command.
@@ -116,7 +113,7 @@ fn is_offered(
     plan: &Plan,
     settings: &Settings,
 ) -> bool {
-    let switch = plan.properties.flag(SWITCH);
+    let switch = plan.properties.flag(CAPABILITIES);
     if switch == Some(false) {
         return false;
     }
@@ -158,7 +155,8 @@ pub fn unknown_properties(properties: &Properties) -> Vec<String> {
     let promises: Vec<_> = Capability::ALL.iter().map(|capability| capability.property()).collect();
     let mut warnings = Vec::new();
     for (name, _) in properties.iter() {
-        let is_known = promises.contains(&name) || [SWITCH, ESTIMATE, PRINTED].contains(&name);
+        let is_known =
+            promises.contains(&name) || [CAPABILITIES, ESTIMATE, PRINTED].contains(&name);
         if name.starts_with("tabmill.") && !is_known {
             warnings.push(format!("{name} is no hint; the hints are {}", promises.join(", ")));
         }

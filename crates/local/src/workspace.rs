@@ -38,7 +38,7 @@ impl DeclaringProgram {
     /// Whether it is installed with Tabmill, or is a shipped copy of one that is.
     pub fn is_built_in(&self) -> bool {
         let name = self.path.file_name().unwrap_or_default();
-        std::env::current_exe().is_ok_and(|ours| ours.with_file_name(name).is_file())
+        name.to_str().is_some_and(host::programs::is_built_in)
     }
 }
 

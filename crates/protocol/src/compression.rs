@@ -23,8 +23,8 @@ struct Facts {
     name: &'static str,
     /// The first is the one that Hadoop gives its parts.
     extensions: &'static [&'static str],
-    /// The bytes that a file starts with, if they are always the same.
-    magic: Option<&'static [u8]>,
+    /// The ways in which a file can start. There are none if its first bytes say nothing.
+    magic: &'static [&'static [u8]],
     /// The Java classes of Hadoop's codec. There are none if Hadoop reads the file as text.
     hadoop_classes: &'static [&'static str],
 }
@@ -47,19 +47,30 @@ impl Compression {
             Compression::Gzip => Facts {
                 name: "gzip",
                 extensions: &["gz"],
-                magic: Some(b"\x1F\x8B\x08"),
+                magic: &[b"\x1F\x8B\x08"],
                 hadoop_classes: &["org.apache.hadoop.io.compress.GzipCodec"],
             },
             Compression::Bzip2 => Facts {
                 name: "bzip2",
                 extensions: &["bz2"],
-                magic: Some(b"BZh91AY&SY"),
+                // The digit is the size of the blocks, in units of 100 kB.
+                magic: &[
+                    b"BZh11AY&SY",
+                    b"BZh21AY&SY",
+                    b"BZh31AY&SY",
+                    b"BZh41AY&SY",
+                    b"BZh51AY&SY",
+                    b"BZh61AY&SY",
+                    b"BZh71AY&SY",
+                    b"BZh81AY&SY",
+                    b"BZh91AY&SY",
+                ],
                 hadoop_classes: &["org.apache.hadoop.io.compress.BZip2Codec"],
             },
             Compression::Deflate => Facts {
                 name: "deflate",
                 extensions: &["deflate"],
-                magic: None,
+                magic: &[],
                 hadoop_classes: &[
                     "org.apache.hadoop.io.compress.DefaultCodec",
                     "org.apache.hadoop.io.compress.DeflateCodec",
@@ -68,25 +79,25 @@ impl Compression {
             Compression::Zstd => Facts {
                 name: "zstd",
                 extensions: &["zst"],
-                magic: Some(b"\x28\xB5\x2F\xFD"),
+                magic: &[b"\x28\xB5\x2F\xFD"],
                 hadoop_classes: &["org.apache.hadoop.io.compress.ZStandardCodec"],
             },
             Compression::Snappy => Facts {
                 name: "snappy",
                 extensions: &["snappy"],
-                magic: Some(b"\xFF\x06\0\0sNaPpY"),
+                magic: &[b"\xFF\x06\0\0sNaPpY"],
                 hadoop_classes: &["org.apache.hadoop.io.compress.SnappyCodec"],
             },
             Compression::Lz4 => Facts {
                 name: "lz4",
                 extensions: &["lz4"],
-                magic: Some(b"\x04\x22\x4D\x18"),
+                magic: &[b"\x04\x22\x4D\x18"],
                 hadoop_classes: &["org.apache.hadoop.io.compress.Lz4Codec"],
             },
             Compression::Lzo => Facts {
                 name: "lzo",
                 extensions: &["lzo", "lzo_deflate"],
-                magic: Some(b"\x89LZO\0\r\n\x1A\n"),
+                magic: &[b"\x89LZO\0\r\n\x1A\n"],
                 hadoop_classes: &[
                     "com.hadoop.compression.lzo.LzopCodec",
                     "com.hadoop.compression.lzo.LzoCodec",
@@ -95,13 +106,13 @@ impl Compression {
             Compression::Xz => Facts {
                 name: "xz",
                 extensions: &["xz"],
-                magic: Some(b"\xFD7zXZ\0"),
+                magic: &[b"\xFD7zXZ\0"],
                 hadoop_classes: &[],
             },
             Compression::Zip => Facts {
                 name: "zip or xlsx",
                 extensions: &["zip"],
-                magic: Some(b"PK\x03\x04"),
+                magic: &[b"PK\x03\x04"],
                 hadoop_classes: &[],
             },
         }
@@ -120,10 +131,15 @@ impl Compression {
 
     /// The format that the first bytes of a file show.
     pub fn by_content(head: &[u8]) -> Option<Compression> {
-        let matches = |format: &Compression| {
-            format.facts().magic.is_some_and(|magic| head.starts_with(magic))
-        };
+        let matches =
+            |format: &Compression| format.facts().magic.iter().any(|magic| head.starts_with(magic));
         Compression::ALL.into_iter().find(matches)
+    }
+
+    /// The format that a Java class of Hadoop writes. With no class, that is `DefaultCodec`'s.
+    pub fn of_codec(class: Option<&str>) -> Option<Compression> {
+        let Some(class) = class else { return Some(Compression::Deflate) };
+        Compression::ALL.into_iter().find(|format| format.hadoop_classes().contains(&class.trim()))
     }
 
     /// The format's name, for a message.

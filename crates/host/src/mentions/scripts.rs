@@ -44,7 +44,8 @@ pub fn is_code(job: &Job, path: &str) -> bool {
     let extension = Path::new(path).extension().unwrap_or_default();
     let runs_it = |command: &Command| {
         let mut start = command.words().iter().take(WORDS_UP_TO_SCRIPT);
-        start.any(|word| word.trim_start_matches("./") == path) && !programs::is_built_in(command)
+        start.any(|word| word.trim_start_matches("./") == path)
+            && !programs::is_built_in(command.program())
     };
     SCRIPT_EXTENSIONS.iter().any(|known| extension == *known) || job.commands().any(runs_it)
 }

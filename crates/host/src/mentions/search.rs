@@ -16,7 +16,7 @@ pub fn in_job(job: &Job, certainty: Certainty) -> Vec<String> {
     for command in job.commands() {
         // The arguments of Tabmill's own programs are roles and columns. A file that happens to
         // have such a name would be a false alarm.
-        if certainty != Certainty::Likely || !programs::is_built_in(command) {
+        if certainty != Certainty::Likely || !programs::is_built_in(command.program()) {
             names.extend(in_words(command.words(), certainty));
         }
     }

@@ -4,13 +4,11 @@
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
 use host::codec;
-use job::properties::DEFAULT_FILE_SYSTEM;
+use job::properties::{CODEC, COMPRESS, DEFAULT_FILE_SYSTEM};
 use job::{Job, Properties, paths};
 use protocol::compression::Compression;
 
 const TEXT_OUTPUT: &str = "org.apache.hadoop.mapred.TextOutputFormat";
-const COMPRESS: &str = "mapreduce.output.fileoutputformat.compress";
-const CODEC: &str = "mapreduce.output.fileoutputformat.compress.codec";
 
 /// Each of these would change a job's result on Hadoop, in a way that we cannot follow.
 const UNSUPPORTED: [&str; 14] = [
@@ -97,16 +95,14 @@ pub fn output_codec(properties: &Properties) -> Result<Option<Compression>> {
     if properties.flag(COMPRESS) != Some(true) {
         return Ok(None);
     }
-    let Some(class) = properties.get(CODEC).map(str::trim) else {
-        // This is what Hadoop's `DefaultCodec` writes.
-        return Ok(Some(Compression::Deflate));
-    };
-    let mut known = Vec::new();
-    for format in Compression::ALL.into_iter().filter(|&format| codec::is_supported(format)) {
-        if format.hadoop_classes().contains(&class) {
-            return Ok(Some(format));
-        }
-        known.extend(format.hadoop_classes());
+    let class = properties.get(CODEC);
+    if let Some(format) = Compression::of_codec(class)
+        && codec::is_supported(format)
+    {
+        return Ok(Some(format));
     }
+    let supported = Compression::ALL.into_iter().filter(|&format| codec::is_supported(format));
+    let known: Vec<_> = supported.flat_map(Compression::hadoop_classes).copied().collect();
+    let class = class.unwrap_or_default().trim();
     Err(unknown_class("codec", class, &known))
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use host::{elf, programs};
-use job::properties::{COMPARATOR, KEY_ONLY, MAP_OUTPUT};
+use job::properties::{CAPABILITIES, COMPARATOR, COMPRESS, KEY_ONLY, MAP_OUTPUT};
 use job::{Command, InputFile, Job, Properties, paths};
 use protocol::capabilities::Capability;
 use protocol::compression::Compression;
@@ -12,7 +12,7 @@ use protocol::task::variable_name;
 
 use super::form::Form;
 use super::shell::{self, Script, word};
-use crate::plan::{self, COMPRESS, Request};
+use crate::plan::{self, Request};
 use crate::staging::Inputs;
 
 const PRELUDE: &str = r#"work=$here
@@ -31,8 +31,6 @@ ended() { try env LC_ALL=C cut -b 1-; }
 lines() { ended | try env LC_ALL=C sed "s/$cr\$//" | try env LC_ALL=C tr '\r' '\n'; }
 pairs() { lines | try env LC_ALL=C sed "/$tab/!s/\$/$tab/"; }"#;
 
-/// Set to `false`, it gives every command exactly what Hadoop would.
-const CAPABILITIES: &str = "tabmill.capabilities";
 const RECORD_DELIMITER: &str = "textinputformat.record.delimiter";
 
 /// The starts of the properties that only engines read, so that no task needs them as variables.

@@ -6,14 +6,12 @@
 
 use anyhow::Result;
 use job::Properties;
+use job::properties::{CODEC, COMPRESS};
 use protocol::compression::Compression;
 
 use super::request::Request;
 use super::schedule::Schedule;
 use crate::language::{Step, Use};
-
-pub const COMPRESS: &str = "mapreduce.output.fileoutputformat.compress";
-const CODEC: &str = "mapreduce.output.fileoutputformat.compress.codec";
 
 /// Whether the step's jobs keep whatever setting they get.
 pub fn may_compress(step: &Step, schedule: &Schedule, request: &Request) -> bool {
@@ -48,10 +46,7 @@ pub fn compresses(properties: &Properties) -> Result<bool> {
 
 /// The format in which such a job compresses, or `None` for a codec that we do not know.
 fn format(properties: &Properties) -> Result<Option<Compression>> {
-    let properties = expanded(properties)?;
-    let Some(class) = properties.get(CODEC) else { return Ok(Some(Compression::Deflate)) };
-    let has_class = |format: &Compression| format.hadoop_classes().contains(&class.trim());
-    Ok(Compression::ALL.into_iter().find(has_class))
+    Ok(Compression::of_codec(expanded(properties)?.get(CODEC)))
 }
 
 /// The properties as an engine on this machine reads them, with each `${name}` filled in.

@@ -13,7 +13,7 @@ mod request;
 mod schedule;
 mod scope;
 
-pub use compression::{COMPRESS, compresses, expanded};
+pub use compression::{compresses, expanded};
 pub use fill::{holds, text};
 pub use local_command::{ensure_found, print_command, process};
 pub use lower::{find_inputs, input_items, words_after_env};

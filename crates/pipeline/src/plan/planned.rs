@@ -1,10 +1,10 @@
 //! The plan of a call: all that is known once its `let` commands have run, and before any job has.
 
 use anyhow::{Context, Result, ensure};
-use job::properties::{self, PRINTED};
+use job::properties::{self, COMPRESS, PRINTED};
 use job::{Events, Job, Properties};
 
-use super::compression::{self, COMPRESS, Owed};
+use super::compression::{self, Owed};
 use super::fill::{self, FileWord, Filler};
 use super::request::Request;
 use super::schedule::Schedule;

@@ -9,11 +9,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use host::{glob, mentions, programs, tools};
 use job::Job;
+use job::properties::COMPRESS;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::resume::{ResumeFolder, stamp_of};
 use crate::language::Step;
-use crate::plan::{self, COMPRESS, Plan, Scope};
+use crate::plan::{self, Plan, Scope};
 use crate::staging::Item;
 
 /// The fingerprint of the job that the step makes in this scope.
