@@ -36,7 +36,7 @@ def paths_in_use(tree: str) -> Iterator[RustPath]:
     """Expand the braces of a `use` declaration."""
     prefixes: list[RustPath] = [()]
     current: RustPath = ()
-    for token in re.findall(r"\w+|[{},]", tree) + [","]:
+    for token in re.findall(r"\w+|[{},]", tree + ","):
         if token == "{":
             prefixes.append(prefixes[-1] + current)
             current = ()

@@ -106,3 +106,13 @@ fn an_array_counts_whole_numbers_within_its_range() {
         sandbox.fails(&scan, 1, &["line 1", "--range"]);
     }
 }
+
+#[test]
+fn whole_rows_keep_their_true_bytes() {
+    let sandbox = Sandbox::with(&[("in.csv", "x,a\\b\n"), ("in.jsonl", "{\"k\":\"a\\tb\"}\n")]);
+    for pipeline in ["frequent", "frequent-approx"] {
+        let run = |rest| format!("tabmill run {pipeline} {rest} --to csv");
+        sandbox.prints(&run("in.csv --no-header"), "x,a\\b,1\n");
+        sandbox.prints(&run("in.jsonl"), "\"{\"\"k\"\":\"\"a\\tb\"\"}\",1\n");
+    }
+}

@@ -10,7 +10,11 @@ use crate::shared::plan::{Plan, Source};
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     let key = Columns::of(&flags.key);
     let input = source.probe(&flags.reading, key)?;
-    let mut columns = if key.is_empty() { input.row() } else { input.key(key) };
-    columns.push(ResultColumn::computed("count", Kind::Number));
-    Ok(Plan::new(&input, &input.result(&columns)))
+    let count = ResultColumn::computed("count", Kind::Number);
+    let result = if key.is_empty() {
+        input.whole_rows_and(count)
+    } else {
+        input.result(&[input.key(key), vec![count]].concat())
+    };
+    Ok(Plan::new(&input, &result))
 }

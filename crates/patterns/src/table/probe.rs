@@ -49,13 +49,12 @@ impl Flags {
         let mut columns: Vec<_> = self.first.iter().map(computed).collect();
         columns.extend_from_slice(&key);
         columns.extend_from_slice(after_key);
-        if let Some(name) = &self.then {
-            if columns.is_empty() {
-                columns = input.row();
-            }
-            columns.push(computed(name));
-        }
+        let result = match &self.then {
+            Some(name) if columns.is_empty() => input.whole_rows_and(computed(name)),
+            Some(name) => input.result(&[columns, vec![computed(name)]].concat()),
+            None => input.result(&columns),
+        };
         let order = self.sorted.then(|| ResultColumn::order(&key));
-        Description { order, ..input.result(&columns) }
+        Description { order, ..result }
     }
 }

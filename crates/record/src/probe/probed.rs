@@ -69,14 +69,24 @@ impl Probed {
         columns.iter().map(|column| self.column(column, Kind::Text)).collect()
     }
 
-    /// The columns of a whole row, for a result that adds others to them.
-    pub fn row(&self) -> Vec<ResultColumn> {
-        let names = self.whole_rows().columns.map_or(vec![b"row".to_vec()], |names| names.0);
-        let column = |(place, name)| {
-            let escape = self.layout.escape(place);
-            ResultColumn { name, typed: Type { kind: Kind::Text, descending: false, escape } }
+    /// The description of a result that has each row whole, and then one computed column.
+    pub fn whole_rows_and(&self, added: ResultColumn) -> Description {
+        let rows = self.whole_rows();
+        let text = |name: &[u8], escape| {
+            let typed = Type { kind: Kind::Text, descending: false, escape };
+            ResultColumn { name: name.to_vec(), typed }
         };
-        names.into_iter().enumerate().map(column).collect()
+        let Some(names) = &rows.columns else {
+            // A row without names has any number of fields, so its escapes must hold for all the
+            // columns. That does no harm to the computed one, which has nothing to escape.
+            let result = self.result(&[text(b"row", Escape::None), added]);
+            return Description { escaped: rows.escaped, ..result };
+        };
+        let named = names.0.iter().enumerate();
+        let mut columns: Vec<_> =
+            named.map(|(place, name)| text(name, self.layout.escape(place))).collect();
+        columns.push(added);
+        self.result(&columns)
     }
 
     /// The description of a result that has the input's rows whole.
