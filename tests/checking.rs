@@ -157,6 +157,7 @@ fn every_built_in_pipeline_passes() {
     {
         let arguments = match name {
             _ if name.starts_with("join") => "--left in.csv --right small.csv --on n",
+            "intersect" | "except" => "--left in.csv --right small.csv --key n",
             "topk" | "kth" => "in.csv -k 3999",
             "quantile" => "in.csv --at 0.3 --tolerance 0.1",
             "frequent" => "in.csv --key n --sketch-above 0",

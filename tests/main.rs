@@ -35,6 +35,7 @@ mod reports;
 mod resume;
 mod sandbox;
 mod scripts;
+mod sets;
 mod shapes;
 mod side_files;
 mod streaming;

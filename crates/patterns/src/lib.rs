@@ -17,6 +17,7 @@ pub mod index;
 pub mod join;
 pub mod quantile;
 pub mod released_probe;
+pub mod sets;
 mod shared;
 pub mod sort;
 pub mod table;

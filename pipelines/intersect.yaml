@@ -1,0 +1,16 @@
+about: List once each row or key of the left table that the right one has too.
+extends: two-tables
+params:
+  key:
+    type: text
+    help: "The columns to compare: COLS of both sides, or COLS=COLS. By default the whole row."
+let:
+  table: mr-sets plan $(--left) $(--right) $(--records) $(--two-tables) $(--key)
+jobs:
+  # There is no combiner, since the mapper already drops repeats in tables of its own.
+  intersect:
+    input: [$(left), $(right)]
+    mapper: >-
+      mr-sets map $(--records) $(--two-tables) $(table.flags) $(--key)
+      --left-names=$(left.names) --right-names=$(right.names)
+    reducer: mr-sets reduce intersect $(--records) $(--two-tables) $(table.flags) $(--key)
