@@ -46,6 +46,8 @@ table! {
     join_semi: LocalOnly, "join-semi --left orders.csv --right cities.tsv --on city --type semi";
     join_bloom: AlsoYarn,
         "join-bloom --left orders.csv --right cities.tsv --on city --right-where 'size > 2'";
+    intersect: LocalOnly, "intersect --left orders.csv --right cities.tsv --key city:desc";
+    except: LocalOnly, "except --left orders.csv --right orders.csv --right-where 'amount > 50'";
     bloom: LocalOnly, "bloom orders.csv --key id";
     python: AlsoYarn, "$REPO/pipelines/examples/python/lengths.yaml books";
 }
