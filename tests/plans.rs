@@ -77,3 +77,25 @@ fn every_flag_over_records_comes_for_each_side() {
         }
     }
 }
+
+#[test]
+fn a_selected_column_can_be_named() {
+    let sandbox = Sandbox::with(&[
+        ("in.csv", "a,b,a=b\n1,02,3\n"),
+        ("in.jsonl", "{\"a\":{\"b\":1},\"c=d\":2}\n"),
+        ("in.tsv", "x\ty\n"),
+        ("empty.csv", ""),
+    ]);
+    for (call, wanted) in [
+        ("in.csv --select 'n=b:num, first = 1,a'", "n\tfirst\ta\n2\t1\t1\n"),
+        ("in.csv --select 'a=b,c=\"a=b\"'", "a=b\tc\n3\t3\n"),
+        ("in.jsonl --select n=a.b,c=d --to jsonl", "{\"n\":\"1\",\"c=d\":\"2\"}\n"),
+        ("in.tsv --select n=2", "y\n"),
+        ("in.tsv --select n=2 -o named; tabmill run filter named --select n", "y\n"),
+        ("empty.csv --select n=b -o none; tabmill run filter none --select n", ""),
+    ] {
+        sandbox.prints(&format!("tabmill run filter {call}"), wanted);
+    }
+    sandbox.fails("tabmill run filter in.csv --select n=c", 1, &["no column `c`"]);
+    sandbox.fails("tabmill run filter in.csv --select n=", 1, &["--select n="]);
+}

@@ -1,13 +1,12 @@
 //! The plan of a set operation: it writes the left side's key, or its whole rows, in order.
 
 use anyhow::{Result, bail, ensure};
-use clap::{Args, Command, FromArgMatches};
 use record::Names;
 use record::probe::Probed;
 
 use super::flags::PlanFlags;
 use crate::shared::plan::Plan;
-use crate::shared::sides::{Listings, PerSide, ProbedSide, Readings, Side};
+use crate::shared::sides::{Listings, PerSide, Side};
 
 const USE_A_KEY: &str = "name the columns to compare with --key";
 
@@ -18,7 +17,7 @@ pub fn plan(flags: &PlanFlags) -> Result<Plan> {
     let left = &sides.left.table;
     let right = &sides.right.table;
 
-    let columns = sets.key_under(Side::Left, &readings_of_tasks(&sides)?)?;
+    let columns = sets.key_under(Side::Left, &Listings::readings(&sides))?;
     if columns.is_empty() {
         check_formats(left, right)?;
         if let Some(left_names) = &left.description().columns
@@ -29,20 +28,6 @@ pub fn plan(flags: &PlanFlags) -> Result<Plan> {
     }
     let result = left.sorted_result(&left.key(&columns), &[]);
     Ok(Listings::plan(&sides, &[], &result))
-}
-
-/// Both sides as the tasks will be told to read them. A key may have other types there than under
-/// the user's flags alone: only the probe finds that a folder holds a log, whose `time` is a time.
-fn readings_of_tasks(sides: &PerSide<ProbedSide>) -> Result<Readings> {
-    let mut words = Vec::new();
-    for side in Side::BOTH {
-        let prefix = format!("--{}-", side.name());
-        for argument in sides[side].table.description().arguments() {
-            words.push(argument.replacen("--", &prefix, 1));
-        }
-    }
-    let command = Readings::augment_args(Command::new("sides").no_binary_name(true));
-    Ok(Readings::from_arg_matches(&command.try_get_matches_from(words)?)?)
 }
 
 /// Refuses to compare rows of fields with lines of JSON or of a log.
@@ -69,7 +54,7 @@ fn is_empty(side: &Probed) -> bool {
 fn check_names(left: &Names, right: &Names) -> Result<()> {
     let problem = if left.count() != right.count() {
         "different numbers of columns"
-    } else if left.is_reordering_of(right) && !agree_in_each_place(left, right) {
+    } else if left.is_reordering_of(right) && !left.resembles(right) {
         "their columns in different orders"
     } else {
         return Ok(());
@@ -80,10 +65,4 @@ fn check_names(left: &Names, right: &Names) -> Result<()> {
         left.listed(),
         right.listed()
     )
-}
-
-/// Names are compared as lists of one, so that letter case and outer spaces do not count.
-fn agree_in_each_place(left: &Names, right: &Names) -> bool {
-    let alone = |name: &Vec<u8>| Names(vec![name.clone()]);
-    left.0.iter().zip(&right.0).all(|(left, right)| alone(left).is_reordering_of(&alone(right)))
 }

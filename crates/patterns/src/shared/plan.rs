@@ -53,7 +53,8 @@ impl Source {
         probe(&self.listed()?, reading, used)
     }
 
-    fn listed(&self) -> Result<Vec<Listed>> {
+    /// The files, for a plan that looks at them more than once.
+    pub fn listed(&self) -> Result<Vec<Listed>> {
         if let Some(listing) = &self.listing {
             Listed::all(listing)
         } else if self.files.is_empty() {
@@ -75,8 +76,13 @@ pub struct Plan {
 impl Plan {
     /// The plan of jobs that read one table.
     pub fn new(input: &Probed, result: &Description) -> Plan {
+        Plan::with_flags(input, &[], result)
+    }
+
+    /// As [`Plan::new`], for tasks that get the pattern's `own_flags` too.
+    pub fn with_flags(input: &Probed, own_flags: &[String], result: &Description) -> Plan {
         let mut plan = Plan::default();
-        plan.set_flags(input.description().arguments());
+        plan.set_flags([&input.description().arguments(), own_flags].concat());
         plan.set("bytes", input.bytes);
         plan.set_result(result);
         plan.set_splitting(&[input]);

@@ -25,10 +25,21 @@ use crate::value::number::Decimal;
 /// The delimiters that a CSV file may have. Of two that fit equally well, the earlier is taken.
 const DELIMITERS: [u8; 4] = *b",;\t|";
 
+/// What follows from anything that stands above a header.
+pub struct Preamble {
+    /// The least size of a split that holds the header too.
+    pub min_split: u64,
+    /// What to tell the user, if rows were taken for a title.
+    pub remark: Option<String>,
+}
+
 /// Sets the delimiter and the names in `flags`, from the head of a file.
-///
-/// If anything stands above the header, this returns the least size of a split that holds both.
-pub fn table(file: &str, head: &[u8], flags: &mut Reading, used: &[Column]) -> Result<Option<u64>> {
+pub fn table(
+    file: &str,
+    head: &[u8],
+    flags: &mut Reading,
+    used: &[Column],
+) -> Result<Option<Preamble>> {
     let used_names: Vec<_> = flags.named(used).map(str::to_owned).collect();
     if flags.table.format == Some(Format::Csv) && flags.table.delimiter.is_none() {
         flags.table.delimiter = best_delimiter(head, &flags.table, &used_names)?;
@@ -51,18 +62,17 @@ pub fn table(file: &str, head: &[u8], flags: &mut Reading, used: &[Column]) -> R
         None => likeliest_header(head, top, &used_names),
     };
     let Some(header) = top.get(index) else { return Ok(None) };
-    if index > 0 {
-        note(&format!(
-            "{file}: the header is taken to be {}, and what stands above it a title",
-            header.cells.listed()
-        ));
-    }
     flags.table.columns = Some(header.cells.clone());
     if header.range.start == 0 {
         return Ok(None);
     }
     // The sample lacks the byte order mark, and may lack a CR for each LF.
-    Ok(Some((BOM.len() + 2 * header.range.end) as u64))
+    let min_split = (BOM.len() + 2 * header.range.end) as u64;
+    let remark = (index > 0).then(|| {
+        let names = header.cells.listed();
+        format!("{file}: the header is taken to be {names}, and what stands above it a title")
+    });
+    Ok(Some(Preamble { min_split, remark }))
 }
 
 /// How well a delimiter fits a sample. Earlier fields count for more, and the greatest fit wins.

@@ -14,4 +14,4 @@ mod settle;
 pub use listing::Listed;
 pub use probed::{Probed, ResultColumn};
 pub use sample::Sample;
-pub use settle::probe;
+pub use settle::{has_column, probe};

@@ -28,7 +28,7 @@ pub fn check_paths(
 ) -> Result<()> {
     let in_conditions = flags.conditions.iter().map(|condition| &condition.column);
     for column in used.iter().chain(in_conditions) {
-        let Some(keys) = keys_if_absent(column, heads, flags)? else { continue };
+        let Search::Absent { keys } = search(column, heads, flags)? else { continue };
         let label = excerpt(column.reference.to_string());
         let problem = format!("{label}; the keys at the top are {}", keys.listed());
         if is_all_seen {
@@ -39,12 +39,22 @@ pub fn check_paths(
     Ok(())
 }
 
-/// The keys that the rows have instead, if there are rows and none of them has this column.
-fn keys_if_absent(
-    column: &Column,
-    heads: &[(&Listed, &[u8])],
-    flags: &Reading,
-) -> Result<Option<Names>> {
+/// Whether some sampled row has this column.
+pub fn is_seen(column: &Column, heads: &[(&Listed, &[u8])], flags: &Reading) -> bool {
+    matches!(search(column, heads, flags), Ok(Search::Found))
+}
+
+/// The outcome of a search for one column among the sampled rows.
+enum Search {
+    Found,
+    /// No row has it, and these are the keys that they have instead.
+    Absent {
+        keys: Names,
+    },
+    NoRows,
+}
+
+fn search(column: &Column, heads: &[(&Listed, &[u8])], flags: &Reading) -> Result<Search> {
     let mut layout = Layout::new(flags, &[])?;
     let field = layout.bind(column, Kind::Text)?;
     let mut batch = Batch::default();
@@ -55,12 +65,13 @@ fn keys_if_absent(
         layout.parser.parse(&block, Wanted::All, &mut batch)?;
         let rows = batch.all(&block);
         if rows.iter().any(|row| json::has_value(&row, row.index_of(field.place))) {
-            return Ok(None);
+            return Ok(Search::Found);
         }
         for row in rows.iter().take(ROWS_WITH_LISTED_KEYS) {
             keys.extend(json::top_keys(row.line()));
         }
         has_rows |= rows.count() > 0;
     }
-    Ok(has_rows.then(|| Names(keys.into_iter().collect())))
+    let keys = Names(keys.into_iter().collect());
+    Ok(if has_rows { Search::Absent { keys } } else { Search::NoRows })
 }

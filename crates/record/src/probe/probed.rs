@@ -111,6 +111,11 @@ impl Probed {
         }
     }
 
+    /// As [`Self::result`], with names even if the input has none. That still prints no header.
+    pub fn named_result(&self, columns: &[ResultColumn]) -> Description {
+        Description { columns: Some(unique_names(columns)), ..self.result(columns) }
+    }
+
     /// As [`Self::result`], for parts that are each sorted by `key`, which `others` follow.
     pub fn sorted_result(&self, key: &[ResultColumn], others: &[ResultColumn]) -> Description {
         let order = Some(ResultColumn::order(key));

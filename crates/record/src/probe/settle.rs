@@ -1,11 +1,12 @@
 //! The steps of a probe, from a listing of files to a complete description.
 
 use anyhow::{Result, bail, ensure};
+use protocol::report::note;
 
-use super::guess;
+use super::guess::{self, Preamble};
 use super::head::first_rows;
 use super::listing::{self, Listed};
-use super::paths::check_paths;
+use super::paths::{self, check_paths};
 use super::probed::Probed;
 use crate::read::filter::Filter;
 use crate::read::layout::Layout;
@@ -24,21 +25,13 @@ type Head<'a> = (&'a Listed, &'a [u8]);
 
 /// Settles what `given` leaves open, and checks that the `used` columns exist.
 pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probed> {
-    let heads: Vec<Head> =
-        files.iter().filter_map(|file| Some((file, file.head.as_deref()?))).collect();
-    let first = heads.iter().find(|(_, head)| !head.trim_ascii().is_empty());
-
-    let mut flags = given.clone();
-    let mut min_split = None;
-    let stored = stored_description(files, &given.table)?;
-    if let Some(stored) = &stored {
-        flags.table = stored.with_spelling_of(&given.table);
-    } else {
-        flags.table.format = Some(format(files, &given.table)?);
-        if let Some((file, head)) = first {
-            min_split = guess::table(&file.name, head, &mut flags, used)?;
-        }
+    let heads = heads(files);
+    let first = first_filled(&heads);
+    let Guess { mut flags, is_stored, preamble } = Guess::new(files, given, used)?;
+    if let Some(Preamble { remark: Some(remark), .. }) = &preamble {
+        note(remark);
     }
+    let mut min_split = preamble.map(|preamble| preamble.min_split);
     flags.table.multiline |= has_quoted_line_breaks(&heads, &flags.table)?;
     if flags.table.multiline {
         min_split = Some(WHOLE_FILES);
@@ -50,18 +43,64 @@ pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probe
     if let Some((_, head)) = first {
         let rows = first_rows(head, &layout.flags.table)?;
         width = width.or(rows.first().map(|row| row.cells.count()));
-        let is_format_assumed = given.table.format.is_none() && stored.is_none();
+        let is_format_assumed = given.table.format.is_none() && !is_stored;
         match layout.format {
             Format::Jsonl => check_paths(&heads, &flags, used, is_all_seen(files))?,
             Format::Tsv if is_format_assumed && !used.is_empty() => guess::warn_of_csv(&rows),
             _ => {}
         }
     }
-    if stored.is_none() {
+    if !is_stored {
         layout.flags.table.prints_header = layout.has_header && first.is_some();
     }
     let bytes = files.iter().map(|file| file.bytes).sum();
     Ok(Probed { layout, min_split, width, bytes })
+}
+
+/// Whether the input is seen to have a column of this name: in its header, or in a sampled row of
+/// JSON. Nothing is reported, since a [`probe`] follows and finds the same faults.
+pub fn has_column(files: &[Listed], given: &Reading, column: &Column) -> bool {
+    let Ok(Guess { flags, .. }) = Guess::new(files, given, std::slice::from_ref(column)) else {
+        return false;
+    };
+    if flags.table.format() == Format::Jsonl {
+        return paths::is_seen(column, &heads(files), &flags);
+    }
+    let names_and_name = flags.table.columns.as_ref().zip(column.name());
+    names_and_name.is_some_and(|(names, name)| names.find(name).is_ok())
+}
+
+/// The format, delimiter and names of an input, before any column has been checked.
+struct Guess {
+    flags: Reading,
+    /// Whether they come from a `_columns` file, and so are no guess after all.
+    is_stored: bool,
+    preamble: Option<Preamble>,
+}
+
+impl Guess {
+    fn new(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Guess> {
+        let mut flags = given.clone();
+        if let Some(stored) = stored_description(files, &given.table)? {
+            flags.table = stored.with_spelling_of(&given.table);
+            return Ok(Guess { flags, is_stored: true, preamble: None });
+        }
+        flags.table.format = Some(format(files, &given.table)?);
+        let preamble = match first_filled(&heads(files)) {
+            Some((file, head)) => guess::table(&file.name, head, &mut flags, used)?,
+            None => None,
+        };
+        Ok(Guess { flags, is_stored: false, preamble })
+    }
+}
+
+fn heads(files: &[Listed]) -> Vec<Head<'_>> {
+    files.iter().filter_map(|file| Some((file, file.head.as_deref()?))).collect()
+}
+
+/// The first head that is not blank.
+fn first_filled<'a>(heads: &[Head<'a>]) -> Option<Head<'a>> {
+    heads.iter().copied().find(|(_, head)| !head.trim_ascii().is_empty())
 }
 
 /// What `_columns` says of the files, unless the user asks to read them in another format.

@@ -53,7 +53,7 @@ impl Names {
 
     /// Whether these are the same names in the same order. Letter case, outer spaces and blank
     /// names at the end do not count.
-    pub(crate) fn resembles(&self, other: &Names) -> bool {
+    pub fn resembles(&self, other: &Names) -> bool {
         self.normalized() == other.normalized()
     }
 

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use record::probe::{Listed, Probed, probe};
 use record::{Column, Description, Reading};
 
+use super::readings::Readings;
 use super::side::{PerSide, Side};
 use crate::shared::plan::Plan;
 
@@ -40,6 +41,12 @@ impl Listings {
         let table =
             probe(&files, reading, used).with_context(|| format!("the {} side", side.name()))?;
         Ok(ProbedSide { table, files })
+    }
+
+    /// Both sides as the tasks will read them. A key may have other types there than under the
+    /// user's flags alone: only the probe finds that a folder holds a log, whose `time` is a time.
+    pub fn readings(sides: &PerSide<ProbedSide>) -> Readings {
+        Readings(PerSide::new(|side| Reading::of(sides[side].table.description().clone())))
     }
 
     /// The plan of jobs that read both sides. Its tasks get the `own_flags` too.

@@ -16,7 +16,7 @@ use super::side::{PerSide, Side};
 const HELP: &str =
     "Each flag under Records also comes for one side, as in --left-format and --right-where.";
 
-pub struct Readings(PerSide<Reading>);
+pub struct Readings(pub(super) PerSide<Reading>);
 
 impl Index<Side> for Readings {
     type Output = Reading;
