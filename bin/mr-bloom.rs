@@ -1,3 +1,5 @@
+//! `mr-bloom`: its help and its capabilities. The work is in `patterns::bloom`.
+
 use std::process::ExitCode;
 
 use clap::Parser;

@@ -1,3 +1,5 @@
+//! `mr-distinct`: its help and its capabilities. The work is in `patterns::distinct`.
+
 use std::process::ExitCode;
 
 use clap::Parser;

@@ -1,3 +1,5 @@
+//! `mr-filter`: its help and its capabilities. The work is in `patterns::filter`.
+
 use std::process::ExitCode;
 
 use clap::Parser;

@@ -1,3 +1,5 @@
+//! `mr-frequent`: its help and its capabilities. The work is in `patterns::frequent`.
+
 use std::process::ExitCode;
 
 use clap::Parser;

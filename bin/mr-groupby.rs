@@ -1,3 +1,5 @@
+//! `mr-groupby`: its help and its capabilities. The work is in `patterns::groupby`.
+
 use std::process::ExitCode;
 
 use clap::Parser;

@@ -1,3 +1,5 @@
+//! `mr-index`: its help and its capabilities. The work is in `patterns::index`.
+
 use std::process::ExitCode;
 
 use clap::Parser;

@@ -1,3 +1,5 @@
+//! `mr-join`: its help and its capabilities. The work is in `patterns::join`.
+
 use std::process::ExitCode;
 
 use clap::Parser;

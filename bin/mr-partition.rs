@@ -1,3 +1,5 @@
+//! `mr-partition`: its help and its capabilities. The work is in `patterns::sort::partition`.
+
 use std::process::ExitCode;
 
 use clap::Parser;

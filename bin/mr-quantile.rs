@@ -1,3 +1,5 @@
+//! `mr-quantile`: its help and its capabilities. The work is in `patterns::quantile`.
+
 use std::process::ExitCode;
 
 use clap::Parser;

@@ -1,3 +1,5 @@
+//! `mr-sets`: its help and its capabilities. The work is in `patterns::sets`.
+
 use std::process::ExitCode;
 
 use clap::Parser;

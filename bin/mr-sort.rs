@@ -1,3 +1,5 @@
+//! `mr-sort`: its help and its capabilities. The work is in `patterns::sort`.
+
 use std::process::ExitCode;
 
 use clap::Parser;

@@ -1,3 +1,5 @@
+//! `mr-table`: its help and its capabilities. The work is in `patterns::table`.
+
 use std::process::ExitCode;
 
 use clap::Parser;

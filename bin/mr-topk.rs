@@ -1,3 +1,5 @@
+//! `mr-topk`: its help and its capabilities. The work is in `patterns::topk`.
+
 use std::process::ExitCode;
 
 use clap::Parser;

@@ -1,3 +1,5 @@
+//! `mr-wordcount`: its help and its capabilities. The work is in `patterns::wordcount`.
+
 use std::process::ExitCode;
 
 use clap::Parser;

@@ -189,3 +189,19 @@ fn a_users_own_declaring_program_is_searched_for_its_bad_record() {
     let message = sandbox.fails("tabmill run topk in.txt", 1, &["line 3"]);
     assert!(!message.contains("--find-bad-record"), "{message}");
 }
+
+#[test]
+fn files_keep_their_own_tasks_if_a_command_could_tell() {
+    let sandbox =
+        Sandbox::with_job("shuffle: lines\nmapper: mr-distinct map\nreducer: uniq -c", "a\n");
+    sandbox.write("more.txt", "a\n");
+    sandbox.prints("tabmill run job.yaml in.txt more.txt | tr -d ' '", "2a\n");
+}
+
+#[test]
+fn an_explained_pipe_gives_a_raw_mapper_hadoops_lines() {
+    let keys = "shuffle: lines\nmapper: mr-filter map --format=csv --no-header";
+    let sandbox = Sandbox::with_job(keys, "\"a\rb\",1\n");
+    sandbox.prints("tabmill run job.yaml in.txt", "a\\nb\t1\n");
+    sandbox.prints("tabmill explain job.yaml in.txt --as pipe | sh", "a\\nb\t1\n");
+}

@@ -3,7 +3,6 @@
 //! A debug build pays mostly by the row, so the keys are long and few. All are different, and one
 //! mapper reads a whole file, so a step that held its input would be far over the budget.
 
-use bstr::ByteSlice;
 use rayon::prelude::*;
 
 use crate::peak::measure;
@@ -73,6 +72,10 @@ const CASES: &[Case] = &[
     case("join-repartition --left hot --right rows --on 1=3", IS_EACH_RIGHT_ROW_JOINED),
     case("join-semi --left rows --right keys --on 1", IS_EACH_ROW_JOINED),
     case("join-bloom --left rows --right keys --on 1", IS_EACH_ROW_JOINED),
+    case("intersect --left keys --right low-keys", "cmp low-keys $OUT"),
+    case("except --left keys --right low-keys", "tail -40000 sorted-keys | cmp - $OUT"),
+    // Here the parts are merged and converted as they are printed.
+    case("distinct keys --format csv --no-header --reducers 8 --to csv", "cmp sorted-keys $OUT"),
     Case {
         call: "distinct keys sorted-keys",
         check: "cmp sorted-keys $OUT",
@@ -84,12 +87,8 @@ const CASES: &[Case] = &[
 fn every_pipeline_keeps_to_its_budget() {
     let sandbox = Sandbox::new();
     write_inputs(&sandbox);
-    let other_calls = calls_for_pipelines_without_a_case(&sandbox);
-    let mut cases = CASES.to_vec();
-    cases.extend(other_calls.iter().map(|call| case(call, "test -s $OUT")));
-
     let run = |(number, case)| fault(&sandbox, case, &format!("result-{number}"));
-    let faults: Vec<_> = cases.into_par_iter().enumerate().filter_map(run).collect();
+    let faults: Vec<_> = CASES.par_iter().copied().enumerate().filter_map(run).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     sandbox.assert_tidy();
 }
@@ -107,6 +106,7 @@ fn a_task_that_exceeds_the_budget_is_noticed() {
 ///
 /// - `rows`, shuffled, and `sorted-rows`: a long key, the key's rank from 0, and the word `hot`;
 /// - `keys`, shuffled, and `sorted-keys`: the long key alone;
+/// - `low-keys`: the first half of `sorted-keys`;
 /// - `numbers`, shuffled: each whole number below `NUMBERS`;
 /// - `hot`: that word.
 fn write_inputs(sandbox: &Sandbox) {
@@ -117,6 +117,7 @@ fn write_inputs(sandbox: &Sandbox) {
     sandbox.write("sorted-rows", (0..ROWS).map(row).collect::<String>());
     sandbox.write("keys", shuffled(ROWS).map(key).collect::<String>());
     sandbox.write("sorted-keys", (0..ROWS).map(key).collect::<String>());
+    sandbox.write("low-keys", (0..ROWS / 2).map(key).collect::<String>());
     let numbers = shuffled(NUMBERS).map(|number| format!("{number}\n"));
     sandbox.write("numbers", numbers.collect::<String>());
     sandbox.write("hot", "hot\n");
@@ -127,21 +128,13 @@ fn shuffled(count: usize) -> impl Iterator<Item = usize> {
     (0..count).map(move |index| index * 611_953 % count)
 }
 
-/// A pipeline with two sides that needs no other flag, such as a set operation, is run on sides
-/// that share half their rows. Any other pipeline must have a case of its own.
-fn calls_for_pipelines_without_a_case(sandbox: &Sandbox) -> Vec<String> {
-    let list = sandbox.stdout("tabmill list").to_string();
-    let mut calls = Vec::new();
+#[test]
+fn every_pipeline_has_a_case() {
+    let list = Sandbox::new().stdout("tabmill list").to_string();
     for pipeline in list.lines().map(first_word) {
-        if CASES.iter().any(|case| first_word(case.call) == pipeline) {
-            continue;
-        }
-        let help = sandbox.stdout(&format!("tabmill run {pipeline} --help"));
-        assert!(help.contains_str("--left"), "add a line for `{pipeline}` to CASES in {}", file!());
-        sandbox.stdout("head -40000 keys > half-the-keys");
-        calls.push(format!("{pipeline} --left keys --right half-the-keys"));
+        let has_case = CASES.iter().any(|case| first_word(case.call) == pipeline);
+        assert!(has_case, "add a line for `{pipeline}` to CASES in {}", file!());
     }
-    calls
 }
 
 fn first_word(text: &str) -> &str {

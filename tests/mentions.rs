@@ -11,10 +11,10 @@ use crate::sandbox::Sandbox;
 const EXPLAIN: &str = "bin/tabmill explain job.yaml in.txt --as hadoop";
 
 /// A job with these keys, and Tabmill installed in `bin` among other programs. The tool `tally` is
-/// a user's own, and `mr-plain` declares nothing.
+/// a user's own, and `plain` declares nothing.
 fn installed_with(keys: &str) -> Sandbox {
     let sandbox = Sandbox::with_job(keys, "a\n");
-    sandbox.write_script("bin/mr-plain", "#!/bin/sh\ncat");
+    sandbox.write_script("bin/plain", "#!/bin/sh\ncat");
     sandbox.stdout("cp $(command -v cat) bin");
     let built = Path::new(env!("CARGO_BIN_EXE_tabmill")).parent().unwrap();
     for (source, name) in [
@@ -56,7 +56,7 @@ fn a_tool_is_shipped_wherever_it_is_named() {
 
 #[test]
 fn a_program_that_declares_nothing_is_left_to_the_nodes() {
-    let sandbox = installed_with("mapper: cat\ncombiner: mr-plain\nreducer: tally reduce");
+    let sandbox = installed_with("mapper: cat\ncombiner: plain\nreducer: tally reduce");
     assert_eq!(shipped_tools(&sandbox), ["tally"]);
 }
 
@@ -69,13 +69,19 @@ fn a_file_of_the_job_takes_the_place_of_a_tool() {
 
 #[test]
 fn a_mistyped_tool_is_refused() {
-    for (typed, meant) in
-        [("mr-tpok", "mr-topk"), ("mr_wordcont", "mr-wordcount"), ("taly", "tally")]
-    {
+    for (typed, meant) in [("mr-tpok", "mr-topk"), ("mr-wordcont", "mr-wordcount")] {
         let sandbox = installed_with(&format!("mapper: {typed} map"));
         let not_found = format!("`{typed}` was not found");
         sandbox.fails(EXPLAIN, 2, &[&not_found, &format!("did you mean `{meant}`?")]);
     }
+}
+
+#[test]
+fn a_script_that_is_named_like_the_tools_is_shipped_with_them() {
+    let sandbox = installed_with("mapper: mr-mine\ncombiner: my-topk\nreducer: other-script");
+    sandbox.write_script("bin/mr-mine", "#!/bin/sh\ncat");
+    sandbox.write_script("bin/other-script", "#!/bin/sh\ncat");
+    assert_eq!(shipped_tools(&sandbox), ["mr-mine"]);
 }
 
 #[test]

@@ -29,6 +29,7 @@ fn each_pattern_describes_its_own_result() {
         ("mr-frequent plan --key city", "city,count", None),
         ("mr-frequent plan", "city,day,amount,count", None),
         ("mr-table probe --key city --first n --then share", "n,city,share", None),
+        ("mr-table probe --key city --first n --sorted", "n,city", Some("2")),
     ] {
         let lines = values(&sandbox, &format!("{call} sales.csv"), "columns");
         let stored = |name| lines.iter().find_map(|line| line.strip_prefix(name));
@@ -44,6 +45,8 @@ fn a_plan_refuses_a_missing_column_and_a_wrong_flag() {
     sandbox.fails("mr-groupby plan sales.csv --agg sum:price", 1, &["price", "`amount`"]);
     sandbox.fails("tabmill run quantile sales.csv --at 2", 2, &["from 0 to 1"]);
     sandbox.fails("tabmill run sort sales.csv --range 9..1", 2, &["the lower first"]);
+    sandbox.fails("tabmill run topk sales.csv --by city,day", 1, &["one column"]);
+    sandbox.fails("mr-join plan --left sales.csv --right sales.csv --on 1", 1, &["listing"]);
     sandbox.fails("tabmill run filter sales.csv --keys absent", 2, &["absent"]);
 }
 

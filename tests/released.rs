@@ -65,3 +65,21 @@ fn the_first_columns_file_is_still_written_and_read() {
     sandbox.prints("mr-table print old --to csv", "\"a,b\",sum_n\nx\\y,2\ny,1\n");
     sandbox.prints("tabmill run groupby old --agg sum:sum_n", "sum_sum_n\n3\n");
 }
+
+#[test]
+fn an_own_plan_may_print_only_the_first_values() {
+    let yaml = "extends: records\nparams:\n  input: { type: path }\nlet:\n  table: cat plan\n\
+                jobs:\n  copy: { input: $(input), mapper: cat }\n";
+    let plan = "columns=tabmill-columns=1\nplain=true\nmin-split\nif-csv\n";
+    let sandbox = Sandbox::with(&[("own.yaml", yaml), ("plan", plan), ("in", "a\tb\n")]);
+    sandbox.prints("tabmill run own.yaml in", "a\tb\n");
+    sandbox.prints("tabmill explain own.yaml in --as pipe | sh", "a\tb\n");
+}
+
+#[test]
+fn an_extended_filter_may_use_the_key_in_its_own_way() {
+    let yaml = "extends: filter\njobs:\n  filter:\n    input: $(input)\n    files: [keys]\n    \
+                mapper: mr-filter map $(--records) $(table.flags) $(--key) --keys keys\n";
+    let sandbox = Sandbox::with(&[("own.yaml", yaml), ("keys", "b\n"), ("in", "1\ta\n2\tb\n")]);
+    sandbox.prints("tabmill run own.yaml in --key 2", "2\tb\n");
+}

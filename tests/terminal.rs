@@ -151,3 +151,13 @@ fn rows_on_stdout_keep_their_bytes() {
     let row = format!("{NAME}\n");
     Sandbox::with(&[("in.txt", &row)]).prints("tabmill run distinct in.txt", &row);
 }
+
+#[test]
+fn a_script_spells_out_control_bytes() {
+    let sandbox = Sandbox::with(&[("n\u{1b}[2J\u{9b}", "a\n")]);
+    for form in ["hadoop", "pipe"] {
+        let script = sandbox.stdout(&format!("tabmill explain index n* --as {form} | tee script"));
+        assert!(!script.to_string().contains(['\u{1b}', '\u{9b}']), "{script:?}");
+    }
+    sandbox.prints("sh script", sandbox.stdout("tabmill run index n*"));
+}

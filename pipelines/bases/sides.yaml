@@ -1,4 +1,7 @@
 about: The columns and the type of a join, and the flags of `records` for each of its sides.
+
+# `$(--sides)` stands for --on, --type and the flags of each side together. A pipeline with two
+# inputs that is no join extends `two-tables` instead, as `intersect` does.
 extends: records
 params:
   "on": { type: text, required: true, help: "The key: COLS of both sides, or COLS=COLS of the left and the right." }

@@ -43,7 +43,8 @@ fn check(case: &Path, program: &[&str]) {
         .args(args.split_terminator('\n'))
         .output()
         .unwrap();
-    let (stderr, succeeds) = (output.stderr.to_str_lossy(), !case.join("fails").exists());
+    let stderr = output.stderr.to_str_lossy();
+    let succeeds = !case.join("fails").exists();
     assert_eq!(output.status.code().map(|code| code == 0), Some(succeeds), "{stderr}");
     assert!(!stderr.contains("panicked"), "{stderr}");
     assert_eq!(sandbox.path("out/_SUCCESS").exists(), succeeds);
@@ -71,7 +72,8 @@ fn visible(folder: &Path) -> Vec<PathBuf> {
 /// Each file's name and lines.
 fn parts(folder: &Path, unordered: bool) -> Vec<(String, Vec<BString>)> {
     let read = |path: &PathBuf| {
-        let (file, mut text) = (fs::File::open(path).unwrap(), Vec::new());
+        let file = fs::File::open(path).unwrap();
+        let mut text = Vec::new();
         let mut reader: Box<dyn Read> =
             match path.extension().and_then(|extension| extension.to_str()) {
                 Some("gz") => Box::new(flate2::read::MultiGzDecoder::new(file)),
@@ -93,7 +95,8 @@ fn parts(folder: &Path, unordered: bool) -> Vec<(String, Vec<BString>)> {
 
 /// Those of the last `Counters: N` report that are in these groups.
 fn counters(stderr: &str, groups: &[&str]) -> BTreeSet<String> {
-    let (mut found, mut group) = (BTreeSet::new(), "");
+    let mut found = BTreeSet::new();
+    let mut group = "";
     let report = stderr.rsplit("Counters: ").next().unwrap();
     for line in report.lines().skip(1).take_while(|line| line.starts_with('\t')) {
         match line.strip_prefix("\t\t").and_then(|counter| counter.rsplit_once('=')) {

@@ -58,15 +58,14 @@ impl<'a> PendingOutput<'a> {
     /// newer than its inputs.
     pub fn sync(&self, folder: &Path) -> Result<()> {
         let Holder::Local(_) = self.holder else { return Ok(()) };
-        let sync = || {
-            let was_marked = fs::remove_file(folder.join(SUCCESS)).is_ok();
-            commit::sync(folder)?;
-            if was_marked {
-                commit::mark_whole(folder)?;
-            }
-            io::Result::Ok(())
-        };
-        sync().with_context(|| format!("cannot write {}", self.destination.display()))
+        let was_marked = fs::remove_file(folder.join(SUCCESS)).is_ok();
+        commit::sync(folder).with_context(|| self.cannot_write())?;
+        if was_marked { self.mark_whole(folder) } else { Ok(()) }
+    }
+
+    /// Adds `_SUCCESS` to `folder`, which lies in a holder on this machine.
+    pub fn mark_whole(&self, folder: &Path) -> Result<()> {
+        commit::mark_whole(folder).with_context(|| self.cannot_write())
     }
 
     /// Moves `folder`, which lies in the holder, to the destination, where there must be nothing.
@@ -103,6 +102,10 @@ impl<'a> PendingOutput<'a> {
             std::mem::forget(self.holder);
         }
         swapped.context(problem)
+    }
+
+    fn cannot_write(&self) -> String {
+        format!("cannot write {}", self.destination.display())
     }
 
     fn cannot_move(&self) -> String {

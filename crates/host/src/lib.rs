@@ -1,8 +1,17 @@
 //! This machine: its processes, temporary folders, files and codecs.
 //!
-//! Engines and pipelines share what is here: [`cleanup`] that also happens on a signal, a
-//! [`ProcessGroup`] that ends with all that it started, and a [`PendingOutput`] that appears whole
-//! or not at all.
+//! Engines and pipelines share what is here.
+//!
+//! | Modules | Job |
+//! | --- | --- |
+//! | [`cleanup`], [`guardian`] | Undoing things at a return, a signal or a kill |
+//! | `process`, `mark` | A [`ProcessGroup`], which ends with all that it started |
+//! | `temp_folder`, `remote_folder`, `leftovers`, `folder` | Folders that vanish |
+//! | `commit` | A [`PendingOutput`], which appears whole or not at all |
+//! | `outlet`, `stdout_file` | Stdout as a file that tasks write to |
+//! | [`glob`], `listing`, [`codec`], [`archive`], `flag_files` | Finding and reading files |
+//! | [`programs`], [`elf`] | Finding programs, and reading what they declare |
+//! | [`mentions`], [`tools`] | The files that a command names, and those to ship with it |
 //!
 //! This crate is internal to Tabmill, and its interface may change in any release.
 

@@ -20,7 +20,7 @@ impl RemoteFolder {
         let random = RandomState::new().hash_one(std::process::id());
         let uri = format!("{parent}/.tabmill-{random:016x}");
         // The removal is arranged first, because a signal may come while Hadoop makes the folder.
-        let ((), _removal) = cleanup::guarded(|| Ok(((), storage.removal(&uri))))?;
+        let _removal = cleanup::defer(storage.removal(&uri));
         storage.make_folder(&uri)?;
         Ok(RemoteFolder { uri, _removal })
     }

@@ -15,15 +15,10 @@ use crate::{elf, programs};
 const HEAP_SHARE_PROPERTY: &str = "mapreduce.job.heap.memory-mb.ratio";
 const HEAP_SHARE: f64 = 0.5;
 
-/// A name that is further from every tool's is taken for that of a program on the nodes.
-const MAX_TYPOS: usize = 2;
-/// A short name is near many others by chance, so it is allowed fewer typos.
-const LETTERS_PER_TYPO: usize = 3;
-
 /// Refuses what a cluster would refuse later: a missing tool, or a link that a URI cannot carry.
 pub fn check(job: &Job, folder: &Path) -> Result<()> {
     for program in job.commands().map(Command::program) {
-        let is_shipped = job.provides(Path::new(program)) || programs::is_tool(folder, program);
+        let is_shipped = job.provides(Path::new(program)) || belongs_with_tools(folder, program);
         if !is_shipped && !program.contains('/') {
             refuse_missing_tool(program, folder)?;
         }
@@ -53,20 +48,32 @@ fn refuse_missing_tool(program: &str, folder: &Path) -> Result<()> {
         !tools.is_empty() || may_be_java_class,
         "{not_found}; keep all of Tabmill's executables in one folder"
     );
-    if on_path.is_none()
-        && let Some(tool) = nearest_tool(program, tools)
-    {
-        bail!("{not_found}; did you mean `{tool}`?");
+    let relatives = tools.iter().filter(|tool| are_relatives(program, tool));
+    if let Some(nearest) = relatives.min_by_key(|tool| strsim::osa_distance(program, tool)) {
+        bail!("{not_found}; did you mean `{nearest}`?");
     }
     Ok(())
 }
 
-/// The tool whose name is nearest to `program` by edit distance, if it is near enough.
-fn nearest_tool(program: &str, tools: Vec<String>) -> Option<String> {
-    let typos = |tool: &String| strsim::osa_distance(&program.to_lowercase(), tool);
-    let nearest = tools.into_iter().min_by_key(typos)?;
-    let allowed = MAX_TYPOS.min(program.len() / LETTERS_PER_TYPO);
-    if typos(&nearest) <= allowed { Some(nearest) } else { None }
+/// Whether two names have the same first word, as the programs of one suite do.
+fn are_relatives(name: &str, other: &str) -> bool {
+    match (name.split_once('-'), other.split_once('-')) {
+        (Some((suite, _)), Some((other_suite, _))) => suite == other_suite,
+        _ => false,
+    }
+}
+
+/// Whether `folder` has a tool of this name, or a script that a user has added to the tools' suite.
+/// A script cannot carry a declaration, so only its name can tell it from `cat` or `python3`.
+fn belongs_with_tools(folder: &Path, name: &str) -> bool {
+    if programs::is_tool(folder, name) {
+        return true;
+    }
+    // The cheap tests come first, since listing the tools opens every file in the folder.
+    name.contains('-')
+        && paths::is_plain(name)
+        && folder.join(name).is_file()
+        && programs::tools_in(folder).iter().any(|tool| are_relatives(name, tool))
 }
 
 /// Ships the tools in `folder` that the job's commands or scripts name, and returns their paths.
@@ -101,6 +108,6 @@ pub fn ship(job: &mut Job, folder: &Path) -> Result<Vec<PathBuf>> {
 
 fn tools_among(names: Vec<String>, folder: &Path) -> BTreeSet<String> {
     let mut names = BTreeSet::from_iter(names);
-    names.retain(|name| programs::is_tool(folder, name));
+    names.retain(|name| belongs_with_tools(folder, name));
     names
 }

@@ -4,6 +4,9 @@
 //! parsed from and printed as those [`flags`]. An [`Engine`] runs it, reports [`Event`]s on the way
 //! and returns its [`Counters`]. Files and processes are the business of the `host` crate.
 //!
+//! The other modules hold Hadoop's conventions that both engines need: the names of [`properties`],
+//! the syntax of [`paths`], the arithmetic of [`splits`], and the [`traps`] that deserve a warning.
+//!
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
 mod command;

@@ -43,7 +43,7 @@ struct Declared {
 impl InUse {
     pub fn choose(plan: &Plan, workspace: &Workspace, settings: &Settings) -> InUse {
         let of_stage = |stage: &Stage| {
-            let command = stage.step.command()?;
+            let command = stage.worker.command()?;
             Some(workspace.declaring_program(command, &plan.job.env)?.capabilities)
         };
         let declared =
@@ -125,6 +125,7 @@ fn is_offered(
             switch.unwrap_or(settings.uses_declarations)
                 && declared.has(capability)
                 && declaration_applies(capability, plan)
+                && !would_show_sharing(capability, declared)
         }
     }
 }
@@ -134,6 +135,14 @@ fn is_offered(
 fn declaration_applies(capability: Capability, plan: &Plan) -> bool {
     let has_own_format = !matches!(plan.format, Format::Text);
     plan.report_prefix.is_none() && !(capability.concerns_input() && has_own_format)
+}
+
+/// Whether files that share a task could change the rows. A mapper that combines writes other lines
+/// for two files together than for each alone, and an unknown command after it might count them.
+/// A last command that declares `direct` writes finished rows, which do not depend on the splits.
+fn would_show_sharing(capability: Capability, declared: &Declared) -> bool {
+    matches!(capability, Capability::Packed | Capability::Framed)
+        && !declared.has(Capability::Direct)
 }
 
 /// Whether the work that `capability` skips would change nothing in this job. `earlier` holds the
@@ -152,13 +161,14 @@ fn keeps_the_result(capability: Capability, plan: &Plan, earlier: &BTreeSet<Capa
 
 /// A warning for each `tabmill.*` property that means nothing, since it is likely to be mistyped.
 pub fn unknown_properties(properties: &Properties) -> Vec<String> {
-    let promises: Vec<_> = Capability::ALL.iter().map(|capability| capability.property()).collect();
+    let mut switches = vec![CAPABILITIES];
+    switches.extend(Capability::ALL.iter().map(|capability| capability.property()));
     let mut warnings = Vec::new();
     for (name, _) in properties.iter() {
-        let is_known =
-            promises.contains(&name) || [CAPABILITIES, ESTIMATE, PRINTED].contains(&name);
+        let is_known = switches.contains(&name) || [ESTIMATE, PRINTED].contains(&name);
         if name.starts_with("tabmill.") && !is_known {
-            warnings.push(format!("{name} is no hint; the hints are {}", promises.join(", ")));
+            let known = switches.join(", ");
+            warnings.push(format!("{name} is unknown; the properties of capabilities are {known}"));
         }
     }
     warnings

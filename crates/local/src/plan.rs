@@ -8,7 +8,7 @@ use job::{Command, Job, Properties, TaskId};
 use protocol::compression::Compression;
 
 use crate::input::{Ending, Format};
-use crate::streaming::{self, Class, Cut, Join, Order, Partitioner, Role, Stage, Step};
+use crate::streaming::{self, Class, Join, Order, PairParser, Partitioner, Role, Stage, Worker};
 
 /// Hadoop's default for [`TIMEOUT`].
 pub const DEFAULT_TIMEOUT_MILLISECONDS: u64 = 600_000;
@@ -59,12 +59,14 @@ impl<'a> Plan<'a> {
         let reducers = reducer_count(&properties)?;
         let format = Format::new(job.input_format.as_deref(), &properties)?;
         let mapper = map_stage(job, &properties, &format)?;
-        let combiner = match Step::combiner(job, &properties)? {
-            Some(step) if reducers > 0 => Some(reduce_stage(Role::Combiner, step, &properties)?),
+        let combiner = match Worker::combiner(job, &properties)? {
+            Some(worker) if reducers > 0 => {
+                Some(reduce_stage(Role::Combiner, worker, &properties)?)
+            }
             _ => None,
         };
         let reduce_command = if reducers > 0 { job.reducer.as_ref() } else { None };
-        let reduce_step = Step::new(reduce_command, Role::Reducer, &properties, false)?;
+        let reduce_step = Worker::new(reduce_command, Role::Reducer, &properties, false)?;
         let reducer = reduce_stage(Role::Reducer, reduce_step, &properties)?;
 
         let keys_are_offsets = reducers > 0 && passes_offsets(&mapper, &format);
@@ -115,7 +117,7 @@ impl<'a> Plan<'a> {
     /// The commands that the job will start.
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
         let stages = [Some(&self.mapper), self.combiner.as_ref(), Some(&self.reducer)];
-        stages.into_iter().flatten().filter_map(|stage| stage.step.command())
+        stages.into_iter().flatten().filter_map(|stage| stage.worker.command())
     }
 }
 
@@ -157,18 +159,24 @@ fn map_stage<'a>(job: &'a Job, properties: &Properties, format: &Format) -> Resu
         Join::Both { .. } if ignores_key => Join::ValueOnly,
         other => other,
     };
-    let step = Step::new(job.mapper.as_ref(), Role::Mapper, properties, is_default)?;
-    Ok(Stage { role: Role::Mapper, step, input, output: Cut::new(properties, MAP_OUTPUT)? })
+    let worker = Worker::new(job.mapper.as_ref(), Role::Mapper, properties, is_default)?;
+    Ok(Stage {
+        role: Role::Mapper,
+        worker,
+        input,
+        output: PairParser::new(properties, MAP_OUTPUT)?,
+    })
 }
 
 /// Hadoop applies the reducer's properties to the combiner too.
-fn reduce_stage<'a>(role: Role, step: Step<'a>, properties: &Properties) -> Result<Stage<'a>> {
+fn reduce_stage<'a>(role: Role, worker: Worker<'a>, properties: &Properties) -> Result<Stage<'a>> {
     let input = Join::for_command(properties, REDUCE_INPUT)?;
-    let output = Cut::new(properties, REDUCE_OUTPUT)?;
-    Ok(Stage { role, step, input, output })
+    let output = PairParser::new(properties, REDUCE_OUTPUT)?;
+    Ok(Stage { role, worker, input, output })
 }
 
 /// Whether the mapper's keys are the byte offsets of its records, which sort as numbers.
 fn passes_offsets(mapper: &Stage, format: &Format) -> bool {
-    matches!(mapper.step, Step::Class(Class::Identity)) && !matches!(format, Format::KeyValue(_))
+    matches!(mapper.worker, Worker::Class(Class::Identity))
+        && !matches!(format, Format::KeyValue(_))
 }

@@ -37,7 +37,7 @@ pub fn explain<'a>(
     // A combiner's input is gone, and a built-in command says by itself what is wrong with its own.
     if failed.role == stage.role
         && !failed.is_built_in
-        && let Some(command) = stage.step.command()
+        && let Some(command) = stage.worker.command()
     {
         let task = Rerun {
             // The job's own state kills every child by now, and its events would show every log.

@@ -2,14 +2,12 @@
 
 use std::cmp::Reverse;
 use std::fs;
-use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use host::{Outlet, PendingOutput};
 use job::properties::PRINTED;
 use job::{BadPath, Counters, Event, Events, InputFile, Job, paths};
-use protocol::commit;
 
 use crate::budget::Budget;
 use crate::capabilities::{self, InUse};
@@ -66,8 +64,13 @@ impl Runner<'_> {
         for file in files_of(&splits) {
             host::ensure_whole(file)?;
         }
-        self.finish_output(&plan, &output, destination)
-            .with_context(|| format!("cannot write {}", shown(&job.output)))?;
+        // The pipeline's own temporary outputs need not last through a crash.
+        if !destination.starts_with(self.scratch) {
+            pending.sync(&output)?;
+        }
+        if plan.properties.flag(MARKS_SUCCESS) != Some(false) {
+            pending.mark_whole(&output)?;
+        }
         pending.commit(&output)?;
         events.send(Event::JobFinished { job, counters: &counters });
         Ok(counters)
@@ -101,18 +104,6 @@ impl Runner<'_> {
             return None;
         }
         Some(outlet)
-    }
-
-    /// Makes the parts last through a crash, and only then marks them as whole.
-    fn finish_output(&self, plan: &Plan, output: &Path, destination: &Path) -> io::Result<()> {
-        let is_temporary = destination.starts_with(self.scratch);
-        if !is_temporary {
-            commit::sync(output)?;
-        }
-        if plan.properties.flag(MARKS_SUCCESS) != Some(false) {
-            commit::mark_whole(output)?;
-        }
-        Ok(())
     }
 }
 

@@ -70,6 +70,7 @@ impl Capability {
     }
 
     /// The job property with which a user promises it for a command that does not declare it.
+    /// [`Capability::Framed`] is the exception: its property can only switch it off.
     pub const fn property(self) -> &'static str {
         match self {
             Capability::Raw => "tabmill.input.raw",

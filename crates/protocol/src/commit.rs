@@ -1,8 +1,8 @@
 //! The steps of the atomic commit on a local disk, by which a folder appears whole or not at all.
 //!
 //! The caller fills a hidden folder beside the destination, and then takes the steps in this order:
-//! [`sync`], [`mark_whole`], [`publish`]. They live here because `mr-partition` commits a folder too,
-//! and cannot import the `host` crate, which adds clean-up, replacing and clusters to them.
+//! [`sync`], [`mark_whole`], [`publish`]. They live here because `mr-partition` commits a folder
+//! too, and cannot import the `host` crate, which adds clean-up, replacing and clusters to them.
 
 use std::fs::{self, DirEntry, File};
 use std::io;

@@ -16,6 +16,9 @@ pub enum Compression {
     Lzo,
     Xz,
     Zip,
+    Lzma,
+    Compress,
+    SevenZip,
 }
 
 /// What is known of one format.
@@ -30,7 +33,7 @@ struct Facts {
 }
 
 impl Compression {
-    pub const ALL: [Compression; 9] = [
+    pub const ALL: [Compression; 12] = [
         Compression::Deflate,
         Compression::Gzip,
         Compression::Bzip2,
@@ -40,6 +43,9 @@ impl Compression {
         Compression::Lzo,
         Compression::Xz,
         Compression::Zip,
+        Compression::Lzma,
+        Compression::Compress,
+        Compression::SevenZip,
     ];
 
     fn facts(self) -> Facts {
@@ -113,6 +119,24 @@ impl Compression {
                 name: "zip or xlsx",
                 extensions: &["zip"],
                 magic: &[b"PK\x03\x04"],
+                hadoop_classes: &[],
+            },
+            Compression::Lzma => Facts {
+                name: "lzma",
+                extensions: &["lzma"],
+                magic: &[b"\x5D\0\0"],
+                hadoop_classes: &[],
+            },
+            Compression::Compress => Facts {
+                name: "compress",
+                extensions: &["Z"],
+                magic: &[b"\x1F\x9D\x90"],
+                hadoop_classes: &[],
+            },
+            Compression::SevenZip => Facts {
+                name: "7z",
+                extensions: &["7z"],
+                magic: &[b"7z\xBC\xAF\x27\x1C"],
                 hadoop_classes: &[],
             },
         }

@@ -19,7 +19,7 @@ pub struct Extent {
 
 /// How the text of an extent is stored.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Storage {
+pub enum Encoding {
     Plain,
     /// The extent is a whole compressed file.
     Compressed,
@@ -45,11 +45,11 @@ impl Extent {
         format!("file:{}", self.file.path.display())
     }
 
-    pub fn storage(&self) -> Storage {
+    pub fn encoding(&self) -> Encoding {
         match Compression::in_hadoop(&self.file.path) {
-            None => Storage::Plain,
-            Some(Compression::Bzip2) if self.range != (0..self.file.len) => Storage::Bzip2Blocks,
-            Some(_) => Storage::Compressed,
+            None => Encoding::Plain,
+            Some(Compression::Bzip2) if self.range != (0..self.file.len) => Encoding::Bzip2Blocks,
+            Some(_) => Encoding::Compressed,
         }
     }
 

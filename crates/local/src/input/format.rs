@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use job::Properties;
 
-use crate::streaming::{Cut, unknown_class};
+use crate::streaming::{PairParser, unknown_class};
 
 const TEXT: &str = "org.apache.hadoop.mapred.TextInputFormat";
 const KEY_VALUE: &str = "org.apache.hadoop.mapred.KeyValueTextInputFormat";
@@ -19,7 +19,7 @@ const RECORD_DELIMITER: &str = "textinputformat.record.delimiter";
 pub enum Format {
     Text,
     /// Each line is cut into a key and a value.
-    KeyValue(Cut),
+    KeyValue(PairParser),
     /// Each task gets this many lines, which is at least 1.
     NLine {
         lines: u64,
@@ -35,7 +35,7 @@ impl Format {
         match class.unwrap_or(TEXT) {
             TEXT | "TextInputFormat" => Ok(Format::Text),
             KEY_VALUE | "KeyValueTextInputFormat" => {
-                Ok(Format::KeyValue(Cut::at(&[key_separator(properties)], 1)))
+                Ok(Format::KeyValue(PairParser::at(&[key_separator(properties)], 1)))
             }
             N_LINE => {
                 let lines = properties.parsed(LINES_PER_MAP)?.unwrap_or(1);

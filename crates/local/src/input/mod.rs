@@ -15,7 +15,7 @@ mod splits;
 
 pub use bounds::with_record_bytes;
 pub use ending::Ending;
-pub use extent::{Extent, Split, Storage};
+pub use extent::{Encoding, Extent, Split};
 pub use files::list;
 pub use format::Format;
 pub use records::{each_record, unpack};

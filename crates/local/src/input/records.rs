@@ -15,7 +15,7 @@ use super::ahead::ReadAhead;
 use super::bounds::with_record_bytes;
 use super::bzip2::Blocks;
 use super::ending::Ending;
-use super::extent::{Extent, Storage};
+use super::extent::{Encoding, Extent};
 
 /// Gives `visit` each record of the extent after its offset, and returns their number.
 pub fn each_record(
@@ -26,12 +26,12 @@ pub fn each_record(
     let owned_bytes = Cell::new(None);
     let stream =
         Stream { extent, ending, start: 0, starts_in_record: false, owned_bytes: &owned_bytes };
-    match extent.storage() {
-        Storage::Plain => with_record_bytes(extent, ending, |bytes, start| {
+    match extent.encoding() {
+        Encoding::Plain => with_record_bytes(extent, ending, |bytes, start| {
             Stream { start, ..stream }.read(bytes, visit)
         }),
-        Storage::Compressed => stream.read(&mut unpack(extent)?, visit),
-        Storage::Bzip2Blocks => {
+        Encoding::Compressed => stream.read(&mut unpack(extent)?, visit),
+        Encoding::Bzip2Blocks => {
             let file = File::open(&extent.file.path)?;
             let Some(mut blocks) = Blocks::open(file, extent.range.clone(), &owned_bytes)? else {
                 return Ok(0);

@@ -16,7 +16,7 @@ use super::selection::{Scratch, Selection};
 const LIBRARY: &str = "org.apache.hadoop.mapred.lib.";
 
 /// What does the work of a mapper, combiner or reducer.
-pub enum Step<'a> {
+pub enum Worker<'a> {
     Command(&'a Command),
     Class(Class),
 }
@@ -32,19 +32,19 @@ pub enum Class {
     Aggregate,
 }
 
-impl<'a> Step<'a> {
+impl<'a> Worker<'a> {
     /// No command means the identity. `skips_input_key` is for the field selection mapper.
     pub fn new(
         command: Option<&'a Command>,
         role: Role,
         properties: &Properties,
         skips_input_key: bool,
-    ) -> Result<Step<'a>> {
-        let Some(command) = command else { return Ok(Step::Class(Class::Identity)) };
+    ) -> Result<Worker<'a>> {
+        let Some(command) = command else { return Ok(Worker::Class(Class::Identity)) };
         if role == Role::Reducer && is_aggregate(command) {
-            return Ok(Step::Class(Class::Aggregate));
+            return Ok(Worker::Class(Class::Aggregate));
         }
-        let Some(name) = library_class(command) else { return Ok(Step::Command(command)) };
+        let Some(name) = library_class(command) else { return Ok(Worker::Command(command)) };
         let class = match (name, role) {
             ("IdentityMapper", Role::Mapper) => Class::Identity,
             ("IdentityReducer", Role::Combiner | Role::Reducer) => Class::Identity,
@@ -53,24 +53,24 @@ impl<'a> Step<'a> {
             }
             ("aggregate.ValueAggregatorCombiner", Role::Combiner) => Class::PartialAggregate,
             ("aggregate.ValueAggregatorReducer", Role::Reducer) => Class::Aggregate,
-            _ => return Ok(Step::Command(command)),
+            _ => return Ok(Worker::Command(command)),
         };
-        Ok(Step::Class(class))
+        Ok(Worker::Class(class))
     }
 
     /// The job's combiner. `-reducer aggregate` brings its own, which displaces any other.
-    pub fn combiner(job: &'a Job, properties: &Properties) -> Result<Option<Step<'a>>> {
+    pub fn combiner(job: &'a Job, properties: &Properties) -> Result<Option<Worker<'a>>> {
         if job.reducer.as_ref().is_some_and(is_aggregate) {
-            return Ok(Some(Step::Class(Class::PartialAggregate)));
+            return Ok(Some(Worker::Class(Class::PartialAggregate)));
         }
         let Some(command) = &job.combiner else { return Ok(None) };
-        Ok(Some(Step::new(Some(command), Role::Combiner, properties, false)?))
+        Ok(Some(Worker::new(Some(command), Role::Combiner, properties, false)?))
     }
 
     pub fn command(&self) -> Option<&'a Command> {
         match self {
-            Step::Command(command) => Some(command),
-            Step::Class(_) => None,
+            Worker::Command(command) => Some(command),
+            Worker::Class(_) => None,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Hadoop Streaming's rules for keys and values, oddities and all.
 //!
 //! ```text
-//! a command's line -> Cut -> Pair -> Partitioner, Order -> the shuffle -> Join -> the next line
+//! a line -> PairParser -> Pair -> Partitioner, Order -> the shuffle -> Join -> a line
 //! ```
 //!
 //! Each type here is resolved once from a job's properties, and has a default variant under which
@@ -22,10 +22,10 @@ mod stage;
 mod support;
 mod types;
 
-pub use classes::{Class, Step};
+pub use classes::{Class, Worker};
 pub use flow::{Input, Output};
 pub use order::Order;
-pub use pair::{Cut, Join, Pair, PairExt};
+pub use pair::{Join, Pair, PairExt, PairParser};
 pub use partitioner::Partitioner;
 pub use role::Role;
 pub use stage::Stage;

@@ -66,7 +66,7 @@ fn key_field_count(properties: &Properties, stream: &str) -> Result<usize> {
 }
 
 /// How a command's output is cut into pairs.
-pub enum Cut {
+pub enum PairParser {
     /// At the first tab, which is the default.
     FirstTab,
     /// The whole line is the key, and the value is null.
@@ -75,27 +75,27 @@ pub enum Cut {
     Separator { finder: Box<Finder<'static>>, occurrence: usize },
 }
 
-impl Cut {
+impl PairParser {
     /// For a stream that a command writes, such as `stream.map.output`.
-    pub fn new(properties: &Properties, stream: &str) -> Result<Cut> {
+    pub fn new(properties: &Properties, stream: &str) -> Result<PairParser> {
         let separator = separator(properties, stream);
         let key_fields = key_field_count(properties, stream)?;
         if is_key_only(properties, stream)? {
-            Ok(Cut::KeyOnly)
+            Ok(PairParser::KeyOnly)
         } else if separator == b"\t" && key_fields == 1 {
-            Ok(Cut::FirstTab)
+            Ok(PairParser::FirstTab)
         } else {
-            Ok(Cut::at(separator, key_fields))
+            Ok(PairParser::at(separator, key_fields))
         }
     }
 
     /// At this occurrence of `separator`, counted from 1.
-    pub fn at(separator: &[u8], occurrence: usize) -> Cut {
-        Cut::Separator { finder: Box::new(Finder::new(separator).into_owned()), occurrence }
+    pub fn at(separator: &[u8], occurrence: usize) -> PairParser {
+        PairParser::Separator { finder: Box::new(Finder::new(separator).into_owned()), occurrence }
     }
 
     pub fn is_key_only(&self) -> bool {
-        matches!(self, Cut::KeyOnly)
+        matches!(self, PairParser::KeyOnly)
     }
 
     /// Cuts a line. One with too few separators is all key, and has an empty value.
@@ -104,13 +104,15 @@ impl Cut {
     #[inline]
     pub fn pair<'a>(&self, line: &'a [u8], scratch: &'a mut Vec<u8>) -> Pair<'a> {
         let found = match self {
-            Cut::KeyOnly => return Pair { bytes: line, key_len: line.len() },
-            Cut::FirstTab => memchr::memchr(b'\t', line),
-            Cut::Separator { finder, occurrence } => finder.find_iter(line).nth(occurrence - 1),
+            PairParser::KeyOnly => return Pair { bytes: line, key_len: line.len() },
+            PairParser::FirstTab => memchr::memchr(b'\t', line),
+            PairParser::Separator { finder, occurrence } => {
+                finder.find_iter(line).nth(occurrence - 1)
+            }
         };
         let Some(key_len) = found else { return Pair::join(line, b"", scratch) };
         match self {
-            Cut::Separator { finder, .. } if finder.needle() != b"\t" => {
+            PairParser::Separator { finder, .. } if finder.needle() != b"\t" => {
                 let value = &line[key_len + finder.needle().len()..];
                 Pair::join(&line[..key_len], value, scratch)
             }

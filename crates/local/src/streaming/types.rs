@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use job::Properties;
 use job::properties::{MAP_OUTPUT, REDUCE_OUTPUT};
 
-use super::classes::{Class, Step};
+use super::classes::{Class, Worker};
 use super::stage::Stage;
 use super::support::{KEY_CLASSES, TEXT};
 
@@ -71,12 +71,12 @@ impl Declarations<'_> {
 
     /// A stage declares the types of its output by being a command, or by naming an -io mode.
     fn declares_stream(&self, stage: &Stage, stream: &str) -> bool {
-        stage.step.command().is_some() || self.properties.get(stream).is_some()
+        stage.worker.command().is_some() || self.properties.get(stream).is_some()
     }
 
     /// Checks the values that a mapper or a combiner writes to the shuffle.
     fn check_values(&self, stage: &Stage) -> Result<()> {
-        let writes_null = stage.step.command().is_some() && stage.output.is_key_only();
+        let writes_null = stage.worker.command().is_some() && stage.output.is_key_only();
         ensure!(
             writes_null == self.declares_null_values(),
             "type mismatch in the {}'s values: keyonlytext must hold for all of {MAP_OUTPUT}, \
@@ -89,5 +89,5 @@ impl Declarations<'_> {
 
 /// Whether a stage reads its keys as text. Only the identity takes keys of any type.
 fn reads_keys(stage: &Stage) -> bool {
-    !matches!(stage.step, Step::Class(Class::Identity))
+    !matches!(stage.worker, Worker::Class(Class::Identity))
 }

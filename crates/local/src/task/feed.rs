@@ -12,7 +12,7 @@ use protocol::capabilities::Capability;
 use protocol::{BOM, LineReader, frames};
 
 use crate::capabilities::InUse;
-use crate::input::{self, Ending, Extent, Storage};
+use crate::input::{self, Encoding, Ending, Extent};
 use crate::process::Stdin;
 
 /// A mapper's stdin. It puts all that is written into frames, if the mapper is to read those.
@@ -38,7 +38,7 @@ impl<'a, 's> MapperPipe<'a, 's> {
 
     /// Sends the extent's lines as Hadoop would, and returns their number.
     pub fn send_lines(&mut self, extent: &Extent, ending: Ending) -> Result<u64> {
-        if extent.storage() != Storage::Plain {
+        if extent.encoding() != Encoding::Plain {
             return self.copy(input::unpack(extent)?, true, ending);
         }
         input::with_record_bytes(extent, ending, |bytes, start| {
@@ -49,7 +49,7 @@ impl<'a, 's> MapperPipe<'a, 's> {
     /// Sends the extent's lines with their endings as they are. Returns the number of lines that it
     /// has seen, which for an uncompressed file is none.
     pub fn send_raw(&mut self, extent: &Extent, ending: Ending) -> Result<u64> {
-        if extent.storage() != Storage::Plain {
+        if extent.encoding() != Encoding::Plain {
             return self.copy(input::unpack(extent)?, true, Ending::Delimiter(b"\n"));
         }
         input::with_record_bytes(extent, ending, |bytes, start| {

@@ -14,7 +14,7 @@ use super::attempt::Task;
 use super::environment;
 use super::failure::{self, Failure};
 use crate::capabilities::{self, Variable};
-use crate::input::Storage;
+use crate::input::Encoding;
 use crate::process::{Log, Process, Sink, Stdin, Supervision};
 use crate::program::Program;
 use crate::streaming::Role;
@@ -95,7 +95,7 @@ impl Invocation<'_> {
         if self.role != Role::Combiner {
             // Progress is measured in stored bytes, which for a compressed file is a guess.
             let is_compressed =
-                job.split_of(id).is_some_and(|split| split.first().storage() != Storage::Plain);
+                job.split_of(id).is_some_and(|split| split.first().encoding() != Encoding::Plain);
             let bytes = if is_compressed { fed_bytes / COMPRESSION_RATIO } else { fed_bytes };
             job.events.send(Event::TaskProgress { task: id, bytes });
         }

@@ -14,7 +14,7 @@ use super::stage::{Collect, cut_lines};
 use crate::names::shown;
 use crate::plan::Plan;
 use crate::process::Lines;
-use crate::streaming::{Cut, Output, Pair};
+use crate::streaming::{Output, Pair, PairParser};
 
 /// This is smaller than a block of lines, so that whole blocks go straight to the file.
 const BUFFER_BYTES: usize = 32 << 10;
@@ -99,8 +99,8 @@ impl Output for Part<'_> {
 impl Collect for Part<'_> {
     /// By default, cutting a line and joining it again only adds a tab where there was none. If
     /// the whole line is the key, it changes nothing. Both cases can take whole blocks of lines.
-    fn collect(&mut self, lines: &mut Lines, cut: &Cut) -> Result<u64> {
-        let adds_tabs = matches!(cut, Cut::FirstTab) && self.plan.part_line.is_tab();
+    fn collect(&mut self, lines: &mut Lines, cut: &PairParser) -> Result<u64> {
+        let adds_tabs = matches!(cut, PairParser::FirstTab) && self.plan.part_line.is_tab();
         if !adds_tabs && !cut.is_key_only() {
             return cut_lines(self, lines, cut);
         }

@@ -6,7 +6,7 @@ use protocol::capabilities::Capability;
 use super::feed::MapperPipe;
 use super::running_job::RunningJob;
 use super::stage::{Feed, write_pairs};
-use crate::input::{self, Extent, Format, Storage};
+use crate::input::{self, Encoding, Extent, Format};
 use crate::names::shown;
 use crate::process::Stdin;
 use crate::streaming::{Input, Join, Pair, PairExt};
@@ -64,10 +64,10 @@ impl<'a> SplitInput<'a> {
         ExtentPairs { job: self.job, stored }
     }
 
-    fn feed_slice(&self, extent: &Extent, join: &Join, pipe: &mut MapperPipe) -> Result<u64> {
+    fn feed_extent(&self, extent: &Extent, join: &Join, pipe: &mut MapperPipe) -> Result<u64> {
         let plan = self.job.plan;
         let stored = self.stored(extent);
-        if !plan.maps_plain_lines() || stored.storage() == Storage::Bzip2Blocks {
+        if !plan.maps_plain_lines() || stored.encoding() == Encoding::Bzip2Blocks {
             return write_pairs(self.pairs(&stored), join, pipe);
         }
         if self.job.capabilities.has(Capability::Raw) {
@@ -99,7 +99,7 @@ impl Feed for SplitInput<'_> {
                 pipe.begin_file(extent)?;
             }
             count +=
-                self.feed_slice(extent, join, &mut pipe).with_context(|| cannot_read(extent))?;
+                self.feed_extent(extent, join, &mut pipe).with_context(|| cannot_read(extent))?;
         }
         Ok(count)
     }

@@ -12,7 +12,7 @@ use job::Command;
 use super::attempt::Task;
 use super::invocation::Invocation;
 use crate::process::{Lines, Sink, Stdin};
-use crate::streaming::{Cut, Input, Join, Output, Stage, Step};
+use crate::streaming::{Input, Join, Output, PairParser, Stage, Worker};
 
 /// How much to gather for one write to a command.
 const FEED_BYTES: usize = 128 << 10;
@@ -28,7 +28,7 @@ pub trait Feed: Input + Send + Sized {
 /// An output that can take what a command writes.
 pub trait Collect: Output + Sized {
     /// Takes all the lines, and returns their number.
-    fn collect(&mut self, lines: &mut Lines, cut: &Cut) -> Result<u64> {
+    fn collect(&mut self, lines: &mut Lines, cut: &PairParser) -> Result<u64> {
         cut_lines(self, lines, cut)
     }
 
@@ -47,7 +47,7 @@ pub fn write_pairs(input: impl Input, join: &Join, into: impl Write) -> Result<u
 }
 
 /// Gives `output` each line as a pair, and returns their number.
-pub fn cut_lines(output: &mut impl Output, lines: &mut Lines, cut: &Cut) -> Result<u64> {
+pub fn cut_lines(output: &mut impl Output, lines: &mut Lines, cut: &PairParser) -> Result<u64> {
     let mut scratch = Vec::new();
     while let Some(line) = lines.next_line()? {
         output.pair(cut.pair(line, &mut scratch))?;
@@ -57,11 +57,11 @@ pub fn cut_lines(output: &mut impl Output, lines: &mut Lines, cut: &Cut) -> Resu
 
 /// Runs the stage on all of `input`, and counts the records that it read.
 pub fn run(stage: &Stage, task: &Task, input: impl Feed, output: &mut impl Collect) -> Result<()> {
-    let records = match &stage.step {
-        Step::Class(class) => class
+    let records = match &stage.worker {
+        Worker::Class(class) => class
             .run(input, output)
             .with_context(|| format!("the {} of {} failed", stage.role, task.id))?,
-        Step::Command(command) => run_command(stage, command, task, input, output)?,
+        Worker::Command(command) => run_command(stage, command, task, input, output)?,
     };
     task.count_input(stage.role, records);
     Ok(())

@@ -10,6 +10,8 @@ mod plan;
 
 use std::process::ExitCode;
 
+use clap::builder::Resettable;
+
 use crate::shared::plan::Planning;
 use crate::shared::role::run_mapper;
 use flags::Flags;
@@ -20,6 +22,8 @@ pub enum Role {
     /// Write the rows that match, in their order
     Map(Flags),
     /// For a pipeline's `let`: probe the input, and describe the result
+    // A plan only checks that the key's columns exist, so it needs no set to look them up in.
+    #[command(mut_arg("key", |key| key.requires(Resettable::Reset)))]
     Plan(Planning<Flags>),
 }
 

@@ -5,9 +5,10 @@ use record::Kind;
 use record::probe::ResultColumn;
 
 use super::flags::Flags;
-use crate::shared::plan::{Plan, Source};
+use crate::shared::plan::{Plan, Source, ensure_one_column};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
+    ensure_one_column("--by", &flags.by)?;
     let input = source.probe(&flags.reading, std::slice::from_ref(&flags.by))?;
     let mut columns = Vec::new();
     if !flags.at.is_empty() {

@@ -9,10 +9,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use protocol::Output;
+use protocol::text::excerpt;
 use record::probe::{Listed, Probed, probe};
-use record::{Column, Description, Format, Reading, stored};
+use record::{Column, Description, Format, Reading, split_list, stored};
 
 use super::parts;
 
@@ -65,6 +66,18 @@ impl Source {
             self.files.iter().map(|path| Listed::open(path)).collect()
         }
     }
+}
+
+/// Refuses a list where `flag` takes one column. The probe would take the list for one name, and
+/// look for a delimiter under which the header has that name.
+pub fn ensure_one_column(flag: &str, column: &Column) -> Result<()> {
+    let text = column.to_string();
+    ensure!(
+        split_list(&text, ',').count() == 1,
+        "{flag} takes one column, not {}; put a name that holds a comma in double quotes",
+        excerpt(&text)
+    );
+    Ok(())
 }
 
 /// What a pipeline is told: names, each with any number of values.

@@ -1,6 +1,6 @@
 //! A plan for jobs that have none of their own, such as a user's scripts.
 //!
-//! A built-in pattern works out what it reads and writes from its own flags. Here the caller says so.
+//! A built-in pattern works out from its own flags what it reads and writes. Here the caller says.
 
 use anyhow::Result;
 use record::probe::{Probed, ResultColumn};
@@ -54,7 +54,8 @@ impl Flags {
             Some(name) => input.result(&[columns, vec![computed(name)]].concat()),
             None => input.result(&columns),
         };
-        let order = self.sorted.then(|| ResultColumn::order(&key));
+        let start_of_key = usize::from(self.first.is_some());
+        let order = self.sorted.then(|| ResultColumn::order(&key, start_of_key));
         Description { order, ..result }
     }
 }

@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use super::flags::Flags;
-use crate::shared::plan::{Plan, Source};
+use crate::shared::plan::{Plan, Source, ensure_one_column};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
+    ensure_one_column("--by", &flags.by)?;
     let input = source.probe(&flags.reading, std::slice::from_ref(&flags.by))?;
     Ok(Plan::new(&input, &input.whole_rows()))
 }

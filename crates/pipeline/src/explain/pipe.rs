@@ -1,12 +1,10 @@
 //! A job as a Unix pipe: a mapper for each file, then `sort`, then one reducer.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use host::{elf, programs};
-use job::properties::{CAPABILITIES, COMPARATOR, COMPRESS, KEY_ONLY, MAP_OUTPUT};
+use job::properties::{COMPARATOR, COMPRESS, KEY_ONLY, MAP_OUTPUT};
 use job::{Command, InputFile, Job, Properties, paths};
-use protocol::capabilities::Capability;
 use protocol::compression::Compression;
 use protocol::task::variable_name;
 
@@ -75,7 +73,7 @@ impl Form for PipeForm<'_> {
             script.line(format!("ship {} {} || exit", word(&file.source), word(&file.link)));
         }
         define_task(script, &job)?;
-        self.define_map(script, &job)?;
+        define_map(script, &job);
         define_map_all(script, &job);
 
         let mut pipe = "try map_all".to_owned();
@@ -102,43 +100,16 @@ impl Form for PipeForm<'_> {
     }
 }
 
-impl PipeForm<'_> {
-    /// Defines `map FILE`, which runs the mapper over one file.
-    fn define_map(&self, script: &mut Script, job: &Job) -> Result<()> {
-        let mapper = job.mapper.as_ref().expect("a pipeline's job has a mapper");
-        let records = if self.takes_raw_input(mapper, job)? {
-            ""
-        } else if job.properties.get(RECORD_DELIMITER).is_some() {
-            " | ended"
-        } else {
-            " | lines"
-        };
-        let split = r#"mapreduce_map_input_file="file:$1" mapreduce_map_input_start=0"#;
-        script.open("map() {");
-        script.line(format!(r#"try text "$1" | unmarked{records} |"#));
-        script.line(format!("  run {split} {}", task(mapper, job)));
-        script.close("}");
-        Ok(())
-    }
-
-    /// Whether the job promises that of its mapper, or the mapper's executable declares it.
-    fn takes_raw_input(&self, mapper: &Command, job: &Job) -> Result<bool> {
-        if job.properties.flag(CAPABILITIES) == Some(false) {
-            return Ok(false);
-        }
-        if let Some(is_promised) = job.properties.flag(Capability::Raw.property()) {
-            return Ok(is_promised);
-        }
-        let executable = match job.files.iter().find(|file| file.link == mapper.program()) {
-            Some(shipped) => Some(PathBuf::from(&shipped.source)),
-            None => {
-                let search_path = programs::search_path(Some(&self.request.options.tools))?;
-                programs::find_executable(mapper.program(), &search_path)
-            }
-        };
-        let declaration = executable.and_then(|path| elf::declaration(&path)).unwrap_or_default();
-        Ok(declaration.capabilities(&mapper.words()[1..]).contains(&Capability::Raw))
-    }
+/// Defines `map FILE`, which runs the mapper over one file. A script uses no capability, so the
+/// mapper gets what Hadoop would give it.
+fn define_map(script: &mut Script, job: &Job) {
+    let mapper = job.mapper.as_ref().expect("a pipeline's job has a mapper");
+    let records = if job.properties.get(RECORD_DELIMITER).is_some() { "ended" } else { "lines" };
+    let split = r#"mapreduce_map_input_file="file:$1" mapreduce_map_input_start=0"#;
+    script.open("map() {");
+    script.line(format!(r#"try text "$1" | unmarked | {records} |"#));
+    script.line(format!("  run {split} {}", task(mapper, job)));
+    script.close("}");
 }
 
 /// The usual command that decompresses this format from stdin, if we may rely on one.

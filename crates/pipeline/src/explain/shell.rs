@@ -32,11 +32,29 @@ pub fn word(text: &str) -> String {
     for (index, piece) in text.split(&*MARK).enumerate() {
         if index % 2 == 1 {
             quoted += &format!("\"${{{piece}}}\"");
-        } else if !piece.is_empty() {
-            quoted += &shell_word(piece);
+        } else {
+            push_text(&mut quoted, piece);
         }
     }
     quoted
+}
+
+/// Appends a part of a word. A script is often shown on a terminal, so `printf` supplies any
+/// character that could drive one.
+fn push_text(quoted: &mut String, mut text: &str) {
+    // A substitution would drop a line feed, and a zero byte is refused when the script is finished.
+    let drives_terminal = |c: char| c.is_control() && !"\t\n\0".contains(c);
+    while let Some((at, control)) = text.match_indices(drives_terminal).next() {
+        if at > 0 {
+            *quoted += &shell_word(&text[..at]);
+        }
+        let octal: String = control.bytes().map(|byte| format!("\\{byte:03o}")).collect();
+        *quoted += &format!("\"$(printf '{octal}')\"");
+        text = &text[at + control.len()..];
+    }
+    if !text.is_empty() {
+        *quoted += &shell_word(text);
+    }
 }
 
 pub fn words(texts: &[impl AsRef<str>]) -> String {

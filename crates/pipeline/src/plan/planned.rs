@@ -132,6 +132,8 @@ impl<'a> Plan<'a> {
         let pipeline = self.request.pipeline;
         if let Some(skip) = &pipeline.skip_print
             && !self.schedule.is_cut_short()
+            // It is always safe to run the command, so a `let` need not print what this asks for.
+            && skip.names().all(|name| scope.get(name).is_some())
             && fill::holds(scope, skip).context("skip-print")?
         {
             return Ok(None);

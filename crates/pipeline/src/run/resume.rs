@@ -62,10 +62,10 @@ impl ResumeFolder {
         path.starts_with(&self.path)
     }
 
-    pub fn slot(&self, job: &str, round: u32, fingerprint: u128) -> Slot<'_> {
+    pub fn saved(&self, job: &str, round: u32, fingerprint: u128) -> SavedRound<'_> {
         let name = format!("{job}-{round}");
         let output = self.path.join(format!("{name}.{fingerprint:032x}"));
-        Slot { folder: &self.path, name, output }
+        SavedRound { folder: &self.path, name, output }
     }
 
     pub fn remove(self) -> Result<()> {
@@ -74,14 +74,14 @@ impl ResumeFolder {
 }
 
 /// The place of one round of one job, with one fingerprint.
-pub struct Slot<'a> {
+pub struct SavedRound<'a> {
     folder: &'a Path,
     /// What the entries of this round are called, up to their fingerprint.
     name: String,
     output: PathBuf,
 }
 
-impl Slot<'_> {
+impl SavedRound<'_> {
     pub fn output(&self) -> &Path {
         &self.output
     }

@@ -151,15 +151,15 @@ impl<'a> Runner<'a> {
     /// Takes the round from an earlier run if nothing that it depends on has changed.
     fn resume_round(&self, step: &Step, number: u32, resume: &ResumeFolder) -> Result<Round> {
         let fingerprint = fingerprint(self.plan, step, &self.scope, resume)?;
-        let slot = resume.slot(&step.name, number, fingerprint);
-        let output = paths::text(slot.output())?.to_owned();
-        if let Some(counters) = slot.counters_if_done() {
+        let saved = resume.saved(&step.name, number, fingerprint);
+        let output = paths::text(saved.output())?.to_owned();
+        if let Some(counters) = saved.counters_if_done() {
             self.events.send(Event::Note(&format!("[{}] kept from an earlier run", step.name)));
             return Ok(Round { output, counters });
         }
-        slot.clear()?;
+        saved.clear()?;
         let round = self.run_round(step, output)?;
-        slot.mark_done(&round.counters)?;
+        saved.mark_done(&round.counters)?;
         Ok(round)
     }
 

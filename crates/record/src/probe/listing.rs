@@ -13,6 +13,9 @@ use crate::table::format::Format;
 use crate::table::names::Escaped;
 use crate::table::stored;
 
+const NO_LISTING: &str = "this takes the listing that a pipeline gives its `let`, whose lines are \
+                          SIZE, HEAD and NAME; for a table itself, use `tabmill run`";
+
 /// How much of a file's start a probe may look at.
 const HEAD_BYTES: u64 = 1 << 20;
 
@@ -35,10 +38,10 @@ impl Listed {
 
     /// HEAD is the path of a plain file that starts as the listed one does, or else is empty.
     fn from_line(line: &str) -> Result<Listed> {
-        let (size, rest) = line.split_once('\t').context("a line is not SIZE, HEAD and NAME")?;
+        let (size, rest) = line.split_once('\t').context(NO_LISTING)?;
         let (head_path, name) = rest.split_once('\t').unwrap_or_default();
         let name = name.to_owned();
-        let bytes = size.parse()?;
+        let bytes = size.parse().ok().context(NO_LISTING)?;
         if head_path.is_empty() {
             return Ok(Listed { name, bytes, head: None, description: None });
         }

@@ -41,13 +41,13 @@ impl ResultColumn {
         }
     }
 
-    /// The order of a result that starts with these columns and is sorted by them. With no
-    /// columns, it is the order of whole lines.
-    pub fn order(key: &[ResultColumn]) -> Columns {
+    /// The order of a result that is sorted by these columns, of which the first is at `start`.
+    /// With no columns, it is the order of whole lines.
+    pub fn order(key: &[ResultColumn], start: usize) -> Columns {
         let in_result = |(place, column): (usize, &ResultColumn)| Column {
             kind: column.kind_in_result(),
             descending: column.typed.descending,
-            ..Column::at(place)
+            ..Column::at(start + place)
         };
         Columns(key.iter().enumerate().map(in_result).collect())
     }
@@ -118,7 +118,7 @@ impl Probed {
 
     /// As [`Self::result`], for parts that are each sorted by `key`, which `others` follow.
     pub fn sorted_result(&self, key: &[ResultColumn], others: &[ResultColumn]) -> Description {
-        let order = Some(ResultColumn::order(key));
+        let order = Some(ResultColumn::order(key, 0));
         Description { order, ..self.result(&[key, others].concat()) }
     }
 }

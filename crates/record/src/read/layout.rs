@@ -264,6 +264,7 @@ impl Layout {
             parts.format = Some(self.format);
             parts.escaped = Some(Escaped(vec![false; width]));
         }
+        parts.types = self.flags.table.types.clone();
         parts.with_spelling_of(&self.flags.table)
     }
 

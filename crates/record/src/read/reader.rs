@@ -87,7 +87,7 @@ impl<'a, R: Read> Reader<'a, R> {
             ensure!(
                 self.layout.names.is_some() || !uses_names,
                 "only a file's first split has its header; give the names with --columns, as \
-                 `mr-table probe` prints them"
+                 the role `plan` prints them"
             );
             return Ok(());
         }

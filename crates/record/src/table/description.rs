@@ -1,8 +1,9 @@
 //! The one description of a table: its format, names, types, missing marks, escapes and order.
 //!
 //! The user's flags give a part of it, and the probe fills in the rest from the start of a file.
-//! A pattern's plan maps it to the description of the result, which is [stored](super::stored)
-//! beside the parts. Mappers get it back as [arguments](Description::arguments).
+//! Mappers get it as [arguments](Description::arguments), but for the types, which follow from the
+//! format. A pattern's plan maps it to the description of the result, of which the format, names,
+//! escapes and order are [stored](super::stored) beside the parts.
 //!
 //! A field here is the only declaration of its flag. `make generate` derives the pipelines'
 //! parameters and the manual's table from it.
@@ -101,7 +102,7 @@ impl Description {
 
     /// This description of stored parts, with what `given` says about the spelling of values.
     ///
-    /// The parts' own format, names and escapes are facts, which no flag overrules.
+    /// The parts' own format, names, types and escapes are facts, which no flag overrules.
     pub fn with_spelling_of(&self, given: &Description) -> Description {
         Description {
             format: self.format,
@@ -111,6 +112,7 @@ impl Description {
             columns: self.columns.clone(),
             log_format: self.log_format.clone(),
             escaped: self.escaped.clone(),
+            types: self.types.clone(),
             prints_header: self.prints_header,
             ..given.clone()
         }

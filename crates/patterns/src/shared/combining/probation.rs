@@ -5,8 +5,8 @@
 //! a prototype, a small table cut the time for clustered keys from 0.81 s to 0.61 s, and raised
 //! that for scattered keys from 0.46 s to 1.12 s.
 //!
-//! So a table starts on probation. It is drained whenever it would leave the cache, and a sample of the
-//! drained keys is remembered. Once many of those come back, the probation ends and the table grows.
+//! So a table starts on probation. It is drained whenever it would leave the cache, and a sample of
+//! the drained keys is remembered. Once many of those come back, probation ends and the table grows.
 
 use super::slots::Slots;
 

@@ -1,7 +1,7 @@
 //! The flags over records, for two inputs.
 //!
-//! Each flag holds for both sides, or for one as `--left-NAME` and `--right-NAME`. These are derived
-//! from [`Reading`], so a new flag comes in all three forms.
+//! Each flag holds for both sides, or for one as `--left-NAME` and `--right-NAME`. These are
+//! derived from [`Reading`], so a new flag comes in all three forms.
 
 use std::ffi::OsString;
 use std::ops::Index;
