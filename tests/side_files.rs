@@ -71,3 +71,15 @@ fn a_compressed_file_is_not_probed() {
         sandbox.fails(&format!("{command} < unnamed"), 1, &["stdin is compressed"]);
     }
 }
+
+#[test]
+fn each_file_in_a_folder_of_keys_is_read_as_it_would_be_alone() {
+    let sandbox = Sandbox::with(&[
+        ("keys/a", "1\n2"),
+        ("keys/b", ""),
+        ("keys/c", "\u{feff}3\r\n4"),
+        ("keys/e", "7\n"),
+    ]);
+    sandbox.stdout(r"printf '5\n6' | iconv -t UTF-16 > keys/d");
+    sandbox.prints("seq 99 | mr-filter map --key 1 --keys keys | xargs", "1 2 3 4 5 6 7\n");
+}

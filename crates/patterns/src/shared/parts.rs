@@ -75,33 +75,47 @@ pub fn cannot_read(path: &Path, error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()))
 }
 
-/// Reads several files as one stream, with only one of them open at a time.
-pub struct InTurn {
+/// Reads the lines of several files as one stream, with only one of them open at a time.
+///
+/// A file's last line gets a line break if it has none, or it would run into the next file's first.
+pub struct InTurn<R> {
     /// The files that have not been read to their end.
     paths: VecDeque<PathBuf>,
+    open: fn(&Path) -> io::Result<R>,
     /// The first of `paths`, once it has been opened.
-    current: Option<Checked<File>>,
+    current: Option<R>,
+    /// Whether the last byte that was read is inside a line.
+    is_in_line: bool,
 }
 
-impl InTurn {
-    pub fn new(paths: Vec<PathBuf>) -> InTurn {
-        InTurn { paths: paths.into(), current: None }
+impl<R> InTurn<R> {
+    pub fn new(paths: Vec<PathBuf>, open: fn(&Path) -> io::Result<R>) -> InTurn<R> {
+        InTurn { paths: paths.into(), open, current: None, is_in_line: false }
     }
 }
 
-impl Read for InTurn {
+impl<R: Read> Read for InTurn<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if buffer.is_empty() {
+            return Ok(0);
+        }
         while let Some(path) = self.paths.front() {
             let file = match &mut self.current {
                 Some(file) => file,
-                None => self.current.insert(open(path)?),
+                None => self.current.insert((self.open)(path)?),
             };
             let count = file.read(buffer).map_err(|error| cannot_read(path, error))?;
-            if count > 0 || buffer.is_empty() {
+            if count > 0 {
+                self.is_in_line = buffer[count - 1] != b'\n';
                 return Ok(count);
             }
             self.current = None;
             self.paths.pop_front();
+            if self.is_in_line {
+                self.is_in_line = false;
+                buffer[0] = b'\n';
+                return Ok(1);
+            }
         }
         Ok(0)
     }

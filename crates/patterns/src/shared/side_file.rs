@@ -13,14 +13,17 @@ use crate::shared::parts::{self, InTurn};
 
 /// The lines of a file that an editor may have saved as UTF-16 or with a byte order mark.
 pub fn open_text(path: &Path) -> Result<LineReader<impl Read + use<>>> {
-    let bytes = InTurn::new(files_of(path)?);
-    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-    Ok(LineReader::new(text))
+    // Each file of a folder may have a mark of its own, so each is decoded by itself.
+    let open_decoded = |file: &Path| {
+        let bytes = parts::open(file)?;
+        Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
+    };
+    Ok(LineReader::new(InTurn::new(files_of(path)?, open_decoded)))
 }
 
 /// The lines of a file that a task wrote, whose bytes are taken as they are.
 pub fn open(path: &Path) -> Result<LineReader<impl Read + use<>>> {
-    Ok(LineReader::new(InTurn::new(files_of(path)?)))
+    Ok(LineReader::new(InTurn::new(files_of(path)?, parts::open)))
 }
 
 /// The number of bytes that [`read_all`] will append.

@@ -44,7 +44,8 @@ pub fn run(flags: &Flags, output: &mut Output) -> Result<()> {
         let mut rows = Merged::new(paths, &description)?.into_reader();
         convert::write_table(&mut rows, &description, flags.to, output)
     } else {
-        convert::write_table(&mut InTurn::new(paths), &description, flags.to, output)
+        let mut rows = InTurn::new(paths, parts::open);
+        convert::write_table(&mut rows, &description, flags.to, output)
     }
 }
 
