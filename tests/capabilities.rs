@@ -25,7 +25,9 @@ fn assert_parts(sandbox: &Sandbox, run: &str, parts: usize) {
     );
 }
 
-const RUN: &str = "tabmill run job.yaml in -o out";
+/// Lets files share a task, as the built-in pipelines do.
+const SHARING: &str = "-D tabmill.tasks.shared=true";
+const RUN: &str = "tabmill run job.yaml in -o out -D tabmill.tasks.shared=true";
 
 #[test]
 fn an_own_mapper_under_a_built_in_base_gets_hadoops_lines() {
@@ -99,7 +101,8 @@ fn streaming_keeps_hadoops_tasks_and_counters_unless_it_is_asked() {
         )
     };
     sandbox.prints(&run("", "mr-filter map"), sandbox.stdout(&run("", "cat")));
-    for asked in ["-D tabmill.capabilities=true", "-D tabmill.input.framed=true"] {
+    let by_declaration = format!("-D tabmill.capabilities=true {SHARING}");
+    for asked in [by_declaration.as_str(), "-D tabmill.input.framed=true"] {
         let printed = sandbox.stdout(&run(asked, "mr-filter map"));
         assert!(printed.contains_str("Launched map tasks=1"), "{printed}");
         assert!(printed.contains_str("Map input records=4"), "{printed}");
@@ -140,7 +143,7 @@ proptest! {
                 format!("tabmill run job.yaml in {flags} --stats run.json \
                          && grep -oE '\"records_(in|out)\": ?[0-9]+' run.json")
             };
-            sandbox.prints(&run(""), sandbox.stdout(&run(NO_CAPABILITIES)));
+            sandbox.prints(&run(SHARING), sandbox.stdout(&run(NO_CAPABILITIES)));
         }
     }
 }
@@ -172,7 +175,8 @@ fn check_names_the_promise_that_is_false() {
 
 #[test]
 fn check_names_the_declaration_that_is_false() {
-    let keys = "shuffle: lines\nfiles: [indexer]\nmapper: indexer map\nreducer: indexer reduce";
+    let keys = "shuffle: lines\nfiles: [indexer]\nmapper: indexer map\nreducer: indexer reduce\n\
+                conf: { tabmill.tasks.shared: true }";
     let sandbox = with_three_files(keys);
     let honest = std::fs::read(env!("CARGO_BIN_EXE_mr-index")).unwrap();
     sandbox.write("indexer", &honest);
@@ -192,10 +196,31 @@ fn a_users_own_declaring_program_is_searched_for_its_bad_record() {
 
 #[test]
 fn files_keep_their_own_tasks_if_a_command_could_tell() {
-    let sandbox =
-        Sandbox::with_job("shuffle: lines\nmapper: mr-distinct map\nreducer: uniq -c", "a\n");
-    sandbox.write("more.txt", "a\n");
-    sandbox.prints("tabmill run job.yaml in.txt more.txt | tr -d ' '", "2a\n");
+    let count_files = "mapper: mr-wordcount map\ncombiner: sed s/[0-9]*$/1/";
+    for (keys, printed) in [
+        ("mapper: mr-distinct map\nreducer: uniq -c", "2a\n"),
+        (&format!("{count_files}\nreducer: mr-wordcount reduce"), "a\t2\n"),
+    ] {
+        let sandbox = Sandbox::with_job(&format!("shuffle: lines\n{keys}"), "a\na\n");
+        sandbox.write("more.txt", "a\n");
+        let run = format!("tabmill run job.yaml in.txt more.txt {SHARING} | tr -d ' '");
+        sandbox.prints(&run, printed);
+    }
+}
+
+#[test]
+fn files_share_a_task_only_in_a_job_that_asks_for_it() {
+    let sandbox = with_three_files("shuffle: lines\nmapper: mr-filter map");
+    assert_parts(&sandbox, "tabmill run job.yaml in -o out", 3);
+    assert_parts(&sandbox, RUN, 1);
+    assert_parts(&sandbox, "tabmill run filter in -o out", 1);
+    assert_parts(&sandbox, &format!("tabmill run filter in -o out {NO_CAPABILITIES}"), 3);
+
+    // Each file has one bad row, and so each task stays within its own limit.
+    let keys = "shuffle: lines\nmapper: mr-filter map --where '1 > 0' --max-bad 1";
+    let sandbox = Sandbox::with_job(keys, "1\nx\n");
+    sandbox.write("more.txt", "y\n2\n");
+    sandbox.prints("tabmill run job.yaml in.txt more.txt 2> /dev/null", "1\n2\n");
 }
 
 #[test]

@@ -7,6 +7,8 @@ params:
 every-job:
   shuffle: lines
   conf:
+    # Small files may share a task, if the commands declare that they can.
+    tabmill.tasks.shared: true
     mapreduce.input.fileinputformat.split.minsize: $(table.min-split)
     # Hadoop would turn a CR inside a CSV's quotes into an LF, unless only LF ends a record. For
     # other formats `if-csv` has no value, so the property is not set.

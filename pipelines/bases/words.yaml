@@ -9,3 +9,6 @@ params:
   lowercase: { type: flag, help: Put words in lower case. }
 every-job:
   shuffle: lines
+  conf:
+    # Small files may share a task, if the commands declare that they can.
+    tabmill.tasks.shared: true

@@ -18,6 +18,8 @@ pub const ESTIMATE: &str = "tabmill.output.estimate";
 pub const PRINTED: &str = "tabmill.output.printed";
 /// Switches all capabilities off, or the declared ones on.
 pub const CAPABILITIES: &str = "tabmill.capabilities";
+/// Lets small files share a map task, if the job's commands declare that they can.
+pub const SHARED_TASKS: &str = "tabmill.tasks.shared";
 /// Whether the job compresses its parts.
 pub const COMPRESS: &str = "mapreduce.output.fileoutputformat.compress";
 /// The Java class with which it does so.

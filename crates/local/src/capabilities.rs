@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use job::Properties;
-use job::properties::{CAPABILITIES, ESTIMATE, PRINTED};
+use job::properties::{CAPABILITIES, ESTIMATE, PRINTED, SHARED_TASKS};
 use protocol::capabilities::Capability;
 use protocol::tally::Tally;
 use protocol::{frames, raw};
@@ -37,6 +37,7 @@ pub struct InUse {
 /// What a job's commands declare for their roles. `None` is for a program without a declaration.
 struct Declared {
     mapper: Option<BTreeSet<Capability>>,
+    combiner: Option<BTreeSet<Capability>>,
     last_command: Option<BTreeSet<Capability>>,
 }
 
@@ -46,8 +47,11 @@ impl InUse {
             let command = stage.worker.command()?;
             Some(workspace.declaring_program(command, &plan.job.env)?.capabilities)
         };
-        let declared =
-            Declared { mapper: of_stage(&plan.mapper), last_command: of_stage(plan.last_stage()) };
+        let declared = Declared {
+            mapper: of_stage(&plan.mapper),
+            combiner: plan.combiner.as_ref().and_then(of_stage),
+            last_command: of_stage(plan.last_stage()),
+        };
         let mut usable = BTreeSet::new();
         for &capability in Capability::ALL {
             if is_offered(capability, &declared, plan, settings)
@@ -122,10 +126,11 @@ fn is_offered(
         Some(true) if capability == Capability::Framed => declared.has(capability),
         Some(is_promised) => is_promised,
         None => {
+            let shares_tasks = matches!(capability, Capability::Packed | Capability::Framed);
             switch.unwrap_or(settings.uses_declarations)
                 && declared.has(capability)
                 && declaration_applies(capability, plan)
-                && !would_show_sharing(capability, declared)
+                && (!shares_tasks || may_share_tasks(declared, plan))
         }
     }
 }
@@ -137,12 +142,16 @@ fn declaration_applies(capability: Capability, plan: &Plan) -> bool {
     plan.report_prefix.is_none() && !(capability.concerns_input() && has_own_format)
 }
 
-/// Whether files that share a task could change the rows. A mapper that combines writes other lines
-/// for two files together than for each alone, and an unknown command after it might count them.
-/// A last command that declares `direct` writes finished rows, which do not depend on the splits.
-fn would_show_sharing(capability: Capability, declared: &Declared) -> bool {
-    matches!(capability, Capability::Packed | Capability::Framed)
-        && !declared.has(Capability::Direct)
+/// Files that share a task also share its part and its limit of bad rows. Only the job's author
+/// knows whether that matters, to a later job for instance, so the job must allow it.
+///
+/// Even then, a mapper that combines writes other lines for two files together than for each alone,
+/// and an unknown command after it might count them. A last command that declares `direct` writes
+/// finished rows, which do not depend on the splits.
+fn may_share_tasks(declared: &Declared, plan: &Plan) -> bool {
+    let is_allowed = plan.properties.flag(SHARED_TASKS) == Some(true);
+    let has_unknown_combiner = plan.combiner.is_some() && declared.combiner.is_none();
+    is_allowed && !has_unknown_combiner && declared.has(Capability::Direct)
 }
 
 /// Whether the work that `capability` skips would change nothing in this job. `earlier` holds the
@@ -161,7 +170,7 @@ fn keeps_the_result(capability: Capability, plan: &Plan, earlier: &BTreeSet<Capa
 
 /// A warning for each `tabmill.*` property that means nothing, since it is likely to be mistyped.
 pub fn unknown_properties(properties: &Properties) -> Vec<String> {
-    let mut switches = vec![CAPABILITIES];
+    let mut switches = vec![CAPABILITIES, SHARED_TASKS];
     switches.extend(Capability::ALL.iter().map(|capability| capability.property()));
     let mut warnings = Vec::new();
     for (name, _) in properties.iter() {
