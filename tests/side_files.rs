@@ -83,3 +83,11 @@ fn each_file_in_a_folder_of_keys_is_read_as_it_would_be_alone() {
     sandbox.stdout(r"printf '5\n6' | iconv -t UTF-16 > keys/d");
     sandbox.prints("seq 99 | mr-filter map --key 1 --keys keys | xargs", "1 2 3 4 5 6 7\n");
 }
+
+#[test]
+fn a_part_with_no_last_line_break_does_not_run_into_the_next() {
+    let sandbox = Sandbox::with(&[("out/part-0", "a"), ("out/part-1", ""), ("out/part-2", "b\nc")]);
+    for flags in ["", "--merge", "--to csv", "--merge --to csv"] {
+        sandbox.prints(&format!("mr-table print out {flags}"), "a\nb\nc\n");
+    }
+}

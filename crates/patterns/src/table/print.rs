@@ -4,6 +4,8 @@
 //! header. Parts that need no merge and no other format are copied without being read as rows.
 
 use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -53,6 +55,17 @@ fn copy_in_turn(paths: &[PathBuf], output: &mut Output) -> Result<()> {
     for path in paths {
         let mut file = File::open(path).map_err(|error| parts::cannot_read(path, error))?;
         output.copy_file(&mut file)?;
+        if ends_inside_a_line(&file).map_err(|error| parts::cannot_read(path, error))? {
+            output.line(b"")?;
+        }
     }
     Ok(())
+}
+
+/// A task ends each line, but a part that a user has made or edited may lack the last line break.
+fn ends_inside_a_line(file: &File) -> io::Result<bool> {
+    let Some(last_position) = file.metadata()?.len().checked_sub(1) else { return Ok(false) };
+    let mut last_byte = [0];
+    file.read_exact_at(&mut last_byte, last_position)?;
+    Ok(last_byte != *b"\n")
 }
