@@ -86,8 +86,7 @@ const SNAPPY: &[u8] = b"\0\0\0\x06\0\0\0\x08\x06\x14n1\nn2\n";
 #[test]
 fn a_codec_that_we_lack_is_refused_by_name() {
     let sandbox = Sandbox::with(&[("in/a.txt", "a\n")]);
-    for (extension, format) in [("snappy", "snappy"), ("lz4", "lz4"), ("lzo", "lzo"), ("xz", "xz")]
-    {
+    for (extension, format) in [("snappy", "snappy"), ("lz4", "lz4"), ("lzo", "lzo")] {
         let name = format!("in/b.{extension}");
         sandbox.write(&name, SNAPPY);
         for call in ["run wordcount in", "run filter in", "explain wordcount in --as pipe"] {
@@ -98,6 +97,17 @@ fn a_codec_that_we_lack_is_refused_by_name() {
 }
 
 #[test]
+fn text_is_read_under_the_extension_of_a_format_that_hadoop_lacks() {
+    let sandbox = Sandbox::new();
+    for extension in ["Z", "7z", "lzma", "xz", "zip"] {
+        sandbox.write(&format!("in/shard.{extension}"), "a\n");
+    }
+    sandbox.prints("tabmill run wordcount in", "a\t5\n");
+    sandbox.prints("tabmill explain wordcount in --as pipe | sh", "a\t5\n");
+    sandbox.prints("tabmill run filter in --keys in | uniq", "a\n");
+}
+
+#[test]
 fn a_compressed_format_is_refused_by_its_first_bytes() {
     let sandbox = Sandbox::new();
     for (start, format) in [
@@ -105,6 +115,10 @@ fn a_compressed_format_is_refused_by_its_first_bytes() {
         (b"\x04\x22\x4D\x18", "lz4"),
         (b"\x89LZO\0\r\n\x1A\n", "lzo"),
         (b"\xFD7zXZ\0", "xz"),
+        (b"\x5D\0\0\x80\0", "lzma"),
+        (b"\x1F\x9D\x8C", "compress"),
+        (b"7z\xBC\xAF\x27\x1C", "7z"),
+        (b"PK\x03\x04", "zip or xlsx"),
     ] {
         sandbox.write("in.txt", [start, b"rest\n"].concat());
         for script in [

@@ -130,7 +130,7 @@ impl Compression {
             Compression::Compress => Facts {
                 name: "compress",
                 extensions: &["Z"],
-                magic: &[b"\x1F\x9D\x90"],
+                magic: &[b"\x1F\x9D"],
                 hadoop_classes: &[],
             },
             Compression::SevenZip => Facts {

@@ -35,11 +35,11 @@ pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// Fails if a file's extension or its first bytes say that it is compressed.
+/// Fails if a file has the extension of one of Hadoop's codecs, or starts as a compressed file does.
 ///
 /// A pipe can be read only once, so its first bytes are left for [`open`] to check.
 pub fn refuse_compressed(path: &Path) -> io::Result<()> {
-    if Compression::by_name(path).is_some() {
+    if Compression::in_hadoop(path).is_some() {
         return Err(compressed(path));
     }
     if path.is_file() {

@@ -124,7 +124,7 @@ fn decompressor(format: Compression) -> Option<&'static str> {
 
 fn is_readable(file: &InputFile) -> bool {
     let is_decodable = |format| decompressor(format).is_some();
-    file.uri().is_none() && Compression::by_name(&file.path).is_none_or(is_decodable)
+    file.uri().is_none() && Compression::in_hadoop(&file.path).is_none_or(is_decodable)
 }
 
 /// Defines `text FILE`, which prints a file decompressed. It has no case for the other formats,

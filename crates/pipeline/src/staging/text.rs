@@ -26,7 +26,10 @@ pub struct Text {
 
 impl Text {
     pub fn open(file: &InputFile, storage: Option<&dyn Storage>) -> io::Result<Text> {
-        refuse_by_name(&file.path)?;
+        // The formats that Hadoop lacks all show in the first bytes, so `words.Z` may well be text.
+        if Compression::in_hadoop(&file.path).is_some() {
+            refuse_by_name(&file.path)?;
+        }
         let mut rest = match (file.uri(), storage) {
             (Some(uri), Some(storage)) => {
                 codec::decode(&file.path, storage.open(uri).map_err(io::Error::other)?)?
