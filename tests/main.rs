@@ -14,6 +14,7 @@ mod generated;
 mod inputs;
 mod joins;
 mod language;
+mod logs;
 mod lone_numbers;
 mod long_lines;
 mod manual;

@@ -1,15 +1,34 @@
 //! Web servers' access logs.
 //!
-//! A template is variables with fixed text between them, and a value runs up to the first place
-//! where the text after its variable stands. A line is read only as far as the wanted fields, so no
-//! line is malformed. One that is cut off, or does not fit the template, gives a short row.
+//! A format is variables with fixed text between them. [`notation`] reads it as nginx or Apache
+//! spells it, and [`template`] makes it ready for reading. A value runs up to the first place where
+//! the text after its variable stands. [`ending`] and [`loose`] are for the values that hold that text
+//! themselves.
+//!
+//! A line is read only as far as the wanted fields, so no line is malformed. One that is cut off, or
+//! does not fit the template, gives a short row.
 
+mod apache;
+mod columns;
+mod ending;
+mod loose;
+mod misfit;
+mod nginx;
+mod notation;
+mod piece;
+mod slot;
 mod template;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
 use anyhow::Result;
-use template::{COMBINED, Content, LAST_OF_COMMON, Template};
+pub use misfit::Misfit;
+use notation::Notation;
+use piece::Form;
+use slot::{Content, Slot};
+use template::Template;
 
 use super::lines::each_line;
 use super::wanted::Wanted;
@@ -20,15 +39,14 @@ use crate::table::names::Names;
 
 pub struct Log {
     template: Template,
-    /// Whether the template is the combined format, of which a line may have only the common part.
-    may_be_common: bool,
+    /// The user's `--time-format`.
+    time_format: Option<String>,
 }
 
 impl Log {
     pub fn new(table: &Description) -> Result<Log> {
-        let format = table.log_format.as_deref();
-        let template = Template::new(format.unwrap_or(COMBINED))?;
-        Ok(Log { template, may_be_common: format.is_none() })
+        let notation = Notation::new(table.log_format.as_deref().unwrap_or("combined"))?;
+        Ok(Log { template: Template::new(notation)?, time_format: table.time_format.clone() })
     }
 
     pub fn names(&self) -> &Names {
@@ -45,79 +63,89 @@ impl Log {
     }
 
     /// What a server writes in the column at this index when it has no value for it.
+    ///
+    /// Only sizes and durations have a mark. A key with one would print as empty, and users who group
+    /// by a status or a user expect the `-` that their log has.
     pub fn missing_mark(&self, index: usize) -> Option<&'static str> {
         let is_bytes = self.names().find("bytes").is_ok_and(|bytes| bytes == index);
-        is_bytes.then_some("-")
+        (is_bytes || self.slot_of(index)?.variable.is_amount()).then_some("-")
+    }
+
+    /// The `--time-format` that the log's format implies for `time`, if it needs one.
+    #[allow(dead_code)]
+    pub fn implied_time_format(&self) -> Option<&str> {
+        let slot = self.slot_of(self.names().find("time").ok()?)?;
+        let Form::Time(format) = &slot.variable.form else { return None };
+        let is_read_by_default = ["%s", "%F", "%Y-%m-%d", "%d/%b/%Y:", "[%d/%b/%Y:"];
+        match format.as_str() {
+            "%s%3f" => Some("epoch-ms"),
+            "%s%6f" => Some("epoch-us"),
+            "%c" => Some("%a %b %e %T %Y"),
+            _ if is_read_by_default.iter().any(|start| format.starts_with(start)) => None,
+            _ => Some(format),
+        }
+    }
+
+    /// The slot that gives the column at this index.
+    fn slot_of(&self, index: usize) -> Option<&Slot> {
+        let slots = self.template.slots.iter();
+        slots.flat_map(|slot| std::iter::repeat_n(slot, slot.content.column_count())).nth(index)
+    }
+
+    /// Why this line gives wrong values, if it seems to. This is too slow for more than a sample.
+    #[allow(dead_code)]
+    pub fn misfit(&self, line: &[u8]) -> Option<Misfit> {
+        misfit::find(&self.template, self.time_format.as_deref(), line)
     }
 
     pub fn parse(&self, block: &[u8], wanted: Wanted, batch: &mut Batch) {
-        let limit = wanted.limit();
+        // The usual formats get a loop of their own, which never asks how a value ends.
+        if self.template.is_plain() {
+            self.parse_lines::<true>(block, wanted.limit(), batch);
+        } else {
+            self.parse_lines::<false>(block, wanted.limit(), batch);
+        }
+    }
+
+    fn parse_lines<const IS_PLAIN: bool>(&self, block: &[u8], limit: usize, batch: &mut Batch) {
         each_line(block, batch, |line, batch| {
-            self.add_fields(&block[line.clone()], line.start, limit, batch);
+            self.add_fields::<IS_PLAIN>(&block[line.clone()], line.start, limit, batch);
             Ok(())
         });
     }
 
     /// Adds at least `limit` fields, if the line has them. It starts at `offset` in its block.
     #[inline]
-    fn add_fields(&self, line: &[u8], offset: usize, limit: usize, batch: &mut Batch) {
-        let Template { prefix, variables, .. } = &self.template;
+    fn add_fields<const IS_PLAIN: bool>(
+        &self,
+        line: &[u8],
+        offset: usize,
+        limit: usize,
+        batch: &mut Batch,
+    ) {
+        let Template { prefix, slots, .. } = &self.template;
         if !prefix.is_empty() && !line.starts_with(prefix) {
             return;
         }
         // This passes the end of a line that stops within, or before, a variable's suffix.
         let mut at = prefix.len();
         let mut found = 0;
-        for (index, variable) in variables.iter().enumerate() {
+        for (index, slot) in slots.iter().enumerate() {
             if found >= limit {
                 return;
             }
-            let rest = line.get(at..).unwrap_or_default();
-            let len = find_suffix(rest, &variable.suffix)
-                .or_else(|| self.length_in_common_format(index, line, at));
-            let Some(len) = len else { return };
+            let Some(len) = self.template.length::<IS_PLAIN>(index, slot, line, at) else { return };
 
-            let start = offset + at.min(line.len());
-            match variable.content {
+            let start = at.min(line.len());
+            match slot.content {
                 Content::Ignored => {}
-                Content::Column => batch.push_field(start..start + len),
-                Content::Request => add_request(&rest[..len], start, batch),
+                Content::Column => batch.push_field(offset + start..offset + start + len),
+                Content::Request => add_request(&line[start..start + len], offset + start, batch),
             }
-            at += len + variable.suffix.len();
-            found += variable.content.column_count();
+            at += len + slot.suffix.len();
+            found += slot.content.column_count();
         }
     }
-
-    /// The length of a value whose suffix is missing because the line is in the common format.
-    #[inline]
-    fn length_in_common_format(&self, variable: usize, line: &[u8], at: usize) -> Option<usize> {
-        if !self.may_be_common || variable < LAST_OF_COMMON {
-            return None;
-        }
-        if variable == LAST_OF_COMMON && at < line.len() {
-            return Some(line[at..].trim_ascii_end().len());
-        }
-        // The referer and the agent are empty, unless the line was cut off among them.
-        let has_ended = at > line.len() && !line.ends_with(b"\"");
-        has_ended.then_some(0)
-    }
-}
-
-/// Where `suffix` first stands in `rest`. The line may end partway through it.
-#[inline]
-fn find_suffix(rest: &[u8], suffix: &[u8]) -> Option<usize> {
-    let Some(&first) = suffix.first() else { return Some(rest.len()) };
-    memchr::memchr_iter(first, rest).find(|&at| {
-        let is_escaped_quote = first == b'"' && ends_in_escape(&rest[..at]);
-        !is_escaped_quote && rest[at..].iter().zip(suffix).all(|(byte, wanted)| byte == wanted)
-    })
-}
-
-/// Whether `text` ends in a backslash that is not itself escaped.
-#[inline]
-fn ends_in_escape(text: &[u8]) -> bool {
-    let backslashes = text.iter().rev().take_while(|&&byte| byte == b'\\').count();
-    backslashes % 2 == 1
 }
 
 /// Adds the three fields of `GET /path HTTP/1.1`. A client may leave out any, and a path may hold

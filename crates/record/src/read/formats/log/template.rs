@@ -1,119 +1,117 @@
-//! A log's format in nginx's notation, such as `$remote_addr [$time_local] $status`.
+//! A log's format made ready for reading, whichever notation it came in.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use protocol::text::excerpt;
 
+use super::ending::{Ending, find_suffix};
+use super::notation::{COMBINED, Notation, VHOST_COMBINED};
+use super::piece::{Piece, Variable};
+use super::slot::Slot;
+use super::{columns, loose};
 use crate::table::names::Names;
 
-/// The combined format. Apache writes an identity where nginx writes `-`, so that is a variable.
-pub const COMBINED: &str = concat!(
-    r#"$remote_addr $_ $remote_user [$time_local] "$request" $status $body_bytes_sent"#,
-    r#" "$http_referer" "$http_user_agent""#,
-);
-
-/// The index of `$body_bytes_sent` among the variables of [`COMBINED`]. The common format is the
-/// same up to that variable, and ends with it.
-pub const LAST_OF_COMMON: usize = 6;
-
-/// Each column that has a short name, with the variables that it may come from.
-const SHORT_NAMES: [(&str, &[&str]); 9] = [
-    ("ip", &["remote_addr"]),
-    ("user", &["remote_user"]),
-    ("time", &["time_local", "time_iso8601", "msec"]),
-    ("method", &["request_method"]),
-    ("path", &["request_uri", "uri"]),
-    ("protocol", &["server_protocol"]),
-    ("bytes", &["body_bytes_sent", "bytes_sent"]),
-    ("referer", &["http_referer"]),
-    ("agent", &["http_user_agent"]),
-];
-
-const REQUEST_COLUMNS: [&str; 3] = ["method", "path", "protocol"];
+/// Naming the columns, and at worst reading a line, takes time in the square of their number.
+const MAX_VARIABLES: usize = 1000;
 
 pub struct Template {
+    pub notation: Notation,
     /// The fixed text before the first variable.
     pub prefix: Vec<u8>,
-    pub variables: Vec<Variable>,
+    pub slots: Vec<Slot>,
     /// The names of the columns that the variables give.
     pub names: Names,
-}
-
-pub struct Variable {
-    pub content: Content,
-    /// The fixed text up to the next variable. Only the last variable may have none.
-    pub suffix: Vec<u8>,
-}
-
-/// What the value of a variable becomes.
-#[derive(Clone, Copy)]
-pub enum Content {
-    /// No column, since its name starts with `_`.
-    Ignored,
-    Column,
-    /// The three columns of a request line.
-    Request,
-}
-
-impl Content {
-    #[inline]
-    pub fn column_count(self) -> usize {
-        match self {
-            Content::Ignored => 0,
-            Content::Column => 1,
-            Content::Request => REQUEST_COLUMNS.len(),
-        }
-    }
+    /// In a combined format, the index of the slot after which a line of the common format ends.
+    last_of_common: Option<usize>,
 }
 
 impl Template {
-    pub fn new(format: &str) -> Result<Template> {
-        let mut pieces = format.split('$');
-        let prefix = pieces.next().unwrap_or_default().into();
-        let mut variables: Vec<Variable> = Vec::new();
-        let mut names = Vec::new();
-        for piece in pieces {
-            let (name, suffix) = split_name(piece);
-            let follows_text = variables.last().is_none_or(|last| !last.suffix.is_empty());
-            ensure!(
-                !name.is_empty() && follows_text,
-                "--log-format needs a name after each `$`, and some text between two variables"
-            );
-            let content = if name == "request" {
-                names.extend(REQUEST_COLUMNS);
-                Content::Request
-            } else if name.starts_with('_') {
-                Content::Ignored
-            } else {
-                names.push(column_name(name, &names));
-                Content::Column
-            };
-            variables.push(Variable { content, suffix: suffix.into() });
+    pub fn new(notation: Notation) -> Result<Template> {
+        let mut prefix = Vec::new();
+        let mut variables: Vec<(Variable, Vec<u8>)> = Vec::new();
+        for piece in notation.pieces()? {
+            match (piece, variables.last_mut()) {
+                (Piece::Variable(variable), _) => variables.push((variable, Vec::new())),
+                (Piece::Text(text), Some((_, suffix))) => suffix.extend(text.bytes()),
+                (Piece::Text(text), None) => prefix.extend(text.bytes()),
+            }
         }
         ensure!(
-            !names.is_empty(),
-            "--log-format takes nginx's notation, such as '$remote_addr [$time_local] $status'"
+            variables.len() <= MAX_VARIABLES,
+            "--log-format has {} fields, and may have {MAX_VARIABLES}",
+            variables.len()
         );
-        let names = Names(names.into_iter().map(Vec::from).collect());
-        Ok(Template { prefix, variables, names })
-    }
-}
+        let mut slots: Vec<Slot> =
+            variables.into_iter().map(|(variable, suffix)| Slot::new(variable, suffix)).collect();
+        part_neighbours(&mut slots, &notation)?;
 
-/// Parts what follows a `$` into a name, which may be in braces, and the text after it.
-fn split_name(piece: &str) -> (&str, &str) {
-    if let Some(in_braces) = piece.strip_prefix('{')
-        && let Some(name_and_suffix) = in_braces.split_once('}')
-    {
-        return name_and_suffix;
+        let names = columns::names(slots.iter().map(|slot| &slot.variable));
+        ensure!(names.count() > 0, "--log-format has no field that gives a column");
+        let is_combined = [COMBINED, VHOST_COMBINED].contains(&notation.text());
+        let last_of_common = is_combined.then(|| slots.len() - 3);
+        Ok(Template { notation, prefix, slots, names, last_of_common })
     }
-    let end = piece.find(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-    piece.split_at(end.unwrap_or(piece.len()))
-}
 
-/// The short name of a variable, or its own name if it has none or an earlier column has taken it.
-fn column_name<'a>(variable: &'a str, taken: &[&str]) -> &'a str {
-    for (short_name, variables) in SHORT_NAMES {
-        if variables.contains(&variable) && !taken.contains(&short_name) {
-            return short_name;
+    /// Whether each value ends where its suffix first stands, as in most formats.
+    pub fn is_plain(&self) -> bool {
+        self.slots.iter().all(|slot| slot.ending == Ending::AtSuffix && !slot.is_loose)
+    }
+
+    /// The length of the value of `slot`, which has this index, and starts at `at` in the line.
+    /// `IS_PLAIN` promises that the template [is plain](Self::is_plain).
+    #[inline(always)]
+    pub fn length<const IS_PLAIN: bool>(
+        &self,
+        index: usize,
+        slot: &Slot,
+        line: &[u8],
+        at: usize,
+    ) -> Option<usize> {
+        let rest = line.get(at..).unwrap_or_default();
+        let len = if IS_PLAIN {
+            find_suffix(rest, &slot.suffix)
+        } else if slot.is_loose {
+            loose::length(slot, &self.slots[index + 1..], rest)
+        } else {
+            slot.least_length(rest)
+        };
+        len.or_else(|| self.length_in_common_format(index, line, at))
+    }
+
+    /// The length of a value whose suffix is missing because the line is in the common format.
+    #[inline]
+    fn length_in_common_format(&self, index: usize, line: &[u8], at: usize) -> Option<usize> {
+        let last_of_common = self.last_of_common?;
+        if index < last_of_common {
+            return None;
         }
+        if index == last_of_common && at < line.len() {
+            return Some(line[at..].trim_ascii_end().len());
+        }
+        // The referer and the agent are empty, unless the line was cut off among them.
+        let has_ended = at > line.len() && !line.ends_with(b"\"");
+        has_ended.then_some(0)
     }
-    variable
+}
+
+/// Gives an ending to each variable that the next follows with no text between, as in `%v%U%q`.
+fn part_neighbours(slots: &mut [Slot], notation: &Notation) -> Result<()> {
+    for index in (1..slots.len()).rev() {
+        let (slot, next) = (&slots[index - 1], &slots[index]);
+        if !slot.suffix.is_empty() {
+            continue;
+        }
+        let start = match next.variable.name.as_str() {
+            "uri" | "request_uri" => b'/',
+            // Only Apache writes the question mark as part of the query.
+            "query_string" if matches!(notation, Notation::Apache(_)) => b'?',
+            _ => bail!(
+                "--log-format needs some text between two variables, but {} follows {} directly",
+                excerpt(&next.variable.name),
+                excerpt(&slot.variable.name)
+            ),
+        };
+        let separator = next.separator.clone();
+        slots[index - 1].end_before(start, separator);
+    }
+    Ok(())
 }
