@@ -1,7 +1,7 @@
 //! Apache's notation for a log's format, such as `%h %l %u %t "%r" %>s %b`.
 //!
-//! Each directive becomes the nginx variable that holds the same thing, so nothing after this module
-//! knows the notation. The directives are those of mod_log_config, mod_logio and mod_ssl.
+//! Each directive becomes the nginx variable that holds the same thing, so nothing after this
+//! module knows the notation. The directives are those of mod_log_config, mod_logio and mod_ssl.
 
 use anyhow::{Context, Result, bail, ensure};
 use protocol::text::excerpt;

@@ -97,7 +97,8 @@ fn judge(loose: &Slot, later: &[Slot], mut rest: &[u8]) -> Verdict {
 /// Whether a value that looks right in this slot is unlikely to be a piece of the loose one.
 fn is_anchor(slot: &Slot, loose: &Slot) -> bool {
     match slot.variable.form {
-        Form::Time(_) | Form::Request => true,
+        Form::Request => true,
+        Form::Time(_) => slot.variable.form.is_standard_time(),
         Form::Status => loose.variable.form != Form::Numbers,
         Form::Number => loose.variable.name == "http_user_agent",
         _ => false,
@@ -108,7 +109,7 @@ fn is_anchor(slot: &Slot, loose: &Slot) -> bool {
 fn may_go_on(loose: &Slot, value: &[u8], after: &[u8]) -> bool {
     let ends_in_start_of_ipv6 = || {
         let last_item = value.rsplit_str(" ").next().unwrap_or_default();
-        last_item.iter().all(u8::is_ascii_hexdigit)
+        last_item.iter().all(|&byte| byte.is_ascii_hexdigit() || byte == b':')
     };
     match (&loose.variable.form, &loose.separator[..]) {
         (Form::Numbers | Form::Addresses, b", " | b" : ") => true,
@@ -116,7 +117,7 @@ fn may_go_on(loose: &Slot, value: &[u8], after: &[u8]) -> bool {
         (_, b":") if loose.variable.name == "upstream_addr" => value != b"-",
         (Form::Address | Form::Addresses, b":") => ends_in_start_of_ipv6(),
         (Form::Url, b":") => after.starts_with(b"//"),
-        (_, b" ") => loose.variable.name == "http_user_agent" && value != b"-",
+        (_, b" " | b", ") => loose.variable.name == "http_user_agent" && value != b"-",
         _ => false,
     }
 }

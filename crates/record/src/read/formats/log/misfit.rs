@@ -1,8 +1,8 @@
 //! Why a line gives wrong values under a format, though it falls into fields.
 //!
-//! Servers are often set to write something in front of the usual line. So a line that looks wrong is
-//! read again under each usual front, and the first under which it looks right is the advice. This is
-//! slow, and meant for a sample.
+//! Servers are often set to write something in front of the usual line. So a line that looks wrong
+//! is read again under each usual front, and the first under which it looks right is the advice.
+//! This is slow, and meant for a sample.
 
 use std::fmt;
 
@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use protocol::text::{excerpt, printable};
 
 use super::notation::{COMBINED, COMMON, Notation};
-use super::piece::{Form, ISO_TIME, LOCAL_TIME};
+use super::piece::Form;
 use super::slot::{Slot, is_ip_address};
 use super::template::Template;
 use crate::value::time;
@@ -176,7 +176,8 @@ impl<'a> Reading<'a> {
             match &slot.variable.form {
                 _ if value == b"-" || self.may_be_cut_off(slot, value) => None,
                 Form::Status if !slot.admits(value.trim_ascii()) => Some(unlike("a status")),
-                Form::Time(format) if !is_time(value, format, time_format) => {
+                // A time in a spelling of the server's own choice may be in any language.
+                form if form.is_standard_time() && !is_time(value, time_format) => {
                     Some(unlike("a time"))
                 }
                 Form::Number
@@ -196,15 +197,13 @@ impl<'a> Reading<'a> {
     fn may_be_cut_off(&self, slot: &Slot, value: &[u8]) -> bool {
         let is_start = match slot.variable.form {
             Form::Status => value.len() < 3 && value.iter().all(u8::is_ascii_digit),
-            Form::Time(_) => value.is_empty() || slot.admits(value),
+            Form::Time(_) => value.first().is_none_or(u8::is_ascii_digit),
             _ => false,
         };
         is_start && slot.suffix.is_empty() && self.line.ends_with(value)
     }
 }
 
-/// A time in a spelling of the server's own choice passes, since it may be in any language.
-fn is_time(value: &[u8], written_as: &str, time_format: Option<&str>) -> bool {
-    let is_standard = written_as == LOCAL_TIME || written_as == ISO_TIME;
-    !is_standard || [None, time_format].iter().any(|&format| time::parse(value, format).is_some())
+fn is_time(value: &[u8], time_format: Option<&str>) -> bool {
+    time::parse(value, None).or_else(|| time::parse(value, time_format)).is_some()
 }

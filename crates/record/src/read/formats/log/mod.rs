@@ -2,11 +2,11 @@
 //!
 //! A format is variables with fixed text between them. [`notation`] reads it as nginx or Apache
 //! spells it, and [`template`] makes it ready for reading. A value runs up to the first place where
-//! the text after its variable stands. [`ending`] and [`loose`] are for the values that hold that text
-//! themselves.
+//! the text after its variable stands. [`ending`] and [`loose`] are for the values that hold that
+//! text themselves.
 //!
-//! A line is read only as far as the wanted fields, so no line is malformed. One that is cut off, or
-//! does not fit the template, gives a short row.
+//! A line is read only as far as the wanted fields, so no line is malformed. One that is cut off,
+//! or does not fit the template, gives a short row.
 
 mod apache;
 mod columns;
@@ -64,8 +64,8 @@ impl Log {
 
     /// What a server writes in the column at this index when it has no value for it.
     ///
-    /// Only sizes and durations have a mark. A key with one would print as empty, and users who group
-    /// by a status or a user expect the `-` that their log has.
+    /// Only sizes and durations have a mark. A key with one would print as empty, and users who
+    /// group by a status or a user expect the `-` that their log has.
     pub fn missing_mark(&self, index: usize) -> Option<&'static str> {
         let is_bytes = self.names().find("bytes").is_ok_and(|bytes| bytes == index);
         (is_bytes || self.slot_of(index)?.variable.is_amount()).then_some("-")

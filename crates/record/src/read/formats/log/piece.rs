@@ -57,6 +57,11 @@ impl Variable {
 }
 
 impl Form {
+    /// Whether it is a time in one of the two spellings that no setting changes.
+    pub fn is_standard_time(&self) -> bool {
+        matches!(self, Form::Time(format) if format == LOCAL_TIME || format == ISO_TIME)
+    }
+
     fn of(name: &str) -> Form {
         let starts_with_any = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
         match name {

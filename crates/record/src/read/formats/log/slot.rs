@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::columns::REQUEST_COLUMNS;
 use super::ending::{Ending, JOINTS, is_method};
-use super::piece::{Form, Variable};
+use super::piece::{Form, ISO_TIME, LOCAL_TIME, Variable};
 
 pub struct Slot {
     pub variable: Variable,
@@ -77,12 +77,10 @@ impl Slot {
             Form::Address => lacks(" \t,;|"),
             Form::Addresses => items(value).all(|item| !item.contains(&b' ')),
             Form::Url => lacks(" "),
-            Form::Time(ref format) => {
-                let starts_with_number = ["%d", "%F", "%Y"].iter().any(|it| format.starts_with(it));
-                !starts_with_number || value.first().is_some_and(u8::is_ascii_digit)
-            }
+            Form::Time(ref format) if format == LOCAL_TIME => matches!(value, [_, _, b'/', ..]),
+            Form::Time(ref format) if format == ISO_TIME => matches!(value, [_, _, _, _, b'-', ..]),
             Form::Request => value.split_str(" ").next().is_some_and(is_method),
-            Form::Unknown | Form::Text => true,
+            Form::Unknown | Form::Text | Form::Time(_) => true,
         }
     }
 }

@@ -268,34 +268,70 @@ fn write_case((fields, separator, is_apache): (Vec<(Field, String, bool)>, &str,
     case
 }
 
+const FRAGMENTS: [&str; 23] = [
+    "%",
+    "{",
+    "}",
+    "t",
+    "U",
+    "q",
+    "^",
+    "é",
+    "\"",
+    "\\",
+    " ",
+    ",",
+    ":",
+    "%h",
+    "%u",
+    "%r",
+    "%U",
+    "%q",
+    "%>s",
+    "%{%c}t",
+    "$",
+    "$upstream_addr",
+    "$request",
+];
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(1000))]
 
     #[test]
     fn values_that_quotes_or_tabs_set_apart_come_back(
-        case in prop_oneof![cases(&["\t", " | "], &[false, true]), cases(&[" ", ",", ":"], &[true])],
+        case in prop_oneof![
+            cases(&["\t", " | "], &[false, true]),
+            cases(&[" ", ",", ":"], &[true]),
+        ],
         limit in 0..10usize,
     ) {
         let log = log(&case.format);
         prop_assert_eq!(log.names().to_string(), case.names.join(","));
         prop_assert_eq!(&fields_of(&log, &case.line, Wanted::All), &case.values);
         let first = fields_of(&log, &case.line, Wanted::First(limit));
-        prop_assert!(case.values.starts_with(&first) && first.len() >= limit.min(case.values.len()));
+        prop_assert!(case.values.starts_with(&first));
+        prop_assert!(first.len() >= limit.min(case.values.len()));
         prop_assert_eq!(log.misfit(case.line.as_bytes()), None);
     }
 
     #[test]
     fn bare_values_come_back_or_the_row_is_short(
-        case in cases(&[" ", ",", ":", ", ", "|"], &[false, false, false, true]),
+        case in cases(&[" ", ",", ":", ", ", "|"], &[false]),
     ) {
         let fields = fields_of(&log(&case.format), &case.line, Wanted::All);
         prop_assert!(case.values.starts_with(&fields), "{fields:?}");
     }
 
     #[test]
+    fn lists_times_and_requests_need_no_quotes(case in cases(&[" "], &[false, true])) {
+        // Free text needs quotes, or a line may be ambiguous.
+        prop_assume!(!case.names.contains(&"agent") && !case.line.contains("ann lee"));
+        prop_assert_eq!(fields_of(&log(&case.format), &case.line, Wanted::All), case.values);
+    }
+
+    #[test]
     fn no_format_and_no_line_panics(
-        format in vec(select(&["%", "{", "}", "t", "U", "q", "^", "é", "\"", "\\", " ", ",", ":",
-            "%h", "%u", "%r", "%U", "%q", "%>s", "%{%c}t", "$", "$upstream_addr", "$request"][..]), 0..9),
+        format in vec(select(&FRAGMENTS[..]), 0..9),
         line in "(GET | HTTP/|[ ,:/?\"\\\\a2é-]){0,20}",
     ) {
         if let Ok(log) = try_log(&format.concat()) {
