@@ -10,7 +10,7 @@ use super::layers::{self, Layer};
 use super::references::Section;
 use super::source::Files;
 use super::text_checker::{Site, TextChecker};
-use super::{graph, step_checker};
+use super::{graph, step_checker, yielding};
 
 /// The most that a pipeline may come to, with its bases, aliases and `every-job` written out.
 const MAX_EXPANDED_MIB: usize = 4;
@@ -18,7 +18,8 @@ const MAX_EXPANDED_MIB: usize = 4;
 /// Reads and checks the built-in pipeline of this name, or else the file at this path.
 pub fn load(name: &str, files: &dyn Files) -> Result<Pipeline> {
     let mut budget = Budget::new(MAX_EXPANDED_MIB);
-    let layers = layers::load(name, files, &mut budget)?;
+    let mut layers = layers::load(name, files, &mut budget)?;
+    yielding::make_way(&mut layers);
     let declarations = Declarations::collect(&layers)?;
     let mut checker = Checker {
         texts: TextChecker::new(&layers, &declarations, budget),

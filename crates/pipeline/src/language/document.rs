@@ -66,6 +66,9 @@ pub struct Param {
     /// Whether a `text` may be given more than once.
     #[serde(default)]
     pub repeats: bool,
+    /// Whether it is left out of a pipeline that has another use for its name.
+    #[serde(default)]
+    pub yields: bool,
 }
 
 #[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]

@@ -26,6 +26,7 @@ mod step_checker;
 mod suggestion;
 mod template;
 mod text_checker;
+mod yielding;
 
 pub use budget::Budget;
 pub use builtin::BUILT_IN;

@@ -115,10 +115,11 @@ impl<'a> TextChecker<'a> {
     /// The words for `$(--name)`: a parameter's flag, or all the flags of one of the files.
     fn flags(&mut self, site: &Site, name: &str) -> Result<Vec<Word>> {
         let params = &self.declarations.params;
-        if params.contains_key(name) {
+        let layer = self.layers.iter().find(|layer| layer.name == name);
+        if params.get(name).is_some_and(|param| !param.yields || layer.is_none()) {
             return Ok(vec![Word::Flag(name.to_owned())]);
         }
-        let Some(layer) = self.layers.iter().find(|layer| layer.name == name) else {
+        let Some(layer) = layer else {
             let hint = suggestion(name, params.keys().map(String::as_str));
             return Err(site.place.error(format!("`$(--{name})` names no parameter{hint}")));
         };

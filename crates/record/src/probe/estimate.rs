@@ -1,0 +1,42 @@
+//! Estimates, from the heads of an input, how long its rows are and how many meet the conditions.
+
+use super::probed::Probed;
+use super::sample::{enough, read_head};
+use crate::read::filter::Filter;
+
+/// How much of each head the estimate rests on.
+const BYTES_PER_HEAD: usize = 256 << 10;
+
+pub struct Estimate {
+    /// The share of the rows that meet the conditions. It is above 0, and at most 1.
+    pub share: f64,
+    /// The mean length of a row. It is at least 1.
+    pub row_bytes: f64,
+}
+
+impl Estimate {
+    /// This is only an estimate, so a bad row or condition is left for a mapper to report.
+    pub fn of(input: &Probed) -> Estimate {
+        // This is add-one smoothing: a row that the sample lacks may well come later.
+        let mut rows = 1;
+        let mut kept_rows = 1;
+        let mut bytes = 0;
+        for head in &input.heads {
+            let limit = bytes + BYTES_PER_HEAD;
+            read_head(head, input.description(), |mut reader| {
+                let conditions = input.layout.flags.conditions.iter();
+                let bind = |condition| Filter::bind(condition, &mut reader.layout).ok();
+                let filters: Vec<_> = conditions.filter_map(bind).collect();
+                reader.each_row(|_, row| {
+                    let is_kept = filters.iter().all(|filter| filter.holds(row).unwrap_or(false));
+                    rows += 1;
+                    kept_rows += u32::from(is_kept);
+                    bytes += row.line().len() + 1;
+                    if bytes < limit { Ok(()) } else { enough() }
+                })
+            });
+        }
+        let rows = f64::from(rows);
+        Estimate { share: f64::from(kept_rows) / rows, row_bytes: (bytes as f64 / rows).max(1.0) }
+    }
+}

@@ -1,0 +1,117 @@
+//! Checks the keys of JSON and logfmt against the sampled rows, since they have no header.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use protocol::report::note;
+use protocol::text::excerpt;
+
+use super::head::Head;
+use super::listing::Listed;
+use super::sample::{enough, read_head, read_tail};
+use crate::read::formats::{has_value, json, logfmt};
+use crate::read::reader::Reader;
+use crate::read::reading::Reading;
+use crate::read::rows::Row;
+use crate::table::column::{Column, Kind};
+use crate::table::description::Description;
+use crate::table::format::Format;
+use crate::table::names::Names;
+
+/// A message lists the keys of this many rows.
+const ROWS_WITH_LISTED_KEYS: usize = 400;
+
+/// A search gives up after this many files that have rows.
+const MAX_FILES: usize = 16;
+
+/// A key that no sampled row has is most likely mistyped. That is an error if the heads hold the
+/// whole input, and otherwise a warning.
+pub fn check(files: &[Listed], flags: &Reading, used: &[Column]) -> Result<()> {
+    let in_conditions = flags.conditions.iter().map(|condition| &condition.column);
+    for column in used.iter().chain(in_conditions) {
+        let search = Search::run(column, files, &flags.table)?;
+        let is_empty = search.rows == 0 && search.has_seen_all;
+        if search.is_found || is_empty {
+            continue;
+        }
+        let label = excerpt(column.reference.to_string());
+        if search.rows == 0 {
+            note(&format!("warning: no row was seen that could show whether {label} is a column"));
+            continue;
+        }
+        let keys = Names(search.keys.into_iter().collect());
+        let problem = format!("{label}; the keys at the top are {}", keys.listed());
+        if search.has_seen_all {
+            bail!("no row has the column {problem}");
+        }
+        note(&format!("warning: none of the first rows has the column {problem}"));
+    }
+    Ok(())
+}
+
+/// Whether some sampled row has this column.
+pub fn is_seen(column: &Column, files: &[Listed], table: &Description) -> bool {
+    Search::run(column, files, table).is_ok_and(|search| search.is_found)
+}
+
+/// The outcome of a search for one column among the sampled rows.
+#[derive(Default)]
+struct Search {
+    is_found: bool,
+    /// The number of rows that lack the column, and the keys that the first of them have instead.
+    rows: usize,
+    keys: BTreeSet<Vec<u8>>,
+    /// Whether those are all rows of the input.
+    has_seen_all: bool,
+}
+
+impl Search {
+    fn run(column: &Column, files: &[Listed], table: &Description) -> Result<Search> {
+        let has_seen_all = !files.iter().any(Listed::is_unseen);
+        let mut search = Search { has_seen_all, ..Search::default() };
+        let mut files_with_rows = 0;
+        for file in files {
+            if search.is_found || files_with_rows == MAX_FILES {
+                search.has_seen_all = false;
+                break;
+            }
+            if let Some(head) = file.head()? {
+                let earlier_rows = search.rows;
+                search.add_head(column, &head, table);
+                files_with_rows += usize::from(search.rows > earlier_rows);
+            }
+        }
+        Ok(search)
+    }
+
+    fn add_head(&mut self, column: &Column, head: &Head, table: &Description) {
+        self.has_seen_all &= head.is_whole;
+        let mut look = |mut reader: Reader<&[u8]>| {
+            let place = reader.bind(column, Kind::Text)?.place;
+            reader.each_row(|layout, row| {
+                if has_value(row, row.index_of(place)) {
+                    self.is_found = true;
+                    return enough();
+                }
+                self.add_row(row, layout.format);
+                Ok(())
+            })
+        };
+        read_head(head, table, &mut look);
+        read_tail(head, table, &mut look);
+    }
+
+    fn add_row(&mut self, row: &Row, format: Format) {
+        self.rows += 1;
+        if self.rows > ROWS_WITH_LISTED_KEYS {
+            return;
+        }
+        if format == Format::Logfmt {
+            logfmt::each_pair(row.line(), &mut Vec::new(), |key, _| {
+                self.keys.insert(key.to_vec());
+            });
+        } else {
+            self.keys.extend(json::top_keys(row.line()));
+        }
+    }
+}
