@@ -28,6 +28,8 @@ pub mod hash;
 mod heartbeat;
 mod line_endings;
 mod lines;
+#[doc(hidden)]
+pub mod listing;
 mod output;
 #[doc(hidden)]
 pub mod prefetch;

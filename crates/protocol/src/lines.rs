@@ -142,6 +142,18 @@ impl<R: Read> LineReader<R> {
         self.source
     }
 
+    #[doc(hidden)]
+    pub fn source(&self) -> &R {
+        &self.source
+    }
+
+    /// Lends out the source after its end, and lets the reader try it again afterwards.
+    #[doc(hidden)]
+    pub fn resume(&mut self) -> &mut R {
+        self.at_end = false;
+        &mut self.source
+    }
+
     /// Makes the input seem to end after each file, where several files share a task.
     /// [`Self::next_file`] then goes on to the next. This must be called before the first read.
     pub fn part_files(&mut self) {

@@ -7,6 +7,7 @@ use anyhow::{Context, Error, Result, anyhow};
 use host::ProcessGroup;
 use indexmap::IndexMap;
 use job::{Command, Event, Events};
+use protocol::listing::MoreHeads;
 use protocol::task::MEMORY_VARIABLE;
 use protocol::text::printable;
 
@@ -27,14 +28,24 @@ pub fn run_all(
     scope: &mut Scope,
     events: &dyn Events,
 ) -> Result<()> {
-    let listing_paths = write_listings(request, listings, scope)?;
+    let mut more_heads = None;
+    let mut listing_paths = write_listings(request, listings, scope, more_heads)?;
     for (name, local) in &request.pipeline.lets {
         let mut with_listings = scope.clone();
         for (param, path) in &listing_paths {
             with_listings.set(param, Value::word(path));
         }
         let command = local_command::fill(local, &with_listings).context(WrongCall)?;
-        let printed = run(request, local, &command, events)?;
+        let mut outcome = run(request, local, &command)?;
+        // A command that asks for more heads gets them, and what it said without them is dropped.
+        while let asked = MoreHeads::asked_in(&String::from_utf8_lossy(&outcome.stdout))
+            && asked > more_heads
+        {
+            more_heads = asked;
+            listing_paths = write_listings(request, listings, scope, more_heads)?;
+            outcome = run(request, local, &command)?;
+        }
+        let printed = outcome.report(&command, events)?;
         for (key, words) in parse_values(&printed) {
             // The path of a listing stands for its parameter, so a command can pick a job's input.
             let listed = listing_paths.iter().find(|(_, path)| words == [path.as_str()]);
@@ -53,6 +64,7 @@ fn write_listings<'a>(
     request: &Request<'a>,
     listings: &Listings,
     scope: &Scope,
+    more_heads: Option<MoreHeads>,
 ) -> Result<IndexMap<&'a str, String>> {
     let pipeline = request.pipeline;
     let beside: Vec<_> = pipeline.beside.keys().map(String::as_str).collect();
@@ -62,19 +74,20 @@ fn write_listings<'a>(
             && pipeline.is_read_by_job(param)
             && pipeline.lets.values().any(|local| local.mentions(param))
         {
-            paths.insert(param.as_str(), listings.write(param, inputs, &beside)?);
+            paths.insert(param.as_str(), listings.write(param, inputs, &beside, more_heads)?);
         }
     }
     Ok(paths)
 }
 
-/// Runs one command, shows its stderr, and returns its stdout.
-fn run(
-    request: &Request,
-    local: &LocalCommand,
-    command: &Command,
-    events: &dyn Events,
-) -> Result<String> {
+/// How one run of a command ended.
+struct Outcome {
+    status: ExitStatus,
+    stdout: Vec<u8>,
+    stderr: Vec<u8>,
+}
+
+fn run(request: &Request, local: &LocalCommand, command: &Command) -> Result<Outcome> {
     let stdout = request.scratch.join("let-stdout");
     let stderr = request.scratch.join("let-stderr");
     let mut process = local_command::process(local, command, &request.options.tools)?;
@@ -87,17 +100,23 @@ fn run(
         .and_then(ProcessGroup::finish)
         .with_context(|| format!("cannot run the `let` command `{command}`"))
         .context(WrongCall)?;
+    Ok(Outcome { status, stdout: fs::read(stdout)?, stderr: fs::read(stderr)? })
+}
 
-    let said = fs::read(stderr)?;
-    let said: Vec<_> =
-        String::from_utf8_lossy(&said).lines().map(|line| printable(line.as_bytes())).collect();
-    if !status.success() {
-        return Err(failure(command, status, &said.join("\n")));
+impl Outcome {
+    /// Shows the command's stderr, and returns its stdout.
+    fn report(self, command: &Command, events: &dyn Events) -> Result<String> {
+        let said = String::from_utf8_lossy(&self.stderr);
+        let said: Vec<_> = said.lines().map(|line| printable(line.as_bytes())).collect();
+        if !self.status.success() {
+            return Err(failure(command, self.status, &said.join("\n")));
+        }
+        for line in &said {
+            events.send(Event::Note(line));
+        }
+        String::from_utf8(self.stdout)
+            .with_context(|| format!("cannot read what `{command}` printed"))
     }
-    for line in &said {
-        events.send(Event::Note(line));
-    }
-    fs::read_to_string(stdout).with_context(|| format!("cannot read what `{command}` printed"))
 }
 
 /// What the command said on stderr is the whole message, if it said anything.

@@ -4,20 +4,20 @@
 //! file's start, or is empty. Users' commands read this format, so it cannot change.
 
 use std::collections::HashSet;
-use std::fs;
-use std::io::{Read, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use host::TempFolder;
 use job::{InputFile, Storage, paths};
+use protocol::compression::Compression;
+use protocol::listing::{HEAD_BYTES, MoreHeads, TAIL_BYTES, tail_path};
 use protocol::text::printable;
 
 use super::inputs::{Inputs, Member, text_bytes};
 use super::text::Text;
-
-const HEAD_BYTES: u64 = 1 << 20;
 
 /// How many files of a parameter get a head. A look at a cluster's file takes a second.
 const LOCAL_HEADS: usize = 4;
@@ -57,7 +57,13 @@ impl<'a> Listings<'a> {
     ///
     /// A file in whose folder there are files with the names in `beside` gets a head too, if it is
     /// the first of that folder. Those files are copied next to the head.
-    pub fn write(&self, param: &str, inputs: &[PathBuf], beside: &[&str]) -> Result<String> {
+    pub fn write(
+        &self,
+        param: &str,
+        inputs: &[PathBuf],
+        beside: &[&str],
+        more: Option<MoreHeads>,
+    ) -> Result<String> {
         let mut listing = Vec::new();
         let mut seen_folders = HashSet::new();
         let mut heads = 0;
@@ -71,6 +77,10 @@ impl<'a> Listings<'a> {
             if !neighbours.is_empty() || (file.len > 0 && heads < most_heads) {
                 head = self.write_head(file, &neighbours)?;
                 heads += 1;
+            } else if let Some(more) = more
+                && file.len > 0
+            {
+                head = self.further_head(file, more)?;
             }
             let name = printable(member.name.as_os_str().as_encoded_bytes());
             writeln!(listing, "{}\t{}\t{name}", text_bytes(file), head.display())?;
@@ -84,10 +94,26 @@ impl<'a> Listings<'a> {
         names.iter().filter_map(|name| self.inputs.beside(member, name)).collect()
     }
 
+    /// The head of a file that gets one only on request. It is empty if the request does not cover it.
+    fn further_head(&self, file: &InputFile, more: MoreHeads) -> Result<PathBuf> {
+        let path = std::path::absolute(&file.path)?;
+        if is_plain_and_local(file) && path.to_str().is_some() && fits_in_field(&path) {
+            Ok(path)
+        } else if more == MoreHeads::All || is_plain_and_local(file) {
+            self.write_head(file, &[])
+        } else {
+            Ok(PathBuf::new())
+        }
+    }
+
     /// Copies the start of each file into a new folder, and returns the path of the head.
     fn write_head(&self, file: &InputFile, neighbours: &[InputFile]) -> Result<PathBuf> {
         let head = tempfile::tempdir_in(&self.folder)?.keep().join("head");
         self.copy_start(file, &head)?;
+        if is_plain_and_local(file) && file.len >= HEAD_BYTES {
+            copy_end(file, &tail_path(&head))
+                .with_context(|| format!("cannot copy the end of {}", file.path.display()))?;
+        }
         for neighbour in neighbours {
             let name = neighbour.path.file_name().unwrap_or_default();
             self.copy_start(neighbour, &head.with_file_name(name))?;
@@ -102,6 +128,16 @@ impl<'a> Listings<'a> {
             .with_context(|| format!("cannot read {}", file.path.display()))?;
         fs::write(to, start).with_context(|| format!("cannot write {}", to.display()))
     }
+}
+
+fn is_plain_and_local(file: &InputFile) -> bool {
+    file.uri().is_none() && Compression::in_hadoop(&file.path).is_none()
+}
+
+fn copy_end(file: &InputFile, to: &Path) -> io::Result<()> {
+    let mut end = File::open(&file.path)?;
+    end.seek(SeekFrom::Start(file.len - TAIL_BYTES))?;
+    io::copy(&mut end.take(TAIL_BYTES), &mut File::create(to)?).map(drop)
 }
 
 fn fits_in_field(path: &Path) -> bool {
