@@ -5,7 +5,7 @@ params:
     type: text
     help: "The columns to compare: COLS of both sides, or COLS=COLS. By default the whole row."
 let:
-  table: mr-sets plan $(--left) $(--right) $(--records) $(--two-tables) $(--key)
+  table: mr-sets plan $(--left) $(--right) $(--records) $(--to) $(--two-tables) $(--key)
 jobs:
   # There is no combiner, since the mapper already drops repeats in tables of its own.
   except:

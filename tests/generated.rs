@@ -19,6 +19,10 @@ extends: table
 params:
 ";
 
+/// The flags of the first release. A user's pipeline may have its own use for any other name.
+const FIRST_FLAGS: &str = "where format delimiter header no-header columns multiline log-format \
+                           null decimal-comma time-format max-bad";
+
 const TABLE_START: &str = "<!-- `make generate` writes this table. -->\n";
 
 /// The flags that a pipeline offers, which are all but those that only a plan gives.
@@ -54,6 +58,9 @@ fn parameter(flag: &Arg) -> String {
     }
     if let [default] = flag.get_default_values() {
         keys.push(format!("default: {}", default.display()));
+    }
+    if !FIRST_FLAGS.split(' ').any(|name| flag.get_long() == Some(name)) {
+        keys.push("yields: true".to_owned());
     }
     // A JSON string is a YAML string, so quotes keep a name such as `null` and any help as text.
     let quoted = |text: &str| serde_json::to_string(text).unwrap();

@@ -102,7 +102,7 @@ fn a_file_as_people_save_it_gives_the_clean_result() {
 }
 
 #[test]
-fn each_file_must_have_the_same_header() {
+fn each_file_must_have_the_same_names() {
     let sandbox = Sandbox::with(&[
         ("sales.csv", SALES),
         ("more.csv", "Title\nRegion,amount,day\nwest,1,\n"),
@@ -112,7 +112,7 @@ fn each_file_must_have_the_same_header() {
     sandbox.prints(all, "sum_amount\n1006.25\n");
     sandbox.prints("tabmill run groupby none.csv --agg count,sum:amount", "0\t\n");
     sandbox.write("more.csv", "day,amount,region\n2024-03-08,4,west\n");
-    sandbox.fails(all, 1, &["more.csv, line 1", "another order"]);
+    sandbox.prints(all, "sum_amount\n1009.25\n");
     sandbox.write("more.csv", "west,4,2024-03-08\n");
     sandbox.fails(all, 1, &["more.csv, line 1", "header"]);
     sandbox.write("more.tsv", "west\t4\n");

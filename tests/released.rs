@@ -51,7 +51,7 @@ fn copies_of_the_first_pipelines_give_the_same_rows() {
 }
 
 #[test]
-fn the_first_columns_file_is_still_written_and_read() {
+fn the_first_columns_file_is_still_read_and_only_gains_lines() {
     const STORED: &str =
         "tabmill-columns=1\nformat=tsv\nnames=a%2Cb,sum_n\nheader=true\nescaped=y\norder=1\n";
     let sandbox = Sandbox::with(&[
@@ -60,8 +60,9 @@ fn the_first_columns_file_is_still_written_and_read() {
         ("old/part-00000", "y\t1\n"),
         ("old/part-00001", "x\\\\y\t2\n"),
     ]);
-    sandbox
-        .prints("tabmill run groupby in.csv --key 1 --agg sum:n -o new; cat new/_columns", STORED);
+    sandbox.stdout("tabmill run groupby in.csv --key 1 --agg sum:n -o new");
+    sandbox.prints("grep -v ^values= new/_columns", STORED);
+    sandbox.prints("tabmill run groupby old new --agg sum:sum_n", "sum_sum_n\n5\n");
     sandbox.prints("mr-table print old --to csv", "\"a,b\",sum_n\nx\\y,2\ny,1\n");
     sandbox.prints("tabmill run groupby old --agg sum:sum_n", "sum_sum_n\n3\n");
 }
@@ -82,4 +83,15 @@ fn an_extended_filter_may_use_the_key_in_its_own_way() {
                 mapper: mr-filter map $(--records) $(table.flags) $(--key) --keys keys\n";
     let sandbox = Sandbox::with(&[("own.yaml", yaml), ("keys", "b\n"), ("in", "1\ta\n2\tb\n")]);
     sandbox.prints("tabmill run own.yaml in --key 2", "2\tb\n");
+}
+
+#[test]
+fn a_pipeline_keeps_its_own_use_for_the_name_of_a_later_flag() {
+    let yaml = "extends: groupby\nparams:\n  zone: { type: text }\n  skip: { type: int, default: 1 }\n\
+                jobs:\n  trim: { input: $(groups), mapper: 'sed s/^/$(zone)$(skip)/' }\n";
+    let join = "extends: join\nparams:\n  left-comment: { type: text }\n";
+    let sandbox = Sandbox::with(&[("own.yaml", yaml), ("year.yaml", join), ("in", "a\t1\n")]);
+    sandbox.prints("tabmill run own.yaml in --key 1 --zone north", "north1a\t1\n");
+    let call = "tabmill run year.yaml --left in --right in --on 1 --left-comment a --year 2024";
+    sandbox.prints(call, "a\t1\ta\t1\n");
 }

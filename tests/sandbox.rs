@@ -111,12 +111,20 @@ impl Sandbox {
         assert_eq!(self.stdout(script), wanted.as_ref().as_bstr(), "{script}");
     }
 
+    /// As [`Self::prints`], and with no warning.
+    #[track_caller]
+    pub fn prints_calmly(&self, script: &str, wanted: &str) {
+        let output = self.run(script).success().get_output().clone();
+        assert_eq!(output.stdout.as_bstr(), wanted, "{script}");
+        assert!(!output.stderr.contains_str("warning"), "{script}: {}", output.stderr.as_bstr());
+    }
+
     #[track_caller]
     pub fn warns(&self, script: &str, words: &[&str]) {
         let stderr = self.run(script).success().get_output().stderr.to_str_lossy().into_owned();
         let is_it =
             |line: &str| line.contains("warning") && words.iter().all(|word| line.contains(word));
-        assert!(stderr.lines().any(is_it), "no warning with {words:?} in: {stderr}");
+        assert!(stderr.lines().any(is_it), "{script}: no warning with {words:?} in: {stderr}");
     }
 
     /// Requires this exit status, each of `words` on stderr, and no new `out`. Returns stderr.

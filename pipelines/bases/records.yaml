@@ -8,11 +8,15 @@ params:
     help: "Keep only the rows where COL OP VALUE holds, with = != < <= > >= or ~ (regex). Repeats mean AND."
   "format":
     type: text
-    choices: [tsv, csv, jsonl, access-log]
+    choices: [tsv, csv, jsonl, json, access-log, logfmt, w3c, syslog, regex]
     help: "How rows are written. By default TSV, but a pipeline also knows .csv, .jsonl and .ndjson."
+  "encoding":
+    type: text
+    yields: true
+    help: "The file's encoding, such as windows-1252 or shift_jis. By default bytes pass unchanged."
   "delimiter":
     type: text
-    help: "The character between fields. By default a tab, or in CSV a comma or what a pipeline finds."
+    help: "The character between fields, or whitespace for runs of blanks. By default a tab, or in CSV a comma or what a pipeline finds."
   "header":
     type: flag
     help: "The first row names the columns, as it does in CSV or when a column is given by name."
@@ -22,12 +26,47 @@ params:
   "columns":
     type: text
     help: "The names in the header, to find it under a title, or names for a table that has none."
+  "by-name":
+    type: flag
+    yields: true
+    help: "Files may have different sets of columns, which are matched by their names."
+  "repeated-header":
+    type: flag
+    yields: true
+    help: "The header comes again among the rows, as after cat, and is dropped there."
+  "skip":
+    type: int
+    min: 0
+    yields: true
+    help: "Drop this many lines at the start of each file."
+  "skip-footer":
+    type: int
+    min: 0
+    yields: true
+    help: "Drop this many lines at the end of each file. Blank lines after them do not count."
+  "comment":
+    type: text
+    yields: true
+    help: "Drop the lines that start with this text."
+  "trim":
+    type: flag
+    yields: true
+    help: "Drop the spaces around each field."
+  "escape":
+    type: text
+    choices: [backslash, none]
+    yields: true
+    help: "Whether a backslash starts an escape, as in a database's dump and in what Tabmill prints."
   "multiline":
     type: flag
-    help: "CSV fields may hold line breaks, so keep files whole."
+    help: "Fields may hold line breaks, so keep files whole."
   "log-format":
     type: text
-    help: "An access log's format, as nginx's log_format writes it."
+    help: "An access log's format: common, combined, vhost-combined, or the string that configures nginx or Apache."
+  "pattern":
+    type: text
+    yields: true
+    help: "A regular expression for each line, whose named groups are the columns."
   "null":
     type: text
     repeats: true
@@ -35,9 +74,21 @@ params:
   "decimal-comma":
     type: flag
     help: "Numbers are written as 1,5 for one and a half."
+  "thousands":
+    type: text
+    yields: true
+    help: "The mark between thousands, as in 1,234,567."
   "time-format":
     type: text
-    help: "How times are written, such as %d/%m/%Y, or epoch-ms."
+    help: "How times are written: codes such as %d/%m/%Y, or epoch, epoch-ms, epoch-us, epoch-ns or spreadsheet."
+  "zone":
+    type: text
+    yields: true
+    help: "The zone of buckets, and of times that have none, such as Europe/Berlin. By default UTC."
+  "year":
+    type: text
+    yields: true
+    help: "The year of times that have none, as in syslog."
   "max-bad":
     type: int
     min: 0

@@ -10,8 +10,8 @@ every-job:
     # Small files may share a task, if the commands declare that they can.
     tabmill.tasks.shared: true
     mapreduce.input.fileinputformat.split.minsize: $(table.min-split)
-    # Hadoop would turn a CR inside a CSV's quotes into an LF, unless only LF ends a record. For
-    # other formats `if-csv` has no value, so the property is not set.
+    # Hadoop would turn a CR inside a CSV's quotes into an LF, unless only LF ends a record. Where
+    # each CR ends a line, `if-csv` has no value, so the property is not set.
     textinputformat.record.delimiter: "$(table.if-csv)\n"
   fail-if:
     $(this.bad-rows) > $(max-bad): $(this.bad-rows) rows are bad, which is more than --max-bad $(max-bad)

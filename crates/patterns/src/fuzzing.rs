@@ -43,7 +43,7 @@ pub fn sketches(text: &[u8]) {
 fn merge_twice<S: State>(text: &[u8]) {
     let mut state = S::default();
     if state.merge(text).is_some() && state.merge(text).is_some() {
-        let number = Type { kind: Kind::Number, descending: false, escape: Escape::None };
+        let number = Type::plain(Kind::Number);
         state.write(&mut Vec::new());
         state.finish(&number, &mut Vec::new());
     }
@@ -53,7 +53,7 @@ fn read_as_key(text: &[u8]) {
     // The length gives the fuzzer a way to reach both directions.
     let descending = text.len() % 2 == 1;
     for kind in [Kind::Text, Kind::Number, Kind::Time(None)] {
-        let typed = Type { kind, descending, escape: Escape::All };
+        let typed = Type { kind, descending, escape: Escape::All, zone: None };
         typed.write_key(text, &mut Vec::new(), &mut Vec::new());
     }
     key::read_number(text, false);

@@ -8,5 +8,6 @@ use crate::shared::plan::{Plan, Source};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     let input = source.probe(&flags.reading, &flags.key())?;
+    input.warn_of_matches(&flags.key());
     Ok(Plan::new(&input, &Description::default()))
 }

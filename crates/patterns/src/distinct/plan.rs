@@ -13,6 +13,7 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     } else {
         source.probe(&flags.reading, flags.key())?
     };
+    input.warn_of_groups(flags.key());
     let key = input.key(flags.key());
     let result = input.sorted_result(&key, &[]);
     Ok(Plan::new(&input, &result))

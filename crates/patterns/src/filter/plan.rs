@@ -4,7 +4,7 @@
 //! takes them off, and hands the mappers the columns alone.
 
 use anyhow::{Context, Error, Result};
-use record::probe::{Listed, has_column, probe};
+use record::probe::{Listed, has_column};
 use record::{Column, Columns, Reading};
 
 use super::flags::Flags;
@@ -17,9 +17,10 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
         items.push(Selected::new(column, &files, &flags.reading)?);
     }
     let selected: Vec<_> = items.iter().map(|item| item.column.clone()).collect();
-    let input = probe(&files, &flags.reading, &[flags.key(), &selected].concat())?;
+    let input = source.probe_listed(&files, &flags.reading, &[flags.key(), &selected].concat())?;
+    input.warn_of_matches(flags.key());
 
-    let mut columns = input.key(&selected);
+    let mut columns: Vec<_> = selected.iter().map(|column| input.passed_on(column)).collect();
     if items.iter().all(|item| item.name.is_none()) {
         return Ok(Plan::new(&input, &input.result(&columns)));
     }

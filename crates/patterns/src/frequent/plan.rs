@@ -10,6 +10,7 @@ use crate::shared::plan::{Plan, Source};
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     let key = Columns::of(&flags.key);
     let input = source.probe(&flags.reading, key)?;
+    input.warn_of_groups(key);
     let count = ResultColumn::computed("count", Kind::Number);
     let result = if key.is_empty() {
         input.whole_rows_and(count)

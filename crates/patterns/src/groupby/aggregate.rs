@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use anyhow::{Result, ensure};
 use record::probe::ResultColumn;
-use record::{Column, Field, Kind, Layout, Type, split_list};
+use record::{Column, Field, Kind, Layout, Type, Values, split_list};
 
 use super::accumulator::{self, Accumulator};
 use super::states::{
@@ -160,7 +160,11 @@ impl Aggregate {
         if self.function.is_a_count() {
             typed.kind = Kind::Number;
         }
-        Ok(ResultColumn { name, typed })
+        let read = match &self.column {
+            Some(column) if !self.function.is_a_count() => layout.values_of(column),
+            _ => Values::default(),
+        };
+        Ok(ResultColumn { name, typed, values: read.rewritten_as(typed.kind) })
     }
 }
 

@@ -7,6 +7,7 @@ use crate::shared::plan::{Plan, Source};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     let input = source.probe(&flags.reading, &flags.used_columns())?;
+    input.warn_of_groups(flags.key());
     let key = input.key(flags.key());
     let aggregates = flags.aggregates.in_result(&input.layout)?;
     Ok(Plan::new(&input, &input.sorted_result(&key, &aggregates)))

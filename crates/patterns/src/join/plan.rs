@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::error::ErrorKind;
 use protocol::report;
+use record::probe::Probed;
 
 use super::flags::PlanFlags;
 use super::kind::JoinType;
@@ -12,7 +13,7 @@ use super::strategy::{Estimate, Planner, Strategy};
 use super::{replicated, result};
 use crate::shared::memory;
 use crate::shared::plan::Plan;
-use crate::shared::sides::{Listings, PerSide, ProbedSide, Side};
+use crate::shared::sides::{PerSide, Side};
 
 /// What a job before the join makes of the small side.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +62,7 @@ fn plan(flags: &PlanFlags) -> Result<Plan> {
     let planner = Planner {
         kind: join.kind,
         estimates: PerSide::try_new(|side| Estimate::of(side, &sides[side], join.kind))?,
-        input_bytes: sides.left.table.bytes + sides.right.table.bytes,
+        input_bytes: sides.left.bytes + sides.right.bytes,
         room,
         mappers: flags.tasks,
     };
@@ -76,8 +77,8 @@ fn plan(flags: &PlanFlags) -> Result<Plan> {
         ));
     }
 
-    let result = result::describe(join.kind, PerSide::new(|side| &sides[side].table));
-    let mut plan = Listings::plan(&sides, &flags_for_tasks(small, &sides), &result);
+    let result = result::describe(join.kind, PerSide::new(|side| &sides[side]));
+    let mut plan = listings.plan(&sides, &flags_for_tasks(small, &sides), &result);
     plan.set("small", listings.path(small).display());
     plan.set("large", listings.path(large).display());
     plan.set_all("summary", summary.map(Summary::name));
@@ -93,10 +94,10 @@ fn choose_and_tell(planner: &Planner) -> Strategy {
 }
 
 /// What the plan has found out that no task could, since a task sees only a part of one side.
-fn flags_for_tasks(small: Side, sides: &PerSide<ProbedSide>) -> Vec<String> {
+fn flags_for_tasks(small: Side, sides: &PerSide<Probed>) -> Vec<String> {
     let mut flags = vec![format!("--small={}", small.name())];
     for side in Side::BOTH {
-        flags.push(format!("--{}-width={}", side.name(), result::width(&sides[side].table)));
+        flags.push(format!("--{}-width={}", side.name(), result::width(&sides[side])));
     }
     flags
 }

@@ -130,7 +130,7 @@ impl SideRows {
             if place > 0 {
                 self.scratch.push(b'\t');
             }
-            layout.escape(place).write(fields.next().unwrap_or_default(), &mut self.scratch);
+            layout.escapes.at(place).write(fields.next().unwrap_or_default(), &mut self.scratch);
         }
         &self.scratch
     }

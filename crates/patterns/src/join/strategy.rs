@@ -9,11 +9,11 @@
 
 use anyhow::Result;
 use protocol::text::human_size;
-use record::probe::Sample;
+use record::probe::{self, Probed};
 
 use super::hash_table::HashTable;
 use super::kind::JoinType;
-use crate::shared::sides::{PerSide, ProbedSide, Side};
+use crate::shared::sides::{PerSide, Side};
 
 /// The length that is assumed for a key, which the sample does not measure.
 const TYPICAL_KEY_BYTES: usize = 8;
@@ -49,9 +49,9 @@ pub struct Estimate {
 
 impl Estimate {
     /// Extrapolates from the start of the side's files.
-    pub fn of(side: Side, probed: &ProbedSide, kind: JoinType) -> Result<Estimate> {
-        let Sample { share, row_bytes } = Sample::take(&probed.table, &probed.files)?;
-        let rows = share * probed.table.bytes as f64 / row_bytes;
+    pub fn of(side: Side, probed: &Probed, kind: JoinType) -> Result<Estimate> {
+        let probe::Estimate { share, row_bytes } = probe::Estimate::of(probed);
+        let rows = share * probed.bytes as f64 / row_bytes;
         // Of a side that the result does not show, only the keys are held.
         let held_bytes = if kind.shows(side) { row_bytes as usize } else { 0 };
         let table_bytes = rows * HashTable::bytes_for_row(TYPICAL_KEY_BYTES, held_bytes) as f64;

@@ -14,8 +14,8 @@ pub fn plan(flags: &PlanFlags) -> Result<Plan> {
     let PlanFlags { listings, sets } = flags;
     let sides =
         PerSide::try_new(|side| listings.probe(side, &sets.readings[side], &sets.key(side)?))?;
-    let left = &sides.left.table;
-    let right = &sides.right.table;
+    let left = &sides.left;
+    let right = &sides.right;
 
     let columns = sets.key_under(Side::Left, &Listings::readings(&sides))?;
     if columns.is_empty() {
@@ -27,7 +27,7 @@ pub fn plan(flags: &PlanFlags) -> Result<Plan> {
         }
     }
     let result = left.sorted_result(&left.key(&columns), &[]);
-    Ok(Listings::plan(&sides, &[], &result))
+    Ok(listings.plan(&sides, &[], &result))
 }
 
 /// Refuses to compare rows of fields with lines of JSON or of a log.

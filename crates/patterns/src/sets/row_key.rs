@@ -9,35 +9,9 @@
 
 use anyhow::Result;
 use record::key::{self, SEPARATOR};
-use record::{Escape, Keys, Layout, Row, Rows, Spans};
+use record::{Escape, Escapes, Keys, Layout, Row, Rows, Spans};
 
 use crate::shared::sides::{Readings, Side};
-
-/// How each field of a table's rows is escaped in a result.
-#[derive(PartialEq)]
-struct Escapes {
-    /// Those of the first fields. The last of them differs from `rest`, so equal forms are equal.
-    first: Vec<Escape>,
-    rest: Escape,
-}
-
-impl Escapes {
-    fn of(readings: &Readings, side: Side) -> Result<Escapes> {
-        let layout = Layout::new(&readings[side], &[])?;
-        let listed = readings[side].table.escaped.as_ref().map_or(0, |escaped| escaped.0.len());
-        let rest = layout.escape(listed);
-        let mut first: Vec<Escape> = (0..listed).map(|place| layout.escape(place)).collect();
-        while first.last() == Some(&rest) {
-            first.pop();
-        }
-        Ok(Escapes { first, rest })
-    }
-
-    #[inline]
-    fn at(&self, place: usize) -> Escape {
-        self.first.get(place).copied().unwrap_or(self.rest)
-    }
-}
 
 /// Makes keys of rows whose lines are not yet in the left side's form.
 pub struct Rewriter {
@@ -50,8 +24,8 @@ impl Rewriter {
     /// Returns `None` if this side's lines can be taken as they stand.
     pub fn for_side(side: Side, readings: &Readings) -> Result<Option<Rewriter>> {
         let layout = Layout::new(&readings[side], &[])?;
-        let escapes_of_left = Escapes::of(readings, Side::Left)?;
-        let has_form = layout.keeps_lines() && Escapes::of(readings, side)? == escapes_of_left;
+        let escapes_of_left = Layout::new(&readings[Side::Left], &[])?.escapes;
+        let has_form = layout.keeps_lines() && layout.escapes == escapes_of_left;
         if has_form || !layout.format.is_delimited() {
             return Ok(None);
         }

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use record::{Column, Description, Format, Key, Reader, Reading, Type, stored};
+use bstr::ByteSlice;
+use protocol::text::excerpt;
+use record::{Column, Description, Format, Key, Notation, Reader, Reading, Type, stored};
 
 use crate::shared::bloom::Filter;
 use crate::shared::combining::Table;
@@ -26,7 +28,14 @@ impl Membership {
         let mut reader = Reader::of_side_file(&mut lines, &reading)?;
         let key = Key::bind_or_all(&mut reader, &first_columns(types))?;
         let mut buffer = Vec::new();
+        let must_be_utf8 = tested.table.encoding().is_some();
         let outcome = reader.each_row(|layout, row| {
+            ensure!(
+                !must_be_utf8 || row.line().is_utf8(),
+                "{} is not UTF-8, which the rows are under --encoding; convert the keys, as \
+                 `tabmill run filter --encoding` does",
+                excerpt(row.line())
+            );
             ensure!(
                 table.make_room(1),
                 "they do not fit in memory; raise --memory, or use --bloom or a join"
@@ -62,7 +71,7 @@ impl Membership {
     }
 }
 
-/// How a table of keys is read. It shares only the marks for missing values with the tested rows.
+/// How a table of keys is read. It shares only `--null`, `--zone` and `--trim` with the tested rows.
 fn reading_of_keys(path: &Path, tested: &Reading) -> Result<Reading> {
     let name = path.to_string_lossy();
     ensure!(
@@ -71,11 +80,13 @@ fn reading_of_keys(path: &Path, tested: &Reading) -> Result<Reading> {
          make a folder of them with `tabmill run distinct --key COLS -o DIR`, \
          or use --bloom for a filter"
     );
-    let spelling = Description { null: tested.table.null.clone(), ..Description::default() };
+    let Notation { null, zone, .. } = tested.table.notation.clone();
+    let notation = Notation { null, zone, ..Notation::default() };
+    let spelling = Description { notation, trim: tested.table.trim, ..Description::default() };
     if path.is_dir()
         && let Some(parts) = stored::read(path)?
     {
-        return Ok(Reading::of(parts.with_spelling_of(&spelling)));
+        return Ok(Reading::of(parts.with_flags_of(&spelling)));
     }
     Ok(Reading::of(spelling))
 }

@@ -5,14 +5,14 @@
 //! docs/plans.md lists the names.
 
 use std::fmt::Display;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use protocol::Output;
 use protocol::text::excerpt;
-use record::probe::{Listed, Probed, probe};
+use record::probe::{Listed, Probed, probe, wanted_heads};
 use record::{Column, Description, Format, Reading, split_list, stored};
 
 use super::parts;
@@ -29,7 +29,11 @@ pub struct Planning<Flags: clap::Args> {
 impl<Flags: clap::Args> Planning<Flags> {
     /// The whole `main` of the role.
     pub fn run(&self, plan: fn(&Source, &Flags) -> Result<Plan>) -> ExitCode {
-        run(|| plan(&self.source, &self.flags))
+        run(|| {
+            let mut plan = plan(&self.source, &self.flags)?;
+            self.source.printing.complete(&mut plan, "--");
+            Ok(plan)
+        })
     }
 }
 
@@ -46,12 +50,24 @@ pub struct Source {
     /// The listing that a pipeline gives a `let` command
     #[arg(long, value_name = "FILE", conflicts_with = "files")]
     listing: Option<PathBuf>,
+    #[command(flatten)]
+    printing: Printing,
 }
 
 impl Source {
     /// Completes the description in `reading`, and checks that the `used` columns exist.
     pub fn probe(&self, reading: &Reading, used: &[Column]) -> Result<Probed> {
-        probe(&self.listed()?, reading, used)
+        self.probe_listed(&self.listed()?, reading, used)
+    }
+
+    /// The same, for the `files` that [`Self::listed`] gave.
+    pub fn probe_listed(
+        &self,
+        files: &[Listed],
+        reading: &Reading,
+        used: &[Column],
+    ) -> Result<Probed> {
+        self.printing.probe(files, reading, used)
     }
 
     /// The files, for a plan that looks at them more than once.
@@ -64,6 +80,44 @@ impl Source {
         } else {
             self.files.iter().try_for_each(|path| parts::refuse_compressed(path))?;
             self.files.iter().map(|path| Listed::open(path)).collect()
+        }
+    }
+}
+
+/// What becomes of the result, as far as that bears on how the input is read.
+#[derive(clap::Args)]
+pub struct Printing {
+    /// The format in which the result will be printed
+    #[arg(long, value_name = "FORMAT", default_value = "tsv")]
+    to: String,
+}
+
+impl Printing {
+    fn is_converted(&self) -> bool {
+        self.to != Format::Tsv.name()
+    }
+
+    /// Probes one input. If that would take more heads than its listing has, the pipeline is asked
+    /// for them at once, since the probe may well fail for the lack of them.
+    pub(super) fn probe(
+        &self,
+        files: &[Listed],
+        reading: &Reading,
+        used: &[Column],
+    ) -> Result<Probed> {
+        if let Some(heads) = wanted_heads(files, reading, used) {
+            writeln!(io::stdout(), "{}", heads.request())?;
+        }
+        let input = probe(files, reading, used)?;
+        input.warn_of_escapes(self.is_converted());
+        Ok(input)
+    }
+
+    /// Makes a line that does not fit its log a bad row, if all its columns will be printed.
+    /// `prefix` starts the flags of the input whose rows the result has.
+    pub(super) fn complete(&self, plan: &mut Plan, prefix: &str) {
+        if self.is_converted() && plan.has_log_lines {
+            plan.set("flags", format!("{prefix}all-columns"));
         }
     }
 }
@@ -84,6 +138,8 @@ pub fn ensure_one_column(flag: &str, column: &Column) -> Result<()> {
 #[derive(Default)]
 pub struct Plan {
     lines: Vec<String>,
+    /// Whether the rows of the result are whole lines of an access log.
+    has_log_lines: bool,
 }
 
 impl Plan {
@@ -128,6 +184,7 @@ impl Plan {
 
     /// Sets what is stored beside the result, and whether it takes work to print it.
     pub(super) fn set_result(&mut self, result: &Description) {
+        self.has_log_lines = result.format == Some(Format::AccessLog);
         self.set_all("columns", stored::lines(result));
         let only_needs_copying = !result.prints_header && result.order.is_none();
         self.set_all("final-format", only_needs_copying.then_some(Format::Tsv.name()));
@@ -138,8 +195,9 @@ impl Plan {
     /// Sets how an engine must cut these inputs into splits and records.
     pub(super) fn set_splitting(&mut self, inputs: &[&Probed]) {
         self.set_all("min-split", inputs.iter().filter_map(|input| input.min_split).max());
-        let has_csv = inputs.iter().any(|input| input.layout.format == Format::Csv);
-        self.set_all("if-csv", has_csv.then_some(""));
+        let needs_exact_endings =
+            inputs.iter().any(|input| input.description().needs_exact_endings());
+        self.set_all("if-csv", needs_exact_endings.then_some(""));
     }
 
     fn print(&self, output: &mut Output) -> Result<()> {

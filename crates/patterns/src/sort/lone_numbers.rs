@@ -47,7 +47,9 @@ impl<'a> LoneNumbers<'a> {
     ) -> io::Result<Option<LoneNumbers<'a>>> {
         let [field] = &key.0[..] else { return Ok(None) };
         // The reducer writes every number with a point, so a decimal comma would be lost.
-        if !table.format().is_delimited() || field.typed.kind != Kind::Number || table.decimal_comma
+        if !table.format().is_delimited()
+            || field.typed.kind != Kind::Number
+            || field.has_decimal_comma()
         {
             return Ok(None);
         }

@@ -1,11 +1,13 @@
 //! Writes the header of a result, and converts its rows to CSV or JSON Lines.
 
-use std::io::{Read, Write};
+use std::io::Read;
 
 use anyhow::{Result, ensure};
 use protocol::text::{excerpt, push_escaped};
 use protocol::{LineReader, Output};
-use record::{Description, Format, Names, Reader, Reading, Row, push_count};
+use record::{Description, Format, Reader, Reading, Row};
+
+use super::json_rows::Objects;
 
 /// The format that the user asks for with `--to`.
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
@@ -54,27 +56,32 @@ pub fn write_table(
     target: Target,
     output: &mut Output,
 ) -> Result<()> {
+    let format = description.format();
     ensure!(
-        description.format() != Format::Jsonl,
-        "whole JSON rows have no columns for CSV; pick some with --select"
+        target != Target::Csv || !format.is_keyed(),
+        "whole {} rows have no columns for CSV; pick some with --select",
+        if format == Format::Logfmt { "logfmt" } else { "JSON" }
     );
     write_header(description, target, output)?;
     let mut input = LineReader::new(rows);
     let mut reader = Reader::new(&mut input, &Reading::of(description.clone()), &[])?;
     reader.want_all_fields();
     let mut line = Vec::new();
+    let mut objects = Objects::default();
     reader.each_row(|layout, row| {
         // A job that uses no column passes on any line of a log, whatever its form.
         ensure!(
-            row.width() > 0,
+            row.width() > 0 || format.is_keyed(),
             "the line {} has none of the log's fields; print it as it is, without --to",
             excerpt(row.line())
         );
         line.clear();
         if target == Target::Csv {
             push_csv_row(&mut line, row);
+        } else if format == Format::Logfmt {
+            objects.push_pairs(&mut line, row.line());
         } else {
-            push_json_row(&mut line, row, layout.names.as_ref());
+            objects.push_row(&mut line, row, layout.names.as_ref());
         }
         Ok(output.line(&line)?)
     })
@@ -120,42 +127,6 @@ fn push_quoted(line: &mut Vec<u8>, field: &[u8]) {
             line.push(b'"');
         }
         line.push(byte);
-    }
-    line.push(b'"');
-}
-
-/// Appends a row as an object. A column that has no name goes by its number, from 1.
-#[inline]
-fn push_json_row(line: &mut Vec<u8>, row: &Row, names: Option<&Names>) {
-    line.push(b'{');
-    for (place, field) in row.fields().enumerate() {
-        if place > 0 {
-            line.push(b',');
-        }
-        if let Some(name) = names.and_then(|names| names.0.get(place)) {
-            push_json_string(line, name);
-        } else {
-            line.push(b'"');
-            push_count(line, place as u64 + 1);
-            line.push(b'"');
-        }
-        line.push(b':');
-        push_json_string(line, field);
-    }
-    line.push(b'}');
-}
-
-/// Every value is written as a string, so that `007` keeps its zeros. Bytes that are not UTF-8
-/// pass through unchanged.
-fn push_json_string(line: &mut Vec<u8>, text: &[u8]) {
-    line.push(b'"');
-    for &byte in text {
-        match byte {
-            b'"' => line.extend(br#"\""#),
-            b'\\' | b'\t' | b'\n' | b'\r' => push_escaped(line, &[byte]),
-            ..b' ' => write!(line, "\\u{byte:04x}").expect("a vector takes any write"),
-            _ => line.push(byte),
-        }
     }
     line.push(b'"');
 }

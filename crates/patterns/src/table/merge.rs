@@ -142,7 +142,11 @@ impl Block {
     fn new(text: &[u8], description: &Description) -> Result<Block> {
         // Read as the TSV of a part, every line is a row, even a blank one or one of a log. So the
         // lengths of the rows add up to their positions in `text`.
-        let as_tsv = Description { format: None, log_format: None, ..description.clone() };
+        let as_tsv = Description {
+            escaped: description.escaped.clone(),
+            columns: description.columns.clone(),
+            ..Description::of_parts()
+        };
         let mut input = LineReader::with_capacity(text.len(), text);
         let mut reader = Reader::new(&mut input, &Reading::of(as_tsv), &[])?;
         let order = Key::bind(&mut reader, Columns::of(&description.order))?;

@@ -6,6 +6,7 @@
 //! Neither runs as a task.
 
 mod convert;
+mod json_rows;
 mod merge;
 pub mod print;
 pub mod probe;

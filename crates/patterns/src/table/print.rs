@@ -13,6 +13,7 @@ use protocol::Output;
 use record::{Description, stored};
 
 use super::convert::{self, Target};
+use super::json_rows;
 use super::merge::Merged;
 use crate::shared::parts::{self, InTurn};
 
@@ -34,6 +35,12 @@ pub fn run(flags: &Flags, output: &mut Output) -> Result<()> {
     let stored = stored::read(&flags.folder).with_context(context)?;
     let description = stored.unwrap_or_else(Description::of_parts);
     let must_merge = paths.len() > 1 && (flags.merge || description.order.is_some());
+    if flags.to == Target::Jsonl {
+        json_rows::ensure_utf8(
+            description.columns.as_ref(),
+            InTurn::new(paths.clone(), parts::open),
+        )?;
+    }
 
     if flags.to.keeps(description.format()) {
         convert::write_header(&description, flags.to, output)?;

@@ -1,51 +1,95 @@
-//! Parses the start of a file, for the steps of a probe to look at.
+//! The start of a file, and its end, as the steps of a probe look at them.
 
+use std::io::{self, Read};
 use std::ops::Range;
 
 use anyhow::Result;
-use bstr::ByteSlice;
+use protocol::{BOM, LineReader, whole_lines};
 
+use crate::read::arranger::Arranger;
 use crate::read::batch::Batch;
 use crate::read::formats::{Parser, Wanted};
-use crate::read::header;
+use crate::read::source::Source;
 use crate::table::description::Description;
-use crate::table::format::Format;
 use crate::table::names::Names;
 
-/// How much of a head is parsed for a sample, and how many of its rows a guess rests on.
-const SAMPLE_BYTES: usize = 256 << 10;
-const SAMPLE_ROWS: usize = 100;
+/// This much of a file's start nearly always holds a file's header.
+pub const GLANCE_BYTES: u64 = 4 << 10;
 
-pub struct SampledRow {
-    /// They are held as names, since any row may turn out to be the header.
+/// How much of a head a guess parses, and how many of its rows the guess rests on.
+const GUESS_BYTES: usize = 128 << 10;
+const GUESS_ROWS: usize = 100;
+
+#[derive(Clone)]
+pub struct Head {
+    /// What the user calls the file.
+    pub file: String,
+    /// The file's first lines as they are stored, but without a UTF-8 byte order mark.
+    pub bytes: Vec<u8>,
+    pub has_bom: bool,
+    /// Whether those are all of its lines.
+    pub is_whole: bool,
+    /// The file's last lines, if it is not whole and they could be had.
+    pub tail: Vec<u8>,
+}
+
+impl Head {
+    /// Reads at most `limit` bytes.
+    pub fn read(file: &str, source: impl Read, limit: u64) -> io::Result<Head> {
+        let mut bytes = Vec::new();
+        let is_whole = (source.take(limit).read_to_end(&mut bytes)? as u64) < limit;
+        if !is_whole && let Some(end) = whole_lines(&bytes) {
+            bytes.truncate(end);
+        }
+        let has_bom = bytes.starts_with(BOM);
+        if has_bom {
+            bytes.drain(..BOM.len());
+        }
+        Ok(Head { file: file.to_owned(), bytes, has_bom, is_whole, tail: Vec::new() })
+    }
+
+    /// The description under which to read the head. Unless that is the whole file, it has no footer.
+    pub fn described_by(&self, table: &Description) -> Description {
+        Description { skip_footer: table.skip_footer.filter(|_| self.is_whole), ..table.clone() }
+    }
+
+    /// The text that the table's parser gets of the head: decoded, and with an empty line in the
+    /// place of each that is dropped.
+    pub fn text(&self, table: &Description) -> Result<Vec<u8>> {
+        let blocks = Parser::new(table)?.blocks();
+        let mut lines = LineReader::new(&self.bytes[..]);
+        let mut source = Source::new(&mut lines, &self.described_by(table), blocks, true);
+        let mut text = Vec::new();
+        while let Some(block) = source.next_block()? {
+            text.extend_from_slice(block);
+        }
+        Ok(text)
+    }
+}
+
+/// A row at the top of a file, which may yet turn out to be a title or the header.
+pub struct TopRow {
     pub cells: Names,
-    /// Where the row's line lies in the [block](sample_block).
+    /// Where the row's line lies in the head's [text](Head::text).
     pub range: Range<usize>,
 }
 
-/// The first rows that are not empty. A format that has no delimiter gives none.
-pub fn first_rows(head: &[u8], table: &Description) -> Result<Vec<SampledRow>> {
+/// The first rows of a head's text that are not empty. A format that has no delimiter gives none.
+pub fn top_rows(text: &[u8], table: &Description) -> Result<Vec<TopRow>> {
     if !table.format().is_delimited() {
         return Ok(Vec::new());
     }
-    let block = sample_block(head, table.format());
-    let mut batch = Batch::default();
-    Parser::new(table)?.parse(&block, Wanted::All, &mut batch)?;
-    let rows = batch.filled_rows(&block).take(SAMPLE_ROWS);
-    Ok(rows.map(|row| SampledRow { cells: header::names(&row), range: row.line_range() }).collect())
-}
-
-/// The start of a head, as a block that this format's parser takes.
-pub fn sample_block(head: &[u8], format: Format) -> Vec<u8> {
-    let start = &head[..head.len().min(SAMPLE_BYTES)];
-    if format == Format::Csv { start.to_vec() } else { with_plain_endings(start) }
-}
-
-/// Ends each line in one LF, as the line reader would.
-pub fn with_plain_endings(text: &[u8]) -> Vec<u8> {
-    let mut lines = text.replace("\r\n", "\n").replace("\r", "\n");
-    if !lines.ends_with(b"\n") {
-        lines.push(b'\n');
+    // The lines that were dropped are still there as empty ones, and must not use up the share.
+    let empty_lines = text.len() - text.trim_ascii_start().len();
+    let mut start = &text[..text.len().min(empty_lines + GUESS_BYTES)];
+    if table.comment().is_some() {
+        start = text;
+    } else if start.len() < text.len() {
+        start = &text[..whole_lines(start).unwrap_or(text.len())];
     }
-    lines
+    let mut batch = Batch::default();
+    Parser::new(table)?.parse(start, Wanted::All, &mut batch)?;
+    let arranger = Arranger::new(table);
+    let rows = batch.filled_rows(start).take(GUESS_ROWS);
+    Ok(rows.map(|row| TopRow { cells: arranger.names_in(&row), range: row.line_range() }).collect())
 }

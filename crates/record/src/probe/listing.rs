@@ -1,13 +1,18 @@
-//! The files of an input, as a probe sees them: the name and size of each, and the head of a few.
+//! The files of an input, as a probe sees them: the name and size of each, and the head of some.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::Path;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use protocol::{BOM, whole_lines};
+use protocol::listing::{HEAD_BYTES, MoreHeads, TAIL_BYTES, tail_path};
+use protocol::report::note;
 
+use super::head::{GLANCE_BYTES, Head};
+use crate::read::layout::Layout;
+use crate::read::reading::Reading;
+use crate::table::column::Column;
 use crate::table::description::Description;
 use crate::table::format::Format;
 use crate::table::names::Escaped;
@@ -16,16 +21,22 @@ use crate::table::stored;
 const NO_LISTING: &str = "this takes the listing that a pipeline gives its `let`, whose lines are \
                           SIZE, HEAD and NAME; for a table itself, use `tabmill run`";
 
-/// How much of a file's start a probe may look at.
-const HEAD_BYTES: u64 = 1 << 20;
-
 pub struct Listed {
     pub(super) name: String,
     pub(super) bytes: u64,
-    /// The file's first lines without a byte order mark, if it is among those that were looked at.
-    pub(super) head: Option<Vec<u8>>,
+    start: Start,
     /// What the `_columns` beside the head says, if there is one.
     description: Option<Description>,
+}
+
+/// Where the head of a file can be had.
+enum Start {
+    Unseen,
+    /// A plain file that starts as the listed one does. It is read on demand, since there may be
+    /// thousands.
+    File(PathBuf),
+    /// A stream can be read only once.
+    Read(Head),
 }
 
 impl Listed {
@@ -33,43 +44,78 @@ impl Listed {
     pub fn all(listing: &Path) -> Result<Vec<Listed>> {
         let text = fs::read_to_string(listing)
             .with_context(|| format!("cannot read {}", listing.display()))?;
-        text.lines().map(Listed::from_line).collect()
+        let mut files: Vec<Listed> = text.lines().map(Listed::from_line).collect::<Result<_>>()?;
+        // The first head in a folder has that folder's description beside it.
+        let mut folders = HashSet::new();
+        for file in &mut files {
+            if let Start::File(head) = &file.start
+                && folders.insert(file.folder().map(Path::to_owned))
+            {
+                file.description = description_beside(head)?;
+            }
+        }
+        Ok(files)
     }
 
-    /// HEAD is the path of a plain file that starts as the listed one does, or else is empty.
     fn from_line(line: &str) -> Result<Listed> {
         let (size, rest) = line.split_once('\t').context(NO_LISTING)?;
-        let (head_path, name) = rest.split_once('\t').unwrap_or_default();
-        let name = name.to_owned();
+        let (head, name) = rest.split_once('\t').unwrap_or_default();
         let bytes = size.parse().ok().context(NO_LISTING)?;
-        if head_path.is_empty() {
-            return Ok(Listed { name, bytes, head: None, description: None });
-        }
-        Ok(Listed { name, bytes, ..Listed::open(Path::new(head_path))? })
+        let start = if head.is_empty() { Start::Unseen } else { Start::File(head.into()) };
+        Ok(Listed { name: name.to_owned(), bytes, start, description: None })
     }
 
     /// Looks at an uncompressed file on this machine.
     pub fn open(path: &Path) -> Result<Listed> {
         let cannot_read = || format!("cannot read {}", path.display());
         let file = File::open(path).with_context(cannot_read)?;
-        let bytes = file.metadata().with_context(cannot_read)?.len();
-        let listed = Listed::read(&path.to_string_lossy(), file).with_context(cannot_read)?;
-        let description = stored::read(path.parent().unwrap_or(path))?;
-        Ok(Listed { bytes, description, ..listed })
+        let metadata = file.metadata().with_context(cannot_read)?;
+        let name = path.to_string_lossy().into_owned();
+        if !metadata.is_file() {
+            return Listed::read(&name, file).with_context(cannot_read);
+        }
+        let description = description_beside(path)?;
+        Ok(Listed { name, bytes: metadata.len(), start: Start::File(path.into()), description })
     }
 
     /// Looks at the start of a stream. Its size is taken to be what was read.
     pub fn read(name: &str, source: impl Read) -> io::Result<Listed> {
-        let mut head = Vec::new();
-        let bytes = source.take(HEAD_BYTES).read_to_end(&mut head)? as u64;
-        let may_be_cut_off = bytes == HEAD_BYTES;
-        if may_be_cut_off && let Some(end) = whole_lines(&head) {
-            head.truncate(end);
+        let head = Head::read(name, source, HEAD_BYTES)?;
+        let bytes = head.bytes.len() as u64;
+        Ok(Listed { name: name.to_owned(), bytes, start: Start::Read(head), description: None })
+    }
+
+    /// Whether the file may hold rows that no probe can look at.
+    pub(super) fn is_unseen(&self) -> bool {
+        self.bytes > 0 && matches!(self.start, Start::Unseen)
+    }
+
+    /// The file's head and tail, if it is among those that can be looked at.
+    pub(super) fn head(&self) -> Result<Option<Head>> {
+        let mut head = self.first_bytes(HEAD_BYTES)?;
+        if let (Some(head), Start::File(path)) = (&mut head, &self.start)
+            && !head.is_whole
+        {
+            // Without its tail a file is only checked less.
+            head.tail = read_tail(path).unwrap_or_default();
         }
-        if head.starts_with(BOM) {
-            head.drain(..BOM.len());
+        Ok(head)
+    }
+
+    /// As [`Self::head`], for a first look that is cheap enough to take at every file.
+    pub(super) fn glance(&self) -> Result<Option<Head>> {
+        self.first_bytes(GLANCE_BYTES)
+    }
+
+    fn first_bytes(&self, limit: u64) -> Result<Option<Head>> {
+        match &self.start {
+            Start::Unseen => Ok(None),
+            Start::Read(head) => Ok(Some(head.clone())),
+            Start::File(path) => File::open(path)
+                .and_then(|file| Head::read(&self.name, file, limit))
+                .with_context(|| format!("cannot read {}", self.name))
+                .map(Some),
         }
-        Ok(Listed { name: name.to_owned(), bytes, head: Some(head), description: None })
     }
 
     fn folder(&self) -> Option<&Path> {
@@ -77,26 +123,69 @@ impl Listed {
     }
 }
 
+fn description_beside(path: &Path) -> Result<Option<Description>> {
+    stored::read(path.parent().unwrap_or(path))
+}
+
+/// The last whole lines of the file for which `head` stands, and which it may be itself.
+fn read_tail(head: &Path) -> io::Result<Vec<u8>> {
+    let is_copy = head.metadata()?.len() == HEAD_BYTES;
+    let mut file = File::open(if is_copy { tail_path(head) } else { head.into() })?;
+    file.seek(SeekFrom::End(-(TAIL_BYTES as i64)))?;
+    let mut tail = Vec::new();
+    file.take(TAIL_BYTES).read_to_end(&mut tail)?;
+    let first_ending = memchr::memchr2(b'\n', b'\r', &tail);
+    Ok(tail.split_off(first_ending.unwrap_or(tail.len())))
+}
+
+/// The further heads that a probe of these files would like to see.
+pub fn wanted_heads(files: &[Listed], given: &Reading, used: &[Column]) -> Option<MoreHeads> {
+    let unseen = files.iter().find(|file| file.is_unseen())?;
+    let is_stored = files.iter().any(|file| file.description.is_some());
+    let mut flags = given.clone();
+    if given.table.format() == Format::Tsv {
+        flags.table.format = given.table.format.or(Some(Format::of_name(&unseen.name)));
+    }
+    let has_header = !is_stored && Layout::new(&flags, used).is_ok_and(|layout| layout.has_header);
+    // The most that an empty JSON array has is its two brackets.
+    let has_no_row =
+        |head: Head| head.bytes.iter().filter(|byte| !byte.is_ascii_whitespace()).count() <= 2;
+    let has_seen_no_row = files.iter().filter_map(|file| file.glance().ok()?).all(has_no_row);
+
+    let needs_all_names = has_header && given.table.by_name && given.table.columns.is_none();
+    if needs_all_names || (has_seen_no_row && !is_stored) {
+        Some(MoreHeads::All)
+    } else if has_header || (given.table.encoding.is_some() && !is_stored) {
+        Some(MoreHeads::Cheap)
+    } else {
+        None
+    }
+}
+
 /// The stored description of the files, if all are parts in output folders that agree on it.
 ///
 /// Parts may be mixed with other files only if they are plain TSV, which needs no description.
 pub fn description(files: &[Listed]) -> Result<Option<Description>> {
-    let described: Vec<(&Listed, &Description)> =
-        files.iter().filter_map(|file| Some((file, file.description.as_ref()?))).collect();
+    let described = described(files);
     let Some(&(first, description)) = described.first() else { return Ok(None) };
 
     // A file that was not looked at has the description of its folder.
     let mut agreeing_folders = HashSet::new();
     for (file, other) in &described {
-        if is_same_but_for_order(other, description) {
+        if has_same_columns(other, description) {
             agreeing_folders.insert(file.folder());
         }
     }
     let Some(outsider) = files.iter().find(|file| !agreeing_folders.contains(&file.folder()))
     else {
-        return Ok(Some(description.clone()));
+        let mut common = description.clone();
+        common.decoded = described.iter().all(|(_, other)| other.decoded);
+        if described.iter().any(|(_, other)| other.values != description.values) {
+            common.values.clear();
+        }
+        return Ok(Some(common));
     };
-    let do_all_agree = agreeing_folders.len() == described.len();
+    let do_all_agree = described.iter().all(|(_, other)| has_same_columns(other, description));
     if do_all_agree && is_plain_tsv(description) {
         return Ok(None);
     }
@@ -108,8 +197,29 @@ pub fn description(files: &[Listed]) -> Result<Option<Description>> {
     )
 }
 
-fn is_same_but_for_order(one: &Description, other: &Description) -> bool {
-    *one == Description { order: one.order.clone(), ..other.clone() }
+/// Warns if a folder remembers something of its values that does not hold for all the files, and
+/// so is not in the description of the `table`.
+pub fn warn_of_lost_values(files: &[Listed], table: &Description) {
+    let is_lost =
+        |(_, own): &&(&Listed, &Description)| !own.values.is_empty() && own.values != table.values;
+    if let Some((file, _)) = described(files).iter().find(is_lost) {
+        note(&format!(
+            "warning: the inputs do not all have the types and spelling that {} has, so only flags \
+             such as --null and suffixes such as :num say how values are read",
+            file.folder().unwrap_or(Path::new("")).display()
+        ));
+    }
+}
+
+fn described(files: &[Listed]) -> Vec<(&Listed, &Description)> {
+    files.iter().filter_map(|file| Some((file, file.description.as_ref()?))).collect()
+}
+
+/// Folders of different releases differ in what they remember of their values, and may yet be read
+/// together.
+fn has_same_columns(one: &Description, other: &Description) -> bool {
+    let Description { order, values, decoded, .. } = one.clone();
+    *one == Description { order, values, decoded, ..other.clone() }
 }
 
 fn is_plain_tsv(table: &Description) -> bool {

@@ -1,17 +1,21 @@
 //! The probe: all guessing about an input, so that mappers need do none.
 //!
 //! It looks at the start of a few files, and completes the description that the user's flags give.
-//! It knows files, and no pattern: a pattern's plan tells it only which columns must exist.
+//! It then reads that sample as the tasks will, and warns of what looks misread. It knows files,
+//! and no pattern: a pattern's plan tells it only which columns must exist.
 
+mod doubts;
+mod estimate;
 mod guess;
 mod head;
+mod headers;
+mod keys;
 mod listing;
-mod paths;
 mod probed;
 mod sample;
 mod settle;
 
-pub use listing::Listed;
+pub use estimate::Estimate;
+pub use listing::{Listed, wanted_heads};
 pub use probed::{Probed, ResultColumn};
-pub use sample::Sample;
 pub use settle::{has_column, probe};

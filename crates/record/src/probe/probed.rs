@@ -1,21 +1,25 @@
 //! What a probe has found, and how a plan derives the description of its result from that.
 
+use super::doubts;
+use super::head::Head;
 use crate::read::column_type::{Escape, Type};
 use crate::read::layout::Layout;
 use crate::table::column::{Column, Columns, Kind};
 use crate::table::description::Description;
-use crate::table::format::Format;
 use crate::table::names::{Escaped, Names};
+use crate::table::values::{Run, Values};
 
 pub struct Probed {
     pub layout: Layout,
-    /// The least size of a split for which a file's first split holds its header, and no split
-    /// ends inside a quoted field.
+    /// The least size of a split for which a file's first split holds all down to its header, and
+    /// each later one can be read by itself.
     pub min_split: Option<u64>,
     /// The number of fields in the header, or else in the first row.
     pub width: Option<usize>,
     /// The size of all files together, as text.
     pub bytes: u64,
+    /// Those of the files that were sampled.
+    pub(super) heads: Vec<Head>,
 }
 
 /// One column of what a pattern writes.
@@ -23,29 +27,22 @@ pub struct Probed {
 pub struct ResultColumn {
     pub name: Vec<u8>,
     pub typed: Type,
+    /// What a later run needs to know to read the column again.
+    pub values: Values,
 }
 
 impl ResultColumn {
     /// A column that the pattern works out itself, and whose values never need an escape.
     pub fn computed(name: &str, kind: Kind) -> ResultColumn {
-        let typed = Type { kind, descending: false, escape: Escape::None };
-        ResultColumn { name: name.into(), typed }
-    }
-
-    /// The type that the column has when it is read again. A bucket is printed as its start.
-    fn kind_in_result(&self) -> Option<Kind> {
-        match self.typed.kind {
-            Kind::Text => None,
-            Kind::Number => Some(Kind::Number),
-            Kind::Time(_) => Some(Kind::Time(None)),
-        }
+        let values = Values::default().rewritten_as(kind);
+        ResultColumn { name: name.into(), typed: Type::plain(kind), values }
     }
 
     /// The order of a result that is sorted by these columns, of which the first is at `start`.
     /// With no columns, it is the order of whole lines.
     pub fn order(key: &[ResultColumn], start: usize) -> Columns {
         let in_result = |(place, column): (usize, &ResultColumn)| Column {
-            kind: column.kind_in_result(),
+            kind: column.values.kind,
             descending: column.typed.descending,
             ..Column::at(start + place)
         };
@@ -61,7 +58,18 @@ impl Probed {
 
     /// A column of the input as it stands in a result. `kind` is for a column that has no type.
     pub fn column(&self, column: &Column, kind: Kind) -> ResultColumn {
-        ResultColumn { name: self.layout.name_of(column), typed: self.layout.type_of(column, kind) }
+        let typed = self.layout.type_of(column, kind);
+        let values = self.layout.values_of(column).rewritten_as(typed.kind);
+        ResultColumn { name: self.layout.name_of(column), typed, values }
+    }
+
+    /// As [`Self::column`], for one that keeps its bytes unless the user has typed it.
+    pub fn passed_on(&self, column: &Column) -> ResultColumn {
+        let rewritten = self.column(column, Kind::Text);
+        match column.kind {
+            Some(_) => rewritten,
+            None => ResultColumn { values: self.layout.values_of(column), ..rewritten },
+        }
     }
 
     /// The columns of a key as they stand in a result.
@@ -72,19 +80,16 @@ impl Probed {
     /// The description of a result that has each row whole, and then one computed column.
     pub fn whole_rows_and(&self, added: ResultColumn) -> Description {
         let rows = self.whole_rows();
-        let text = |name: &[u8], escape| {
-            let typed = Type { kind: Kind::Text, descending: false, escape };
-            ResultColumn { name: name.to_vec(), typed }
-        };
         let Some(names) = &rows.columns else {
-            // A row without names has any number of fields, so its escapes must hold for all the
-            // columns. That does no harm to the computed one, which has nothing to escape.
-            let result = self.result(&[text(b"row", Escape::None), added]);
-            return Description { escaped: rows.escaped, ..result };
+            // A row without names has any number of fields, so what holds for them must hold for
+            // all the columns. That does no harm to the computed one, which has nothing to escape.
+            let result = self.result(&[ResultColumn::computed("row", Kind::Text), added]);
+            let values =
+                if self.layout.format.is_delimited() { rows.values } else { result.values.clone() };
+            return Description { escaped: rows.escaped, values, ..result };
         };
-        let named = names.0.iter().enumerate();
-        let mut columns: Vec<_> =
-            named.map(|(place, name)| text(name, self.layout.escape(place))).collect();
+        let passed_on = |index| self.passed_on(&Column::at(index));
+        let mut columns: Vec<_> = (0..names.count()).map(passed_on).collect();
         columns.push(added);
         self.result(&columns)
     }
@@ -100,11 +105,12 @@ impl Probed {
         if columns.is_empty() {
             return self.whole_rows();
         }
-        let has_names = self.layout.names.is_some() || self.layout.format == Format::Jsonl;
+        let has_names = self.layout.names.is_some() || self.layout.format.is_keyed();
         let escaped = columns.iter().map(|column| column.typed.escape == Escape::All);
         Description {
-            columns: has_names.then(|| unique_names(columns)),
-            types: columns.iter().map(ResultColumn::kind_in_result).collect(),
+            columns: has_names.then(|| distinct_names(columns)),
+            values: Run::all(columns.iter().map(|column| column.values.clone())),
+            decoded: self.description().gives_utf8(),
             escaped: Some(Escaped(escaped.collect())),
             prints_header: self.description().prints_header,
             ..Description::of_parts()
@@ -113,7 +119,7 @@ impl Probed {
 
     /// As [`Self::result`], with names even if the input has none. That still prints no header.
     pub fn named_result(&self, columns: &[ResultColumn]) -> Description {
-        Description { columns: Some(unique_names(columns)), ..self.result(columns) }
+        Description { columns: Some(distinct_names(columns)), ..self.result(columns) }
     }
 
     /// As [`Self::result`], for parts that are each sorted by `key`, which `others` follow.
@@ -123,15 +129,29 @@ impl Probed {
     }
 }
 
-/// A name that an earlier column has taken gets the number of its own column, as in `city_3`.
-fn unique_names(columns: &[ResultColumn]) -> Names {
-    let mut names = Vec::new();
-    for (place, column) in columns.iter().enumerate() {
-        let mut name = column.name.clone();
-        if names.contains(&name) {
-            name.extend(format!("_{}", place + 1).bytes());
-        }
-        names.push(name);
+/// The warnings that depend on what a pattern does with its columns.
+impl Probed {
+    /// For columns by which the rows are put in order.
+    pub fn warn_of_order(&self, columns: &[Column]) {
+        doubts::about_order(&self.heads, self.description(), columns);
     }
-    Names(names)
+
+    /// For a key whose equal values are gathered.
+    pub fn warn_of_groups(&self, key: &[Column]) {
+        doubts::about_groups(&self.heads, self.description(), key);
+    }
+
+    /// For a key that is matched with that of another table.
+    pub fn warn_of_matches(&self, key: &[Column]) {
+        doubts::about_matches(&self.heads, self.description(), key);
+    }
+
+    /// For any input. `is_converted` says that the result is printed in another format than TSV.
+    pub fn warn_of_escapes(&self, is_converted: bool) {
+        doubts::about_escapes(&self.heads, &self.layout.flags, is_converted);
+    }
+}
+
+fn distinct_names(columns: &[ResultColumn]) -> Names {
+    Names(columns.iter().map(|column| column.name.clone()).collect()).distinct()
 }

@@ -1,70 +1,79 @@
-//! Estimates, from the heads of an input, how long its rows are and how many meet the conditions.
+//! Reads the heads of an input just as its tasks will, for the probe to see what they will see.
+//!
+//! A head may end anywhere, and a fault in it is the task's to report. So an error only ends the
+//! sample early.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use protocol::LineReader;
 
-use super::head::sample_block;
-use super::listing::Listed;
-use super::probed::Probed;
-use crate::read::batch::Batch;
-use crate::read::filter::Filter;
-use crate::read::layout::Layout;
+use super::head::Head;
+use crate::read::field::Field;
+use crate::read::reader::Reader;
 use crate::read::reading::Reading;
+use crate::table::column::{Column, Kind};
+use crate::table::description::Description;
 
-/// The most files that a sample is taken from.
-const MAX_FILES: usize = 16;
+/// How many values of a column are taken from each head and each tail.
+const VALUES_PER_PIECE: usize = 1000;
 
-pub struct Sample {
-    /// The share of the rows that meet the conditions. It is above 0, and at most 1.
-    pub share: f64,
-    /// The mean length of a row. It is at least 1.
-    pub row_bytes: f64,
+/// Lets `read` use a reader of all rows in a head.
+pub fn read_head(head: &Head, table: &Description, read: impl FnOnce(Reader<&[u8]>) -> Result<()>) {
+    read_piece(&head.bytes, head.described_by(table), true, read);
 }
 
-#[derive(Default)]
-struct Counts {
-    rows: u32,
-    kept_rows: u32,
-    bytes: usize,
-}
-
-impl Sample {
-    pub fn take(table: &Probed, files: &[Listed]) -> Result<Sample> {
-        let mut counts = Counts::default();
-        for head in files.iter().filter_map(|file| file.head.as_deref()).take(MAX_FILES) {
-            counts.add_head(head, &table.layout.flags)?;
-        }
-        // This is add-one smoothing: a row that the sample lacks may well come later.
-        let rows = f64::from(counts.rows + 1);
-        let kept_rows = f64::from(counts.kept_rows + 1);
-        Ok(Sample { share: kept_rows / rows, row_bytes: (counts.bytes as f64 / rows).max(1.0) })
+/// The same for the tail, if the head has one and its lines can be told apart there.
+pub fn read_tail(head: &Head, table: &Description, read: impl FnOnce(Reader<&[u8]>) -> Result<()>) {
+    let has_plain_lines = table.encoding().is_none_or(|encoding| encoding.has_plain_lines());
+    if !head.tail.is_empty() && has_plain_lines {
+        read_piece(&head.tail, table.clone(), false, read);
     }
 }
 
-impl Counts {
-    /// This is only an estimate, so a bad row or condition is left for a mapper to report.
-    fn add_head(&mut self, head: &[u8], flags: &Reading) -> Result<()> {
-        let mut layout = Layout::new(flags, &[])?;
-        let mut filters = Vec::new();
-        for condition in &flags.conditions {
-            if let Ok(filter) = Filter::bind(condition, &mut layout) {
-                filters.push(filter);
-            }
-        }
+fn read_piece(
+    bytes: &[u8],
+    table: Description,
+    has_start: bool,
+    read: impl FnOnce(Reader<&[u8]>) -> Result<()>,
+) {
+    let mut lines = LineReader::new(bytes);
+    let _ = Reader::of_sample(&mut lines, &Reading::of(table), has_start).and_then(read);
+}
 
-        let block = sample_block(head, layout.format);
-        let wanted = layout.wanted();
-        let mut batch = Batch::default();
-        layout.parser.parse(&block, wanted, &mut batch)?;
-        for row in batch.all(&block).iter() {
-            if row.width() < layout.least_width.fields {
-                continue;
-            }
-            self.rows += 1;
-            if filters.iter().all(|filter| filter.holds(&row).unwrap_or(false)) {
-                self.kept_rows += 1;
+/// Stops the reading of a sample.
+pub fn enough() -> Result<()> {
+    bail!("the sample is large enough")
+}
+
+/// Some values of one column, none of which is missing.
+pub struct SampledColumn {
+    pub field: Field,
+    pub values: Vec<Vec<u8>>,
+}
+
+impl SampledColumn {
+    /// Returns `None` if the heads have no value in the column.
+    pub fn take(heads: &[Head], table: &Description, column: &Column) -> Option<SampledColumn> {
+        let mut field = None;
+        let mut values = Vec::new();
+        let mut add_values = |mut reader: Reader<&[u8]>| {
+            let field = field.insert(reader.bind(column, Kind::Text)?);
+            let limit = values.len() + VALUES_PER_PIECE;
+            reader.each_row(|_, row| {
+                values.extend(field.text(row).map(<[u8]>::to_vec));
+                if values.len() < limit { Ok(()) } else { enough() }
+            })
+        };
+        for head in heads {
+            read_head(head, table, &mut add_values);
+            // The columns of a tail may stand in an order that only its header shows.
+            if !table.by_name {
+                read_tail(head, table, &mut add_values);
             }
         }
-        self.bytes += block.len();
-        Ok(())
+        Some(SampledColumn { field: field?, values }).filter(|column| !column.values.is_empty())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> + Clone {
+        self.values.iter().map(Vec::as_slice)
     }
 }

@@ -1,16 +1,18 @@
 //! The steps of a probe, from a listing of files to a complete description.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use protocol::listing::HEAD_BYTES;
 use protocol::report::note;
 
 use super::guess::{self, Preamble};
-use super::head::first_rows;
+use super::head::{Head, top_rows};
 use super::listing::{self, Listed};
-use super::paths::{self, check_paths};
 use super::probed::Probed;
+use super::{doubts, headers, keys};
 use crate::read::filter::Filter;
 use crate::read::layout::Layout;
 use crate::read::reading::Reading;
+use crate::read::source::opening;
 use crate::table::column::{Column, Kind};
 use crate::table::description::Description;
 use crate::table::format::Format;
@@ -19,52 +21,52 @@ use crate::table::format::Format;
 const WHOLE_FILES: u64 = 1 << 60;
 /// The names travel on the mappers' command lines.
 const MAX_NAME_BYTES: usize = 100 << 10;
-
-/// A file whose start was looked at, and that start.
-type Head<'a> = (&'a Listed, &'a [u8]);
+/// The number of files whose rows are sampled.
+const SAMPLED_FILES: usize = 4;
 
 /// Settles what `given` leaves open, and checks that the `used` columns exist.
 pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probed> {
-    let heads = heads(files);
-    let first = first_filled(&heads);
-    let Guess { mut flags, is_stored, preamble } = Guess::new(files, given, used)?;
-    if let Some(Preamble { remark: Some(remark), .. }) = &preamble {
-        note(remark);
-    }
-    let mut min_split = preamble.map(|preamble| preamble.min_split);
-    flags.table.multiline |= has_quoted_line_breaks(&heads, &flags.table)?;
-    if flags.table.multiline {
-        min_split = Some(WHOLE_FILES);
-    }
+    let mut guess = Guess::new(files, given, used)?;
+    guess.tell(files, &given.table);
+    let Guess { mut flags, heads, preamble, is_stored } = guess;
     check_length_of_names(&flags.table)?;
+    // Whether there is a header depends on the columns in use, and a job may use fewer of them.
+    let has_header = Layout::new(&flags, used)?.has_header;
+    flags.table.header = has_header;
+    flags.table.no_header = flags.table.format().is_delimited() && !has_header;
 
-    let mut layout = checked_layout(&flags, used)?;
-    let mut width = layout.names.as_ref().map(|names| names.0.len());
-    if let Some((_, head)) = first {
-        let rows = first_rows(head, &layout.flags.table)?;
-        width = width.or(rows.first().map(|row| row.cells.count()));
-        let is_format_assumed = given.table.format.is_none() && !is_stored;
-        match layout.format {
-            Format::Jsonl => check_paths(&heads, &flags, used, is_all_seen(files))?,
-            Format::Tsv if is_format_assumed && !used.is_empty() => guess::warn_of_csv(&rows),
-            _ => {}
-        }
-    }
     if !is_stored {
-        layout.flags.table.prints_header = layout.has_header && first.is_some();
+        flags.table.multiline |= has_line_breaks_in_fields(&heads, &flags.table)?;
+        flags.table.prints_header =
+            has_header && flags.table.columns.is_some() && !heads.is_empty();
+        if has_header {
+            headers::find_repeats(&heads, &mut flags.table);
+        }
+        doubts::about_files(&heads, &flags, &given.table, used);
     }
-    let bytes = files.iter().map(|file| file.bytes).sum();
-    Ok(Probed { layout, min_split, width, bytes })
+    let layout = checked_layout(&flags, used)?;
+    if layout.format.is_keyed() {
+        keys::check(files, &flags, used)?;
+    }
+    doubts::about_values(&heads, &flags, used);
+
+    Ok(Probed {
+        min_split: min_split(&flags.table, &heads, preamble),
+        width: width(&layout, &heads)?,
+        bytes: files.iter().map(|file| file.bytes).sum(),
+        layout,
+        heads,
+    })
 }
 
 /// Whether the input is seen to have a column of this name: in its header, or in a sampled row of
-/// JSON. Nothing is reported, since a [`probe`] follows and finds the same faults.
+/// a keyed format. Nothing is reported, since a [`probe`] follows and finds the same faults.
 pub fn has_column(files: &[Listed], given: &Reading, column: &Column) -> bool {
     let Ok(Guess { flags, .. }) = Guess::new(files, given, std::slice::from_ref(column)) else {
         return false;
     };
-    if flags.table.format() == Format::Jsonl {
-        return paths::is_seen(column, &heads(files), &flags);
+    if flags.table.format().is_keyed() {
+        return keys::is_seen(column, files, &flags.table);
     }
     let names_and_name = flags.table.columns.as_ref().zip(column.name());
     names_and_name.is_some_and(|(names, name)| names.find(name).is_ok())
@@ -75,43 +77,72 @@ struct Guess {
     flags: Reading,
     /// Whether they come from a `_columns` file, and so are no guess after all.
     is_stored: bool,
+    /// Those of the first few files that are not blank.
+    heads: Vec<Head>,
     preamble: Option<Preamble>,
 }
 
 impl Guess {
     fn new(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Guess> {
+        let heads = sampled_heads(files)?;
         let mut flags = given.clone();
         if let Some(stored) = stored_description(files, &given.table)? {
-            flags.table = stored.with_spelling_of(&given.table);
-            return Ok(Guess { flags, is_stored: true, preamble: None });
+            flags.table = stored.with_flags_of(&given.table);
+            flags.table.decode_names();
+            return Ok(Guess { flags, is_stored: true, heads, preamble: None });
+        }
+        for head in &heads {
+            opening::refuse_binary(&head.bytes).with_context(|| head.file.clone())?;
         }
         flags.table.format = Some(format(files, &given.table)?);
-        let preamble = match first_filled(&heads(files)) {
-            Some((file, head)) => guess::table(&file.name, head, &mut flags, used)?,
-            None => None,
-        };
-        Ok(Guess { flags, is_stored: false, preamble })
+        flags.table.drop_idle_flags();
+        flags.table.decoded |= is_marked_as_utf8(files, &flags.table)?;
+
+        let preamble = guess::table(&heads, &mut flags, used)?;
+        if Layout::new(&flags, used)?.has_header {
+            headers::compare_files(files, &mut flags.table, given.table.columns.is_none())?;
+        }
+        Ok(Guess { flags, is_stored: false, heads, preamble })
+    }
+
+    /// Tells the user what was taken for a title, and which flags and facts will not hold.
+    fn tell(&mut self, files: &[Listed], given: &Description) {
+        if let Some(remark) = self.preamble.as_mut().and_then(|preamble| preamble.remark.take()) {
+            note(&remark);
+        }
+        let drops_lines = given.skip.or(given.skip_footer).is_some() || given.comment().is_some();
+        if self.is_stored && drops_lines {
+            note(
+                "an output folder holds only rows, so --skip, --skip-footer and --comment leave it whole",
+            );
+        }
+        if self.is_stored || given.format.is_none() {
+            listing::warn_of_lost_values(files, &self.flags.table);
+        }
     }
 }
 
-fn heads(files: &[Listed]) -> Vec<Head<'_>> {
-    files.iter().filter_map(|file| Some((file, file.head.as_deref()?))).collect()
-}
-
-/// The first head that is not blank.
-fn first_filled<'a>(heads: &[Head<'a>]) -> Option<Head<'a>> {
-    heads.iter().copied().find(|(_, head)| !head.trim_ascii().is_empty())
+fn sampled_heads(files: &[Listed]) -> Result<Vec<Head>> {
+    let mut heads = Vec::new();
+    for file in files {
+        heads.extend(file.head()?.filter(|head| !head.bytes.trim_ascii().is_empty()));
+        if heads.len() == SAMPLED_FILES {
+            break;
+        }
+    }
+    Ok(heads)
 }
 
 /// What `_columns` says of the files, unless the user asks to read them in another format.
 fn stored_description(files: &[Listed], given: &Description) -> Result<Option<Description>> {
+    let names_format = given.format.is_some() || given.pattern.is_some();
     let stored = listing::description(files)?;
-    Ok(stored.filter(|stored| given.format.is_none() || given.format == stored.format))
+    Ok(stored.filter(|stored| !names_format || given.format() == stored.format()))
 }
 
 /// The format that the flags name, or else the one that the names of all files agree on.
 fn format(files: &[Listed], given: &Description) -> Result<Format> {
-    if given.format.is_some() || given.log_format.is_some() {
+    if given.format.is_some() || given.format() != Format::Tsv {
         return Ok(given.format());
     }
     let mut filled = files.iter().filter(|file| file.bytes > 0);
@@ -128,12 +159,36 @@ fn format(files: &[Listed], given: &Description) -> Result<Format> {
     Ok(format)
 }
 
-fn has_quoted_line_breaks(heads: &[Head], table: &Description) -> Result<bool> {
-    if table.format != Some(Format::Csv) {
+/// Whether a byte order mark overrules `--encoding`, as it does in the WHATWG standard. Staging
+/// puts one on each file that it has converted from UTF-16, and no task gets to see it.
+fn is_marked_as_utf8(files: &[Listed], table: &Description) -> Result<bool> {
+    if table.encoding.is_none_or(|encoding| encoding.0 == encoding_rs::UTF_8) {
         return Ok(false);
     }
-    for (_, head) in heads {
-        if guess::has_quoted_line_break(head, table)? {
+    let mut marked = None;
+    let mut unmarked = None;
+    for file in files {
+        match file.glance()? {
+            Some(head) if head.has_bom => marked = Some(head.file),
+            Some(head) if !head.bytes.is_empty() => unmarked = Some(head.file),
+            _ => {}
+        }
+    }
+    if let (Some(marked), Some(unmarked)) = (&marked, unmarked) {
+        bail!(
+            "{marked} has a byte order mark and so needs no --encoding, but {unmarked} has none; \
+             read them in two runs, or convert one with iconv"
+        );
+    }
+    Ok(marked.is_some())
+}
+
+fn has_line_breaks_in_fields(heads: &[Head], table: &Description) -> Result<bool> {
+    if table.format() != Format::Csv && !table.has_backslash_escapes() {
+        return Ok(false);
+    }
+    for text in heads.iter().filter_map(|head| head.text(table).ok()) {
+        if guess::has_line_break_in_field(&text, table)? {
             return Ok(true);
         }
     }
@@ -153,11 +208,6 @@ fn check_length_of_names(table: &Description) -> Result<()> {
 /// The layout of the table, in which each column in use has been found.
 fn checked_layout(flags: &Reading, used: &[Column]) -> Result<Layout> {
     let mut layout = Layout::new(flags, used)?;
-    // Whether there is a header depends on the columns in use, and a job may use fewer of them.
-    let is_delimited = layout.format.is_delimited();
-    layout.flags.table.header = layout.has_header;
-    layout.flags.table.no_header = is_delimited && !layout.has_header;
-
     let is_empty = layout.has_header && layout.names.is_none();
     if is_empty {
         layout.assume_names(used);
@@ -172,10 +222,35 @@ fn checked_layout(flags: &Reading, used: &[Column]) -> Result<Layout> {
     Ok(layout)
 }
 
-/// Whether the heads hold every row of the input. A head lacks its file's byte order mark.
-fn is_all_seen(files: &[Listed]) -> bool {
-    files.iter().all(|file| {
-        let seen = file.head.as_ref().map(|head| head.len() + protocol::BOM.len());
-        seen.is_some_and(|seen| seen as u64 >= file.bytes)
-    })
+/// See [`Probed::min_split`].
+fn min_split(table: &Description, heads: &[Head], preamble: Option<Preamble>) -> Option<u64> {
+    if table.multiline || table.flag_against_splits().is_some() {
+        return Some(WHOLE_FILES);
+    }
+    let has_declaration = |head: &Head| opening::declared_delimiter(&head.bytes).is_some();
+    let has_comments_on_top = table.comment().is_some() && table.header;
+    let drops_first_lines =
+        table.skip.unwrap_or(0) > 0 || has_comments_on_top || heads.iter().any(has_declaration);
+    if !drops_first_lines {
+        return preamble.map(|preamble| preamble.min_split);
+    }
+    // The files that were not sampled may have longer titles, so there is room to spare.
+    let is_all_title = |head: &Head| {
+        !head.is_whole && head.text(table).is_ok_and(|text| text.trim_ascii().is_empty())
+    };
+    Some(if heads.iter().any(is_all_title) { WHOLE_FILES } else { 2 * HEAD_BYTES })
+}
+
+/// See [`Probed::width`].
+fn width(layout: &Layout, heads: &[Head]) -> Result<Option<usize>> {
+    if let Some(names) = &layout.names {
+        return Ok(Some(names.count()));
+    }
+    let table = &layout.flags.table;
+    for text in heads.iter().filter_map(|head| head.text(table).ok()) {
+        if let Some(row) = top_rows(&text, table)?.first() {
+            return Ok(Some(row.cells.count()));
+        }
+    }
+    Ok(None)
 }

@@ -120,6 +120,14 @@ impl Batch {
         self.starts[self.starts.len() - 1] as usize
     }
 
+    /// Replaces the rows by those of `other`, whose edges point into the same text.
+    pub fn take_rows_of(&mut self, other: &mut Batch) {
+        std::mem::swap(&mut self.edges, &mut other.edges);
+        std::mem::swap(&mut self.starts, &mut other.starts);
+        self.arrangement = other.arrangement;
+        self.malformed.append(&mut other.malformed);
+    }
+
     /// All rows. `block` must be the one that was parsed last.
     pub fn all<'a>(&'a self, block: &'a [u8]) -> Rows<'a> {
         let ends = self.starts.get(1..).unwrap_or_default();

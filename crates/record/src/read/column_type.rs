@@ -6,7 +6,7 @@ use protocol::text::push_escaped;
 use crate::key;
 use crate::table::column::Kind;
 use crate::value::number::Decimal;
-use crate::value::time;
+use crate::value::time::{self, Zone};
 
 /// What must be done to a field's bytes before they can stand in a result, which is TSV.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,18 +30,55 @@ impl Escape {
     }
 }
 
+/// The [`Escape`] of each field of a table's rows.
+#[derive(Clone, PartialEq)]
+pub struct Escapes {
+    /// Those of the first fields. The last of them differs from `rest`, so equal forms are equal.
+    first: Vec<Escape>,
+    rest: Escape,
+}
+
+impl Escapes {
+    /// The last of `listed`, of which there must be one, holds for all further fields.
+    pub(crate) fn new(mut listed: Vec<Escape>) -> Escapes {
+        let rest = listed[listed.len() - 1];
+        while listed.last() == Some(&rest) {
+            listed.pop();
+        }
+        Escapes { first: listed, rest }
+    }
+
+    /// That of the field at this index, counted from 0.
+    #[inline]
+    pub fn at(&self, index: usize) -> Escape {
+        self.first.get(index).copied().unwrap_or(self.rest)
+    }
+}
+
 /// All that a reducer needs to know of a column.
 #[derive(Clone, Copy)]
 pub struct Type {
     pub kind: Kind,
     pub descending: bool,
     pub escape: Escape,
+    /// The zone whose clocks a bucket follows. Without one, that is UTC.
+    pub zone: Option<Zone>,
 }
 
 impl Type {
+    /// The type of a column whose values need no escape, in ascending order.
+    pub fn plain(kind: Kind) -> Type {
+        Type { kind, descending: false, escape: Escape::None, zone: None }
+    }
+
     /// Appends a value of this type, which must be a number or a time.
     pub fn write_value(&self, value: &Decimal, into: &mut Vec<u8>) {
-        if self.kind == Kind::Number { value.write(into) } else { time::write(value, into) }
+        match self.kind {
+            Kind::Number => value.write(into),
+            // A bucket shows its zone's offset, so that a day is seen to start at midnight.
+            Kind::Time(Some(_)) => time::write(value, self.zone, into),
+            Kind::Time(None) | Kind::Text => time::write(value, None, into),
+        }
     }
 
     /// Appends the field that one column of a key stands for. An empty column is a missing value.

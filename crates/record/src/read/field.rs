@@ -42,6 +42,11 @@ impl Field {
         if self.spelling.is_missing(text) { None } else { Some(text) }
     }
 
+    /// Whether its numbers are written with a comma for the point.
+    pub fn has_decimal_comma(&self) -> bool {
+        self.spelling.point == b','
+    }
+
     /// Whether a text that [`Plain`] can read is sure to mean that number.
     #[inline(always)]
     fn may_be_plain(&self) -> bool {
@@ -92,7 +97,9 @@ impl Field {
     /// Decides on a text that is no value. With spaces around it, it may yet be a missing one.
     #[cold]
     fn missing_or_bad(&self, text: &[u8]) -> Result<Option<Decimal>> {
-        if self.spelling.is_missing(text.trim_ascii()) {
+        let is_dash =
+            self.spelling.has_dash_for_no_number && self.typed.kind == Kind::Number && text == b"-";
+        if is_dash || self.spelling.is_missing(text.trim_ascii()) {
             return Ok(None);
         }
         let problem = self.describe(text, &self.spelling.explain(text, self.typed.kind));

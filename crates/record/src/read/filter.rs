@@ -8,10 +8,8 @@ use super::condition::{Comparison, Condition, Test};
 use super::field::Field;
 use super::layout::Layout;
 use super::rows::Row;
-use super::spelling::Spelling;
 use crate::table::column::Kind;
 use crate::value::number::Decimal;
-use crate::value::time;
 
 pub struct Filter {
     field: Field,
@@ -57,6 +55,11 @@ impl Filter {
         Ok(Filter { field, check })
     }
 
+    /// The column, with the type that it is compared as.
+    pub fn field(&self) -> &Field {
+        &self.field
+    }
+
     /// Fails with a bad row if the field is not of the type that it is compared as.
     #[inline]
     pub fn holds(&self, row: &Row) -> Result<bool> {
@@ -85,11 +88,11 @@ fn implied_kind(field: &Field, comparison: Comparison, value: &[u8]) -> Kind {
     if field.typed.kind != Kind::Text {
         return field.typed.kind;
     }
-    let Spelling { point, time_format, .. } = &field.spelling;
-    let is_time = time_format.is_some() && time::parse(value, time_format.as_deref()).is_some();
+    let spelling = &field.spelling;
+    let is_time = spelling.has_time_format() && spelling.times.parse(value).is_some();
     // As bytes, `03/04/2024` and `1,000` are in no useful order. Typing them leads to an error that
     // says how to have them read, where a comparison of text would give wrong rows.
-    if Decimal::parse(value, *point).is_ok() {
+    if spelling.number(value).is_some() {
         Kind::Number
     } else if is_time || is_digits_with(b"/", value) {
         Kind::Time(None)
@@ -119,23 +122,17 @@ fn text_check(comparison: Comparison, text: &[u8]) -> Check {
 
 /// Reads the condition's value as one of the field's type.
 fn typed_check(field: &Field, comparison: Comparison, text: &[u8]) -> Result<Check> {
-    let Spelling { point, time_format, .. } = &field.spelling;
     let is_not_a = |what: &str| {
         format!("--where compares {} with {}, which is not a {what}", field.label, excerpt(text))
     };
     let value = match field.typed.kind {
         Kind::Text => return Ok(text_check(comparison, text)),
-        Kind::Number => Decimal::parse(text, *point).ok().with_context(|| {
-            is_not_a("number as written; see --decimal-comma, or compare as :text")
+        Kind::Number => field.spelling.number(text).with_context(|| {
+            is_not_a("number as written; see --decimal-comma and --thousands, or compare as :text")
         })?,
-        Kind::Time(_) => {
-            // The value may be spelt as the column's times are, or in a standard way.
-            let time =
-                time::parse(text, time_format.as_deref()).or_else(|| time::parse(text, None));
-            time.map(time::to_seconds).with_context(|| {
-                is_not_a("time such as 2024-03-04 10:00; see --time-format, or compare as :text")
-            })?
-        }
+        Kind::Time(_) => field.spelling.time_in_condition(text).with_context(|| {
+            is_not_a("time such as 2024-03-04 10:00; see --time-format, or compare as :text")
+        })?,
     };
     Ok(Check::ValueOrder { comparison, value })
 }

@@ -2,106 +2,118 @@
 
 use std::io::Read;
 
-use anyhow::{Context, Error, Result, anyhow, bail};
-use protocol::LineReader;
+use anyhow::{Context, Result, bail, ensure};
+use protocol::text::excerpt;
 
 use super::batch::Batch;
-use super::formats::{Parser, Wanted};
+use super::formats::{Wanted, w3c};
+use super::layout::Layout;
 use super::location::{line_number, locate};
 use super::rows::Row;
+use super::source::Source;
+use crate::table::format::Format;
 use crate::table::names::Names;
 
 /// How many rows may stand above a header, as its title.
 pub const MAX_TITLE_ROWS: usize = 20;
 
 pub struct Header {
-    pub names: Names,
     /// The number of lines up to the header's end.
     pub lines: u64,
-    /// The whole lines that were read beyond the header, which the input will not give again.
+    /// The whole lines that were read beyond the header, which the source will not give again.
     pub rest: Vec<u8>,
 }
 
-/// A row's fields, taken as names.
-pub fn names(row: &Row) -> Names {
-    Names(row.fields().map(<[u8]>::to_vec).collect())
-}
-
-/// Reads past a file's header, or returns `None` if the file has no whole row.
+/// Reads past a file's header and tells the layout of it. Returns `None` if the file has no whole
+/// row.
 ///
-/// The header is the row that has the `expected` names. If none are known yet, it is the first row.
-pub fn read(
-    input: &mut LineReader<impl Read>,
-    parser: &mut Parser,
-    expected: Option<&Names>,
-) -> Result<Option<Header>> {
-    let mut text = Vec::new();
+/// The header is the row that has the layout's names. If it has none yet, it is the first row.
+pub fn read(source: &mut Source<impl Read>, layout: &mut Layout) -> Result<Option<Header>> {
+    let mut start = Start::default();
     let mut batch = Batch::default();
-    // Each round parses from the file's start again. The first block nearly always has the header.
-    while let Some(block) = parser.next_block(input)? {
-        text.extend_from_slice(block);
-        parser.reset();
-        parser.parse(&text, Wanted::All, &mut batch)?;
-        let top: Vec<Row> = batch.filled_rows(&text).take(MAX_TITLE_ROWS + 1).collect();
-        for row in &top {
-            if is_header(&names(row), expected).with_context(|| locate_row(&text, row))? {
-                parser.reset();
-                return Ok(Some(header_at(row, &text)));
-            }
+    // Each round parses `text` from its start again. The first block nearly always has the header.
+    while let Some(block) = source.next_block().with_context(|| start.locate(start.text.len()))? {
+        start.text.extend_from_slice(block);
+        layout.parser.reset();
+        layout.parser.parse(&start.text, Wanted::All, &mut batch)?;
+        let top: Vec<Row> = batch.filled_rows(&start.text).take(MAX_TITLE_ROWS + 1).collect();
+        let names: Vec<Names> = top.iter().map(|row| layout.arranger.names_in(row)).collect();
+        if let Some(index) = position(&names, layout) {
+            return start.take_header(&top[index], layout).map(Some);
+        }
+        if let Some(malformed) = batch.malformed.first() {
+            bail!("{}: {}", start.locate(malformed.position), malformed.problem);
         }
         if top.len() > MAX_TITLE_ROWS {
             break;
         }
-        if let Some(malformed) = batch.malformed.first() {
-            bail!("{}: {}", locate(line_number(&text, malformed.position)), malformed.problem);
+        // A long run of skipped lines or comments is not to be parsed again and again.
+        if top.is_empty() && !layout.parser.is_inside_field() {
+            start.earlier_lines += batch.lines;
+            start.text.clear();
+            batch = Batch::default();
         }
     }
     // All rows so far looked like a title, so the first of them should have been the header.
-    if let Some(first) = batch.filled_rows(&text).next()
-        && let Some(expected) = expected
-    {
-        return Err(mismatch(&names(&first), expected).context(locate_row(&text, &first)));
-    }
-    Ok(None)
+    let first = batch.filled_rows(&start.text).next();
+    first.map(|row| start.take_header(&row, layout)).transpose()
 }
 
-/// Whether `row` is the header, or else a title, which has fewer cells filled. Any other row is an
-/// error.
-fn is_header(row: &Names, expected: Option<&Names>) -> Result<bool> {
-    let Some(expected) = expected else { return Ok(true) };
-    if row.resembles(expected) {
-        Ok(true)
-    } else if row.is_reordering_of(expected) {
-        bail!(
-            "its columns stand in another order than the first file's: {}, not {}; put each file \
-             in one order with `tabmill run filter --select`",
-            row.listed(),
-            expected.listed()
-        )
-    } else if row.filled() < expected.filled() {
-        Ok(false)
-    } else {
-        Err(mismatch(row, expected))
-    }
-}
-
-fn header_at(row: &Row, text: &[u8]) -> Header {
-    let end = row.line_range().end;
-    let rest = match &text[end..] {
-        [b'\r', b'\n', rest @ ..] | [_, rest @ ..] => rest,
-        [] => &[],
+/// The index of the header among a file's first rows, or `None` if they may all be a title.
+///
+/// A title has fewer cells filled than the header. The row that is found may yet have wrong names.
+fn position(rows: &[Names], layout: &Layout) -> Option<usize> {
+    let Some(table) = layout.names.as_ref().filter(|_| layout.format != Format::W3c) else {
+        return (!rows.is_empty()).then_some(0);
     };
-    Header { names: names(row), lines: line_number(text, end), rest: rest.to_vec() }
+    if layout.flags.table.by_name {
+        // A header may have few of the names, and a title may happen to be one of them.
+        let filled = |&index: &usize| (rows[index].filled(), std::cmp::Reverse(index));
+        let is_under_titles = |&index: &usize| {
+            rows[..index].iter().all(|title| title.filled() < rows[index].filled())
+        };
+        let known = (0..rows.len()).filter(|&index| rows[index].beyond(table).count() == 0);
+        return known.filter(is_under_titles).max_by_key(filled);
+    }
+    rows.iter().position(|row| row.filled() >= table.filled())
 }
 
-fn locate_row(text: &[u8], row: &Row) -> String {
-    locate(line_number(text, row.line_range().start))
+/// The text from the first row of a file on.
+#[derive(Default)]
+struct Start {
+    text: Vec<u8>,
+    /// The number of the lines before it, none of which is a row.
+    earlier_lines: u64,
 }
 
-fn mismatch(row: &Names, expected: &Names) -> Error {
-    anyhow!(
-        "it starts with {}, but every file must have the first one's header: {}",
-        row.listed(),
-        expected.listed()
-    )
+impl Start {
+    fn take_header(&self, row: &Row, layout: &mut Layout) -> Result<Header> {
+        let line = row.line_range();
+        set_header(row, layout).with_context(|| self.locate(line.start))?;
+        layout.parser.reset();
+        let rest = match &self.text[line.end..] {
+            [b'\r', b'\n', rest @ ..] | [_, rest @ ..] => rest,
+            [] => &[],
+        };
+        Ok(Header { lines: self.line_at(line.end), rest: rest.to_vec() })
+    }
+
+    fn line_at(&self, position: usize) -> u64 {
+        self.earlier_lines + line_number(&self.text, position)
+    }
+
+    fn locate(&self, position: usize) -> String {
+        locate(self.line_at(position))
+    }
+}
+
+fn set_header(row: &Row, layout: &mut Layout) -> Result<()> {
+    ensure!(
+        layout.format != Format::W3c || w3c::is_header(row.line()),
+        "no #Fields line stands above {}; name the columns with --columns and --no-header",
+        excerpt(row.line())
+    );
+    let own = layout.arranger.names_in(row);
+    let table = layout.names.get_or_insert_with(|| own.clone());
+    layout.arranger.set_header(own, table)
 }

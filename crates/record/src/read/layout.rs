@@ -4,30 +4,38 @@
 //! reads no input, so a reducer or a plan can have one too.
 
 use anyhow::{Result, anyhow, bail};
+use bstr::ByteSlice;
 use protocol::text::excerpt;
 
-use super::bad_row::format_hint;
-use super::column_type::{Escape, Type};
+use super::arranger::Arranger;
+use super::column_type::{Escape, Escapes, Type};
 use super::edges::Place;
 use super::field::Field;
-use super::formats::{Parser, Wanted};
+use super::formats::{NULL, Parser, Wanted};
+use super::hints::format_hint;
 use super::reading::Reading;
 use super::rows::Row;
 use super::spelling::Spelling;
 use crate::table::column::{Column, Kind, Reference};
 use crate::table::description::Description;
-use crate::table::format::Format;
+use crate::table::format::{Delimiter, Format};
 use crate::table::names::{Escaped, Names};
+use crate::table::values::{Run, Values};
 
 pub struct Layout {
     pub format: Format,
-    /// These come from `--columns`, a log's template, or a header once it has been read.
+    /// These come from `--columns`, from the format, or from a header once it has been read.
     pub names: Option<Names>,
     /// Whether each file starts with a row of names.
     pub has_header: bool,
+    /// What each field needs before it can stand in a result.
+    pub escapes: Escapes,
     pub(crate) flags: Reading,
     pub(crate) parser: Parser,
+    pub(crate) arranger: Arranger,
     pub(crate) least_width: LeastWidth,
+    /// Whether the flags leave a row as the line that it was.
+    has_final_lines: bool,
     /// Whether each row must be cut into all its fields, however few are bound.
     wants_all_fields: bool,
     /// Whether the input is empty, so that `names` holds only those that are in use.
@@ -47,30 +55,39 @@ impl Layout {
     /// by name, TSV is taken to have a header.
     pub fn new(flags: &Reading, used: &[Column]) -> Result<Layout> {
         let mut flags = flags.clone();
-        let format = flags.table.format();
+        flags.table.drop_idle_flags();
+        flags.table.check()?;
+        let table = &flags.table;
+        let format = table.format();
         let uses_names = flags.named(used).next().is_some();
-        let expects_header = flags.table.header || format == Format::Csv || uses_names;
-        let has_header = format.is_delimited() && expects_header && !flags.table.no_header;
+        let asks_for_header = table.header || table.by_name || table.repeated_header || uses_names;
+        let expects_header = asks_for_header || format != Format::Tsv;
+        let has_header = format.is_delimited() && expects_header && !table.no_header;
 
-        let parser = Parser::new(&flags.table)?;
-        let names = match &parser {
-            Parser::Tsv(_) | Parser::Csv(_) => flags.table.columns.clone(),
-            Parser::Json(_) => None,
-            Parser::Log(log) => {
-                flags.table.types = log.types();
-                Some(log.names().clone())
-            }
-        };
-        Ok(Layout {
+        let parser = Parser::new(table)?;
+        let mut layout = Layout {
             format,
-            names,
+            names: if format.is_delimited() { table.columns.clone() } else { parser.names() },
             has_header,
-            flags,
+            escapes: escapes_of(table),
             parser,
+            arranger: Arranger::new(table),
             least_width: LeastWidth::default(),
+            has_final_lines: !format.is_delimited() || (has_plain_fields(table) && !table.trim),
             wants_all_fields: false,
             has_assumed_names: false,
-        })
+            flags,
+        };
+        if layout.flags.all_columns {
+            layout.require_all_columns();
+        }
+        Ok(layout)
+    }
+
+    fn require_all_columns(&mut self) {
+        if let Some(Names(names)) = self.parser.names() {
+            self.require(Place::At(names.len() - 1), &names[names.len() - 1].to_str_lossy());
+        }
     }
 
     /// Gives an empty input, which has no header, whatever columns are asked for.
@@ -93,22 +110,21 @@ impl Layout {
     /// Finds a column, and makes each row need it. `kind` is for a column that has no type.
     pub fn bind(&mut self, column: &Column, kind: Kind) -> Result<Field> {
         let label = column.reference.to_string();
-        let place = match (&mut self.parser, &column.reference) {
-            (Parser::Json(json), Reference::Name { name, is_quoted }) => {
-                let path = name.split(|c| c == '.' && !is_quoted);
-                Place::At(json.bind(path))
+        let place = match &column.reference {
+            Reference::Name { name, is_quoted }
+                if let Some(index) = self.parser.bind_key(name, *is_quoted) =>
+            {
+                Place::At(index)
             }
-            (Parser::Json(_), _) => {
+            _ if self.format == Format::Logfmt => bail!("logfmt has no column {label}; give a key"),
+            _ if self.format.is_keyed() => {
                 bail!("JSON has no column {label}; give a name, or a path such as user.id")
             }
             _ => self.place(column)?,
         };
         self.require(place, &label);
-        let own_mark = match (&self.parser, place) {
-            (Parser::Log(log), Place::At(index)) => log.missing_mark(index),
-            _ => None,
-        };
-        let spelling = Spelling::new(&self.flags.table, own_mark);
+        let mut spelling = Spelling::new(&self.values_of(column).notation);
+        spelling.has_dash_for_no_number = self.format == Format::AccessLog;
         Ok(Field { typed: self.type_of(column, kind), place, label, spelling })
     }
 
@@ -133,7 +149,8 @@ impl Layout {
     /// The fields that the parser must cut from each row, for what is bound so far.
     pub(crate) fn wanted(&self) -> Wanted {
         // A row that does not keep its line is put together again from all its fields.
-        if self.wants_all_fields || !self.keeps_lines() {
+        let is_rebuilt = !self.keeps_lines() || self.flags.table.repeated_header;
+        if self.wants_all_fields || is_rebuilt {
             Wanted::All
         } else {
             Wanted::First(self.least_width.fields)
@@ -151,7 +168,7 @@ impl Layout {
             (Reference::Last, None) => Ok(Place::Last),
             (Reference::Name { name, .. }, Some(names)) => match names.find(name) {
                 Ok(index) => Ok(Place::At(index)),
-                Err(error) => Err(anyhow!("{error}{}", self.hint_at_lone_name(names))),
+                Err(error) => Err(anyhow!("{error}{}", self.hint_at_names(names))),
             },
             (Reference::Name { name, .. }, None) => bail!(
                 "there is no column {}, since the input has no header; use a number",
@@ -160,11 +177,11 @@ impl Layout {
         }
     }
 
-    /// A header or a log's template lists all columns, so an index beyond them is a mistake.
+    /// A header or a log's format lists all columns, so an index beyond them is a mistake.
     fn check_index(&self, index: usize) -> Result<()> {
         let Some(names) = &self.names else { return Ok(()) };
         let has_read_header = self.has_header && !self.has_assumed_names;
-        let lists_all = has_read_header || self.format == Format::AccessLog;
+        let lists_all = has_read_header || !self.format.is_delimited();
         if !lists_all || index < names.count() {
             return Ok(());
         }
@@ -172,14 +189,24 @@ impl Layout {
         let hint = if names.find(&number.to_string()).is_ok() {
             format!("; for the name, write '\"{number}\"'")
         } else {
-            self.hint_at_lone_name(names).to_owned()
+            self.hint_at_names(names).to_owned()
         };
         bail!("there is no column {number}; the columns are {}{hint}", names.listed())
     }
 
-    /// A header of one name is often a whole line in another format.
-    fn hint_at_lone_name(&self, Names(names): &Names) -> &'static str {
-        if let [name] = &names[..] { format_hint(self.format, name) } else { "" }
+    /// The end of a message about a column that these names lack.
+    fn hint_at_names(&self, Names(names): &Names) -> &'static str {
+        let is_quoted = |name: &Vec<u8>| matches!(name[..], [b'"', .., b'"']);
+        if self.format == Format::Tsv && names.iter().any(is_quoted) {
+            "; TSV has no quotes, so for quoted fields add --format csv"
+        } else if !names.iter().all(|name| name.is_utf8()) {
+            "; the header is not UTF-8, so name its encoding with --encoding"
+        } else if let [name] = &names[..] {
+            // A header of one name is often a whole line in another format.
+            format_hint(self.format, name)
+        } else {
+            ""
+        }
     }
 
     /// The index of a column, if that is known and the same in all rows.
@@ -190,19 +217,45 @@ impl Layout {
         }
     }
 
-    /// This needs no header, so a reducer can ask too. `kind` is for a column that has no type.
+    /// What is known of a column's values. This needs no header, so a reducer can ask too.
+    pub fn values_of(&self, column: &Column) -> Values {
+        self.values_at(self.index_of(column))
+    }
+
+    /// The same for the column at this index. With no index, it is the last column.
+    fn values_at(&self, index: Option<usize>) -> Values {
+        let mut values = self.flags.table.values_at(index);
+        values.kind = values.kind.or_else(|| self.parser.kind_at(index?));
+        if values.notation.time_format.is_none() {
+            let implied = index.and_then(|index| self.parser.time_format_at(index));
+            values.notation.time_format = implied.map(str::to_owned);
+        }
+        let marks = &mut values.notation.null;
+        if let Some(mark) = self.parser.missing_mark(index)
+            && !marks.iter().any(|known| known == mark)
+        {
+            marks.push(mark.to_owned());
+        }
+        if self.flags.table.has_backslash_escapes() {
+            // The parser has emptied each NULL, so a field with these bytes was written `\\N`.
+            marks.retain(|mark| mark != NULL);
+        }
+        values
+    }
+
+    /// The type that the format gives a column, as a log does its `time`.
+    pub fn kind_by_format(&self, column: &Column) -> Option<Kind> {
+        self.parser.kind_at(self.index_of(column)?)
+    }
+
+    /// `kind` is for a column that has no type.
     pub fn type_of(&self, column: &Column, kind: Kind) -> Type {
-        let table = &self.flags.table;
-        let index = self.index_of(column);
-        let own_kind = index.and_then(|index| *table.types.get(index)?);
-        let is_escaped = match index {
-            Some(index) => table.is_escaped(index),
-            None => table.escaped.as_ref().is_some_and(Escaped::at_end),
-        };
+        let values = self.values_of(column);
         Type {
-            kind: column.kind.or(own_kind).unwrap_or(kind),
+            kind: column.kind.or(values.kind).unwrap_or(kind),
             descending: column.descending,
-            escape: self.escape_of(is_escaped),
+            escape: self.escapes.at(self.index_of(column).unwrap_or(usize::MAX)),
+            zone: values.notation.zone,
         }
     }
 
@@ -224,48 +277,40 @@ impl Layout {
         }
     }
 
-    /// What the field at this index needs before it can stand in a result.
-    pub fn escape(&self, index: usize) -> Escape {
-        self.escape_of(self.flags.table.is_escaped(index))
-    }
-
-    fn escape_of(&self, is_escaped_in_input: bool) -> Escape {
-        match self.format {
-            Format::Csv | Format::Jsonl => Escape::All,
-            Format::Tsv if is_escaped_in_input => Escape::All,
-            Format::Tsv if self.keeps_lines() => Escape::None,
-            Format::Tsv | Format::AccessLog => Escape::Tabs,
-        }
-    }
-
-    /// Whether a whole row stands in a result as the line that it was.
+    /// Whether a whole row of the current file stands in a result as the line that it was.
     #[inline]
     pub fn keeps_lines(&self) -> bool {
-        match self.format {
-            Format::Tsv => self.flags.table.delimiter() == b'\t',
-            Format::Csv => false,
-            Format::Jsonl | Format::AccessLog => true,
-        }
+        self.has_final_lines && !self.arranger.moves_fields()
     }
 
     /// The description of a result that has these rows whole. Without a `width`, the names give it.
     pub fn whole_rows(&self, width: Option<usize>) -> Description {
-        let mut parts = Description {
-            log_format: self.flags.table.log_format.clone(),
+        let table = &self.flags.table;
+        let parts = Description {
+            decoded: table.gives_utf8(),
             prints_header: self.has_header,
             ..Description::of_parts()
         };
-        let width = width.or(self.names.as_ref().map(Names::count)).unwrap_or(1).max(1);
-        if self.format.is_delimited() {
-            let is_escaped = |index| self.escape(index) == Escape::All;
-            parts.columns = self.names.clone();
-            parts.escaped = Some(Escaped((0..width).map(is_escaped).collect()));
-        } else {
-            parts.format = Some(self.format);
-            parts.escaped = Some(Escaped(vec![false; width]));
+        if !self.format.is_delimited() {
+            // The lines will be parsed again, which brings back what their format says of them.
+            return Description {
+                format: Some(if self.format == Format::Json { Format::Jsonl } else { self.format }),
+                log_format: table.log_format.clone(),
+                pattern: table.pattern.clone(),
+                trim: table.trim,
+                values: Run::all([table.values_at(None)]),
+                ..parts
+            };
         }
-        parts.types = self.flags.table.types.clone();
-        parts.with_spelling_of(&self.flags.table)
+        let width = width.or(self.names.as_ref().map(Names::count)).unwrap_or(1).max(1);
+        let is_escaped = |index| self.escapes.at(index) == Escape::All;
+        Description {
+            log_format: table.log_format.clone(),
+            columns: self.names.clone(),
+            escaped: Some(Escaped((0..width).map(is_escaped).collect())),
+            values: Run::all((0..width).map(|index| self.values_at(Some(index)))),
+            ..parts
+        }
     }
 
     /// The whole row as it stands in a result: its line, or else its fields as TSV.
@@ -274,13 +319,34 @@ impl Layout {
         if self.keeps_lines() {
             return row.line();
         }
-        // Only Tabmill's own parts differ from column to column, and those keep their lines.
-        let escape = self.escape(0);
         scratch.clear();
-        for field in row.fields() {
-            escape.write(field, scratch);
+        for (index, field) in row.fields().enumerate() {
+            self.escapes.at(index).write(field, scratch);
             scratch.push(b'\t');
         }
         &scratch[..scratch.len() - 1]
     }
+}
+
+/// Whether the table is TSV as a result has it, whose fields can hold no tab or line break.
+fn has_plain_fields(table: &Description) -> bool {
+    let has_tabs = table.format() == Format::Tsv && table.delimiter() == Delimiter::TAB;
+    has_tabs && !table.has_backslash_escapes()
+}
+
+fn escapes_of(table: &Description) -> Escapes {
+    let format = table.format();
+    let may_hold_any_bytes =
+        format == Format::Csv || format.is_keyed() || table.has_backslash_escapes();
+    let escape_at = |index| {
+        if may_hold_any_bytes || (format == Format::Tsv && table.is_escaped(index)) {
+            Escape::All
+        } else if has_plain_fields(table) {
+            Escape::None
+        } else {
+            Escape::Tabs
+        }
+    };
+    let listed = table.escaped.as_ref().map_or(0, |escaped| escaped.0.len());
+    Escapes::new((0..=listed).map(escape_at).collect())
 }

@@ -16,12 +16,21 @@ pub fn line_number(text: &[u8], position: usize) -> u64 {
 /// Names the file and the line, given the line's number within the task's split.
 pub fn locate(line: u64) -> String {
     let Some(uri) = task::input_file() else { return format!("line {line}") };
-    let name = uri.strip_prefix("file:").unwrap_or(&uri);
+    let name = shown(&uri);
     let start = task::input_start().unwrap_or(0);
     match lines_before_split(&uri, start) {
         Some(earlier) => format!("{name}, line {}", earlier + line),
         None => format!("{name}, line {line} of the split that starts at byte {start}"),
     }
+}
+
+/// What messages call the task's current file. A pipe has none.
+pub fn file_name() -> Option<String> {
+    task::input_file().map(|uri| shown(&uri).to_owned())
+}
+
+fn shown(uri: &str) -> &str {
+    uri.strip_prefix("file:").unwrap_or(uri)
 }
 
 /// These can be counted only in a file on this machine. Of the compressed files only bzip2 is ever

@@ -6,23 +6,25 @@
 
 use std::io::Read;
 
-use anyhow::{Context, Result, ensure};
-use protocol::LineReader;
+use anyhow::{Context, Result, bail, ensure};
+use protocol::{LineReader, task};
 
+use super::arranger::{Arranger, BadHeader};
 use super::bad_row::BadRow;
 use super::batch::Batch;
 use super::field::Field;
 use super::header;
 use super::layout::Layout;
-use super::progress::Progress;
+use super::progress::{Origin, Progress};
 use super::reading::Reading;
 use super::rows::{BATCH, Row, Rows};
 use super::sieve::Sieve;
+use super::source::Source;
 use crate::table::column::{Column, Kind};
 use crate::value::number::Plain;
 
 pub struct Reader<'a, R> {
-    input: &'a mut LineReader<R>,
+    source: Source<'a, R>,
     pub layout: Layout,
     /// The lines that were read together with the current file's header, and are yet to be parsed.
     after_header: Vec<u8>,
@@ -57,17 +59,30 @@ impl<'a, R: Read> Reader<'a, R> {
         // its columns in other places, and so needs a reader of its own.
         let has_own_names = layout.has_header && layout.names.is_none();
         let files = if has_own_names { Files::One } else { files };
-        let mut reader = Reader::start(files, input, layout, Progress::of_task_input());
-        if reader.layout.has_header {
-            reader.find_names(used)?;
+        let has_start = task::input_start().unwrap_or(0) == 0;
+        if let Some(flag) = layout.flags.table.flag_against_splits().filter(|_| !has_start) {
+            bail!(
+                "{flag} needs each file whole, but this split starts inside one; set \
+                 mapreduce.input.fileinputformat.split.minsize above the size of the largest file"
+            );
         }
-        Ok(reader)
+        Reader::start(files, input, layout, Progress::new(Origin::TaskInput, has_start), used)
     }
 
     /// For a file that is not the task's input, and has no header.
     pub fn of_side_file(input: &'a mut LineReader<R>, flags: &Reading) -> Result<Self> {
-        let layout = Layout::new(flags, &[])?;
-        Ok(Reader::start(Files::One, input, layout, Progress::of_side_file()))
+        let progress = Progress::new(Origin::SideFile, true);
+        Reader::start(Files::One, input, Layout::new(flags, &[])?, progress, &[])
+    }
+
+    /// For the start of a file, or its end, as a probe sees it. Bad rows are left out in silence.
+    pub(crate) fn of_sample(
+        input: &'a mut LineReader<R>,
+        flags: &Reading,
+        has_start: bool,
+    ) -> Result<Self> {
+        let progress = Progress::new(Origin::Sample, has_start);
+        Reader::start(Files::One, input, Layout::new(flags, &[])?, progress, &[])
     }
 
     fn start(
@@ -75,9 +90,23 @@ impl<'a, R: Read> Reader<'a, R> {
         input: &'a mut LineReader<R>,
         layout: Layout,
         progress: Progress,
-    ) -> Self {
-        input.part_files();
-        Reader { input, layout, after_header: Vec::new(), progress, files }
+        used: &[Column],
+    ) -> Result<Self> {
+        let blocks = layout.parser.blocks();
+        let source = Source::new(input, &layout.flags.table, blocks, progress.has_start_of_file);
+        let mut reader = Reader { source, layout, after_header: Vec::new(), progress, files };
+        reader.begin_file();
+        if reader.layout.has_header {
+            reader.find_names(used)?;
+        }
+        Ok(reader)
+    }
+
+    fn begin_file(&mut self) {
+        let Layout { flags, parser, arranger, .. } = &mut self.layout;
+        parser.reset();
+        *arranger = Arranger::new(&flags.table);
+        arranger.has_whole_file = flags.table.by_name || self.progress.is_sure_of_whole_file();
     }
 
     /// Makes sure that the layout has names, if columns are to be found by them.
@@ -103,13 +132,11 @@ impl<'a, R: Read> Reader<'a, R> {
 
     /// Reads past the current file's header. Returns false if the file has no rows.
     fn read_header(&mut self) -> Result<bool> {
-        let Layout { parser, names, .. } = &mut self.layout;
-        let Some(header) = header::read(self.input, parser, names.as_ref())? else {
+        let Some(header) = header::read(&mut self.source, &mut self.layout)? else {
             // A file whose first quote is never closed has no row either, but it is not empty.
-            self.progress.end_file(&self.layout)?;
+            self.progress.end_file(&self.layout, &self.source)?;
             return Ok(false);
         };
-        names.get_or_insert(header.names);
         self.progress.lines = header.lines;
         self.after_header = header.rest;
         Ok(true)
@@ -118,7 +145,11 @@ impl<'a, R: Read> Reader<'a, R> {
     /// Returns false if this reader has no further file.
     fn next_file(&mut self) -> bool {
         self.progress.begin_next_file();
-        self.files == Files::All && self.input.next_file()
+        let has_next = self.files == Files::All && self.source.next_file();
+        if has_next {
+            self.begin_file();
+        }
+        has_next
     }
 
     /// Finds a column, and makes each row need it. `kind` is for a column that has no type.
@@ -192,19 +223,17 @@ impl<'a, R: Read> Reader<'a, R> {
 
     /// Reads the rest of the current file.
     fn read_rows(&mut self, feeder: &mut Feeder) -> Result<()> {
-        let Reader { input, layout, after_header, progress, .. } = self;
+        let Reader { source, layout, after_header, progress, .. } = self;
         if !after_header.is_empty() {
             feeder.feed_block(after_header, layout, progress)?;
             after_header.clear();
         }
-        while let Some(block) =
-            layout.parser.next_block(input).with_context(|| progress.locate_next_line())?
-        {
+        while let Some(block) = source.next_block().with_context(|| progress.locate_next_line())? {
             feeder.feed_block(block, layout, progress)?;
         }
         // An empty block makes the parser give up the rows that it has held back.
         feeder.feed_block(&[], layout, progress)?;
-        progress.end_file(layout)
+        progress.end_file(layout, source)
     }
 }
 
@@ -227,8 +256,7 @@ impl Feeder<'_> {
         progress: &mut Progress,
     ) -> Result<()> {
         let Feeder { batch, sieve, visit } = self;
-        let wanted = layout.wanted();
-        layout.parser.parse(block, wanted, batch).with_context(|| progress.locate_next_line())?;
+        fill_batch(block, batch, layout, progress)?;
 
         let rows = batch.all(block);
         for line in &batch.malformed {
@@ -242,6 +270,27 @@ impl Feeder<'_> {
         progress.lines += batch.lines;
         Ok(())
     }
+}
+
+fn fill_batch(
+    block: &[u8],
+    batch: &mut Batch,
+    layout: &mut Layout,
+    progress: &mut Progress,
+) -> Result<()> {
+    let wanted = layout.wanted();
+    if let Err(error) = layout.parser.parse(block, wanted, batch) {
+        progress.lines += batch.lines;
+        return Err(error).context(progress.locate_next_line());
+    }
+    if !layout.arranger.is_needed() {
+        return Ok(());
+    }
+    let Layout { arranger, names, least_width, .. } = layout;
+    let outcome = arranger.arrange(block, batch, names.as_ref(), least_width.fields);
+    outcome.map_err(|BadHeader { position, error }| {
+        error.context(progress.locate_position(layout, batch.all(block).text, position))
+    })
 }
 
 /// An error from many rows does not say which of them is bad, so they are then fed one by one.

@@ -5,7 +5,7 @@
 
 use super::condition::Condition;
 use crate::table::column::Column;
-use crate::table::description::Description;
+use crate::table::description::{Description, FROM_A_PLAN};
 
 // A flag that is repeated takes its last value, so that a plan's findings can follow the user's.
 #[derive(clap::Args, Clone, Default)]
@@ -19,6 +19,9 @@ pub struct Reading {
     /// Skip up to this many bad rows instead of failing
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub max_bad: u64,
+    /// A line of a log must have all its columns, since each of them will be printed
+    #[arg(long, help_heading = FROM_A_PLAN)]
+    pub all_columns: bool,
 }
 
 impl Reading {

@@ -7,8 +7,9 @@
 use anyhow::Result;
 use protocol::text::excerpt;
 
-use super::bad_row::{BadRow, format_hint};
+use super::bad_row::BadRow;
 use super::filter::Filter;
+use super::hints::format_hint;
 use super::layout::Layout;
 use super::rows::{BATCH, Row, Rows};
 use crate::table::format::Format;
@@ -16,8 +17,8 @@ use crate::table::names::Names;
 
 pub struct Sieve {
     filters: Vec<Filter>,
-    /// The width of a CSV header. A longer row has a comma that lacks its quotes, and so has fields
-    /// under the wrong names.
+    /// The width of the header of CSV or of a W3C log. A longer row has a delimiter that lacks its
+    /// quotes, and so has fields under the wrong names.
     greatest_width: Option<usize>,
     blank: Blank,
     /// Whether the current block has rows that are empty lines.
@@ -45,10 +46,10 @@ impl Sieve {
             filters.push(Filter::bind(&condition, layout)?);
         }
         let greatest_width = match layout.format {
-            Format::Csv => layout.names.as_ref().map(Names::count),
+            Format::Csv | Format::W3c => layout.names.as_ref().map(Names::count),
             _ => None,
         };
-        let blank = if layout.flags.table.escaped.is_some() {
+        let blank = if layout.flags.table.is_of_parts() {
             Blank::Nothing
         } else if layout.format == Format::Tsv && layout.has_header {
             Blank::WhiteSpace
@@ -160,7 +161,7 @@ fn check_extra_fields(row: &Row, header_width: usize) -> Result<()> {
     }
     Err(BadRow::error(format!(
         "the row has {} fields, but the header has {header_width}: {}; a field with the delimiter \
-         in it needs quotes, and a header under a title needs --columns",
+         in it needs quotes, and a header under a title needs --skip or --columns",
         row.width(),
         excerpt(row.line())
     )))

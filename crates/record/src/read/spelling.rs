@@ -1,9 +1,10 @@
-//! How a column spells its numbers, its times and its missing values.
+//! Reads the numbers, the times and the missing values of a column, in its [`Notation`].
 
+use super::formats::NULL;
 use crate::table::column::Kind;
-use crate::table::description::Description;
-use crate::value::number::{BadNumber, Decimal};
-use crate::value::time;
+use crate::table::notation::Notation;
+use crate::value::number::{BadNumber, Decimal, Thousands};
+use crate::value::time::{self, TimeFormat, TimeParser};
 
 /// The longest word that is likely to be a mark for a missing value, such as `NULL` or `n/a`.
 const MAX_LIKELY_MARK: usize = 4;
@@ -14,23 +15,29 @@ pub struct Spelling {
     missing_marks: Vec<Vec<u8>>,
     /// Whether any of them could be mistaken for a number, as `-999` could.
     pub has_numeric_mark: bool,
+    /// Whether `-` is missing where a number is expected. As text, it is still a value.
+    pub has_dash_for_no_number: bool,
     /// The decimal point.
     pub point: u8,
-    pub time_format: Option<String>,
+    thousands: Option<Thousands>,
+    pub times: TimeParser,
+    /// The value of `--time-format`, for messages.
+    time_format: Option<String>,
 }
 
 impl Spelling {
-    /// `own_mark` is a missing mark that this column has besides those of its table.
-    pub fn new(table: &Description, own_mark: Option<&str>) -> Spelling {
-        let mut missing_marks: Vec<Vec<u8>> = table.null.iter().cloned().map(Vec::from).collect();
-        if let Some(mark) = own_mark {
-            missing_marks.push(mark.into());
-        }
+    pub fn new(notation: &Notation) -> Spelling {
+        let missing_marks: Vec<Vec<u8>> = notation.null.iter().cloned().map(Vec::from).collect();
+        let point = notation.point();
+        let format = TimeFormat::new(notation.time_format.as_deref(), point);
         Spelling {
             has_numeric_mark: missing_marks.iter().flatten().any(u8::is_ascii_digit),
             missing_marks,
-            point: if table.decimal_comma { b',' } else { b'.' },
-            time_format: table.time_format.clone(),
+            has_dash_for_no_number: false,
+            point,
+            thousands: notation.thousands.map(Thousands::new),
+            times: TimeParser { format, zone: notation.zone, year: notation.year },
+            time_format: notation.time_format.clone(),
         }
     }
 
@@ -44,56 +51,94 @@ impl Spelling {
         text.is_empty() || self.missing_marks.iter().any(|mark| mark == text)
     }
 
+    pub fn has_time_format(&self) -> bool {
+        self.time_format.is_some()
+    }
+
     /// Reads a number, or a time as its seconds since 1970.
     #[inline(always)]
     pub fn parse(&self, text: &[u8], kind: Kind) -> Option<Decimal> {
-        let Kind::Time(bucket) = kind else { return Decimal::parse(text, self.point).ok() };
-        let time = time::parse(text, self.time_format.as_deref())?;
+        let Kind::Time(bucket) = kind else { return self.number(text) };
+        let time = self.times.parse(text)?;
         Some(match bucket {
-            Some(bucket) => bucket.start(time),
+            Some(bucket) => bucket.start(time, self.times.zone),
             None => time::to_seconds(time),
         })
+    }
+
+    #[inline(always)]
+    pub fn number(&self, text: &[u8]) -> Option<Decimal> {
+        let ungrouped = Decimal::parse(text, self.point).ok();
+        ungrouped.or_else(|| self.thousands.as_ref()?.parse(text, self.point))
+    }
+
+    /// Reads the time that a condition names, which may be spelt as the column's times are, or in
+    /// a standard way.
+    pub fn time_in_condition(&self, text: &[u8]) -> Option<Decimal> {
+        let time = self.times.parse(text).or_else(|| self.times.parse_standard(text));
+        time.map(time::to_seconds)
     }
 
     /// Why [`Self::parse`] refuses this text, and the way out. It completes a sentence about the
     /// text.
     pub fn explain(&self, text: &[u8], kind: Kind) -> String {
+        let text = text.trim_ascii();
         let mut problem = match kind {
             Kind::Time(_) => self.explain_time(text),
             Kind::Number | Kind::Text => self.explain_number(text),
         };
-        if is_word(text) && text.trim_ascii().len() <= MAX_LIKELY_MARK {
+        if text == NULL.as_bytes() {
+            problem += "; if this is a database's dump, add --escape backslash, or name the mark with --null";
+        } else if is_word(text) && text.len() <= MAX_LIKELY_MARK {
             problem += "; if it means no value, say so with --null";
         }
         problem
     }
 
     fn explain_time(&self, text: &[u8]) -> String {
-        match &self.time_format {
-            Some(format) => format!("is not a time of the --time-format {format}"),
-            None if is_word(text) => "is not a time".to_owned(),
-            None => format!(
-                "is not a time with one sure meaning; say how to read it, as in --time-format \
-                 '%d/%m/%Y %H:%M' or {}",
-                time::EPOCH_MILLISECONDS
-            ),
+        if time::lacks_only_year(&self.times, text) {
+            return "has no year; name it with --year".to_owned();
         }
+        if let Some(format) = &self.time_format {
+            return format!("is not a time of the --time-format {format}");
+        }
+        if is_word(text) {
+            return "is not a time".to_owned();
+        }
+        // A time of our age has 10 digits in seconds, and three more in each finer unit.
+        let example = match text.iter().take_while(|byte| byte.is_ascii_digit()).count() {
+            12..=13 => "epoch-ms",
+            15..=16 => "epoch-us",
+            18..=19 => "epoch-ns",
+            _ => "'%d/%m/%Y %H:%M' or epoch-ms",
+        };
+        format!(
+            "is not a time with one sure meaning; say how to read it, as in --time-format {example}"
+        )
     }
 
     fn explain_number(&self, text: &[u8]) -> String {
-        let is_numeric = |byte: &u8| byte.is_ascii_digit() || b"+-., '".contains(byte);
-        let is_like_number = !is_word(text) && text.trim_ascii().iter().all(is_numeric);
+        let is_numeric = |c: char| c.is_ascii_digit() || c.is_whitespace() || "+-.,'’".contains(c);
+        let has_marks = !is_word(text) && String::from_utf8_lossy(text).chars().all(is_numeric);
         if Decimal::parse(text, self.point) == Err(BadNumber::OutOfRange) {
-            BadNumber::OutOfRange.to_string()
-        } else if is_like_number && self.point == b',' {
-            "is not a number under --decimal-comma; remove any marks between thousands".to_owned()
-        } else if is_like_number && text.contains(&b',') {
-            "is ambiguous; add --decimal-comma if the comma is the decimal point, and remove any \
-             marks between thousands"
-                .to_owned()
-        } else {
-            BadNumber::Malformed.to_string()
+            return BadNumber::OutOfRange.to_string();
         }
+        let is_date = text.get(1..).is_some_and(|rest| rest.contains(&b'-'));
+        if !has_marks || is_date {
+            return BadNumber::Malformed.to_string();
+        }
+        let problem = if self.thousands.is_some() {
+            "is not a number with the mark of --thousands between groups of three digits; see also \
+             --decimal-comma"
+        } else if self.point == b',' {
+            "is not a number under --decimal-comma; name any mark between thousands with --thousands"
+        } else if text.contains(&b',') {
+            "is ambiguous; add --decimal-comma if the comma is the decimal point, and name any mark \
+             between thousands with --thousands"
+        } else {
+            "is not a number; name any mark between thousands with --thousands"
+        };
+        problem.to_owned()
     }
 }
 

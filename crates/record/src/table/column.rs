@@ -3,10 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::value::time::Bucket;
 
 /// How a column's values are read and compared.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq)]
+#[serde(into = "&'static str", try_from = "String")]
 pub enum Kind {
     Text,
     Number,
@@ -40,6 +43,20 @@ impl Kind {
 
     fn from_name(name: &str) -> Option<Kind> {
         Kind::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+}
+
+impl From<Kind> for &'static str {
+    fn from(kind: Kind) -> &'static str {
+        kind.name()
+    }
+}
+
+impl TryFrom<String> for Kind {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Kind, Self::Error> {
+        Kind::from_name(&name).ok_or("the type is unknown")
     }
 }
 

@@ -1,27 +1,40 @@
 //! The one description of a table: its format, names, types, missing marks, escapes and order.
 //!
 //! The user's flags give a part of it, and the probe fills in the rest from the start of a file.
-//! Mappers get it as [arguments](Description::arguments), but for the types, which follow from the
-//! format. A pattern's plan maps it to the description of the result, of which the format, names,
-//! escapes and order are [stored](super::stored) beside the parts.
+//! Mappers get it as [arguments](Description::arguments). A pattern's plan maps it to the
+//! description of the result, which is [stored](super::stored) beside the parts.
 //!
 //! A field here is the only declaration of its flag. `make generate` derives the pipelines'
 //! parameters and the manual's table from it.
 
-use clap::{Arg, Args, Command};
+use anyhow::{Result, ensure};
+use clap::{Arg, Args, Command, value_parser};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::column::{Columns, Kind};
-use super::format::{Delimiter, Format};
+use super::column::Columns;
+use super::encoding::Encoding;
+use super::format::{Delimiter, Escaping, Format};
 use super::names::{Escaped, Names};
+use super::notation::Notation;
+use super::values::{Run, Values};
+
+/// The heading in `--help` of the flags that only a plan gives, and that no pipeline has.
+pub const FROM_A_PLAN: &str = "Given by a plan";
+
+/// A task holds this many lines back until it knows that they are not the last.
+const MAX_FOOTER_LINES: u64 = 10_000;
 
 #[derive(Args, Serialize, Clone, Debug, Default, PartialEq)]
+#[serde(rename_all = "kebab-case")]
 pub struct Description {
     /// How rows are written. By default TSV, but a pipeline also knows .csv, .jsonl and .ndjson
     #[arg(long)]
     pub format: Option<Format>,
-    /// The character between fields. By default a tab, or in CSV a comma or what a pipeline finds
+    /// The file's encoding, such as windows-1252 or shift_jis. By default bytes pass unchanged
+    #[arg(long, value_name = "LABEL")]
+    pub encoding: Option<Encoding>,
+    /// The character between fields, or whitespace for runs of blanks. By default a tab, or in CSV a comma or what a pipeline finds
     #[arg(long, value_name = "C")]
     pub delimiter: Option<Delimiter>,
     /// The first row names the columns, as it does in CSV or when a column is given by name
@@ -33,29 +46,50 @@ pub struct Description {
     /// The names in the header, to find it under a title, or names for a table that has none
     #[arg(long, value_name = "NAMES", allow_hyphen_values = true)]
     pub columns: Option<Names>,
-    /// CSV fields may hold line breaks, so keep files whole
+    /// Files may have different sets of columns, which are matched by their names
+    #[arg(long)]
+    pub by_name: bool,
+    /// The header comes again among the rows, as after cat, and is dropped there
+    #[arg(long)]
+    pub repeated_header: bool,
+    /// Drop this many lines at the start of each file
+    #[arg(long, value_name = "N")]
+    pub skip: Option<u64>,
+    /// Drop this many lines at the end of each file. Blank lines after them do not count
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=MAX_FOOTER_LINES))]
+    pub skip_footer: Option<u64>,
+    /// Drop the lines that start with this text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub comment: Option<String>,
+    /// Drop the spaces around each field
+    #[arg(long)]
+    pub trim: bool,
+    /// Whether a backslash starts an escape, as in a database's dump and in what Tabmill prints
+    #[arg(long, value_name = "KIND")]
+    pub escape: Option<Escaping>,
+    /// Fields may hold line breaks, so keep files whole
     #[arg(long)]
     pub multiline: bool,
-    /// An access log's format, as nginx's log_format writes it
+    /// An access log's format: common, combined, vhost-combined, or the string that configures nginx or Apache
     #[arg(long, value_name = "FORMAT", allow_hyphen_values = true)]
     pub log_format: Option<String>,
-    /// A text that stands for a missing value. It may be repeated
-    #[arg(long, value_name = "MARK", allow_hyphen_values = true)]
-    pub null: Vec<String>,
-    /// Numbers are written as 1,5 for one and a half
-    #[arg(long)]
-    pub decimal_comma: bool,
-    /// How times are written, such as %d/%m/%Y, or epoch-ms
-    #[arg(long, value_name = "FORMAT")]
-    pub time_format: Option<String>,
+    /// A regular expression for each line, whose named groups are the columns
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pub pattern: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub notation: Notation,
+
     /// The rows are Tabmill's own, with a y for each column that is escaped; a blank line is a row
     #[arg(long, value_name = "Y|N...", help_heading = FROM_A_PLAN)]
     pub escaped: Option<Escaped>,
+    /// The type and the spelling that an output folder has stored for some columns
+    #[arg(long, value_name = "JSON", help_heading = FROM_A_PLAN)]
+    pub values: Vec<Run>,
+    /// The text is in UTF-8 already, whatever --encoding says
+    #[arg(long, help_heading = FROM_A_PLAN)]
+    pub decoded: bool,
 
-    /// The type of each column that has one of its own, such as a log's time or a sum.
-    #[arg(skip)]
-    #[serde(skip)]
-    pub types: Vec<Option<Kind>>,
     /// The key by which each part of a result is sorted. With no columns, it is the whole line.
     #[arg(skip)]
     #[serde(skip)]
@@ -65,9 +99,6 @@ pub struct Description {
     #[serde(skip)]
     pub prints_header: bool,
 }
-
-/// The heading in `--help` of the flags that only a plan gives, and that no pipeline has.
-const FROM_A_PLAN: &str = "Given by a plan";
 
 impl Description {
     /// Parts as Tabmill writes them: TSV with no header row, in which nothing is escaped so far.
@@ -81,18 +112,45 @@ impl Description {
         }
     }
 
-    /// The format, or the one that holds if none is named.
-    pub fn format(&self) -> Format {
-        let implied = if self.log_format.is_some() { Format::AccessLog } else { Format::Tsv };
-        self.format.unwrap_or(implied)
+    /// Whether it describes parts that Tabmill wrote, and not a file of the user's.
+    pub fn is_of_parts(&self) -> bool {
+        self.escaped.is_some()
     }
 
-    /// The byte between fields, or the one that holds if none is named.
-    #[inline]
-    pub fn delimiter(&self) -> u8 {
+    /// The format, or the one that holds if none is named.
+    pub fn format(&self) -> Format {
+        match self.format {
+            Some(format) => format,
+            None if self.pattern.is_some() => Format::Regex,
+            None if self.log_format.is_some() => Format::AccessLog,
+            None => Format::Tsv,
+        }
+    }
+
+    /// What stands between fields, or what holds if nothing is named.
+    pub fn delimiter(&self) -> Delimiter {
         let usual =
             if self.format == Some(Format::Csv) { Delimiter::COMMA } else { Delimiter::TAB };
-        self.delimiter.unwrap_or(usual).0
+        self.delimiter.unwrap_or(usual)
+    }
+
+    /// The encoding from which the text is yet to be decoded.
+    pub fn encoding(&self) -> Option<Encoding> {
+        if self.decoded { None } else { self.encoding }
+    }
+
+    /// Whether what is read from the table is known to be UTF-8.
+    pub fn gives_utf8(&self) -> bool {
+        self.decoded || self.encoding.is_some()
+    }
+
+    /// The text that starts a comment. An empty `--comment` says that there are none.
+    pub fn comment(&self) -> Option<&str> {
+        self.comment.as_deref().filter(|start| !start.is_empty())
+    }
+
+    pub fn has_backslash_escapes(&self) -> bool {
+        self.escape == Some(Escaping::Backslash)
     }
 
     /// Whether the column at this place, counted from 0, is written with backslash escapes.
@@ -100,32 +158,92 @@ impl Description {
         self.escaped.as_ref().is_some_and(|escaped| escaped.at(place))
     }
 
-    /// This description of stored parts, with what `given` says about the spelling of values.
+    /// What is known of the column at this index. With no index, it is the last column.
+    pub fn values_at(&self, index: Option<usize>) -> Values {
+        Run::find(&self.values, index).under(&self.notation)
+    }
+
+    /// Whether a CR may be something else than the end of a line, so that an engine must keep it.
+    pub fn needs_exact_endings(&self) -> bool {
+        let has_odd_lines = self.encoding().is_some_and(|encoding| !encoding.has_plain_lines());
+        self.format() == Format::Csv || self.has_backslash_escapes() || has_odd_lines
+    }
+
+    /// The flag, if there is one, under which a split cannot be read without the rest of its file.
+    pub fn flag_against_splits(&self) -> Option<&'static str> {
+        if self.format() == Format::Json {
+            Some("--format json")
+        } else if self.by_name && self.format().is_delimited() {
+            Some("--by-name")
+        } else if self.skip_footer.unwrap_or(0) > 0 {
+            Some("--skip-footer")
+        } else if self.encoding().is_some_and(|encoding| !encoding.has_plain_lines()) {
+            Some("this --encoding")
+        } else {
+            None
+        }
+    }
+
+    /// Refuses flags that contradict each other.
+    pub fn check(&self) -> Result<()> {
+        ensure!(
+            !(self.has_backslash_escapes() && self.delimiter() == Delimiter::Byte(b'\\')),
+            "--escape backslash and --delimiter give the backslash two meanings; leave one out"
+        );
+        self.notation.check()
+    }
+
+    /// This description of stored parts, with what the user has `given` of their values.
     ///
-    /// The parts' own format, names, types and escapes are facts, which no flag overrules.
-    pub fn with_spelling_of(&self, given: &Description) -> Description {
+    /// The parts' own format, names and escapes are facts, which no flag overrules.
+    pub fn with_flags_of(&self, given: &Description) -> Description {
         Description {
-            format: self.format,
-            delimiter: self.delimiter,
-            header: self.header,
-            no_header: self.no_header,
-            columns: self.columns.clone(),
-            log_format: self.log_format.clone(),
-            escaped: self.escaped.clone(),
-            types: self.types.clone(),
-            prints_header: self.prints_header,
-            ..given.clone()
+            encoding: given.encoding,
+            trim: self.trim || given.trim,
+            pattern: given.pattern.clone().or_else(|| self.pattern.clone()),
+            notation: given.notation.clone(),
+            order: None,
+            ..self.clone()
+        }
+    }
+
+    /// Decodes the names of stored parts, which like their rows have the bytes that the input had.
+    pub(crate) fn decode_names(&mut self) {
+        if let Some(Encoding(encoding)) = self.encoding()
+            && let Some(Names(names)) = &mut self.columns
+        {
+            for name in names {
+                *name = encoding.decode_without_bom_handling(name).0.into_owned().into();
+            }
+        }
+    }
+
+    /// Takes back the flags that have no meaning for this table. A task gets the user's flags as
+    /// well as the plan's, and a join gets the same ones for both sides.
+    pub(crate) fn drop_idle_flags(&mut self) {
+        if self.is_of_parts() {
+            // Parts hold rows and nothing else.
+            self.skip = None;
+            self.skip_footer = None;
+            self.comment = None;
+        }
+        if self.is_of_parts() || !self.format().is_delimited() {
+            self.by_name = false;
+            self.repeated_header = false;
+        }
+        if self.is_of_parts() || !matches!(self.format(), Format::Tsv | Format::Csv) {
+            self.escape = None;
         }
     }
 
     /// The flags from which another process reads this description again.
     pub fn arguments(&self) -> Vec<String> {
         // Serde and clap both know each field by its name, so no list of fields is needed here.
-        let fields = serde_json::to_value(self).expect("each field is text, a list or a switch");
+        let fields = serde_json::to_value(self).expect("each field can be written as JSON");
         let command = Description::augment_args(Command::new(""));
         let mut words = Vec::new();
         for flag in command.get_arguments() {
-            push_flag(&mut words, flag, &fields[flag.get_id().as_str()]);
+            push_flag(&mut words, flag, &fields[flag.get_long().unwrap_or_default()]);
         }
         words
     }
@@ -152,16 +270,30 @@ mod tests {
     fn arguments_give_the_same_description_again() {
         let words = [
             "--format=access-log",
+            "--encoding=Shift_JIS",
             "--delimiter=tab",
             "--no-header",
             "--columns=a%2Cb,-c",
+            "--by-name",
+            "--repeated-header",
+            "--skip=2",
+            "--skip-footer=0",
+            "--comment=--",
+            "--trim",
+            "--escape=backslash",
             "--multiline",
             "--log-format=$a \"$b\"",
+            "--pattern=(?P<a>.)",
             "--null=-",
             "--null=",
             "--decimal-comma",
+            "--thousands=’",
             "--time-format=%d/%m/%Y",
+            "--zone=-05:00",
+            "--year=2024",
             "--escaped=yn",
+            r#"--values={"from":2}"#,
+            "--decoded",
         ];
         let command = Description::augment_args(Command::new("").no_binary_name(true));
         let description = Description::from_arg_matches(&command.get_matches_from(words)).unwrap();

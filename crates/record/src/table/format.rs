@@ -1,4 +1,4 @@
-//! The formats in which rows are written, and the delimiter that some of them have.
+//! The formats in which rows are written, and the delimiter and escapes that some of them have.
 
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -11,7 +11,12 @@ pub enum Format {
     Tsv,
     Csv,
     Jsonl,
+    Json,
     AccessLog,
+    Logfmt,
+    W3c,
+    Syslog,
+    Regex,
 }
 
 impl Format {
@@ -35,13 +40,24 @@ impl Format {
             Format::Tsv => "tsv",
             Format::Csv => "csv",
             Format::Jsonl => "jsonl",
+            Format::Json => "json",
             Format::AccessLog => "access-log",
+            Format::Logfmt => "logfmt",
+            Format::W3c => "w3c",
+            Format::Syslog => "syslog",
+            Format::Regex => "regex",
         }
     }
 
-    /// Whether rows are cut at a delimiter, and so may have a header.
+    /// Whether a row is nothing but its fields, so that it may have a header and is TSV in a
+    /// result. A row of any other format stays a line of that format.
     pub fn is_delimited(self) -> bool {
-        matches!(self, Format::Tsv | Format::Csv)
+        matches!(self, Format::Tsv | Format::Csv | Format::W3c)
+    }
+
+    /// Whether each row names its own values, so that the columns have no order.
+    pub fn is_keyed(self) -> bool {
+        matches!(self, Format::Jsonl | Format::Json | Format::Logfmt)
     }
 }
 
@@ -51,13 +67,18 @@ impl Serialize for Format {
     }
 }
 
-/// The byte between two fields. It is ASCII, and neither a quote nor a line break.
+/// What stands between two fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Delimiter(pub u8);
+pub enum Delimiter {
+    /// It is ASCII, and neither a quote nor a line break.
+    Byte(u8),
+    /// Any run of spaces and tabs. At either end of a line it parts nothing.
+    Whitespace,
+}
 
 impl Delimiter {
-    pub const TAB: Delimiter = Delimiter(b'\t');
-    pub const COMMA: Delimiter = Delimiter(b',');
+    pub const TAB: Delimiter = Delimiter::Byte(b'\t');
+    pub const COMMA: Delimiter = Delimiter::Byte(b',');
 }
 
 impl FromStr for Delimiter {
@@ -66,8 +87,12 @@ impl FromStr for Delimiter {
     fn from_str(text: &str) -> Result<Delimiter, Self::Err> {
         match text.as_bytes() {
             b"\\t" | b"tab" => Ok(Delimiter::TAB),
-            &[byte] if !b"\n\r\"".contains(&byte) => Ok(Delimiter(byte)),
-            _ => Err("a delimiter is one ASCII character, other than a quote or a line break"),
+            b"whitespace" => Ok(Delimiter::Whitespace),
+            &[byte] if !b"\n\r\"".contains(&byte) => Ok(Delimiter::Byte(byte)),
+            _ => {
+                Err("a delimiter is `whitespace`, or one ASCII character other than a quote or a \
+                      line break")
+            }
         }
     }
 }
@@ -76,7 +101,16 @@ impl Serialize for Delimiter {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match *self {
             Delimiter::TAB => serializer.serialize_str("tab"),
-            Delimiter(byte) => serializer.serialize_char(byte.into()),
+            Delimiter::Whitespace => serializer.serialize_str("whitespace"),
+            Delimiter::Byte(byte) => serializer.serialize_char(byte.into()),
         }
     }
+}
+
+/// The value of `--escape`.
+#[derive(clap::ValueEnum, Serialize, Clone, Copy, Debug, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Escaping {
+    Backslash,
+    None,
 }

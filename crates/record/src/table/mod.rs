@@ -2,6 +2,9 @@
 
 pub mod column;
 pub mod description;
+pub mod encoding;
 pub mod format;
 pub mod names;
+pub mod notation;
 pub mod stored;
+pub mod values;

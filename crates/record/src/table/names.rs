@@ -1,5 +1,6 @@
 //! What is known of each column of a table: its name, and whether its fields are escaped.
 
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt;
 use std::str::FromStr;
 
@@ -65,6 +66,40 @@ impl Names {
             names
         };
         sorted(self) == sorted(other)
+    }
+
+    /// For each of these names, its index among `others`. Names are compared as in
+    /// [`Self::resembles`], and one that occurs twice is paired with the same occurrence there.
+    pub(crate) fn indices_in(&self, others: &Names) -> Vec<Option<usize>> {
+        let mut unpaired: HashMap<String, VecDeque<usize>> = HashMap::new();
+        for (index, other) in others.0.iter().enumerate() {
+            unpaired.entry(normalized(other)).or_default().push_back(index);
+        }
+        self.0.iter().map(|name| unpaired.get_mut(&normalized(name))?.pop_front()).collect()
+    }
+
+    /// Those of these names that `others` lacks. Blank names at the end do not count.
+    pub(crate) fn beyond(&self, others: &Names) -> Names {
+        let counted = &self.0[..self.normalized().len()];
+        let paired = counted.iter().zip(self.indices_in(others));
+        Names(paired.filter(|(_, index)| index.is_none()).map(|(name, _)| name.clone()).collect())
+    }
+
+    /// These names with no two alike. One that an earlier column has gets the number of its own
+    /// column, as in `city_3`.
+    pub fn distinct(&self) -> Names {
+        let written: HashSet<&Vec<u8>> = self.0.iter().collect();
+        let mut taken = HashSet::new();
+        let mut names = Vec::new();
+        for (number, own) in (1..).zip(&self.0) {
+            let mut name = own.clone();
+            while taken.contains(&name) || (name != *own && written.contains(&name)) {
+                name.extend(format!("_{number}").bytes());
+            }
+            taken.insert(name.clone());
+            names.push(name);
+        }
+        Names(names)
     }
 
     /// The number of names that are not blank.
@@ -139,7 +174,7 @@ impl Escaped {
     }
 
     /// Whether the last column that is listed is escaped, and so all beyond it.
-    pub(crate) fn at_end(&self) -> bool {
+    fn at_end(&self) -> bool {
         self.0.last() == Some(&true)
     }
 

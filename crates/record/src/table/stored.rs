@@ -1,7 +1,7 @@
 //! The `_columns` file, which stores the description of the parts beside it.
 //!
-//! docs/records.md has its format. It holds the format, names, escapes and order. Types and the
-//! spelling of values are not stored, so they come from the flags of whoever reads the parts.
+//! docs/records.md has its format. Each line but the first may be absent, so the file of an earlier
+//! release, which knew fewer of them, means what it always did.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -10,6 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Error, Result, bail, ensure};
 use clap::ValueEnum;
 use protocol::text::{excerpt, printable};
+use serde_json::Value;
 
 use super::column::Columns;
 use super::description::Description;
@@ -20,6 +21,8 @@ pub const FILE_NAME: &str = "_columns";
 const VERSION: &str = "tabmill-columns=1";
 /// The value of `order` for parts that are sorted as whole lines.
 const BY_LINE: &str = "line";
+/// The only value of `encoding`. Without that line, the parts have the bytes that the input had.
+const UTF8: &str = "utf-8";
 
 /// The description that lies in `folder`, if there is one.
 pub fn read(folder: &Path) -> Result<Option<Description>> {
@@ -44,6 +47,10 @@ fn parse(text: &str) -> Result<Description> {
                 table.format = Some(Format::from_str(name, false).map_err(Error::msg)?);
             }
             ("log-format", format) => table.log_format = Some(format.to_owned()),
+            ("pattern", json) => table.pattern = Some(serde_json::from_str(json)?),
+            ("encoding", UTF8) => table.decoded = true,
+            ("trim", flag) => table.trim = flag.parse()?,
+            ("values", run) => table.values.push(run.parse()?),
             ("names", names) => table.columns = Some(names.parse()?),
             ("header", flag) => table.prints_header = flag.parse()?,
             ("escaped", flags) => table.escaped = Some(flags.parse().map_err(Error::msg)?),
@@ -63,6 +70,9 @@ pub fn lines(table: &Description) -> Vec<String> {
     if let Some(log_format) = &table.log_format {
         lines.push(format!("log-format={}", printable(log_format.as_bytes())));
     }
+    if let Some(pattern) = &table.pattern {
+        lines.push(format!("pattern={}", Value::from(pattern.as_str())));
+    }
     if let Some(names) = &table.columns {
         lines.push(format!("names={names}"));
     }
@@ -75,5 +85,12 @@ pub fn lines(table: &Description) -> Vec<String> {
         Some(key) => lines.push(format!("order={key}")),
         None => {}
     }
+    if table.decoded {
+        lines.push(format!("encoding={UTF8}"));
+    }
+    if table.trim {
+        lines.push("trim=true".to_owned());
+    }
+    lines.extend(table.values.iter().map(|run| format!("values={run}")));
     lines
 }

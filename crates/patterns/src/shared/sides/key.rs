@@ -53,13 +53,21 @@ impl PairedColumns {
                     "{flag} compares {left} with {right}; give both the same type"
                 );
             }
-            // With no suffix on either side, a column may still have a type, as a log's time does.
-            let implied_by_left = layouts.left.type_of(left, Kind::Text).kind;
-            let implied = layouts.right.type_of(right, implied_by_left).kind;
+            let implied = implied_kind(pair, &layouts);
             let kind = pair[side].kind.or(pair[side.other()].kind).unwrap_or(implied);
             let descending = left.descending || right.descending;
             Ok(Column { kind: Some(kind), descending, ..pair[side].clone() })
         };
         self.0.iter().map(unified).collect()
     }
+}
+
+/// The type of two columns that have no suffix. One that a format gives either of them holds for
+/// both, as that of a log's time does. One that a folder has stored holds only if the other side
+/// has it too, since that side may have any text.
+fn implied_kind(pair: &PerSide<Column>, layouts: &PerSide<Layout>) -> Kind {
+    let by_format =
+        Side::BOTH.into_iter().find_map(|side| layouts[side].kind_by_format(&pair[side]));
+    let stored = PerSide::new(|side| layouts[side].values_of(&pair[side]).kind);
+    by_format.or(stored.left.filter(|_| stored.left == stored.right)).unwrap_or(Kind::Text)
 }

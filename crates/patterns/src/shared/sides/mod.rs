@@ -8,6 +8,6 @@ mod side;
 
 pub use dispatch::{SideMapper, WhichSide};
 pub use key::PairedColumns;
-pub use plan::{Listings, ProbedSide};
+pub use plan::Listings;
 pub use readings::Readings;
 pub use side::{PerSide, Side};

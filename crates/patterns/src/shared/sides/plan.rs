@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use record::probe::{Listed, Probed, probe};
+use record::probe::{Listed, Probed};
 use record::{Column, Description, Reading};
 
 use super::readings::Readings;
 use super::side::{PerSide, Side};
-use crate::shared::plan::Plan;
+use crate::shared::plan::{Plan, Printing};
 
 /// The files of both inputs.
 #[derive(clap::Args)]
@@ -19,11 +19,8 @@ pub struct Listings {
     /// The same of the right side
     #[arg(long, value_name = "FILE")]
     right: PathBuf,
-}
-
-pub struct ProbedSide {
-    pub table: Probed,
-    pub files: Vec<Listed>,
+    #[command(flatten)]
+    printing: Printing,
 }
 
 impl Listings {
@@ -35,32 +32,39 @@ impl Listings {
         }
     }
 
-    /// Completes the description in `reading`, and checks that the `used` columns exist.
-    pub fn probe(&self, side: Side, reading: &Reading, used: &[Column]) -> Result<ProbedSide> {
+    /// Completes the description in `reading`, and checks the columns of the side's `key`.
+    pub fn probe(&self, side: Side, reading: &Reading, key: &[Column]) -> Result<Probed> {
         let files = Listed::all(self.path(side))?;
-        let table =
-            probe(&files, reading, used).with_context(|| format!("the {} side", side.name()))?;
-        Ok(ProbedSide { table, files })
+        let input = self.printing.probe(&files, reading, key);
+        let input = input.with_context(|| format!("the {} side", side.name()))?;
+        input.warn_of_matches(key);
+        Ok(input)
     }
 
     /// Both sides as the tasks will read them. A key may have other types there than under the
     /// user's flags alone: only the probe finds that a folder holds a log, whose `time` is a time.
-    pub fn readings(sides: &PerSide<ProbedSide>) -> Readings {
-        Readings(PerSide::new(|side| Reading::of(sides[side].table.description().clone())))
+    pub fn readings(sides: &PerSide<Probed>) -> Readings {
+        Readings(PerSide::new(|side| Reading::of(sides[side].description().clone())))
     }
 
     /// The plan of jobs that read both sides. Its tasks get the `own_flags` too.
-    pub fn plan(sides: &PerSide<ProbedSide>, own_flags: &[String], result: &Description) -> Plan {
+    pub fn plan(
+        &self,
+        sides: &PerSide<Probed>,
+        own_flags: &[String],
+        result: &Description,
+    ) -> Plan {
         let mut flags = own_flags.to_vec();
         for side in Side::BOTH {
             let prefix = format!("--{}-", side.name());
-            let arguments = sides[side].table.description().arguments();
+            let arguments = sides[side].description().arguments();
             flags.extend(arguments.iter().map(|argument| argument.replacen("--", &prefix, 1)));
         }
         let mut plan = Plan::default();
         plan.set_flags(flags);
         plan.set_result(result);
-        plan.set_splitting(&[&sides.left.table, &sides.right.table]);
+        self.printing.complete(&mut plan, "--left-");
+        plan.set_splitting(&[&sides.left, &sides.right]);
         plan
     }
 }

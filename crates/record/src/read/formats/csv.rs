@@ -7,61 +7,38 @@
 
 use std::io;
 
-use protocol::MAX_LINE_BYTES;
-
+use super::carry::Carry;
 use crate::read::batch::Batch;
 use crate::read::scan;
 
 const QUOTE: u8 = b'"';
 
+pub const STRAY_TEXT: &str = "text follows a closing quote; inside quotes, a quote must be doubled";
+
 pub struct Csv {
     delimiter: u8,
-    /// The text from the start of a record whose quotes were still open at the end of a block.
-    unfinished: Vec<u8>,
-    /// The length of `unfinished` when it was last parsed.
-    parsed_bytes: usize,
+    pub carry: Carry,
     /// Scratch space for the edges of the stops.
     stop_edges: Vec<u32>,
 }
 
 impl Csv {
     pub fn new(delimiter: u8) -> Csv {
-        Csv { delimiter, unfinished: Vec::new(), parsed_bytes: 0, stop_edges: Vec::new() }
-    }
-
-    pub fn is_inside_quotes(&self) -> bool {
-        !self.unfinished.is_empty()
-    }
-
-    pub fn reset(&mut self) {
-        self.unfinished.clear();
-        self.parsed_bytes = 0;
+        Csv { delimiter, carry: Carry::default(), stop_edges: Vec::new() }
     }
 
     /// A record may start in an earlier block, so the batch always gets a copy of its text.
     pub fn parse(&mut self, block: &[u8], batch: &mut Batch) -> io::Result<()> {
         batch.begin_pairs();
-        if self.parsed_bytes > MAX_LINE_BYTES {
-            return Err(field_too_long());
-        }
-        self.unfinished.extend_from_slice(block);
-        // Parsing a long record again with every block would take quadratic time.
-        let has_doubled = self.unfinished.len() >= (2 * self.parsed_bytes).min(MAX_LINE_BYTES);
-        let is_end_of_file = block.is_empty();
-        if has_doubled || is_end_of_file {
-            std::mem::swap(&mut self.unfinished, &mut batch.copy);
+        if self.carry.join(block, &mut batch.copy)? {
             self.parse_copy(batch);
-            self.parsed_bytes = self.unfinished.len();
         }
         Ok(())
     }
 
-    /// Adds the whole records in the batch's copy as rows, and keeps the rest as unfinished.
+    /// Adds the whole records in the batch's copy as rows, and carries the rest.
     fn parse_copy(&mut self, batch: &mut Batch) {
-        let text = &mut batch.copy;
-        if text.last().is_some_and(|last| !b"\r\n".contains(last)) {
-            text.push(b'\n');
-        }
+        let text = &batch.copy;
         let len = text.len();
         let count = scan::edges(text, [self.delimiter, QUOTE, b'\n', b'\r'], &mut self.stop_edges);
         let mut records = Records {
@@ -77,18 +54,11 @@ impl Csv {
             if records.add_next(batch).is_none() {
                 batch.drop_row();
                 batch.lines = lines_before;
-                self.unfinished.extend_from_slice(&batch.copy[start..len]);
+                self.carry.keep(&batch.copy[start..len]);
                 return;
             }
         }
     }
-}
-
-fn field_too_long() -> io::Error {
-    io::Error::other(format!(
-        "a quoted field is longer than the limit of {} MiB; is a closing quote missing?",
-        MAX_LINE_BYTES >> 20
-    ))
 }
 
 /// A cursor over the records in a batch's copy. Its methods return `None` if the stops run out,
@@ -123,8 +93,7 @@ impl Records<'_> {
         batch.set_line(start..end);
 
         if has_stray_text {
-            let problem = "text follows a closing quote; inside quotes, a quote must be doubled";
-            batch.reject_row(problem.to_owned());
+            batch.reject_row(STRAY_TEXT.to_owned());
         } else if self.is_blank(&batch.copy[start..end]) {
             batch.drop_row();
         } else {

@@ -3,6 +3,16 @@
 use std::ops::Range;
 
 use crate::read::batch::Batch;
+use crate::read::rows::Row;
+
+/// The field of a key that a line lacks. No value of a key can start at a block's first byte.
+pub const ABSENT: Range<usize> = 0..0;
+
+/// Whether a row of a keyed format has a value, be it null, in the field at this index.
+pub fn has_value(row: &Row, index: usize) -> bool {
+    let [start, _] = row.span(index);
+    start as usize != ABSENT.start
+}
 
 /// Makes a row of each line that is not blank.
 ///

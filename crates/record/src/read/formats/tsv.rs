@@ -21,9 +21,9 @@ pub struct Tsv {
 }
 
 impl Tsv {
-    pub fn new(table: &Description) -> Tsv {
+    pub fn new(delimiter: u8, table: &Description) -> Tsv {
         Tsv {
-            delimiter: table.delimiter(),
+            delimiter,
             escaped: table.escaped.clone().unwrap_or_default(),
             line_edges: Vec::new(),
         }

@@ -128,6 +128,9 @@ impl Decimal {
 
     /// The least whole number that is not below it, if an `i128` can hold that.
     pub fn ceiling(&self) -> Option<i128> {
+        if let Some((units, one)) = self.units.to_i128().zip(10i128.checked_pow(self.scale)) {
+            return Some(units.div_euclid(one) + i128::from(units.rem_euclid(one) > 0));
+        }
         let units = self.units.to_big();
         let one = BigInt::from(10).pow(self.scale);
         // The division rounds towards zero, which is downwards only for a positive number.

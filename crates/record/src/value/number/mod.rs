@@ -7,6 +7,7 @@
 mod compact;
 mod count;
 mod decimal;
+mod grouped;
 mod parse;
 mod plain;
 mod ratio;
@@ -15,6 +16,7 @@ mod units;
 pub use compact::Compact;
 pub use count::{parse_count, push_count};
 pub use decimal::Decimal;
+pub use grouped::Thousands;
 pub use parse::{BadNumber, MAX_PLACES};
 pub use plain::Plain;
 

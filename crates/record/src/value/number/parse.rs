@@ -119,7 +119,7 @@ fn parse_exponent(text: &[u8]) -> Result<i64, BadNumber> {
 }
 
 /// Returns whether the text starts with a minus, and what follows any sign.
-fn split_sign(text: &[u8]) -> (bool, &[u8]) {
+pub(super) fn split_sign(text: &[u8]) -> (bool, &[u8]) {
     match text {
         [b'-', rest @ ..] => (true, rest),
         [b'+', rest @ ..] => (false, rest),
@@ -128,7 +128,7 @@ fn split_sign(text: &[u8]) -> (bool, &[u8]) {
 }
 
 /// Returns the digits that the text starts with, and what follows them.
-fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
+pub(super) fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
     text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
 }
 

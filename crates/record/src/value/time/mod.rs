@@ -3,8 +3,13 @@
 //! A time is parsed into a moment, perhaps moved to the start of its [`Bucket`], and from then on
 //! is a decimal like any other. Only [`write`] makes it a time again.
 
+mod bucket;
+mod cursor;
 mod moment;
 mod parse;
+mod zone;
 
-pub use moment::{Bucket, to_seconds, write};
-pub use parse::{EPOCH_MILLISECONDS, parse};
+pub use bucket::Bucket;
+pub use moment::{to_seconds, write};
+pub use parse::{TimeFormat, TimeParser, lacks_only_year};
+pub use zone::Zone;

@@ -1,17 +1,17 @@
-//! A point in time, and its way to and from a number of seconds. All calendars here are in UTC.
+//! A point in time, and its way to and from a number of seconds.
 
 use std::io::Write;
 
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, datetime};
 
+use super::zone::Zone;
 use crate::value::number::Decimal;
 
 /// The number of digits after the point that a moment holds.
 pub const NANOSECOND_SCALE: u32 = 9;
 const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
-const SECONDS_PER_DAY: i64 = 86_400;
-const EPOCH: DateTime = datetime(1970, 1, 1, 0, 0, 0, 0);
+pub const EPOCH: DateTime = datetime(1970, 1, 1, 0, 0, 0, 0);
 
 /// The time since 1970. Unlike jiff's `Timestamp`, this reaches 9999-12-31, which databases use for
 /// "no end".
@@ -21,6 +21,19 @@ pub type Moment = SignedDuration;
 #[inline]
 pub fn from_clock(clock: DateTime, offset_seconds: i32) -> Option<Moment> {
     clock.duration_since(EPOCH).checked_sub(SignedDuration::from_secs(offset_seconds.into()))
+}
+
+/// The moment at which the clocks of a zone show this date and time. With no zone, that is UTC.
+#[inline]
+pub fn from_local_clock(clock: DateTime, zone: Option<Zone>) -> Option<Moment> {
+    from_clock(clock, zone.map_or(0, |zone| zone.offset_of_clock(clock)))
+}
+
+/// The number of the second in which a moment lies.
+#[inline]
+pub fn whole_second(moment: Moment) -> i64 {
+    // Before 1970 `as_secs` rounds up, towards zero.
+    moment.as_secs() - i64::from(moment.subsec_nanos() < 0)
 }
 
 pub fn to_seconds(moment: Moment) -> Decimal {
@@ -45,72 +58,27 @@ pub fn from_seconds(seconds: &Decimal) -> Option<Moment> {
     is_in_calendar.then_some(moment)
 }
 
-/// Appends a time as RFC 3339 in UTC, or as a number if it lies outside the calendar.
-pub fn write(seconds: &Decimal, into: &mut Vec<u8>) {
-    match from_seconds(seconds) {
-        Some(moment) => {
-            write!(into, "{}Z", EPOCH.saturating_add(moment)).expect("a vector takes any bytes");
+/// Appends a time as RFC 3339, or as a number if it lies outside the calendar. With no zone, it is
+/// in UTC.
+pub fn write(seconds: &Decimal, zone: Option<Zone>, into: &mut Vec<u8>) {
+    let Some(moment) = from_seconds(seconds) else { return seconds.write(into) };
+    let written = match zone.and_then(|zone| local_clock(moment, zone)) {
+        Some((clock, minutes)) => {
+            let sign = if minutes < 0 { '-' } else { '+' };
+            write!(into, "{clock}{sign}{:02}:{:02}", minutes.abs() / 60, minutes.abs() % 60)
         }
-        None => seconds.write(into),
-    }
+        None => write!(into, "{}Z", EPOCH.saturating_add(moment)),
+    };
+    written.expect("a vector takes any bytes");
 }
 
-/// A stretch of the calendar, by which times are grouped.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Bucket {
-    Minute,
-    Hour,
-    Day,
-    Month,
-}
-
-impl Bucket {
-    /// The start of the bucket that holds this moment, in seconds.
-    pub fn start(self, moment: Moment) -> Decimal {
-        // Before 1970 `as_secs` rounds up, towards zero.
-        let second = moment.as_secs() - i64::from(moment.subsec_nanos() < 0);
-        let round_down = |width: i64| second - second.rem_euclid(width);
-        let start = match self {
-            Bucket::Minute => round_down(60),
-            Bucket::Hour => round_down(60 * 60),
-            Bucket::Day => round_down(SECONDS_PER_DAY),
-            Bucket::Month => {
-                let earlier_days = i64::from(EPOCH.saturating_add(moment).day() - 1);
-                round_down(SECONDS_PER_DAY) - earlier_days * SECONDS_PER_DAY
-            }
-        };
-        Decimal::new(start, 0)
+/// What a zone's clocks show, and by how many minutes they are ahead. It is `None` for UTC itself,
+/// and for the odd seconds of local mean time, which RFC 3339 cannot write.
+fn local_clock(moment: Moment, zone: Zone) -> Option<(DateTime, i32)> {
+    let offset = zone.offset_at(whole_second(moment));
+    if zone.is_utc() || offset % 60 != 0 {
+        return None;
     }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::super::parse;
-    use super::*;
-
-    fn printed(seconds: &Decimal) -> String {
-        let mut text = Vec::new();
-        write(seconds, &mut text);
-        String::from_utf8(text).unwrap()
-    }
-
-    #[test]
-    fn buckets_start_at_or_before_their_time() {
-        let moment = parse(b"1969-12-31T23:59:59.5Z", None).unwrap();
-        assert_eq!(printed(&to_seconds(moment)), "1969-12-31T23:59:59.5Z");
-        for (bucket, start) in [
-            (Bucket::Minute, "1969-12-31T23:59:00Z"),
-            (Bucket::Hour, "1969-12-31T23:00:00Z"),
-            (Bucket::Day, "1969-12-31T00:00:00Z"),
-            (Bucket::Month, "1969-12-01T00:00:00Z"),
-        ] {
-            assert_eq!(printed(&bucket.start(moment)), start);
-        }
-    }
-
-    #[test]
-    fn the_last_day_of_the_calendar_is_a_time() {
-        let moment = parse(b"9999-12-31 23:59", None).unwrap();
-        assert_eq!(printed(&Bucket::Day.start(moment)), "9999-12-31T00:00:00Z");
-    }
+    let clock = EPOCH.checked_add(moment + SignedDuration::from_secs(offset.into())).ok()?;
+    Some((clock, offset / 60))
 }

@@ -25,10 +25,7 @@ impl Fault {
     pub fn describe(self, position: usize) -> String {
         match self {
             Fault::TooDeep => format!("the JSON is nested deeper than the limit of {MAX_DEPTH}"),
-            Fault::NotJson => format!(
-                "it is not JSON from byte {}; each line must hold one whole value",
-                position + 1
-            ),
+            Fault::NotJson => format!("it is not JSON from byte {}", position + 1),
         }
     }
 }

@@ -11,6 +11,7 @@
 //! for what is nested, on every line.
 
 mod cursor;
+mod document;
 mod escapes;
 mod paths;
 #[cfg(test)]
@@ -19,15 +20,12 @@ mod tests;
 use std::ops::Range;
 
 use cursor::{Cursor, Fault, Quoted, Value, find_stops};
-use escapes::push_unescaped;
+pub use document::Document;
+pub(super) use escapes::{escape_len, push_unescaped};
 use paths::{Node, Paths};
 
-use super::lines::each_line;
+use super::lines::{ABSENT, each_line};
 use crate::read::batch::Batch;
-use crate::read::rows::Row;
-
-/// The field of a path that a line lacks. No value at a path can start at a block's first byte.
-const ABSENT: Range<usize> = 0..0;
 
 #[derive(Default)]
 pub struct Json {
@@ -58,12 +56,6 @@ impl Json {
             outcome.map_err(|fault| fault.describe(cursor.position() - line.start))
         });
     }
-}
-
-/// Whether a row has a value, be it null, in the field at this index.
-pub fn has_value(row: &Row, index: usize) -> bool {
-    let [start, _] = row.span(index);
-    start as usize != ABSENT.start
 }
 
 /// The keys of the object that a line holds, as they are written. This is for messages.

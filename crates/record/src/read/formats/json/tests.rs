@@ -134,8 +134,8 @@ fn a_bad_value_is_refused_whether_it_is_used_or_skipped() {
 
 #[test]
 fn a_problem_names_the_first_wrong_byte() {
-    assert!(picked(r#"{"a":1abc}"#, "a").unwrap_err().contains("from byte 7;"));
-    assert!(picked("{\"a\":\"b\tc\"}", "a").unwrap_err().contains("from byte 8;"));
+    assert!(picked(r#"{"a":1abc}"#, "a").unwrap_err().ends_with("from byte 7"));
+    assert!(picked("{\"a\":\"b\tc\"}", "a").unwrap_err().ends_with("from byte 8"));
 }
 
 #[test]

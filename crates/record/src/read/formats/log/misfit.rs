@@ -13,7 +13,7 @@ use super::notation::{COMBINED, COMMON, Notation};
 use super::piece::Form;
 use super::slot::{Slot, is_ip_address};
 use super::template::Template;
-use crate::value::time;
+use crate::value::time::{TimeFormat, TimeParser};
 
 /// It prints as a sentence about the line, which names the cause and the `--log-format` to use.
 #[derive(Debug, PartialEq)]
@@ -205,5 +205,6 @@ impl<'a> Reading<'a> {
 }
 
 fn is_time(value: &[u8], time_format: Option<&str>) -> bool {
-    time::parse(value, None).or_else(|| time::parse(value, time_format)).is_some()
+    let parser = TimeParser { format: TimeFormat::new(time_format, b'.'), ..TimeParser::default() };
+    parser.parse_standard(value).or_else(|| parser.parse(value)).is_some()
 }

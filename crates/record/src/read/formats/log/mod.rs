@@ -46,7 +46,10 @@ pub struct Log {
 impl Log {
     pub fn new(table: &Description) -> Result<Log> {
         let notation = Notation::new(table.log_format.as_deref().unwrap_or("combined"))?;
-        Ok(Log { template: Template::new(notation)?, time_format: table.time_format.clone() })
+        Ok(Log {
+            template: Template::new(notation)?,
+            time_format: table.notation.time_format.clone(),
+        })
     }
 
     pub fn names(&self) -> &Names {
@@ -63,16 +66,12 @@ impl Log {
     }
 
     /// What a server writes in the column at this index when it has no value for it.
-    ///
-    /// Only sizes and durations have a mark. A key with one would print as empty, and users who
-    /// group by a status or a user expect the `-` that their log has.
     pub fn missing_mark(&self, index: usize) -> Option<&'static str> {
         let is_bytes = self.names().find("bytes").is_ok_and(|bytes| bytes == index);
-        (is_bytes || self.slot_of(index)?.variable.is_amount()).then_some("-")
+        is_bytes.then_some("-")
     }
 
     /// The `--time-format` that the log's format implies for `time`, if it needs one.
-    #[allow(dead_code)]
     pub fn implied_time_format(&self) -> Option<&str> {
         let slot = self.slot_of(self.names().find("time").ok()?)?;
         let Form::Time(format) = &slot.variable.form else { return None };
@@ -93,7 +92,6 @@ impl Log {
     }
 
     /// Why this line gives wrong values, if it seems to. This is too slow for more than a sample.
-    #[allow(dead_code)]
     pub fn misfit(&self, line: &[u8]) -> Option<Misfit> {
         misfit::find(&self.template, self.time_format.as_deref(), line)
     }

@@ -48,12 +48,6 @@ impl Variable {
     pub fn is_ignored(&self) -> bool {
         self.name.starts_with('_')
     }
-
-    /// Whether it is a size or a duration, which is added up rather than grouped by.
-    pub fn is_amount(&self) -> bool {
-        let is_numeric = matches!(self.form, Form::Number | Form::Numbers);
-        is_numeric && ["bytes", "length", "time"].iter().any(|word| self.name.contains(word))
-    }
 }
 
 impl Form {

@@ -8,7 +8,7 @@ use proptest::sample::{select, subsequence};
 use super::{Log, Wanted};
 use crate::read::batch::Batch;
 use crate::table::description::Description;
-use crate::value::time;
+use crate::value::time::{TimeFormat, TimeParser};
 
 const TIME: &str = "04/Mar/2024:10:00:00 +0000";
 /// What follows the user in a line of the combined format.
@@ -106,7 +106,8 @@ fn a_time_is_one_field_whatever_its_spelling() {
     ] {
         let format = format!("{format} %v");
         assert_reads(&format, &format!("{time} shop"), &[time, "shop"]);
-        let moment = time::parse(time.as_bytes(), log(&format).implied_time_format());
+        let implied = TimeFormat::new(log(&format).implied_time_format(), b'.');
+        let moment = TimeParser { format: implied, ..TimeParser::default() }.parse(time.as_bytes());
         assert_eq!(moment.map(|moment| moment.as_secs()), Some(1_709_546_400), "{format}");
     }
     assert_reads("%!404t %v", "- shop", &["-", "shop"]);

@@ -1,0 +1,124 @@
+//! Doubts whether a condition on text finds the rows that it is meant to.
+
+use bstr::ByteSlice;
+use protocol::text::excerpt;
+
+use super::cells::{is_date_in_no_order, is_quantity};
+use crate::probe::head::Head;
+use crate::probe::sample::SampledColumn;
+use crate::read::condition::{Comparison, Condition, Test};
+use crate::read::filter::Filter;
+use crate::read::layout::Layout;
+use crate::read::reading::Reading;
+use crate::table::column::Kind;
+
+pub fn doubt(heads: &[Head], flags: &Reading, condition: &Condition) -> Option<String> {
+    let filter = Filter::bind(condition, &mut Layout::new(flags, &[]).ok()?).ok()?;
+    if filter.field().typed.kind != Kind::Text {
+        return None;
+    }
+    let column = SampledColumn::take(heads, &flags.table, &condition.column);
+    match &condition.test {
+        Test::Matches(regex) => {
+            let is_missed =
+                |value: &&[u8]| !regex.is_match(value) && regex.is_match(value.trim_ascii());
+            encoding(heads, flags, regex.as_str().as_bytes()).or_else(|| {
+                let column = column?;
+                Some(padded(&column, column.iter().find(is_missed)?))
+            })
+        }
+        Test::Compare { comparison, value } => encoding(heads, flags, value).or_else(|| {
+            let column = column?;
+            let is_untyped = condition.column.kind.is_none() && !value.is_empty();
+            padding(&column, value)
+                .or_else(|| is_untyped.then(|| times_as_text(&column, *comparison, value))?)
+                .or_else(|| is_untyped.then(|| numbers_as_text(&column, *comparison, value))?)
+        }),
+    }
+}
+
+/// A condition is typed in UTF-8, so letters beyond ASCII match no others.
+fn encoding(heads: &[Head], flags: &Reading, value: &[u8]) -> Option<String> {
+    if value.is_ascii() || flags.table.gives_utf8() {
+        return None;
+    }
+    let is_undecoded =
+        |bytes: &[u8]| bytes.to_str().is_err_and(|error| error.error_len().is_some());
+    let head = heads.iter().find(|head| is_undecoded(&head.bytes) || is_undecoded(&head.tail))?;
+    Some(format!(
+        "{} is not UTF-8, so --where may never find {} in it; name its encoding, as in --encoding \
+         windows-1252",
+        head.file,
+        excerpt(value)
+    ))
+}
+
+/// A padded value is missed. If the sample lacks the value, it is enough that most others are padded.
+fn padding(column: &SampledColumn, value: &[u8]) -> Option<String> {
+    let mut padded_values = column.iter().filter(|text| text.trim_ascii() != *text);
+    let is_mostly_padded = 2 * padded_values.clone().count() > column.values.len();
+    let is_meant = |text: &&[u8]| text.trim_ascii() == value;
+    let missed = padded_values.clone().find(is_meant);
+    let typical = padded_values.next().filter(|_| is_mostly_padded && !value.is_empty());
+    let example = missed.or(typical).filter(|_| value.trim_ascii() == value)?;
+    Some(padded(column, example))
+}
+
+fn padded(column: &SampledColumn, example: &[u8]) -> String {
+    format!(
+        "--where compares {} with its spaces, as in {}; add --trim to drop them",
+        column.field.label,
+        excerpt(example)
+    )
+}
+
+fn times_as_text(column: &SampledColumn, comparison: Comparison, value: &[u8]) -> Option<String> {
+    let spelling = &column.field.spelling;
+    // Any number would pass as seconds since 1970.
+    let is_number = spelling.number(value).is_some();
+    let time = spelling.time_in_condition(value).filter(|_| !is_number);
+    let starts_with_year = |text: &[u8]| matches!(text, [b'0'..=b'9', _, _, b'0'..=b'9', b'-', ..]);
+    let is_misread = |text: &&[u8]| match (spelling.parse(text, Kind::Time(None)), &time) {
+        (Some(own), Some(time)) if starts_with_year(text) && starts_with_year(value) => {
+            comparison.holds(own.cmp(time)) != comparison.holds((*text).cmp(value))
+        }
+        // Times in two different spellings compare rightly only by chance.
+        _ if starts_with_year(value) => {
+            is_date_in_no_order(text)
+                || (is_quantity(text)
+                    && text.len() >= 5
+                    && !starts_with_year(text)
+                    && time.is_some())
+                || (spelling.has_time_format() && !starts_with_year(text))
+        }
+        _ => comparison.needs_order() && is_date_in_no_order(text),
+    };
+    let example = column.iter().find(is_misread)?;
+    let is_readable = spelling.parse(example, Kind::Time(None)).is_some();
+    let label = &column.field.label;
+    Some(format!(
+        "--where compares {label} as text, though it holds times such as {}; write {label}:time{}",
+        excerpt(example),
+        if is_readable { "" } else { ", and add --time-format" }
+    ))
+}
+
+/// `=` compares text, in which `5` and `5.00` differ. A leading zero is more likely part of a code.
+fn numbers_as_text(column: &SampledColumn, comparison: Comparison, value: &[u8]) -> Option<String> {
+    let spelling = &column.field.spelling;
+    let number = spelling.number(value).filter(|_| !comparison.needs_order())?;
+    let is_code = |text: &[u8]| matches!(text, [b'0', b'0'..=b'9', ..]);
+    let is_missed = |text: &&[u8]| {
+        *text != value
+            && !is_code(text)
+            && !is_code(value)
+            && spelling.number(text).as_ref() == Some(&number)
+    };
+    let label = &column.field.label;
+    Some(format!(
+        "--where compares {label} as text, so {} is not {}; write {label}:num, or {label}:text if \
+         that is meant",
+        excerpt(column.iter().find(is_missed)?),
+        excerpt(value)
+    ))
+}

@@ -1,0 +1,102 @@
+//! What a result remembers of the values in each of its columns.
+//!
+//! The columns of one result can differ. Under `--decimal-comma`, a key keeps its `1,5` while a sum
+//! beside it is written `1.5`, and each side of a join may have a mark of its own for no value.
+
+use std::fmt;
+use std::ops::Not;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::column::Kind;
+use super::notation::Notation;
+
+#[derive(Serialize, Deserialize, Clone, Debug, Default, PartialEq)]
+#[serde(default)]
+pub struct Values {
+    /// The type that the column has of its own, as a log's time or a sum does.
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
+    /// Whether Tabmill wrote the values, so that no flag can say that they are spelt otherwise.
+    #[serde(rename = "computed", skip_serializing_if = "Not::not")]
+    pub is_computed: bool,
+    #[serde(flatten)]
+    pub notation: Notation,
+}
+
+impl Values {
+    /// These values once they have been read as `kind` and written again. Text keeps its bytes.
+    pub fn rewritten_as(&self, kind: Kind) -> Values {
+        let kind = match kind {
+            Kind::Text => return Values { kind: None, is_computed: false, ..self.clone() },
+            Kind::Number => Kind::Number,
+            // A bucket is written as its start.
+            Kind::Time(_) => Kind::Time(None),
+        };
+        let notation = Notation { null: Vec::new(), ..self.notation.clone() };
+        Values { kind: Some(kind), is_computed: true, notation }.under(&Notation::default())
+    }
+
+    /// These values as they are read under the user's flags.
+    pub fn under(&self, given: &Notation) -> Values {
+        let mut notation = given.or(&self.notation);
+        if self.is_computed {
+            notation.decimal_comma = false;
+            notation.thousands = None;
+            // A computed number may still count days or milliseconds.
+            if self.kind != Some(Kind::Number) {
+                notation.time_format = None;
+                notation.year = None;
+            }
+        }
+        Values { notation, ..*self }
+    }
+}
+
+/// The values of some neighbouring columns. A run lasts until the next one starts, and the last
+/// holds for all further columns.
+///
+/// As a flag, and in a `_columns` file, it is one line of JSON.
+#[derive(Serialize, Deserialize, Clone, Debug, PartialEq)]
+pub struct Run {
+    /// The number of its first column, from 1.
+    from: usize,
+    #[serde(flatten)]
+    pub values: Values,
+}
+
+impl Run {
+    /// The fewest runs for these columns. Columns of which nothing is known need none at all.
+    pub fn all(columns: impl IntoIterator<Item = Values>) -> Vec<Run> {
+        let mut runs = Vec::new();
+        let mut previous = Values::default();
+        for (index, values) in columns.into_iter().enumerate() {
+            if values != previous {
+                previous = values.clone();
+                runs.push(Run { from: index + 1, values });
+            }
+        }
+        runs
+    }
+
+    /// The values of the column at this index. With no index, those of the last column.
+    pub fn find(runs: &[Run], index: Option<usize>) -> Values {
+        let holds_it = |run: &&Run| index.is_none_or(|index| run.from <= index + 1);
+        runs.iter().rfind(holds_it).map(|run| run.values.clone()).unwrap_or_default()
+    }
+}
+
+impl FromStr for Run {
+    type Err = serde_json::Error;
+
+    fn from_str(text: &str) -> Result<Run, Self::Err> {
+        serde_json::from_str(text)
+    }
+}
+
+impl fmt::Display for Run {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
+    }
+}

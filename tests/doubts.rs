@@ -1,0 +1,212 @@
+//! The probe's warnings: each names the flag that settles it, and a clean file gets none.
+
+use crate::sandbox::Sandbox;
+
+const VHOST: &str =
+    "shop.example 192.0.2.1 - - [04/Mar/2024:10:00:00 +0000] \"GET / HTTP/1.1\" 200 1\n";
+
+/// A file's name and text, a call that raises a doubt, the words of the warning, and flags that
+/// leave no doubt.
+struct Case(&'static str, &'static [u8], &'static str, &'static str, &'static str);
+
+const ABOUT_ROWS: [Case; 13] = [
+    Case(
+        "a.csv",
+        b"day,what,n\n2024-01-02,a,5\n2024-01-03,b,7\n\nTotal,,12\n",
+        "groupby --agg sum:n",
+        "--skip-footer 1",
+        "--skip-footer 1",
+    ),
+    Case(
+        "a.csv",
+        b"what,n\na,5\nGesamt:,5\nPrinted,today\n",
+        "groupby",
+        "--skip-footer 2",
+        "--skip-footer 2",
+    ),
+    Case("a.csv", b"what,n\na,5\nb,7\n,12\n", "groupby --agg sum:n", "total", "--skip-footer 0"),
+    Case(
+        "a.csv",
+        b"what,n\na,50\nb,70\nc,1\nAll,121\n",
+        "groupby --agg sum:n",
+        "total",
+        "--skip-footer 1",
+    ),
+    Case(
+        "a.tsv",
+        b"what\tn\na\t5\n(1 row)\n",
+        "groupby --header",
+        "--skip-footer 1",
+        "--skip-footer 1",
+    ),
+    Case("a.csv", b"# a, b\nname,n\nHill,1\n", "groupby", "--comment '#'", "--comment '#'"),
+    Case("a.tsv", b"a\t1\n// b\tc\nd\t2\n", "groupby", "--comment '//'", "--comment //"),
+    Case("a.csv", b"Account,4711\nitem,n\nrent,5\n", "groupby", "--skip 1", "--skip 1"),
+    Case("a.tsv", b"city\tn\nOslo\t9\n", "groupby --key 1", "--header", "--header"),
+    Case("a.tsv", b"city\nOslo\nRome\n", "groupby", "--header", "--no-header"),
+    Case("a.csv", b"id\n1\nid\n2\n", "groupby", "--repeated-header", "--repeated-header"),
+    Case("a.tsv", b"1\tone\\\ntwo\n", "groupby", "--escape backslash", "--escape backslash"),
+    Case("a.tsv", b"1\tone\\ntwo\n", "filter --to csv", "--escape backslash", "--escape none"),
+];
+
+const ABOUT_FORMATS: [Case; 10] = [
+    Case("a.json", b"[\n  {\"id\": 1}\n]\n", "groupby", "--format json", "--format json"),
+    Case("a.jsonl", b"[{\"id\":1},{\"id\":2}]\n", "groupby", "--format json", "--format json"),
+    Case("a.log", b"#fields\tts\thost\n1\ta\n", "groupby", "--format w3c", "--format w3c"),
+    Case("a.tsv", b"a\t\"b\nc\"\nd\te\n", "groupby", "--format csv", "--format csv --no-header"),
+    Case("a.tsv", b"\"a\"\t1\n\"b\"\t2\n", "filter --where 1=a", "--format csv", "--format tsv"),
+    Case(
+        "a.txt",
+        b"DISK  FREE\nsda     50\n",
+        "groupby --delimiter ' ' --header",
+        "whitespace",
+        "--delimiter whitespace --header",
+    ),
+    Case("a.txt", b"a\0,\0b\0\n\0", "groupby", "--encoding utf-16le", "--encoding utf-16le"),
+    Case("a.txt", b"caf\xc3\xa9\n", "groupby --encoding cp1252", "valid UTF-8", "--encoding utf-8"),
+    Case(
+        "a.txt",
+        b"caf\xe9s\n",
+        "groupby --pattern '(?P<a>.*)'",
+        "--encoding",
+        "--encoding cp1252",
+    ),
+    Case(
+        "a.log",
+        VHOST.as_bytes(),
+        "distinct --format access-log --key ip",
+        "--log-format",
+        r#"--log-format '%v %h %l %u %t "%r" %>s %b'"#,
+    ),
+];
+
+const ABOUT_VALUES: [Case; 12] = [
+    Case("a.csv", b"id, team\n1, red\n", "filter --where 'team = red'", "--trim", "--trim"),
+    Case("a.csv", b"id,team\n1,red \n2,blue\n", "filter --where 'team ~ d$'", "--trim", "--trim"),
+    Case("a.csv", b"id,team\n1,red \n2,red\n", "groupby --key team", "--trim", "--trim"),
+    Case(
+        "a.csv",
+        b"town\nK\xf6ln\n",
+        "filter --where 'town = Köln'",
+        "--encoding",
+        "--encoding cp1252",
+    ),
+    Case(
+        "a.csv",
+        b"n\n45306\n",
+        "groupby --key n:month",
+        "spreadsheet",
+        "--time-format spreadsheet",
+    ),
+    Case("a.csv", b"n\n9\nNA\n100\n", "sort --by n", "n:num", "--null 100"),
+    Case("a.txt", b"9\n100\n", "sort", "1:num", "--by 1:text"),
+    Case("a.csv", b"n\n\"1,200\"\n90\n", "sort --by n", "--thousands", "--null 1,200"),
+    Case(
+        "a.csv",
+        b"d\n15/01/2024\n02/03/2024\n",
+        "sort --by d",
+        "d:time",
+        "--time-format %d/%m/%Y --null 15/01/2024",
+    ),
+    Case(
+        "a.csv",
+        b"d\n15.01.2024\n",
+        "filter --where 'd > 2024-01-01'",
+        "d:time",
+        "--null 15.01.2024",
+    ),
+    Case("a.csv", b"p\n5.00\n", "filter --where 'p = 5'", "p:num", "--null 5.00"),
+    Case(
+        "a",
+        b"Dec 31 23:59:59 h a: b\nJan  1 00:00:00 h a: b\n",
+        "median --format syslog --year 2023 --by time",
+        "New Year",
+        "--skip 1",
+    ),
+];
+
+fn check(cases: &[Case]) {
+    for Case(name, text, call, words, cure) in cases {
+        let sandbox = Sandbox::new();
+        sandbox.write(name, text);
+        sandbox.warns(&format!("tabmill run {call} {name}"), &[words]);
+        // A later flag of the same name is refused, so the cure replaces it.
+        let flag = cure.split(' ').next().unwrap();
+        let before_flag = call.split(&format!(" {flag} ")).next().unwrap();
+        sandbox.prints_calmly(&format!("tabmill run {before_flag} {name} {cure} > /dev/null"), "");
+    }
+}
+
+#[test]
+fn a_line_that_is_no_row_is_named() {
+    check(&ABOUT_ROWS);
+}
+
+#[test]
+fn a_file_in_another_format_is_named() {
+    check(&ABOUT_FORMATS);
+}
+
+#[test]
+fn a_value_that_is_misread_is_named() {
+    check(&ABOUT_VALUES);
+}
+
+#[test]
+fn a_key_that_cannot_match_the_other_side_is_named() {
+    let sandbox = Sandbox::with(&[("a.csv", "k\nKöln\n")]);
+    for (text, flag) in [(&b"n, k\n1, Bonn\n"[..], "--trim"), (b"k\nK\xf6ln\n", "--encoding")] {
+        sandbox.write("b.csv", text);
+        sandbox.warns("tabmill run join --left a.csv --right b.csv --on k", &[flag]);
+    }
+}
+
+#[test]
+fn a_total_is_seen_at_the_end_of_a_large_file() {
+    let rows = "some item,1\n".repeat(120_000);
+    let sandbox = Sandbox::with(&[("a.csv", &format!("item,n\n{rows}Total,120000\n"))]);
+    for call in [
+        "tabmill run groupby a.csv",
+        "tabmill run groupby - --format csv < a.csv",
+        "mr-groupby plan a.csv",
+    ] {
+        sandbox.warns(call, &["`Total,120000`", "--skip-footer 1"]);
+    }
+}
+
+#[test]
+fn what_only_resembles_a_fault_raises_no_doubt() {
+    let sandbox = Sandbox::new();
+    for (name, text, call) in [
+        ("a.csv", "what,n\na,1\nb,2\nc,3\n", "groupby --agg sum:n"),
+        ("a.csv", "company,sales\nShell,380\nBP,240\nTotal,260\n", "groupby --agg sum:sales"),
+        ("a.csv", "colour,n\n#ff0000,1\nblue,2\n", "groupby"),
+        ("a.csv", "#,name\n1,Ann\n", "groupby"),
+        ("a.csv", "# x,y\n1,2\n", "groupby"),
+        ("a.csv", "city,2023,2024\nOslo,1,2\nRome,3,4\n", "groupby"),
+        ("a.csv", "zip,day\n01234,2024-03-04\n99999,2023-12-01\n", "sort --by zip,day"),
+        ("a.csv", "id,n\n9,1\n10,2\n", "groupby --key id --where 'n = 2' --where 'id >= 3'"),
+        (
+            "a.csv",
+            "day\n2024-03-04\n",
+            "filter --where 'day >= 2024-03' --where 'day < 2025-01-01'",
+        ),
+        ("a.csv", "version\n1.10.2\n1.9.12\n", "sort --by version"),
+        ("a.tsv", "1\tC:\\temp\n", "filter"),
+        ("a.tsv", "1\tC:\\Users\\tom\n", "filter --to csv"),
+        ("a.tsv", "1\t5\" disk\n2\t\"Hi\" there\n", "groupby"),
+        ("a.tsv", "a\tNA\nb\t2\n", "groupby"),
+        ("a.tsv", "a\tb\tc\nd\te\nf\n", "groupby"),
+        ("a.md", "# Title\n\nSome text.\n", "distinct"),
+        ("a.log", "[2024-03-04] up\n[2024-03-05] down\n", "groupby"),
+        ("a.json", "{\"a\":1}\n{\"a\":2}\n", "groupby"),
+        (
+            "ps",
+            "USER PID CMD\nroot 1 init now\nann 2 sh\n",
+            "groupby --delimiter whitespace --key USER",
+        ),
+    ] {
+        sandbox.write(name, text);
+        sandbox.prints_calmly(&format!("tabmill run {call} {name} > /dev/null"), "");
+    }
+}
