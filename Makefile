@@ -49,7 +49,7 @@ fuzz:
 		mkdir -p fuzz/corpus/$$target; \
 		$(CARGO) fuzz run --sanitizer none --features targets $$target \
 			fuzz/corpus/$$target fuzz/seeds/$$target \
-			-- -max_total_time=$(SECONDS) -dict=fuzz/words || exit; \
+			-- -max_total_time=$(SECONDS) -dict=fuzz/words -close_fd_mask=2 || exit; \
 	done
 
 # Runs each fuzz target once on each of its seeds. Needs a C++ compiler, but not cargo-fuzz.

@@ -5,7 +5,7 @@
 #![no_main]
 
 use protocol::LineReader;
-use record::{Description, Reader, Reading};
+use record::{Description, Notation, Reader, Reading};
 
 /// For an input that ends before its rows, so that the flags are still applied to something.
 const FALLBACK_ROWS: &str = "1\t2\n";
@@ -19,7 +19,8 @@ fn read_with_flags(input: &str) {
     let log_format = flag_value(parts.next());
     let rows = parts.next().unwrap_or(FALLBACK_ROWS);
 
-    let table = Description { time_format, log_format, ..Description::default() };
+    let notation = Notation { time_format, ..Notation::default() };
+    let table = Description { notation, log_format, ..Description::default() };
     let reading = Reading { conditions: vec![condition], ..Reading::of(table) };
     let mut lines = LineReader::with_capacity(256, rows.as_bytes());
     if let Ok(reader) = Reader::new(&mut lines, &reading, &[]) {

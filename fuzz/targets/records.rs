@@ -5,8 +5,8 @@
 #![no_main]
 
 use protocol::LineReader;
-use record::probe::{Listed, Sample, probe};
-use record::{BATCH, Column, Columns, Description, Format, Key, Keys, Reader, Reading};
+use record::probe::{Estimate, Listed, probe};
+use record::{BATCH, Column, Columns, Description, Format, Key, Keys, Notation, Reader, Reading};
 
 const FORMATS: [Format; 4] = [Format::Tsv, Format::Csv, Format::Jsonl, Format::AccessLog];
 const KEYS: [&str; 8] = [
@@ -33,7 +33,7 @@ fn read_table(input: &[u8]) {
     let Columns(columns) = KEYS[usize::from(key) % KEYS.len()].parse().unwrap();
     let reading = Reading::of(Description {
         format: Some(FORMATS[usize::from(format) % FORMATS.len()]),
-        decimal_comma: switches & DECIMAL_COMMA != 0,
+        notation: Notation { decimal_comma: switches & DECIMAL_COMMA != 0, ..Notation::default() },
         escaped: if switches & ESCAPED != 0 { Some("yn".parse().unwrap()) } else { None },
         ..Description::default()
     });
@@ -41,7 +41,7 @@ fn read_table(input: &[u8]) {
     // Here and below, an error is a right answer to a bad table. Only a panic is a fault.
     let files = [Listed::read("input", text).unwrap()];
     if let Ok(probed) = probe(&files, &reading, &columns) {
-        let _ = Sample::take(&probed, &files);
+        Estimate::of(&probed);
     }
 
     let capacity = if switches & SMALL_BUFFER != 0 { 7 } else { 4096 };

@@ -1,0 +1,6 @@
+//! Fuzzes the reader of JSON documents.
+#![no_main]
+
+use tabmill_fuzz::read_in_any_blocks;
+
+libfuzzer_sys::fuzz_target!(|text: &[u8]| read_in_any_blocks(&["--format=json"], "a.b,c", text));
