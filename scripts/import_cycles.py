@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # The crates behind the `mr-*` executables, and those that both wings may use.
 PATTERN_WING = {"patterns", "expr", "record"}
-SHARED = {"protocol", "shuffle"}
+SHARED = {"decompress", "protocol", "shuffle"}
 
 RustPath = tuple[str, ...]
 

@@ -50,8 +50,9 @@ fn of_pipeline(call: Option<PipelineAndRest>) -> Result<Verdict, Failure> {
     // A check leaves nothing behind, and chooses the splits itself.
     let options =
         Options { output: None, resume: false, keep: None, split_size: None, ..flags.options()? };
-    let mut call =
-        Call::new(&pipeline, &matches, options, None, scratch.path()).map_err(wrong_call)?;
+    let threads = flags.resources.settings().staging_threads();
+    let mut call = Call::new(&pipeline, &matches, options, None, scratch.path(), threads)
+        .map_err(wrong_call)?;
     let mut subject =
         |engine: &dyn Engine, reducers, folder: &Path| call.rehearse(engine, reducers, folder);
     let home = Path::new(&pipeline.name).parent().unwrap_or(".".as_ref());

@@ -55,8 +55,9 @@ pub fn run(args: Args) -> Outcome {
 
     // A script shares no budget among its tasks, so --memory is for each of them.
     let options = Options { task_memory: flags.resources.settings().memory, ..flags.options()? };
-    let call =
-        Call::new(&pipeline, &matches, options, storage, scratch.path()).map_err(wrong_call)?;
+    let threads = flags.resources.settings().staging_threads();
+    let call = Call::new(&pipeline, &matches, options, storage, scratch.path(), threads)
+        .map_err(wrong_call)?;
     let reporter = flags.reporter(&pipeline).map_err(wrong_call)?;
     let temporary_root = flags.resources.remote_tmp();
     let text = match form {

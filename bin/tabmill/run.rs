@@ -32,7 +32,9 @@ pub fn run(args: Args) -> Outcome {
     let scratch = flags.resources.scratch().map_err(wrong_call)?;
     let outlet = Outlet::open().map(Arc::new);
     let engine = flags.engine(scratch.path(), outlet.clone()).map_err(wrong_call)?;
-    let call = Call::new(&pipeline, &matches, flags.options()?, engine.storage(), scratch.path())
+    let options = flags.options()?;
+    let threads = flags.resources.settings().staging_threads();
+    let call = Call::new(&pipeline, &matches, options, engine.storage(), scratch.path(), threads)
         .map_err(wrong_call)?;
     let reporter = flags.reporter(&pipeline).map_err(wrong_call)?;
 

@@ -13,6 +13,8 @@ use std::path::Path;
 const ENGINE_BYTES: usize = 6 << 20;
 /// Rather than give a slot less than this, fewer tasks run at once.
 const MIN_SLOT_BYTES: usize = 20 << 20;
+/// What it takes to unpack a file from `xz -9`, which needs the most of all the usual settings.
+const DECODER_BYTES: usize = 66 << 20;
 /// The budget on a machine that does not say how much memory it has.
 const FALLBACK_BYTES: usize = 1 << 30;
 
@@ -54,6 +56,11 @@ impl Budget {
     /// How many tasks can run at once.
     pub fn slots(&self) -> usize {
         (self.for_slots() / MIN_SLOT_BYTES).clamp(1, self.threads)
+    }
+
+    /// How many files can be unpacked at once, while no task is running.
+    pub fn decoders(&self) -> usize {
+        (self.memory / DECODER_BYTES).clamp(1, self.threads)
     }
 
     /// How many slots a phase of so many tasks uses.

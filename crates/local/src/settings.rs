@@ -59,6 +59,11 @@ impl Settings {
         budget.share(budget.slots()).command
     }
 
+    /// How many inputs may be unpacked at once, before any job runs.
+    pub fn staging_threads(&self) -> usize {
+        self.budget().decoders()
+    }
+
     pub(crate) fn budget(&self) -> Budget {
         Budget::new(self.memory, self.threads)
     }

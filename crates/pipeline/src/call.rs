@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::ArgMatches;
 use job::{Engine, Event, Events, Properties, Silent, Storage};
 
@@ -22,19 +22,21 @@ pub struct Call<'a> {
     inputs: Inputs,
     /// `None` if the result is to be printed.
     destination: Option<Destination<'a>>,
+    staging_threads: usize,
 }
 
 impl<'a> Call<'a> {
     /// Finds the inputs and checks the output.
     ///
     /// `matches` holds the pipeline's flags. `scratch` is a private folder on this machine, which
-    /// the caller removes afterwards.
+    /// the caller removes afterwards. Up to `staging_threads` inputs are unpacked into it at once.
     pub fn new(
         pipeline: &'a Pipeline,
         matches: &ArgMatches,
         options: Options,
         storage: Option<&'a dyn Storage>,
         scratch: &'a Path,
+        staging_threads: usize,
     ) -> Result<Call<'a>> {
         let scope = Scope::new(pipeline, matches);
         let inputs = plan::find_inputs(pipeline, &scope, storage)?;
@@ -46,7 +48,7 @@ impl<'a> Call<'a> {
             destination = Some(found);
         }
         let request = Request { pipeline, options, storage, scratch };
-        Ok(Call { request, scope, inputs, destination })
+        Ok(Call { request, scope, inputs, destination, staging_threads })
     }
 
     /// Runs the jobs, and prints the result or commits it to the output folder.
@@ -109,7 +111,8 @@ impl<'a> Call<'a> {
         }
         let Request { options, storage, scratch, .. } = &self.request;
         let properties = &options.properties;
-        self.inputs.stage(&Stager { site, storage: *storage, scratch, properties })
+        let threads = self.staging_threads;
+        self.inputs.stage(&Stager { site, storage: *storage, scratch, properties, threads })
     }
 
     fn plan(
@@ -118,14 +121,11 @@ impl<'a> Call<'a> {
         events: &dyn Events,
     ) -> Result<Plan<'_>> {
         let defaults = defaults(self.inputs.text_bytes());
-        Plan::new(&self.request, &self.inputs, self.scope.clone(), defaults, events)
+        let plan = Plan::new(&self.request, &self.inputs, self.scope.clone(), defaults, events);
+        plan.map_err(|error| self.inputs.name_originals(error))
     }
 
     fn script(&self, plan: &Plan, form: &dyn Form, events: &dyn Events) -> Result<String> {
-        if let Some(input) = self.inputs.first_copied() {
-            let input = input.display();
-            bail!("a script cannot read {input} in place; save it as a UTF-8 file first");
-        }
         explain::script(plan, self.destination.as_ref(), form, events)
     }
 }

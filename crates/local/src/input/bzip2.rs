@@ -11,6 +11,7 @@ use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufReader, Bytes, Cursor, Read, Seek, SeekFrom};
 use std::ops::Range;
+use std::os::unix::fs::FileExt;
 
 use bzip2::bufread::BzDecoder;
 
@@ -22,6 +23,7 @@ const MARK_BITS: u32 = 48;
 const CRC_BITS: u32 = 32;
 /// Where a stream's first mark ends, and so where the CRC after it begins.
 const FIRST_MARK_END: usize = HEADER.len() + MARK_BITS as usize / 8;
+const EMPTY_STREAM_BYTES: usize = FIRST_MARK_END + CRC_BITS as usize / 8;
 /// A block holds at most 900 kB, and never grows by much.
 const MAX_BLOCK_BYTES: usize = 2 << 20;
 
@@ -55,7 +57,7 @@ impl<'a> Blocks<'a> {
         range: Range<u64>,
         owned_bytes: &'a Cell<Option<u64>>,
     ) -> io::Result<Option<Self>> {
-        let past_first_block_start = HEADER.len() as u64 + 1;
+        let past_first_block_start = first_block_start(&file) + 1;
         let start = if range.start == 0 { 0 } else { range.start.max(past_first_block_start) };
         let owned_end = range.end.max(past_first_block_start);
         file.seek(SeekFrom::Start(start))?;
@@ -75,8 +77,10 @@ impl<'a> Blocks<'a> {
     /// Sets the decoder to the next block, if there is one.
     fn start_block(&mut self) -> io::Result<()> {
         // Streams may follow one another in a file.
-        while self.next_mark.is_some_and(|mark| mark.is_end) {
-            self.next_mark = self.scanner.next_mark()?;
+        while let Some(mark) = self.next_mark
+            && mark.is_end
+        {
+            self.next_mark = self.scanner.first_mark_after_stream(mark)?;
         }
         self.decoder = None;
         let Some(start) = self.next_mark else { return Ok(()) };
@@ -105,6 +109,19 @@ impl Read for Blocks<'_> {
         }
         Ok(0)
     }
+}
+
+/// The offset of the file's first block. Empty streams may come before the one that holds it.
+fn first_block_start(file: &File) -> u64 {
+    let end_mark = &END_MARK.to_be_bytes()[2..];
+    let mut stream = [0; EMPTY_STREAM_BYTES];
+    let mut start = 0;
+    while file.read_exact_at(&mut stream, start).is_ok()
+        && stream[HEADER.len()..FIRST_MARK_END] == *end_mark
+    {
+        start += EMPTY_STREAM_BYTES as u64;
+    }
+    start + HEADER.len() as u64
 }
 
 /// Finds the marks by sliding a window over the file, and keeps the bytes between them.
@@ -146,6 +163,22 @@ impl Scanner {
             }
         }
         Ok(None)
+    }
+
+    /// The first mark of the stream that follows the one which `end` ends, if there is one.
+    fn first_mark_after_stream(&mut self, end: Mark) -> io::Result<Option<Mark>> {
+        let next_stream = (end.bit + u64::from(MARK_BITS + CRC_BITS)).div_ceil(8);
+        let mark = self.next_mark()?;
+        let is_whole = match mark {
+            // A mark that comes later means that the blocks before it are lost.
+            Some(mark) => mark.bit == 8 * (next_stream + HEADER.len() as u64),
+            // Bytes that start no stream are passed over, as the `bzip2` tool does.
+            None => {
+                let rest = self.kept.get((next_stream - self.kept_from) as usize..);
+                rest.is_some_and(|rest| !rest.starts_with(&HEADER[..1]))
+            }
+        };
+        if is_whole { Ok(mark) } else { Err(damaged()) }
     }
 
     fn forget_before(&mut self, byte: u64) {

@@ -40,7 +40,7 @@ mod wire;
 use std::process::ExitCode;
 
 use crate::shared::plan::Planning;
-use crate::shared::role::run_mapper;
+use crate::shared::role::{run_mapper, run_on_user_data};
 use flags::Flags;
 
 #[derive(clap::Subcommand)]
@@ -69,7 +69,7 @@ pub fn run(role: &Role) -> ExitCode {
         Role::Map(flags) => run_mapper(map::map, flags),
         Role::Combine(_) => protocol::run(reduce::combine),
         Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
-        Role::Scan(flags) => protocol::run(|input, output| scan::scan(flags, input, output)),
+        Role::Scan(flags) => run_on_user_data(|input, output| scan::scan(flags, input, output)),
         Role::Count(flags) => run_mapper(exact::count, flags),
         Role::Best(flags) => protocol::run(|input, output| exact::best(flags, input, output)),
         Role::Finish(flags) => protocol::run(|input, output| exact::finish(flags, input, output)),

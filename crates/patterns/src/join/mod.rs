@@ -31,7 +31,7 @@ mod summary;
 
 use std::process::ExitCode;
 
-use crate::shared::role::run_mapper;
+use crate::shared::role::{run_mapper, run_on_user_data};
 use flags::{BloomFlags, Flags, MapFlags, PlanFlags, ReplicatedFlags};
 
 /// The subcommands of `mr-join`.
@@ -59,7 +59,9 @@ pub enum Role {
 pub fn run(role: &Role) -> ExitCode {
     use protocol::run;
     match role {
-        Role::Map(flags) => run(|input, output| repartition::map(flags, input, output)),
+        Role::Map(flags) => {
+            run_on_user_data(|input, output| repartition::map(flags, input, output))
+        }
         Role::Reduce(flags) => run(|input, output| repartition::reduce(flags, input, output)),
         Role::Small(flags) => run_mapper(summary::rows, flags),
         Role::Replicated(flags) => run_mapper(replicated::map, flags),

@@ -1,22 +1,16 @@
 //! Lists and opens the files that a task reads for itself, such as the parts of an output folder.
 //!
-//! An engine unpacks a task's input, but nothing unpacks these files. Compressed bytes that are
-//! read as text give a wrong answer and no error, so every way in here refuses them.
+//! An engine unpacks a task's input, but not these files. Compressed bytes that are read as text
+//! give a wrong answer and no error, so every way in here unpacks them or refuses them.
 
 use std::collections::VecDeque;
 use std::fs::{self, File};
-use std::io::{self, Chain, Cursor, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use protocol::compression::Compression;
+use decompress::Unpacked;
 
-/// This many bytes at the start of a file are more than it takes to recognise any codec.
-const HEAD_BYTES: usize = 64;
-
-/// A source whose first bytes were taken to be checked, and have been put back in front of it.
-pub type Checked<R> = Chain<Cursor<Vec<u8>>, R>;
-
-/// The parts of a folder, in order. It fails if one of them is compressed.
+/// The parts of a folder, in order. It fails if one of them is in a format that cannot be unpacked.
 ///
 /// As in Hadoop, a file whose name starts with `.` or `_` is no part.
 pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
@@ -29,45 +23,23 @@ pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
     }
     // Shorter names come first, because part-100000 must follow part-99999.
     paths.sort_by(|a, b| a.as_os_str().len().cmp(&b.as_os_str().len()).then_with(|| a.cmp(b)));
-    for path in &paths {
-        refuse_compressed(path)?;
+    // A pipe can be read only once, so its first bytes are left for whoever opens it.
+    for path in paths.iter().filter(|path| path.is_file()) {
+        open(path)?;
     }
     Ok(paths)
 }
 
-/// Fails if a file has the extension of one of Hadoop's codecs, or starts as a compressed file does.
-///
-/// A pipe can be read only once, so its first bytes are left for [`open`] to check.
-pub fn refuse_compressed(path: &Path) -> io::Result<()> {
-    if Compression::in_hadoop(path).is_some() {
-        return Err(compressed(path));
-    }
-    if path.is_file() {
-        open(path)?;
-    }
-    Ok(())
+/// The contents of a file or a pipe, unpacked if it is compressed.
+pub fn open(path: &Path) -> io::Result<Unpacked> {
+    let contents = File::open(path).and_then(|file| Unpacked::open(path, file));
+    contents.map_err(|error| cannot_read(path, error))
 }
 
-/// Opens a file or a pipe, unless its first bytes say that it is compressed.
-pub fn open(path: &Path) -> io::Result<Checked<File>> {
-    let file = File::open(path).map_err(|error| cannot_read(path, error))?;
-    check_head(path, file)
-}
-
-/// Gives `source` back, unless its first bytes say that it is compressed. `name` is for errors.
-pub fn check_head<R: Read>(name: &Path, mut source: R) -> io::Result<Checked<R>> {
-    let mut head = Vec::with_capacity(HEAD_BYTES);
-    let mut start = source.by_ref().take(HEAD_BYTES as u64);
-    start.read_to_end(&mut head).map_err(|error| cannot_read(name, error))?;
-    if Compression::by_content(&head).is_some() {
-        return Err(compressed(name));
-    }
-    Ok(Cursor::new(head).chain(source))
-}
-
-fn compressed(path: &Path) -> io::Error {
-    let problem = format!("{} is compressed; unpack it first", path.display());
-    io::Error::new(io::ErrorKind::InvalidData, problem)
+/// Whether this is a regular file that holds its contents as they are, so that it can be measured
+/// or copied without being read.
+pub fn is_plain_file(path: &Path) -> io::Result<bool> {
+    Ok(path.is_file() && !open(path)?.is_compressed())
 }
 
 /// The same error, with the name of the file in its message.

@@ -9,7 +9,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use decompress::Unpacked;
 use protocol::Output;
 use protocol::text::excerpt;
 use record::probe::{Listed, Probed, probe, wanted_heads};
@@ -45,7 +46,7 @@ pub fn run(plan: impl FnOnce() -> Result<Plan>) -> ExitCode {
 /// The files of one input.
 #[derive(clap::Args)]
 pub struct Source {
-    /// Plain files to look at [default: stdin]
+    /// Files to look at [default: stdin]
     files: Vec<PathBuf>,
     /// The listing that a pipeline gives a `let` command
     #[arg(long, value_name = "FILE", conflicts_with = "files")]
@@ -75,11 +76,11 @@ impl Source {
         if let Some(listing) = &self.listing {
             Listed::all(listing)
         } else if self.files.is_empty() {
-            let stdin = parts::check_head(Path::new("stdin"), io::stdin())?;
-            Ok(vec![Listed::read("stdin", stdin)?])
+            let stdin = Unpacked::open(Path::new("stdin"), io::stdin());
+            let listed = stdin.and_then(|contents| Listed::read("stdin", contents));
+            Ok(vec![listed.context("cannot read stdin")?])
         } else {
-            self.files.iter().try_for_each(|path| parts::refuse_compressed(path))?;
-            self.files.iter().map(|path| Listed::open(path)).collect()
+            self.files.iter().map(|path| look_at(path)).collect()
         }
     }
 }
@@ -120,6 +121,22 @@ impl Printing {
             plan.set("flags", format!("{prefix}all-columns"));
         }
     }
+}
+
+/// Looks at a file or a pipe that is named on the command line, and that may be compressed.
+fn look_at(path: &Path) -> Result<Listed> {
+    if parts::is_plain_file(path)? {
+        return Listed::open(path);
+    }
+    let contents = parts::open(path)?;
+    // `Listed::read` knows no folder, and without `_columns` a first row might pass for a header.
+    ensure!(
+        !path.with_file_name(stored::FILE_NAME).exists(),
+        "{} is a compressed part of an output folder; unpack it first, or use `tabmill run`",
+        path.display()
+    );
+    let listed = Listed::read(&path.to_string_lossy(), contents);
+    Ok(listed.map_err(|error| parts::cannot_read(path, error))?)
 }
 
 /// Refuses a list where `flag` takes one column. The probe would take the list for one name, and

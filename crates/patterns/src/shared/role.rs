@@ -1,11 +1,14 @@
 //! The usual roles of an executable, and the way to run a mapper over records.
 
-use std::process::ExitCode;
+use std::io;
+use std::process::{self, ExitCode};
 
-use anyhow::Result;
-use protocol::{Input, Output};
+use anyhow::{Context, Result};
+use protocol::{Input, Output, task};
 
 use super::plan::Planning;
+
+const CANNOT_READ_STDIN: &str = "cannot read stdin";
 
 /// The roles of a pattern over records whose job has a combiner. All take the same flags.
 #[derive(clap::Subcommand)]
@@ -39,11 +42,37 @@ pub fn run_mapper<Flags>(
     map: fn(&Flags, &mut Input, &mut Output) -> Result<()>,
     flags: &Flags,
 ) -> ExitCode {
-    protocol::run(|input, output| {
+    run_on_user_data(|input, output| {
         map(flags, input, output)?;
         while input.next_file() {
             map(flags, input, output)?;
         }
         anyhow::Ok(())
     })
+}
+
+/// As [`protocol::run`], for a role whose stdin is a user's file, which may be compressed.
+pub fn run_on_user_data(work: impl FnOnce(&mut Input, &mut Output) -> Result<()>) -> ExitCode {
+    if let Err(error) = ensure_text_on_stdin() {
+        return protocol::run_without_input(|_| Err(error));
+    }
+    protocol::run(work)
+}
+
+fn ensure_text_on_stdin() -> Result<()> {
+    if !task::under_engine() {
+        return decompress::stdin::unpack(exit_with).context(CANNOT_READ_STDIN);
+    }
+    // A split from the middle of a file may start with any bytes.
+    if task::input_start() == Some(0) {
+        let cannot_read = || format!("cannot read {}", task::input_file().unwrap_or_default());
+        decompress::stdin::refuse_compressed().with_context(cannot_read)?;
+    }
+    Ok(())
+}
+
+/// Ends the process from the thread that unpacks stdin, with the message of any failed task.
+fn exit_with(error: io::Error) -> ! {
+    protocol::run_without_input(|_| Err(error).context(CANNOT_READ_STDIN));
+    process::exit(1)
 }

@@ -1,8 +1,9 @@
 //! Reads a side file: one that a task is given by a flag, besides its input.
 //!
 //! The output folder of an earlier job serves as well, and is read as its parts in order.
+//! A compressed file or part is unpacked.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -30,12 +31,18 @@ pub fn open(path: &Path) -> Result<LineReader<impl Read + use<>>> {
 pub fn len(path: &Path) -> Result<u64> {
     let mut bytes = 0;
     for file in files_of(path)? {
-        bytes += file.metadata().map_err(|error| parts::cannot_read(&file, error))?.len();
+        let cannot_read = |error| parts::cannot_read(&file, error);
+        bytes += if file.is_file() && !parts::is_plain_file(&file)? {
+            // No format tells the size of its contents for certain, so they are counted.
+            io::copy(&mut parts::open(&file)?, &mut io::sink()).map_err(cannot_read)?
+        } else {
+            file.metadata().map_err(cannot_read)?.len()
+        };
     }
     Ok(bytes)
 }
 
-/// Appends all bytes of the file as they are.
+/// Appends all of the contents, with their line endings as they are.
 pub fn read_all(path: &Path, into: &mut Vec<u8>) -> Result<()> {
     for file in files_of(path)? {
         parts::open(&file)?.read_to_end(into).map_err(|error| parts::cannot_read(&file, error))?;
@@ -57,6 +64,5 @@ fn files_of(path: &Path) -> Result<Vec<PathBuf>> {
     if path.is_dir() {
         return parts::list(path).with_context(|| format!("cannot read {}", path.display()));
     }
-    parts::refuse_compressed(path)?;
     Ok(vec![path.to_owned()])
 }

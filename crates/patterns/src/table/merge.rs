@@ -9,12 +9,13 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use decompress::Unpacked;
 use protocol::{LineReader, Output, split_key};
 use record::{Columns, Description, Key, Keys, Reader, Reading};
 use shuffle::{Cursor, Tournament};
 
 use crate::shared::memory;
-use crate::shared::parts::cannot_read;
+use crate::shared::parts::{cannot_read, is_plain_file};
 
 const MIN_BLOCK_BYTES: usize = 256;
 const MAX_BLOCK_BYTES: usize = 64 << 10;
@@ -31,13 +32,16 @@ impl Merged {
     pub fn new(paths: Vec<PathBuf>, description: &Description) -> Result<Merged> {
         let share = memory::for_data()? / paths.len().max(1);
         let block_bytes = (share / MEMORY_PER_BLOCK_BYTE).clamp(MIN_BLOCK_BYTES, MAX_BLOCK_BYTES);
-        let open = |path| Part {
-            lines: LineReader::with_capacity(block_bytes, PartFile { path, position: 0 }),
-            description: description.clone(),
-            block: Block::default(),
-            line_number: 0,
-        };
-        Ok(Merged { parts: Tournament::new(paths.into_iter().map(open).collect()) })
+        let mut parts = Vec::new();
+        for path in paths {
+            parts.push(Part {
+                lines: LineReader::with_capacity(block_bytes, PartFile::open(path)?),
+                description: description.clone(),
+                block: Block::default(),
+                line_number: 0,
+            });
+        }
+        Ok(Merged { parts: Tournament::new(parts) })
     }
 
     pub fn write_to(mut self, output: &mut Output) -> io::Result<()> {
@@ -172,16 +176,40 @@ impl Block {
     }
 }
 
-/// A file that is open only during a read, so that there may be more parts than file descriptors.
+/// The contents of a part, unpacked if it is compressed.
 struct PartFile {
     path: PathBuf,
-    position: u64,
+    contents: Box<dyn Read>,
+}
+
+impl PartFile {
+    fn open(path: PathBuf) -> io::Result<PartFile> {
+        let file = ReopenedFile { path: path.clone(), position: 0 };
+        // A plain part is spared the buffer that `Unpacked` holds, since there may be very many.
+        let contents: Box<dyn Read> = if is_plain_file(&path)? {
+            Box::new(file)
+        } else {
+            Box::new(Unpacked::open(&path, file).map_err(|error| cannot_read(&path, error))?)
+        };
+        Ok(PartFile { path, contents })
+    }
 }
 
 impl Read for PartFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let outcome = File::open(&self.path).and_then(|file| file.read_at(buffer, self.position));
-        let count = outcome.map_err(|error| cannot_read(&self.path, error))?;
+        self.contents.read(buffer).map_err(|error| cannot_read(&self.path, error))
+    }
+}
+
+/// A file that is open only during a read, so that there may be more parts than file descriptors.
+struct ReopenedFile {
+    path: PathBuf,
+    position: u64,
+}
+
+impl Read for ReopenedFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = File::open(&self.path)?.read_at(buffer, self.position)?;
         self.position += count as u64;
         Ok(count)
     }

@@ -60,6 +60,10 @@ pub fn run(flags: &Flags, output: &mut Output) -> Result<()> {
 
 fn copy_in_turn(paths: &[PathBuf], output: &mut Output) -> Result<()> {
     for path in paths {
+        if !parts::is_plain_file(path)? {
+            io::copy(&mut InTurn::new(vec![path.clone()], parts::open), output)?;
+            continue;
+        }
         let mut file = File::open(path).map_err(|error| parts::cannot_read(path, error))?;
         output.copy_file(&mut file)?;
         if ends_inside_a_line(&file).map_err(|error| parts::cannot_read(path, error))? {

@@ -19,7 +19,7 @@ mod reduce;
 
 use std::process::ExitCode;
 
-use crate::shared::role::TextRole;
+use crate::shared::role::{TextRole, run_on_user_data};
 use crate::shared::words::Tokens;
 
 /// The subcommands of `mr-wordcount`.
@@ -28,7 +28,7 @@ pub type Role = TextRole<Tokens>;
 /// The whole `main` of `mr-wordcount`.
 pub fn run(role: &Role) -> ExitCode {
     match role {
-        Role::Map(tokens) => protocol::run(|input, output| map::map(tokens, input, output)),
+        Role::Map(tokens) => run_on_user_data(|input, output| map::map(tokens, input, output)),
         Role::Combine(_) => protocol::run(reduce::combine),
         Role::Reduce(_) => protocol::run(reduce::reduce),
     }

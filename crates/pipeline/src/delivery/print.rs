@@ -7,9 +7,8 @@ use std::path::Path;
 use std::process::{self, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use host::{ProcessGroup, codec};
+use host::ProcessGroup;
 use job::{Command, InputFile};
-use protocol::compression::Compression;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::staging::Text;
@@ -51,7 +50,8 @@ fn readable_parts(folder: &Path) -> Result<Vec<InputFile>> {
     let mut parts = host::list_files(folder, &|_| Ok(()))?;
     // Numbers beyond 99999 are not padded, so a longer name comes later.
     parts.sort_by_key(|part| part.path.as_os_str().len());
-    for part in parts.iter().filter(|part| part.len > 0) {
+    parts.retain(|part| part.len > 0);
+    for part in &parts {
         let name = part.path.strip_prefix(folder).unwrap_or(&part.path).display();
         Text::open(part, None).with_context(|| format!("cannot print {name} of the result"))?;
     }
@@ -60,18 +60,19 @@ fn readable_parts(folder: &Path) -> Result<Vec<InputFile>> {
 
 /// A reader that leaves early, as `head` does, is no error.
 fn concatenate(parts: &[InputFile], into: &mut impl Write) -> io::Result<()> {
-    match parts.iter().try_for_each(|part| copy_part(&part.path, into)) {
+    match parts.iter().try_for_each(|part| copy_part(part, into)) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         copied => copied,
     }
 }
 
-fn copy_part(part: &Path, into: &mut impl Write) -> io::Result<()> {
-    if Compression::in_hadoop(part).is_some() {
-        io::copy(&mut codec::open(part)?, into)?;
-    } else {
+fn copy_part(part: &InputFile, into: &mut impl Write) -> io::Result<()> {
+    let text = Text::open(part, None)?;
+    if text.layers().is_empty() {
         // From a plain `File`, `copy` leaves the work to the kernel.
-        io::copy(&mut File::open(part)?, into)?;
+        io::copy(&mut File::open(&part.path)?, into)?;
+    } else {
+        io::copy(&mut text.into_reader(), into)?;
     }
     Ok(())
 }

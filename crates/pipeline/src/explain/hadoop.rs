@@ -10,6 +10,7 @@ use protocol::task::MEMORY_VARIABLE;
 
 use super::form::Form;
 use super::shell::{self, Script, variable, word};
+use super::staging::restage;
 use crate::plan::Request;
 use crate::staging::Inputs;
 
@@ -64,6 +65,8 @@ impl Form for ClusterForm<'_> {
             let name = paths::plain_name(index, &file.path);
             if inputs.stand_in() == Some(index) {
                 script.line(format!(r#": > "$here"/input/{name}"#));
+            } else if let Some(original) = inputs.original(index) {
+                restage(script, original, &format!(r#""$here"/input/{name}"#))?;
             } else {
                 script.line(format!(
                     r#"link_file {} "$here"/input/{name}"#,

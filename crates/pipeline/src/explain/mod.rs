@@ -19,6 +19,7 @@ mod mermaid;
 mod pipe;
 mod script;
 mod shell;
+mod staging;
 mod steps;
 
 pub use form::Form;

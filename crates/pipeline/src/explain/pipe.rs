@@ -3,13 +3,15 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use host::codec;
 use job::properties::{COMPARATOR, COMPRESS, KEY_ONLY, MAP_OUTPUT};
 use job::{Command, InputFile, Job, Properties, paths};
 use protocol::compression::Compression;
 use protocol::task::variable_name;
 
 use super::form::Form;
-use super::shell::{self, Script, word};
+use super::shell::{self, Script, variable, word};
+use super::staging::{decompressor, restage};
 use crate::plan::{self, Request};
 use crate::staging::Inputs;
 
@@ -48,9 +50,15 @@ impl Form for PipeForm<'_> {
         Ok(())
     }
 
-    fn import(&self, _: &mut Script, inputs: &Inputs) -> Result<Vec<String>> {
+    fn import(&self, script: &mut Script, inputs: &Inputs) -> Result<Vec<String>> {
         let mut uris = Vec::new();
         for (index, file) in inputs.files().enumerate() {
+            if let Some(original) = inputs.original(index) {
+                let path = format!("{}/{}", variable("here"), paths::plain_name(index, &file.path));
+                restage(script, original, &word(&path))?;
+                uris.push(format!("file://{path}"));
+                continue;
+            }
             ensure!(
                 is_readable(file),
                 "a pipe cannot read {}; try --as hadoop",
@@ -112,18 +120,8 @@ fn define_map(script: &mut Script, job: &Job) {
     script.close("}");
 }
 
-/// The usual command that decompresses this format from stdin, if we may rely on one.
-fn decompressor(format: Compression) -> Option<&'static str> {
-    match format {
-        Compression::Gzip => Some("gzip -dc"),
-        Compression::Bzip2 => Some("bzip2 -dc"),
-        Compression::Zstd => Some("zstd -dc"),
-        _ => None,
-    }
-}
-
 fn is_readable(file: &InputFile) -> bool {
-    let is_decodable = |format| decompressor(format).is_some();
+    let is_decodable = |format| codec::is_supported(format) && decompressor(format).is_some();
     file.uri().is_none() && Compression::in_hadoop(&file.path).is_none_or(is_decodable)
 }
 
@@ -132,7 +130,7 @@ fn is_readable(file: &InputFile) -> bool {
 fn define_text(script: &mut Script) {
     script.open("text() {");
     script.open("case $1 in");
-    for format in Compression::ALL {
+    for format in Compression::ALL.into_iter().filter(|&format| codec::is_supported(format)) {
         if let Some(command) = decompressor(format) {
             script.line(format!("*.{}) {command} ;;", format.extension()));
         }

@@ -28,7 +28,7 @@ pub fn fingerprint(plan: &Plan, step: &Step, scope: &Scope, resume: &ResumeFolde
             Item::Paths(paths) => {
                 paths.hash(&mut fingerprint.hasher);
                 for member in plan.inputs.members_of(&paths) {
-                    fingerprint.add_input(&plan.inputs.file(member).path)?;
+                    fingerprint.add_input(plan.inputs.true_path(member))?;
                 }
             }
         }

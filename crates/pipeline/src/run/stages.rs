@@ -46,7 +46,9 @@ pub fn run(
     }
     let outcome = runner.run(folders)?;
 
-    plan.inputs.files().filter(|file| file.uri().is_none()).try_for_each(host::ensure_whole)?;
+    for file in plan.inputs.files().filter(|file| file.uri().is_none()) {
+        host::ensure_whole(file).map_err(|error| plan.inputs.name_originals(error))?;
+    }
     if let Some(keeper) = &keeper {
         keeper.describe(&outcome.step.name, &plan.beside(&outcome.scope)?)?;
     }

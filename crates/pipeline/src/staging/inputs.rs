@@ -1,6 +1,6 @@
 //! The files of all the INPUTs of a call.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use job::{InputFile, Storage};
 use protocol::compression::Compression;
 
-use super::copies::Stager;
+use super::stager::{Obstacle, Staged, Stager};
 use super::{finding, text};
 
 #[derive(Default)]
@@ -18,12 +18,12 @@ pub struct Inputs {
     /// The files that each INPUT holds, by the INPUT as the user typed it.
     members: IndexMap<PathBuf, Vec<Member>>,
     /// Each file once, by its absolute path, however many INPUTs hold it. Staging replaces some
-    /// of the files by copies, and leaves the keys as they are.
+    /// of the files by links or copies, and leaves the keys as they are.
     files: IndexMap<PathBuf, InputFile>,
     /// The files that a listing on a cluster showed and that Hadoop skips.
     hidden: HashSet<PathBuf>,
-    /// The user's name for the first file that staging had to copy.
-    first_copied: Option<PathBuf>,
+    /// What staging has replaced, by its position among `files`.
+    originals: HashMap<usize, Original>,
     /// The position among `files` of the empty file that stands in for an INPUT with no files.
     stand_in: Option<usize>,
 }
@@ -34,6 +34,12 @@ pub struct Member {
     pub name: PathBuf,
     /// Its position among [`Inputs::files`].
     pub index: usize,
+}
+
+/// A user's file that staging has replaced by a link or a copy.
+pub struct Original {
+    pub file: InputFile,
+    pub obstacle: Obstacle,
 }
 
 impl Inputs {
@@ -53,24 +59,13 @@ impl Inputs {
         Ok(())
     }
 
-    /// Replaces the files that no engine can read in place by copies.
+    /// Replaces the files that no engine can read as they are by links or copies. A second call
+    /// finds nothing more to do.
     pub fn stage(&mut self, stager: &Stager) -> Result<()> {
-        let mut seen = HashSet::new();
-        for members in self.members.values() {
-            let mut has_copies = false;
-            for (position, member) in members.iter().enumerate() {
-                let file = &mut self.files[member.index];
-                // A look at a cluster's file takes a second, so an INPUT's first speaks for all.
-                if file.uri().is_some() && position > 0 && !has_copies {
-                    stager.check_name(file)?;
-                } else if seen.insert(member.index)
-                    && let Some(copy) = stager.stage(file)?
-                {
-                    *file = copy;
-                    has_copies = true;
-                    self.first_copied.get_or_insert_with(|| member.name.clone());
-                }
-            }
+        let to_copy = self.look_at_files(stager)?;
+        let originals: Vec<_> = to_copy.iter().map(|&index| &self.files[index]).collect();
+        for (index, copy) in to_copy.into_iter().zip(stager.copy_all(&originals)?) {
+            self.files[index] = copy;
         }
         if self.members.values().any(Vec::is_empty) {
             // Hadoop needs an input, and a mapper that runs can speak for an empty table.
@@ -80,6 +75,37 @@ impl Inputs {
             self.stand_in = Some(index);
         }
         Ok(())
+    }
+
+    /// Stages each file in turn, and returns the positions of those that are yet to be copied.
+    fn look_at_files(&mut self, stager: &Stager) -> Result<Vec<usize>> {
+        let mut seen: HashSet<usize> = self.originals.keys().copied().collect();
+        let mut to_copy = Vec::new();
+        for members in self.members.values() {
+            let mut trusts_names = false;
+            let mut has_obstacles = false;
+            for &Member { index, .. } in members {
+                let file = &mut self.files[index];
+                // A look at a cluster's file takes a second, so an INPUT's first speaks for all.
+                let is_trusted = trusts_names && file.uri().is_some() && stager.has_safe_name(file);
+                if !is_trusted && seen.insert(index) {
+                    match stager.stage(file)? {
+                        Staged::AsItIs => {}
+                        Staged::Replaced(replacement, obstacle) => {
+                            let file = std::mem::replace(file, replacement);
+                            self.originals.insert(index, Original { file, obstacle });
+                        }
+                        Staged::ToCopy(obstacle) => {
+                            to_copy.push(index);
+                            self.originals.insert(index, Original { file: file.clone(), obstacle });
+                        }
+                    }
+                }
+                has_obstacles |= self.originals.contains_key(&index);
+                trusts_names = !has_obstacles;
+            }
+        }
+        Ok(to_copy)
     }
 
     /// Each file once, as it is to be read.
@@ -100,8 +126,19 @@ impl Inputs {
         self.members.iter().filter(|(_, members)| members.is_empty()).map(|(input, _)| input)
     }
 
-    pub fn first_copied(&self) -> Option<&Path> {
-        self.first_copied.as_deref()
+    /// What the file at this position among [`Inputs::files`] stands for, if it is not the user's own.
+    pub fn original(&self, index: usize) -> Option<&Original> {
+        self.originals.get(&index)
+    }
+
+    /// The path of the user's file if that is what tasks read, be it through a link, and else that
+    /// of the copy.
+    pub fn true_path(&self, member: &Member) -> &Path {
+        let file = self.file(member);
+        match self.original(member.index) {
+            Some(original) if file.path.is_symlink() => &original.file.path,
+            _ => &file.path,
+        }
     }
 
     pub fn stand_in(&self) -> Option<usize> {
@@ -120,7 +157,7 @@ impl Inputs {
         exists.then(|| InputFile::new(path, 0))
     }
 
-    /// Has an error name the user's file, where a task knew only its copy.
+    /// Has an error name the user's file, where a task knew only its link or its copy.
     pub fn name_originals(&self, error: Error) -> Error {
         let original = job::message(&error);
         let mut message = original.clone();

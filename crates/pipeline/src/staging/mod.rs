@@ -7,10 +7,11 @@ mod finding;
 mod inputs;
 mod listing;
 mod locations;
+mod stager;
 mod text;
 
-pub use copies::{Stager, TaskSite};
-pub use inputs::Inputs;
+pub use inputs::{Inputs, Original};
 pub use listing::Listings;
 pub use locations::{Item, Locations};
+pub use stager::{Obstacle, Stager, TaskSite};
 pub use text::Text;
