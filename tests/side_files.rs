@@ -16,26 +16,27 @@ const READERS: [&str; 7] = [
 /// The same two files lie in `.` and, beside a plain part, in a folder of their own.
 ///
 /// Hadoop's Snappy files start with no fixed bytes, so only the name gives `named.snappy` away.
-/// Only its first bytes give `unnamed` away.
+/// Only its first bytes give `unnamed` away, which is a zip archive.
 fn with_compressed_files() -> Sandbox {
     let sandbox = Sandbox::with(&[
         ("in", "1\n2\n"),
         ("named.snappy", "\0\0\0\x04\0\0\0\x06\x04\x0c1\n2\n"),
+        ("unnamed", "PK\x03\x04"),
         ("by-name/a", "1\n"),
         ("by-content/a", "1\n"),
     ]);
-    sandbox.stdout("gzip < in > unnamed; cp named.snappy by-name; cp unnamed by-content");
+    sandbox.stdout("cp named.snappy by-name; cp unnamed by-content");
     sandbox
 }
 
 #[test]
-fn a_compressed_side_file_is_refused_by_name() {
+fn a_side_file_that_cannot_be_unpacked_is_refused() {
     let sandbox = with_compressed_files();
     for (side, culprit) in [
-        ("named.snappy", "named.snappy is compressed"),
-        ("unnamed", "unnamed is compressed"),
-        ("by-name", "by-name/named.snappy is compressed"),
-        ("by-content", "by-content/unnamed is compressed"),
+        ("named.snappy", "named.snappy: Hadoop's snappy codec"),
+        ("unnamed", "unnamed: it is a zip"),
+        ("by-name", "by-name/named.snappy: Hadoop's snappy codec"),
+        ("by-content", "by-content/unnamed: it is a zip"),
     ] {
         for reader in READERS {
             sandbox.fails(&format!("side={side}; {reader} < in"), 1, &[culprit]);
@@ -47,28 +48,68 @@ fn a_compressed_side_file_is_refused_by_name() {
 fn a_pipe_is_checked_without_losing_its_first_bytes() {
     let sandbox = Sandbox::new();
     sandbox.prints("seq 99 | mr-filter map --key 1 --keys <(seq 50) | cmp - <(seq 50)", "");
-    sandbox.fails("mr-filter map --key 1 --keys <(seq 50 | gzip)", 1, &["is compressed"]);
+    sandbox.prints("seq 99 | mr-filter map --key 1 --keys <(seq 2 | gzip)", "1\n2\n");
 }
 
 #[test]
-fn no_row_is_printed_from_a_folder_with_a_compressed_part() {
+fn no_row_is_printed_from_a_folder_with_a_part_that_cannot_be_unpacked() {
     let sandbox = with_compressed_files();
     for (folder, part) in [("by-name", "named.snappy"), ("by-content", "unnamed")] {
         for flags in ["", "--merge", "--to csv", "--merge --to jsonl"] {
             let print = format!("mr-table print {folder} {flags} > rows");
-            sandbox.fails(&print, 1, &[&format!("{folder}/{part} is compressed")]);
+            sandbox.fails(&print, 1, &[&format!("cannot read {folder}/{part}")]);
             assert_eq!(sandbox.read("rows"), "");
         }
     }
 }
 
 #[test]
-fn a_compressed_file_is_not_probed() {
+fn a_file_that_cannot_be_unpacked_is_not_probed() {
     let sandbox = with_compressed_files();
     for command in ["mr-table probe", "mr-sort plan"] {
-        sandbox.fails(&format!("{command} in named.snappy"), 1, &["named.snappy is compressed"]);
-        sandbox.fails(&format!("{command} unnamed"), 1, &["unnamed is compressed"]);
-        sandbox.fails(&format!("{command} < unnamed"), 1, &["stdin is compressed"]);
+        sandbox.fails(&format!("{command} in named.snappy"), 1, &["named.snappy", "codec"]);
+        sandbox.fails(&format!("{command} unnamed"), 1, &["unnamed", "zip"]);
+        sandbox.fails(&format!("{command} < unnamed"), 1, &["stdin", "zip"]);
+    }
+}
+
+#[test]
+fn a_compressed_side_file_is_unpacked() {
+    let sandbox = Sandbox::with(&[("in", "1\n2\n3\n")]);
+    for (maker, reader) in [
+        ("cat", "mr-filter map --key 1 --keys side"),
+        ("mr-bloom map --key 1 --capacity 9", "mr-filter map --key 1 --bloom side"),
+        ("mr-join small --on 1", "mr-join replicated side --on 1"),
+    ] {
+        let wanted = sandbox.stdout(&format!("seq 2 | {maker} > side; {reader} < in"));
+        assert!(wanted.starts_with(b"1"));
+        sandbox.prints(&format!("gzip side; mv side.gz side; {reader} < in"), &wanted);
+        sandbox.fails(&format!("truncate -s -4 side; {reader} < in"), 1, &["side", "cut off"]);
+    }
+}
+
+#[test]
+fn a_small_side_is_measured_unpacked() {
+    let script = "yes 1 | head -n 2000000 | sed 's/$/\\tx/' | gzip -1 > side
+                  echo 1 | TABMILL_TASK_MEMORY=4M mr-join replicated side --on 1";
+    Sandbox::new().fails(script, 1, &["does not fit"]);
+}
+
+#[test]
+fn a_compressed_file_is_probed_as_its_text_is() {
+    let sandbox = Sandbox::with(&[("a.csv", "city;n\nOslo;1\n")]);
+    let wanted = sandbox.stdout("mr-groupby plan a.csv --key city; gzip a.csv");
+    sandbox.prints("mr-groupby plan a.csv.gz --key city", &wanted);
+    sandbox.prints("mr-groupby plan --format csv --key city < a.csv.gz", &wanted);
+}
+
+#[test]
+fn compressed_parts_are_printed() {
+    let sandbox = Sandbox::with(&[("out/part-0", "a\nc"), ("out/part-1", "b\n")]);
+    sandbox.stdout("gzip out/part-0");
+    for format in ["tsv", "csv"] {
+        sandbox.prints(&format!("mr-table print out --to {format} | sort"), "a\nb\nc\n");
+        sandbox.prints(&format!("mr-table print out --to {format} --merge"), "a\nb\nc\n");
     }
 }
 

@@ -1,8 +1,10 @@
-//! A site that compresses the output of every job changes no pipeline's rows.
+//! Compression changes no pipeline's rows, be it that of an input or a site's for every job's output.
 
-use crate::LOCAL_RUNNER;
+use std::io::{Read, Write};
+
 use crate::sandbox::Sandbox;
 use crate::table::write_tables;
+use crate::{LOCAL_RUNNER, yarn};
 
 const ON_HADOOP: &str = "--engine hadoop --reducers 3 --split-size 6K";
 
@@ -15,6 +17,40 @@ fn with_the_default_codec() {
 #[test]
 fn with_snappy() {
     compare("SnappyCodec", "snappy");
+}
+
+#[test]
+fn inputs_are_known_by_their_first_bytes() {
+    let sandbox = Sandbox::with(&[("in/a.txt", "a\n"), ("in/plain.gz", "b\n")]);
+    let mut lz4 = lz4_flex::frame::FrameEncoder::new(Vec::new());
+    lz4.write_all(b"c\n").unwrap();
+    sandbox.write("in/c.lz4", lz4.finish().unwrap());
+    sandbox.stdout("echo d | gzip > in/d; echo e | xz > in/e.xz");
+    let bzip2 = |text: &str| {
+        let mut packed = Vec::new();
+        bzip2::read::BzEncoder::new(text.as_bytes(), Default::default())
+            .read_to_end(&mut packed)
+            .unwrap();
+        packed
+    };
+    sandbox.write("in/f", [bzip2(""), bzip2("f\n")].concat());
+    let wanted = "a\ta.txt\nb\tplain.gz\nc\tc.lz4\nd\td\ne\te.xz\nf\tf\n";
+
+    let start = yarn();
+    sandbox.prints(&format!("{start}tabmill run index in --engine hadoop"), wanted);
+
+    // The first file on the cluster is plain. The name `c.lz4` has it and the rest looked at.
+    let upload = "hadoop fs -mkdir -p $REMOTE; hadoop fs -put in $REMOTE";
+    let script = format!("{start}{upload}; tabmill run index $REMOTE/in --engine hadoop");
+    sandbox.prints(&script, wanted);
+
+    // Nothing gives `d` away here, until a mapper gets it.
+    let call = r#"tabmill run wordcount "$REMOTE/in/{a.txt,d}" --engine hadoop"#;
+    let script = format!("{start}{call} -D mapreduce.map.maxattempts=1");
+    sandbox.fails(&script, 1, &["in/d", "gzip format"]);
+
+    let script = format!("{LOCAL_RUNNER}rm in/c.lz4; tabmill explain index in | sh");
+    sandbox.prints(&script, wanted.replace("c\tc.lz4\n", ""));
 }
 
 fn compare(codec: &str, extension: &str) {
