@@ -114,6 +114,7 @@ fn a_staged_file_keeps_the_name_that_the_user_gave_it() {
         sandbox.write(&format!("in/{number}"), pack(&format!("w{number}\n")));
         let call = format!("tabmill run median in/{number}");
         sandbox.fails(&call, 1, &[&format!(" in/{number}, line 1")]);
+        sandbox.fails(&format!("{call} --max-bad 1"), 1, &[&format!("skipped in/{number}, line")]);
     }
     sandbox.prints("tabmill run index in", "w0\t0\nw1\t1\nw2\t2\nw3\t3\nw4\t4\n");
 }

@@ -44,10 +44,10 @@ fn inputs_are_known_by_their_first_bytes() {
     let script = format!("{start}{upload}; tabmill run index $REMOTE/in --engine hadoop");
     sandbox.prints(&script, wanted);
 
-    // Nothing gives `d` away here, until a mapper gets it.
-    let call = r#"tabmill run wordcount "$REMOTE/in/{a.txt,d}" --engine hadoop"#;
-    let script = format!("{start}{call} -D mapreduce.map.maxattempts=1");
-    sandbox.fails(&script, 1, &["in/d", "gzip format"]);
+    // Hadoop alone hands `d` to the mapper as it is stored.
+    let job = r#"-input in/d -output raw -mapper "$(command -v mr-wordcount) map""#;
+    let script = format!("{LOCAL_RUNNER}hadoop jar $STREAMING_JAR {job}");
+    sandbox.fails(&script, 1, &["in/d: it reached the mapper in the gzip format"]);
 
     let script = format!("{LOCAL_RUNNER}rm in/c.lz4; tabmill explain index in | sh");
     sandbox.prints(&script, wanted.replace("c\tc.lz4\n", ""));

@@ -6,5 +6,6 @@ mod preflight;
 mod resume;
 mod runner;
 mod stages;
+mod task_logs;
 
 pub use stages::{rehearse, run};

@@ -8,6 +8,7 @@ use job::{Engine, Events, Silent, paths};
 
 use super::resume::ResumeFolder;
 use super::runner::{Runner, WorkFolders};
+use super::task_logs::WithOriginalNames;
 use super::{finish, preflight};
 use crate::delivery::{Destination, Keeper};
 use crate::plan::Plan;
@@ -28,6 +29,7 @@ pub fn run(
         resume = Some(ResumeFolder::open(request).context(WrongCall)?);
     }
     let pending = destination.map(Destination::prepare).transpose().context(WrongCall)?;
+    let events = &WithOriginalNames { inputs: plan.inputs, events };
     let runner = Runner::new(plan, engine, events)?.keeping(keeper.as_ref(), resume.as_ref());
 
     let mut cluster_scratch = None;

@@ -159,16 +159,24 @@ impl Inputs {
 
     /// Has an error name the user's file, where a task knew only its link or its copy.
     pub fn name_originals(&self, error: Error) -> Error {
-        let original = job::message(&error);
-        let mut message = original.clone();
-        for member in self.members.values().flatten() {
-            let copy = &self.file(member).path;
-            if *copy != member.name {
-                let name = text::shown(&member.name).to_string_lossy();
-                message = message.replace(&*copy.to_string_lossy(), &name);
+        match self.with_original_names(&job::message(&error)) {
+            Some(message) => anyhow!(message),
+            None => error,
+        }
+    }
+
+    /// The text with the user's name for each link and copy. `None` if it names none of them.
+    pub fn with_original_names(&self, text: &str) -> Option<String> {
+        let mut renamed: Option<String> = None;
+        for (&index, original) in &self.originals {
+            let staged = self.files[index].path.to_string_lossy();
+            let current = renamed.as_deref().unwrap_or(text);
+            if current.contains(&*staged) {
+                let name = text::shown(&original.file.path).to_string_lossy();
+                renamed = Some(current.replace(&*staged, &name));
             }
         }
-        if message == original { error } else { anyhow!(message) }
+        renamed
     }
 }
 
