@@ -1,4 +1,4 @@
-//! Compression changes no pipeline's rows, be it that of an input or a site's for every job's output.
+//! Neither compressed inputs nor a site that compresses all output change a pipeline's rows.
 
 use std::io::{Read, Write};
 

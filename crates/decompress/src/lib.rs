@@ -1,6 +1,6 @@
 //! Reads compressed data, for `tabmill` and the `mr-*` executables alike.
 //!
-//! [`Unpacked`] is the usual way in. It tells the format by the first bytes, and gives the contents.
+//! [`Unpacked`] is the usual way in. It tells the format by the first bytes.
 //! [`decoder`] is for a caller that knows the format, as an engine does from a file's name.
 //! [`stdin`] serves a mapper, whose reader can take nothing but the process's own stdin.
 //!

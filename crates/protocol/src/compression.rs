@@ -184,7 +184,7 @@ impl Compression {
         Compression::ALL.into_iter().find(matches).or_else(|| after_skippable_frames(head))
     }
 
-    /// Whether a file of just these bytes starts as this format does, but ends too soon to be known.
+    /// Whether a file of just these bytes starts as this format does, and ends too soon.
     pub fn is_cut_off_magic(self, bytes: &[u8]) -> bool {
         !bytes.is_empty() && self.facts().magic.iter().any(|magic| magic.starts_with(bytes))
     }

@@ -37,7 +37,7 @@ pub fn copy(file: &InputFile, text: Text, scratch: &Path) -> io::Result<InputFil
     let path = new_path(text::shown(&file.path), scratch)?;
     let mut copy = BufWriter::with_capacity(COPY_BUFFER_BYTES, File::create(&path)?);
     if text.is_utf16() {
-        // Engines drop the mark. It tells a probe that the text is UTF-8, whatever the user declared.
+        // Engines drop the mark. It tells a probe that a declared encoding no longer applies.
         copy.write_all(BOM)?;
         io::copy(&mut DecodeReaderBytesBuilder::new().build(text.into_reader()), &mut copy)?;
     } else {

@@ -126,7 +126,7 @@ impl Inputs {
         self.members.iter().filter(|(_, members)| members.is_empty()).map(|(input, _)| input)
     }
 
-    /// What the file at this position among [`Inputs::files`] stands for, if it is not the user's own.
+    /// What the file at this position among [`Inputs::files`] stands for, if it was replaced.
     pub fn original(&self, index: usize) -> Option<&Original> {
         self.originals.get(&index)
     }
