@@ -91,6 +91,6 @@ fn a_set_that_cannot_match_is_refused() {
     sandbox.prints("tabmill run filter in.csv --bloom two --key a,day --select a", "a\n1\n");
     sandbox.fails("tabmill run filter in.csv --bloom two --key a", 1, &["text,month"]);
     sandbox.fails("tabmill run filter in.csv --keys in.csv --key a", 1, &["must be TSV"]);
-    sandbox.fails("mr-bloom info in.csv.gz", 1, &["compressed"]);
+    sandbox.fails("mr-bloom info in.csv.gz", 1, &["not from `mr-bloom`"]);
     sandbox.warns("seq 9999 | tabmill run bloom - --capacity 9 -o out", &["--capacity"]);
 }

@@ -7,6 +7,7 @@ mod engine;
 #[allow(dead_code)]
 #[path = "../sandbox.rs"]
 mod sandbox;
+mod saved;
 mod table;
 
 use sandbox::Sandbox;

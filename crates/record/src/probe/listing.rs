@@ -65,17 +65,22 @@ impl Listed {
         Ok(Listed { name: name.to_owned(), bytes, start, description: None })
     }
 
-    /// Looks at an uncompressed file on this machine.
+    /// Looks at a regular file on this machine that is not compressed.
     pub fn open(path: &Path) -> Result<Listed> {
-        let cannot_read = || format!("cannot read {}", path.display());
-        let file = File::open(path).with_context(cannot_read)?;
-        let metadata = file.metadata().with_context(cannot_read)?;
         let name = path.to_string_lossy().into_owned();
-        if !metadata.is_file() {
-            return Listed::read(&name, file).with_context(cannot_read);
-        }
+        let bytes = path.metadata().with_context(|| format!("cannot read {name}"))?.len();
         let description = description_beside(path)?;
-        Ok(Listed { name, bytes: metadata.len(), start: Start::File(path.into()), description })
+        Ok(Listed { name, bytes, start: Start::File(path.into()), description })
+    }
+
+    /// Looks at the `contents` of a pipe or of a compressed file. The size of the text is taken to
+    /// be that of the file, unless more than that was read.
+    pub fn open_stream(path: &Path, contents: impl Read) -> Result<Listed> {
+        let name = path.to_string_lossy();
+        let listed =
+            Listed::read(&name, contents).with_context(|| format!("cannot read {name}"))?;
+        let bytes = listed.bytes.max(path.metadata().map_or(0, |metadata| metadata.len()));
+        Ok(Listed { bytes, description: description_beside(path)?, ..listed })
     }
 
     /// Looks at the start of a stream. Its size is taken to be what was read.

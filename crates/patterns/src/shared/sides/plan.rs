@@ -63,7 +63,7 @@ impl Listings {
         let mut plan = Plan::default();
         plan.set_flags(flags);
         plan.set_result(result);
-        self.printing.complete(&mut plan, "--left-");
+        plan.set_printing(&self.printing, "--left-");
         plan.set_splitting(&[&sides.left, &sides.right]);
         plan
     }

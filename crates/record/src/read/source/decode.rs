@@ -3,14 +3,10 @@
 use std::io::{self, Read};
 
 use encoding_rs::{Decoder, UTF_16BE, UTF_16LE};
-use protocol::{BOM, LineReader};
+use protocol::LineReader;
 
+use super::blocks::Blocks;
 use crate::table::encoding::Encoding;
-
-/// Takes whatever a line reader has, once that is enough for it to see a whole byte order mark.
-pub fn any_bytes(bytes: &[u8]) -> Option<usize> {
-    (bytes.len() > BOM.len()).then_some(bytes.len())
-}
 
 /// The current file of an input, as UTF-8. Bytes that are no character become U+FFFD.
 pub struct Decoded<'a, R> {
@@ -59,7 +55,7 @@ impl<'a, R: Read> Decoded<'a, R> {
     /// Replaces `text` by that of the next bytes. Returns false if the file had ended before.
     fn decode_more(&mut self) -> io::Result<bool> {
         let Some(decoder) = &mut self.decoder else { return Ok(false) };
-        let bytes = self.input.next_chunk(any_bytes)?.unwrap_or_default();
+        let bytes = Blocks::Bytes.next(self.input)?.unwrap_or_default();
         self.bytes += bytes.len() as u64;
         // An engine ends each file with the byte of an LF, which in UTF-16 is half a character.
         let is_utf16 = [UTF_16LE, UTF_16BE].contains(&decoder.encoding());

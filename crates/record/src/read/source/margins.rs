@@ -9,7 +9,7 @@ use std::io;
 use memchr::memchr2;
 use protocol::MAX_LINE_BYTES;
 
-use super::Blocks;
+use super::blocks::Blocks;
 use crate::table::description::Description;
 
 /// The bytes of a blank line. A spreadsheet saves a blank row as its delimiters, and DOS ended a

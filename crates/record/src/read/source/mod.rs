@@ -7,29 +7,20 @@
 //! A step that no flag asks for is left out, so a clean file's blocks go straight from the line
 //! reader to the parser. Only the first block of a file is looked at, by [`opening`].
 
+mod blocks;
 mod decode;
 mod margins;
 pub mod opening;
 
 use std::io::{self, Read};
 
-use protocol::{LineReader, whole_lines};
+use protocol::LineReader;
 
 use crate::table::description::Description;
 use crate::table::format::{Delimiter, Format};
-use decode::{Decoded, any_bytes};
+pub use blocks::Blocks;
+use decode::Decoded;
 use margins::Margins;
-
-/// How a parser needs its blocks to end.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Blocks {
-    /// Whole lines that each end in one LF.
-    Lines,
-    /// Whole lines with their endings as they are, since a field may hold one.
-    ExactLines,
-    /// Any bytes, since one line may hold all rows.
-    Bytes,
-}
 
 pub struct Source<'a, R> {
     text: Text<'a, R>,
@@ -124,16 +115,8 @@ impl<'a, R: Read> Source<'a, R> {
 impl<R: Read> Text<'_, R> {
     fn next_block(&mut self, blocks: Blocks) -> io::Result<Option<&[u8]>> {
         match self {
-            Text::Plain(lines) => next_block_of(lines, blocks),
-            Text::Decoded(lines) => next_block_of(lines, blocks),
+            Text::Plain(lines) => blocks.next(lines),
+            Text::Decoded(lines) => blocks.next(lines),
         }
-    }
-}
-
-fn next_block_of(lines: &mut LineReader<impl Read>, blocks: Blocks) -> io::Result<Option<&[u8]>> {
-    match blocks {
-        Blocks::Lines => lines.next_block(),
-        Blocks::ExactLines => lines.next_chunk(whole_lines),
-        Blocks::Bytes => lines.next_chunk(any_bytes),
     }
 }

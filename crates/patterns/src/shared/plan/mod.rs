@@ -4,19 +4,20 @@
 //! input, maps that to the description of the result, and prints both as `name=value` lines.
 //! docs/plans.md lists the names.
 
+mod printing;
+mod source;
+
 use std::fmt::Display;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
-use decompress::Unpacked;
+use anyhow::{Result, ensure};
 use protocol::Output;
 use protocol::text::excerpt;
-use record::probe::{Listed, Probed, probe, wanted_heads};
-use record::{Column, Description, Format, Reading, split_list, stored};
+use record::probe::Probed;
+use record::{Column, Description, Format, split_list, stored};
 
-use super::parts;
+pub use printing::Printing;
+pub use source::Source;
 
 /// The flags of a `plan` role: the files to look at, and the flags of the pattern's tasks.
 #[derive(clap::Args)]
@@ -32,7 +33,7 @@ impl<Flags: clap::Args> Planning<Flags> {
     pub fn run(&self, plan: fn(&Source, &Flags) -> Result<Plan>) -> ExitCode {
         run(|| {
             let mut plan = plan(&self.source, &self.flags)?;
-            self.source.printing.complete(&mut plan, "--");
+            plan.set_printing(&self.source.printing, "--");
             Ok(plan)
         })
     }
@@ -41,102 +42,6 @@ impl<Flags: clap::Args> Planning<Flags> {
 /// Makes a plan and prints it.
 pub fn run(plan: impl FnOnce() -> Result<Plan>) -> ExitCode {
     protocol::run_without_input(|output| plan()?.print(output))
-}
-
-/// The files of one input.
-#[derive(clap::Args)]
-pub struct Source {
-    /// Files to look at [default: stdin]
-    files: Vec<PathBuf>,
-    /// The listing that a pipeline gives a `let` command
-    #[arg(long, value_name = "FILE", conflicts_with = "files")]
-    listing: Option<PathBuf>,
-    #[command(flatten)]
-    printing: Printing,
-}
-
-impl Source {
-    /// Completes the description in `reading`, and checks that the `used` columns exist.
-    pub fn probe(&self, reading: &Reading, used: &[Column]) -> Result<Probed> {
-        self.probe_listed(&self.listed()?, reading, used)
-    }
-
-    /// The same, for the `files` that [`Self::listed`] gave.
-    pub fn probe_listed(
-        &self,
-        files: &[Listed],
-        reading: &Reading,
-        used: &[Column],
-    ) -> Result<Probed> {
-        self.printing.probe(files, reading, used)
-    }
-
-    /// The files, for a plan that looks at them more than once.
-    pub fn listed(&self) -> Result<Vec<Listed>> {
-        if let Some(listing) = &self.listing {
-            Listed::all(listing)
-        } else if self.files.is_empty() {
-            let stdin = Unpacked::open(Path::new("stdin"), io::stdin());
-            let listed = stdin.and_then(|contents| Listed::read("stdin", contents));
-            Ok(vec![listed.context("cannot read stdin")?])
-        } else {
-            self.files.iter().map(|path| look_at(path)).collect()
-        }
-    }
-}
-
-/// What becomes of the result, as far as that bears on how the input is read.
-#[derive(clap::Args)]
-pub struct Printing {
-    /// The format in which the result will be printed
-    #[arg(long, value_name = "FORMAT", default_value = "tsv")]
-    to: String,
-}
-
-impl Printing {
-    fn is_converted(&self) -> bool {
-        self.to != Format::Tsv.name()
-    }
-
-    /// Probes one input. If that would take more heads than its listing has, the pipeline is asked
-    /// for them at once, since the probe may well fail for the lack of them.
-    pub(super) fn probe(
-        &self,
-        files: &[Listed],
-        reading: &Reading,
-        used: &[Column],
-    ) -> Result<Probed> {
-        if let Some(heads) = wanted_heads(files, reading, used) {
-            writeln!(io::stdout(), "{}", heads.request())?;
-        }
-        let input = probe(files, reading, used)?;
-        input.warn_of_escapes(self.is_converted());
-        Ok(input)
-    }
-
-    /// Makes a line that does not fit its log a bad row, if all its columns will be printed.
-    /// `prefix` starts the flags of the input whose rows the result has.
-    pub(super) fn complete(&self, plan: &mut Plan, prefix: &str) {
-        if self.is_converted() && plan.has_log_lines {
-            plan.set("flags", format!("{prefix}all-columns"));
-        }
-    }
-}
-
-/// Looks at a file or a pipe that is named on the command line, and that may be compressed.
-fn look_at(path: &Path) -> Result<Listed> {
-    if parts::is_plain_file(path)? {
-        return Listed::open(path);
-    }
-    let contents = parts::open(path)?;
-    // `Listed::read` knows no folder, and without `_columns` a first row might pass for a header.
-    ensure!(
-        !path.with_file_name(stored::FILE_NAME).exists(),
-        "{} is a compressed part of an output folder; unpack it first, or use `tabmill run`",
-        path.display()
-    );
-    let listed = Listed::read(&path.to_string_lossy(), contents);
-    Ok(listed.map_err(|error| parts::cannot_read(path, error))?)
 }
 
 /// Refuses a list where `flag` takes one column. The probe would take the list for one name, and
@@ -207,6 +112,14 @@ impl Plan {
         self.set_all("final-format", only_needs_copying.then_some(Format::Tsv.name()));
         // Copies of earlier built-in pipelines ask for the same fact under this name.
         self.set("plain", only_needs_copying);
+    }
+
+    /// Makes a line that does not fit its log a bad row, if all its columns will be printed. The
+    /// result must have been set. `prefix` starts the flags of the input whose rows it has.
+    pub(super) fn set_printing(&mut self, printing: &Printing, prefix: &str) {
+        if printing.is_converted() && self.has_log_lines {
+            self.set("flags", format!("{prefix}all-columns"));
+        }
     }
 
     /// Sets how an engine must cut these inputs into splits and records.
