@@ -59,7 +59,7 @@ fn a_later_file_is_checked_and_named_as_the_first_is() {
     for (text, said) in [
         ("name,n\na,x\n", "b.csv, line 2, column n"),
         (&format!("name;n\n{}", "a;1\n".repeat(30)), "b.csv, line 1: it starts with `name;n`"),
-        ("n,name\n1,a\n", "b.csv, line 1: its columns stand in another order"),
+        ("n,town\n1,a\n", "b.csv, line 1: its header has `n`, `town`"),
         ("name,n\n\"a,1\n", "b.csv, line 2: a quote is not closed"),
     ] {
         sandbox.write("in/b.csv", text);

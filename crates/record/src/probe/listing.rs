@@ -73,13 +73,15 @@ impl Listed {
         Ok(Listed { name, bytes, start: Start::File(path.into()), description })
     }
 
-    /// Looks at the `contents` of a pipe or of a compressed file. The size of the text is taken to
-    /// be that of the file, unless more than that was read.
+    /// Looks at the `contents` of a pipe or of a compressed file. A text that goes on beyond its
+    /// head is taken to be at least as large as the file.
     pub fn open_stream(path: &Path, contents: impl Read) -> Result<Listed> {
         let name = path.to_string_lossy();
         let listed =
             Listed::read(&name, contents).with_context(|| format!("cannot read {name}"))?;
-        let bytes = listed.bytes.max(path.metadata().map_or(0, |metadata| metadata.len()));
+        let stored_bytes = path.metadata().map_or(0, |metadata| metadata.len());
+        let is_whole = matches!(&listed.start, Start::Read(head) if head.is_whole);
+        let bytes = if is_whole { listed.bytes } else { listed.bytes.max(stored_bytes) };
         Ok(Listed { bytes, description: description_beside(path)?, ..listed })
     }
 

@@ -90,8 +90,11 @@ pub fn find(template: &Template, time_format: Option<&str>, line: &[u8]) -> Opti
     if wrong_value.is_none() && reading.is_whole() && reading.has_sound_front() {
         return None;
     }
-    let misfit = with_other_front(&template.notation, time_format, line);
-    misfit.or(wrong_value)
+    // The combined format also takes lines in the common one, which may have a front too.
+    let common =
+        (template.notation.text() == COMBINED).then(|| Notation::Apache(COMMON.to_owned()));
+    let mut notations = [Some(&template.notation), common.as_ref()].into_iter().flatten();
+    notations.find_map(|notation| with_other_front(notation, time_format, line)).or(wrong_value)
 }
 
 fn with_other_front(notation: &Notation, time_format: Option<&str>, line: &[u8]) -> Option<Misfit> {
