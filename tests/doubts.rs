@@ -9,7 +9,7 @@ const VHOST: &str =
 /// leave no doubt.
 struct Case(&'static str, &'static [u8], &'static str, &'static str, &'static str);
 
-const ABOUT_ROWS: [Case; 13] = [
+const ABOUT_ROWS: &[Case] = &[
     Case(
         "a.csv",
         b"day,what,n\n2024-01-02,a,5\n2024-01-03,b,7\n\nTotal,,12\n",
@@ -47,9 +47,95 @@ const ABOUT_ROWS: [Case; 13] = [
     Case("a.csv", b"id\n1\nid\n2\n", "groupby", "--repeated-header", "--repeated-header"),
     Case("a.tsv", b"1\tone\\\ntwo\n", "groupby", "--escape backslash", "--escape backslash"),
     Case("a.tsv", b"1\tone\\ntwo\n", "filter --to csv", "--escape backslash", "--escape none"),
+    Case(
+        "a.csv",
+        b"date,item,n\n2024-01-01,rent,50\n2024-01-31,Total,50\n",
+        "groupby",
+        "--skip-footer 1",
+        "--skip-footer 1",
+    ),
+    Case(
+        "a.csv",
+        b"item,n\nTotal Wine,5\nfood,7\nAll,12\n",
+        "groupby",
+        "`All,12`",
+        "--skip-footer 1",
+    ),
+    Case(
+        "a.csv",
+        b"item,n\nTotal,12\nrent,5\nfood,7\n",
+        "groupby",
+        "--where",
+        "--where 'item != Total'",
+    ),
+    Case(
+        "a.csv",
+        b"k,n\nA,5\nA,7\nA Total,12\nB,9\nGrand Total,21\n",
+        "groupby",
+        "`A Total,12`",
+        "--where 'k ~ ^.$'",
+    ),
+    Case(
+        "a.csv",
+        b"item,n\nrent,5\n,\nMade by X on Monday,\n,\n",
+        "groupby",
+        "--skip-footer 1",
+        "--skip-footer 1",
+    ),
+    Case("a.csv", b"id,n\n--,-\n1,5\n", "groupby", "--comment '--'", "--comment --"),
+    Case(
+        "a.csv",
+        b"team,n\nred,1\nPage 1\nteam,n\nblue,2\n",
+        "groupby",
+        "`Page 1`",
+        "--comment Page",
+    ),
+    Case(
+        "a.csv",
+        b"#Units: m, rounded\nA,B\nAnn,Oslo\n",
+        "groupby",
+        "--comment '#'",
+        "--comment '#'",
+    ),
+    Case(
+        "a.tsv",
+        b"##format\n#CHROM\tPOS\nx\t100\n",
+        "groupby",
+        "--comment '##'",
+        "--comment '##' --header",
+    ),
+    Case(
+        "a.csv",
+        b"02.01.2024,shop,3.50\n03.01.2024,fuel,1.25\n",
+        "groupby",
+        "--no-header",
+        "--no-header",
+    ),
+    Case(
+        "a.tsv",
+        b"user\tlevel\nann\tinfo\nbob\twarn\n",
+        "groupby --key 2",
+        "--header",
+        "--header",
+    ),
+    Case(
+        "a.tsv",
+        b"town\t2023\nOslo\t9\nRome\t100\n",
+        "groupby --agg sum:2",
+        "--header",
+        "--header",
+    ),
+    Case("a.tsv", b"a\tb\nx\t1\na\tb\nx\t1\n", "groupby", "--header", "--header"),
+    Case(
+        "a.tsv",
+        b"x\ty\nr1\t1\t2\n",
+        "groupby --agg sum:y",
+        "row,x,y",
+        "--skip 1 --no-header --columns row,x,y",
+    ),
 ];
 
-const ABOUT_FORMATS: [Case; 10] = [
+const ABOUT_FORMATS: &[Case] = &[
     Case("a.json", b"[\n  {\"id\": 1}\n]\n", "groupby", "--format json", "--format json"),
     Case("a.jsonl", b"[{\"id\":1},{\"id\":2}]\n", "groupby", "--format json", "--format json"),
     Case("a.log", b"#fields\tts\thost\n1\ta\n", "groupby", "--format w3c", "--format w3c"),
@@ -78,9 +164,13 @@ const ABOUT_FORMATS: [Case; 10] = [
         "--log-format",
         r#"--log-format '%v %h %l %u %t "%r" %>s %b'"#,
     ),
+    Case("a.json", b"[\n{\"id\": NaN}\n]\n", "groupby", "--format json", "--format json"),
+    Case("a.txt", b"city,n\nOslo,9\n", "groupby", "--format csv", "--format csv"),
+    Case("a.xls", b"<html><table>\n</table>\n", "groupby", "HTML", "--format tsv"),
+    Case("a.dbf", b"\x03\0\0\0name\n", "groupby", "binary", "--format tsv"),
 ];
 
-const ABOUT_VALUES: [Case; 12] = [
+const ABOUT_VALUES: &[Case] = &[
     Case("a.csv", b"id, team\n1, red\n", "filter --where 'team = red'", "--trim", "--trim"),
     Case("a.csv", b"id,team\n1,red \n2,blue\n", "filter --where 'team ~ d$'", "--trim", "--trim"),
     Case("a.csv", b"id,team\n1,red \n2,red\n", "groupby --key team", "--trim", "--trim"),
@@ -98,24 +188,24 @@ const ABOUT_VALUES: [Case; 12] = [
         "spreadsheet",
         "--time-format spreadsheet",
     ),
-    Case("a.csv", b"n\n9\nNA\n100\n", "sort --by n", "n:num", "--null 100"),
+    Case("a.csv", b"n\n9\nNA\n100\n", "sort --by n", "n:num", "--by n:num --null NA"),
     Case("a.txt", b"9\n100\n", "sort", "1:num", "--by 1:text"),
-    Case("a.csv", b"n\n\"1,200\"\n90\n", "sort --by n", "--thousands", "--null 1,200"),
+    Case("a.csv", b"n\n\"1,200\"\n90\n", "sort --by n", "--thousands", "--by n:num --thousands ,"),
     Case(
         "a.csv",
         b"d\n15/01/2024\n02/03/2024\n",
         "sort --by d",
         "d:time",
-        "--time-format %d/%m/%Y --null 15/01/2024",
+        "--by d:time --time-format %d/%m/%Y",
     ),
     Case(
         "a.csv",
         b"d\n15.01.2024\n",
         "filter --where 'd > 2024-01-01'",
         "d:time",
-        "--null 15.01.2024",
+        "--where 'd:time > 2024-01-01' --time-format %d.%m.%Y",
     ),
-    Case("a.csv", b"p\n5.00\n", "filter --where 'p = 5'", "p:num", "--null 5.00"),
+    Case("a.csv", b"p\n5.00\n", "filter --where 'p = 5'", "p:num", "--where 'p:num = 5'"),
     Case(
         "a",
         b"Dec 31 23:59:59 h a: b\nJan  1 00:00:00 h a: b\n",
@@ -123,6 +213,18 @@ const ABOUT_VALUES: [Case; 12] = [
         "New Year",
         "--skip 1",
     ),
+    Case(
+        "a.csv",
+        b"d\n\"Jan 15, 2024\"\n\"Dec 3, 2023\"\n",
+        "sort --by d",
+        "d:time",
+        "--by d:time --time-format '%b %d, %Y'",
+    ),
+    Case("a.csv", b"d\n15.01.24\n02.03.23\n", "sort --by d", "d:time", "--by d:text"),
+    Case("a.csv", b"v\n$9.50\n$100.00\n", "sort --by v", "v:num", "--by v:text"),
+    Case("a.csv", b"v\n$9.50\n", "filter --where 'v > $15'", "v:num", "--where 'v:text > $15'"),
+    Case("a.csv", b"k\nOslo\xc2\xa0\n", "filter --where 'k = Oslo'", "--trim", "--trim"),
+    Case("a.csv", b"k\nK\xf6ln\n", "filter --where 'k ~ K.ln'", "--encoding", "--encoding cp1252"),
 ];
 
 fn check(cases: &[Case]) {
@@ -139,17 +241,17 @@ fn check(cases: &[Case]) {
 
 #[test]
 fn a_line_that_is_no_row_is_named() {
-    check(&ABOUT_ROWS);
+    check(ABOUT_ROWS);
 }
 
 #[test]
 fn a_file_in_another_format_is_named() {
-    check(&ABOUT_FORMATS);
+    check(ABOUT_FORMATS);
 }
 
 #[test]
 fn a_value_that_is_misread_is_named() {
-    check(&ABOUT_VALUES);
+    check(ABOUT_VALUES);
 }
 
 #[test]
@@ -181,6 +283,14 @@ fn what_only_resembles_a_fault_raises_no_doubt() {
         ("a.csv", "what,n\na,1\nb,2\nc,3\n", "groupby --agg sum:n"),
         ("a.csv", "company,sales\nShell,380\nBP,240\nTotal,260\n", "groupby --agg sum:sales"),
         ("a.csv", "colour,n\n#ff0000,1\nblue,2\n", "groupby"),
+        ("a.csv", "id,name,email\n1,Ann,a@x\n2,Bob,b@x\n3,Cy,\n", "filter"),
+        ("a.csv", "name,qty\nbolt,50\nnut,30\nwasher,20\nscrew,100\n", "filter"),
+        ("a.csv", "title,released\nAlien,1979-05-25\nTotal Recall,1990-06-01\n", "filter"),
+        ("a.csv", "Name,Total\n#1001,5\n#1002,7\n#N/A,1\n#1 Crush,9\n", "filter"),
+        ("a.csv", "key,value\nhost,localhost\nport,8080\ntimeout,30\n", "filter"),
+        ("a.csv", "product,size\nshirt,M\nhat,L\nshoe,42\n", "filter"),
+        ("a.csv", "item,n\nrent,5\nfood,\n", "filter"),
+        ("a.csv", "0,1\n1,0\n5,7\n", "filter"),
         ("a.csv", "#,name\n1,Ann\n", "groupby"),
         ("a.csv", "# x,y\n1,2\n", "groupby"),
         ("a.csv", "city,2023,2024\nOslo,1,2\nRome,3,4\n", "groupby"),
@@ -209,4 +319,44 @@ fn what_only_resembles_a_fault_raises_no_doubt() {
         sandbox.write(name, text);
         sandbox.prints_calmly(&format!("tabmill run {call} {name} > /dev/null"), "");
     }
+}
+
+#[test]
+fn a_row_that_may_be_data_is_never_dropped_as_a_header() {
+    let sandbox = Sandbox::new();
+    for text in ["0,1\n0,1\n5,7\n", "x,y\ny,x\nu,v\n", "home,away\nhome,away\naway,away\n"] {
+        sandbox.write("a.csv", text);
+        sandbox.prints("tabmill run filter a.csv --to csv", text);
+    }
+}
+
+#[test]
+fn a_sign_is_found_beyond_the_first_rows_and_the_first_files() {
+    let sandbox = Sandbox::new();
+    let rows = |delimiter: &str| -> String {
+        (7001..11000).map(|n| format!("item{delimiter}{n}\n")).collect()
+    };
+    sandbox.write("a.csv", format!("what,n\n{},35991000\n", rows(",")));
+    sandbox.warns("tabmill run groupby a.csv", &["--skip-footer 1"]);
+    sandbox.warns("tabmill run sort a.csv --by n --skip-footer 1", &["n:num"]);
+    sandbox.write("a.tsv", format!("{}\"two\nlines\"\t1\n", rows("\t")));
+    sandbox.warns("tabmill run groupby a.tsv", &["--format csv", "--no-header"]);
+
+    for number in 1..=6 {
+        sandbox.write(&format!("in/{number}.csv"), "what,n\na,5\n");
+    }
+    sandbox.write("in/7.csv", "what,n\na,5\nTotal,5\nend\n");
+    sandbox.warns("tabmill run groupby in --skip-footer 1", &["7.csv", "--skip-footer 2"]);
+}
+
+#[test]
+fn advice_about_one_side_names_the_flag_of_that_side() {
+    let sandbox =
+        Sandbox::with(&[("l.csv", "k,n\n--a,5\nTotal,5\n"), ("r.csv", "n,k\n1,a\nend\n")]);
+    sandbox.warns("tabmill run join --left l.csv --right l.csv --on k", &["--left-skip-footer 1"]);
+    sandbox.fails(
+        "tabmill run join --left l.csv --right r.csv --on k",
+        1,
+        &["--right-skip-footer N"],
+    );
 }

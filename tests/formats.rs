@@ -188,3 +188,27 @@ fn json_output_loses_no_value_and_is_utf8() {
         "{\"b\":\"y\"}\n{\"b\":\"z\"}\n",
     );
 }
+
+#[test]
+fn the_time_of_a_w3c_log_has_its_date() {
+    let sandbox = Sandbox::with(&[(
+        "in",
+        "#Fields: date q time\n2024-03-04 \"><a 10:15:00\n2024-03-05 b 10:15:00\n",
+    )]);
+    let call = "tabmill run filter in --format w3c --select time:hour,time,q --where 'time:time < 2024-03-05'";
+    sandbox.prints_calmly(call, "time\ttime_2\tq\n2024-03-04T10:00:00Z\t10:15:00\t\"><a\n");
+}
+
+#[test]
+fn a_w3c_log_may_have_commas() {
+    let sandbox = Sandbox::with(&[("in", "#Fields: a,b,c\n1,,\"x, y\"\n")]);
+    sandbox.prints_calmly("tabmill run filter in --format w3c", "a\tb\tc\n1\t\tx, y\n");
+}
+
+#[test]
+fn a_format_of_nginx_may_spell_a_tab_as_its_configuration_does() {
+    Sandbox::new().prints(
+        r"printf '::1\t200\n' | mr-filter map --log-format '$remote_addr\t$status' --select status",
+        "200\n",
+    );
+}

@@ -127,8 +127,13 @@ fn a_sep_line_and_a_repeated_header_need_no_flag() {
     ]);
     sandbox.prints_calmly("tabmill run filter a.csv --no-header", "n\tm\n1\t2\n");
     sandbox.fails("mr-filter map --format csv < a.csv", 1, &["sep=^", "--delimiter"]);
-    let piped = "cat b.csv c.csv b.csv | tabmill run filter - --format csv --split-size 5";
-    sandbox.prints_calmly(piped, "n\tm\n1\t2\n3\t4\n1\t2\n");
+    let piped = "tabmill run filter - --format csv --split-size 5";
+    sandbox.prints_calmly(&format!("cat b.csv b.csv | {piped}"), "n\tm\n1\t2\n1\t2\n");
+    sandbox.warns(&format!("cat b.csv c.csv | {piped}"), &["--repeated-header"]);
+    sandbox.prints_calmly(
+        &format!("cat b.csv c.csv b.csv | {piped} --repeated-header"),
+        "n\tm\n1\t2\n3\t4\n1\t2\n",
+    );
     let bare = "cat b.csv b.csv | mr-groupby map --format csv --agg sum:n";
     sandbox.fails(bare, 1, &["line 3", "--repeated-header"]);
 }
@@ -245,6 +250,8 @@ fn bytes_outside_the_declared_encoding_are_replaced_aloud() {
     sandbox.warns(call, &["in.csv", "U+FFFD"]);
     sandbox.fails("tabmill run filter in.csv --encoding ansi", 2, &["windows-1252"]);
 
+    sandbox.fails("echo a | iconv -t utf-16 | mr-filter map", 1, &["--encoding utf-16"]);
+
     sandbox.write("marked.csv", "\u{feff}a\né\n");
     sandbox.prints_calmly("tabmill run filter marked.csv --encoding cp1252", "a\né\n");
     sandbox.fails(
@@ -312,4 +319,22 @@ fn a_binary_file_is_refused_by_its_kind() {
             &[kind],
         );
     }
+}
+
+#[test]
+fn a_number_of_json_has_one_spelling() {
+    let sandbox =
+        Sandbox::with(&[("in.jsonl", "{\"a\":\"1.234,5\",\"b\": 2.125,\"c\":\"1\\u002e000\"}\n")]);
+    sandbox.prints(
+        "tabmill run groupby in.jsonl --thousands . --agg sum:a,sum:b,sum:c",
+        "1234.5\t2.125\t1000\n",
+    );
+}
+
+#[test]
+fn a_malformed_first_line_is_a_title_only_if_the_names_say_so() {
+    let sandbox = Sandbox::with(&[("in.csv", "\"My\" report\na,b\n1,2\n")]);
+    sandbox.fails("mr-filter map --format csv < in.csv", 1, &["line 1", "closing quote"]);
+    sandbox.prints("tabmill run filter in.csv 2>&1 | grep -c 'a title'", "1\n");
+    sandbox.prints("tabmill run filter in.csv", "a\tb\n1\t2\n");
 }

@@ -85,6 +85,13 @@ fn from_text(
     if flags.table.format == Some(Format::Csv) && flags.table.delimiter.is_none() {
         flags.table.delimiter = best_delimiter(text, &flags.table, &used_names)?;
     }
+    if flags.table.format() == Format::W3c && flags.table.delimiter.is_none() {
+        // Exchange has commas where other servers have spaces.
+        let first = top_rows(text, &flags.table)?.into_iter().next();
+        let has_commas =
+            first.is_some_and(|row| matches!(&row.cells.0[..], [name] if name.contains(&b',')));
+        flags.table.delimiter = has_commas.then_some(Delimiter::COMMA);
+    }
     if !Layout::new(flags, used)?.has_header {
         return Ok(None);
     }
@@ -117,7 +124,8 @@ fn from_text(
     }
     // The sample lacks the byte order mark, and may lack a CR for each LF.
     let min_split = (BOM.len() + 2 * header.range.end) as u64;
-    let remark = (index > 0).then(|| {
+    let has_title = !has_no_rows(&text[..header.range.start], &flags.table);
+    let remark = has_title.then(|| {
         let names = header.cells.listed();
         format!("{file}: the header is taken to be {names}, and what stands above it a title")
     });

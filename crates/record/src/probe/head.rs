@@ -56,15 +56,24 @@ impl Head {
     /// The text that the table's parser gets of the head: decoded, and with an empty line in the
     /// place of each that is dropped.
     pub fn text(&self, table: &Description) -> Result<Vec<u8>> {
-        let blocks = Parser::new(table)?.blocks();
-        let mut lines = LineReader::new(&self.bytes[..]);
-        let mut source = Source::new(&mut lines, &self.described_by(table), blocks, true);
-        let mut text = Vec::new();
-        while let Some(block) = source.next_block()? {
-            text.extend_from_slice(block);
-        }
-        Ok(text)
+        text_of(&self.bytes, &self.described_by(table), true)
     }
+
+    /// The same of the tail. It is empty if the tail cannot be read.
+    pub fn tail_text(&self, table: &Description) -> Vec<u8> {
+        text_of(&self.tail, table, false).unwrap_or_default()
+    }
+}
+
+fn text_of(bytes: &[u8], table: &Description, has_start: bool) -> Result<Vec<u8>> {
+    let blocks = Parser::new(table)?.blocks();
+    let mut lines = LineReader::new(bytes);
+    let mut source = Source::new(&mut lines, table, blocks, has_start);
+    let mut text = Vec::new();
+    while let Some(block) = source.next_block()? {
+        text.extend_from_slice(block);
+    }
+    Ok(text)
 }
 
 /// A row at the top of a file, which may yet turn out to be a title or the header.

@@ -13,6 +13,7 @@ use crate::read::batch::Batch;
 use crate::read::formats::w3c;
 use crate::read::header::MAX_TITLE_ROWS;
 use crate::read::reader::Reader;
+use crate::read::reading::Reading;
 use crate::table::description::Description;
 use crate::table::format::Format;
 use crate::table::names::Names;
@@ -73,7 +74,7 @@ fn header_of(text: &[u8], table: &Description, names: &Names) -> Result<Option<N
 
 fn directives(text: &[u8], table: &Description) -> Vec<Names> {
     let mut batch = Batch::default();
-    w3c::parse(text, &mut batch);
+    w3c::W3c::new(table).parse(text, &mut batch);
     let arranger = Arranger::new(table);
     let headers = batch.filled_rows(text).filter(|row| w3c::is_header(row.line()));
     headers.map(|row| arranger.names_in(&row)).collect()
@@ -93,54 +94,63 @@ fn add_names(names: &mut Names, header: &Names, file: &str) -> Result<()> {
     Ok(())
 }
 
-/// Has the tasks drop the header where it stands among the rows, if it does so in the sample.
-pub fn find_repeats(heads: &[Head], table: &mut Description) {
+/// Has the tasks drop the header where it stands among the rows, if the sample leaves no doubt that
+/// it does. Otherwise the user is warned.
+pub fn find_repeats(heads: &[Head], flags: &mut Reading) {
+    let table = &mut flags.table;
     let Some(names) = table.columns.clone() else { return };
     if table.format() == Format::W3c {
         let texts = heads.iter().filter_map(|head| head.text(table).ok());
         let all: Vec<Names> = texts.flat_map(|text| directives(&text, table)).collect();
-        table.by_name |= differ_only_in_order(&all, &names);
+        table.by_name |= all.iter().all(|header| header.is_reordering_of(&names))
+            && !all.iter().all(|header| header.resembles(&names));
         return;
     }
-    let Some((head, repeats)) =
-        heads.iter().find_map(|head| Some((head, repeats_in(head, table)?)))
-    else {
-        return;
-    };
-    let file = &head.file;
-    if !table.repeated_header && names.filled() == 1 {
-        // With one column, a value may well be the same word as the name.
-        note(&format!(
-            "warning: {file} has its header {} among its rows too; to drop it there, add \
+    let mut repeats = Repeats::default();
+    heads.iter().for_each(|head| repeats.add_head(head, table, &names));
+    let Some(file) = repeats.first_file else { return };
+
+    let has_number = names.0.iter().any(|name| Decimal::parse(name, b'.').is_ok());
+    let may_be_data = has_number || names.filled() == 1 || repeats.has_names_as_values;
+    if table.repeated_header {
+        table.by_name |= repeats.has_other_order;
+    } else if !may_be_data && !repeats.has_other_order {
+        note(&format!("{file}: the header comes again among the rows, and is dropped there"));
+        table.repeated_header = true;
+    } else if !names.0.iter().all(|name| Decimal::parse(name, b'.').is_ok()) {
+        flags.warn(&format!(
+            "{file}: a row has the names of the header, {}; if it is the header again, add \
              --repeated-header",
             names.listed()
         ));
-    } else if !table.repeated_header {
-        note(&format!("{file}: the header comes again among the rows, and is dropped there"));
-        table.repeated_header = true;
     }
-    table.by_name |= differ_only_in_order(&repeats, &names);
 }
 
-fn differ_only_in_order(headers: &[Names], names: &Names) -> bool {
-    headers.iter().all(|header| header.is_reordering_of(names))
-        && !headers.iter().all(|header| header.resembles(names))
+/// What the sample shows of rows that have the names of their header.
+#[derive(Default)]
+struct Repeats {
+    first_file: Option<String>,
+    has_other_order: bool,
+    /// Whether some other row starts with one of the names, so that all of them may be values too.
+    has_names_as_values: bool,
 }
 
-/// The rows of a file's sample that repeat its header, if there are any.
-fn repeats_in(head: &Head, table: &Description) -> Option<Vec<Names>> {
-    let table = Description { repeated_header: false, ..table.clone() };
-    let mut repeats = Vec::new();
-    let mut look = |mut reader: Reader<&[u8]>| {
-        reader.want_all_fields();
-        reader.each_row(|layout, row| {
-            if layout.arranger.repeats_header(row) {
-                repeats.push(layout.arranger.names_in(row));
-            }
-            Ok(())
-        })
-    };
-    read_head(head, &table, &mut look);
-    read_tail(head, &table, &mut look);
-    (!repeats.is_empty()).then_some(repeats)
+impl Repeats {
+    fn add_head(&mut self, head: &Head, table: &Description, names: &Names) {
+        let table = Description { repeated_header: false, ..table.clone() };
+        let mut look = |mut reader: Reader<&[u8]>| {
+            reader.want_all_fields();
+            reader.each_row(|layout, row| {
+                if layout.arranger.repeats_header(row) {
+                    self.first_file.get_or_insert_with(|| head.file.clone());
+                    self.has_other_order |= !layout.arranger.names_in(row).resembles(names);
+                } else {
+                    self.has_names_as_values |= layout.arranger.starts_with_a_name(row);
+                }
+                Ok(())
+            })
+        };
+        read_head(head, &table, &mut look);
+        read_tail(head, &table, &mut look);
+    }
 }

@@ -133,17 +133,17 @@ impl Probed {
 impl Probed {
     /// For columns by which the rows are put in order.
     pub fn warn_of_order(&self, columns: &[Column]) {
-        doubts::about_order(&self.heads, self.description(), columns);
+        doubts::about_order(&self.heads, &self.layout.flags, columns);
     }
 
     /// For a key whose equal values are gathered.
     pub fn warn_of_groups(&self, key: &[Column]) {
-        doubts::about_groups(&self.heads, self.description(), key);
+        doubts::about_groups(&self.heads, &self.layout.flags, key);
     }
 
     /// For a key that is matched with that of another table.
     pub fn warn_of_matches(&self, key: &[Column]) {
-        doubts::about_matches(&self.heads, self.description(), key);
+        doubts::about_matches(&self.heads, &self.layout.flags, key);
     }
 
     /// For any input. `is_converted` says that the result is printed in another format than TSV.

@@ -10,10 +10,11 @@ use super::head::Head;
 use crate::read::field::Field;
 use crate::read::reader::Reader;
 use crate::read::reading::Reading;
+use crate::read::rows::BATCH;
 use crate::table::column::{Column, Kind};
 use crate::table::description::Description;
 
-/// How many values of a column are taken from each head and each tail.
+/// About how many values of a column are taken from each head and each tail.
 const VALUES_PER_PIECE: usize = 1000;
 
 /// Lets `read` use a reader of all rows in a head.
@@ -51,16 +52,39 @@ pub struct SampledColumn {
 }
 
 impl SampledColumn {
-    /// Returns `None` if the heads have no value in the column.
+    /// Takes the first values of each head and tail. Returns `None` if they have none.
     pub fn take(heads: &[Head], table: &Description, column: &Column) -> Option<SampledColumn> {
+        SampledColumn::take_from(heads, table, column, false)
+    }
+
+    /// As [`Self::take`], and then some from all the rest of each, which costs a pass over them.
+    pub fn take_widely(
+        heads: &[Head],
+        table: &Description,
+        column: &Column,
+    ) -> Option<SampledColumn> {
+        SampledColumn::take_from(heads, table, column, true)
+    }
+
+    fn take_from(
+        heads: &[Head],
+        table: &Description,
+        column: &Column,
+        goes_on: bool,
+    ) -> Option<SampledColumn> {
         let mut field = None;
         let mut values = Vec::new();
         let mut add_values = |mut reader: Reader<&[u8]>| {
             let field = field.insert(reader.bind(column, Kind::Text)?);
-            let limit = values.len() + VALUES_PER_PIECE;
-            reader.each_row(|_, row| {
-                values.extend(field.text(row).map(<[u8]>::to_vec));
-                if values.len() < limit { Ok(()) } else { enough() }
+            let mut count = 0;
+            reader.each_batch(|_, rows| {
+                let step = if count < VALUES_PER_PIECE { 1 } else { BATCH / 2 };
+                let sampled = (0..rows.count()).rev().step_by(step).map(|index| rows.get(index));
+                let earlier = values.len();
+                values.extend(sampled.filter_map(|row| field.text(&row)).map(<[u8]>::to_vec));
+                values[earlier..].reverse();
+                count += values.len() - earlier;
+                if count < VALUES_PER_PIECE || goes_on { Ok(()) } else { enough() }
             })
         };
         for head in heads {

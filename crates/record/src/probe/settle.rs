@@ -21,8 +21,9 @@ use crate::table::format::Format;
 const WHOLE_FILES: u64 = 1 << 60;
 /// The names travel on the mappers' command lines.
 const MAX_NAME_BYTES: usize = 100 << 10;
-/// The number of files whose rows are sampled.
-const SAMPLED_FILES: usize = 4;
+/// The sample has the heads of a few files. Small tables cost little, so it has more of those.
+const FEW_FILES: usize = 4;
+const MAX_SMALL_FILES: usize = 100;
 
 /// Settles what `given` leaves open, and checks that the `used` columns exist.
 pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probed> {
@@ -40,7 +41,7 @@ pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probe
         flags.table.prints_header =
             has_header && flags.table.columns.is_some() && !heads.is_empty();
         if has_header {
-            headers::find_repeats(&heads, &mut flags.table);
+            headers::find_repeats(&heads, &mut flags);
         }
         doubts::about_files(&heads, &flags, &given.table, used);
     }
@@ -84,7 +85,7 @@ struct Guess {
 
 impl Guess {
     fn new(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Guess> {
-        let heads = sampled_heads(files)?;
+        let heads = sampled_heads(files, &given.table)?;
         let mut flags = given.clone();
         if let Some(stored) = stored_description(files, &given.table)? {
             flags.table = stored.with_flags_of(&given.table);
@@ -122,11 +123,15 @@ impl Guess {
     }
 }
 
-fn sampled_heads(files: &[Listed]) -> Result<Vec<Head>> {
-    let mut heads = Vec::new();
+fn sampled_heads(files: &[Listed], given: &Description) -> Result<Vec<Head>> {
+    let mut heads: Vec<Head> = Vec::new();
     for file in files {
         heads.extend(file.head()?.filter(|head| !head.bytes.trim_ascii().is_empty()));
-        if heads.len() == SAMPLED_FILES {
+        let bytes: usize = heads.iter().map(|head| head.bytes.len()).sum();
+        let has_room = given.format().is_delimited()
+            && heads.len() < MAX_SMALL_FILES
+            && (bytes as u64) < HEAD_BYTES;
+        if heads.len() >= FEW_FILES && !has_room {
             break;
         }
     }

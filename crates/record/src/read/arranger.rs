@@ -7,7 +7,6 @@
 use std::ops::Range;
 
 use anyhow::{Result, bail};
-use bstr::ByteSlice;
 use protocol::BOM;
 
 use super::batch::Batch;
@@ -80,17 +79,19 @@ impl Arranger {
     /// Whether a row has the names of the header that it stands under, in any order.
     pub fn repeats_header(&self, row: &Row) -> bool {
         // The first field settles it for nearly every row, and that takes no allocation.
+        self.starts_with_a_name(row) && self.names_in(row).is_reordering_of(&self.own_names)
+    }
+
+    pub fn starts_with_a_name(&self, row: &Row) -> bool {
         let first = unmarked(row.field(0)).trim_ascii();
-        let is_a_name = |name: &Vec<u8>| name.trim_ascii().eq_ignore_ascii_case(first);
-        self.own_names.0.iter().any(is_a_name)
-            && self.names_in(row).is_reordering_of(&self.own_names)
+        self.own_names.0.iter().any(|name| name.trim_ascii().eq_ignore_ascii_case(first))
     }
 
     /// A row's fields, taken as names.
     pub fn names_in(&self, row: &Row) -> Names {
         let name = |field| {
             let name = unmarked(field);
-            if self.trims { &name[trimmed(name, 0..name.len())] } else { name }.to_vec()
+            if self.trims { unpadded(name) } else { name }.to_vec()
         };
         Names(row.fields().map(name).collect())
     }
@@ -207,13 +208,23 @@ fn fits(row: &Row, header_width: usize, sources: &[Option<usize>], needed: usize
     is_blank(row.line()) || (has_needed && row.fields().skip(header_width).all(is_blank))
 }
 
-/// A range of `text` without the spaces and tabs at its ends.
+/// A range of `text` without the spaces, tabs and no-break spaces at its ends.
 #[inline]
-fn trimmed(text: &[u8], range: Range<usize>) -> Range<usize> {
-    let field = &text[range.clone()];
-    let start = field.find_not_byteset(b" \t").unwrap_or(0);
-    let end = field.rfind_not_byteset(b" \t").map_or(0, |last| last + 1);
-    range.start + start..range.start + end
+fn trimmed(text: &[u8], mut range: Range<usize>) -> Range<usize> {
+    loop {
+        match text[range.clone()] {
+            [b' ' | b'\t', ..] => range.start += 1,
+            [0xC2, 0xA0, ..] => range.start += 2,
+            [.., b' ' | b'\t'] => range.end -= 1,
+            [.., 0xC2, 0xA0] => range.end -= 2,
+            _ => return range,
+        }
+    }
+}
+
+/// What `--trim` leaves of a field.
+pub fn unpadded(field: &[u8]) -> &[u8] {
+    &field[trimmed(field, 0..field.len())]
 }
 
 /// A name without the byte order mark that `cat` leaves before a later file's header. The mark

@@ -13,11 +13,16 @@ use crate::table::column::Kind;
 use crate::value::number::{Decimal, Plain};
 use crate::value::span::{Span, bytes_of};
 
+/// More bytes than any date and time of day take together.
+const MAX_DATE_AND_TIME: usize = 64;
+
 /// It may be used only on the rows of the reader that bound it, which has checked their width.
 #[derive(Clone)]
 pub struct Field {
     pub typed: Type,
     pub(crate) place: Place,
+    /// Where the date stands, if the field has only the time of day.
+    pub(crate) date: Option<Place>,
     /// The column as the user named it, for messages.
     pub(crate) label: String,
     pub(crate) spelling: Spelling,
@@ -88,10 +93,33 @@ impl Field {
     #[inline(never)]
     fn value_in_any_spelling(&self, row: &Row) -> Result<Option<Decimal>> {
         let Some(text) = self.text(row) else { return Ok(None) };
-        match self.spelling.parse(text, self.typed.kind) {
+        let value = if self.typed.kind == Kind::Number && self.is_json_number(row) {
+            Decimal::parse(text, b'.').ok()
+        } else {
+            self.spelling.parse(text, self.typed.kind)
+        };
+        match value.or_else(|| self.time_with_date(row, text)) {
             Some(value) => Ok(Some(value)),
             None => self.missing_or_bad(text),
         }
+    }
+
+    /// A string has a quote before it, or else was decoded and lies outside the line.
+    #[inline]
+    fn is_json_number(&self, row: &Row) -> bool {
+        let start = self.span(row)[0] as usize;
+        self.spelling.has_json_numbers
+            && row.line_range().contains(&start)
+            && !row.text()[..start].trim_ascii_end().ends_with(b"\"")
+    }
+
+    fn time_with_date(&self, row: &Row, time: &[u8]) -> Option<Decimal> {
+        let date = row.field(row.index_of(self.date?));
+        let mut buffer = [b' '; MAX_DATE_AND_TIME];
+        let both = buffer.get_mut(..date.len() + 1 + time.len())?;
+        both[..date.len()].copy_from_slice(date);
+        both[date.len() + 1..].copy_from_slice(time);
+        self.spelling.parse(both, self.typed.kind)
     }
 
     /// Decides on a text that is no value. With spaces around it, it may yet be a missing one.

@@ -38,23 +38,30 @@ pub fn read(source: &mut Source<impl Read>, layout: &mut Layout) -> Result<Optio
         layout.parser.parse(&start.text, Wanted::All, &mut batch)?;
         let top: Vec<Row> = batch.filled_rows(&start.text).take(MAX_TITLE_ROWS + 1).collect();
         let names: Vec<Names> = top.iter().map(|row| layout.arranger.names_in(row)).collect();
+        // A malformed line may be a title, but only the names can show that it is not the header.
+        if let Some(malformed) = batch.malformed.first()
+            && layout.names.is_none()
+            && top.first().is_none_or(|row| row.line_range().start > malformed.position)
+        {
+            break;
+        }
         if let Some(index) = position(&names, layout) {
             return start.take_header(&top[index], layout).map(Some);
         }
-        if let Some(malformed) = batch.malformed.first() {
-            bail!("{}: {}", start.locate(malformed.position), malformed.problem);
-        }
-        if top.len() > MAX_TITLE_ROWS {
+        if top.len() + batch.malformed.len() > MAX_TITLE_ROWS {
             break;
         }
         // A long run of skipped lines or comments is not to be parsed again and again.
-        if top.is_empty() && !layout.parser.is_inside_field() {
+        if top.is_empty() && batch.malformed.is_empty() && !layout.parser.is_inside_field() {
             start.earlier_lines += batch.lines;
             start.text.clear();
             batch = Batch::default();
         }
     }
     // All rows so far looked like a title, so the first of them should have been the header.
+    if let Some(malformed) = batch.malformed.first() {
+        bail!("{}: {}", start.locate(malformed.position), malformed.problem);
+    }
     let first = batch.filled_rows(&start.text).next();
     first.map(|row| start.take_header(&row, layout)).transpose()
 }

@@ -7,8 +7,8 @@ use bstr::ByteSlice;
 use super::formats::w3c;
 use crate::table::format::Format;
 
-/// A row that no more than this many filled lines follow may belong to a footer.
-const MAX_FOOTER_LINES: usize = 5;
+/// A row that fewer than this many filled lines follow may belong to a footer.
+const MAX_FOOTER_LINES: usize = 3;
 
 /// For a line that did not fall into fields, and so may be in another format than it was read in.
 pub fn format_hint(read_as: Format, line: &[u8]) -> &'static str {
@@ -33,11 +33,12 @@ pub fn format_hint(read_as: Format, line: &[u8]) -> &'static str {
 
 /// For a line that its parser has refused.
 pub fn malformed_hint(read_as: Format, line: &[u8], has_escapes: bool) -> &'static str {
+    let is_piece_of_value = matches!(line.trim_ascii().last(), Some(b'[' | b'{' | b','));
     match read_as {
         Format::Csv if !has_escapes && line.contains_str("\\\"") => {
             "; if a backslash escapes a quote, add --escape backslash"
         }
-        Format::Jsonl if !looks_like_comment(line) => {
+        Format::Jsonl if is_piece_of_value => {
             "; each line must hold one whole value, so for an array or for values that span lines, \
              add --format json"
         }

@@ -123,9 +123,24 @@ impl Layout {
             _ => self.place(column)?,
         };
         self.require(place, &label);
-        let mut spelling = Spelling::new(&self.values_of(column).notation);
+        let notation = self.values_of(column).notation;
+        notation.check()?;
+        let mut spelling = Spelling::new(&notation);
+        spelling.has_json_numbers = matches!(self.format, Format::Json | Format::Jsonl);
         spelling.has_dash_for_no_number = self.format == Format::AccessLog;
-        Ok(Field { typed: self.type_of(column, kind), place, label, spelling })
+        let typed = self.type_of(column, kind);
+        let date = self.place_of_date(place).filter(|_| matches!(typed.kind, Kind::Time(_)));
+        if let Some(date) = date {
+            self.require(date, "date");
+        }
+        Ok(Field { typed, place, date, label, spelling })
+    }
+
+    /// A W3C log has the `date` of its `time` in a column of its own.
+    fn place_of_date(&self, time: Place) -> Option<Place> {
+        let names = self.names.as_ref().filter(|_| self.format == Format::W3c)?;
+        let place_of = |name| names.find(name).ok().map(Place::At);
+        place_of("date").filter(|_| place_of("time") == Some(time))
     }
 
     fn require(&mut self, place: Place, label: &str) {

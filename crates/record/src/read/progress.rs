@@ -11,7 +11,7 @@ use protocol::{report, task};
 
 use super::bad_row::BadRow;
 use super::batch::Malformed;
-use super::hints::{format_hint, line_hint, malformed_hint};
+use super::hints::{format_hint, line_hint, looks_like_comment, malformed_hint};
 use super::layout::Layout;
 use super::location::{file_name, locate};
 use super::rows::Row;
@@ -115,7 +115,7 @@ impl Progress {
             "; if this is the header again, add --repeated-header"
         } else if layout.format == Format::Tsv && is_only_field && row.line().contains(&b',') {
             format_hint(layout.format, row.line())
-        } else if is_too_short || is_word || row.width() == 1 {
+        } else if is_too_short || is_word || looks_like_comment(row.line()) {
             line_hint(layout.format, row.line(), &row.text()[row.line_range().end..])
         } else {
             ""
@@ -144,8 +144,13 @@ impl Progress {
             Origin::Sample => return Ok(()),
         }
         // Finding the line may read the file up to this split, so it is done only for a message.
-        let message =
-            || format!("{}, {}", self.locate_position(layout, text, position), describe(self));
+        let message = || {
+            format!(
+                "{}, {}",
+                self.locate_position(layout, text, position),
+                layout.flags.with_own_flags(&describe(self))
+            )
+        };
         let max_bad = layout.flags.max_bad;
         if max_bad == 0 {
             bail!("{}\n(--max-bad N skips up to N bad rows)", message());

@@ -3,6 +3,8 @@
 //! Every executable over records takes these. A field here or in [`Description`] is the only
 //! declaration of its flag; `make generate` derives the pipelines' parameters from it.
 
+use protocol::report::note;
+
 use super::condition::Condition;
 use crate::table::column::Column;
 use crate::table::description::{Description, FROM_A_PLAN};
@@ -22,6 +24,9 @@ pub struct Reading {
     /// A line of a log must have all its columns, since each of them will be printed
     #[arg(long, help_heading = FROM_A_PLAN)]
     pub all_columns: bool,
+    /// `left-` or `right-`, if these are the flags of one of two inputs.
+    #[arg(skip)]
+    pub prefix: String,
 }
 
 impl Reading {
@@ -31,6 +36,31 @@ impl Reading {
     /// All rows of this table, none of which may be bad.
     pub fn of(table: Description) -> Reading {
         Reading { table, ..Reading::default() }
+    }
+
+    /// A message about this input, in which each flag is that for this input alone. The shared
+    /// `--skip` would drop rows of the other input too. What is quoted from a file stays as it is.
+    pub(crate) fn with_own_flags(&self, message: &str) -> String {
+        if self.prefix.is_empty() {
+            return message.to_owned();
+        }
+        let mut pieces: Vec<String> = message.split('`').map(str::to_owned).collect();
+        let mut shared = Vec::new();
+        for unquoted in pieces.iter_mut().step_by(2) {
+            let words = unquoted.split([' ', ',', ';']);
+            shared.extend(words.filter(|word| word.starts_with("--")).map(str::to_owned));
+            *unquoted = unquoted.replace(" --", &format!(" --{}", self.prefix));
+        }
+        shared.dedup();
+        let message = pieces.join("`");
+        if shared.is_empty() {
+            return message;
+        }
+        format!("{message} ({} would hold for both sides)", shared.join(", "))
+    }
+
+    pub(crate) fn warn(&self, doubt: &str) {
+        note(&format!("warning: {}", self.with_own_flags(doubt)));
     }
 
     /// The names by which `used` and the conditions refer to columns.

@@ -17,6 +17,8 @@ pub struct Spelling {
     pub has_numeric_mark: bool,
     /// Whether `-` is missing where a number is expected. As text, it is still a value.
     pub has_dash_for_no_number: bool,
+    /// Whether a value that is no string is a number of JSON, which has one spelling only.
+    pub has_json_numbers: bool,
     /// The decimal point.
     pub point: u8,
     thousands: Option<Thousands>,
@@ -34,6 +36,7 @@ impl Spelling {
             has_numeric_mark: missing_marks.iter().flatten().any(u8::is_ascii_digit),
             missing_marks,
             has_dash_for_no_number: false,
+            has_json_numbers: false,
             point,
             thousands: notation.thousands.map(Thousands::new),
             times: TimeParser { format, zone: notation.zone, year: notation.year },
@@ -98,6 +101,11 @@ impl Spelling {
     fn explain_time(&self, text: &[u8]) -> String {
         if time::lacks_only_year(&self.times, text) {
             return "has no year; name it with --year".to_owned();
+        }
+        if self.times.year.is_some()
+            && time::lacks_only_year(&TimeParser { year: None, ..self.times.clone() }, text)
+        {
+            return "is no day of the --year".to_owned();
         }
         if let Some(format) = &self.time_format {
             return format!("is not a time of the --time-format {format}");

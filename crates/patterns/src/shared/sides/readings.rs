@@ -76,7 +76,8 @@ fn reading_of(side: Side, matches: &ArgMatches) -> Result<Reading, clap::Error> 
     for flag in command.get_arguments() {
         push_given(&mut words, flag, &name_for(side, flag), matches);
     }
-    Reading::from_arg_matches(&command.try_get_matches_from(words)?)
+    let reading = Reading::from_arg_matches(&command.try_get_matches_from(words)?)?;
+    Ok(Reading { prefix: format!("{}-", side.name()), ..reading })
 }
 
 /// Writes `flag` once for each value that the command line gave to the argument with this `id`.

@@ -2,11 +2,26 @@
 
 use bstr::ByteSlice;
 
-use super::sheet::SheetRow;
-use crate::table::names::Names;
-
 /// The words that programs write for no value, in lower case.
-const NO_VALUE: [&str; 8] = ["na", "n/a", "nan", "null", "none", "nil", "-", "\\n"];
+const NO_VALUE: [&str; 9] = ["na", "n/a", "#n/a", "nan", "null", "none", "nil", "-", "\\n"];
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+/// The other words that may stand in a date, by their first three letters.
+const WORDS_IN_DATES: &str = "mon tue wed thu fri sat sun am pm utc gmt at st nd rd th t z";
 
 /// Whether a cell is blank, or one of the usual marks for no value.
 pub fn is_void(cell: &[u8]) -> bool {
@@ -24,45 +39,59 @@ pub fn is_quantity(cell: &[u8]) -> bool {
         && !cell.chars().any(is_in_word)
 }
 
-/// Whether a cell is a date that does not start with its year, such as `15.01.2024` or `4-Mar-24`,
-/// or that may lack leading zeros, such as `2024/3/4`.
+pub fn is_year(cell: &[u8]) -> bool {
+    matches!(cell.trim_ascii(), [b'1', b'9', rest @ ..] | [b'2', b'0', rest @ ..] if is_number(rest, &[2]))
+}
+
+/// An amount such as `$9.50` or `9%` without its sign. Any other cell is left as it is.
+pub fn without_unit(cell: &[u8]) -> &[u8] {
+    let is_unit = |c: char| c.is_whitespace() || "$€£¥%".contains(c);
+    cell.to_str().map_or(cell, |text| text.trim_matches(is_unit).as_bytes())
+}
+
+/// Whether a cell is a date whose bytes are in no useful order, because it does not start with its
+/// year, has the name of its month, or lacks leading zeros.
 pub fn is_date_in_no_order(cell: &[u8]) -> bool {
-    let date = cell.trim_ascii().split(|byte| b" T:".contains(byte)).next().unwrap_or_default();
-    let is_number = |part: &[u8], lengths: &[usize]| {
-        lengths.contains(&part.len()) && part.iter().all(u8::is_ascii_digit)
-    };
-    let is_month = |part: &[u8]| {
-        is_number(part, &[1, 2]) || (part.len() == 3 && part.iter().all(u8::is_ascii_alphabetic))
-    };
+    let cell = cell.trim_ascii();
+    is_numeric_date(cell)
+        || has_month_name(cell)
+        || (cell.contains_str("年") && cell.contains_str("月"))
+}
+
+fn is_numeric_date(cell: &[u8]) -> bool {
+    let date = cell.split(|byte| b" T".contains(byte)).next().unwrap_or_default();
+    let is_day = |part: &[u8]| is_number(part, &[1, 2]) && (part.len() == 1 || part <= &b"31"[..]);
     b"/.-".iter().any(|&mark| match Vec::from_iter(date.split(|&byte| byte == mark))[..] {
-        [day, month, year] if is_number(day, &[1, 2]) => {
-            // With dots and a short year, it is as likely the number of a version.
-            is_month(month) && is_number(year, if mark == b'.' { &[4] } else { &[2, 4] })
+        [year, month, day] if is_year(year) => {
+            is_day(month) && is_day(day) && month.len() + day.len() < 4
         }
-        [year, month, day] if is_number(year, &[4]) => {
-            is_number(month, &[1, 2]) && is_number(day, &[1, 2]) && month.len() + day.len() < 4
+        [first, second, year] => {
+            // With dots, no leading zeros and a short year, it is more likely the number of a version.
+            let is_version = mark == b'.' && year.len() == 2 && first.len() + second.len() < 4;
+            is_day(first)
+                && is_day(second)
+                && (is_year(year) || is_number(year, &[2]))
+                && !is_version
         }
+        [month, year] => mark != b'.' && is_number(month, &[1, 2]) && is_year(year),
         _ => false,
     })
 }
 
-/// Whether `cells` look like the names of the columns of `body`, and not like one of its rows.
-pub fn look_like_header(Names(cells): &Names, body: &[SheetRow]) -> bool {
-    let stands_out = |(index, cell): (usize, &Vec<u8>)| {
-        let values = body.iter().map(|row| row.cell(index)).filter(|value| !is_void(value));
-        let count = values.clone().count();
-        let is_over_quantities = count >= 1 && values.clone().all(is_quantity);
-        let is_over_proper_names =
-            count >= 2 && is_identifier(cell) && values.clone().all(is_capitalised);
-        !is_void(cell) && (is_over_quantities || is_over_proper_names)
-    };
-    !cells.iter().any(|cell| is_quantity(cell)) && cells.iter().enumerate().any(stands_out)
+/// Whether a cell has digits and the name of a month, and no word that a date would not have.
+fn has_month_name(cell: &[u8]) -> bool {
+    let text = cell.to_str_lossy().to_lowercase();
+    let words: Vec<&str> =
+        text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let is_month =
+        |word: &&str| word.len() >= 3 && MONTHS.iter().any(|month| month.starts_with(word));
+    let is_in_dates =
+        |word: &&str| WORDS_IN_DATES.split(' ').any(|known| word.get(..3).unwrap_or(word) == known);
+    cell.iter().any(u8::is_ascii_digit)
+        && words.iter().any(is_month)
+        && words.iter().all(|word| is_month(word) || is_in_dates(word))
 }
 
-fn is_identifier(cell: &[u8]) -> bool {
-    cell.iter().all(|&byte| byte.is_ascii_lowercase() || byte == b'_')
-}
-
-fn is_capitalised(cell: &[u8]) -> bool {
-    cell.chars().next().is_some_and(char::is_uppercase)
+fn is_number(part: &[u8], lengths: &[usize]) -> bool {
+    lengths.contains(&part.len()) && part.iter().all(u8::is_ascii_digit)
 }

@@ -2,10 +2,12 @@
 
 use bstr::ByteSlice;
 use protocol::text::excerpt;
+use regex::bytes::Regex;
 
-use super::cells::{is_date_in_no_order, is_quantity};
+use super::cells::{is_date_in_no_order, is_quantity, without_unit};
 use crate::probe::head::Head;
 use crate::probe::sample::SampledColumn;
+use crate::read::arranger::unpadded;
 use crate::read::condition::{Comparison, Condition, Test};
 use crate::read::filter::Filter;
 use crate::read::layout::Layout;
@@ -19,22 +21,33 @@ pub fn doubt(heads: &[Head], flags: &Reading, condition: &Condition) -> Option<S
     }
     let column = SampledColumn::take(heads, &flags.table, &condition.column);
     match &condition.test {
-        Test::Matches(regex) => {
-            let is_missed =
-                |value: &&[u8]| !regex.is_match(value) && regex.is_match(value.trim_ascii());
-            encoding(heads, flags, regex.as_str().as_bytes()).or_else(|| {
-                let column = column?;
-                Some(padded(&column, column.iter().find(is_missed)?))
-            })
-        }
+        Test::Matches(regex) => encoding(heads, flags, regex.as_str().as_bytes())
+            .or_else(|| missed_by_regex(&column?, regex)),
         Test::Compare { comparison, value } => encoding(heads, flags, value).or_else(|| {
             let column = column?;
             let is_untyped = condition.column.kind.is_none() && !value.is_empty();
+            let mut by_type = [times_as_text, numbers_as_text, amounts_as_text]
+                .into_iter()
+                .filter(|_| is_untyped);
             padding(&column, value)
-                .or_else(|| is_untyped.then(|| times_as_text(&column, *comparison, value))?)
-                .or_else(|| is_untyped.then(|| numbers_as_text(&column, *comparison, value))?)
+                .or_else(|| by_type.find_map(|doubt| doubt(&column, *comparison, value)))
         }),
     }
+}
+
+/// Whether a value would match without its padding, or if its stray bytes were characters.
+fn missed_by_regex(column: &SampledColumn, regex: &Regex) -> Option<String> {
+    column.iter().filter(|value| !regex.is_match(value)).find_map(|value| {
+        if regex.is_match(unpadded(value)) {
+            return Some(padded(column, value));
+        }
+        regex.is_match(value.to_str_lossy().as_bytes()).then(|| {
+            format!(
+                "--where misses {}, which is not UTF-8; name its encoding with --encoding",
+                excerpt(value)
+            )
+        })
+    })
 }
 
 /// A condition is typed in UTF-8, so letters beyond ASCII match no others.
@@ -55,12 +68,12 @@ fn encoding(heads: &[Head], flags: &Reading, value: &[u8]) -> Option<String> {
 
 /// A padded value is missed. If the sample lacks the value, it is enough that most others are padded.
 fn padding(column: &SampledColumn, value: &[u8]) -> Option<String> {
-    let mut padded_values = column.iter().filter(|text| text.trim_ascii() != *text);
+    let mut padded_values = column.iter().filter(|text| unpadded(text) != *text);
     let is_mostly_padded = 2 * padded_values.clone().count() > column.values.len();
-    let is_meant = |text: &&[u8]| text.trim_ascii() == value;
+    let is_meant = |text: &&[u8]| unpadded(text) == value;
     let missed = padded_values.clone().find(is_meant);
     let typical = padded_values.next().filter(|_| is_mostly_padded && !value.is_empty());
-    let example = missed.or(typical).filter(|_| value.trim_ascii() == value)?;
+    let example = missed.or(typical).filter(|_| unpadded(value) == value)?;
     Some(padded(column, example))
 }
 
@@ -78,19 +91,17 @@ fn times_as_text(column: &SampledColumn, comparison: Comparison, value: &[u8]) -
     let is_number = spelling.number(value).is_some();
     let time = spelling.time_in_condition(value).filter(|_| !is_number);
     let starts_with_year = |text: &[u8]| matches!(text, [b'0'..=b'9', _, _, b'0'..=b'9', b'-', ..]);
+    let is_in_other_spelling = |text: &[u8]| {
+        let is_count = is_quantity(text) && text.len() > "2024".len() && time.is_some();
+        is_date_in_no_order(text)
+            || (!starts_with_year(text) && (is_count || spelling.has_time_format()))
+    };
     let is_misread = |text: &&[u8]| match (spelling.parse(text, Kind::Time(None)), &time) {
         (Some(own), Some(time)) if starts_with_year(text) && starts_with_year(value) => {
             comparison.holds(own.cmp(time)) != comparison.holds((*text).cmp(value))
         }
         // Times in two different spellings compare rightly only by chance.
-        _ if starts_with_year(value) => {
-            is_date_in_no_order(text)
-                || (is_quantity(text)
-                    && text.len() >= 5
-                    && !starts_with_year(text)
-                    && time.is_some())
-                || (spelling.has_time_format() && !starts_with_year(text))
-        }
+        _ if starts_with_year(value) => is_in_other_spelling(text),
         _ => comparison.needs_order() && is_date_in_no_order(text),
     };
     let example = column.iter().find(is_misread)?;
@@ -120,5 +131,22 @@ fn numbers_as_text(column: &SampledColumn, comparison: Comparison, value: &[u8])
          that is meant",
         excerpt(column.iter().find(is_missed)?),
         excerpt(value)
+    ))
+}
+
+/// A sign such as `$` keeps a condition's value from being a number.
+fn amounts_as_text(column: &SampledColumn, comparison: Comparison, value: &[u8]) -> Option<String> {
+    let amount = |text: &[u8]| column.field.spelling.number(without_unit(text));
+    let limit = amount(value).filter(|_| comparison.needs_order())?;
+    let is_misread = |text: &&[u8]| {
+        amount(text).is_some_and(|own| {
+            comparison.holds(own.cmp(&limit)) != comparison.holds((*text).cmp(value))
+        })
+    };
+    let label = &column.field.label;
+    Some(format!(
+        "--where compares {label} as text, which misplaces {}; write {label}:num once the signs are \
+         cut off, as --pattern can do",
+        excerpt(column.iter().find(is_misread)?)
     ))
 }

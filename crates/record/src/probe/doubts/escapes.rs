@@ -3,7 +3,6 @@
 use bstr::ByteSlice;
 use protocol::text::excerpt;
 
-use super::warn;
 use crate::probe::head::Head;
 use crate::read::condition::Test;
 use crate::read::reading::Reading;
@@ -31,7 +30,7 @@ pub fn about_escapes(heads: &[Head], flags: &Reading, is_converted: bool) {
         let any = escapes.first().filter(|_| is_converted || is_in_condition);
         if let Some(&at) = telling.or(any) {
             let start = text[..at].rfind_byte(b'\n').map_or(0, |ending| ending + 1);
-            return warn(&format!(
+            return flags.warn(&format!(
                 "{}: the backslashes in {} are read as they stand; add --escape backslash if they \
                  are escapes, as in what Tabmill prints and databases dump, or else --escape none",
                 head.file,

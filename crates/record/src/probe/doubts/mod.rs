@@ -6,15 +6,15 @@
 mod cells;
 mod conditions;
 mod escapes;
-mod footer;
+mod fields;
 mod format;
+mod header;
 mod keys;
 mod order;
-mod rows;
+mod remarks;
 mod sheet;
 mod times;
-
-use protocol::report::note;
+mod totals;
 
 use super::head::Head;
 use crate::read::reading::Reading;
@@ -26,31 +26,60 @@ pub use escapes::about_escapes;
 pub use keys::{about_groups, about_matches};
 pub use order::about_order;
 
+type Doubt = fn(&Sheet) -> Option<String>;
+
+/// In a wrong format the rows mean nothing. So the first of these that is raised ends the search.
+const ABOUT_THE_FORMAT: [Doubt; 9] = [
+    format::wide_encoding,
+    format::no_table,
+    format::declared_encoding,
+    format::json_document,
+    format::w3c_log,
+    format::csv_or_json_lines,
+    fields::quoted_tsv,
+    fields::aligned_columns,
+    format::other_log_format,
+];
+
+const ABOUT_THE_ROWS: [Doubt; 10] = [
+    remarks::comment,
+    header::title_as_header,
+    header::header_as_row,
+    remarks::rule,
+    remarks::page_title,
+    totals::total,
+    remarks::footer,
+    fields::row_names,
+    fields::spaces_in_aligned_values,
+    fields::undecoded_lines,
+];
+
 /// Warns if the files are in another format than they are read in, or have lines that are no rows.
 /// `given` is what the user has said, and `flags` what the tasks will be told.
 pub fn about_files(heads: &[Head], flags: &Reading, given: &Description, used: &[Column]) {
     let sheets: Vec<Sheet> =
         heads.iter().map(|head| Sheet::new(head, flags, given, used)).collect();
-    let first_to_raise = |doubt: &fn(&Sheet) -> Option<String>| {
+    let first_to_raise = |doubt: &Doubt| {
         sheets.iter().find_map(|sheet| Some(format!("{}: {}", sheet.head.file, doubt(sheet)?)))
     };
-    // In a wrong format the rows mean nothing, and would only raise further doubts in vain.
-    match format::DOUBTS.iter().find_map(first_to_raise) {
-        Some(doubt) => warn(&doubt),
-        None => rows::DOUBTS.iter().filter_map(first_to_raise).for_each(|doubt| warn(&doubt)),
+    match ABOUT_THE_FORMAT.iter().find_map(first_to_raise) {
+        Some(doubt) => flags.warn(&doubt),
+        None => {
+            ABOUT_THE_ROWS.iter().filter_map(first_to_raise).for_each(|doubt| flags.warn(&doubt))
+        }
     }
 }
 
 /// Warns of a condition or a time that will not give what the user expects.
 pub fn about_values(heads: &[Head], flags: &Reading, used: &[Column]) {
     for condition in &flags.conditions {
-        conditions::doubt(heads, flags, condition).as_deref().map(warn);
+        if let Some(doubt) = conditions::doubt(heads, flags, condition) {
+            flags.warn(&doubt);
+        }
     }
     let in_conditions = flags.conditions.iter().map(|condition| &condition.column);
     let mut columns = used.iter().chain(in_conditions);
-    columns.find_map(|column| times::doubt(heads, flags, column)).as_deref().map(warn);
-}
-
-fn warn(doubt: &str) {
-    note(&format!("warning: {doubt}"));
+    if let Some(doubt) = columns.find_map(|column| times::doubt(heads, flags, column)) {
+        flags.warn(&doubt);
+    }
 }

@@ -2,22 +2,24 @@
 
 use protocol::text::excerpt;
 
-use super::cells::{is_date_in_no_order, is_void};
-use super::warn;
+use super::cells::{is_date_in_no_order, is_void, without_unit};
 use crate::probe::head::Head;
 use crate::probe::sample::SampledColumn;
+use crate::read::reading::Reading;
 use crate::read::spelling::Spelling;
 use crate::table::column::{Column, Kind};
-use crate::table::description::Description;
 use crate::table::notation::Notation;
 use crate::value::number::Decimal;
 
 /// Warns of each column that has no type, and whose bytes would put its sampled values out of order.
-pub fn about_order(heads: &[Head], table: &Description, columns: &[Column]) {
+pub fn about_order(heads: &[Head], flags: &Reading, columns: &[Column]) {
     for column in columns.iter().filter(|column| column.kind.is_none()) {
-        let sample = SampledColumn::take(heads, table, column);
-        let sample = sample.filter(|sample| sample.field.typed.kind == Kind::Text);
-        sample.as_ref().and_then(doubt).as_deref().map(warn);
+        if let Some(sample) = SampledColumn::take_widely(heads, &flags.table, column)
+            && sample.field.typed.kind == Kind::Text
+            && let Some(doubt) = doubt(&sample)
+        {
+            flags.warn(&doubt);
+        }
     }
 }
 
@@ -26,45 +28,55 @@ fn doubt(column: &SampledColumn) -> Option<String> {
     values.sort_unstable();
     values.dedup();
     let label = &column.field.label;
-    let advice = |[first, second]: [&[u8]; 2], suffix: &str, more: &str| {
-        format!(
-            "{label} is sorted as text, which puts {} before {}; write {label}:{suffix}{more}, or \
-             {label}:text if that is meant",
-            excerpt(first),
-            excerpt(second)
-        )
+    let advice = |order: Order, suffix: &str, more: &str| {
+        let [first, second] = order.wrong_pair?.map(excerpt);
+        Some(format!(
+            "{label} is sorted as text, which puts {first} before {second}; write \
+             {label}:{suffix}{more}, or {label}:text if that is meant"
+        ))
     };
 
     let spelling = &column.field.spelling;
-    let as_time = |value: &[u8]| spelling.parse(value, Kind::Time(None));
-    if spelling.has_time_format()
-        && let Some(order) = Order::of(&values, as_time)
-    {
-        return Some(advice(order.wrong_pair?, "time", ""));
+    let as_times = || Order::of(&values, |value| spelling.parse(value, Kind::Time(None)));
+    if let Some(order) = spelling.has_time_format().then(as_times).flatten() {
+        return advice(order, "time", "");
     }
     if let Some(order) = Order::of(&values, |value| spelling.number(value)) {
-        return Some(advice(order.wrong_pair?, "num", ""));
+        return advice(order, "num", "");
     }
-    if let Some(order) = Order::of(&values, as_time) {
-        return Some(advice(order.wrong_pair?, "time", ""));
+    if let Some(order) = as_times() {
+        return advice(order, "time", "");
     }
-    if let [first, .., last] = values[..]
-        && values.iter().any(|value| is_date_in_no_order(value))
-    {
-        let are_dates =
-            2 * values.iter().filter(|value| value.first().is_some_and(u8::is_ascii_digit)).count()
-                > values.len();
-        return are_dates.then(|| advice([first, last], "time", " with --time-format"));
+    // Whether the day or the month comes first is not known, so no pair can be shown to be wrong.
+    let dates: Vec<_> =
+        values.iter().take(100).filter(|value| is_date_in_no_order(value)).collect();
+    if values.len() > 1 && 2 * dates.len() > values.len().min(100) {
+        return Some(format!(
+            "{label} is sorted as text, though it holds dates such as {}; write {label}:time with \
+             --time-format, or {label}:text if that is meant",
+            excerpt(dates[0])
+        ));
     }
-    let order =
-        other_spellings().find_map(|other| Order::of(&values, |value| other.number(value)))?;
-    Some(advice(order.wrong_pair?, "num", " with --decimal-comma or --thousands"))
+    let in_other_spellings = |bare: fn(&[u8]) -> &[u8]| {
+        other_spellings().find_map(|other| Order::of(&values, |value| other.number(bare(value))))
+    };
+    if let Some(order) = in_other_spellings(|value| value) {
+        return advice(order, "num", " with --decimal-comma or --thousands");
+    }
+    advice(
+        in_other_spellings(without_unit)?,
+        "num",
+        " once the signs are cut off, as --pattern can do",
+    )
 }
 
 /// The commonest spellings of numbers that need a flag.
 fn other_spellings() -> impl Iterator<Item = Spelling> {
-    let spelling = |mark| Spelling::new(&Notation { thousands: Some(mark), ..Notation::default() });
-    [',', '.'].into_iter().map(spelling)
+    [(',', false), ('.', true), (' ', true), ('\'', false)].into_iter().map(
+        |(mark, decimal_comma)| {
+            Spelling::new(&Notation { thousands: Some(mark), decimal_comma, ..Notation::default() })
+        },
+    )
 }
 
 /// How texts that are sorted as bytes stand to each other as values.
@@ -76,11 +88,15 @@ struct Order<'a> {
 impl<'a> Order<'a> {
     /// Returns `None` unless `parse` can read nearly all texts. One may be a header or a remark.
     fn of(sorted: &[&'a [u8]], parse: impl Fn(&[u8]) -> Option<Decimal>) -> Option<Order<'a>> {
-        let read: Vec<_> = sorted.iter().filter_map(|&text| Some((text, parse(text)?))).collect();
-        let unread = sorted.len() - read.len();
-        let is_readable = unread == 0 || (read.len() >= 3 && unread <= 1 + sorted.len() / 20);
+        let most_unread = if sorted.len() > 3 { 1 + sorted.len() / 20 } else { 0 };
+        let mut read = Vec::new();
+        for (index, &text) in sorted.iter().enumerate() {
+            read.extend(parse(text).map(|value| (text, value)));
+            if index + 1 - read.len() > most_unread {
+                return None;
+            }
+        }
         let wrong = read.array_windows().find(|[(_, first), (_, second)]| first > second);
-        is_readable
-            .then(|| Order { wrong_pair: wrong.map(|[(first, _), (second, _)]| [*first, *second]) })
+        Some(Order { wrong_pair: wrong.map(|[(first, _), (second, _)]| [*first, *second]) })
     }
 }

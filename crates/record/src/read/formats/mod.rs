@@ -46,7 +46,7 @@ pub enum Parser {
     Document(json::Document),
     Log(log::Log),
     Logfmt(logfmt::Logfmt),
-    W3c,
+    W3c(w3c::W3c),
     Syslog,
     Pattern(pattern::Pattern),
 }
@@ -64,7 +64,7 @@ impl Parser {
             (Format::Json, _) => Parser::Document(json::Document::default()),
             (Format::AccessLog, _) => Parser::Log(log::Log::new(table)?),
             (Format::Logfmt, _) => Parser::Logfmt(logfmt::Logfmt::default()),
-            (Format::W3c, _) => Parser::W3c,
+            (Format::W3c, _) => Parser::W3c(w3c::W3c::new(table)),
             (Format::Syslog, _) => Parser::Syslog,
             (Format::Regex, _) => Parser::Pattern(pattern::Pattern::new(table.pattern.as_deref())?),
         })
@@ -91,7 +91,7 @@ impl Parser {
             Parser::Document(document) => document.parse(block, batch)?,
             Parser::Log(log) => log.parse(block, wanted, batch),
             Parser::Logfmt(logfmt) => logfmt.parse(block, batch),
-            Parser::W3c => w3c::parse(block, batch),
+            Parser::W3c(w3c) => w3c.parse(block, batch),
             Parser::Syslog => syslog::parse(block, batch),
             Parser::Pattern(pattern) => pattern.parse(block, batch),
         }
@@ -129,7 +129,7 @@ impl Parser {
     pub fn missing_mark(&self, index: Option<usize>) -> Option<&'static str> {
         match self {
             Parser::Log(log) => log.missing_mark(index?),
-            Parser::W3c => Some(w3c::MISSING),
+            Parser::W3c(_) => Some(w3c::MISSING),
             _ => None,
         }
     }

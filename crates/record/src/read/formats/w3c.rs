@@ -10,31 +10,47 @@ use memchr::memchr;
 
 use super::lines::line_ranges;
 use crate::read::batch::Batch;
+use crate::table::description::Description;
+use crate::table::format::Delimiter;
 
 const FIELDS: &[u8] = b"#fields";
 
 /// What a log has in the place of a missing value.
 pub const MISSING: &str = "-";
 
-pub fn parse(block: &[u8], batch: &mut Batch) {
-    batch.begin_pairs();
-    for line in line_ranges(block) {
-        batch.lines += 1;
-        let text = &block[line.clone()];
-        let start = match start_of_names(text) {
-            Some(start) => line.start + start,
-            None if text.starts_with(b"#") || text.trim_ascii_start().is_empty() => continue,
-            None => line.start,
-        };
-        batch.begin_row(line.clone());
-        // A value may hold spaces in a log that has tabs between its fields.
-        if memchr(b'\t', &block[start..line.end]).is_some() {
-            add_tabbed_fields(block, start..line.end, batch);
+pub struct W3c {
+    /// What parts the fields of a line that has no tab. Only spaces may come in runs.
+    delimiter: u8,
+}
+
+impl W3c {
+    pub fn new(table: &Description) -> W3c {
+        match table.delimiter {
+            Some(Delimiter::Byte(delimiter)) => W3c { delimiter },
+            Some(Delimiter::Whitespace) | None => W3c { delimiter: b' ' },
+        }
+    }
+
+    pub fn parse(&self, block: &[u8], batch: &mut Batch) {
+        batch.begin_pairs();
+        for line in line_ranges(block) {
+            batch.lines += 1;
+            let text = &block[line.clone()];
+            let start = match start_of_names(text) {
+                Some(start) => line.start + start,
+                None if text.starts_with(b"#") || text.trim_ascii_start().is_empty() => continue,
+                None => line.start,
+            };
+            // A value may hold spaces and quotes in a log that has tabs between its fields.
+            let has_tabs = memchr(b'\t', &block[start..line.end]).is_some();
+            batch.begin_row(line.clone());
+            add_fields(
+                block,
+                start..line.end,
+                if has_tabs { b'\t' } else { self.delimiter },
+                batch,
+            );
             batch.end_row();
-        } else if add_spaced_fields(block, start..line.end, batch).is_some() {
-            batch.end_row();
-        } else {
-            batch.reject_row("a quote is not closed".to_owned());
         }
     }
 }
@@ -54,41 +70,40 @@ fn start_of_names(line: &[u8]) -> Option<usize> {
     (gap > 0).then_some(word.len() + gap)
 }
 
-fn add_tabbed_fields(block: &[u8], fields: Range<usize>, batch: &mut Batch) {
-    let mut start = fields.start;
-    for field in block[fields].split(|&byte| byte == b'\t') {
-        batch.push_field(start..start + field.len());
-        start += field.len() + 1;
-    }
-}
-
-/// A field in quotes may hold spaces, and a quote in it is doubled.
-fn add_spaced_fields(block: &[u8], fields: Range<usize>, batch: &mut Batch) -> Option<()> {
+/// A quote that is never closed is data, since IIS logs whatever a client has sent.
+fn add_fields(block: &[u8], fields: Range<usize>, delimiter: u8, batch: &mut Batch) {
     let text = &block[..fields.end];
     let mut at = fields.start;
-    while let Some(spaces) = text[at..].iter().position(|&byte| byte != b' ') {
-        at += spaces;
-        if text[at] == b'"' {
-            let inside = at + 1..closing_quote(text, at + 1)?;
-            at = inside.end + 1;
-            add_quoted_field(block, inside, batch);
-        } else {
-            let end =
-                text[at..].iter().position(|&byte| byte == b' ').map_or(text.len(), |len| at + len);
-            batch.push_field(at..end);
-            at = end;
+    // After one quote that is not closed, a search for each further one would take quadratic time.
+    let mut may_have_quotes = delimiter != b'\t';
+    while at <= text.len() {
+        if may_have_quotes && text.get(at) == Some(&b'"') {
+            if let Some(quote) = closing_quote(text, at + 1, delimiter) {
+                add_quoted_field(block, at + 1..quote, batch);
+                at = quote + 2;
+                continue;
+            }
+            may_have_quotes = false;
         }
+        let end = text[at..]
+            .iter()
+            .position(|&byte| byte == delimiter)
+            .map_or(text.len(), |len| at + len);
+        if end > at || delimiter != b' ' {
+            batch.push_field(at..end);
+        }
+        at = end + 1;
     }
-    Some(())
 }
 
-fn closing_quote(text: &[u8], mut at: usize) -> Option<usize> {
+/// A quote inside a quoted field is doubled.
+fn closing_quote(text: &[u8], mut at: usize, delimiter: u8) -> Option<usize> {
     loop {
         at += memchr(b'"', &text[at..])?;
         match text.get(at + 1) {
-            None | Some(b' ') => return Some(at),
             Some(b'"') => at += 2,
-            Some(_) => at += 1,
+            Some(&next) if next != delimiter => at += 1,
+            _ => return Some(at),
         }
     }
 }

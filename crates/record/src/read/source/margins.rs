@@ -96,12 +96,15 @@ impl Margins {
         self.held.push_back(kept.len());
 
         // A blank line counts as one of the footer only once a filled one follows it.
-        let is_blank = line.iter().all(|byte| BLANK.contains(byte));
-        if !is_blank || self.footer_lines == 0 {
+        if !is_blank_line(line) || self.footer_lines == 0 {
             let released = self.held.len().saturating_sub(self.footer_lines);
             self.ready += self.held.drain(..released).sum::<usize>();
         }
     }
+}
+
+pub fn is_blank_line(line: &[u8]) -> bool {
+    line.iter().all(|byte| BLANK.contains(byte))
 }
 
 /// The length of the first line, with its ending.

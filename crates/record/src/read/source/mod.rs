@@ -21,6 +21,7 @@ use crate::table::format::{Delimiter, Format};
 pub use blocks::Blocks;
 use decode::Decoded;
 use margins::Margins;
+pub use margins::is_blank_line;
 
 pub struct Source<'a, R> {
     text: Text<'a, R>,

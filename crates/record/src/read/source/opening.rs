@@ -107,6 +107,10 @@ pub fn declared_delimiter(text: &[u8]) -> Option<(Delimiter, usize)> {
 /// name the `delimiter` in use, and is not looked for if there is none.
 pub fn check(block: &[u8], delimiter: Option<Delimiter>) -> io::Result<&[u8]> {
     refuse_binary(block)?;
+    // A pipeline has converted such a file already, but in a pipe nothing has.
+    if matches!(block, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) && block.contains(&0) {
+        return Err(io::Error::other("it is in UTF-16; add --encoding utf-16"));
+    }
     match delimiter.zip(declared_delimiter(block)) {
         None => Ok(block),
         Some((in_use, (declared, len))) if in_use == declared => Ok(&block[len..]),

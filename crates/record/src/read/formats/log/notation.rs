@@ -30,7 +30,8 @@ impl Notation {
         if let Some((_, text)) = NAMED.iter().find(|(name, _)| *name == format) {
             Ok(Notation::Apache(text.to_string()))
         } else if nginx::has_variable(format) {
-            Ok(Notation::Nginx(format.to_owned()))
+            // nginx reads `\t` in its configuration as a tab.
+            Ok(Notation::Nginx(format.replace("\\t", "\t")))
         } else if format.contains('%') {
             Ok(Notation::Apache(apache::unquote(format)))
         } else {
