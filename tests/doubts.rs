@@ -151,13 +151,6 @@ const ABOUT_FORMATS: &[Case] = &[
     Case("a.txt", b"a\0,\0b\0\n\0", "groupby", "--encoding utf-16le", "--encoding utf-16le"),
     Case("a.txt", b"caf\xc3\xa9\n", "groupby --encoding cp1252", "valid UTF-8", "--encoding utf-8"),
     Case(
-        "a.txt",
-        b"caf\xe9s\n",
-        "groupby --pattern '(?P<a>.*)'",
-        "--encoding",
-        "--encoding cp1252",
-    ),
-    Case(
         "a.log",
         VHOST.as_bytes(),
         "distinct --format access-log --key ip",
@@ -261,6 +254,12 @@ fn a_key_that_cannot_match_the_other_side_is_named() {
         sandbox.write("b.csv", text);
         sandbox.warns("tabmill run join --left a.csv --right b.csv --on k", &[flag]);
     }
+}
+
+#[test]
+fn a_dump_whose_lines_end_in_cr_is_named() {
+    let sandbox = Sandbox::with(&[("in", "1\ta\r2\tb\r")]);
+    sandbox.warns("tabmill run groupby in --escape backslash", &["CR alone"]);
 }
 
 #[test]

@@ -63,6 +63,7 @@ fn a_stored_type_is_not_forced_on_the_other_side_of_a_join() {
 fn days_stay_in_their_zone() {
     let sandbox = Sandbox::with(&[("in", "2024-03-31T22:30:00Z\n")]);
     sandbox.stdout("tabmill run distinct in --key 1:day --zone Europe/Berlin -o days");
+    sandbox.prints("tabmill run distinct days --key 1", "2024-04-01T00:00:00+02:00\n");
     sandbox.prints("tabmill run distinct days --key 1:month", "2024-04-01T00:00:00+02:00\n");
 }
 
@@ -88,6 +89,7 @@ fn a_folder_is_decoded_once() {
     for folder in ["decoded", "raw"] {
         sandbox.prints_calmly(&format!("tabmill run filter {folder} {flags}"), "déjà\tn\né\t1\n");
     }
+    sandbox.fails("tabmill run filter raw --encoding cp1252 -o again; tabmill run filter raw again --encoding cp1252", 1, &["two runs"]);
 }
 
 #[test]
@@ -95,4 +97,23 @@ fn folders_that_disagree_on_their_spelling_say_so() {
     let sandbox = Sandbox::with(&[("in.csv", "n\nNA\n")]);
     sandbox.stdout("tabmill run filter in.csv --null NA -o a; tabmill run filter in.csv -o b");
     sandbox.warns("tabmill run groupby a b --agg count:n", &["--null"]);
+}
+
+#[test]
+fn folders_keep_what_they_agree_on() {
+    let sandbox = Sandbox::with(&[("in.csv", "k;v\na;1,234\n")]);
+    let sum = "tabmill run groupby in.csv --key k --agg sum:v --thousands .";
+    sandbox.stdout(&format!("{sum} -o a; {sum} --null NA -o b"));
+    sandbox.prints("tabmill run groupby a b --agg sum:sum_v --thousands .", "sum_sum_v\n2.468\n");
+}
+
+#[test]
+fn a_stored_type_is_not_forced_on_a_condition_or_on_other_keys() {
+    let sandbox =
+        Sandbox::with(&[("in.csv", "id,day\n1,2024-01-15\n2,2024-02-15\n"), ("keys", "id\n1\n")]);
+    sandbox.stdout("tabmill run distinct in.csv --key id:num,day:day -o kept");
+    sandbox.prints("tabmill run filter kept --where 'day >= 2024-02' --select id", "id\n2\n");
+    sandbox.prints("tabmill run filter kept --key id --keys keys --select id", "id\n1\n");
+    sandbox
+        .prints("tabmill run bloom kept --key id > ids; mr-bloom test ids --key 1 < keys", "1\n");
 }

@@ -212,3 +212,15 @@ fn a_format_of_nginx_may_spell_a_tab_as_its_configuration_does() {
         "200\n",
     );
 }
+
+#[test]
+fn a_pattern_does_not_cut_a_value_at_a_stray_byte() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in", b"E caf\xe9 timeout\n");
+    for pattern in ["^. (?P<m>.*)", "^. (?P<m>.*)$"] {
+        let call = format!("tabmill run filter in --pattern '{pattern}' --select m");
+        sandbox.fails(&call, 1, &["line 1", "--encoding"]);
+        sandbox.prints(&format!("{call} --encoding cp1252"), "café timeout\n");
+    }
+    sandbox.prints("tabmill run filter in --pattern '^(?P<level>.) ' --select level", "E\n");
+}

@@ -338,3 +338,22 @@ fn a_malformed_first_line_is_a_title_only_if_the_names_say_so() {
     sandbox.prints("tabmill run filter in.csv 2>&1 | grep -c 'a title'", "1\n");
     sandbox.prints("tabmill run filter in.csv", "a\tb\n1\t2\n");
 }
+
+#[test]
+fn names_that_are_nearly_alike_keep_their_own_values() {
+    let sandbox = Sandbox::new();
+    for [one, other] in [[&b"\xC4\xE0"[..], b"\xD6\xE5"], [b"id", b"ID"]] {
+        sandbox.write("a.csv", [one, b",", other, b"\n1,200\n"].concat());
+        sandbox.write("b.csv", [other, b",", one, b"\n300,2\n"].concat());
+        sandbox.prints("tabmill run groupby a.csv b.csv --agg sum:2 | tail -n 1", "500\n");
+    }
+}
+
+#[test]
+fn a_later_compressed_file_is_treated_as_an_early_one_is() {
+    let sandbox = Sandbox::new();
+    sandbox.stdout("for n in 1 2 3 4; do printf 'a,b\\n1,2\\n' | gzip > $n.csv.gz; done");
+    sandbox.stdout("printf '\\357\\273\\277b,a\\n20,10\\n' | bzip2 > 5.csv.bz2");
+    sandbox.prints("tabmill run groupby ?.csv.* --agg sum:a", "sum_a\n14\n");
+    sandbox.fails("tabmill run filter ?.csv.* --encoding latin1", 1, &["byte order mark"]);
+}

@@ -10,7 +10,8 @@ use crate::shared::hyperloglog::Sketch;
 
 /// Writes a whole filter, at its full size, that holds the keys of this split.
 pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let key_types = Layout::new(&flags.reading, &[])?.types_of(&flags.key());
+    let layout = Layout::new(&flags.reading, &[])?;
+    let key_types = layout.types_of(&layout.without_stored_types(&flags.key()));
     let shape = Shape::new(flags.size.capacity, flags.size.error_rate, key_types);
     let mut builder = Builder::new(shape)?;
     each_key(flags, input, |key| builder.insert(key))?;
@@ -27,6 +28,7 @@ pub fn count(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()
 fn each_key(flags: &Flags, input: &mut Input, mut visit: impl FnMut(&[u8])) -> Result<()> {
     let columns = flags.key();
     let mut reader = Reader::new(input, &flags.reading, &columns)?;
+    let columns = reader.layout.without_stored_types(&columns);
     let key = Key::bind_or_all(&mut reader, &columns)?;
     let mut buffer = Vec::new();
     reader.each_row(|layout, row| {

@@ -65,6 +65,7 @@ impl KeyTest {
         columns: &[Column],
         reader: &mut Reader<impl Read>,
     ) -> Result<Option<KeyTest>> {
+        let columns = &reader.layout.without_stored_types(columns);
         let set = if let Some(path) = &flags.keys {
             Membership::of_table(path, &reader.layout.types_of(columns), &flags.reading)?
         } else if let Some(filter) = bloom {

@@ -5,17 +5,11 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use protocol::listing::{HEAD_BYTES, MoreHeads, TAIL_BYTES, tail_path};
-use protocol::report::note;
+use anyhow::{Context, Result};
+use protocol::listing::{HEAD_BYTES, TAIL_BYTES, tail_path};
 
 use super::head::{GLANCE_BYTES, Head};
-use crate::read::layout::Layout;
-use crate::read::reading::Reading;
-use crate::table::column::Column;
 use crate::table::description::Description;
-use crate::table::format::Format;
-use crate::table::names::Escaped;
 use crate::table::stored;
 
 const NO_LISTING: &str = "this takes the listing that a pipeline gives its `let`, whose lines are \
@@ -26,7 +20,7 @@ pub struct Listed {
     pub(super) bytes: u64,
     start: Start,
     /// What the `_columns` beside the head says, if there is one.
-    description: Option<Description>,
+    pub(super) description: Option<Description>,
 }
 
 /// Where the head of a file can be had.
@@ -125,7 +119,7 @@ impl Listed {
         }
     }
 
-    fn folder(&self) -> Option<&Path> {
+    pub(super) fn folder(&self) -> Option<&Path> {
         Path::new(&self.name).parent()
     }
 }
@@ -143,93 +137,4 @@ fn read_tail(head: &Path) -> io::Result<Vec<u8>> {
     file.take(TAIL_BYTES).read_to_end(&mut tail)?;
     let first_ending = memchr::memchr2(b'\n', b'\r', &tail);
     Ok(tail.split_off(first_ending.unwrap_or(tail.len())))
-}
-
-/// The further heads that a probe of these files would like to see.
-pub fn wanted_heads(files: &[Listed], given: &Reading, used: &[Column]) -> Option<MoreHeads> {
-    let unseen = files.iter().find(|file| file.is_unseen())?;
-    let is_stored = files.iter().any(|file| file.description.is_some());
-    let mut flags = given.clone();
-    if given.table.format() == Format::Tsv {
-        flags.table.format = given.table.format.or(Some(Format::of_name(&unseen.name)));
-    }
-    let has_header = !is_stored && Layout::new(&flags, used).is_ok_and(|layout| layout.has_header);
-    // The most that an empty JSON array has is its two brackets.
-    let has_no_row =
-        |head: Head| head.bytes.iter().filter(|byte| !byte.is_ascii_whitespace()).count() <= 2;
-    let has_seen_no_row = files.iter().filter_map(|file| file.glance().ok()?).all(has_no_row);
-
-    let needs_all_names = has_header && given.table.by_name && given.table.columns.is_none();
-    if needs_all_names || (has_seen_no_row && !is_stored) {
-        Some(MoreHeads::All)
-    } else if has_header || (given.table.encoding.is_some() && !is_stored) {
-        Some(MoreHeads::Cheap)
-    } else {
-        None
-    }
-}
-
-/// The stored description of the files, if all are parts in output folders that agree on it.
-///
-/// Parts may be mixed with other files only if they are plain TSV, which needs no description.
-pub fn description(files: &[Listed]) -> Result<Option<Description>> {
-    let described = described(files);
-    let Some(&(first, description)) = described.first() else { return Ok(None) };
-
-    // A file that was not looked at has the description of its folder.
-    let mut agreeing_folders = HashSet::new();
-    for (file, other) in &described {
-        if has_same_columns(other, description) {
-            agreeing_folders.insert(file.folder());
-        }
-    }
-    let Some(outsider) = files.iter().find(|file| !agreeing_folders.contains(&file.folder()))
-    else {
-        let mut common = description.clone();
-        common.decoded = described.iter().all(|(_, other)| other.decoded);
-        if described.iter().any(|(_, other)| other.values != description.values) {
-            common.values.clear();
-        }
-        return Ok(Some(common));
-    };
-    let do_all_agree = described.iter().all(|(_, other)| has_same_columns(other, description));
-    if do_all_agree && is_plain_tsv(description) {
-        return Ok(None);
-    }
-    bail!(
-        "{} is a part of an output folder with its own columns, and {} does not have the same; \
-         print both as files first",
-        first.name,
-        outsider.name
-    )
-}
-
-/// Warns if a folder remembers something of its values that does not hold for all the files, and
-/// so is not in the description of the `table`.
-pub fn warn_of_lost_values(files: &[Listed], table: &Description) {
-    let is_lost =
-        |(_, own): &&(&Listed, &Description)| !own.values.is_empty() && own.values != table.values;
-    if let Some((file, _)) = described(files).iter().find(is_lost) {
-        note(&format!(
-            "warning: the inputs do not all have the types and spelling that {} has, so only flags \
-             such as --null and suffixes such as :num say how values are read",
-            file.folder().unwrap_or(Path::new("")).display()
-        ));
-    }
-}
-
-fn described(files: &[Listed]) -> Vec<(&Listed, &Description)> {
-    files.iter().filter_map(|file| Some((file, file.description.as_ref()?))).collect()
-}
-
-/// Folders of different releases differ in what they remember of their values, and may yet be read
-/// together.
-fn has_same_columns(one: &Description, other: &Description) -> bool {
-    let Description { order, values, decoded, .. } = one.clone();
-    *one == Description { order, values, decoded, ..other.clone() }
-}
-
-fn is_plain_tsv(table: &Description) -> bool {
-    let has_escapes = table.escaped.as_ref().is_some_and(Escaped::any);
-    table.format() == Format::Tsv && table.columns.is_none() && !has_escapes
 }

@@ -6,16 +6,19 @@
 
 mod doubts;
 mod estimate;
+mod folders;
 mod guess;
 mod head;
 mod headers;
 mod keys;
 mod listing;
+mod more_heads;
 mod probed;
 mod sample;
 mod settle;
 
 pub use estimate::Estimate;
-pub use listing::{Listed, wanted_heads};
+pub use listing::Listed;
+pub use more_heads::wanted_heads;
 pub use probed::{Probed, ResultColumn};
 pub use settle::{has_column, probe};

@@ -42,7 +42,7 @@ impl ResultColumn {
     /// With no columns, it is the order of whole lines.
     pub fn order(key: &[ResultColumn], start: usize) -> Columns {
         let in_result = |(place, column): (usize, &ResultColumn)| Column {
-            kind: column.values.kind,
+            kind: column.values.rewritten_as(column.typed.kind).kind,
             descending: column.typed.descending,
             ..Column::at(start + place)
         };
@@ -65,7 +65,7 @@ impl Probed {
 
     /// As [`Self::column`], for one that keeps its bytes unless the user has typed it.
     pub fn passed_on(&self, column: &Column) -> ResultColumn {
-        let rewritten = self.column(column, Kind::Text);
+        let rewritten = self.key_column(column);
         match column.kind {
             Some(_) => rewritten,
             None => ResultColumn { values: self.layout.values_of(column), ..rewritten },
@@ -74,7 +74,16 @@ impl Probed {
 
     /// The columns of a key as they stand in a result.
     pub fn key(&self, columns: &[Column]) -> Vec<ResultColumn> {
-        columns.iter().map(|column| self.column(column, Kind::Text)).collect()
+        columns.iter().map(|column| self.key_column(column)).collect()
+    }
+
+    /// A bucket in a zone stays a bucket, so that a later run prints it with its offset too.
+    fn key_column(&self, column: &Column) -> ResultColumn {
+        let mut key = self.column(column, Kind::Text);
+        if key.typed.zone.is_some() && matches!(key.typed.kind, Kind::Time(_)) {
+            key.values.kind = Some(key.typed.kind);
+        }
+        key
     }
 
     /// The description of a result that has each row whole, and then one computed column.

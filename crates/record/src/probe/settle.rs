@@ -6,9 +6,9 @@ use protocol::report::note;
 
 use super::guess::{self, Preamble};
 use super::head::{Head, top_rows};
-use super::listing::{self, Listed};
+use super::listing::Listed;
 use super::probed::Probed;
-use super::{doubts, headers, keys};
+use super::{doubts, folders, headers, keys};
 use crate::read::filter::Filter;
 use crate::read::layout::Layout;
 use crate::read::reading::Reading;
@@ -117,8 +117,13 @@ impl Guess {
                 "an output folder holds only rows, so --skip, --skip-footer and --comment leave it whole",
             );
         }
+        if self.is_stored && self.flags.table.decoded && given.needs_converting() {
+            note(
+                "the output folder was decoded when it was written, so --encoding leaves it as it is",
+            );
+        }
         if self.is_stored || given.format.is_none() {
-            listing::warn_of_lost_values(files, &self.flags.table);
+            folders::warn_of_lost_spelling(files, &self.flags);
         }
     }
 }
@@ -141,7 +146,7 @@ fn sampled_heads(files: &[Listed], given: &Description) -> Result<Vec<Head>> {
 /// What `_columns` says of the files, unless the user asks to read them in another format.
 fn stored_description(files: &[Listed], given: &Description) -> Result<Option<Description>> {
     let names_format = given.format.is_some() || given.pattern.is_some();
-    let stored = listing::description(files)?;
+    let stored = folders::description(files, given)?;
     Ok(stored.filter(|stored| !names_format || given.format() == stored.format()))
 }
 
@@ -167,7 +172,7 @@ fn format(files: &[Listed], given: &Description) -> Result<Format> {
 /// Whether a byte order mark overrules `--encoding`, as it does in the WHATWG standard. Staging
 /// puts one on each file that it has converted from UTF-16, and no task gets to see it.
 fn is_marked_as_utf8(files: &[Listed], table: &Description) -> Result<bool> {
-    if table.encoding.is_none_or(|encoding| encoding.0 == encoding_rs::UTF_8) {
+    if !table.needs_converting() {
         return Ok(false);
     }
     let mut marked = None;

@@ -23,6 +23,8 @@ pub struct Field {
     pub(crate) place: Place,
     /// Where the date stands, if the field has only the time of day.
     pub(crate) date: Option<Place>,
+    /// Whether Tabmill wrote its values.
+    pub(crate) is_computed: bool,
     /// The column as the user named it, for messages.
     pub(crate) label: String,
     pub(crate) spelling: Spelling,

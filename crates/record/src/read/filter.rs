@@ -85,10 +85,16 @@ fn implied_kind(field: &Field, comparison: Comparison, value: &[u8]) -> Kind {
     if !comparison.needs_order() {
         return Kind::Text;
     }
-    if field.typed.kind != Kind::Text {
+    let spelling = &field.spelling;
+    let fits_own_kind = match field.typed.kind {
+        Kind::Text => false,
+        Kind::Number => !field.is_computed || spelling.number(value).is_some(),
+        // A time that Tabmill wrote can be compared with the mere start of one, such as `2024-02`.
+        Kind::Time(_) => !field.is_computed || spelling.time_in_condition(value).is_some(),
+    };
+    if fits_own_kind {
         return field.typed.kind;
     }
-    let spelling = &field.spelling;
     let is_time = spelling.has_time_format() && spelling.times.parse(value).is_some();
     // As bytes, `03/04/2024` and `1,000` are in no useful order. Typing them leads to an error that
     // says how to have them read, where a comparison of text would give wrong rows.

@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use anyhow::{Context, Result, bail, ensure};
+use protocol::MAX_LINE_BYTES;
 use protocol::text::excerpt;
 
 use super::batch::Batch;
@@ -32,8 +33,7 @@ pub fn read(source: &mut Source<impl Read>, layout: &mut Layout) -> Result<Optio
     let mut start = Start::default();
     let mut batch = Batch::default();
     // Each round parses `text` from its start again. The first block nearly always has the header.
-    while let Some(block) = source.next_block().with_context(|| start.locate(start.text.len()))? {
-        start.text.extend_from_slice(block);
+    while start.read_more(source)? {
         layout.parser.reset();
         layout.parser.parse(&start.text, Wanted::All, &mut batch)?;
         let top: Vec<Row> = batch.filled_rows(&start.text).take(MAX_TITLE_ROWS + 1).collect();
@@ -51,7 +51,7 @@ pub fn read(source: &mut Source<impl Read>, layout: &mut Layout) -> Result<Optio
         if top.len() + batch.malformed.len() > MAX_TITLE_ROWS {
             break;
         }
-        // A long run of skipped lines or comments is not to be parsed again and again.
+        // A long run of skipped lines or comments is not to be held.
         if top.is_empty() && batch.malformed.is_empty() && !layout.parser.is_inside_field() {
             start.earlier_lines += batch.lines;
             start.text.clear();
@@ -94,6 +94,25 @@ struct Start {
 }
 
 impl Start {
+    /// Doubles the text, so that parsing it again each time takes linear time in all. Returns false
+    /// if the file has no more.
+    fn read_more(&mut self, source: &mut Source<impl Read>) -> Result<bool> {
+        let earlier = self.text.len();
+        ensure!(
+            earlier <= MAX_LINE_BYTES,
+            "{}: no header ends within the limit of {} MiB; is a closing quote missing?",
+            self.locate(0),
+            MAX_LINE_BYTES >> 20
+        );
+        while self.text.len() <= (2 * earlier).min(MAX_LINE_BYTES)
+            && let Some(block) =
+                source.next_block().with_context(|| self.locate(self.text.len()))?
+        {
+            self.text.extend_from_slice(block);
+        }
+        Ok(self.text.len() > earlier)
+    }
+
     fn take_header(&self, row: &Row, layout: &mut Layout) -> Result<Header> {
         let line = row.line_range();
         set_header(row, layout).with_context(|| self.locate(line.start))?;

@@ -123,7 +123,7 @@ impl Layout {
             _ => self.place(column)?,
         };
         self.require(place, &label);
-        let notation = self.values_of(column).notation;
+        let Values { notation, is_computed, .. } = self.values_of(column);
         notation.check()?;
         let mut spelling = Spelling::new(&notation);
         spelling.has_json_numbers = matches!(self.format, Format::Json | Format::Jsonl);
@@ -133,7 +133,7 @@ impl Layout {
         if let Some(date) = date {
             self.require(date, "date");
         }
-        Ok(Field { typed, place, date, label, spelling })
+        Ok(Field { typed, place, date, is_computed, label, spelling })
     }
 
     /// A W3C log has the `date` of its `time` in a column of its own.
@@ -261,6 +261,17 @@ impl Layout {
     /// The type that the format gives a column, as a log does its `time`.
     pub fn kind_by_format(&self, column: &Column) -> Option<Kind> {
         self.parser.kind_at(self.index_of(column)?)
+    }
+
+    /// These columns, for a key that is matched with one from elsewhere. A type that a folder has
+    /// stored does not hold then, since the other key may be any text.
+    pub fn without_stored_types(&self, columns: &[Column]) -> Vec<Column> {
+        let kind_of =
+            |column: &Column| column.kind.or(self.kind_by_format(column)).unwrap_or(Kind::Text);
+        columns
+            .iter()
+            .map(|column| Column { kind: Some(kind_of(column)), ..column.clone() })
+            .collect()
     }
 
     /// `kind` is for a column that has no type.

@@ -134,9 +134,14 @@ impl Description {
         self.delimiter.unwrap_or(usual)
     }
 
-    /// The encoding from which the text is yet to be decoded.
+    /// The encoding from which the text is yet to be decoded. Decoding UTF-8 twice does no harm.
     pub fn encoding(&self) -> Option<Encoding> {
-        if self.decoded { None } else { self.encoding }
+        if self.decoded && self.needs_converting() { None } else { self.encoding }
+    }
+
+    /// Whether `--encoding` names another encoding than UTF-8.
+    pub fn needs_converting(&self) -> bool {
+        self.encoding.is_some_and(|encoding| encoding.0 != encoding_rs::UTF_8)
     }
 
     /// Whether what is read from the table is known to be UTF-8.

@@ -55,7 +55,13 @@ impl Names {
     /// Whether these are the same names in the same order. Letter case, outer spaces and blank
     /// names at the end do not count.
     pub fn resembles(&self, other: &Names) -> bool {
-        self.normalized() == other.normalized()
+        if self == other {
+            return true;
+        }
+        let names = self.normalized();
+        let is_in_place =
+            |(own, paired): (usize, Option<usize>)| names[own].is_empty() || paired == Some(own);
+        names == other.normalized() && (0..names.len()).zip(self.indices_in(other)).all(is_in_place)
     }
 
     /// Whether these are the same names in any order.
@@ -71,11 +77,22 @@ impl Names {
     /// For each of these names, its index among `others`. Names are compared as in
     /// [`Self::resembles`], and one that occurs twice is paired with the same occurrence there.
     pub(crate) fn indices_in(&self, others: &Names) -> Vec<Option<usize>> {
-        let mut unpaired: HashMap<String, VecDeque<usize>> = HashMap::new();
-        for (index, other) in others.0.iter().enumerate() {
-            unpaired.entry(normalized(other)).or_default().push_back(index);
+        let mut indices = vec![None; self.count()];
+        let mut is_paired = vec![false; others.count()];
+        // Exact matches go first, so that `T` and `t` do not change places.
+        for form in [<[u8]>::to_vec, normalized] {
+            let mut unpaired: HashMap<Vec<u8>, VecDeque<usize>> = HashMap::new();
+            for index in (0..others.count()).filter(|&index| !is_paired[index]) {
+                unpaired.entry(form(&others.0[index])).or_default().push_back(index);
+            }
+            for (name, index) in
+                self.0.iter().zip(&mut indices).filter(|(_, index)| index.is_none())
+            {
+                *index = unpaired.get_mut(&form(name)).and_then(VecDeque::pop_front);
+            }
+            indices.iter().flatten().for_each(|&index| is_paired[index] = true);
         }
-        self.0.iter().map(|name| unpaired.get_mut(&normalized(name))?.pop_front()).collect()
+        indices
     }
 
     /// Those of these names that `others` lacks. Blank names at the end do not count.
@@ -116,18 +133,21 @@ impl Names {
         shown.join(", ")
     }
 
-    fn normalized(&self) -> Vec<String> {
+    fn normalized(&self) -> Vec<Vec<u8>> {
         let mut names: Vec<_> = self.0.iter().map(|name| normalized(name)).collect();
-        while names.last().is_some_and(String::is_empty) {
+        while names.last().is_some_and(Vec::is_empty) {
             names.pop();
         }
         names
     }
 }
 
-/// A name in lower case and without outer spaces.
-fn normalized(name: &[u8]) -> String {
-    name.to_str_lossy().trim().to_lowercase()
+/// A name without outer spaces, and in lower case if it is UTF-8.
+fn normalized(name: &[u8]) -> Vec<u8> {
+    match name.to_str() {
+        Ok(text) => text.trim().to_lowercase().into(),
+        Err(_) => name.trim_ascii().to_vec(),
+    }
 }
 
 /// A name that needs no encoding keeps its letters beyond ASCII, so that it stays readable.

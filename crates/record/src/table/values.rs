@@ -38,6 +38,17 @@ impl Values {
         Values { kind: Some(kind), is_computed: true, notation }.under(&Notation::default())
     }
 
+    /// What holds for a column that has these values in some rows, and the `other` ones in the rest.
+    fn common(self, other: Values) -> Values {
+        if self == other {
+            self
+        } else if self.is_computed && other.is_computed && self.kind == other.kind {
+            Values { notation: Notation::default(), ..self }
+        } else {
+            Values::default()
+        }
+    }
+
     /// These values as they are read under the user's flags.
     pub fn under(&self, given: &Notation) -> Values {
         let mut notation = given.or(&self.notation);
@@ -78,6 +89,27 @@ impl Run {
             }
         }
         runs
+    }
+
+    /// What several tables with the same columns agree on.
+    pub fn common(tables: &[&[Run]]) -> Vec<Run> {
+        let mut starts: Vec<usize> = tables.iter().copied().flatten().map(Run::index).collect();
+        starts.sort_unstable();
+        starts.dedup();
+        let mut runs: Vec<Run> = Vec::new();
+        for index in starts {
+            let all = tables.iter().map(|runs| Run::find(runs, Some(index)));
+            let values = all.reduce(Values::common).unwrap_or_default();
+            if values != Run::find(&runs, None) {
+                runs.push(Run { from: index + 1, values });
+            }
+        }
+        runs
+    }
+
+    /// The index of its first column.
+    pub fn index(&self) -> usize {
+        self.from.saturating_sub(1)
     }
 
     /// The values of the column at this index. With no index, those of the last column.

@@ -57,6 +57,17 @@ fn has_break_in_quotes(sheet: &Sheet) -> Option<bool> {
     Some(is_table && rows.iter().any(|row| row.fields().any(has_break)))
 }
 
+/// A dump's lone CR is data, so a file that has no other line endings is one row.
+pub fn dump_without_lf(sheet: &Sheet) -> Option<String> {
+    let text = sheet.text.trim_ascii_end();
+    let is_dump = sheet.format() == Format::Tsv && sheet.table().has_backslash_escapes();
+    (is_dump && text.contains(&b'\r') && !sheet.text.contains(&b'\n')).then(|| {
+        "its lines end in CR alone, which under --escape backslash is data; convert them with \
+         `tr '\\r' '\\n'`"
+            .to_owned()
+    })
+}
+
 /// With one space as the delimiter, each further space of the padding is an empty field.
 pub fn aligned_columns(sheet: &Sheet) -> Option<String> {
     if !sheet.format().is_delimited() || sheet.table().delimiter() != Delimiter::Byte(b' ') {
@@ -121,13 +132,5 @@ pub fn row_names(sheet: &Sheet) -> Option<String> {
             "each row has one field more than the header; if the first column has no name, add \
              --skip 1 --no-header --columns 'row,{names}'"
         )
-    })
-}
-
-/// A regular expression's `.` and `\w` match only UTF-8, and so stop short at any other byte.
-pub fn undecoded_lines(sheet: &Sheet) -> Option<String> {
-    (sheet.format() == Format::Regex && !sheet.text.is_utf8()).then(|| {
-        "--pattern stops at bytes that are not UTF-8; name their encoding with --encoding"
-            .to_owned()
     })
 }

@@ -29,7 +29,7 @@ pub use order::about_order;
 type Doubt = fn(&Sheet) -> Option<String>;
 
 /// In a wrong format the rows mean nothing. So the first of these that is raised ends the search.
-const ABOUT_THE_FORMAT: [Doubt; 9] = [
+const ABOUT_THE_FORMAT: [Doubt; 10] = [
     format::wide_encoding,
     format::no_table,
     format::declared_encoding,
@@ -37,11 +37,12 @@ const ABOUT_THE_FORMAT: [Doubt; 9] = [
     format::w3c_log,
     format::csv_or_json_lines,
     fields::quoted_tsv,
+    fields::dump_without_lf,
     fields::aligned_columns,
     format::other_log_format,
 ];
 
-const ABOUT_THE_ROWS: [Doubt; 10] = [
+const ABOUT_THE_ROWS: [Doubt; 9] = [
     remarks::comment,
     header::title_as_header,
     header::header_as_row,
@@ -51,7 +52,6 @@ const ABOUT_THE_ROWS: [Doubt; 10] = [
     remarks::footer,
     fields::row_names,
     fields::spaces_in_aligned_values,
-    fields::undecoded_lines,
 ];
 
 /// Warns if the files are in another format than they are read in, or have lines that are no rows.

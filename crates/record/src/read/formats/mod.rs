@@ -3,7 +3,8 @@
 //! A format is one module with one parser, whose `parse` fills a [`Batch`] from a block. It knows
 //! nothing of encodings, headers, conditions or types, which are the same for all formats. If its
 //! rows are lines, [`lines::each_line`] does all but find the fields. To add a format, write that
-//! module, name it in [`Format`], and give it an arm in [`Parser::new`] and in [`Parser::parse`].
+//! module, name it in [`Format`], and give it an arm in [`Parser::new`], [`Parser::parse`] and
+//! [`Parser::reset`]. If its rows are not lines, also see [`Parser::blocks`].
 
 mod carry;
 mod csv;
@@ -171,7 +172,13 @@ impl Parser {
             Parser::Csv(csv) => csv.carry = Carry::default(),
             Parser::Dialect(dialect) => dialect.carry = Carry::default(),
             Parser::Document(document) => document.reset(),
-            _ => {}
+            Parser::Tsv(_)
+            | Parser::Json(_)
+            | Parser::Log(_)
+            | Parser::Logfmt(_)
+            | Parser::W3c(_)
+            | Parser::Syslog
+            | Parser::Pattern(_) => {}
         }
     }
 }

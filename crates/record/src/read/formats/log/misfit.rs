@@ -91,8 +91,8 @@ pub fn find(template: &Template, time_format: Option<&str>, line: &[u8]) -> Opti
         return None;
     }
     // The combined format also takes lines in the common one, which may have a front too.
-    let common =
-        (template.notation.text() == COMBINED).then(|| Notation::Apache(COMMON.to_owned()));
+    let may_be_common = template.notation.text() == COMBINED && !reading.has_sound_front();
+    let common = may_be_common.then(|| Notation::Apache(COMMON.to_owned()));
     let mut notations = [Some(&template.notation), common.as_ref()].into_iter().flatten();
     notations.find_map(|notation| with_other_front(notation, time_format, line)).or(wrong_value)
 }
