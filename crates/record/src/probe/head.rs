@@ -1,5 +1,6 @@
 //! The start of a file, and its end, as the steps of a probe look at them.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::ops::Range;
 
@@ -36,7 +37,7 @@ pub struct Head {
 impl Head {
     /// Reads at most `limit` bytes.
     pub fn read(file: &str, source: impl Read, limit: u64) -> io::Result<Head> {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(limit as usize);
         let is_whole = (source.take(limit).read_to_end(&mut bytes)? as u64) < limit;
         if !is_whole && let Some(end) = whole_lines(&bytes) {
             bytes.truncate(end);
@@ -55,23 +56,29 @@ impl Head {
 
     /// The text that the table's parser gets of the head: decoded, and with an empty line in the
     /// place of each that is dropped.
-    pub fn text(&self, table: &Description) -> Result<Vec<u8>> {
+    pub fn text(&self, table: &Description) -> Result<Cow<'_, [u8]>> {
         text_of(&self.bytes, &self.described_by(table), true)
     }
 
     /// The same of the tail. It is empty if the tail cannot be read.
-    pub fn tail_text(&self, table: &Description) -> Vec<u8> {
+    pub fn tail_text(&self, table: &Description) -> Cow<'_, [u8]> {
         text_of(&self.tail, table, false).unwrap_or_default()
     }
 }
 
-fn text_of(bytes: &[u8], table: &Description, has_start: bool) -> Result<Vec<u8>> {
+/// The text of a clean file is its bytes, so it is copied only once it differs from them.
+fn text_of<'a>(bytes: &'a [u8], table: &Description, has_start: bool) -> Result<Cow<'a, [u8]>> {
     let blocks = Parser::new(table)?.blocks();
     let mut lines = LineReader::new(bytes);
     let mut source = Source::new(&mut lines, table, blocks, has_start);
-    let mut text = Vec::new();
+    let mut text = Cow::Borrowed(&bytes[..0]);
     while let Some(block) = source.next_block()? {
-        text.extend_from_slice(block);
+        match text {
+            Cow::Borrowed(same) if bytes[same.len()..].starts_with(block) => {
+                text = Cow::Borrowed(&bytes[..same.len() + block.len()]);
+            }
+            _ => text.to_mut().extend_from_slice(block),
+        }
     }
     Ok(text)
 }

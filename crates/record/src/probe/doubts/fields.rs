@@ -13,8 +13,8 @@ use crate::table::format::{Delimiter, Format};
 
 /// Spreadsheets and R quote the fields of TSV as they do those of CSV.
 pub fn quoted_tsv(sheet: &Sheet) -> Option<String> {
-    let may_be_quoted =
-        sheet.format() == Format::Tsv && sheet.given.format.is_none() && sheet.text.contains(&b'"');
+    let is_tsv = sheet.format() == Format::Tsv && sheet.given.format.is_none();
+    let may_be_quoted = is_tsv && sheet.text.contains_str("\"");
     if !may_be_quoted || !(has_quoted_cells(sheet) || has_break_in_quotes(sheet)?) {
         return None;
     }

@@ -1,5 +1,6 @@
 //! The sampled rows of one file, as the doubts look at them.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use anyhow::Result;
@@ -33,7 +34,7 @@ pub struct Sheet<'a> {
     pub used: &'a [Column],
     pub spelling: Spelling,
     /// What the parser gets of the head.
-    pub text: Vec<u8>,
+    pub text: Cow<'a, [u8]>,
     /// The first rows of that text, with the header and any title, and however wide they are.
     pub top_rows: Vec<TopRow>,
     /// The rows that follow the header. There are none if the format is keyed.

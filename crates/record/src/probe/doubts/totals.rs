@@ -11,8 +11,12 @@ use super::sheet::{Sheet, SheetRow};
 use crate::value::number::Decimal;
 
 /// The labels of totals in the commoner languages, in lower case.
-const LABELS: &str = "total totals sum summe gesamt gesamtsumme insgesamt totale totaal totalt \
-                      totaux somme summa suma razem celkem toplam итого всего 合计 总计 合計 小计 합계";
+#[rustfmt::skip]
+const LABELS: [&str; 24] = [
+    "total", "totals", "sum", "summe", "gesamt", "gesamtsumme", "insgesamt", "totale",
+    "totaal", "totalt", "totaux", "somme", "summa", "suma", "razem", "celkem", "toplam",
+    "итого", "всего", "合计", "总计", "合計", "小计", "합계",
+];
 /// These are never anything else.
 const SURE_LABELS: [&str; 5] =
     ["grand total", "subtotal", "zwischensumme", "gesamtergebnis", "total général"];
@@ -154,7 +158,7 @@ fn label_in(cell: &[u8]) -> Label {
     }
     let text = cell.to_str_lossy().to_lowercase();
     let words = text.trim_matches(|c: char| !c.is_alphanumeric());
-    let is_label = |word: &str| LABELS.split(' ').any(|label| label == word);
+    let is_label = |word: &str| LABELS.contains(&word);
     let mut outer_words = words.split(' ').take(1).chain(words.rsplit(' ').take(1));
     if SURE_LABELS.contains(&words) || (is_label(words) && text.trim_end().ends_with(':')) {
         Label::Sure
