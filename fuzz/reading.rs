@@ -21,8 +21,12 @@ pub fn read_in_any_blocks(flags: &[&str], columns: &str, text: &[u8]) {
         probed.warn_of_order(&[Column::at(0)]);
         probed.warn_of_escapes(true);
     }
-    // Only a file's first block shows what kind of file it is, so the large buffer may refuse more.
-    if let Ok(wanted) = rows(&reading, &columns, text, LARGE_BUFFER) {
+    // Only a file's first block shows what kind of file it is. So a text counts as good only if it
+    // passes as one block, which takes an ending on its last line.
+    let as_one_block = [text, b"\n"].concat();
+    if rows(&reading, &columns, &as_one_block, LARGE_BUFFER).is_ok()
+        && let Ok(wanted) = rows(&reading, &columns, text, LARGE_BUFFER)
+    {
         assert_eq!(rows(&reading, &columns, text, SMALL_BUFFER).unwrap(), wanted);
     }
 }
