@@ -64,7 +64,7 @@ impl Ending {
 }
 
 /// Where `suffix` first stands in `rest`. The line may end partway through it.
-#[inline]
+#[inline(always)]
 pub fn find_suffix(rest: &[u8], suffix: &[u8]) -> Option<usize> {
     let Some(&first) = suffix.first() else { return Some(rest.len()) };
     memchr::memchr_iter(first, rest).find(|&at| {

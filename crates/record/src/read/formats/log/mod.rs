@@ -148,7 +148,7 @@ impl Log {
 
 /// Adds the three fields of `GET /path HTTP/1.1`. A client may leave out any, and a path may hold
 /// spaces. The request starts at `offset` in its block.
-#[inline]
+#[inline(always)]
 fn add_request(request: &[u8], offset: usize, batch: &mut Batch) {
     let end = request.len();
     let method_end = request.iter().position(|&byte| byte == b' ').unwrap_or(end);
