@@ -21,13 +21,17 @@ pub fn read_in_any_blocks(flags: &[&str], columns: &str, text: &[u8]) {
         probed.warn_of_order(&[Column::at(0)]);
         probed.warn_of_escapes(true);
     }
-    // Only a file's first block shows what kind of file it is. So a text counts as good only if it
-    // passes as one block, which takes an ending on its last line.
-    let as_one_block = [text, b"\n"].concat();
-    if rows(&reading, &columns, &as_one_block, LARGE_BUFFER).is_ok()
-        && let Ok(wanted) = rows(&reading, &columns, text, LARGE_BUFFER)
-    {
-        assert_eq!(rows(&reading, &columns, text, SMALL_BUFFER).unwrap(), wanted);
+    // Only a file's first block shows what kind of file it is, so the large buffer may refuse more.
+    let Ok(wanted) = rows(&reading, &columns, text, LARGE_BUFFER) else { return };
+    match rows(&reading, &columns, text, SMALL_BUFFER) {
+        Ok(found) => assert_eq!(found, wanted),
+        // A buffer that grows can take a last line with no ending into the first block. The large
+        // one must give the same refusal once that line has an ending, and so is in its block too.
+        Err(refusal) => {
+            let ended = [text, b"\n"].concat();
+            let wanted = rows(&reading, &columns, &ended, LARGE_BUFFER).unwrap_err();
+            assert_eq!(format!("{refusal:#}"), format!("{wanted:#}"));
+        }
     }
 }
 

@@ -303,6 +303,8 @@ fn numbers_and_times_have_more_spellings() {
 fn a_binary_file_is_refused_by_its_kind() {
     let sandbox = Sandbox::with(&[("a.tsv", "PAR1\t1234DUCK\n")]);
     sandbox.prints_calmly("tabmill run filter a.tsv", "PAR1\t1234DUCK\n");
+    sandbox.write("b.tsv", "PAR1\n\x1Bx\n");
+    sandbox.prints_calmly("tabmill run filter b.tsv", "PAR1\n\x1Bx\n");
     sandbox.stdout("tar -czf a.tar.gz a.tsv");
     sandbox.fails("tabmill run groupby a.tar.gz", 1, &["a.tar.gz", "tar archive"]);
     for (start, kind) in [

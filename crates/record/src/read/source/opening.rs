@@ -78,8 +78,8 @@ pub fn refuse_binary(start: &[u8]) -> io::Result<()> {
     let matches = |binary: &&Binary| {
         let from_offset = start.get(binary.offset..).unwrap_or_default();
         // A magic of mere letters could start a text too, but no text has control bytes after it.
-        // Only the magic's own line counts, since a block may end after it.
         let is_control = |byte: &u8| *byte < b' ' && !byte.is_ascii_whitespace();
+        // Only the magic's own line counts, since a block may end after it.
         let mut line = from_offset.iter().take(16).take_while(|&&byte| byte != b'\n');
         binary.magics.iter().any(|magic| from_offset.starts_with(magic)) && line.any(is_control)
     };
