@@ -25,6 +25,26 @@ pub fn find(window: &[u8; 16], wanted: RangeInclusive<u8>) -> usize {
     portable::find(window, wanted)
 }
 
+/// The number of digits that the window starts with.
+#[inline(always)]
+pub fn count_digits(window: &[u8; 16]) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE2.
+    return unsafe { sse2::count_digits(window) };
+    #[cfg(not(target_arch = "x86_64"))]
+    portable::count_digits(window)
+}
+
+/// The position of the first byte that is below the space or one of `wanted`, or 16 if none is.
+#[inline(always)]
+pub fn find_control_or(window: &[u8; 16], wanted: [u8; 2]) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE2.
+    return unsafe { sse2::find_control_or(window, wanted) };
+    #[cfg(not(target_arch = "x86_64"))]
+    portable::find_control_or(window, wanted)
+}
+
 /// Reads the last `len` bytes, from 1 to 16, as digits with at most one `point` among them.
 ///
 /// Returns the value of the digits without the point, and how many of them follow the point. That
@@ -70,6 +90,11 @@ mod tests {
             number in 0..10u64.pow(16),
         ) {
             prop_assert_eq!(find(&window, low..=b'2'), portable::find(&window, low..=b'2'));
+            prop_assert_eq!(count_digits(&window), portable::count_digits(&window));
+            prop_assert_eq!(
+                find_control_or(&window, [low, b':']),
+                portable::find_control_or(&window, [low, b':'])
+            );
             prop_assert_eq!(
                 read_digits(&window, len, b'.'),
                 portable::read_digits(&window, len, b'.')

@@ -6,6 +6,14 @@ pub fn find(window: &[u8; 16], wanted: RangeInclusive<u8>) -> usize {
     window.iter().position(|byte| wanted.contains(byte)).unwrap_or(16)
 }
 
+pub fn count_digits(window: &[u8; 16]) -> usize {
+    window.iter().take_while(|byte| byte.is_ascii_digit()).count()
+}
+
+pub fn find_control_or(window: &[u8; 16], wanted: [u8; 2]) -> usize {
+    window.iter().position(|byte| *byte < b' ' || wanted.contains(byte)).unwrap_or(16)
+}
+
 pub fn read_digits(window: &[u8; 16], len: usize, point: u8) -> Option<(u64, u32)> {
     let mut value = 0;
     let mut after_point = None;

@@ -57,6 +57,22 @@ pub fn find(window: &[u8; 16], low: u8, high: u8) -> usize {
 
 #[inline]
 #[target_feature(enable = "sse2")]
+pub fn count_digits(window: &[u8; 16]) -> usize {
+    at_most(_mm_sub_epi8(load(window), splat(b'0')), 9).trailing_ones() as usize
+}
+
+#[inline]
+#[target_feature(enable = "sse2")]
+pub fn find_control_or(window: &[u8; 16], [first, second]: [u8; 2]) -> usize {
+    let bytes = load(window);
+    let is_wanted =
+        _mm_or_si128(_mm_cmpeq_epi8(bytes, splat(first)), _mm_cmpeq_epi8(bytes, splat(second)));
+    let found = at_most(bytes, b' ' - 1) | _mm_movemask_epi8(is_wanted) as u32;
+    (found | 1 << 16).trailing_zeros() as usize
+}
+
+#[inline]
+#[target_feature(enable = "sse2")]
 pub fn read_digits(window: &[u8; 16], len: usize, point: u8) -> Option<(u64, u32)> {
     // Each digit becomes its value, and the bytes before the number become leading zeros.
     let values = _mm_and_si128(_mm_sub_epi8(load(window), splat(b'0')), tail_mask(len));

@@ -38,20 +38,22 @@ pub(crate) struct Malformed {
 }
 
 impl Batch {
-    /// Starts on a new block, for which a scan will overwrite `edges` and `starts`.
-    pub fn begin_shared(&mut self) {
-        self.begin(Arrangement::Shared);
-    }
-
     /// Starts on a new block, whose rows will be added one by one.
     pub fn begin_pairs(&mut self) {
-        self.begin(Arrangement::Paired);
+        self.begin_written_pairs();
         self.edges.clear();
+    }
+
+    /// Starts on a new block, whose pairs a parser writes over the old `edges`, and whose rows it
+    /// ends in `starts`.
+    pub fn begin_written_pairs(&mut self) {
+        self.begin(Arrangement::Paired);
         self.starts.clear();
         self.starts.push(0);
     }
 
-    fn begin(&mut self, arrangement: Arrangement) {
+    /// Starts on a new block, whose `edges` and `starts` a scan writes.
+    pub fn begin(&mut self, arrangement: Arrangement) {
         self.arrangement = arrangement;
         self.copy.clear();
         self.malformed.clear();
@@ -146,8 +148,16 @@ impl Batch {
     }
 }
 
+/// The two edges of a field or of a line.
+pub(crate) type Pair = [u32; 2];
+
 /// The second edge lies one byte beyond the end, as if a delimiter stood between them.
 #[inline(always)]
-fn pair(range: Range<usize>) -> [u32; 2] {
+pub(crate) fn pair(range: Range<usize>) -> Pair {
     [range.start as u32, range.end as u32 + 1]
+}
+
+#[inline(always)]
+pub(crate) fn range_of([start, beyond_end]: Pair) -> Range<usize> {
+    start as usize..beyond_end as usize - 1
 }

@@ -1,7 +1,7 @@
 //! How a batch records where its rows and fields lie in the text.
 //!
 //! An edge is a position in the text. A field starts at one edge and ends one byte before the next,
-//! since that byte is a delimiter. There are two arrangements, shown here for rows of two fields.
+//! since that byte is a delimiter. There are three arrangements, shown here for rows of two fields.
 //!
 //! In TSV the fields lie side by side, so their edges are **shared**. Each ends one field and
 //! starts the next, even from one row to another:
@@ -12,6 +12,9 @@
 //! edges     0        3     5     7        10
 //! starts    0              2              4      the index in `edges` at which each row starts
 //! ```
+//!
+//! CSV has shared edges too, but its fields may be **wrapped**: between two edges there may be quotes
+//! around the field, and the CR of a CRLF after it. Those are dropped only from a field that is read.
 //!
 //! In other formats there are quotes or keys between the fields, and a field that had to be decoded
 //! lies after the block. So edges are **paired**, and a row's first pair is its whole line:
@@ -32,6 +35,7 @@ use crate::value::span::Span;
 pub enum Arrangement {
     #[default]
     Shared,
+    Wrapped,
     Paired,
 }
 
@@ -53,9 +57,27 @@ impl Arrangement {
     #[inline(always)]
     pub fn edges_before_fields(self) -> usize {
         match self {
-            Arrangement::Shared => 0,
+            Arrangement::Shared | Arrangement::Wrapped => 0,
             Arrangement::Paired => 2,
         }
+    }
+
+    /// The field that lies between two edges of `text`.
+    #[inline(always)]
+    pub fn field(self, text: &[u8], edge: u32, next_edge: u32) -> Span {
+        let [start, end] = self.line(text, edge, next_edge);
+        // An empty field is followed by a delimiter or a line break, and so never by a quote.
+        let is_quoted = self == Arrangement::Wrapped && text[start as usize] == b'"';
+        [start + u32::from(is_quoted), end - u32::from(is_quoted)]
+    }
+
+    /// All that lies between two edges of `text`, but for the CR of a CRLF.
+    #[inline(always)]
+    pub fn line(self, text: &[u8], edge: u32, next_edge: u32) -> Span {
+        // The byte before the next edge is a delimiter or a line break.
+        let end = next_edge - 1;
+        let has_cr = self == Arrangement::Wrapped && end > edge && text[end as usize - 1] == b'\r';
+        [edge, end - u32::from(has_cr)]
     }
 }
 
@@ -66,10 +88,4 @@ pub enum Place {
     At(usize),
     /// The last field, however many the row has.
     Last,
-}
-
-/// The text between two edges, without the delimiter that ends it.
-#[inline(always)]
-pub fn between(edge: u32, next_edge: u32) -> Span {
-    [edge, next_edge - 1]
 }

@@ -144,6 +144,11 @@ impl Field {
             && !self.spelling.has_missing_marks()
     }
 
+    #[inline(always)]
+    pub(crate) fn is_time(&self) -> bool {
+        matches!(self.typed.kind, Kind::Time(_))
+    }
+
     /// Appends the value as a column of a key. If it is missing, this appends nothing and returns
     /// false.
     #[inline(always)]

@@ -3,8 +3,8 @@
 //! There are three ways to get them, and a batch takes the cheapest that fits all its rows:
 //!
 //! 1. A key of one text column is the field itself, so it is only pointed at.
-//! 2. A key of several short text columns is copied into a cell of a fixed size, a column at a
-//!    time and 16 bytes at once.
+//! 2. A key of times and short text columns is built in a cell of a fixed size, a column at a time.
+//!    Text is copied 16 bytes at once.
 //! 3. Any other key is encoded row by row.
 
 use anyhow::Result;
@@ -14,8 +14,9 @@ use super::field::Field;
 use super::key_columns::Key;
 use super::layout::Layout;
 use super::rows::{BATCH, Rows};
+use super::time_keys::TimeKeys;
 use crate::key::{self, SEPARATOR};
-use crate::value::span::{Span, Spans, WINDOW};
+use crate::value::span::{Span, Spans, WINDOW, bytes_of};
 
 /// The room for one key of a few short columns. A length within it fits in a byte.
 const CELL_BYTES: usize = 128;
@@ -86,6 +87,38 @@ impl Keys {
     }
 }
 
+/// Keys that start with a tag of `N` bytes, which is known only after the rest.
+impl Keys {
+    /// Copies these keys, each after room for its tag.
+    #[inline]
+    pub fn copy_after_tags<const N: usize>(&mut self, keys: Spans) {
+        self.clear();
+        for &[start, end] in keys.spans {
+            let len = (end - start) as usize;
+            let rest = &keys.text[start as usize..];
+            let key = self.begin();
+            key.extend([0; N]);
+            let key_end = key.len() + len;
+            // A copy of a fixed size is faster than a call of `memcpy`.
+            match rest.first_chunk::<WINDOW>() {
+                Some(window) if len <= WINDOW => key.extend_from_slice(window),
+                _ => key.extend_from_slice(&rest[..len]),
+            }
+            key.truncate(key_end);
+            self.keep();
+        }
+    }
+
+    /// Fills in the tag of each key, and then [takes](Self::take) them.
+    #[inline]
+    pub fn with_tags<const N: usize>(&mut self, tags: impl Iterator<Item = [u8; N]>) -> Spans<'_> {
+        for (&[start, _], tag) in self.spans[..self.count].iter().zip(tags) {
+            self.bytes[start as usize..][..N].copy_from_slice(&tag);
+        }
+        self.take()
+    }
+}
+
 /// Getting the keys of a batch of rows.
 impl Keys {
     /// The rows' lines, as they stand in the input.
@@ -98,13 +131,17 @@ impl Keys {
 
     /// What [`Key::push`] gives for each row.
     pub fn of<'a>(&'a mut self, key: &Key, rows: &Rows<'a>) -> Result<Spans<'a>> {
-        if key.fields().iter().all(Field::is_own_key) {
-            if let [field] = key.fields() {
+        match key.fields() {
+            [field] if field.is_own_key() => {
                 if self.try_point_at(rows.text, rows.spans(field.place)) {
                     return Ok(self.spans_in(rows.text, rows));
                 }
-            } else if self.try_fill_cells(key.fields(), rows) {
-                return Ok(self.spans_in(self.cells.as_flattened(), rows));
+            }
+            fields => {
+                let fits_cell = |field: &Field| field.is_own_key() || field.is_time();
+                if fields.iter().all(fits_cell) && self.try_fill_cells(fields, rows) {
+                    return Ok(self.spans_in(self.cells.as_flattened(), rows));
+                }
             }
         }
         self.clear();
@@ -155,17 +192,18 @@ impl Keys {
         true
     }
 
-    /// Builds each row's key in its cell. Returns false if any field is long or needs an escape.
+    /// Builds each row's key in its cell. Returns false if any field is long, bad or needs an escape.
     fn try_fill_cells(&mut self, fields: &[Field], rows: &Rows) -> bool {
         self.cells.resize(BATCH, [0; CELL_BYTES]);
         let mut lens = [0u8; BATCH];
-        let text = rows.text;
         for field in fields {
             let cells = self.cells.iter_mut().zip(&mut lens);
-            for ((cell, len), span) in cells.zip(rows.spans(field.place)) {
-                if append_to_cell(cell, len, text, span).is_none() {
-                    return false;
-                }
+            let appended = match TimeKeys::new(field, &mut self.bytes) {
+                Some(keys) => append_times(cells, keys, field, rows),
+                None => append_texts(cells, field, rows),
+            };
+            if appended.is_none() {
+                return false;
             }
         }
         for (index, (slot, len)) in self.spans.iter_mut().zip(lens).enumerate() {
@@ -175,6 +213,38 @@ impl Keys {
         }
         true
     }
+}
+
+/// A cell, and the number of its bytes that are filled.
+type OpenCell<'a> = (&'a mut [u8; CELL_BYTES], &'a mut u8);
+
+#[inline(always)]
+fn append_texts<'a>(
+    cells: impl Iterator<Item = OpenCell<'a>>,
+    field: &Field,
+    rows: &Rows,
+) -> Option<()> {
+    for ((cell, len), span) in cells.zip(rows.spans(field.place)) {
+        append_to_cell(cell, len, rows.text, span)?;
+    }
+    Some(())
+}
+
+#[inline(always)]
+fn append_times<'a>(
+    cells: impl Iterator<Item = OpenCell<'a>>,
+    mut keys: TimeKeys,
+    field: &Field,
+    rows: &Rows,
+) -> Option<()> {
+    for (index, ((cell, len), span)) in cells.zip(rows.spans(field.place)).enumerate() {
+        let (key, key_len) = keys.of(bytes_of(rows.text, span), || rows.get(index)).ok()?;
+        let room = cell.get_mut(usize::from(*len)..)?.get_mut(..key.len())?;
+        room.copy_from_slice(key);
+        *room.get_mut(key_len)? = SEPARATOR;
+        *len += key_len as u8 + 1;
+    }
+    Some(())
 }
 
 /// Appends a field and a separator to the first `len` bytes of a cell, by copying a whole window.

@@ -7,8 +7,10 @@ use anyhow::{Result, anyhow, bail};
 use bstr::ByteSlice;
 use protocol::text::excerpt;
 
-use super::arranger::Arranger;
+use super::arranger::{Arranger, BadHeader};
+use super::batch::Batch;
 use super::column_type::{Escape, Escapes, Type};
+use super::copying::{try_copy_field, try_copy_line};
 use super::edges::Place;
 use super::field::Field;
 use super::formats::{NULL, Parser, Wanted};
@@ -21,6 +23,7 @@ use crate::table::description::Description;
 use crate::table::format::{Delimiter, Format};
 use crate::table::names::{Escaped, Names};
 use crate::table::values::{Run, Values};
+use crate::value::span::bytes_of;
 
 pub struct Layout {
     pub format: Format,
@@ -40,6 +43,13 @@ pub struct Layout {
     wants_all_fields: bool,
     /// Whether the input is empty, so that `names` holds only those that are in use.
     has_assumed_names: bool,
+}
+
+/// Why a block gives no rows at all.
+pub(crate) struct BadBlock {
+    /// Where the fault lies in the batch's text. Without one, it follows the batch's `lines`.
+    pub position: Option<usize>,
+    pub error: anyhow::Error,
 }
 
 /// The width that a row must have for all columns that are bound. The greatest one holds.
@@ -170,6 +180,19 @@ impl Layout {
         } else {
             Wanted::First(self.least_width.fields)
         }
+    }
+
+    /// Replaces the rows of `batch` by those of `block`, as the flags would have them.
+    pub(crate) fn parse(&mut self, block: &[u8], batch: &mut Batch) -> Result<(), BadBlock> {
+        let parsed = self.parser.parse(block, self.wanted(), batch);
+        parsed.map_err(|error| BadBlock { position: None, error: error.into() })?;
+        if !self.arranger.is_needed() {
+            return Ok(());
+        }
+        let needed = self.least_width.fields;
+        let arranged = self.arranger.arrange(block, batch, self.names.as_ref(), needed);
+        arranged
+            .map_err(|BadHeader { position, error }| BadBlock { position: Some(position), error })
     }
 
     /// Where a column stands in a format that has its columns in a fixed order.
@@ -346,8 +369,13 @@ impl Layout {
             return row.line();
         }
         scratch.clear();
-        for (index, field) in row.fields().enumerate() {
-            self.escapes.at(index).write(field, scratch);
+        if try_copy_line(row, b'\t', b'\\', scratch) {
+            return scratch;
+        }
+        for (index, span) in row.spans().enumerate() {
+            if !try_copy_field(row.text(), span, [b'\\'; 2], scratch) {
+                self.escapes.at(index).write(bytes_of(row.text(), span), scratch);
+            }
             scratch.push(b'\t');
         }
         &scratch[..scratch.len() - 1]

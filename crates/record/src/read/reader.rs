@@ -9,12 +9,12 @@ use std::io::Read;
 use anyhow::{Context, Result, bail, ensure};
 use protocol::{LineReader, task};
 
-use super::arranger::{Arranger, BadHeader};
+use super::arranger::Arranger;
 use super::bad_row::BadRow;
 use super::batch::Batch;
 use super::field::Field;
 use super::header;
-use super::layout::Layout;
+use super::layout::{BadBlock, Layout};
 use super::progress::{Origin, Progress};
 use super::reading::Reading;
 use super::rows::{BATCH, Row, Rows};
@@ -278,18 +278,14 @@ fn fill_batch(
     layout: &mut Layout,
     progress: &mut Progress,
 ) -> Result<()> {
-    let wanted = layout.wanted();
-    if let Err(error) = layout.parser.parse(block, wanted, batch) {
-        progress.lines += batch.lines;
-        return Err(error).context(progress.locate_next_line());
-    }
-    if !layout.arranger.is_needed() {
-        return Ok(());
-    }
-    let Layout { arranger, names, least_width, .. } = layout;
-    let outcome = arranger.arrange(block, batch, names.as_ref(), least_width.fields);
-    outcome.map_err(|BadHeader { position, error }| {
-        error.context(progress.locate_position(layout, batch.all(block).text, position))
+    layout.parse(block, batch).map_err(|BadBlock { position, error }| match position {
+        Some(position) => {
+            error.context(progress.locate_position(layout, batch.all(block).text, position))
+        }
+        None => {
+            progress.lines += batch.lines;
+            error.context(progress.locate_next_line())
+        }
     })
 }
 

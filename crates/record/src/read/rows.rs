@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::edges::{Arrangement, Place, between};
+use super::edges::{Arrangement, Place};
 use crate::value::span::{Span, bytes_of};
 
 /// The most rows that a pattern gets at once. They are enough to overlap cache misses and share
@@ -36,22 +36,25 @@ impl<'a> Rows<'a> {
         let start = self.starts[index] as usize;
         let end = self.ends[index] as usize;
         match arrangement {
-            Arrangement::Shared => {
+            Arrangement::Shared | Arrangement::Wrapped => {
                 // The next row's first edge ends this row's last field.
                 let edges = &self.edges[start..end + 1];
-                let line = between(edges[0], edges[edges.len() - 1]);
+                let line = arrangement.line(text, edges[0], edges[edges.len() - 1]);
                 Row { text, edges, arrangement, line }
             }
             Arrangement::Paired => {
                 let (line, edges) = self.edges[start..end].split_at(2);
-                Row { text, edges, arrangement, line: between(line[0], line[1]) }
+                Row { text, edges, arrangement, line: arrangement.line(text, line[0], line[1]) }
             }
         }
     }
 
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = Row<'a>> {
-        (0..self.count()).map(move |index| self.get(index))
+        (0..self.count()).map(
+            #[inline(always)]
+            move |index| self.get(index),
+        )
     }
 
     #[inline]
@@ -87,7 +90,7 @@ impl<'a> Rows<'a> {
     /// Where one field lies in each row. Every row must have that field.
     #[inline(always)]
     pub(crate) fn spans(&self, place: Place) -> impl Iterator<Item = Span> + use<'a> {
-        let Rows { edges, arrangement, .. } = *self;
+        let Rows { text, edges, arrangement, .. } = *self;
         // The field's first edge is at the same distance from each row's start, or from its end.
         // That leaves no branch in the loop.
         let (anchors, distance) = match place {
@@ -100,21 +103,21 @@ impl<'a> Rows<'a> {
         anchors.iter().map(move |anchor| {
             let first = anchor.wrapping_add_signed(distance) as usize;
             let pair = &edges[first..first + 2];
-            between(pair[0], pair[1])
+            arrangement.field(text, pair[0], pair[1])
         })
     }
 
     /// Where each row's line lies.
     #[inline(always)]
     pub(crate) fn line_spans(&self) -> impl Iterator<Item = Span> + use<'a> {
-        let edges = self.edges;
+        let Rows { text, edges, arrangement, .. } = *self;
         // A line is ended by the next row's first edge, or else by the second edge of its own row.
-        let (anchors, distance) = match self.arrangement {
-            Arrangement::Shared => (self.ends, 0),
+        let (anchors, distance) = match arrangement {
+            Arrangement::Shared | Arrangement::Wrapped => (self.ends, 0),
             Arrangement::Paired => (self.starts, 1),
         };
         self.starts.iter().zip(anchors).map(move |(&start, &anchor)| {
-            between(edges[start as usize], edges[anchor as usize + distance])
+            arrangement.line(text, edges[start as usize], edges[anchor as usize + distance])
         })
     }
 
@@ -144,7 +147,7 @@ impl<'a> Row<'a> {
     #[inline]
     pub fn width(&self) -> usize {
         match self.arrangement {
-            Arrangement::Shared => self.edges.len() - 1,
+            Arrangement::Shared | Arrangement::Wrapped => self.edges.len() - 1,
             Arrangement::Paired => self.edges.len() / 2,
         }
     }
@@ -157,6 +160,30 @@ impl<'a> Row<'a> {
 
     pub fn fields(self) -> impl Iterator<Item = &'a [u8]> {
         (0..self.width()).map(move |index| self.field(index))
+    }
+
+    /// Where each field lies in the [text](Self::text).
+    #[inline(always)]
+    pub(crate) fn spans(&self) -> impl Iterator<Item = Span> {
+        let Row { text, edges, arrangement, .. } = *self;
+        edges.array_windows().step_by(arrangement.edges_of(1)).map(
+            #[inline(always)]
+            move |&[edge, next_edge]| arrangement.field(text, edge, next_edge),
+        )
+    }
+
+    /// The position of each delimiter in the line, if the fields stand there side by side.
+    #[inline(always)]
+    pub(crate) fn delimiter_positions(&self) -> Option<impl Iterator<Item = usize> + Clone> {
+        let [first, inner @ .., _] = self.edges else { return None };
+        let positions = inner.iter().map(move |edge| (edge - first - 1) as usize);
+        (self.arrangement != Arrangement::Paired).then_some(positions)
+    }
+
+    /// Whether a quote in the line may be no part of a field.
+    #[inline(always)]
+    pub(crate) fn may_have_quotes(&self) -> bool {
+        self.arrangement == Arrangement::Wrapped
     }
 
     /// The row as it stands in the input, without its line break.
@@ -184,7 +211,16 @@ impl<'a> Row<'a> {
     #[inline(always)]
     pub(crate) fn span(&self, index: usize) -> Span {
         let first = self.arrangement.edges_of(index);
-        between(self.edges[first], self.edges[first + 1])
+        self.arrangement.field(self.text, self.edges[first], self.edges[first + 1])
+    }
+
+    /// Where that field lies together with any quotes that wrap it.
+    #[inline(always)]
+    pub(crate) fn written_range(&self, index: usize) -> Range<usize> {
+        let first = self.arrangement.edges_of(index);
+        let [start, end] =
+            self.arrangement.line(self.text, self.edges[first], self.edges[first + 1]);
+        start as usize..end as usize
     }
 
     /// Where the line lies in the [text](Self::text).

@@ -64,7 +64,9 @@ impl Spelling {
         let Kind::Time(bucket) = kind else { return self.number(text) };
         let time = self.times.parse(text)?;
         Some(match bucket {
-            Some(bucket) => bucket.start(time, self.times.zone),
+            Some(bucket) => {
+                Decimal::new(bucket.start(time::whole_second(time), self.times.zone), 0)
+            }
             None => time::to_seconds(time),
         })
     }

@@ -9,6 +9,7 @@ use protocol::text::push_unescaped;
 use super::lines::line_ranges;
 use super::wanted::Wanted;
 use crate::read::batch::Batch;
+use crate::read::edges::Arrangement;
 use crate::read::scan;
 use crate::table::description::Description;
 use crate::table::names::Escaped;
@@ -40,13 +41,13 @@ impl Tsv {
     fn parse_in_place(&mut self, block: &[u8], wanted: Wanted, batch: &mut Batch) {
         let edge_count = scan::edges(block, [b'\n'], &mut self.line_edges);
         let lines = &self.line_edges[..edge_count];
-        batch.begin_shared();
+        batch.begin(Arrangement::Shared);
         batch.lines = edge_count as u64 - 1;
         batch.has_empty_lines = has_empty_line(lines);
 
         let Batch { edges, starts, .. } = batch;
         if wanted != Wanted::NONE && memchr(self.delimiter, block).is_some() {
-            scan::cut_lines(block, lines, self.delimiter, wanted.limit(), edges, starts);
+            scan::cut_lines(block, lines, [self.delimiter], wanted.limit(), edges, starts);
         } else {
             // Each line is one field, so the edges of the lines are all that there are.
             std::mem::swap(edges, &mut self.line_edges);

@@ -7,33 +7,33 @@ use super::vectors::{ByteSet, STRIPE, Scan, Vectors};
 /// Adds the edges of fields to those of `lines`, which [`edges`](super::edges()) has found.
 ///
 /// `edges` gets those of the lines, and between them the position after each of a line's first
-/// `limit` delimiters. `starts` gets the index in `edges` of each of the lines' edges.
-pub fn cut_lines(
+/// `limit` `delimiters`. `starts` gets the index in `edges` of each of the lines' edges.
+pub fn cut_lines<const N: usize>(
     text: &[u8],
     lines: &[u32],
-    delimiter: u8,
+    delimiters: [u8; N],
     limit: usize,
     edges: &mut Vec<u32>,
     starts: &mut Vec<u32>,
 ) {
-    Instructions::best().run(Cut { text, lines, delimiter, limit, edges, starts });
+    Instructions::best().run(Cut { text, lines, delimiters, limit, edges, starts });
 }
 
-pub(super) struct Cut<'a> {
+pub(super) struct Cut<'a, const N: usize> {
     pub text: &'a [u8],
     pub lines: &'a [u32],
-    pub delimiter: u8,
+    pub delimiters: [u8; N],
     pub limit: usize,
     pub edges: &'a mut Vec<u32>,
     pub starts: &'a mut Vec<u32>,
 }
 
-impl Scan for Cut<'_> {
+impl<const N: usize> Scan for Cut<'_, N> {
     type Output = ();
 
     #[inline(always)]
     fn run(self, vectors: impl Vectors) {
-        let Cut { text, lines, delimiter, limit, edges, starts } = self;
+        let Cut { text, lines, delimiters, limit, edges, starts } = self;
         starts.resize(lines.len(), 0);
         starts[0] = 0;
         room_for(edges, 0, 1)[0] = 0;
@@ -44,7 +44,7 @@ impl Scan for Cut<'_> {
             let end = line[1] as usize;
             let mut still_wanted = limit;
             loop {
-                let mask = [delimiter].mask_of_start(vectors, &text[at..], end - at);
+                let mask = delimiters.mask_of_start(vectors, &text[at..], end - at);
                 let found = still_wanted.min(mask.count_ones() as usize);
                 let room = room_for(edges, count, STRIPE);
                 vectors.write_positions::<2>(mask, found, at as u32 + 1, room);

@@ -13,9 +13,11 @@
 //! So the work has no branch for each byte, and few that depend on the length of a field. Each scan
 //! is written once, and compiled for AVX-512, for AVX2 and for any processor.
 
+mod csv;
 mod cut;
 mod edges;
 mod instructions;
+mod json;
 mod masks;
 mod room;
 #[cfg(test)]
@@ -24,7 +26,9 @@ mod vectors;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+pub(crate) use csv::{CsvFindings, cut_csv};
 pub use cut::cut_lines;
 pub use edges::edges;
+pub(crate) use json::Tokens;
 pub use masks::find_all;
-pub(crate) use masks::{find_all_and_controls, next_set_bit};
+pub(crate) use room::room_for;

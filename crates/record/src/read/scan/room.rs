@@ -10,7 +10,7 @@ const SPARE_WORDS: usize = 1024;
 
 /// Room for `count` edges from the index `start` on, and for the [`SLACK`] after them.
 #[inline(always)]
-pub fn room_for(edges: &mut Vec<u32>, start: usize, count: usize) -> &mut [u32] {
+pub fn room_for<T: Copy + Default>(edges: &mut Vec<T>, start: usize, count: usize) -> &mut [T] {
     let end = start + count + SLACK;
     if edges.len() < end {
         lengthen(edges, end);
@@ -19,6 +19,6 @@ pub fn room_for(edges: &mut Vec<u32>, start: usize, count: usize) -> &mut [u32] 
 }
 
 #[cold]
-fn lengthen(edges: &mut Vec<u32>, least: usize) {
-    edges.resize(least + SPARE_WORDS, 0);
+fn lengthen<T: Copy + Default>(edges: &mut Vec<T>, least: usize) {
+    edges.resize(least + SPARE_WORDS, T::default());
 }

@@ -42,6 +42,61 @@ pub trait Vectors: Copy {
             }
         }
     }
+
+    /// Writes the byte of `stripe` at each set bit. `into` needs room for a whole stripe, of which
+    /// the rest gets any value.
+    #[inline(always)]
+    fn write_bytes(self, stripe: &[u8; STRIPE], mut mask: u64, into: &mut [u8]) {
+        for eight in into[..STRIPE].as_chunks_mut::<8>().0 {
+            for byte in eight {
+                // The remainder turns the index of no bit into one that exists.
+                *byte = stripe[mask.trailing_zeros() as usize % STRIPE];
+                mask &= mask.wrapping_sub(1);
+            }
+            if mask == 0 {
+                return;
+            }
+        }
+    }
+}
+
+/// The mask of the bytes from each opening quote up to its closing one, which is left out.
+///
+/// This is a prefix XOR, as in simdjson and simdcsv: each bit becomes the parity of the quotes up
+/// to it. Each step doubles the distance over which that holds.
+#[inline(always)]
+pub fn quoted_stretches(quotes: u64) -> u64 {
+    [1, 2, 4, 8, 16, 32].iter().fold(quotes, |parity, distance| parity ^ parity << distance)
+}
+
+/// A mask whose bits are all equal to the last of this one.
+#[inline(always)]
+pub fn spread_last(mask: u64) -> u64 {
+    (mask.cast_signed() >> 63).cast_unsigned()
+}
+
+/// A text as whole stripes, for a scan that carries some state from each to the next.
+pub struct Stripes<'a> {
+    whole: &'a [[u8; STRIPE]],
+    /// The rest of the text, and then padding.
+    last: [u8; STRIPE],
+}
+
+impl<'a> Stripes<'a> {
+    #[inline(always)]
+    pub fn new(text: &'a [u8], padding: u8) -> Stripes<'a> {
+        let (whole, rest) = text.as_chunks();
+        let mut last = [padding; STRIPE];
+        last[..rest.len()].copy_from_slice(rest);
+        Stripes { whole, last }
+    }
+
+    /// Each stripe, after the position at which it starts.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &[u8; STRIPE])> {
+        let stripe_at = |index| self.whole.get(index).unwrap_or(&self.last);
+        (0..self.whole.len() + 1).map(move |index| (index * STRIPE, stripe_at(index)))
+    }
 }
 
 /// A scan with its arguments, to be compiled once for each kind of [`Vectors`].

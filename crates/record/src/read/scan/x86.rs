@@ -162,4 +162,13 @@ impl Vectors for Avx512 {
             }
         }
     }
+
+    #[inline(always)]
+    fn write_bytes(self, stripe: &[u8; STRIPE], mask: u64, into: &mut [u8]) {
+        // SAFETY: `self` shows that there is AVX-512, and the store fills a slice of 64 bytes.
+        unsafe {
+            let gathered = _mm512_maskz_compress_epi8(mask, self.load(stripe));
+            _mm512_storeu_si512(into[..STRIPE].as_mut_ptr().cast(), gathered);
+        }
+    }
 }

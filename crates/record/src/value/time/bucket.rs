@@ -2,9 +2,8 @@
 
 use jiff::SignedDuration;
 
-use super::moment::{EPOCH, Moment, whole_second};
+use super::moment::EPOCH;
 use super::zone::Zone;
-use crate::value::number::Decimal;
 
 const SECONDS_PER_DAY: i64 = 86_400;
 
@@ -17,15 +16,20 @@ pub enum Bucket {
 }
 
 impl Bucket {
-    /// The start of the bucket that holds this moment, in seconds. With no zone, it is in UTC.
+    /// The start of the bucket that holds this second since 1970. With no zone, it is in UTC.
     #[inline]
-    pub fn start(self, moment: Moment, zone: Option<Zone>) -> Decimal {
-        let second = whole_second(moment);
-        let start = match zone {
+    pub fn start(self, second: i64, zone: Option<Zone>) -> i64 {
+        match zone {
             None => self.start_on_clock(second),
             Some(zone) => self.start_in_zone(second, zone),
-        };
-        Decimal::new(start, 0)
+        }
+    }
+
+    /// Whether this minute since 1970 lies within one bucket. It may not where a zone's clocks are
+    /// some odd seconds from UTC.
+    #[inline]
+    pub fn holds_whole(self, minute: i64, zone: Option<Zone>) -> bool {
+        zone.is_none() || self.start(60 * minute, zone) == self.start(60 * minute + 59, zone)
     }
 
     fn start_in_zone(self, second: i64, zone: Zone) -> i64 {
@@ -60,14 +64,15 @@ impl Bucket {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{TimeParser, write};
+    use super::super::{TimeParser, whole_second, write};
     use super::*;
+    use crate::value::number::Decimal;
 
     fn start(bucket: Bucket, time: &str, zone: Option<&str>) -> String {
         let zone = zone.map(|name| name.parse().unwrap());
         let moment = TimeParser::default().parse(time.as_bytes()).unwrap();
         let mut text = Vec::new();
-        write(&bucket.start(moment, zone), zone, &mut text);
+        write(&Decimal::new(bucket.start(whole_second(moment), zone), 0), zone, &mut text);
         String::from_utf8(text).unwrap()
     }
 

@@ -7,9 +7,11 @@ mod bucket;
 mod cursor;
 mod moment;
 mod parse;
+mod recent;
 mod zone;
 
 pub use bucket::Bucket;
-pub use moment::{to_seconds, write};
+pub use moment::{to_seconds, whole_second, write};
 pub use parse::{TimeFormat, TimeParser, lacks_only_year};
+pub use recent::RecentTimes;
 pub use zone::Zone;

@@ -10,28 +10,29 @@
 //! A general parser was rejected because it checks or builds each string as UTF-8, and allocates
 //! for what is nested, on every line.
 
-mod cursor;
 mod document;
 mod escapes;
+mod grammar;
 mod paths;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
-use cursor::{Cursor, Fault, Quoted, Value, find_stops};
 pub use document::Document;
 pub(super) use escapes::{escape_len, push_unescaped};
+use grammar::{Grammar, Next, Quoted};
 use paths::{Node, Paths};
 
-use super::lines::{ABSENT, each_line};
+use super::lines::ABSENT;
 use crate::read::batch::Batch;
+use crate::read::scan::Tokens;
 
 #[derive(Default)]
 pub struct Json {
     paths: Paths,
-    /// Scratch space for the block's masks of the bytes at which a string stops.
-    stops: Vec<u64>,
+    /// Scratch space for the tokens of a block.
+    tokens: Tokens,
     /// Scratch space for a key that has escapes.
     key: Vec<u8>,
 }
@@ -44,31 +45,33 @@ impl Json {
 
     /// A value that is absent or null gives an empty field, and an object or array its own text.
     pub fn parse(&mut self, block: &[u8], batch: &mut Batch) {
-        let Json { paths, stops, key } = self;
-        find_stops(block, stops);
-        each_line(block, batch, |line, batch| {
-            for _ in 0..paths.field_count() {
-                batch.push_field(ABSENT);
-            }
-            let mut cursor = Cursor::new(block, stops, line.clone());
-            let mut picker = Picker { block, batch, key };
-            let outcome = picker.pick(&mut cursor, paths.root()).and_then(|()| cursor.finish());
-            outcome.map_err(|fault| fault.describe(cursor.position() - line.start))
-        });
+        let Json { paths, tokens, key } = self;
+        tokens.find(block);
+        batch.begin_pairs();
+        let grammar = Grammar::new(block, tokens);
+        let mut picker = Picker { block, grammar, batch, key };
+        let mut first_token = 0;
+        let mut line_start = 0;
+        while line_start < block.len() {
+            let lf = picker.add_line(line_start, first_token, paths);
+            first_token = lf + 1;
+            line_start = grammar.position(lf) + 1;
+        }
     }
 }
 
 /// The keys of the object that a line holds, as they are written. This is for messages.
 pub fn top_keys(line: &[u8]) -> Vec<Vec<u8>> {
-    let mut stops = Vec::new();
-    find_stops(line, &mut stops);
-    let mut cursor = Cursor::new(line, &stops, 0..line.len());
+    let text = [line, b"\n"].concat();
+    let mut tokens = Tokens::default();
+    tokens.find(&text);
+    let grammar = Grammar::new(&text, &tokens);
     let mut keys = Vec::new();
-    if cursor.peek() == Some(b'{') {
+    if grammar.byte(0) == b'{' {
         // The keys before a fault are as good for a message as all of them.
-        let _ = cursor.object(|cursor, key| {
-            keys.push(line[key.range].to_vec());
-            cursor.skip_value()
+        let _ = grammar.object(0, 0, |key, value| {
+            keys.push(text[grammar.key(key, value).range].to_vec());
+            grammar.skip_value(value, 1)
         });
     }
     keys
@@ -77,49 +80,90 @@ pub fn top_keys(line: &[u8]) -> Vec<Vec<u8>> {
 /// Walks a line and the tree of paths together, and fills in the fields of the batch's open row.
 struct Picker<'a> {
     block: &'a [u8],
+    grammar: Grammar<'a>,
     batch: &'a mut Batch,
     key: &'a mut Vec<u8>,
 }
 
 impl Picker<'_> {
-    /// Reads the next value, which is the one that the path to `node` leads to.
-    fn pick(&mut self, cursor: &mut Cursor, node: &Node) -> Result<(), Fault> {
-        let value = match cursor.peek() {
-            Some(b'{') => self.pick_from_object(cursor, node)?,
-            Some(b'[') => self.pick_from_array(cursor, node)?,
-            _ => cursor.scalar()?,
+    /// Makes a row of the line at `start`, unless it is blank. Returns the token of its LF.
+    #[inline]
+    fn add_line(&mut self, start: usize, first_token: usize, paths: &Paths) -> usize {
+        let grammar = self.grammar;
+        self.batch.lines += 1;
+        self.batch.begin_row(start..start);
+        for _ in 0..paths.field_count() {
+            self.batch.push_field(ABSENT);
+        }
+        let fault = match self.pick(first_token, paths.root(), 0) {
+            Ok(lf) if grammar.byte(lf) == b'\n' => {
+                self.batch.set_line(start..grammar.position(lf));
+                self.batch.end_row();
+                return lf;
+            }
+            Ok(surplus) => grammar.fault(surplus),
+            Err(fault) => fault,
+        };
+        let lf = grammar.end_of_line(first_token);
+        if self.block[start..grammar.position(lf)].trim_ascii_start().is_empty() {
+            self.batch.drop_row();
+        } else {
+            self.batch.reject_row(fault.describe(start));
+        }
+        lf
+    }
+
+    /// Reads the value at this token, which is the one that the path to `node` leads to.
+    #[inline(always)]
+    fn pick(&mut self, at: usize, node: &Node, depth: usize) -> Next {
+        let grammar = self.grammar;
+        let (field, next) = match grammar.byte(at) {
+            b'{' | b'[' => {
+                let next = self.pick_from_nested(at, node, depth)?;
+                (grammar.position(at)..grammar.position(next - 1) + 1, next)
+            }
+            b'"' => {
+                let next = grammar.skip_value(at, depth)?;
+                (self.field_of_string(grammar.quoted(at, next - 1), node), next)
+            }
+            // The one word that starts so is `null`.
+            b'n' => {
+                let start = grammar.word(at)?.start;
+                (start..start, at + 1)
+            }
+            _ => (grammar.word(at)?, at + 1),
         };
         if let Some(index) = node.field {
-            let field = self.field_of(value);
             self.batch.set_field(index, field);
         }
-        Ok(())
+        Ok(next)
     }
 
-    #[inline]
-    fn pick_from_object(&mut self, cursor: &mut Cursor, node: &Node) -> Result<Value, Fault> {
-        cursor.object(|cursor, key| match node.child(self.text_of_key(key)) {
-            Some(child) => self.pick(cursor, child),
-            None => cursor.skip_value(),
-        })
-    }
-
-    /// The key of an item is its index, from 0.
-    #[inline]
-    fn pick_from_array(&mut self, cursor: &mut Cursor, node: &Node) -> Result<Value, Fault> {
+    /// The key of an array's item is its index, from 0.
+    #[inline(never)]
+    fn pick_from_nested(&mut self, at: usize, node: &Node, depth: usize) -> Next {
+        let grammar = self.grammar;
+        if grammar.byte(at) == b'{' {
+            return grammar.object(at, depth, |key, value| {
+                match node.child(self.text_of_key(grammar.key(key, value))) {
+                    Some(child) => self.pick(value, child, depth + 1),
+                    None => grammar.skip_value(value, depth + 1),
+                }
+            });
+        }
         let mut digits = itoa::Buffer::new();
         let mut index = 0usize;
-        cursor.array(|cursor| {
+        grammar.array(at, depth, |item| {
             let child = node.child(digits.format(index).as_bytes());
             index += 1;
             match child {
-                Some(child) => self.pick(cursor, child),
-                None => cursor.skip_value(),
+                Some(child) => self.pick(item, child, depth + 1),
+                None => grammar.skip_value(item, depth + 1),
             }
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn text_of_key(&mut self, key: Quoted) -> &[u8] {
         let written = &self.block[key.range];
         if !key.has_escapes {
@@ -130,15 +174,13 @@ impl Picker<'_> {
         self.key
     }
 
-    #[inline]
-    fn field_of(&mut self, value: Value) -> Range<usize> {
-        match value {
-            Value::Null { position } => position..position,
-            Value::String(Quoted { range, has_escapes: true }) => {
-                let written = &self.block[range];
-                self.batch.add_decoded(self.block, |text| push_unescaped(text, written))
-            }
-            Value::String(Quoted { range, .. }) | Value::Other(range) => range,
+    /// A string is decoded only if a path ends at its `node`.
+    #[inline(always)]
+    fn field_of_string(&mut self, string: Quoted, node: &Node) -> Range<usize> {
+        if !string.has_escapes || node.field.is_none() {
+            return string.range;
         }
+        let written = &self.block[string.range];
+        self.batch.add_decoded(self.block, |text| push_unescaped(text, written))
     }
 }

@@ -47,7 +47,10 @@ impl Paths {
 impl Node {
     #[inline]
     pub fn child(&self, key: &[u8]) -> Option<&Node> {
-        self.children.iter().find(|child| child.key == key)
+        // Keys are short and mostly differ early, so a call of `memcmp` would cost more than this.
+        let is_equal =
+            |own: &[u8]| own.len() == key.len() && own.iter().zip(key).all(|(a, b)| a == b);
+        self.children.iter().find(|child| is_equal(&child.key))
     }
 
     fn child_or_new(&mut self, key: &[u8]) -> &mut Node {

@@ -135,7 +135,7 @@ impl<'a> Reading<'a> {
         if line.starts_with(&template.prefix) {
             let mut at = template.prefix.len();
             for (index, slot) in template.slots.iter().enumerate() {
-                let Some(len) = template.length::<false>(index, slot, line, at) else { break };
+                let Some(len) = template.length(index, slot, line, at) else { break };
                 values.push((slot, line.get(at..at + len).unwrap_or_default()));
                 at += len + slot.suffix.len();
             }

@@ -3,7 +3,6 @@
 use anyhow::{Result, bail, ensure};
 use protocol::text::excerpt;
 
-use super::ending::{Ending, find_suffix};
 use super::notation::{COMBINED, Notation, VHOST_COMBINED};
 use super::piece::{Piece, Variable};
 use super::slot::Slot;
@@ -51,25 +50,22 @@ impl Template {
         Ok(Template { notation, prefix, slots, names, last_of_common })
     }
 
-    /// Whether each value ends where its suffix first stands, as in most formats.
-    pub fn is_plain(&self) -> bool {
-        self.slots.iter().all(|slot| slot.ending == Ending::AtSuffix && !slot.is_loose)
+    /// The first slots, as many as it takes to give so many columns.
+    pub fn slots_for(&self, columns: usize) -> &[Slot] {
+        let mut given = 0;
+        let is_needed = |slot: &&Slot| {
+            let is_short = given < columns;
+            given += slot.content.column_count();
+            is_short
+        };
+        &self.slots[..self.slots.iter().take_while(is_needed).count()]
     }
 
     /// The length of the value of `slot`, which has this index, and starts at `at` in the line.
-    /// `IS_PLAIN` promises that the template [is plain](Self::is_plain).
     #[inline(always)]
-    pub fn length<const IS_PLAIN: bool>(
-        &self,
-        index: usize,
-        slot: &Slot,
-        line: &[u8],
-        at: usize,
-    ) -> Option<usize> {
+    pub fn length(&self, index: usize, slot: &Slot, line: &[u8], at: usize) -> Option<usize> {
         let rest = line.get(at..).unwrap_or_default();
-        let len = if IS_PLAIN {
-            find_suffix(rest, &slot.suffix)
-        } else if slot.is_loose {
+        let len = if slot.is_loose {
             loose::length(slot, &self.slots[index + 1..], rest)
         } else {
             slot.least_length(rest)

@@ -5,7 +5,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 
-use super::{Log, Wanted};
+use super::{Cutter, Log, Wanted};
 use crate::read::batch::Batch;
 use crate::table::description::Description;
 use crate::value::time::{TimeFormat, TimeParser};
@@ -25,7 +25,8 @@ fn log(format: &str) -> Log {
 fn fields_of(log: &Log, line: &str, wanted: Wanted) -> Vec<String> {
     let block = format!("{line}\n");
     let mut batch = Batch::default();
-    log.parse(block.as_bytes(), wanted, &mut batch);
+    let slots = log.template.slots_for(wanted.limit());
+    Cutter::default().cut(block.as_bytes(), &log.template, slots, &mut batch);
     let rows = batch.all(block.as_bytes());
     rows.iter().flat_map(|row| row.fields()).map(|field| field.to_str_lossy().into()).collect()
 }
