@@ -9,7 +9,7 @@ import importlib
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from .settings import THREADS
 
@@ -29,6 +29,8 @@ class DuckDB:
     sql: str
     memory_mib: int | None = None
     threads: int = THREADS
+    # How the result is written. By default it is TSV.
+    options: str = "FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '', ESCAPE ''"
 
     def prepare(self, out: str) -> Callable[[], object]:
         import duckdb
@@ -44,8 +46,7 @@ class DuckDB:
             config["memory_limit"] = f"{self.memory_mib}MiB"
         database = duckdb.connect(config=config)
         database.execute("SET enable_progress_bar = false")
-        options = "FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '', ESCAPE ''"
-        return lambda: database.execute(f"COPY ({self.sql}) TO '{out}' ({options})")
+        return lambda: database.execute(f"COPY ({self.sql}) TO '{out}' ({self.options})")
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,14 @@ class ClickHouse:
 @dataclass(frozen=True)
 class Polars:
     query: Callable[[], pl.LazyFrame]
+    to: Literal["tsv", "csv", "jsonl"] = "tsv"
 
     def prepare(self, out: str) -> Callable[[], object]:
         importlib.import_module("polars")  # now, so that the query's own import costs nothing
+        if self.to == "jsonl":
+            return lambda: self.query().sink_ndjson(out, engine="streaming")
+        if self.to == "csv":
+            return lambda: self.query().sink_csv(out, engine="streaming")
         return lambda: self.query().sink_csv(
             out, separator="\t", include_header=False, quote_style="never", engine="streaming"
         )

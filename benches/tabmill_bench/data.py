@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from . import distinct_words
+from . import distinct_words, everyday_data
 from .settings import DATA, GCIDE, PATH
 
 if TYPE_CHECKING:
@@ -58,39 +58,9 @@ def _lineitem() -> "pl.DataFrame":
     )
 
 
-def _make_csv(path: Path) -> None:
-    import polars as pl
-
-    table = _lineitem().with_columns(pl.col("l1", "l2", "l3", "l4", "l5").cast(pl.Int64))
-    table = table.with_columns(pl.col("l6", "l7", "l8").cast(pl.Float64))
-    table.write_csv(path, quote_style="non_numeric")
-
-
-def _make_log(path: Path) -> None:
-    """3M lines in the combined format, a few each second."""
-    import numpy as np
-    import polars as pl
-
-    random, count = np.random.RandomState(4), 3_000_000
-    requests = pl.DataFrame(
-        {
-            "host": random.randint(1, 255, count),
-            "time": 1_700_000_000 + np.arange(count) // 4,
-            "page": random.zipf(1.3, count),
-            "status": random.choice([200, 304, 404, 500], count, p=[0.8, 0.1, 0.09, 0.01]),
-            "bytes": random.randint(0, 100_000, count),
-        }
-    )
-    line = pl.format(
-        '192.0.2.{} - - [{} +0000] "GET /articles/{}/index.html HTTP/1.1" {} {}'
-        ' "https://example.com/" "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Firefox/128.0"',
-        "host",
-        pl.from_epoch("time").dt.strftime("%d/%b/%Y:%H:%M:%S"),
-        "page",
-        "status",
-        "bytes",
-    )
-    requests.select(line).write_csv(path, include_header=False, quote_style="never")
+def _make_everyday(path: Path) -> None:
+    generate([everyday_data.SOURCE])
+    everyday_data.write(path)
 
 
 def _make_numbers(path: Path) -> None:
@@ -184,8 +154,8 @@ GENERATORS: dict[str, Callable[[Path], object]] = {
     "50m-words.txt": distinct_words.write,
     "docs": _make_docs,
     "lineitem.tsv": _make_tpch,
-    "lineitem.csv": _make_csv,
-    "access.log": _make_log,
+    **dict.fromkeys(everyday_data.FILES, _make_everyday),
+    "site.log.gz": _through("site.log", 'gzip < "$1"'),
     "orders.tsv": _make_tpch,
     "customer.tsv": _make_tpch,
     "supplier.tsv": _make_tpch,

@@ -32,6 +32,26 @@ def same_lines(path: Path) -> str:
     return _row_digest(Source(str(path), "line", 1).polars())
 
 
+def same_csv_rows(ordered_by: str | None = None) -> Digest:
+    """The same rows under the same header, however they are quoted. Ties may be in any order."""
+
+    def digest(path: Path) -> str:
+        import polars as pl
+
+        rows = pl.scan_csv(path, infer_schema=False)
+        order = rows.select(ordered_by).collect().write_csv() if ordered_by else ""
+        return f"{_row_digest(rows)} {hashlib.sha256(order.encode()).hexdigest():.6}"
+
+    return digest
+
+
+def same_json_rows(path: Path) -> str:
+    """The same objects, in any order."""
+    import polars as pl
+
+    return _row_digest(pl.scan_ndjson(path))
+
+
 def sorted_lines(path: Path) -> str:
     """A tiny answer in full, so that a workload can spell out the one it expects."""
     return ", ".join(sorted(path.read_text().splitlines())).replace("\t", "=")

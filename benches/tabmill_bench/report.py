@@ -8,7 +8,7 @@ from typing import assert_never
 from .measure import Result, wall_order
 from .settings import THREADS
 from .workload import ONE_TASK, Goal, MemoryLimit, Scaling, Speedup, TimeLimit, Workload
-from .workloads import HEADLINE
+from .workloads import HEADLINES
 
 HEADER = f"{'workload':19} {'contender':14}  wall s   CPU s    MiB runs noise  answer"
 BUILDS_HEADER = f"{'workload':20}  this s other s  ratio CPU ratio this MiB other MiB runs noise"
@@ -144,10 +144,9 @@ def summary(standings: Sequence[Standing]) -> str:
     ]
     lines = [f"| {' | '.join(titles)} |", "| --- " * len(titles) + "|"]
     lines += [standing.row() for standing in standings]
-    ratios = [each.ratio for each in standings if each.workload.name in HEADLINE and each.ratio]
-    if len(ratios) == len(HEADLINE):
-        mean = statistics.geometric_mean(ratios)
-        lines.append(
-            f"\nGeometric mean of the {len(ratios)} main ratios: {mean:.2f}; the goal is 2"
-        )
+    for files, names in HEADLINES.items():
+        ratios = [each.ratio for each in standings if each.workload.name in names and each.ratio]
+        if len(ratios) == len(names):
+            mean = statistics.geometric_mean(ratios)
+            lines.append(f"\nGeometric mean of the {len(ratios)} ratios on {files}: {mean:.2f}")
     return "\n".join(lines)

@@ -5,17 +5,22 @@ from then on it runs by default. To add a workload, append it to its family's `W
 """
 
 from ..workload import Workload
-from . import grouping, joins, limits, ranking, sorting, streaming, text, twins
+from . import everyday, grouping, joins, limits, ranking, sorting, streaming, text, twins
 
 WORKLOADS: dict[str, Workload] = {
     workload.name: workload
-    for family in (text, streaming, grouping, sorting, ranking, joins, twins, limits)
+    for family in (text, streaming, grouping, sorting, ranking, joins, twins, everyday, limits)
     for workload in family.WORKLOADS
 }
 
-# Those whose ratios make up the geometric mean.
-HEADLINE = {
+_ON_TSV = {
     *("wordcount", "index", "distinct", "groupby-few", "groupby-many", "groupby-huge"),
     *("sort-numbers", "sort-records", "sort-records-128mb", "median", "topk", "frequent"),
     *("join-small", "join-large", "join-selective"),
+}
+
+# The sets of workloads whose ratios make up a geometric mean, by what they read.
+HEADLINES = {
+    "TSV and text": _ON_TSV,
+    "CSV, JSON Lines and logs": {workload.name for workload in everyday.MAIN},
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from .. import distinct_words
-from ..contenders import ClickHouse, Contenders, DuckDB, Polars, Shell
+from ..contenders import ClickHouse, Contenders, Polars, Shell
 from ..digests import same_lines, same_numbers
 from ..sources import Source
 from ..workload import MemoryLimit, Speedup, Workload
@@ -79,39 +79,6 @@ def groupby(name: str, table: Source, key: int, goal: Speedup) -> Workload:
     return Workload(name, (table.file,), same_numbers(keys=1), contenders, goal)
 
 
-def _groupby_csv() -> Workload:
-    """The same table with a header, and with quotes around its texts."""
-    query = "SELECT l15, count(*), sum(l6) FROM {} GROUP BY l15"
-    columns = {name: kind.duckdb for name, kind in LINEITEM.columns.items()}
-    source = f"read_csv('lineitem.csv', columns={columns}, header=true, auto_detect=false)"
-    call = "tabmill run groupby lineitem.csv --key l15 --agg count,sum:l6 -j 2"
-    contenders: Contenders = {
-        "tabmill": Shell(f'{call} | tail -n +2 > "$OUT"'),
-        "duckdb": DuckDB(query.format(source)),
-    }
-    return Workload("groupby-csv", ("lineitem.csv",), same_numbers(keys=1), contenders, Speedup(1))
-
-
-def _groupby_log() -> Workload:
-    """DuckDB reads the log as fields between spaces, which is far faster than a regex."""
-    columns = {f"c{n}": "VARCHAR" for n in range(1, 11)}
-    source = (
-        f"read_csv('access.log', columns={columns}, delim=' ', header=false, auto_detect=false)"
-    )
-    hour = "date_trunc('hour', strptime(c4, '[%d/%b/%Y:%H:%M:%S'))"
-    query = (
-        "SELECT strftime(h, '%Y-%m-%dT%H:%M:%SZ'), c7, n, s FROM"
-        f" (SELECT {hour} AS h, c7, count(*) AS n, sum(c8::BIGINT) AS s FROM {source} GROUP BY ALL)"
-    )
-    contenders: Contenders = {
-        "tabmill": tabmill(
-            "groupby access.log --format access-log --key time:hour,status --agg count,sum:bytes"
-        ),
-        "duckdb": DuckDB(query),
-    }
-    return Workload("groupby-log", ("access.log",), same_lines, contenders, Speedup(1))
-
-
 def _groupby_50m() -> Workload:
     """Far more groups than the memory budget can hold."""
     words = "tr ' ' '\\n' < 50m-words.txt | "
@@ -130,7 +97,5 @@ WORKLOADS = (
     _groupby_few(),
     groupby("groupby-many", LINEITEM, 2, Speedup(2, True)),
     groupby("groupby-huge", LINEITEM, 1, Speedup(1.5, True)),
-    _groupby_csv(),
-    _groupby_log(),
     _groupby_50m(),
 )

@@ -1,0 +1,238 @@
+"""The files that users have: CSV with a header, JSON Lines, access logs, gzip and stdin.
+
+The peers parse only the columns in use, and pass the others on as text, which favours them. Each
+twin runs the query of a main workload on a file that lacks whatever made that one easy.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..contenders import ClickHouse, Contenders, DuckDB, Polars, Shell
+from ..digests import Digest, same_csv_rows, same_json_rows, same_lines, same_numbers
+from ..workload import Speedup, Workload
+from .common import tabmill
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_LOG_NAMES = ["ip", "id", "who", "time", "zone", "request", "status", "bytes", "referer", "agent"]
+_TO_CSV = "FORMAT csv, HEADER"
+_HOUR = "%Y-%m-%dT%H:00:00Z"
+
+
+def _workload(
+    name: str, file: str, digest: Digest, contenders: Contenders, goal: float
+) -> Workload:
+    return Workload(name, (file,), digest, contenders, Speedup(goal, in_less_memory=True))
+
+
+def _without_header(arguments: str) -> Shell:
+    return Shell(tabmill(arguments).script.replace(">", "| tail -n +2 >"))
+
+
+def _csv(file: str, **types: str) -> pl.LazyFrame:
+    import polars as pl
+
+    kinds = {name: getattr(pl, kind) for name, kind in types.items()}
+    return pl.scan_csv(file, infer_schema=False, schema_overrides=kinds)
+
+
+def _csv_text(file: str) -> str:
+    return f"read_csv('{file}', all_varchar=true)"
+
+
+def _log(file: str) -> pl.LazyFrame:
+    """As fields between spaces, which is far faster than a regex."""
+    import polars as pl
+
+    schema = {name: pl.Int64() if name == "bytes" else pl.String() for name in _LOG_NAMES}
+    return pl.scan_csv(file, separator=" ", has_header=False, schema=schema)
+
+
+def _duckdb_log(file: str) -> str:
+    columns = dict.fromkeys(_LOG_NAMES, "VARCHAR") | {"bytes": "BIGINT"}
+    form = "delim=' ', quote='\"', header=false, auto_detect=false"
+    return f"read_csv('{file}', columns={columns}, {form})"
+
+
+def _csv_groupby(name: str, file: str, goal: float) -> Workload:
+    def polars() -> pl.LazyFrame:
+        import polars as pl
+
+        groups = _csv(file, price="Float64").group_by("mode")
+        return groups.agg(pl.len(), pl.sum("price")).sort("mode")
+
+    contenders: Contenders = {
+        "tabmill": _without_header(f"groupby {file} --key mode --agg count,sum:price"),
+        "duckdb": DuckDB(f"SELECT mode, count(*), sum(price) FROM '{file}' GROUP BY 1 ORDER BY 1"),
+        "polars": Polars(polars),
+    }
+    return _workload(name, file, same_numbers(keys=1), contenders, goal)
+
+
+def _csv_count_distinct(name: str, file: str, goal: float) -> Workload:
+    def polars() -> pl.LazyFrame:
+        import polars as pl
+
+        return _csv(file).group_by("mode").agg(pl.col("partkey").n_unique()).sort("mode")
+
+    query = f"SELECT mode, count(DISTINCT partkey) FROM '{file}' GROUP BY 1 ORDER BY 1"
+    contenders: Contenders = {
+        "tabmill": _without_header(f"groupby {file} --key mode --agg count-distinct:partkey"),
+        "duckdb": DuckDB(query),
+        "polars": Polars(polars),
+    }
+    return _workload(name, file, same_lines, contenders, goal)
+
+
+def _csv_filter(name: str, file: str, goal: float) -> Workload:
+    def polars() -> pl.LazyFrame:
+        import polars as pl
+
+        return _csv(file, qty="Int32").filter(pl.col("qty") > 10)
+
+    contenders: Contenders = {
+        "tabmill": tabmill(f"filter {file} --where 'qty > 10' --to csv"),
+        "duckdb": DuckDB(f"FROM {_csv_text(file)} WHERE qty::INT > 10", options=_TO_CSV),
+        "polars": Polars(polars, to="csv"),
+    }
+    return _workload(name, file, same_csv_rows(), contenders, goal)
+
+
+def _csv_sort(name: str, file: str, goal: float) -> Workload:
+    def polars() -> pl.LazyFrame:
+        import polars as pl
+
+        return _csv(file).sort(pl.col("price").cast(pl.Float64))
+
+    contenders: Contenders = {
+        "tabmill": tabmill(f"sort {file} --by price:num --to csv"),
+        "duckdb": DuckDB(f"FROM {_csv_text(file)} ORDER BY price::DOUBLE", options=_TO_CSV),
+        "polars": Polars(polars, to="csv"),
+    }
+    return _workload(name, file, same_csv_rows(ordered_by="price"), contenders, goal)
+
+
+def _csv_to_jsonl(name: str, file: str, goal: float) -> Workload:
+    contenders: Contenders = {
+        "tabmill": tabmill(f"filter {file} --to jsonl"),
+        "duckdb": DuckDB(f"FROM {_csv_text(file)}", options="FORMAT json"),
+        "polars": Polars(lambda: _csv(file), to="jsonl"),
+    }
+    return _workload(name, file, same_json_rows, contenders, goal)
+
+
+def _jsonl_groupby(name: str, file: str, goal: float) -> Workload:
+    def polars() -> pl.LazyFrame:
+        import polars as pl
+
+        requests = pl.scan_ndjson(file).select(pl.col("req").struct.field("status", "ms"))
+        return requests.group_by("status").agg(pl.len(), pl.mean("ms")).sort("status")
+
+    query = f"SELECT req.status, count(*), avg(req.ms) FROM '{file}' GROUP BY 1 ORDER BY 1"
+    contenders: Contenders = {
+        "tabmill": tabmill(f"groupby {file} --key req.status --agg count,avg:req.ms"),
+        "duckdb": DuckDB(query),
+        "polars": Polars(polars),
+    }
+    return _workload(name, file, same_numbers(keys=1), contenders, goal)
+
+
+def _jsonl_hourly(name: str, file: str, goal: float) -> Workload:
+    def polars() -> pl.LazyFrame:
+        import polars as pl
+
+        hour = pl.col("ts").str.slice(0, 13) + ":00:00Z"
+        return pl.scan_ndjson(file).group_by(hour, "level").len().sort("ts")
+
+    hours = (
+        "SELECT date_trunc('hour', ts::TIMESTAMP) AS h, level, count(*) AS n"
+        f" FROM '{file}' GROUP BY 1, 2"
+    )
+    contenders: Contenders = {
+        "tabmill": tabmill(f"groupby {file} --key ts:hour,level"),
+        "duckdb": DuckDB(f"SELECT strftime(h, '{_HOUR}'), level, n FROM ({hours}) ORDER BY 1, 2"),
+        "polars": Polars(polars),
+    }
+    return _workload(name, file, same_lines, contenders, goal)
+
+
+def _log_top_ips(name: str, file: str, goal: float) -> Workload:
+    def polars() -> pl.LazyFrame:
+        counts = _log(file).group_by("ip").len()
+        return counts.sort("len", "ip", descending=[True, False]).head(10)
+
+    query = "SELECT {} AS a, count(*) AS n FROM {} GROUP BY a ORDER BY n DESC, a LIMIT 10"
+    first_word = "splitByChar(' ', line, 1)[1]"
+    contenders: Contenders = {
+        "tabmill": tabmill(f"frequent {file} --format access-log --key ip"),
+        "duckdb": DuckDB(query.format("ip", _duckdb_log(file))),
+        "chdb-lines": ClickHouse(query.format(first_word, f"file('{file}', LineAsString)")),
+        "polars": Polars(polars),
+    }
+    return _workload(name, file, same_lines, contenders, goal)
+
+
+def _log_hourly(name: str, file: str, goal: float) -> Workload:
+    """The peers group by the text of the hour, and read only each group's as a time."""
+
+    def polars() -> pl.LazyFrame:
+        import polars as pl
+
+        groups = _log(file).group_by(pl.col("time").str.slice(1, 14), "status")
+        hour = (pl.col("time") + ":00").str.to_datetime("%d/%b/%Y:%H:%M").dt.strftime(_HOUR)
+        return groups.agg(pl.len(), pl.sum("bytes")).with_columns(hour).sort("time", "status")
+
+    hours = (
+        "SELECT time[2:15] AS h, status, count(*) AS n, sum(bytes) AS b"
+        f" FROM {_duckdb_log(file)} GROUP BY 1, 2"
+    )
+    query = f"SELECT strftime(strptime(h, '%d/%b/%Y:%H'), '{_HOUR}'), status, n, b FROM ({hours})"
+    arguments = "--format access-log --key time:hour,status --agg count,sum:bytes"
+    contenders: Contenders = {
+        "tabmill": tabmill(f"groupby {file} {arguments}"),
+        "duckdb": DuckDB(query),
+        "polars": Polars(polars),
+    }
+    return _workload(name, file, same_lines, contenders, goal)
+
+
+def _log_stdin() -> Workload:
+    """Against the mapper and the reducer in a bare pipe, which stage nothing."""
+    flags = "--format access-log --key status"
+    pipe = f'mr-groupby map {flags} | sort | mr-groupby reduce {flags} > "$OUT"'
+    contenders: Contenders = {
+        "tabmill": Shell(f"zcat site.log.gz | {tabmill(f'groupby - {flags}').script}"),
+        "bare-pipe": Shell(f"zcat site.log.gz | {pipe}"),
+    }
+    return Workload("log-stdin", ("site.log.gz",), same_lines, contenders, Speedup(0.9))
+
+
+MAIN = (
+    _csv_groupby("csv-groupby", "sales.csv", 2),
+    _csv_count_distinct("csv-count-distinct", "sales.csv", 2),
+    _csv_filter("csv-filter", "sales.csv", 2.5),
+    _csv_sort("csv-sort", "sales.csv", 2.5),
+    _csv_to_jsonl("csv-to-jsonl", "sales.csv", 2),
+    _jsonl_groupby("jsonl-groupby", "events.jsonl", 2),
+    _jsonl_hourly("jsonl-hourly", "events.jsonl", 2),
+    _log_top_ips("log-top-ips", "site.log", 2),
+    _log_hourly("log-hourly", "site.log", 2),
+    _log_top_ips("log-gzip", "site.log.gz", 1.1),
+)
+
+WORKLOADS = (
+    *MAIN,
+    _csv_groupby("quoted-groupby", "quoted-sales.csv", 1),
+    _csv_filter("quoted-filter", "quoted-sales.csv", 1),
+    _csv_groupby("multiline-groupby", "multiline-sales.csv", 1),
+    _csv_filter("multiline-filter", "multiline-sales.csv", 1),
+    _csv_sort("multiline-sort", "multiline-sales.csv", 1),
+    _csv_groupby("foreign-groupby", "foreign-sales.csv", 1),
+    _csv_to_jsonl("foreign-to-jsonl", "foreign-sales.csv", 1),
+    _jsonl_groupby("jsonl-shuffled", "shuffled-events.jsonl", 1),
+    _jsonl_hourly("jsonl-foreign", "foreign-events.jsonl", 1),
+    _log_hourly("log-foreign", "foreign-site.log", 1),
+    _log_stdin(),
+)
