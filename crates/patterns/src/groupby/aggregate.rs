@@ -186,6 +186,11 @@ impl Aggregates {
         self.0.iter()
     }
 
+    /// How many of them are a count-distinct.
+    pub fn distinct_counts(&self) -> usize {
+        self.iter().filter(|aggregate| aggregate.function == Function::CountDistinct).count()
+    }
+
     /// The columns that they read.
     pub fn columns(&self) -> impl Iterator<Item = &Column> {
         self.iter().filter_map(|aggregate| aggregate.column.as_ref())

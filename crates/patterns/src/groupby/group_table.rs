@@ -11,6 +11,7 @@ use protocol::Output;
 use record::{BATCH, Keys, Rows, Spans};
 
 use super::accumulator::Accumulator;
+use super::distinct::Serial;
 use super::wire;
 use crate::shared::combining::Table;
 
@@ -19,6 +20,10 @@ pub struct GroupTable {
     numbers: Table<u32>,
     /// The groups since the last flush. They are numbered from 0, in the order in which they came.
     group_count: u32,
+    /// The number of groups that have been flushed.
+    flushed_groups: Serial,
+    /// The group of each row of the batch that was added last.
+    batch_groups: [u32; BATCH],
     /// One for each aggregate.
     accumulators: Vec<Box<dyn Accumulator>>,
     /// The bytes that the states of all accumulators may take together.
@@ -29,7 +34,14 @@ impl GroupTable {
     /// The keys may take `share` bytes, and the states as many again.
     pub fn new(accumulators: Vec<Box<dyn Accumulator>>, share: usize) -> GroupTable {
         let numbers = Table::new(share, 1);
-        GroupTable { numbers, group_count: 0, accumulators, state_budget: share }
+        GroupTable {
+            numbers,
+            group_count: 0,
+            flushed_groups: 0,
+            batch_groups: [0; BATCH],
+            accumulators,
+            state_budget: share,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -48,12 +60,16 @@ impl GroupTable {
         while !self.numbers.make_room(row_count) || self.state_bytes() > self.state_budget {
             self.flush(output)?;
         }
-        let mut groups = [0; BATCH];
-        self.number_groups(keys, &mut groups);
+        self.number_groups(keys);
         for accumulator in &mut self.accumulators {
-            accumulator.add(&groups[..row_count], self.group_count as usize);
+            accumulator.add(&self.batch_groups[..row_count], self.group_count as usize);
         }
         Ok(())
+    }
+
+    /// Starts with the serial number of each row's group, for the batch that was added last.
+    pub fn serials(&self) -> [Serial; BATCH] {
+        self.batch_groups.map(|group| self.flushed_groups + Serial::from(group))
     }
 
     /// Gives an empty table one group with no rows, under the empty key.
@@ -81,14 +97,16 @@ impl GroupTable {
             io::Result::Ok(())
         })?;
         write_batch(&self.accumulators, keys.take(), &groups, &mut buffer, output)?;
+        self.flushed_groups += Serial::from(self.group_count);
         self.group_count = 0;
         self.reset_states();
         Ok(())
     }
 
-    /// Puts the group number of each key into `groups`. A new key gets the next number.
+    /// Puts the group number of each key into `batch_groups`. A new key gets the next number.
     #[inline(always)]
-    fn number_groups(&mut self, keys: Spans, groups: &mut [u32; BATCH]) {
+    fn number_groups(&mut self, keys: Spans) {
+        let groups = &mut self.batch_groups;
         let mut group_count = self.group_count;
         self.numbers.look_up(keys, |index, number| {
             // There is no branch here, since new and known keys come in no predictable order.

@@ -5,11 +5,11 @@
 //! such as a count and a sum for a mean. The reducer merges a group's states and finishes them.
 //!
 //! An exact count of distinct values has no state of bounded size. Its values therefore go through
-//! the shuffle one by one, and two kinds of line are on the wire:
+//! the shuffle in packets, and two kinds of line are on the wire:
 //!
 //! ```text
 //! key<TAB>=state<TAB>state...        the partial state of every aggregate
-//! key<TAB>#index<SEPARATOR>value     one value of the count-distinct at this index of --agg
+//! key<TAB>#index<TAB>value<TAB>...   values of the count-distinct at this index of --agg
 //! ```
 //!
 //! The lines of a key may reach the reducer in any order, so the job also works under Hadoop's
@@ -17,6 +17,7 @@
 
 mod accumulator;
 mod aggregate;
+mod distinct;
 mod flags;
 mod group_table;
 mod map;

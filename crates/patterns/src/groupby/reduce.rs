@@ -6,13 +6,14 @@ use anyhow::{Context, Result};
 use protocol::text::excerpt;
 use protocol::{Group, Groups, Input, Output};
 use record::{Key, Layout, push_count};
-use shuffle::{ExternalSort, Store};
+use shuffle::Store;
 
 use super::accumulator::Accumulator;
 use super::aggregate::{Aggregates, Function};
 use super::flags::Flags;
 use super::wire;
 use crate::shared::memory;
+use crate::shared::totals::{Entries, Totals};
 
 /// Writes one line of merged states for each group, and passes its distinct values on.
 pub fn combine(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
@@ -33,7 +34,7 @@ pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<(
     let key_types = layout.types_of(flags.key());
     let mut merger = Merger::new(&flags.aggregates, &layout)?;
     let store = Store::new(std::env::temp_dir(), 0);
-    let mut distinct_values = ExternalSort::new(&store, memory::for_data()?);
+    let mut distinct_values = DistinctValues::new(&flags.aggregates, &store)?;
     let mut distinct_counts = vec![0; flags.aggregates.iter().len()];
 
     // Each aggregate is written after a tab, which a row with no key must not start with.
@@ -42,11 +43,8 @@ pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<(
     let mut scratch = Vec::new();
     let mut groups = Groups::new(input);
     while let Some(mut group) = groups.next_group()? {
-        merger.merge_group(&mut group, |_, value| Ok(distinct_values.push(value)?))?;
-        distinct_counts.fill(0);
-        if merger.had_distinct_values() {
-            count_distinct(&mut distinct_values, &mut scratch, &mut distinct_counts)?;
-        }
+        merger.merge_group(&mut group, |_, value| distinct_values.add(value))?;
+        distinct_values.count(&mut distinct_counts)?;
         row.clear();
         Key::write(&key_types, group.key(), &mut scratch, &mut row)?;
         merger.write_results(&flags.aggregates, &distinct_counts, &mut row);
@@ -55,43 +53,54 @@ pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<(
     Ok(())
 }
 
-/// Empties `values`, and adds each distinct one to the count of its aggregate.
-///
-/// The values are sorted here once more. A shuffle of whole lines has already brought equal ones
-/// together, but one under Hadoop's default flags has not. `previous` is only a buffer.
-fn count_distinct(
-    values: &mut ExternalSort,
-    previous: &mut Vec<u8>,
-    counts: &mut [u64],
-) -> Result<()> {
-    previous.clear();
-    values.drain(|value| {
-        if value != &previous[..] {
-            let count = wire::aggregate_index(value).and_then(|index| counts.get_mut(index));
-            *count.with_context(|| not_from_mapper(value))? += 1;
-            value.clone_into(previous);
+/// The values that the current group has for each count-distinct, with that one's place in `--agg`.
+struct DistinctValues<'s>(Vec<(usize, Totals<'s>)>);
+
+impl<'s> DistinctValues<'s> {
+    fn new(aggregates: &Aggregates, store: &'s Store) -> Result<DistinctValues<'s>> {
+        let memory = memory::for_data()? / aggregates.distinct_counts().max(1);
+        let mut sets = Vec::new();
+        for (index, aggregate) in aggregates.iter().enumerate() {
+            if aggregate.function == Function::CountDistinct {
+                sets.push((index, Totals::new(Entries::Keys, store, memory)));
+            }
+        }
+        Ok(DistinctValues(sets))
+    }
+
+    /// Takes the value of a line that holds a packet.
+    fn add(&mut self, value: &[u8]) -> Result<()> {
+        let foreign = || not_from_mapper(value);
+        let (index, packet) = wire::read_packet(value).with_context(foreign)?;
+        let (_, set) = self.0.iter_mut().find(|(own, _)| *own == index).with_context(foreign)?;
+        set.add_packet(packet)
+    }
+
+    /// Sets the count of each, and forgets the values.
+    #[inline]
+    fn count(&mut self, counts: &mut [u64]) -> Result<()> {
+        for (index, set) in &mut self.0 {
+            counts[*index] = set.count_keys()?;
         }
         Ok(())
-    })
+    }
 }
 
 /// The merged states of the current group.
 struct Merger {
     /// One for each aggregate. Each holds a single group.
     accumulators: Vec<Box<dyn Accumulator>>,
-    /// The group's latest value of a count-distinct. It is empty if there has been none.
-    previous_distinct: Vec<u8>,
 }
 
 impl Merger {
     fn new(aggregates: &Aggregates, layout: &Layout) -> Result<Merger> {
         let accumulators = aggregates.iter().map(|aggregate| aggregate.accumulator(layout, None));
         let accumulators = accumulators.collect::<Result<_>>()?;
-        Ok(Merger { accumulators, previous_distinct: Vec::new() })
+        Ok(Merger { accumulators })
     }
 
     /// Forgets the last group, and merges the states of this one. `pass_on` gets the key and the
-    /// value of each line of a count-distinct, unless it repeats the one before.
+    /// value of each line of a count-distinct.
     #[inline]
     fn merge_group(
         &mut self,
@@ -101,24 +110,17 @@ impl Merger {
         for accumulator in &mut self.accumulators {
             accumulator.reset(1);
         }
-        self.previous_distinct.clear();
         while group.next_value()?.is_some() {
             let value = group.value();
-            if !wire::is_distinct_value(value) {
+            if !wire::is_packet(value) {
                 let problem =
                     || format!("line {}: {}", group.line_number(), not_from_mapper(value));
                 wire::merge_states(&mut self.accumulators, value).with_context(problem)?;
-            } else if value != self.previous_distinct {
-                value.clone_into(&mut self.previous_distinct);
+            } else {
                 pass_on(group.key(), value)?;
             }
         }
         Ok(())
-    }
-
-    #[inline]
-    fn had_distinct_values(&self) -> bool {
-        !self.previous_distinct.is_empty()
     }
 
     /// Appends each finished aggregate after a tab. `distinct_counts` has a place for every

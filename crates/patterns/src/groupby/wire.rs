@@ -1,13 +1,13 @@
 //! Writes and reads the two kinds of line that [the module](super) describes.
 
-use record::key::SEPARATOR;
+use protocol::split_key;
 use record::{parse_count, push_count};
 
 use super::accumulator::Accumulator;
 
 /// Starts a value that holds the partial state of every aggregate.
 const STATES_MARK: u8 = b'=';
-/// Starts a value that holds one value of a count-distinct.
+/// Starts a value that holds some values of a count-distinct.
 const DISTINCT_MARK: u8 = b'#';
 
 /// The states of one group, as the value of a line. The text is built in `buffer`.
@@ -37,25 +37,24 @@ pub fn merge_states(accumulators: &mut [Box<dyn Accumulator>], value: &[u8]) -> 
     if states.next().is_some() { None } else { Some(()) }
 }
 
-/// Appends the whole line for one value of the count-distinct at `index` among the aggregates.
+/// Appends the start of a line for the count-distinct at `index` among the aggregates. Each of its
+/// values must follow after a tab.
 #[inline]
-pub fn write_distinct_line(key: &[u8], index: usize, value: &[u8], into: &mut Vec<u8>) {
+pub fn begin_packet(key: &[u8], index: usize, into: &mut Vec<u8>) {
     into.extend_from_slice(key);
     into.extend([b'\t', DISTINCT_MARK]);
     push_count(into, index as u64);
-    into.push(SEPARATOR);
-    into.extend_from_slice(value);
 }
 
 /// Whether this value of a line belongs to a count-distinct.
 #[inline]
-pub fn is_distinct_value(value: &[u8]) -> bool {
+pub fn is_packet(value: &[u8]) -> bool {
     value.first() == Some(&DISTINCT_MARK)
 }
 
-/// The index of the count-distinct that such a value belongs to.
+/// The index of the count-distinct that such a value belongs to, and its packet.
 #[inline]
-pub fn aggregate_index(value: &[u8]) -> Option<usize> {
-    let digits = value.strip_prefix(&[DISTINCT_MARK])?.split(|&byte| byte == SEPARATOR).next()?;
-    Some(parse_count(digits)? as usize)
+pub fn read_packet(value: &[u8]) -> Option<(usize, &[u8])> {
+    let (digits, packet) = split_key(value.strip_prefix(&[DISTINCT_MARK])?);
+    Some((parse_count(digits)? as usize, packet))
 }

@@ -13,4 +13,5 @@ pub mod range;
 pub mod role;
 pub mod side_file;
 pub mod sides;
+pub mod totals;
 pub mod words;

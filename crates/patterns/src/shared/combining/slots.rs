@@ -138,6 +138,16 @@ impl<V: Clone + Default> Slots<V> {
         if slot.key.is_free() { None } else { Some(&slot.value) }
     }
 
+    /// Forgets all keys, and makes this the number of slots.
+    pub fn reset(&mut self, slot_count: usize) {
+        if self.key_count > 0 {
+            self.slots.clear();
+        }
+        self.slots.resize(slot_count, Slot::default());
+        self.key_count = 0;
+        self.long_keys = LongKeys::default();
+    }
+
     /// The keys in the first `count` slots.
     pub fn keys_in_first(&self, count: usize) -> impl Iterator<Item = PackedKey> {
         self.slots[..count].iter().map(|slot| slot.key).filter(|key| !key.is_free())

@@ -88,6 +88,15 @@ impl<V: Clone + Default> Table<V> {
         Table { slots, memory: usize::MAX, probation: None }
     }
 
+    /// Changes the budget. It must not fall below what the table has taken already.
+    pub fn set_memory(&mut self, memory: usize) {
+        self.memory = memory;
+    }
+
+    pub fn key_count(&self) -> usize {
+        self.slots.key_count()
+    }
+
     /// The memory that a table from [`Self::with_capacity`] takes for each key of this length.
     pub fn bytes_for_key(len: usize) -> usize {
         let outside_slots = if len > INLINE_BYTES { LENGTH_BYTES + len } else { 0 };
@@ -127,6 +136,19 @@ impl<V: Clone + Default> Table<V> {
         }
     }
 
+    /// Adds the keys, and returns the indexes of those that are new. The caller must have made room.
+    #[inline]
+    pub fn add_new<'i>(&mut self, keys: Spans, indexes: &'i mut [u8; BATCH]) -> &'i [u8] {
+        let mut probes = [Probe::default(); BATCH];
+        let earlier_keys = self.slots.key_count();
+        for (index, &probe) in self.probe_all(keys, &mut probes).iter().enumerate() {
+            // The index stays only if the count then moves past it. The remainder never wraps.
+            indexes[(self.slots.key_count() - earlier_keys) % BATCH] = index as u8;
+            self.slots.value(probe, || keys.get(index));
+        }
+        &indexes[..self.slots.key_count() - earlier_keys]
+    }
+
     /// Gives `visit` the index and the value of each key that the table has, and adds none.
     #[inline]
     pub fn find_all<'t>(&'t self, keys: Spans, mut visit: impl FnMut(usize, &'t V)) {
@@ -164,6 +186,16 @@ impl<V: Clone + Default> Table<V> {
     /// Empties the table through `visit`, in no useful order. The slots stay allocated.
     pub fn drain<E>(&mut self, visit: impl FnMut(&[u8], V) -> Result<(), E>) -> Result<(), E> {
         self.slots.drain(visit)
+    }
+
+    /// Forgets all keys. The slots stay allocated.
+    pub fn clear(&mut self) {
+        self.slots.reset(self.slots.slot_count());
+    }
+
+    /// Forgets all keys, and has room for just so many, so that draining few of them is quick.
+    pub fn reset_for(&mut self, keys: usize) {
+        self.slots.reset(2 * keys + 1);
     }
 
     /// Takes the first half of each key's lookup, so that all their cache misses overlap.

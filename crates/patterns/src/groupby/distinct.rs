@@ -1,0 +1,130 @@
+//! The mapper's side of a count-distinct, whose values cross the shuffle in packets.
+//!
+//! A set drops most values that their group has had before. Each other value joins the open
+//! [packet](crate::shared::totals) of its group. There are places for only a few of those, which
+//! is enough: where the groups are many, each has few values to send.
+
+use std::io;
+
+use anyhow::Result;
+use protocol::Output;
+use record::{BATCH, Field, Key, Keys, Rows, Spans};
+
+use super::wire;
+use crate::shared::combining::Table;
+
+/// The number of open packets. A group has the place that its serial number gives.
+const PLACES: usize = 64;
+
+/// A packet is sent once it has this many bytes.
+const PACKET_BYTES: usize = 4 << 10;
+
+/// A value in a packet costs little more than a lookup in a large set does. So the set stays within
+/// the cache until there have been rows enough to repay its fresh memory.
+const MIN_SET_BYTES: usize = 2 << 20;
+const SET_BYTES_PER_ROW: usize = 1;
+
+/// Any number would do.
+const SEED: u64 = 5;
+
+/// Tells the groups of a mapper apart, even those from before and after a flush.
+pub type Serial = u64;
+
+/// In the set, a value follows these low bytes of its group's serial number. Each group adds a value,
+/// so the set is full and cleared long before those bytes come round again.
+const SERIAL_BYTES: usize = 4;
+
+pub struct DistinctColumn {
+    /// The place of its aggregate in `--agg`, from 0.
+    index: usize,
+    /// The column, as a key whose bytes are equal for equal values. A missing one is empty.
+    column: Key,
+    /// The values of the batch that was read last, each after room for its group's serial number.
+    tagged: Keys,
+    /// Scratch space for the values alone.
+    values: Keys,
+    seen: Table<()>,
+    /// The most that the set may ever take, and the number of rows that it has been given.
+    memory: usize,
+    rows: usize,
+    packets: Vec<Packet>,
+}
+
+#[derive(Clone, Default)]
+struct Packet {
+    group: Serial,
+    /// The start of its line. It is empty if no packet is open here.
+    line: Vec<u8>,
+}
+
+impl DistinctColumn {
+    pub fn new(index: usize, field: Field, memory: usize) -> DistinctColumn {
+        DistinctColumn {
+            index,
+            column: Key(vec![field]),
+            tagged: Keys::default(),
+            values: Keys::default(),
+            seen: Table::new(memory, SEED),
+            memory,
+            rows: 0,
+            packets: vec![Packet::default(); PLACES],
+        }
+    }
+
+    /// Reads the values of a batch. Nothing is sent yet, since a row may be bad.
+    pub fn read(&mut self, rows: &Rows) -> Result<()> {
+        let values = self.values.of(&self.column, rows)?;
+        self.tagged.copy_after_tags::<SERIAL_BYTES>(values);
+        Ok(())
+    }
+
+    /// Sends the values that were read last, of rows with these keys and in these groups.
+    pub fn add(&mut self, keys: Spans, groups: &[Serial], output: &mut Output) -> io::Result<()> {
+        self.rows += groups.len();
+        self.seen.set_memory((SET_BYTES_PER_ROW * self.rows).max(MIN_SET_BYTES).min(self.memory));
+        while !self.seen.make_room(groups.len()) {
+            self.seen.clear();
+        }
+        let tags = groups.iter().map(|&serial| (serial as u32).to_le_bytes());
+        let tagged = self.tagged.with_tags(tags);
+
+        let mut indexes = [0; BATCH];
+        for &index in self.seen.add_new(tagged, &mut indexes) {
+            let index = usize::from(index);
+            let value = &tagged.get(index)[SERIAL_BYTES..];
+            if value.is_empty() {
+                continue;
+            }
+            let group = groups[index];
+            let packet = &mut self.packets[group as usize % PLACES];
+            if packet.group != group || packet.line.is_empty() {
+                packet.send(output)?;
+                packet.group = group;
+                wire::begin_packet(keys.get(index), self.index, &mut packet.line);
+            }
+            packet.line.push(b'\t');
+            packet.line.extend_from_slice(value);
+            if packet.line.len() >= PACKET_BYTES {
+                packet.send(output)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends the packets that are still open.
+    pub fn finish(mut self, output: &mut Output) -> io::Result<()> {
+        self.packets.iter_mut().try_for_each(|packet| packet.send(output))
+    }
+}
+
+impl Packet {
+    fn send(&mut self, output: &mut Output) -> io::Result<()> {
+        if !self.line.is_empty() {
+            output.line(&self.line)?;
+            self.line.clear();
+            // One long value must not keep its memory for good.
+            self.line.shrink_to(2 * PACKET_BYTES);
+        }
+        Ok(())
+    }
+}
