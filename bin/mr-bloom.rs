@@ -9,10 +9,10 @@ use patterns::bloom;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed],
+    "map" => [Raw, Framed, Stored],
     "or" => [Direct],
-    "test" => [Raw, Framed],
-    "count" => [Raw, Framed],
+    "test" => [Raw, Framed, Stored],
+    "count" => [Raw, Framed, Stored],
     "total" => [Direct],
 }
 

@@ -9,7 +9,7 @@ use patterns::distinct;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed],
+    "map" => [Raw, Framed, Stored],
     "combine" => [Direct],
     "reduce" => [Direct],
 }

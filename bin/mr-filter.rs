@@ -9,7 +9,7 @@ use patterns::filter;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Direct],
+    "map" => [Raw, Framed, Stored, Direct, Printing],
 }
 
 /// Keep some rows and some columns.

@@ -9,12 +9,12 @@ use patterns::frequent;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed],
-    "count" => [Raw, Framed],
+    "map" => [Raw, Framed, Stored],
+    "count" => [Raw, Framed, Stored],
     "combine" => [Direct],
-    "reduce" => [Direct],
-    "best" => [Direct],
-    "finish" => [Direct],
+    "reduce" => [Direct, Printing],
+    "best" => [Direct, Printing],
+    "finish" => [Direct, Printing],
 }
 
 /// Find the most frequent keys.

@@ -9,13 +9,13 @@ use patterns::join;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed],
-    "reduce" => [Direct, Unordered],
-    "small" => [Raw, Framed, Direct],
-    "replicated" => [Raw, Framed, Direct, Unordered],
-    "keys" => [Raw, Framed],
-    "count" => [Raw, Framed],
-    "bloom" => [Raw, Framed],
+    "map" => [Raw, Framed, Stored],
+    "reduce" => [Direct, Unordered, Printing],
+    "small" => [Raw, Framed, Stored, Direct],
+    "replicated" => [Raw, Framed, Stored, Direct, Unordered, Printing],
+    "keys" => [Raw, Framed, Stored],
+    "count" => [Raw, Framed, Stored],
+    "bloom" => [Raw, Framed, Stored],
 }
 
 /// Join two tables: the left row, then the right row.

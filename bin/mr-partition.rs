@@ -9,10 +9,10 @@ use patterns::sort::partition;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "sample" => [Raw, Framed],
+    "sample" => [Raw, Framed, Stored],
     "cuts" => [Direct],
-    "range" => [Raw],
-    "hash" => [Raw],
+    "range" => [Raw, Stored],
+    "hash" => [Raw, Stored],
 }
 
 /// Deal rows out to buckets, by range or by hash.

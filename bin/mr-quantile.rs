@@ -9,9 +9,9 @@ use patterns::quantile;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed],
+    "map" => [Raw, Framed, Stored],
     "combine" => [Direct],
-    "reduce" => [Direct],
+    "reduce" => [Direct, Printing],
 }
 
 /// Find the median, quantiles or the K-th value, without a sort.

@@ -9,7 +9,7 @@ use patterns::sets;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed],
+    "map" => [Raw, Framed, Stored],
     "reduce" => [Direct],
 }
 

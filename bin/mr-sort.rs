@@ -9,8 +9,8 @@ use patterns::sort;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed],
-    "reduce" => [Direct],
+    "map" => [Raw, Framed, Stored],
+    "reduce" => [Direct, Printing],
 }
 
 /// Sort rows, so that the parts in name order are one sorted sequence.

@@ -9,9 +9,9 @@ use patterns::topk;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed],
+    "map" => [Raw, Framed, Stored],
     "combine" => [Direct],
-    "reduce" => [Direct],
+    "reduce" => [Direct, Printing],
 }
 
 /// Keep the K rows with the largest value in a column, best first.

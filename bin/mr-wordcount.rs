@@ -9,7 +9,7 @@ use patterns::wordcount;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Packed],
+    "map" => [Raw, Packed, Stored],
     "combine" => [Direct],
     "reduce" => [Direct],
 }

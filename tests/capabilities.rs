@@ -230,3 +230,17 @@ fn an_explained_pipe_gives_a_raw_mapper_hadoops_lines() {
     sandbox.prints("tabmill run job.yaml in.txt", "a\\nb\t1\n");
     sandbox.prints("tabmill explain job.yaml in.txt --as pipe | sh", "a\\nb\t1\n");
 }
+
+#[test]
+fn a_mapper_that_reads_its_file_itself_gets_the_same_rows() {
+    let sandbox =
+        Sandbox::with(&[("in", &format!("\u{feff}{}last", "a\r\n\u{feff}b\rc\n".repeat(999)))]);
+    sandbox.stdout("gzip -k in");
+    for input in ["in --split-size 1K", "in.gz"] {
+        let run = format!("tabmill run filter {input} --stats run.json");
+        let wanted = sandbox.stdout(&format!("{run} {NO_CAPABILITIES}"));
+        sandbox.prints(&format!("{run} -D tabmill.input.stored=false"), &wanted);
+        sandbox.prints(&run, &wanted);
+        assert!(sandbox.read("run.json").contains_str("\"Map input records\": 2998"));
+    }
+}

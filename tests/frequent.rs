@@ -116,3 +116,32 @@ fn whole_rows_keep_their_true_bytes() {
         sandbox.prints(&run("in.jsonl"), "\"{\"\"k\"\":\"\"a\\tb\"\"}\",1\n");
     }
 }
+
+/// The names of the jobs that a run has started.
+fn jobs_of(sandbox: &Sandbox) -> Vec<String> {
+    let stats: serde_json::Value = serde_json::from_slice(&sandbox.read("run.json")).unwrap();
+    let name_of = |job: &serde_json::Value| job["name"].as_str().unwrap().to_owned();
+    stats["jobs"].as_array().unwrap().iter().map(name_of).collect()
+}
+
+#[test]
+fn the_input_is_read_again_only_if_its_keys_do_not_fit_and_it_is_cheap_to_read() {
+    // The first half has few keys, so that one mapper can hold them where the other cannot.
+    let keys = || zipf(200_000, 50.0).chain(zipf(200_000, 1e9));
+    let sandbox = Sandbox::with(&[("in", &lines(keys())), ("flat", &lines(0..200_000))]);
+    sandbox.stdout("gzip -k in");
+    for (arguments, jobs) in [
+        ("in", &["sketch"][..]),
+        ("in --memory 8M --split-size 1M", &["sketch", "recount"]),
+        ("in.gz --memory 8M", &["counts", "top"]),
+        ("- --memory 8M < in", &["counts", "top"]),
+    ] {
+        let run =
+            format!("tabmill run frequent -k 9 --sketch-above 0 --stats run.json {arguments}");
+        sandbox.prints(&run, most_frequent(9, keys()));
+        assert_eq!(jobs_of(&sandbox), jobs, "{arguments}");
+    }
+    let run = "tabmill run frequent flat -k 2 --sketch-above 0 --memory 8M --stats run.json";
+    sandbox.prints(run, "0\t1\n1\t1\n");
+    assert_eq!(jobs_of(&sandbox), ["sketch", "counts", "top"]);
+}

@@ -1,5 +1,6 @@
 //! Tests through the real executables, linked as one program.
 
+mod arriving;
 mod bloom;
 mod capabilities;
 mod checking;

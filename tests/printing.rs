@@ -1,4 +1,4 @@
-//! Rows that tasks write straight to a file on stdout.
+//! Rows that tasks print themselves: in their final format, or straight to a file on stdout.
 
 use std::fs::File;
 
@@ -101,5 +101,82 @@ fn a_signal_takes_the_rows_back() {
         kill_process(Pid::from_child(&run), signal).unwrap();
         run.wait().unwrap();
         wait_until(|| sandbox.read("file").is_empty());
+    }
+}
+
+/// Fields that some format must quote or escape, in rows that are written in several ways.
+const AWKWARD_CSV: &str = "n,\"a,b\",c\r\n1,plain,é\r\n2,\"needless\",\"x,y\"\r\n3,\"say \"\"hi\"\"\",5\" disk\r\n\
+    4,\"two\nlines\",\"a\rb\"\r\n5,tab\t,back\\slash\r\n\" \",\"\",\r\n6, \"padded\" ,\u{1}\r\n7,short\r\n";
+
+#[test]
+fn tasks_print_what_the_print_command_would() {
+    let sandbox = Sandbox::with(&[
+        ("in.csv", AWKWARD_CSV),
+        ("semicolons.csv", "n;a\n1;x,y\n2;z\n"),
+        ("in.tsv", "n\ta\n1\tx,\"y\"\n2\tback\\t\n"),
+        ("in.jsonl", "{\"n\":1,\"a\":\"x\\ty\"}\n{\"n\":2}\n"),
+    ]);
+    for call in [
+        "filter in.csv",
+        "filter in.csv in.csv --where 'n = 9'",
+        "filter in.csv --select n",
+        "filter semicolons.csv",
+        "filter in.tsv --header",
+        "filter in.tsv --escape backslash",
+        "filter in.jsonl --select a,n",
+        "sort in.csv --reducers 9",
+        "sort in.csv --where 'n = 9'",
+        "topk in.csv --by n",
+        "frequent in.csv --key n",
+        "median in.tsv --by n",
+        "join-replicated --left in.csv --right semicolons.csv --on n --left-where 'n < 3'",
+    ] {
+        for format in ["tsv", "csv", "jsonl"] {
+            let run = format!("tabmill run {call} --to {format} -j 3");
+            let wanted = sandbox.stdout(&format!("{run} -D tabmill.output.printing=false"));
+            sandbox.prints(&run, &wanted);
+            sandbox.prints(&format!("{run} > file && cat file"), &wanted);
+        }
+    }
+}
+
+#[test]
+fn no_later_pass_converts_rows_that_need_no_merge() {
+    let sandbox = Sandbox::with(&[("in.csv", "n,a\n2,\"x\"\n1,\"y,z\"\n")]);
+    sandbox.stdout("mkdir bin; cp $(command -v tabmill mr-filter mr-sort mr-partition) bin");
+    let run = |call: &str| format!("PATH=$HERE/bin:/usr/bin:/bin tabmill run {call}");
+    sandbox.write_script("bin/mr-table", "#!/bin/sh\nexit 9\n");
+    sandbox.prints(&run("filter in.csv --to csv"), "n,a\n2,x\n1,\"y,z\"\n");
+    sandbox.prints(
+        &run("sort in.csv --to jsonl"),
+        "{\"n\":\"1\",\"a\":\"y,z\"}\n{\"n\":\"2\",\"a\":\"x\"}\n",
+    );
+}
+
+#[test]
+fn a_replaced_command_or_description_is_still_printed_right() {
+    let sandbox = Sandbox::with(&[("in.csv", "n,a\n1,x\n")]);
+    let mapper = "mapper: sed -e 1d -e 's/,/\\t/'";
+    sandbox.write(
+        "script.yaml",
+        format!("extends: filter\njobs:\n  filter:\n    input: $(input)\n    {mapper}\n"),
+    );
+    sandbox.write("bare.yaml", "extends: filter\nbeside: { _columns: tabmill-columns=1 }");
+    sandbox.prints(
+        "tabmill run script.yaml in.csv --to csv -D tabmill.output.printing=true",
+        "n,a\n1,x\n",
+    );
+    sandbox.prints("tabmill run bare.yaml in.csv --to csv", "1,x\n");
+    sandbox.prints("tabmill run filter in.csv --to csv -o out && cat out/part-*", "1\tx\n");
+}
+
+#[test]
+fn rows_that_json_cannot_hold_leave_stdout_empty() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.csv", [b"n,a\n", &b"1,x\n".repeat(100_000)[..], b"2,caf\xe9\n"].concat());
+    for call in ["filter", "sort"] {
+        let run = format!("tabmill run {call} in.csv --to jsonl > file");
+        sandbox.fails(&run, 1, &["JSON must be UTF-8, but `caf", "--encoding"]);
+        assert_eq!(sandbox.read("file"), "");
     }
 }

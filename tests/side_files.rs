@@ -1,5 +1,7 @@
 //! Files that an `mr-*` executable opens for itself. None is read as text if it is compressed.
 
+use bstr::ByteSlice;
+
 use crate::sandbox::Sandbox;
 
 /// Each command reads the file or folder in `$side`.
@@ -99,7 +101,8 @@ fn a_small_side_is_measured_unpacked() {
 fn a_compressed_file_is_probed_as_its_text_is() {
     let sandbox = Sandbox::with(&[("a.csv", "city;n\nOslo;1\n")]);
     let wanted = sandbox.stdout("mr-groupby plan a.csv --key city; gzip a.csv");
-    sandbox.prints("mr-groupby plan a.csv.gz --key city", &wanted);
+    let costly = wanted.replace("rereadable-bytes=14", "rereadable-bytes=0");
+    sandbox.prints("mr-groupby plan a.csv.gz --key city", costly);
     sandbox.prints("mr-groupby plan --format csv --key city < a.csv.gz", &wanted);
 }
 

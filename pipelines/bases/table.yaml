@@ -20,3 +20,5 @@ beside:
 print: mr-table print $(result) $(--to)
 # Parts that need no header and no merge are in their final format already.
 skip-print: $(to) = $(table.final-format)
+# Parts that need no merge can be written in that format, under their header, by the last tasks.
+task-print: ["$(table.if-task-print)$(to)", $(table.columns)]

@@ -178,6 +178,7 @@ pub fn false_capability_advice(capability: Capability, job: &SeenJob) -> String 
         Capability::Raw => "the mapper takes CRLF and CR as line endings",
         Capability::Packed => "the mapper does not care which file a line is from",
         Capability::Framed => "the mapper reads frames, and treats each file as it would alone",
+        Capability::Stored => "the mapper reads its split from a file on stdin",
         Capability::Direct => "the last command ends each line with LF, and writes no CR",
         _ => "the order of the last command's lines means nothing",
     };

@@ -1,45 +1,69 @@
-//! Sees to it that a mapper finds no compressed bytes on its stdin.
+//! Sees to it that a mapper reads text, whatever is on its stdin.
 //!
-//! Both functions look into the buffer of Rust's stdin, which takes nothing away from the mapper.
+//! A look at a pipe goes into the buffer of Rust's stdin, which takes nothing away from the mapper.
 //! So plain text costs one small read, and nothing for each row.
 
 use std::fs::File;
-use std::io::{self, BufRead, Cursor, IsTerminal, PipeWriter, Read};
+use std::io::{self, BufRead, Cursor, IsTerminal, Read, Seek, Take};
 use std::os::fd::AsFd;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
-use std::thread;
 
 use protocol::compression::{Compression, MAX_MAGIC_BYTES};
+use protocol::stored::Stored;
 
-use crate::{Unpacked, refusal};
+use crate::{ReadAhead, Reader, Unpacked, decoder, refusal};
 
-/// If stdin is compressed, replaces it by a pipe into which a thread writes its contents.
-///
-/// An error on that thread goes to `fail`, which must end the process. The pipe stays open until
-/// then, so the mapper cannot take a part of its input for all of it.
-pub fn unpack(fail: fn(io::Error) -> !) -> io::Result<()> {
+/// If stdin is compressed, returns its contents, which a thread of their own unpacks.
+pub fn unpacked() -> io::Result<Option<Reader>> {
     let mut stdin = io::stdin().lock();
     if stdin.is_terminal() || is_plain(stdin.fill_buf()?) {
-        return Ok(());
+        return Ok(None);
     }
     let head = stdin.fill_buf()?.to_vec();
     stdin.consume(head.len());
-    let rest = File::from(stdin.as_fd().try_clone_to_owned()?);
-
-    let (reader, mut writer) = io::pipe()?;
-    rustix::stdio::dup2_stdin(reader)?;
-    thread::Builder::new().spawn(move || {
-        if let Err(error) = copy_contents(Cursor::new(head).chain(rest), &mut writer) {
-            fail(error);
-        }
-    })?;
-    Ok(())
+    let contents = Unpacked::open(Path::new("stdin"), Cursor::new(head).chain(as_file()?))?;
+    Ok(Some(Box::new(ReadAhead::new(contents)?)))
 }
 
 /// Fails if stdin starts as a compressed file does. This is for a mapper under an engine, which has
 /// cut such a file into splits and lines, and so has spoilt it.
 pub fn refuse_compressed() -> io::Result<()> {
-    match Compression::by_content(io::stdin().lock().fill_buf()?) {
+    refuse_magic(io::stdin().lock().fill_buf()?)
+}
+
+/// The text of a split whose file is stdin itself. As an engine's would, it ends in a line break.
+pub fn of_stored(stored: Stored) -> io::Result<Reader> {
+    let mut file = as_file()?;
+    let text: Reader = match stored {
+        Stored::Plain { bytes } => {
+            if file.stream_position()? == 0 {
+                let mut head = [0; HEAD_BYTES];
+                let len = file.read_at(&mut head, 0)?;
+                refuse_magic(&head[..len])?;
+            }
+            Box::new(Promised(file.take(bytes)))
+        }
+        Stored::Compressed(format) => {
+            let mut contents = decoder(format, file)?;
+            let mut head = Vec::new();
+            contents.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
+            refuse_magic(&head)?;
+            Box::new(ReadAhead::new(Cursor::new(head).chain(contents))?)
+        }
+    };
+    Ok(Box::new(Ended { text, is_in_line: false }))
+}
+
+/// How much of a text is looked at, to be sure that it is not compressed.
+const HEAD_BYTES: usize = 4 << 10;
+
+fn as_file() -> io::Result<File> {
+    io::stdin().as_fd().try_clone_to_owned().map(File::from)
+}
+
+fn refuse_magic(head: &[u8]) -> io::Result<()> {
+    match Compression::by_content(head) {
         Some(format) => Err(refusal::not_unpacked_by_engine(format)),
         None => Ok(()),
     }
@@ -51,10 +75,34 @@ fn is_plain(head: &[u8]) -> bool {
     is_enough && Compression::by_content(head).is_none()
 }
 
-fn copy_contents(source: impl Read + Send + 'static, into: &mut PipeWriter) -> io::Result<()> {
-    // This is what a pipe holds. `copy` alone would move an eighth of it at a time.
-    const BLOCK_BYTES: usize = 64 << 10;
-    let contents = Unpacked::open(Path::new("stdin"), source)?;
-    io::copy(&mut io::BufReader::with_capacity(BLOCK_BYTES, contents), into)?;
-    Ok(())
+/// Bytes that a file had when it was listed, and so must still have.
+struct Promised(Take<File>);
+
+impl Read for Promised {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        if count == 0 && !buffer.is_empty() && self.0.limit() > 0 {
+            return Err(io::Error::other(format!("it {}", protocol::stored::SHRUNK)));
+        }
+        Ok(count)
+    }
+}
+
+/// Gives a text's last line an LF, if it has none.
+struct Ended {
+    text: Reader,
+    is_in_line: bool,
+}
+
+impl Read for Ended {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut count = self.text.read(buffer)?;
+        if count == 0 && self.is_in_line {
+            count = b"\n".as_slice().read(buffer)?;
+        }
+        if let Some(&last) = buffer[..count].last() {
+            self.is_in_line = last != b'\n';
+        }
+        Ok(count)
+    }
 }

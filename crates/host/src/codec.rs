@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use bzip2::write::BzEncoder;
-pub use decompress::unsupported;
+pub use decompress::{ReadAhead, unsupported};
 use decompress::{Reader, decoder};
 use flate2::write::{GzEncoder, ZlibEncoder};
 use protocol::compression::Compression;

@@ -7,12 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use job::InputFile;
 use job::paths::is_hidden;
+use protocol::stored::SHRUNK;
 
 use crate::glob::children;
-
-/// The rest of the message that starts with such a file's name.
-pub const SHRUNK: &str =
-    "has shrunk or been replaced during the run; run again on a copy, or once nothing rewrites it";
 
 /// Fails if a local file is shorter than when it was listed, or has been replaced by another.
 /// One that grows does no harm.

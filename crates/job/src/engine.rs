@@ -1,8 +1,13 @@
 //! The contract between a pipeline and whatever runs its jobs.
 
-use anyhow::Result;
+use std::io::Read;
+
+use anyhow::{Result, bail};
 
 use crate::{Counters, Events, InputFile, Job, Properties, Storage};
+
+/// Text that is still arriving, and that can be read only once.
+pub type Stream = Box<dyn Read + Send>;
 
 /// Runs jobs, on this machine or on a cluster.
 pub trait Engine {
@@ -22,4 +27,10 @@ pub trait Engine {
 
     /// Runs the job to its end. On success its output is whole; on failure there is none.
     fn run(&self, job: &Job, events: &dyn Events) -> Result<Counters>;
+
+    /// As [`Self::run`], for a job whose only input is a file of this machine that holds the start
+    /// of a text, which goes on in `rest`. An engine with a [storage](Self::storage) gets none.
+    fn run_on_stream(&self, _: &Job, _rest: Stream, _: &dyn Events) -> Result<Counters> {
+        bail!("this engine reads only whole files")
+    }
 }

@@ -27,6 +27,10 @@ pub enum Event<'a> {
         id: fn(usize) -> TaskId,
         sizes: &'a [u64],
     },
+    /// The map tasks have grown by one with so many bytes of input, since more of a stream has come.
+    TaskAdded {
+        bytes: u64,
+    },
     /// About how much of its input a task has read.
     TaskProgress {
         task: TaskId,

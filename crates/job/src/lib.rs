@@ -26,7 +26,7 @@ pub mod traps;
 
 pub use command::{Command, shell_word};
 pub use counters::Counters;
-pub use engine::Engine;
+pub use engine::{Engine, Stream};
 pub use errors::{ANOTHER_PLACE, BadPath, message};
 pub use events::{Event, Events, HEAVIEST_KEYS, HeavyKey, Silent, TaskId};
 pub use input_file::InputFile;

@@ -16,6 +16,13 @@ pub const TIMEOUT: &str = "mapreduce.task.timeout";
 pub const ESTIMATE: &str = "tabmill.output.estimate";
 /// Set by a pipeline on a job whose parts it will print as they are, and use for nothing else.
 pub const PRINTED: &str = "tabmill.output.printed";
+/// Set by a pipeline on a job whose parts it will print through a command, and use for nothing else.
+/// It tells the tasks how to print their rows themselves, if they can.
+pub const PRINTED_FORM: &str = "tabmill.output.printed.form";
+/// The empty file by which an engine says that the tasks have done so.
+pub const PRINTED_MARK: &str = "_printed";
+/// The longest value that can reach a task. Linux starts no program with a variable of 128 KiB.
+pub const MAX_VARIABLE_BYTES: usize = 100 << 10;
 /// Switches all capabilities off, or the declared ones on.
 pub const CAPABILITIES: &str = "tabmill.capabilities";
 /// Lets small files share a map task, if the job's commands declare that they can.

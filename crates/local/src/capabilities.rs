@@ -7,10 +7,11 @@
 use std::collections::BTreeSet;
 
 use job::Properties;
-use job::properties::{CAPABILITIES, ESTIMATE, PRINTED, SHARED_TASKS};
+use job::properties::{CAPABILITIES, ESTIMATE, PRINTED, PRINTED_FORM, SHARED_TASKS};
 use protocol::capabilities::Capability;
+use protocol::stored::Stored;
 use protocol::tally::Tally;
-use protocol::{frames, raw};
+use protocol::{frames, raw, stored, task};
 
 use crate::input::{Ending, Format};
 use crate::plan::Plan;
@@ -20,8 +21,14 @@ use crate::workspace::Workspace;
 
 /// The variables through which a command learns of a capability. One that the engine inherits is
 /// about the engine's own input or output, so it must not reach a command.
-pub const VARIABLES: [&str; 4] =
-    [raw::VARIABLE, frames::VARIABLE, Tally::Input.variable(), Tally::Output.variable()];
+pub const VARIABLES: [&str; 6] = [
+    raw::VARIABLE,
+    frames::VARIABLE,
+    stored::VARIABLE,
+    task::PRINT_VARIABLE,
+    Tally::Input.variable(),
+    Tally::Output.variable(),
+];
 
 /// A variable's name and value.
 pub type Variable = (&'static str, String);
@@ -32,6 +39,8 @@ pub struct InUse {
     declared: Declared,
     /// Whether the plain path would rewrite CRLF and CR, which the mapper may have to do instead.
     rewrites_endings: bool,
+    /// What the last command is told if it is to print its rows.
+    printed_form: String,
 }
 
 /// What a job's commands declare for their roles. `None` is for a program without a declaration.
@@ -64,6 +73,7 @@ impl InUse {
             used: settings.hooks.choose_capabilities(usable),
             declared,
             rewrites_endings: plan.ending() == Ending::Line,
+            printed_form: plan.job.properties.get(PRINTED_FORM).unwrap_or_default().to_owned(),
         }
     }
 
@@ -83,9 +93,16 @@ impl InUse {
     }
 
     /// The variables that tell a command how its stdin and stdout differ from the plain path.
-    pub fn variables(&self, role: Role, writes_directly: bool) -> Vec<Variable> {
+    pub fn variables(
+        &self,
+        role: Role,
+        stored: Option<Stored>,
+        writes_directly: bool,
+    ) -> Vec<Variable> {
         let mut variables = Vec::new();
-        if role == Role::Mapper && self.has(Capability::Framed) {
+        if let Some(stored) = stored {
+            variables.push((stored::VARIABLE, stored.to_string()));
+        } else if role == Role::Mapper && self.has(Capability::Framed) {
             variables.push((frames::VARIABLE, "1".to_owned()));
         }
         if self.counts_own_input(role) {
@@ -96,6 +113,9 @@ impl InUse {
         }
         if writes_directly && self.declared.last_command.is_some() {
             variables.push((Tally::Output.variable(), role.counter("output")));
+        }
+        if writes_directly && self.has(Capability::Printing) {
+            variables.push((task::PRINT_VARIABLE, self.printed_form.clone()));
         }
         variables
     }
@@ -122,8 +142,8 @@ fn is_offered(
         return false;
     }
     match plan.properties.flag(capability.property()) {
-        // Frames would be data to a command that has replaced the mapper of a copied pipeline.
-        Some(true) if capability == Capability::Framed => declared.has(capability),
+        // Frames, for one, would be data to a command that has replaced the mapper of a pipeline.
+        Some(true) if capability.needs_declaration() => declared.has(capability),
         Some(is_promised) => is_promised,
         None => {
             let shares_tasks = matches!(capability, Capability::Packed | Capability::Framed);
@@ -160,10 +180,14 @@ fn keeps_the_result(capability: Capability, plan: &Plan, earlier: &BTreeSet<Capa
     match capability {
         Capability::Raw => plan.maps_plain_lines(),
         Capability::Packed | Capability::Framed => true,
+        Capability::Stored => earlier.contains(&Capability::Raw),
         Capability::Direct => {
             plan.last_stage().output.is_key_only() && plan.codec.is_none() && !plan.job.lazy_output
         }
         Capability::Unordered => earlier.contains(&Capability::Direct),
+        Capability::Printing => {
+            earlier.contains(&Capability::Direct) && plan.job.properties.get(PRINTED_FORM).is_some()
+        }
         _ => false,
     }
 }
@@ -174,7 +198,8 @@ pub fn unknown_properties(properties: &Properties) -> Vec<String> {
     switches.extend(Capability::ALL.iter().map(|capability| capability.property()));
     let mut warnings = Vec::new();
     for (name, _) in properties.iter() {
-        let is_known = switches.contains(&name) || [ESTIMATE, PRINTED].contains(&name);
+        let is_known =
+            switches.contains(&name) || [ESTIMATE, PRINTED, PRINTED_FORM].contains(&name);
         if name.starts_with("tabmill.") && !is_known {
             let known = switches.join(", ");
             warnings.push(format!("{name} is unknown; the properties of capabilities are {known}"));

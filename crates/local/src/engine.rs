@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, Result};
 use host::programs;
 use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE, REDUCERS};
-use job::{Counters, Engine, Events, InputFile, Job, Properties, paths};
+use job::{Counters, Engine, Events, InputFile, Job, Properties, Stream, paths};
 
 use crate::budget::Budget;
 use crate::input::MIN_SPLIT_BYTES;
@@ -37,6 +37,15 @@ impl LocalEngine {
             budget: settings.budget(),
             settings,
             jobs_begun: AtomicUsize::new(0),
+        }
+    }
+
+    fn next_runner(&self) -> Runner<'_> {
+        Runner {
+            scratch: &self.scratch,
+            settings: &self.settings,
+            budget: self.budget,
+            job_number: self.jobs_begun.fetch_add(1, Ordering::Relaxed) + 1,
         }
     }
 
@@ -88,12 +97,10 @@ impl Engine for LocalEngine {
     }
 
     fn run(&self, job: &Job, events: &dyn Events) -> Result<Counters> {
-        let runner = Runner {
-            scratch: &self.scratch,
-            settings: &self.settings,
-            budget: self.budget,
-            job_number: self.jobs_begun.fetch_add(1, Ordering::Relaxed) + 1,
-        };
-        runner.run(job, events)
+        self.next_runner().run(job, None, events)
+    }
+
+    fn run_on_stream(&self, job: &Job, rest: Stream, events: &dyn Events) -> Result<Counters> {
+        self.next_runner().run(job, Some(rest), events)
     }
 }

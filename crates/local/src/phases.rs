@@ -1,13 +1,12 @@
 //! The shape of a job: map tasks alone, or map tasks, the shuffle and reduce tasks.
 
 use anyhow::{Error, Result};
-use job::{Counters, TaskId};
+use job::Counters;
 use shuffle::{Run, Segment, Sorter, Store};
 
 use crate::budget::{Budget, Share};
-use crate::input::Split;
 use crate::rerun::{self, TaskInput};
-use crate::schedule::{Phase, Scheduler};
+use crate::schedule::{Phase, Scheduler, Tasks};
 use crate::task::{Partition, RunningJob, SplitInput, Task, map, reduce};
 
 /// Runs all tasks of a job, and returns its counters.
@@ -45,12 +44,8 @@ impl Phase for MapToParts<'_> {
     type Slot = ();
     type Output = ();
 
-    fn task_id(number: usize) -> TaskId {
-        TaskId::Map(number)
-    }
-
-    fn sizes(&self) -> Vec<u64> {
-        self.job.splits.iter().map(Split::len).collect()
+    fn tasks(&self) -> Tasks<'_> {
+        Tasks::Map(self.job.splits)
     }
 
     fn new_slot(&self, _: Share) {}
@@ -77,7 +72,7 @@ impl<'a> MapToRuns<'a> {
             job,
             store,
             buffer_limit: mebibytes.map(|mebibytes| usize::from(mebibytes) << 20),
-            sorts_in_parallel: 2 * budget.slots_for(job.splits.len()) <= budget.threads,
+            sorts_in_parallel: 2 * budget.slots_for(job.splits.greatest_count()) <= budget.threads,
         })
     }
 }
@@ -87,12 +82,8 @@ impl<'a> Phase for MapToRuns<'a> {
     type Slot = Sorter<'a>;
     type Output = Vec<Run>;
 
-    fn task_id(number: usize) -> TaskId {
-        TaskId::Map(number)
-    }
-
-    fn sizes(&self) -> Vec<u64> {
-        self.job.splits.iter().map(Split::len).collect()
+    fn tasks(&self) -> Tasks<'_> {
+        Tasks::Map(self.job.splits)
     }
 
     fn new_slot(&self, share: Share) -> Sorter<'a> {
@@ -129,12 +120,9 @@ impl Phase for Reduce<'_> {
     type Slot = ();
     type Output = ();
 
-    fn task_id(number: usize) -> TaskId {
-        TaskId::Reduce(number)
-    }
-
-    fn sizes(&self) -> Vec<u64> {
-        (0..self.partitions.len()).map(|number| self.input(number).stored_bytes()).collect()
+    fn tasks(&self) -> Tasks<'_> {
+        let size_of = |number| self.input(number).stored_bytes();
+        Tasks::Reduce((0..self.partitions.len()).map(size_of).collect())
     }
 
     fn new_slot(&self, _: Share) {}

@@ -82,8 +82,10 @@ impl FailedTask for Rerun<'_> {
             self.stage.input.write(pair, &mut line)?;
             visit(Record { subject, line: &line })
         };
-        match self.input {
-            TaskInput::Split(split) => split.each(|_, pair| visit_pair(split.text(&pair), pair))?,
+        match &self.input {
+            TaskInput::Split(split) => {
+                split.clone().each(|_, pair| visit_pair(split.text(&pair), pair))?
+            }
             TaskInput::Partition(partition) => {
                 partition.each(|_, pair| visit_pair(reduce::group_key(&pair), pair))?
             }
@@ -92,7 +94,7 @@ impl FailedTask for Rerun<'_> {
     }
 
     fn locate(&self, record: u64) -> Result<String> {
-        match self.input {
+        match &self.input {
             TaskInput::Split(split) => split.locate(record),
             TaskInput::Partition(_) => bail!("a reducer's records are in no file"),
         }
@@ -105,6 +107,7 @@ impl FailedTask for Rerun<'_> {
             role: self.stage.role,
             command: self.command,
             variables: Vec::new(),
+            stored_file: None,
             deadline: Some(deadline),
         };
         let feed = |stdin: &mut Stdin| {

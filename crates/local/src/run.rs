@@ -3,15 +3,17 @@
 use std::cmp::Reverse;
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use host::{Outlet, PendingOutput};
-use job::properties::PRINTED;
-use job::{BadPath, Counters, Event, Events, InputFile, Job, paths};
+use job::properties::{PRINTED, PRINTED_MARK};
+use job::{BadPath, Counters, Event, Events, InputFile, Job, Stream, paths};
+use protocol::capabilities::Capability;
 
 use crate::budget::Budget;
 use crate::capabilities::{self, InUse};
-use crate::input::{self, Split, Splitter};
+use crate::input::{self, Format, Splits, Splitter, stream};
 use crate::names::shown;
 use crate::phases;
 use crate::plan::Plan;
@@ -31,16 +33,20 @@ pub struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    pub fn run(&self, job: &Job, events: &dyn Events) -> Result<Counters> {
+    /// `rest` is what is yet to come of the job's only input.
+    pub fn run(&self, job: &Job, rest: Option<Stream>, events: &dyn Events) -> Result<Counters> {
         let plan = Plan::new(job)?;
         let workspace = Workspace::new(job, self.scratch, self.settings.tools.as_deref())?;
         let destination = new_destination(job)?;
         let capabilities = InUse::choose(&plan, &workspace, self.settings);
-        let splits = self.splits(&plan, &capabilities)?;
+        let splits = self.splits(&plan, &capabilities, rest, workspace.path())?;
+        let files = files_of(&splits);
 
         let pending = PendingOutput::new(destination)?;
         let output = pending.holder().join("output");
-        let loan = self.outlet(&plan, &splits).and_then(Outlet::lend);
+        let tasks_print = capabilities.has(Capability::Printing);
+        let is_only_printed = tasks_print || plan.properties.flag(PRINTED) == Some(true);
+        let loan = self.outlet(&files).filter(|_| is_only_printed).and_then(Outlet::lend);
         let running = RunningJob {
             plan: &plan,
             capabilities: &capabilities,
@@ -61,8 +67,11 @@ impl Runner<'_> {
         drop(running);
 
         // Pages that were spliced into a pipe turn to zeros when their file is cut.
-        for file in files_of(&splits) {
+        for file in &files {
             host::ensure_whole(file)?;
+        }
+        if tasks_print {
+            fs::write(output.join(PRINTED_MARK), "")?;
         }
         // The pipeline's own temporary outputs need not last through a crash.
         if !destination.starts_with(self.scratch) {
@@ -77,33 +86,44 @@ impl Runner<'_> {
     }
 
     /// The job's splits, in the order of their map tasks.
-    fn splits(&self, plan: &Plan, capabilities: &InUse) -> Result<Vec<Split>> {
+    fn splits(
+        &self,
+        plan: &Plan,
+        capabilities: &InUse,
+        rest: Option<Stream>,
+        folder: &Path,
+    ) -> Result<Splits> {
         let hooks = &self.settings.hooks;
-        let files = hooks.choose_files(input::list(&plan.job.inputs, &plan.properties)?)?;
         let splitter = Splitter {
             format: &plan.format,
             properties: &plan.properties,
             packs_files: capabilities.packs_files(),
             splits_per_file: hooks.splits_per_file(),
         };
-        let mut splits = splitter.cut(files)?;
+        let list_files = || input::list(&plan.job.inputs, &plan.properties);
+        if let Some(rest) = rest {
+            let head = list_files()?.pop().context("a stream needs the file of its start")?;
+            let sizes = splitter.piece_sizes(self.budget.slots())?;
+            if plan.maps_plain_lines() && matches!(plan.format, Format::Text) && sizes.are_small() {
+                return stream::cut(head, rest, sizes, folder).map(Splits::of_stream);
+            }
+            stream::append(&head, rest)?;
+        }
+        let mut splits = splitter.cut(hooks.choose_files(list_files()?)?)?;
         if self.settings.task_order == TaskOrder::LongestFirst {
             splits.sort_by_key(|split| Reverse(split.len()));
         }
-        Ok(splits)
+        Ok(Splits::of_files(splits))
     }
 
-    /// Stdout, if the job's parts are only to be printed and stdout is not among its input.
-    fn outlet(&self, plan: &Plan, splits: &[Split]) -> Option<&Outlet> {
+    /// Stdout, if tasks may write there and it is not among the job's input.
+    fn outlet(&self, files: &[Arc<InputFile>]) -> Option<&Outlet> {
         let outlet = self.settings.outlet.as_deref()?;
         // Tasks only ever write to an empty stdout, so no other file needs a look.
-        let is_stdout = |file: &InputFile| {
+        let is_stdout = |file: &Arc<InputFile>| {
             file.len == 0 && file.path.metadata().is_ok_and(|found| outlet.is(&found))
         };
-        if plan.properties.flag(PRINTED) != Some(true) || files_of(splits).any(is_stdout) {
-            return None;
-        }
-        Some(outlet)
+        if files.iter().any(is_stdout) { None } else { Some(outlet) }
     }
 }
 
@@ -117,8 +137,10 @@ fn new_destination(job: &Job) -> Result<&Path> {
     Ok(destination)
 }
 
-fn files_of(splits: &[Split]) -> impl Iterator<Item = &InputFile> {
-    splits.iter().flat_map(|split| &split.extents).map(|extent| &*extent.file)
+/// The files of the splits that are known from the start.
+fn files_of(splits: &Splits) -> Vec<Arc<InputFile>> {
+    let splits = splits.all();
+    splits.iter().flat_map(|split| &split.extents).map(|extent| Arc::clone(&extent.file)).collect()
 }
 
 /// Warns of settings and scripts that are likely to be mistakes. Fails if a program is missing.

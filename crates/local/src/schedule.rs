@@ -11,6 +11,7 @@ use job::{Counters, Event, TaskId};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::budget::{Budget, Share};
+use crate::input::Splits;
 use crate::task::{RunningJob, Task};
 
 /// The map tasks or the reduce tasks of a job.
@@ -20,14 +21,43 @@ pub trait Phase: Sync {
     /// What a task leaves for the next phase.
     type Output: Send;
 
-    fn task_id(number: usize) -> TaskId;
-
-    /// The bytes of each task's input, and so the number of tasks.
-    fn sizes(&self) -> Vec<u64>;
+    fn tasks(&self) -> Tasks<'_>;
 
     fn new_slot(&self, share: Share) -> Self::Slot;
 
     fn run_task(&self, slot: &mut Self::Slot, task: &Task) -> Result<Self::Output>;
+}
+
+/// The tasks of a phase.
+pub enum Tasks<'a> {
+    /// One for each split.
+    Map(&'a Splits),
+    /// The bytes of each one's input.
+    Reduce(Vec<u64>),
+}
+
+impl Tasks<'_> {
+    fn id(&self) -> fn(usize) -> TaskId {
+        match self {
+            Tasks::Map(_) => TaskId::Map,
+            Tasks::Reduce(_) => TaskId::Reduce,
+        }
+    }
+
+    /// The bytes of each one's input, as far as the tasks are known.
+    fn sizes(&self) -> Vec<u64> {
+        match self {
+            Tasks::Map(splits) => splits.all().iter().map(|split| split.len()).collect(),
+            Tasks::Reduce(sizes) => sizes.clone(),
+        }
+    }
+
+    fn greatest_count(&self) -> usize {
+        match self {
+            Tasks::Map(splits) => splits.greatest_count(),
+            Tasks::Reduce(sizes) => sizes.len(),
+        }
+    }
 }
 
 pub struct Scheduler<'a> {
@@ -51,10 +81,10 @@ impl<'a> Scheduler<'a> {
     /// Returns the tasks' outputs, in the order of their numbers. The first task that fails for
     /// good stops the rest.
     pub fn run<P: Phase>(&self, phase: &P) -> Result<Vec<P::Output>> {
-        let sizes = phase.sizes();
-        self.job.events.send(Event::PhaseStarted { id: P::task_id, sizes: &sizes });
-        let slots = self.budget.slots_for(sizes.len());
-        let share = self.budget.share(sizes.len());
+        let tasks = phase.tasks();
+        self.job.events.send(Event::PhaseStarted { id: tasks.id(), sizes: &tasks.sizes() });
+        let slots = self.budget.slots_for(tasks.greatest_count());
+        let share = self.budget.share(tasks.greatest_count());
         let children = &self.job.state.children;
         let next_number = AtomicUsize::new(0);
         let first_failure = Mutex::new(None);
@@ -68,10 +98,12 @@ impl<'a> Scheduler<'a> {
             let mut slot = phase.new_slot(share);
             loop {
                 let number = next_number.fetch_add(1, Ordering::Relaxed);
-                if number >= sizes.len() || children.are_stopped() {
-                    return finished;
-                }
-                match self.run_with_retries(phase, &mut slot, P::task_id(number), share) {
+                let outcome = match self.wait_for(&tasks, number) {
+                    Ok(true) => self.run_with_retries(phase, &mut slot, tasks.id()(number), share),
+                    Ok(false) => return finished,
+                    Err(error) => Err(error),
+                };
+                match outcome {
                     Ok(output) => finished.push((number, output)),
                     Err(error) => {
                         first_failure.lock().unwrap().get_or_insert(error);
@@ -86,6 +118,18 @@ impl<'a> Scheduler<'a> {
         let mut finished: Vec<_> = by_thread.into_iter().flatten().collect();
         finished.sort_unstable_by_key(|&(number, _)| number);
         Ok(finished.into_iter().map(|(_, output)| output).collect())
+    }
+
+    /// Whether a task with this number is to run. For a stream, that may take a while to learn.
+    fn wait_for(&self, tasks: &Tasks, number: usize) -> Result<bool> {
+        let is_stopped = || self.job.state.children.are_stopped();
+        let exists = match tasks {
+            Tasks::Map(splits) => splits.wait_for(number, is_stopped, |split| {
+                self.job.events.send(Event::TaskAdded { bytes: split.len() });
+            })?,
+            Tasks::Reduce(sizes) => number < sizes.len(),
+        };
+        Ok(exists && !is_stopped())
     }
 
     fn run_with_retries<P: Phase>(
@@ -128,6 +172,9 @@ impl<'a> Scheduler<'a> {
         let of_task = task.take_counters();
         self.job.events.send(Event::TaskEnded { task: id, started, counters: Some(&of_task) });
         task.commit()?;
+        if let TaskId::Map(number) = id {
+            self.job.splits.release(number);
+        }
 
         let mut counters = self.counters.lock().unwrap();
         counters.add_all(&of_task);

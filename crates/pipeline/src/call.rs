@@ -53,7 +53,10 @@ impl<'a> Call<'a> {
 
     /// Runs the jobs, and prints the result or commits it to the output folder.
     pub fn run(mut self, engine: &dyn Engine, events: &dyn Events) -> Result<()> {
-        self.stage(TaskSite::of(engine), events)?;
+        let site = TaskSite::of(engine);
+        // `--resume` must know all of an input before it can tell whether a job is done.
+        let allows_streams = site == TaskSite::ThisMachine && !self.request.options.resume;
+        self.stage_with(site, allows_streams, events)?;
         let plan = self.plan(|bytes| engine.defaults(bytes), events)?;
         run::run(&plan, self.destination.as_ref(), engine, events)
     }
@@ -102,7 +105,17 @@ impl<'a> Call<'a> {
         explain::flowchart(&self.plan(|_| Properties::default(), events)?).context(WrongCall)
     }
 
+    /// Stages all of each input.
     fn stage(&mut self, site: TaskSite, events: &dyn Events) -> Result<()> {
+        self.stage_with(site, false, events)
+    }
+
+    fn stage_with(
+        &mut self,
+        site: TaskSite,
+        allows_streams: bool,
+        events: &dyn Events,
+    ) -> Result<()> {
         for warning in &self.request.pipeline.warnings {
             events.send(Event::Warning(warning));
         }
@@ -112,7 +125,14 @@ impl<'a> Call<'a> {
         let Request { options, storage, scratch, .. } = &self.request;
         let properties = &options.properties;
         let threads = self.staging_threads;
-        self.inputs.stage(&Stager { site, storage: *storage, scratch, properties, threads })
+        self.inputs.stage(&Stager {
+            site,
+            storage: *storage,
+            scratch,
+            properties,
+            threads,
+            allows_streams,
+        })
     }
 
     fn plan(

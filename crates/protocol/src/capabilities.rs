@@ -26,8 +26,7 @@ const ANY_ROLE: &str = "*";
 
 /// A fact about a command that lets the engine skip work without changing the result.
 ///
-/// The first three concern a mapper's input. The last two concern the output of a job's last
-/// command.
+/// Each concerns either a mapper's input, or the output of a job's last command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Capability {
@@ -46,6 +45,13 @@ pub enum Capability {
     /// Each of its writes is whole lines, and their order means nothing, so all tasks can write to
     /// one file. This needs [`Capability::Direct`].
     Unordered,
+    /// Given a [form](crate::task::printed_form), it writes its rows as the pipeline's `print`
+    /// command would print them, and the first task writes what comes before all rows. So that
+    /// command need not run. This is used only together with [`Capability::Direct`].
+    Printing,
+    /// It takes the file of its split as stdin, and unpacks that itself, so no pipe is needed.
+    /// [`run`](crate::run) does not do that by itself. This is used only with [`Capability::Raw`].
+    Stored,
 }
 
 impl Capability {
@@ -54,8 +60,10 @@ impl Capability {
         Capability::Raw,
         Capability::Packed,
         Capability::Framed,
+        Capability::Stored,
         Capability::Direct,
         Capability::Unordered,
+        Capability::Printing,
     ];
 
     /// The word for it in a declaration.
@@ -64,26 +72,39 @@ impl Capability {
             Capability::Raw => "raw",
             Capability::Packed => "packed",
             Capability::Framed => "framed",
+            Capability::Stored => "stored",
             Capability::Direct => "direct",
             Capability::Unordered => "unordered",
+            Capability::Printing => "printing",
         }
     }
 
     /// The job property with which a user promises it for a command that does not declare it.
-    /// [`Capability::Framed`] is the exception: its property can only switch it off.
+    /// Those of `Framed`, `Stored` and `Printing` can only switch them off.
     pub const fn property(self) -> &'static str {
         match self {
             Capability::Raw => "tabmill.input.raw",
             Capability::Packed => "tabmill.input.packed",
             Capability::Framed => "tabmill.input.framed",
+            Capability::Stored => "tabmill.input.stored",
             Capability::Direct => "tabmill.output.direct",
             Capability::Unordered => "tabmill.output.unordered",
+            Capability::Printing => "tabmill.output.printing",
         }
     }
 
     /// Whether it concerns a mapper's input, rather than the output of a job's last command.
     pub const fn concerns_input(self) -> bool {
-        matches!(self, Capability::Raw | Capability::Packed | Capability::Framed)
+        matches!(
+            self,
+            Capability::Raw | Capability::Packed | Capability::Framed | Capability::Stored
+        )
+    }
+
+    /// Whether it changes what a command is given or must write, so that only a declaration will do.
+    #[doc(hidden)]
+    pub const fn needs_declaration(self) -> bool {
+        matches!(self, Capability::Framed | Capability::Stored | Capability::Printing)
     }
 
     fn from_name(name: &str) -> Option<Capability> {

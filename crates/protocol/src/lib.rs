@@ -21,6 +21,7 @@ pub mod capabilities;
 pub mod commit;
 #[doc(hidden)]
 pub mod compression;
+mod conversion;
 #[doc(hidden)]
 pub mod frames;
 mod groups;
@@ -38,6 +39,8 @@ pub mod raw;
 pub mod report;
 mod run;
 mod search;
+#[doc(hidden)]
+pub mod stored;
 #[doc(hidden)]
 pub mod tally;
 pub mod task;

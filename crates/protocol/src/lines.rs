@@ -11,6 +11,7 @@
 
 use std::io::{self, Read};
 use std::ops::Range;
+use std::sync::Mutex;
 
 use crate::frames::Frames;
 use crate::line_endings::{BOM, rewrite_endings, whole_lines};
@@ -32,6 +33,8 @@ const MAX_IDLE_BLOCKS: usize = 4;
 /// As in Hadoop, a line ends at LF, CRLF or a lone CR, and the last one needs no ending.
 pub struct LineReader<R> {
     source: R,
+    /// What is read in place of the source. The lock is never taken: it keeps the reader `Sync`.
+    pub(crate) substitute: Option<Mutex<Box<dyn Read + Send>>>,
     /// Empty until the first read. It grows to hold a long line, and shrinks again after it.
     buffer: Vec<u8>,
     /// The size of `buffer` while no line needs more. It is at least 1.
@@ -66,6 +69,7 @@ impl<R: Read> LineReader<R> {
     pub fn with_capacity(bytes: usize, source: R) -> Self {
         LineReader {
             source,
+            substitute: None,
             buffer: Vec::new(),
             block_bytes: bytes.max(1),
             line: 0..0,
@@ -140,6 +144,12 @@ impl<R: Read> LineReader<R> {
     /// Gives the source back. What was read ahead is lost.
     pub fn into_inner(self) -> R {
         self.source
+    }
+
+    /// Reads this text in place of the source. It must be called before the first read.
+    #[doc(hidden)]
+    pub fn substitute(&mut self, text: Box<dyn Read + Send>) {
+        self.substitute = Some(Mutex::new(text));
     }
 
     #[doc(hidden)]
@@ -244,9 +254,10 @@ impl<R: Read> LineReader<R> {
         }
         let free = &mut self.buffer[self.partial.end..];
         let count = loop {
-            let outcome = match &mut self.frames {
-                None => self.source.read(free),
-                Some(frames) => frames.read(&mut self.source, free),
+            let outcome = match (&mut self.substitute, &mut self.frames) {
+                (Some(text), _) => text.get_mut().expect("it is never locked").read(free),
+                (None, Some(frames)) => frames.read(&mut self.source, free),
+                (None, None) => self.source.read(free),
             };
             match outcome {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

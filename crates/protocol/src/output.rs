@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, IoSlice, Write};
 use std::os::fd::AsFd;
 
+use crate::conversion::{Conversion, Convert};
 use crate::tally::Tally;
 
 const BUFFER_BYTES: usize = 128 << 10;
@@ -21,6 +22,8 @@ pub struct Output {
     reader_left: bool,
     /// Counts the lines that are written, if the engine asked for that.
     tally: Option<Tally>,
+    /// What becomes of the lines once they have been counted, if they are not to leave as they are.
+    conversion: Option<Conversion>,
 }
 
 impl Output {
@@ -30,6 +33,7 @@ impl Output {
             file: io::stdout().as_fd().try_clone_to_owned()?.into(),
             reader_left: false,
             tally: Tally::Output.if_wanted(),
+            conversion: None,
         })
     }
 
@@ -44,6 +48,22 @@ impl Output {
         self.flush()?;
         io::copy(file, &mut self.file).map_err(|error| self.note_failure(error))?;
         Ok(())
+    }
+
+    /// Has all lines that are written from now on go through `convert`.
+    #[doc(hidden)]
+    pub fn convert_with(&mut self, convert: Convert) {
+        self.conversion = Some(Conversion::new(convert));
+    }
+
+    /// Writes text that needs no conversion any more, and that stands for so many lines.
+    #[doc(hidden)]
+    pub fn write_converted(&mut self, text: &[u8], lines: u64) -> io::Result<()> {
+        self.flush()?;
+        if let Some(tally) = self.tally {
+            tally.add_count(lines);
+        }
+        (&self.file).write_all(text).map_err(|error| self.note_failure(error))
     }
 
     /// Writes `line` and a line break.
@@ -89,9 +109,12 @@ impl Output {
                 tally.add(slice);
             }
         }
-        let written = write_all_vectored(&self.file, &mut slices);
+        let written = match &mut self.conversion {
+            None => Ok(write_all_vectored(&self.file, &mut slices)),
+            Some(conversion) => conversion.push(&slices).map(|text| (&self.file).write_all(text)),
+        };
         self.buffer.clear();
-        written.map_err(|error| self.note_failure(error))
+        written?.map_err(|error| self.note_failure(error))
     }
 
     /// Remembers whether the reader has left, and says in the error what failed.

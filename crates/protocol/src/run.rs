@@ -42,7 +42,12 @@ pub fn run<E: Into<Failure>>(
             return Err("the task stopped at the end of a file, but it was given more".into());
         }
         output.flush()?;
-        io::copy(&mut input.into_inner(), &mut io::sink())?;
+        match input.substitute.take() {
+            Some(text) => {
+                io::copy(&mut text.into_inner().expect("it is never locked"), &mut io::sink())?
+            }
+            None => io::copy(&mut input.into_inner(), &mut io::sink())?,
+        };
         tally::report();
         Ok(())
     })

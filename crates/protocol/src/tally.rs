@@ -36,7 +36,11 @@ impl Tally {
 
     /// Counts the line endings in `bytes`.
     pub(crate) fn add(self, bytes: &[u8]) {
-        self.lines().fetch_add(count_lines(bytes), Relaxed);
+        self.add_count(count_lines(bytes));
+    }
+
+    pub(crate) fn add_count(self, lines: u64) {
+        self.lines().fetch_add(lines, Relaxed);
     }
 
     fn lines(self) -> &'static AtomicU64 {

@@ -9,6 +9,14 @@ use crate::text::parse_size;
 /// The variable that holds the task's share of the memory budget.
 pub const MEMORY_VARIABLE: &str = "TABMILL_TASK_MEMORY";
 
+/// The variable that tells a task in which form to print its rows.
+#[doc(hidden)]
+pub const PRINT_VARIABLE: &str = "TABMILL_PRINT";
+
+/// The property with the number of lines before a split, for one that is a piece of a stream.
+#[doc(hidden)]
+pub const LINES_BEFORE: &str = "tabmill.input.lines.before";
+
 /// The share of a task that is told of none. It leaves room for the JVM in YARN's default
 /// container of 1 GiB.
 const DEFAULT_MEMORY: usize = 256 << 20;
@@ -50,6 +58,12 @@ pub fn input_start() -> Option<u64> {
         return Some(0);
     }
     property("mapreduce.map.input.start")?.parse().ok()
+}
+
+/// What a pipeline's `task-print` says, a value to a line, if this task is to print its own rows.
+/// Only a command that declares [`Printing`](crate::capabilities::Capability::Printing) gets it.
+pub fn printed_form() -> Option<String> {
+    env::var(PRINT_VARIABLE).ok()
 }
 
 /// The bytes that this process may use in all: [`MEMORY_VARIABLE`], or else 256 MiB.

@@ -4,10 +4,10 @@
 //! out of it. A [`Reader`] then cuts blocks of input into [`Row`]s, whatever the format, and drops
 //! those that fail a condition. A [`Column`], as the user names it, is bound to a [`Field`], which
 //! reads one value of each row. A [`Key`] writes several fields as the one field that built-in jobs
-//! shuffle.
+//! shuffle. A [`Printer`] writes the rows of a result in the format that the user asks for.
 //!
 //! Each of these modules imports only from those before it: `value`, [`key`], `table`, `read`,
-//! [`probe`].
+//! `write`, [`probe`].
 //!
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
@@ -16,10 +16,10 @@ pub mod probe;
 mod read;
 mod table;
 mod value;
+mod write;
 
 pub use read::column_type::{Escape, Escapes, Type};
 pub use read::field::Field;
-pub use read::formats::logfmt::each_pair as each_logfmt_pair;
 pub use read::input_names::names_of_input;
 pub use read::key_columns::Key;
 pub use read::keys::Keys;
@@ -38,3 +38,4 @@ pub use table::stored;
 pub use table::values::{Run, Values};
 pub use value::number::{Compact, Decimal, Plain, parse_count, push_count};
 pub use value::span::{Span, Spans};
+pub use write::{Printer, Target};

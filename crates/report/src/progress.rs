@@ -49,6 +49,7 @@ impl Progress {
             (Event::PhaseStarted { id, sizes }, _) => {
                 self.phase = Some(Phase::new(id(0).kind(), sizes));
             }
+            (&Event::TaskAdded { bytes }, Some(phase)) => phase.add_task(bytes),
             (&Event::TaskProgress { task, bytes }, Some(phase)) => phase.set_read(task, bytes),
             (&Event::TaskEnded { task, counters: Some(_), .. }, Some(phase)) => phase.succeed(task),
             // The next attempt of a task that failed starts from the beginning.
@@ -129,6 +130,11 @@ impl Phase {
             started: Instant::now(),
             next_line: FIRST_LINE_AFTER,
         }
+    }
+
+    fn add_task(&mut self, total_bytes: u64) {
+        self.tasks.push(TaskInput { total_bytes, read_bytes: 0 });
+        self.total_bytes += total_bytes;
     }
 
     fn set_read(&mut self, task: TaskId, bytes: u64) {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
 use anyhow::{Result, ensure};
+use protocol::stored::SHRUNK;
 
 use super::ending::Ending;
 use super::extent::Extent;
@@ -20,14 +21,20 @@ pub fn with_record_bytes<T>(
     ending: Ending,
     read: impl FnOnce(&mut Take<&File>, u64) -> Result<T>,
 ) -> Result<T> {
+    let (file, range) = open_at_records(extent, ending)?;
+    let mut bytes = (&file).take(range.end - range.start);
+    let result = read(&mut bytes, range.start)?;
+    ensure!(bytes.limit() == 0, "it {SHRUNK}");
+    Ok(result)
+}
+
+/// The extent's file, positioned at its first record, and the range of all its records.
+pub fn open_at_records(extent: &Extent, ending: Ending) -> Result<(File, Range<u64>)> {
     let mut file = File::open(&extent.file.path)?;
     host::ensure_whole(&extent.file)?;
     let range = Search { file: &file, len: extent.file.len, ending }.records_of(&extent.range)?;
     file.seek(SeekFrom::Start(range.start))?;
-    let mut bytes = (&file).take(range.end - range.start);
-    let result = read(&mut bytes, range.start)?;
-    ensure!(bytes.limit() == 0, "it {}", host::SHRUNK);
-    Ok(result)
+    Ok((file, range))
 }
 
 struct Search<'a> {

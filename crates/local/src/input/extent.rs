@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use job::InputFile;
@@ -15,6 +16,17 @@ use crate::names::shown;
 pub struct Extent {
     pub file: Arc<InputFile>,
     pub range: Range<u64>,
+    /// Where the bytes belong, if the stored file holds a piece of a stream.
+    pub origin: Option<Origin>,
+}
+
+/// A place in a stream, at the start of a line.
+#[derive(Clone)]
+pub struct Origin {
+    /// The file by whose name the job knows the stream.
+    pub file: Arc<InputFile>,
+    pub offset: u64,
+    pub lines_before: u64,
 }
 
 /// How the text of an extent is stored.
@@ -29,7 +41,7 @@ pub enum Encoding {
 
 impl Extent {
     pub fn new(file: &Arc<InputFile>, range: Range<u64>) -> Extent {
-        Extent { file: Arc::clone(file), range }
+        Extent { file: Arc::clone(file), range, origin: None }
     }
 
     pub fn len(&self) -> u64 {
@@ -40,9 +52,19 @@ impl Extent {
         self.range.start == 0
     }
 
+    /// The path of the file, or of the stream, that the job names.
+    pub fn path(&self) -> &Path {
+        &self.origin.as_ref().map_or(&self.file, |origin| &origin.file).path
+    }
+
+    /// Where it starts in that. A split has the line ending before its first line.
+    pub fn start(&self) -> u64 {
+        self.origin.as_ref().map_or(self.range.start, |origin| origin.offset.saturating_sub(1))
+    }
+
     /// The file's name as a mapper is told it. As in Hadoop, it is not percent-encoded.
     pub fn uri(&self) -> String {
-        format!("file:{}", self.file.path.display())
+        format!("file:{}", self.path().display())
     }
 
     pub fn encoding(&self) -> Encoding {
@@ -61,7 +83,7 @@ impl Extent {
             product.div_ceil(self.file.len.max(1).into()) as u64
         };
         let range = scale(self.range.start)..scale(self.range.end);
-        Extent { file: Arc::new(other), range }
+        Extent { file: Arc::new(other), range, origin: None }
     }
 }
 
@@ -87,8 +109,9 @@ impl Split {
 
 impl fmt::Display for Split {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Extent { file, range } = self.first();
-        write!(f, "{}, bytes {}-{}", shown(&file.path), range.start, range.end)?;
+        let first = self.first();
+        let start = first.start();
+        write!(f, "{}, bytes {start}-{}", shown(first.path()), start + first.len())?;
         match self.extents.len() - 1 {
             0 => Ok(()),
             more => write!(f, ", and {more} more"),

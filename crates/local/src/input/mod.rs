@@ -3,7 +3,6 @@
 //! All of it follows Hadoop's `FileInputFormat` and `LineRecordReader`, so that a mapper gets the
 //! same records here as on a cluster.
 
-mod ahead;
 mod bounds;
 mod bzip2;
 mod ending;
@@ -12,11 +11,14 @@ mod files;
 mod format;
 mod records;
 mod splits;
+pub mod stream;
+mod supply;
 
-pub use bounds::with_record_bytes;
+pub use bounds::{open_at_records, with_record_bytes};
 pub use ending::Ending;
 pub use extent::{Encoding, Extent, Split};
 pub use files::list;
 pub use format::Format;
 pub use records::{each_record, unpack};
 pub use splits::{MIN_SPLIT_BYTES, Splitter};
+pub use supply::Splits;

@@ -8,10 +8,9 @@ use std::io::{self, Read};
 use std::ops::ControlFlow;
 
 use anyhow::Result;
-use host::codec;
+use host::codec::{self, ReadAhead};
 use protocol::{BOM, LineReader};
 
-use super::ahead::ReadAhead;
 use super::bounds::with_record_bytes;
 use super::bzip2::Blocks;
 use super::ending::Ending;

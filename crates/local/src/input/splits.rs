@@ -15,6 +15,7 @@ use protocol::compression::Compression;
 use super::ending::Ending;
 use super::extent::{Extent, Split};
 use super::format::Format;
+use super::stream::PieceSizes;
 use crate::names::shown;
 
 /// With less input than this, a task is over before another has started.
@@ -36,10 +37,9 @@ impl Splitter<'_> {
     /// The splits, in the order of the input.
     pub fn cut(&self, files: Vec<InputFile>) -> Result<Vec<Split>> {
         let total: u64 = files.iter().map(|file| file.len).sum();
-        let block = self.properties.parsed(LOCAL_BLOCK_SIZE)?.unwrap_or(DEFAULT_BLOCK_BYTES);
         let mappers = self.properties.parsed(MAPPERS)?.unwrap_or(1).max(1);
-        let floor = self.properties.parsed(MIN_SPLIT_SIZE)?.unwrap_or(1).max(1);
-        let goal = block.min(total / mappers);
+        let floor = self.floor()?;
+        let goal = self.block_bytes()?.min(total / mappers);
         let files: Vec<_> = files.into_iter().map(Arc::new).collect();
         match *self.format {
             Format::NLine { lines } => by_lines(&files, lines),
@@ -47,6 +47,19 @@ impl Splitter<'_> {
             _ if self.packs_files => Ok(pack_small_files(&files, goal, floor)),
             _ => Ok(self.by_size(&files, goal, floor)),
         }
+    }
+
+    /// The limits of the job on the pieces of a stream, which so many tasks take at once.
+    pub fn piece_sizes(&self, slots: usize) -> Result<PieceSizes> {
+        Ok(PieceSizes { least: self.floor()?, greatest: self.block_bytes()?, slots: slots as u64 })
+    }
+
+    fn block_bytes(&self) -> Result<u64> {
+        Ok(self.properties.parsed(LOCAL_BLOCK_SIZE)?.unwrap_or(DEFAULT_BLOCK_BYTES))
+    }
+
+    fn floor(&self) -> Result<u64> {
+        Ok(self.properties.parsed(MIN_SPLIT_SIZE)?.unwrap_or(1).max(1))
     }
 
     /// Cuts each file by itself, as `FileInputFormat` does.

@@ -71,14 +71,20 @@ pub struct Process<'a, 'c> {
 impl<'a, 'c> Process<'a, 'c> {
     /// `activity` rises whenever the command reads or writes, and its rising counts as a sign of
     /// life. So commands that wait for each other should share one.
+    ///
+    /// A `stored_file` takes the place of the pipe to stdin, which must then be fed nothing.
     pub fn start(
         mut command: Command,
+        stored_file: Option<&File>,
         sink: Sink<'c>,
         children: &'a Children,
         activity: &'a AtomicU64,
     ) -> io::Result<Process<'a, 'c>> {
         let (unread, stdin) = wide_pipe()?;
-        command.stdin(unread.try_clone()?);
+        match stored_file {
+            Some(file) => command.stdin(file.try_clone()?),
+            None => command.stdin(unread.try_clone()?),
+        };
         let (stderr, child_stderr) = io::pipe()?;
         command.stderr(child_stderr);
         let (collector, file) = match sink {

@@ -3,15 +3,12 @@
 use std::path::Path;
 
 use job::TaskId;
-use job::properties::{JOB_NAME, MAPPERS, REDUCERS, TIMEOUT};
-use protocol::task::variable_name;
+use job::properties::{JOB_NAME, MAPPERS, MAX_VARIABLE_BYTES, REDUCERS, TIMEOUT};
+use protocol::task::{LINES_BEFORE, variable_name};
 
 use super::running_job::RunningJob;
 use crate::input::Extent;
 use crate::plan::DEFAULT_TIMEOUT_MILLISECONDS;
-
-/// Linux refuses to start a program with a variable of 128 KiB.
-const MAX_VALUE_BYTES: usize = 100 << 10;
 
 /// The variables for an attempt that writes to the folder `output`. Of two with the same name,
 /// the later one holds.
@@ -48,11 +45,11 @@ impl Environment {
         self.set(JOB_NAME, "streaming");
         self.set(TIMEOUT, DEFAULT_TIMEOUT_MILLISECONDS);
         for (name, value) in job.plan.properties.iter() {
-            if value.len() <= MAX_VALUE_BYTES {
+            if value.len() <= MAX_VARIABLE_BYTES {
                 self.set(name, value);
             }
         }
-        self.set(MAPPERS, job.splits.len());
+        self.set(MAPPERS, job.splits.count());
         self.set(REDUCERS, job.plan.reducers);
         self.set_both("mapreduce.job.id", "mapred.job.id", format!("job_{}", job.id));
     }
@@ -72,7 +69,10 @@ impl Environment {
 
     fn describe_input(&mut self, extent: &Extent) {
         self.set_both("mapreduce.map.input.file", "map.input.file", extent.uri());
-        self.set_both("mapreduce.map.input.start", "map.input.start", extent.range.start);
+        self.set_both("mapreduce.map.input.start", "map.input.start", extent.start());
         self.set_both("mapreduce.map.input.length", "map.input.length", extent.len());
+        if let Some(origin) = &extent.origin {
+            self.set(LINES_BEFORE, origin.lines_before);
+        }
     }
 }

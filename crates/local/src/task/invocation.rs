@@ -1,5 +1,7 @@
 //! One run of a mapper, combiner or reducer command, in its task's folder and environment.
 
+use std::fs::File;
+use std::io::Seek;
 use std::ops::ControlFlow;
 use std::process;
 use std::sync::atomic::Ordering;
@@ -25,6 +27,8 @@ pub struct Invocation<'a> {
     pub command: &'a Command,
     /// The variables that tell the command which capabilities are in use.
     pub variables: Vec<Variable>,
+    /// The file that is its stdin, if it is not to get a pipe.
+    pub stored_file: Option<File>,
     /// When to kill the command if it is still running.
     pub deadline: Option<Instant>,
 }
@@ -42,14 +46,20 @@ impl Invocation<'_> {
         let program = job.workspace.program(command)?;
         let failure = Failure { task, role, command, program: &program };
 
-        let process =
-            Process::start(self.prepare(&program), sink, &job.state.children, &task.activity)
-                .map_err(|error| failure.to_error(&format!("cannot start: {error}"), ""))?;
+        let stored_start = self.stored_position();
+        let process = Process::start(
+            self.prepare(&program),
+            self.stored_file.as_ref(),
+            sink,
+            &job.state.children,
+            &task.activity,
+        )
+        .map_err(|error| failure.to_error(&format!("cannot start: {error}"), ""))?;
         let show_line = |line: &[u8]| job.events.send(Event::TaskLog { task: task.id, line });
         let mut log = Log::new(job.plan.report_prefix.as_deref(), &show_line);
         let supervision = Supervision {
             silence: job.plan.tolerance.silence,
-            on_tick: &|fed_bytes| self.on_tick(fed_bytes),
+            on_tick: &|fed_bytes| self.on_tick(fed_bytes, stored_start),
         };
         let outcome = process.communicate(feed, &mut log, supervision)?;
         task.may_have_strays.fetch_or(outcome.may_have_strays, Ordering::Relaxed);
@@ -89,14 +99,23 @@ impl Invocation<'_> {
         command
     }
 
+    /// How far the command has come in its stored file, whose position it shares with us.
+    fn stored_position(&self) -> Option<u64> {
+        self.stored_file.as_ref()?.stream_position().ok()
+    }
+
     /// Reports the task's progress, and says whether the command may go on.
-    fn on_tick(&self, fed_bytes: u64) -> ControlFlow<()> {
+    fn on_tick(&self, fed_bytes: u64, stored_start: Option<u64>) -> ControlFlow<()> {
         let Task { job, id, .. } = *self.task;
         if self.role != Role::Combiner {
-            // Progress is measured in stored bytes, which for a compressed file is a guess.
+            // Progress is measured in stored bytes, which for a file that we unpack is a guess.
             let is_compressed =
                 job.split_of(id).is_some_and(|split| split.first().encoding() != Encoding::Plain);
-            let bytes = if is_compressed { fed_bytes / COMPRESSION_RATIO } else { fed_bytes };
+            let bytes = match self.stored_position().zip(stored_start) {
+                Some((position, start)) => position.saturating_sub(start),
+                None if is_compressed => fed_bytes / COMPRESSION_RATIO,
+                None => fed_bytes,
+            };
             job.events.send(Event::TaskProgress { task: id, bytes });
         }
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {

@@ -77,7 +77,10 @@ impl<'a> Part<'a> {
     /// Whether the task's rows may go to stdout at once, ahead of those of other tasks.
     fn may_print(&self) -> bool {
         let Task { job, id, .. } = self.task;
-        let is_in_order = self.task.number() == 0 || job.capabilities.has(Capability::Unordered);
+        // A task that prints may be the one with the header, which no row must come before.
+        let has_no_order = job.capabilities.has(Capability::Unordered)
+            && !job.capabilities.has(Capability::Printing);
+        let is_in_order = self.task.number() == 0 || has_no_order;
         // Rows that are printed cannot be taken back for another attempt.
         is_in_order && self.plan.tolerance.attempts(*id) == 1
     }

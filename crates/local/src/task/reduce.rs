@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 use job::{Counters, Event, HEAVIEST_KEYS, HeavyKey};
+use protocol::capabilities::Capability;
 use protocol::split_key;
 use shuffle::{Segment, Store};
 
@@ -18,7 +19,8 @@ const SHOWN_KEY_BYTES: usize = 200;
 
 pub fn to_part(task: &Task, input: Partition) -> Result<()> {
     let mut part = Part::new(task);
-    if input.segments.is_empty() {
+    // A task that prints may have a header to write, even if it has no rows.
+    if input.segments.is_empty() && !task.job.capabilities.has(Capability::Printing) {
         run_and_discard(task, input)?;
     } else {
         held::run_with_hooks(&task.job.plan.reducer, task, input, &mut part)?;

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use job::{Event, Events, TaskId};
 
 use crate::capabilities::InUse;
 use crate::folders::Folders;
 use crate::hooks::Hooks;
-use crate::input::Split;
+use crate::input::{Split, Splits};
 use crate::plan::Plan;
 use crate::process::Children;
 use crate::workspace::Workspace;
@@ -19,7 +19,7 @@ pub struct RunningJob<'a> {
     pub plan: &'a Plan<'a>,
     pub capabilities: &'a InUse,
     /// The input of each map task, by its number.
-    pub splits: &'a [Split],
+    pub splits: &'a Splits,
     pub workspace: &'a Workspace,
     pub hooks: &'a dyn Hooks,
     pub events: &'a dyn Events,
@@ -41,11 +41,11 @@ pub struct State {
     warnings_given: Mutex<BTreeSet<String>>,
 }
 
-impl<'a> RunningJob<'a> {
+impl RunningJob<'_> {
     /// The input of a task, if it is a map task.
-    pub fn split_of(&self, task: TaskId) -> Option<&'a Split> {
+    pub fn split_of(&self, task: TaskId) -> Option<Arc<Split>> {
         match task {
-            TaskId::Map(number) => Some(&self.splits[number]),
+            TaskId::Map(number) => Some(self.splits.get(number)),
             TaskId::Reduce(_) => None,
         }
     }

@@ -1,26 +1,31 @@
 //! The records of a split, as a mapper's input.
 
+use std::fs::File;
+use std::sync::Arc;
+
 use anyhow::{Context, Result, bail};
 use protocol::capabilities::Capability;
+use protocol::compression::Compression;
+use protocol::stored::Stored;
 
 use super::feed::MapperPipe;
 use super::running_job::RunningJob;
 use super::stage::{Feed, write_pairs};
-use crate::input::{self, Encoding, Extent, Format};
+use crate::input::{self, Encoding, Extent, Format, Split};
 use crate::names::shown;
 use crate::process::Stdin;
 use crate::streaming::{Input, Join, Pair, PairExt};
 
 /// The input of one map task. It can be read any number of times.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct SplitInput<'a> {
     job: &'a RunningJob<'a>,
-    extents: &'a [Extent],
+    split: Arc<Split>,
 }
 
 impl<'a> SplitInput<'a> {
     pub fn new(job: &'a RunningJob<'a>, task_number: usize) -> SplitInput<'a> {
-        SplitInput { job, extents: &job.splits[task_number].extents }
+        SplitInput { job, split: job.splits.get(task_number) }
     }
 
     /// The record that one of this input's pairs was made of.
@@ -33,17 +38,19 @@ impl<'a> SplitInput<'a> {
 
     /// The file and the line of a record, which is counted from 0 within the split.
     pub fn locate(&self, mut record: u64) -> Result<String> {
-        for extent in self.extents {
+        for extent in &self.split.extents {
             let count = self.count_records(extent)?;
             if record >= count {
                 record -= count;
                 continue;
             }
             let mut line = record + 1;
-            if !extent.starts_file() {
+            if let Some(origin) = &extent.origin {
+                line += origin.lines_before;
+            } else if !extent.starts_file() {
                 line += self.count_records(&Extent::new(&extent.file, 0..extent.range.start))?;
             }
-            return Ok(format!("{}, line {line}", shown(&extent.file.path)));
+            return Ok(format!("{}, line {line}", shown(extent.path())));
         }
         bail!("the input has changed")
     }
@@ -81,7 +88,7 @@ impl<'a> SplitInput<'a> {
 impl Input for SplitInput<'_> {
     fn each(self, mut visit: impl FnMut(&[u8], Pair) -> Result<()>) -> Result<u64> {
         let mut count = 0;
-        for extent in self.extents {
+        for extent in &self.split.extents {
             let stored = self.stored(extent);
             count += self.pairs(&stored).each(&mut visit).with_context(|| cannot_read(extent))?;
         }
@@ -93,7 +100,7 @@ impl Feed for SplitInput<'_> {
     fn feed(self, join: &Join, stdin: &mut Stdin) -> Result<u64> {
         let mut pipe = MapperPipe::new(stdin, self.job.capabilities);
         let mut count = 0;
-        for (index, extent) in self.extents.iter().enumerate() {
+        for (index, extent) in self.split.extents.iter().enumerate() {
             // Any other extent goes on where the one before it ended.
             if index == 0 || extent.starts_file() {
                 pipe.begin_file(extent)?;
@@ -102,6 +109,26 @@ impl Feed for SplitInput<'_> {
                 self.feed_extent(extent, join, &mut pipe).with_context(|| cannot_read(extent))?;
         }
         Ok(count)
+    }
+
+    /// Files that share a task need a pipe, and so does a part of a bzip2 file.
+    fn stored_file(&self) -> Result<Option<(File, Stored)>> {
+        let [extent] = &self.split.extents[..] else { return Ok(None) };
+        if !self.job.capabilities.has(Capability::Stored) {
+            return Ok(None);
+        }
+        let stored = self.stored(extent);
+        let open = || match (stored.encoding(), Compression::in_hadoop(&stored.file.path)) {
+            (Encoding::Plain, _) => {
+                let (file, range) = input::open_at_records(&stored, self.job.plan.ending())?;
+                anyhow::Ok(Some((file, Stored::Plain { bytes: range.end - range.start })))
+            }
+            (Encoding::Compressed, Some(format)) => {
+                Ok(Some((File::open(&stored.file.path)?, Stored::Compressed(format))))
+            }
+            _ => Ok(None),
+        };
+        open().with_context(|| cannot_read(extent))
     }
 }
 
@@ -127,5 +154,5 @@ impl Input for ExtentPairs<'_> {
 }
 
 fn cannot_read(extent: &Extent) -> String {
-    format!("cannot read {}", shown(&extent.file.path))
+    format!("cannot read {}", shown(extent.path()))
 }

@@ -8,6 +8,7 @@ use std::io::{BufWriter, Write};
 
 use anyhow::{Context, Result};
 use job::Command;
+use protocol::stored::Stored;
 
 use super::attempt::Task;
 use super::invocation::Invocation;
@@ -22,6 +23,11 @@ pub trait Feed: Input + Send + Sized {
     /// Writes each pair as a line, and returns their number as far as it has seen them.
     fn feed(self, join: &Join, stdin: &mut Stdin) -> Result<u64> {
         write_pairs(self, join, stdin)
+    }
+
+    /// A file for the command to read by itself, in place of [`Feed::feed`].
+    fn stored_file(&self) -> Result<Option<(File, Stored)>> {
+        Ok(None)
     }
 }
 
@@ -77,16 +83,20 @@ fn run_command(
 ) -> Result<u64> {
     let capabilities = task.job.capabilities;
     let direct_file = output.direct_file()?;
+    let (stored_file, stored) = input.stored_file()?.unzip();
     let invocation = Invocation {
         task,
         role: stage.role,
         command,
-        variables: capabilities.variables(stage.role, direct_file.is_some()),
+        variables: capabilities.variables(stage.role, stored, direct_file.is_some()),
+        stored_file,
         deadline: None,
     };
     let mut records = 0;
     let feed = |stdin: &mut Stdin| {
-        records = input.feed(&stage.input, stdin)?;
+        if stored.is_none() {
+            records = input.feed(&stage.input, stdin)?;
+        }
         Ok(())
     };
     let mut collect = |lines: &mut Lines| output.collect(lines, &stage.output);

@@ -7,6 +7,7 @@ use protocol::{Input, Output};
 use record::{Column, Field, Key, Kind, Layout, Reader, Row};
 
 use super::flags::Flags;
+use super::printing::RowPrinter;
 use crate::shared::bloom::Filter;
 use crate::shared::membership::Membership;
 
@@ -22,6 +23,11 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
     let key_test = KeyTest::bind(flags, bloom, &key_columns, &mut reader)?;
     let selected = bind_selected(flags.selected(), &mut reader)?;
 
+    let mut printer = if selected.is_empty() { RowPrinter::new(&reader.layout)? } else { None };
+    if printer.is_some() {
+        reader.want_all_fields();
+    }
+
     let mut buffer = Vec::new();
     reader.each_row(|layout, row| {
         if let Some(test) = &key_test
@@ -29,13 +35,14 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         {
             return Ok(());
         }
-        let line = if selected.is_empty() {
-            layout.whole(row, &mut buffer)
-        } else {
-            Key::select(&selected, row, &mut buffer)?
+        let line = match &mut printer {
+            Some(printer) => return printer.print(row, output),
+            None if selected.is_empty() => layout.whole(row, &mut buffer),
+            None => Key::select(&selected, row, &mut buffer)?,
         };
         Ok(output.line(line)?)
-    })
+    })?;
+    printer.map_or(Ok(()), |mut printer| printer.flush(output))
 }
 
 /// Binds each column as text unless the user has typed it. So even a column with a type of its

@@ -7,6 +7,7 @@
 mod flags;
 mod map;
 mod plan;
+mod printing;
 
 use std::process::ExitCode;
 

@@ -70,13 +70,13 @@ impl<T: Counter> CountingFilter<T> {
 }
 
 impl CountingFilter<u32> {
-    /// Counts one occurrence of a key, and returns its new estimate.
+    /// Counts so many occurrences of a key, and returns its new estimate.
     ///
     /// This is the conservative update of Estan and Varghese (2002). A counter that is already
     /// above the new estimate stays as it is, which keeps the errors of other keys down.
     #[inline(always)]
-    pub fn add(&mut self, hash: u128) -> u32 {
-        let estimate = self.estimate(hash) + 1;
+    pub fn add(&mut self, hash: u128, count: u32) -> u32 {
+        let estimate = self.estimate(hash) + count;
         for index in indexes_of(hash) {
             self.counters[index] = self.counters[index].max(estimate);
         }

@@ -24,6 +24,10 @@ pub struct Flags {
     /// For `reduce`: write the keys that are worth an exact count, instead of estimates
     #[arg(long)]
     pub shortlist: bool,
+    /// For `map` and `reduce --shortlist`: count exactly while the keys fit, and if all do, write
+    /// the answer itself
+    #[arg(long)]
+    pub exact: bool,
     /// For `count` and `best`: count only such a shortlist, and say if that proves the answer
     #[arg(long, value_name = "FILE")]
     pub only: Option<PathBuf>,

@@ -7,6 +7,7 @@
 //!   up the sketches and ranks all candidates.
 //! - **Exact counts, at any size** (`count`, `best`, `finish`). This is a word count with a top k
 //!   after it. The sketch can first name a *shortlist*, and counting only that often proves enough.
+//!   With `--exact`, the sketch's job counts in tables, and has the answer itself if none gets full.
 //! - **Exact counts, in one process** (`scan`), if the distinct keys fit in memory.
 //!
 //! The sketch's mapper writes these lines, which sort in this order:
@@ -15,10 +16,10 @@
 //! !floor<TAB>count    no key that is not a candidate has a higher count in this split
 //! !rows<TAB>count     the number of rows
 //! #NN<TAB>counters    a chunk of the sketch's counters
-//! =key                a candidate, which comes after all that its estimate needs
+//! @BIN<TAB>packet     candidates, each with the count that it has outside the sketch
 //! ```
 //!
-//! `count` writes `key<TAB>count`. `best` writes *ranked lines*, of which the best sorts first:
+//! `count` writes only such packets. `best` writes *ranked lines*, of which the best sorts first:
 //!
 //! ```text
 //! <count as a descending key><separator><key>
@@ -29,6 +30,7 @@ mod exact;
 mod flags;
 mod keys;
 mod map;
+mod packets;
 mod plan;
 mod ranking;
 mod reduce;
@@ -40,7 +42,7 @@ mod wire;
 use std::process::ExitCode;
 
 use crate::shared::plan::Planning;
-use crate::shared::role::{run_mapper, run_on_user_data};
+use crate::shared::role::{run_mapper, run_on_user_data, run_task};
 use flags::Flags;
 
 #[derive(clap::Subcommand)]
@@ -68,11 +70,11 @@ pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(map::map, flags),
         Role::Combine(_) => protocol::run(reduce::combine),
-        Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
+        Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Scan(flags) => run_on_user_data(|input, output| scan::scan(flags, input, output)),
         Role::Count(flags) => run_mapper(exact::count, flags),
-        Role::Best(flags) => protocol::run(|input, output| exact::best(flags, input, output)),
-        Role::Finish(flags) => protocol::run(|input, output| exact::finish(flags, input, output)),
+        Role::Best(flags) => run_task(|input, output| exact::best(flags, input, output)),
+        Role::Finish(flags) => run_task(|input, output| exact::finish(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

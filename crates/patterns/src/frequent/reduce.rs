@@ -5,13 +5,15 @@
 
 use anyhow::{Result, ensure};
 use protocol::{Groups, Input, Output, report, task};
+use shuffle::Store;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::counting_filter::{CountingFilter, error_bound};
 use super::flags::Flags;
+use super::packets::Bins;
 use super::ranking::{Printer, Ranking};
 use super::shortlist;
-use super::wire::{self, CANDIDATE, FLOOR, ROWS};
+use super::wire::{self, BIN, FLOOR, ROWS};
 use crate::shared::counts::total;
 
 /// A shortlist may take only one part in this many of the reducer's memory, because the mappers of
@@ -27,7 +29,11 @@ pub fn combine(input: &mut Input, output: &mut Output) -> Result<()> {
                 let sum = total(&mut group)?;
                 output.count(group.key(), sum)?;
             }
-            [CANDIDATE, ..] => output.line(group.key())?,
+            [BIN, ..] => {
+                while group.next_value()?.is_some() {
+                    output.pair(group.key(), group.value())?;
+                }
+            }
             _ => {
                 let chunk = wire::add_chunks(&mut filter, &mut group)?;
                 wire::write_chunk(&filter, chunk, output)?;
@@ -42,25 +48,31 @@ pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<(
         task::reducers().is_none_or(|reducers| reducers <= 1),
         "the estimates need all of the filter, so the job must have one reducer"
     );
-    if flags.shortlist {
-        let length = shortlist::length_for(flags.k);
-        let estimates = Estimates::read(input, length, SHORTLIST_MEMORY_DIVISOR)?;
-        let bound = estimates.bound_on_unranked()?;
-        return shortlist::write(estimates.ranking, flags.k, bound, output);
+    if !flags.shortlist {
+        let estimates = Estimates::read(input, flags.k, 1)?;
+        estimates.report_accuracy(flags.k)?;
+        return Printer::new(flags)?.print_all(estimates.ranking, output);
     }
-    let estimates = Estimates::read(input, flags.k, 1)?;
-    estimates.report_accuracy(flags.k)?;
-    Printer::new(flags)?.print_all(estimates.ranking, output)
+    let length = shortlist::length_for(flags.k);
+    let mut estimates = Estimates::read(input, length, SHORTLIST_MEMORY_DIVISOR)?;
+    if flags.exact && estimates.are_exact_for(flags.k) {
+        report::counter(report::STEERING, "proved", 1);
+        estimates.ranking.best.keep_first(flags.k);
+        return Printer::new(flags)?.print_all(estimates.ranking, output);
+    }
+    let bound = estimates.bound_on_unranked()?;
+    shortlist::write(estimates.ranking, flags.k, bound, output)
 }
 
-/// What the sketches of all splits say together.
+/// What the sketches and the exact counts of all splits say together.
 struct Estimates {
     /// The candidates with the highest estimates.
     ranking: Ranking,
-    /// The number of distinct candidates, ranked or not.
+    /// The number of distinct candidates, ranked or not. A key with an exact count is one.
     candidates: u64,
     /// No key that was a candidate in no split has a higher count than this.
     floor: u64,
+    /// The number of rows that went into sketches.
     rows: u64,
 }
 
@@ -69,23 +81,33 @@ impl Estimates {
     fn read(input: &mut Input, length: u64, memory_divisor: usize) -> Result<Estimates> {
         let mut groups = Groups::new(input);
         let mut filter = CountingFilter::new();
+        let store = Store::new(std::env::temp_dir(), 0);
+        let mut bins = Bins::new(&store)?;
         let mut estimates =
             Estimates { ranking: Ranking::new(length)?, candidates: 0, floor: 0, rows: 0 };
         while let Some(mut group) = groups.next_group()? {
             match group.key() {
                 FLOOR => estimates.floor = total(&mut group)?,
                 ROWS => estimates.rows = total(&mut group)?,
-                [CANDIDATE, key @ ..] => {
+                [BIN, ..] => bins.add_up(&mut group, |key, counted| {
+                    let sketched =
+                        if estimates.rows > 0 { filter.estimate(xxh3_128(key)) } else { 0 };
                     estimates.ranking.best.keep_within(memory_divisor);
-                    estimates.ranking.offer(key, filter.estimate(xxh3_128(key)));
+                    estimates.ranking.offer(key, counted.saturating_add(sketched));
                     estimates.candidates += 1;
-                }
+                    Ok(())
+                })?,
                 _ => {
                     wire::add_chunks(&mut filter, &mut group)?;
                 }
             }
         }
         Ok(estimates)
+    }
+
+    /// Whether the ranking starts with the true first `k` keys, since no mapper needed a sketch.
+    fn are_exact_for(&self, k: u64) -> bool {
+        self.rows == 0 && self.ranking.best.len() >= k.min(self.candidates)
     }
 
     fn has_dropped_candidates(&self) -> bool {

@@ -13,7 +13,11 @@ use record::{BATCH, Spans};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::counting_filter::{CHUNKS, CountingFilter};
-use super::wire::{self, CANDIDATE, FLOOR, ROWS};
+use super::packets::Packets;
+use super::wire::{self, FLOOR, ROWS};
+
+/// The most rows that one key of a batch may stand for.
+pub const MAX_WEIGHT: u32 = 1 << 16;
 
 /// The most that the heap may hold.
 #[derive(Clone, Copy)]
@@ -68,17 +72,20 @@ impl Sketch {
         }
     }
 
-    /// Whether another batch could overflow the counters.
+    /// Writes the sketch and starts over, if another batch could overflow the counters.
     #[inline]
-    pub fn is_full(&self) -> bool {
-        self.rows > u32::MAX - BATCH as u32
+    pub fn write_if_full(&mut self, output: &mut Output) -> io::Result<()> {
+        if self.rows > u32::MAX - BATCH as u32 * MAX_WEIGHT {
+            std::mem::replace(self, Sketch::new(self.limits)).write(output)?;
+        }
+        Ok(())
     }
 
-    /// Counts a batch of keys.
+    /// Counts a batch of keys. The one at an index stands for `weight` rows, up to [`MAX_WEIGHT`].
     ///
     /// It makes three passes, so that the counters are fetched while other keys are hashed, and so
     /// that the counting has no branch to mispredict.
-    pub fn add(&mut self, keys: Spans) {
+    pub fn add(&mut self, keys: Spans, weight: impl Fn(usize) -> u32) {
         let mut hashes = [0; BATCH];
         let hashes = &mut hashes[..keys.spans.len()];
         for (index, hash) in hashes.iter_mut().enumerate() {
@@ -89,12 +96,12 @@ impl Sketch {
         let mut contenders = [Contender::default(); BATCH];
         let mut count = 0;
         for (index, &hash) in hashes.iter().enumerate() {
-            let estimate = self.filter.add(hash);
+            let estimate = self.filter.add(hash, weight(index));
             // The remainder never wraps. It only lets the compiler drop the bounds check.
             contenders[count % BATCH] = Contender { index, estimate };
             count += usize::from(estimate > self.floor);
         }
-        self.rows += hashes.len() as u32;
+        self.rows += (0..hashes.len()).map(weight).sum::<u32>();
 
         for &Contender { index, estimate } in &contenders[..count] {
             if !self.hashes.contains(&hashes[index]) {
@@ -162,9 +169,11 @@ impl Sketch {
         for chunk in 0..CHUNKS {
             wire::write_chunk(&self.filter, chunk, output)?;
         }
+        // The filter has all the rows of a candidate, so its packet adds none.
+        let mut packets = Packets::new();
         for Reverse(candidate) in &self.heap {
-            output.together([&[CANDIDATE], &candidate.key, b"\n"])?;
+            packets.add(&candidate.key, 0, output)?;
         }
-        Ok(())
+        packets.finish(output)
     }
 }

@@ -31,7 +31,7 @@ mod summary;
 
 use std::process::ExitCode;
 
-use crate::shared::role::{run_mapper, run_on_user_data};
+use crate::shared::role::{run_mapper, run_on_user_data, run_task};
 use flags::{BloomFlags, Flags, MapFlags, PlanFlags, ReplicatedFlags};
 
 /// The subcommands of `mr-join`.
@@ -57,12 +57,11 @@ pub enum Role {
 
 /// The whole `main` of `mr-join`.
 pub fn run(role: &Role) -> ExitCode {
-    use protocol::run;
     match role {
         Role::Map(flags) => {
             run_on_user_data(|input, output| repartition::map(flags, input, output))
         }
-        Role::Reduce(flags) => run(|input, output| repartition::reduce(flags, input, output)),
+        Role::Reduce(flags) => run_task(|input, output| repartition::reduce(flags, input, output)),
         Role::Small(flags) => run_mapper(summary::rows, flags),
         Role::Replicated(flags) => run_mapper(replicated::map, flags),
         Role::Keys(flags) => run_mapper(summary::keys, flags),

@@ -34,7 +34,7 @@ mod window;
 
 use std::process::ExitCode;
 
-use crate::shared::role::{self, run_mapper};
+use crate::shared::role::{self, run_mapper, run_task};
 use flags::Flags;
 pub(crate) use flags::Fraction;
 
@@ -46,7 +46,7 @@ pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(map::map, flags),
         Role::Combine(_) => protocol::run(reduce::combine),
-        Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
+        Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

@@ -76,6 +76,7 @@ impl Best {
 
     /// Drops the worst lines until the rest fit in the memory divided by `divisor`, and lowers k
     /// to the number that are left. The best line always stays.
+    #[inline]
     pub fn keep_within(&mut self, divisor: usize) {
         let allowed = (self.memory / divisor).max(MIN_KEPT_BYTES);
         while self.used_bytes > allowed
@@ -85,6 +86,16 @@ impl Best {
             self.used_bytes -= worst.capacity() + LINE_OVERHEAD;
             self.k = self.len();
         }
+    }
+
+    /// Drops all lines but the best `k`.
+    pub fn keep_first(&mut self, k: u64) {
+        while self.len() > k
+            && let Some(worst) = self.heap.pop()
+        {
+            self.used_bytes -= worst.capacity() + LINE_OVERHEAD;
+        }
+        self.k = self.k.min(k);
     }
 
     /// Flushes if the lines have outgrown the memory. A later step must then pick the best of all.

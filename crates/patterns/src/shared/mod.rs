@@ -9,6 +9,7 @@ pub mod membership;
 pub mod memory;
 pub mod parts;
 pub mod plan;
+pub mod printing;
 pub mod range;
 pub mod role;
 pub mod side_file;

@@ -1,14 +1,16 @@
 //! The usual roles of an executable, and the way to run a mapper over records.
 
-use std::io;
-use std::process::{self, ExitCode};
+use std::io::{self, Read};
+use std::path::Path;
+use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use decompress::{Reader, stdin};
+use protocol::stored::Stored;
 use protocol::{Input, Output, task};
 
 use super::plan::Planning;
-
-const CANNOT_READ_STDIN: &str = "cannot read stdin";
+use super::{parts, printing};
 
 /// The roles of a pattern over records whose job has a combiner. All take the same flags.
 #[derive(clap::Subcommand)]
@@ -53,26 +55,54 @@ pub fn run_mapper<Flags>(
 
 /// As [`protocol::run`], for a role whose stdin is a user's file, which may be compressed.
 pub fn run_on_user_data(work: impl FnOnce(&mut Input, &mut Output) -> Result<()>) -> ExitCode {
-    if let Err(error) = ensure_text_on_stdin() {
-        return protocol::run_without_input(|_| Err(error));
-    }
-    protocol::run(work)
+    let text = match text_of_stdin() {
+        Ok(text) => text,
+        Err(error) => return protocol::run_without_input(|_| Err(error)),
+    };
+    run_task(|input, output| {
+        if let Some(text) = text {
+            input.substitute(text);
+            if task::input_start().unwrap_or(0) == 0 {
+                input.drop_bom();
+            }
+        }
+        work(input, output)
+    })
 }
 
-fn ensure_text_on_stdin() -> Result<()> {
-    if !task::under_engine() {
-        return decompress::stdin::unpack(exit_with).context(CANNOT_READ_STDIN);
-    }
-    // A split from the middle of a file may start with any bytes.
-    if task::input_start() == Some(0) {
-        let cannot_read = || format!("cannot read {}", task::input_file().unwrap_or_default());
-        decompress::stdin::refuse_compressed().with_context(cannot_read)?;
-    }
-    Ok(())
+/// As [`protocol::run`], for any role that may be asked to [print](super::printing) its rows.
+pub fn run_task(work: impl FnOnce(&mut Input, &mut Output) -> Result<()>) -> ExitCode {
+    protocol::run(|input, output| {
+        printing::begin_task(output)?;
+        work(input, output)
+    })
 }
 
-/// Ends the process from the thread that unpacks stdin, with the message of any failed task.
-fn exit_with(error: io::Error) -> ! {
-    protocol::run_without_input(|_| Err(error).context(CANNOT_READ_STDIN));
-    process::exit(1)
+/// The text that stdin stands for, unless that is to be read as it comes.
+fn text_of_stdin() -> Result<Option<Reader>> {
+    let text = if !task::under_engine() {
+        stdin::unpacked()
+    } else if let Some(stored) = Stored::if_wanted()? {
+        stdin::of_stored(stored).map(Some)
+    } else if task::input_start() == Some(0) {
+        stdin::refuse_compressed().map(|()| None)
+    } else {
+        // A split from the middle of a file may start with any bytes.
+        Ok(None)
+    };
+    Ok(text.map_err(cannot_read)?.map(|text| Box::new(Named(text)) as Reader))
+}
+
+/// Names the input in each error of reading it.
+struct Named(Reader);
+
+impl Read for Named {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(cannot_read)
+    }
+}
+
+fn cannot_read(error: io::Error) -> io::Error {
+    let uri = task::input_file().unwrap_or_else(|| "stdin".to_owned());
+    parts::cannot_read(Path::new(uri.strip_prefix("file:").unwrap_or(&uri)), error)
 }

@@ -45,7 +45,7 @@ mod wire;
 use std::process::ExitCode;
 
 use crate::shared::plan::Planning;
-use crate::shared::role::run_mapper;
+use crate::shared::role::{run_mapper, run_task};
 use flags::Flags;
 
 #[derive(clap::Subcommand)]
@@ -63,7 +63,7 @@ pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(map::map, flags),
         // The reducer accepts the mapper's flags, but its input tells it all that it needs.
-        Role::Reduce(_) => protocol::run(reduce::reduce),
+        Role::Reduce(_) => run_task(reduce::reduce),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

@@ -50,36 +50,6 @@ impl Merged {
         }
         Ok(())
     }
-
-    pub fn into_reader(self) -> impl Read {
-        MergedReader { parts: self.parts, pending: Vec::new(), position: 0 }
-    }
-}
-
-struct MergedReader {
-    parts: Tournament<Part>,
-    /// Lines that have left the merge. It is refilled only once all of it has been read, because
-    /// moving the rest of a long line to the front after each read would take quadratic time.
-    pending: Vec<u8>,
-    /// How much of `pending` has been read.
-    position: usize,
-}
-
-impl Read for MergedReader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.position == self.pending.len() {
-            self.pending.clear();
-            self.position = 0;
-            while self.pending.len() < buffer.len()
-                && let Some(part) = self.parts.next_item()?
-            {
-                self.pending.extend_from_slice(part.line());
-            }
-        }
-        let count = (&self.pending[self.position..]).read(buffer)?;
-        self.position += count;
-        Ok(count)
-    }
 }
 
 /// One input of the merge.

@@ -4,18 +4,17 @@
 //! header. Parts that need no merge and no other format are copied without being read as rows.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use protocol::Output;
-use record::{Description, stored};
+use protocol::{LineReader, Output};
+use record::{Description, Printer, Target, stored};
 
-use super::convert::{self, Target};
-use super::json_rows;
 use super::merge::Merged;
 use crate::shared::parts::{self, InTurn};
+use crate::shared::printing::convert_lines;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -35,27 +34,30 @@ pub fn run(flags: &Flags, output: &mut Output) -> Result<()> {
     let stored = stored::read(&flags.folder).with_context(context)?;
     let description = stored.unwrap_or_else(Description::of_parts);
     let must_merge = paths.len() > 1 && (flags.merge || description.order.is_some());
-    if flags.to == Target::Jsonl {
-        json_rows::ensure_utf8(
-            description.columns.as_ref(),
-            InTurn::new(paths.clone(), parts::open),
-        )?;
+    let printer = Printer::new(description.clone(), flags.to)?;
+    if printer.refuses_bytes() {
+        // This is a pass of its own, so that no row is printed unless all can be.
+        each_block(&paths, |lines| printer.check(lines))?;
     }
 
-    if flags.to.keeps(description.format()) {
-        convert::write_header(&description, flags.to, output)?;
-        if must_merge {
-            Ok(Merged::new(paths, &description)?.write_to(output)?)
-        } else {
-            copy_in_turn(&paths, output)
-        }
-    } else if must_merge {
-        let mut rows = Merged::new(paths, &description)?.into_reader();
-        convert::write_table(&mut rows, &description, flags.to, output)
-    } else {
-        let mut rows = InTurn::new(paths, parts::open);
-        convert::write_table(&mut rows, &description, flags.to, output)
+    output.write_converted(&printer.header(), 0)?;
+    if printer.keeps_lines() && !must_merge {
+        return copy_in_turn(&paths, output);
     }
+    convert_lines(printer, output);
+    if must_merge {
+        Ok(Merged::new(paths, &description)?.write_to(output)?)
+    } else {
+        each_block(&paths, |lines| Ok(output.write_all(lines)?))
+    }
+}
+
+fn each_block(paths: &[PathBuf], mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    let mut lines = LineReader::new(InTurn::new(paths.to_vec(), parts::open));
+    while let Some(block) = lines.next_block()? {
+        visit(block)?;
+    }
+    Ok(())
 }
 
 fn copy_in_turn(paths: &[PathBuf], output: &mut Output) -> Result<()> {

@@ -18,7 +18,7 @@ mod reduce;
 
 use std::process::ExitCode;
 
-use crate::shared::role::{self, run_mapper};
+use crate::shared::role::{self, run_mapper, run_task};
 use flags::Flags;
 
 /// The subcommands of `mr-topk`.
@@ -31,7 +31,7 @@ pub fn run(role: &Role) -> ExitCode {
         Role::Combine(flags) => {
             protocol::run(|input, output| reduce::combine(flags, input, output))
         }
-        Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
+        Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

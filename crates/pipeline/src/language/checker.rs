@@ -86,6 +86,15 @@ impl Checker<'_> {
             let site = Site { place: layer.place("skip-print"), section: Section::AfterJobs };
             self.pipeline.skip_print = Some(self.texts.comparison(&site, text)?);
         }
+        // A base's `task-print` stands for its own command, and for the files that that reads.
+        if layer.document.print.is_some() || !layer.document.beside.is_empty() {
+            self.pipeline.task_print.clear();
+        }
+        if let Some(list) = &layer.document.task_print {
+            let site = Site { place: layer.place("task-print"), section: Section::Let };
+            let templates = list.items.iter().map(|text| self.texts.template(&site, text));
+            self.pipeline.task_print = templates.collect::<Result<_>>()?;
+        }
         Ok(())
     }
 

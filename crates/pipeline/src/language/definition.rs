@@ -31,6 +31,8 @@ pub struct Pipeline {
     pub(crate) beside: IndexMap<String, Template>,
     pub(crate) print: Option<LocalCommand>,
     pub(crate) skip_print: Option<Comparison>,
+    /// It is empty if the pipeline has no `task-print`.
+    pub(crate) task_print: Vec<Template>,
     /// What is likely to be a mistake in its commands.
     pub(crate) warnings: Vec<String>,
 }

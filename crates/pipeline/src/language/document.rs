@@ -46,6 +46,8 @@ pub struct Document {
     pub print: Option<String>,
     /// A comparison that holds if that command would only copy the parts.
     pub skip_print: Option<String>,
+    /// What the last job's tasks must know to print their rows themselves, in place of that command.
+    pub task_print: Option<List>,
 }
 
 #[derive(Deserialize, JsonSchema, Clone)]

@@ -1,7 +1,7 @@
 //! The plan of a call: all that is known once its `let` commands have run, and before any job has.
 
 use anyhow::{Context, Result, ensure};
-use job::properties::{self, COMPRESS, PRINTED};
+use job::properties::{self, COMPRESS, PRINTED, PRINTED_FORM};
 use job::{Events, Job, Properties};
 
 use super::compression::{self, Owed};
@@ -86,10 +86,12 @@ impl<'a> Plan<'a> {
             step.name
         );
         let job = self.outline(step, scope)?;
-        ensure!(
-            job.properties.get(PRINTED).is_none(),
-            "{PRINTED} is not for a pipeline or -D to set"
-        );
+        for name in [PRINTED, PRINTED_FORM] {
+            ensure!(
+                job.properties.get(name).is_none(),
+                "{name} is not for a pipeline or -D to set"
+            );
+        }
         Ok(Job { inputs, output: output.to_owned(), ..job })
     }
 
@@ -141,7 +143,25 @@ impl<'a> Plan<'a> {
         Ok(self.print_command())
     }
 
-    /// The same, for a script, which may not know yet whether `skip-print` holds.
+    /// The values of `task-print`, one to a line. `None` if it has no item, or one with no value.
+    pub fn printed_form(&self) -> Result<Option<String>> {
+        let mut filler = Filler::new(&self.scope, FileWord::Link);
+        let mut values = Vec::new();
+        for template in &self.request.pipeline.task_print {
+            // It is always safe to run the command, so a `let` need not print what this asks for.
+            let is_known = template.names().all(|name| self.scope.get(name).is_some());
+            let words = if is_known { filler.words(template)? } else { Vec::new() };
+            if words.is_empty() {
+                return Ok(None);
+            }
+            values.extend(words);
+        }
+        let form = values.join("\n");
+        let fits_in_variable = form.len() <= properties::MAX_VARIABLE_BYTES;
+        Ok(Some(form).filter(|_| !values.is_empty() && fits_in_variable))
+    }
+
+    /// As [`Self::printer`], for a script, which may not know yet whether `skip-print` holds.
     pub fn print_command(&self) -> Option<&'a LocalCommand> {
         if self.schedule.is_cut_short() { None } else { self.request.pipeline.print.as_ref() }
     }

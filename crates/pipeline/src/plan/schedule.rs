@@ -102,6 +102,19 @@ impl<'a> Schedule<'a> {
         step.repeat.is_none() && later.chain(winners).all(is_skipped)
     }
 
+    /// The steps that may run after this one, as far as is known just before it runs.
+    pub fn may_run_after(&self, step: &Step, scope: &Scope) -> impl Iterator<Item = &'a Step> {
+        let to_come: Vec<_> = self.steps().skip_while(|other| other.name != step.name).collect();
+        let is_skipped = |other: &Step| {
+            other.when.as_ref().is_some_and(|when| {
+                let is_settled = !to_come.iter().any(|open| when.mentions_job(&open.name));
+                is_settled && matches!(holds(scope, when), Ok(false))
+            })
+        };
+        Vec::from_iter(to_come.iter().copied().skip(1).filter(|other| !is_skipped(other)))
+            .into_iter()
+    }
+
     /// The most that any job which may run does with the step's output.
     pub fn use_of(&self, step: &Step) -> Use {
         self.steps().map(|reader| reader.use_of(&step.name)).max().unwrap_or_default()

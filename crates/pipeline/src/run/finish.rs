@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use host::{PendingOutput, codec};
+use job::properties::PRINTED_MARK;
 use job::{Event, Events, paths};
 
 use super::runner::Outcome;
@@ -36,6 +37,9 @@ pub fn commit(
 
 pub fn print(plan: &Plan, outcome: &Outcome) -> Result<()> {
     let folder = complete_here(plan, outcome, plan.request.scratch)?;
+    if folder.join(PRINTED_MARK).exists() {
+        return delivery::print_parts(&folder);
+    }
     let Some(printer) = plan.printer(&outcome.scope)? else {
         return delivery::print_parts(&folder);
     };

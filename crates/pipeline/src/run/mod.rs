@@ -6,6 +6,7 @@ mod preflight;
 mod resume;
 mod runner;
 mod stages;
+mod streaming;
 mod task_logs;
 
 pub use stages::{rehearse, run};

@@ -3,11 +3,12 @@
 use std::fs;
 
 use anyhow::{Context, Result, bail, ensure};
-use job::properties::PRINTED;
-use job::{Counters, Engine, Event, Events, paths};
+use job::properties::{PRINTED, PRINTED_FORM};
+use job::{Counters, Engine, Event, Events, Job, paths};
 
 use super::fingerprint::fingerprint;
 use super::resume::ResumeFolder;
+use super::streaming::stream_for;
 use crate::delivery::{Keeper, Output};
 use crate::language::{PREVIOUS, Step};
 use crate::plan::{self, Plan, Scope};
@@ -52,6 +53,8 @@ pub struct Runner<'a> {
     scope: Scope,
     keeper: Option<&'a Keeper<'a>>,
     resume: Option<&'a ResumeFolder>,
+    /// Whether the result goes to the user, unlike that of a rehearsal.
+    prints: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -68,12 +71,21 @@ impl<'a> Runner<'a> {
             let path = table.write_in(plan.request.scratch)?;
             scope.set_file(&table.name, paths::text(&path)?);
         }
-        Ok(Runner { plan, engine, events, locations, scope, keeper: None, resume: None })
+        Ok(Runner {
+            plan,
+            engine,
+            events,
+            locations,
+            scope,
+            keeper: None,
+            resume: None,
+            prints: false,
+        })
     }
 
-    /// Has the outputs of the jobs kept, as `--keep` and `--resume` ask.
-    pub fn keeping(self, keeper: Option<&'a Keeper>, resume: Option<&'a ResumeFolder>) -> Self {
-        Runner { keeper, resume, ..self }
+    /// Makes this a run for the user, which keeps outputs as `--keep` and `--resume` ask.
+    pub fn for_user(self, keeper: Option<&'a Keeper>, resume: Option<&'a ResumeFolder>) -> Self {
+        Runner { keeper, resume, prints: true, ..self }
     }
 
     pub fn run(mut self, folders: WorkFolders) -> Result<Outcome<'a>> {
@@ -143,9 +155,13 @@ impl<'a> Runner<'a> {
     fn run_round(&self, step: &Step, output: String) -> Result<Round> {
         let mut job = self.plan.job(step, &self.scope, &self.locations, &output)?;
         if self.is_only_printed(step) {
-            job.properties.set(PRINTED, true);
+            self.let_tasks_print(step, &mut job)?;
         }
-        Ok(Round { counters: self.engine.run(&job, self.events)?, output })
+        let counters = match stream_for(step, self.plan, &self.scope)? {
+            Some(rest) => self.engine.run_on_stream(&job, rest, self.events)?,
+            None => self.engine.run(&job, self.events)?,
+        };
+        Ok(Round { counters, output })
     }
 
     /// Takes the round from an earlier run if nothing that it depends on has changed.
@@ -163,8 +179,7 @@ impl<'a> Runner<'a> {
         Ok(round)
     }
 
-    /// Whether it is certain that the step's parts will be copied to stdout and used for no more.
-    /// Its tasks may then write there themselves.
+    /// Whether it is certain that the step's parts will be printed, and used for no more.
     fn is_only_printed(&self, step: &Step) -> bool {
         let request = self.plan.request;
         let options = &request.options;
@@ -173,12 +188,22 @@ impl<'a> Runner<'a> {
             && options.until.is_none()
             && !options.resume
             && request.storage.is_none();
-        let skip_print = request.pipeline.skip_print.as_ref();
-        let decides_printing = skip_print.is_some_and(|skip| skip.mentions_job(&step.name));
-        is_plain_run
-            && !decides_printing
-            && matches!(self.plan.printer(&self.scope), Ok(None))
-            && self.plan.schedule.is_certainly_last(step, &self.scope)
+        self.prints && is_plain_run && self.plan.schedule.is_certainly_last(step, &self.scope)
+    }
+
+    /// Tells the engine if the parts would only be copied to stdout, so that tasks may write there
+    /// themselves. Otherwise it offers them the form in which to stand in for the `print` command.
+    fn let_tasks_print(&self, step: &Step, job: &mut Job) -> Result<()> {
+        let skip_print = self.plan.request.pipeline.skip_print.as_ref();
+        if skip_print.is_some_and(|skip| skip.mentions_job(&step.name)) {
+            return Ok(());
+        }
+        if matches!(self.plan.printer(&self.scope), Ok(None)) {
+            job.properties.set(PRINTED, true);
+        } else if let Some(form) = self.plan.printed_form().context("task-print")? {
+            job.properties.set(PRINTED_FORM, form);
+        }
+        Ok(())
     }
 
     /// Makes the round's output and counters known to what follows.

@@ -30,7 +30,7 @@ pub fn run(
     }
     let pending = destination.map(Destination::prepare).transpose().context(WrongCall)?;
     let events = &WithOriginalNames { inputs: plan.inputs, events };
-    let runner = Runner::new(plan, engine, events)?.keeping(keeper.as_ref(), resume.as_ref());
+    let runner = Runner::new(plan, engine, events)?.for_user(keeper.as_ref(), resume.as_ref());
 
     let mut cluster_scratch = None;
     if let Some(storage) = request.storage {
@@ -48,6 +48,9 @@ pub fn run(
     }
     let outcome = runner.run(folders)?;
 
+    if let Some((_, arriving)) = plan.inputs.arriving() {
+        arriving.discard_rest()?;
+    }
     for file in plan.inputs.files().filter(|file| file.uri().is_none()) {
         host::ensure_whole(file).map_err(|error| plan.inputs.name_originals(error))?;
     }

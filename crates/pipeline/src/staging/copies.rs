@@ -1,12 +1,13 @@
 //! Makes the links and the copies that engines read in place of the user's files.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Error, anyhow};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use job::InputFile;
+use job::{InputFile, Stream};
 use protocol::BOM;
 use protocol::compression::Compression;
 
@@ -33,18 +34,31 @@ pub fn link(
 }
 
 /// Writes the text of a file, uncompressed. UTF-16 becomes UTF-8.
-pub fn copy(file: &InputFile, text: Text, scratch: &Path) -> io::Result<InputFile> {
+///
+/// It stops after `limit` bytes. If the text has as many, what may follow them is returned too.
+pub fn copy(
+    file: &InputFile,
+    text: Text,
+    scratch: &Path,
+    limit: u64,
+) -> io::Result<(InputFile, Option<Stream>)> {
     let path = new_path(text::shown(&file.path), scratch)?;
-    let mut copy = BufWriter::with_capacity(COPY_BUFFER_BYTES, File::create(&path)?);
-    if text.is_utf16() {
+    let mut contents: Stream = if text.is_utf16() {
         // Engines drop the mark. It tells a probe that a declared encoding no longer applies.
-        copy.write_all(BOM)?;
-        io::copy(&mut DecodeReaderBytesBuilder::new().build(text.into_reader()), &mut copy)?;
+        Box::new(BOM.chain(DecodeReaderBytesBuilder::new().build(text.into_reader())))
     } else {
-        io::copy(&mut text.into_reader(), &mut copy)?;
-    }
-    let len = copy.into_inner()?.metadata()?.len();
-    Ok(InputFile::new(path, len))
+        Box::new(text.into_reader())
+    };
+    let len = append(contents.by_ref().take(limit), File::create(&path)?)?;
+    Ok((InputFile::new(path, len), (len == limit).then_some(contents)))
+}
+
+/// Writes all of `text` to the file, and returns its length.
+pub fn append(mut text: impl Read, file: File) -> io::Result<u64> {
+    let mut file = BufWriter::with_capacity(COPY_BUFFER_BYTES, file);
+    let len = io::copy(&mut text, &mut file)?;
+    file.flush()?;
+    Ok(len)
 }
 
 /// A path in a new folder. It has the name of `original`, less all that says it is compressed.
@@ -55,4 +69,16 @@ fn new_path(original: &Path, scratch: &Path) -> io::Result<PathBuf> {
     }
     let stem = name.file_name().filter(|stem| stem.len() <= MAX_STEM_BYTES);
     Ok(tempfile::tempdir_in(scratch)?.keep().join(stem.unwrap_or("input".as_ref())))
+}
+
+/// The message for an error in reading the user's `file`, or in copying it to `scratch`.
+pub fn explain(file: &InputFile, error: &io::Error, scratch: &Path) -> Error {
+    let name = text::shown(&file.path).display();
+    match protocol::text::room_advice(error) {
+        Some(advice) => anyhow!(
+            "cannot copy {name} to {}: {error}; {advice}, or name another folder with --tmp",
+            scratch.display()
+        ),
+        None => anyhow!("cannot read {name}: {error}"),
+    }
 }

@@ -10,6 +10,7 @@ use indexmap::IndexMap;
 use job::{InputFile, Storage};
 use protocol::compression::Compression;
 
+use super::arriving::{Arriving, MIN_START_BYTES};
 use super::stager::{Obstacle, Staged, Stager};
 use super::{finding, text};
 
@@ -26,6 +27,7 @@ pub struct Inputs {
     originals: HashMap<usize, Original>,
     /// The position among `files` of the empty file that stands in for an INPUT with no files.
     stand_in: Option<usize>,
+    arriving: Option<(usize, Arriving)>,
 }
 
 /// A file as a member of one INPUT.
@@ -63,9 +65,15 @@ impl Inputs {
     /// finds nothing more to do.
     pub fn stage(&mut self, stager: &Stager) -> Result<()> {
         let to_copy = self.look_at_files(stager)?;
-        let originals: Vec<_> = to_copy.iter().map(|&index| &self.files[index]).collect();
-        for (index, copy) in to_copy.into_iter().zip(stager.copy_all(&originals)?) {
-            self.files[index] = copy;
+        if let [index] = to_copy[..] {
+            let Original { file, obstacle } = &self.originals[&index];
+            let staged = stager.copy_start(file, *obstacle, self.copy_limit(index, stager))?;
+            self.replace(index, staged);
+        } else {
+            let originals: Vec<_> = to_copy.iter().map(|&index| &self.files[index]).collect();
+            for (index, copy) in to_copy.into_iter().zip(stager.copy_all(&originals)?) {
+                self.files[index] = copy;
+            }
         }
         if self.members.values().any(Vec::is_empty) {
             // Hadoop needs an input, and a mapper that runs can speak for an empty table.
@@ -81,31 +89,75 @@ impl Inputs {
     fn look_at_files(&mut self, stager: &Stager) -> Result<Vec<usize>> {
         let mut seen: HashSet<usize> = self.originals.keys().copied().collect();
         let mut to_copy = Vec::new();
-        for members in self.members.values() {
+        let indexes_of =
+            |members: &Vec<Member>| members.iter().map(|member| member.index).collect();
+        let inputs: Vec<Vec<usize>> = self.members.values().map(indexes_of).collect();
+        for indexes in inputs {
             let mut trusts_names = false;
             let mut has_obstacles = false;
-            for &Member { index, .. } in members {
-                let file = &mut self.files[index];
+            for index in indexes {
+                let file = &self.files[index];
                 // A look at a cluster's file takes a second, so an INPUT's first speaks for all.
                 let is_trusted = trusts_names && file.uri().is_some() && stager.has_safe_name(file);
                 if !is_trusted && seen.insert(index) {
-                    match stager.stage(file)? {
-                        Staged::AsItIs => {}
-                        Staged::Replaced(replacement, obstacle) => {
-                            let file = std::mem::replace(file, replacement);
-                            self.originals.insert(index, Original { file, obstacle });
-                        }
-                        Staged::ToCopy(obstacle) => {
-                            to_copy.push(index);
-                            self.originals.insert(index, Original { file: file.clone(), obstacle });
-                        }
+                    let limit =
+                        if file.is_regular { u64::MAX } else { self.copy_limit(index, stager) };
+                    let staged = stager.stage(file, limit)?;
+                    if matches!(staged, Staged::ToCopy(_)) {
+                        to_copy.push(index);
                     }
+                    self.replace(index, staged);
                 }
                 has_obstacles |= self.originals.contains_key(&index);
                 trusts_names = !has_obstacles;
             }
         }
         Ok(to_copy)
+    }
+
+    /// How much of a file to copy before any job runs. Only one input is left to arrive, and only
+    /// once it has outgrown all the others, so that a plan can tell which is the largest.
+    fn copy_limit(&self, index: usize, stager: &Stager) -> u64 {
+        // One program may write to several pipes in turn, and so wait until the first has been read.
+        let has_other_pipe = self.originals.values().any(|original| !original.file.is_regular)
+            || self.files().filter(|file| !file.is_regular).count() > 1;
+        if !stager.allows_streams || has_other_pipe {
+            return u64::MAX;
+        }
+        let others = self.files().enumerate().filter(|&(other, _)| other != index);
+        others.map(|(_, file)| text_bytes(file)).sum::<u64>().max(MIN_START_BYTES)
+    }
+
+    /// Notes what staging has done with the file at this position.
+    fn replace(&mut self, index: usize, staged: Staged) {
+        let (replacement, obstacle) = match staged {
+            Staged::AsItIs => return,
+            Staged::ToCopy(obstacle) => (self.files[index].clone(), obstacle),
+            Staged::Replaced(replacement, obstacle) => (replacement, obstacle),
+            Staged::Arriving(start, obstacle, arriving) => {
+                self.arriving = Some((index, arriving));
+                (start, obstacle)
+            }
+        };
+        let file = std::mem::replace(&mut self.files[index], replacement);
+        self.originals.insert(index, Original { file, obstacle });
+    }
+
+    /// The input of which only the start has been staged, after its position among the files.
+    pub fn arriving(&self) -> Option<(usize, &Arriving)> {
+        self.arriving.as_ref().map(|(index, arriving)| (*index, arriving))
+    }
+
+    pub fn is_arriving(&self, member: &Member) -> bool {
+        self.arriving().is_some_and(|(index, _)| index == member.index)
+    }
+
+    /// An estimate of the size of the file at this position, decompressed.
+    pub fn text_bytes_at(&self, index: usize) -> u64 {
+        match self.arriving() {
+            Some((own, arriving)) if own == index => arriving.assumed_bytes(),
+            _ => text_bytes(&self.files[index]),
+        }
     }
 
     /// Each file once, as it is to be read.
@@ -147,7 +199,7 @@ impl Inputs {
 
     /// An estimate of the size of all the files, decompressed.
     pub fn text_bytes(&self) -> u64 {
-        self.files().map(text_bytes).sum()
+        (0..self.files.len()).map(|index| self.text_bytes_at(index)).sum()
     }
 
     /// The file of this name in the member's folder, if there is one.
@@ -181,7 +233,7 @@ impl Inputs {
 }
 
 /// An estimate of the size of a file, decompressed.
-pub fn text_bytes(file: &InputFile) -> u64 {
+fn text_bytes(file: &InputFile) -> u64 {
     let is_compressed = Compression::in_hadoop(&file.path).is_some();
     if is_compressed { file.len * COMPRESSION_RATIO } else { file.len }
 }

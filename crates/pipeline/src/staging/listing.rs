@@ -16,7 +16,7 @@ use protocol::compression::Compression;
 use protocol::listing::{HEAD_BYTES, MoreHeads, TAIL_BYTES, tail_path};
 use protocol::text::printable;
 
-use super::inputs::{Inputs, Member, text_bytes};
+use super::inputs::{Inputs, Member};
 use super::text::Text;
 
 /// How many files of a parameter get a head. A look at a cluster's file takes a second.
@@ -75,15 +75,16 @@ impl<'a> Listings<'a> {
             let most_heads = if file.uri().is_some() { REMOTE_HEADS } else { LOCAL_HEADS };
             let mut head = PathBuf::new();
             if !neighbours.is_empty() || (file.len > 0 && heads < most_heads) {
-                head = self.write_head(file, &neighbours)?;
+                head = self.write_head(member, &neighbours)?;
                 heads += 1;
             } else if let Some(more) = more
                 && file.len > 0
             {
-                head = self.further_head(file, more)?;
+                head = self.further_head(member, more)?;
             }
             let name = printable(member.name.as_os_str().as_encoded_bytes());
-            writeln!(listing, "{}\t{}\t{name}", text_bytes(file), head.display())?;
+            let size = self.inputs.text_bytes_at(member.index);
+            writeln!(listing, "{size}\t{}\t{name}", head.display())?;
         }
         let path = self.folder.join(format!("{param}.listing"));
         fs::write(&path, listing).with_context(|| format!("cannot write {}", path.display()))?;
@@ -95,22 +96,24 @@ impl<'a> Listings<'a> {
     }
 
     /// The head of a file that gets one only on request. It is empty if the request does not cover it.
-    fn further_head(&self, file: &InputFile, more: MoreHeads) -> Result<PathBuf> {
+    fn further_head(&self, member: &Member, more: MoreHeads) -> Result<PathBuf> {
+        let file = self.inputs.file(member);
         let path = std::path::absolute(&file.path)?;
-        if is_plain_and_local(file) && path.to_str().is_some() && fits_in_field(&path) {
+        if self.has_known_end(member) && path.to_str().is_some() && fits_in_field(&path) {
             Ok(path)
         } else if more == MoreHeads::All || is_plain_and_local(file) {
-            self.write_head(file, &[])
+            self.write_head(member, &[])
         } else {
             Ok(PathBuf::new())
         }
     }
 
     /// Copies the start of each file into a new folder, and returns the path of the head.
-    fn write_head(&self, file: &InputFile, neighbours: &[InputFile]) -> Result<PathBuf> {
+    fn write_head(&self, member: &Member, neighbours: &[InputFile]) -> Result<PathBuf> {
+        let file = self.inputs.file(member);
         let head = tempfile::tempdir_in(&self.folder)?.keep().join("head");
         self.copy_start(file, &head)?;
-        if is_plain_and_local(file) && file.len >= HEAD_BYTES {
+        if self.has_known_end(member) && file.len >= HEAD_BYTES {
             copy_end(file, &tail_path(&head))
                 .with_context(|| format!("cannot copy the end of {}", file.path.display()))?;
         }
@@ -119,6 +122,11 @@ impl<'a> Listings<'a> {
             self.copy_start(neighbour, &head.with_file_name(name))?;
         }
         Ok(head)
+    }
+
+    /// Whether the last bytes of its text lie at the end of a file of this machine.
+    fn has_known_end(&self, member: &Member) -> bool {
+        is_plain_and_local(self.inputs.file(member)) && !self.inputs.is_arriving(member)
     }
 
     fn copy_start(&self, file: &InputFile, to: &Path) -> Result<()> {

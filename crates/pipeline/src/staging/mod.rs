@@ -2,6 +2,7 @@
 //!
 //! It knows files, codecs and encodings, and nothing of the records in them.
 
+mod arriving;
 mod copies;
 mod finding;
 mod inputs;

@@ -6,15 +6,16 @@
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::Result;
 use host::codec;
 use job::{Engine, InputFile, Properties, Storage};
 use protocol::compression::Compression;
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
-use super::copies;
-use super::text::{self, Text};
+use super::arriving::Arriving;
+use super::copies::{self, explain};
+use super::text::Text;
 
 /// The property that lists the codecs which a cluster has beside Hadoop's own.
 const EXTRA_CODECS: &str = "io.compression.codecs";
@@ -51,8 +52,10 @@ pub enum Obstacle {
 pub enum Staged {
     AsItIs,
     Replaced(InputFile, Obstacle),
-    /// The file is left for [`Stager::copy_all`].
+    /// The file is left for [`Stager::copy_all`] or [`Stager::copy_start`].
     ToCopy(Obstacle),
+    /// The start of the file has been copied, and the rest is yet to come.
+    Arriving(InputFile, Obstacle, Arriving),
 }
 
 pub struct Stager<'a> {
@@ -64,12 +67,16 @@ pub struct Stager<'a> {
     pub properties: &'a Properties,
     /// How many files may be copied at once.
     pub threads: usize,
+    /// Whether a job may take an input as it arrives.
+    pub allows_streams: bool,
 }
 
 impl Stager<'_> {
     /// Looks at the start of a file, to make sure that tasks will read it as text.
-    pub fn stage(&self, file: &InputFile) -> Result<Staged> {
-        self.try_stage(file).map_err(|error| explain(file, &error, self.scratch))
+    ///
+    /// Of a stream with more than `limit` bytes, only so many are copied.
+    pub fn stage(&self, file: &InputFile, limit: u64) -> Result<Staged> {
+        self.try_stage(file, limit).map_err(|error| explain(file, &error, self.scratch))
     }
 
     /// Copies regular files of this machine, side by side.
@@ -79,11 +86,18 @@ impl Stager<'_> {
         }
         let scratch = self.scratch;
         let copy = |file: &&InputFile| {
-            let copied = Text::open(file, None).and_then(|text| copies::copy(file, text, scratch));
-            copied.map_err(|error| explain(file, &error, scratch))
+            let copied =
+                Text::open(file, None).and_then(|text| copies::copy(file, text, scratch, u64::MAX));
+            copied.map(|(copy, _)| copy).map_err(|error| explain(file, &error, scratch))
         };
         let pool = ThreadPoolBuilder::new().num_threads(self.threads.min(files.len())).build()?;
         pool.install(|| files.par_iter().with_max_len(1).map(copy).collect())
+    }
+
+    /// Copies a regular file of this machine, or only its first `limit` bytes if it has more.
+    pub fn copy_start(&self, file: &InputFile, obstacle: Obstacle, limit: u64) -> Result<Staged> {
+        let staged = Text::open(file, None).and_then(|text| self.copy(file, text, obstacle, limit));
+        staged.map_err(|error| explain(file, &error, self.scratch))
     }
 
     /// Whether a file's name gives no reason to doubt that a cluster will read it rightly.
@@ -96,7 +110,7 @@ impl Stager<'_> {
         }
     }
 
-    fn try_stage(&self, file: &InputFile) -> io::Result<Staged> {
+    fn try_stage(&self, file: &InputFile, limit: u64) -> io::Result<Staged> {
         let text = match Text::open(file, self.storage) {
             Ok(text) => text,
             Err(error) => {
@@ -107,12 +121,26 @@ impl Stager<'_> {
         };
         let Some(obstacle) = self.obstacle(file, &text) else { return Ok(Staged::AsItIs) };
         let is_quick_to_reopen = file.uri().is_none() && obstacle != Obstacle::Stream;
-        let replacement = match obstacle {
-            _ if !is_quick_to_reopen => copies::copy(file, text, self.scratch)?,
-            Obstacle::WrongName(format) => copies::link(file, format, self.scratch)?,
-            _ => return Ok(Staged::ToCopy(obstacle)),
-        };
-        Ok(Staged::Replaced(replacement, obstacle))
+        match obstacle {
+            _ if !is_quick_to_reopen => self.copy(file, text, obstacle, limit),
+            Obstacle::WrongName(format) => {
+                Ok(Staged::Replaced(copies::link(file, format, self.scratch)?, obstacle))
+            }
+            _ => Ok(Staged::ToCopy(obstacle)),
+        }
+    }
+
+    fn copy(
+        &self,
+        file: &InputFile,
+        text: Text,
+        obstacle: Obstacle,
+        limit: u64,
+    ) -> io::Result<Staged> {
+        let (copy, rest) = copies::copy(file, text, self.scratch, limit)?;
+        let Some(rest) = rest else { return Ok(Staged::Replaced(copy, obstacle)) };
+        let arriving = Arriving::new(file.clone(), copy.clone(), rest, self.scratch.to_owned());
+        Ok(Staged::Arriving(copy, obstacle, arriving))
     }
 
     fn obstacle(&self, file: &InputFile, text: &Text) -> Option<Obstacle> {
@@ -151,16 +179,5 @@ impl Stager<'_> {
         self.site == TaskSite::Cluster
             && file.is_regular
             && format.hadoop_classes().iter().any(is_on_cluster)
-    }
-}
-
-fn explain(file: &InputFile, error: &io::Error, scratch: &Path) -> Error {
-    let name = text::shown(&file.path).display();
-    match protocol::text::room_advice(error) {
-        Some(advice) => anyhow!(
-            "cannot copy {name} to {}: {error}; {advice}, or name another folder with --tmp",
-            scratch.display()
-        ),
-        None => anyhow!("cannot read {name}: {error}"),
     }
 }

@@ -16,6 +16,13 @@ pub fn shown(input: &Path) -> &Path {
     if input == STDIN { Path::new("stdin") } else { input }
 }
 
+/// Stdin, with more room if it is a pipe. Its writer then goes on while we are busy.
+fn wide_stdin() -> io::Stdin {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(io::stdin(), 1 << 20);
+    io::stdin()
+}
+
 /// The contents of a file, decompressed. Their start has been read and is no compressed format.
 pub struct Text(Unpacked);
 
@@ -23,7 +30,7 @@ impl Text {
     pub fn open(file: &InputFile, storage: Option<&dyn Storage>) -> io::Result<Text> {
         let stored: Box<dyn Read + Send> = match (file.uri(), storage) {
             (Some(uri), Some(storage)) => storage.open(uri).map_err(io::Error::other)?,
-            _ if file.path == Path::new(STDIN) => Box::new(io::stdin()),
+            _ if file.path == Path::new(STDIN) => Box::new(wide_stdin()),
             _ => Box::new(File::open(&file.path)?),
         };
         Unpacked::open(&file.path, stored).map(Text)
@@ -46,7 +53,7 @@ impl Text {
     }
 
     /// All of the text, from its first byte.
-    pub fn into_reader(self) -> impl Read {
+    pub fn into_reader(self) -> impl Read + Send {
         self.0
     }
 }

@@ -6,6 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use protocol::compression::Compression;
 use protocol::listing::{HEAD_BYTES, TAIL_BYTES, tail_path};
 
 use super::head::{GLANCE_BYTES, Head};
@@ -84,6 +85,13 @@ impl Listed {
         let head = Head::read(name, source, HEAD_BYTES)?;
         let bytes = head.bytes.len() as u64;
         Ok(Listed { name: name.to_owned(), bytes, start: Start::Read(head), description: None })
+    }
+
+    /// Whether its name says that it must be unpacked, or that it is stdin or another pipe.
+    pub(super) fn is_costly(&self) -> bool {
+        let is_pipe =
+            ["-", "/dev/stdin"].contains(&&*self.name) || self.name.starts_with("/dev/fd/");
+        is_pipe || Compression::by_name_in_any_case(Path::new(&self.name)).is_some()
     }
 
     /// Whether the file may hold rows that no probe can look at.

@@ -18,6 +18,8 @@ pub struct Probed {
     pub width: Option<usize>,
     /// The size of all files together, as text.
     pub bytes: u64,
+    /// Whether most of those bytes cost far more to read a second time than those of a plain file.
+    pub is_costly: bool,
     /// Those of the files that were sampled.
     pub(super) heads: Vec<Head>,
 }

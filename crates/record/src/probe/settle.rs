@@ -51,10 +51,14 @@ pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probe
     }
     doubts::about_values(&heads, &flags, used);
 
+    let bytes = files.iter().map(|file| file.bytes).sum();
+    let costly_bytes: u64 =
+        files.iter().filter(|file| file.is_costly()).map(|file| file.bytes).sum();
     Ok(Probed {
         min_split: min_split(&flags.table, &heads, preamble),
         width: width(&layout, &heads)?,
-        bytes: files.iter().map(|file| file.bytes).sum(),
+        bytes,
+        is_costly: 2 * costly_bytes > bytes,
         layout,
         heads,
     })

@@ -33,11 +33,14 @@ fn shown(uri: &str) -> &str {
     uri.strip_prefix("file:").unwrap_or(uri)
 }
 
-/// These can be counted only in a file on this machine. Of the compressed files only bzip2 is ever
+/// An engine tells them for a piece of a stream. Otherwise they can be counted only in a file on this machine. Of the compressed files only bzip2 is ever
 /// split, and there `start` is no position in the text.
 fn lines_before_split(uri: &str, start: u64) -> Option<u64> {
     if start == 0 {
         return Some(0);
+    }
+    if let Some(count) = task::property(task::LINES_BEFORE) {
+        return count.parse().ok();
     }
     let path = uri.strip_prefix("file:")?;
     if path.ends_with(".bz2") {

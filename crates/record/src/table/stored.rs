@@ -34,7 +34,8 @@ pub fn read(folder: &Path) -> Result<Option<Description>> {
     description.map(Some).with_context(|| format!("cannot read the {FILE_NAME} beside the parts"))
 }
 
-fn parse(text: &str) -> Result<Description> {
+/// Reads the text of the file.
+pub fn parse(text: &str) -> Result<Description> {
     let mut lines = text.lines();
     ensure!(
         lines.next() == Some(VERSION),

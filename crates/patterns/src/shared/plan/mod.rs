@@ -60,8 +60,8 @@ pub fn ensure_one_column(flag: &str, column: &Column) -> Result<()> {
 #[derive(Default)]
 pub struct Plan {
     lines: Vec<String>,
-    /// Whether the rows of the result are whole lines of an access log.
-    has_log_lines: bool,
+    /// The description of the result, once that has been set.
+    result: Description,
 }
 
 impl Plan {
@@ -75,6 +75,7 @@ impl Plan {
         let mut plan = Plan::default();
         plan.set_flags([&input.description().arguments(), own_flags].concat());
         plan.set("bytes", input.bytes);
+        plan.set("rereadable-bytes", if input.is_costly { 0 } else { input.bytes });
         plan.set_result(result);
         plan.set_splitting(&[input]);
         plan
@@ -106,7 +107,7 @@ impl Plan {
 
     /// Sets what is stored beside the result, and whether it takes work to print it.
     pub(super) fn set_result(&mut self, result: &Description) {
-        self.has_log_lines = result.format == Some(Format::AccessLog);
+        self.result = result.clone();
         self.set_all("columns", stored::lines(result));
         let only_needs_copying = !result.prints_header && result.order.is_none();
         self.set_all("final-format", only_needs_copying.then_some(Format::Tsv.name()));
@@ -114,10 +115,13 @@ impl Plan {
         self.set("plain", only_needs_copying);
     }
 
-    /// Makes a line that does not fit its log a bad row, if all its columns will be printed. The
-    /// result must have been set. `prefix` starts the flags of the input whose rows it has.
+    /// Sets what follows from the way in which the result is printed. The result must have been
+    /// set. `prefix` starts the flags of the input whose rows it has.
     pub(super) fn set_printing(&mut self, printing: &Printing, prefix: &str) {
-        if printing.is_converted() && self.has_log_lines {
+        let can_tasks_print = self.result.order.is_none() && printing.takes(self.result.format());
+        self.set_all("if-task-print", can_tasks_print.then_some(""));
+        // A line that does not fit its log is a bad row if all its columns will be printed.
+        if printing.is_converted() && self.result.format == Some(Format::AccessLog) {
             self.set("flags", format!("{prefix}all-columns"));
         }
     }

@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
+use clap::ValueEnum;
 use record::probe::{Listed, Probed, probe, wanted_heads};
-use record::{Column, Format, Reading};
+use record::{Column, Format, Reading, Target};
 
 /// What becomes of the result, as far as that bears on how the input is read.
 #[derive(clap::Args)]
@@ -18,6 +19,11 @@ impl Printing {
     /// Whether the rows will be printed in another format than that of the parts.
     pub fn is_converted(&self) -> bool {
         self.to != Format::Tsv.name()
+    }
+
+    /// Whether rows in this format can be printed so.
+    pub fn takes(&self, format: Format) -> bool {
+        Target::from_str(&self.to, false).is_ok_and(|target| target.takes(format))
     }
 
     /// Probes one input. If that would take more heads than its listing has, the pipeline is asked

@@ -1,0 +1,100 @@
+//! Sends keys with their counts in [packets](crate::shared::totals), and adds them up again.
+//!
+//! A key's hash picks one of some bins, and a packet holds keys of one bin. The shuffle then brings
+//! all counts of a key together though it sorts few lines, and a bin's keys fit the reducer's cache.
+
+use std::io::{self, Read};
+
+use anyhow::{Context, Result, ensure};
+use protocol::text::excerpt;
+use protocol::{Group, Output};
+use record::push_count;
+use shuffle::Store;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::wire::BIN;
+use crate::shared::combining::Table;
+use crate::shared::memory;
+use crate::shared::totals::{Entries, Totals};
+
+const BINS: usize = 1024;
+
+/// A packet is sent once it has this many bytes.
+const PACKET_BYTES: usize = 1 << 10;
+
+/// An open packet for each bin.
+pub struct Packets {
+    /// Each is the start of its line, or is empty.
+    open: Vec<Vec<u8>>,
+}
+
+impl Packets {
+    pub fn new() -> Packets {
+        Packets { open: vec![Vec::new(); BINS] }
+    }
+
+    #[inline]
+    pub fn add(&mut self, key: &[u8], count: u64, output: &mut Output) -> io::Result<()> {
+        let bin = xxh3_64(key) as usize % BINS;
+        let packet = &mut self.open[bin];
+        if packet.is_empty() {
+            begin_line(bin, packet);
+        }
+        if packet.len() + key.len() >= PACKET_BYTES {
+            // The last key is not copied to the packet, so it may be of any length.
+            output.together([packet, b"\t"])?;
+            output.count(key, count)?;
+            packet.clear();
+            return Ok(());
+        }
+        packet.push(b'\t');
+        packet.extend_from_slice(key);
+        packet.push(b'\t');
+        push_count(packet, count);
+        Ok(())
+    }
+
+    /// Sends every packet that is not empty.
+    pub fn finish(self, output: &mut Output) -> io::Result<()> {
+        self.open
+            .iter()
+            .filter(|packet| !packet.is_empty())
+            .try_for_each(|packet| output.line(packet))
+    }
+}
+
+/// Empties a table of counts into packets.
+pub fn send_all(table: &mut Table<u64>, output: &mut Output) -> io::Result<()> {
+    let mut packets = Packets::new();
+    table.drain(|key, count| packets.add(key, count, output))?;
+    packets.finish(output)
+}
+
+fn begin_line(bin: usize, packet: &mut Vec<u8>) {
+    packet.push(BIN);
+    push_count(packet, bin as u64);
+}
+
+/// Adds up the packets of one bin after another.
+pub struct Bins<'s>(Totals<'s>);
+
+impl<'s> Bins<'s> {
+    /// It takes up to half of the task's memory.
+    pub fn new(store: &'s Store) -> io::Result<Bins<'s>> {
+        Ok(Bins(Totals::new(Entries::CountedKeys, store, memory::for_data()? / 2)))
+    }
+
+    /// Gives `visit` each key in the lines of one bin, with its total.
+    pub fn add_up(
+        &mut self,
+        lines: &mut Group<impl Read>,
+        visit: impl FnMut(&[u8], u64) -> Result<()>,
+    ) -> Result<()> {
+        let foreign = |key: &[u8]| format!("{} was not written by `mr-frequent`", excerpt(key));
+        ensure!(lines.key().starts_with(&[BIN]), foreign(lines.key()));
+        while let Some(packet) = lines.next_value()? {
+            self.0.add_packet(packet)?;
+        }
+        self.0.drain(visit).with_context(|| format!("line {}", lines.line_number()))
+    }
+}
