@@ -312,3 +312,23 @@ fn bad_rows_are_counted_over_all_tasks() {
         .stdout("a\t300\t300\n")
         .stderr(contains("bad-rows=2"));
 }
+
+#[test]
+fn a_large_file_whose_fields_hold_line_breaks_is_cut_between_its_rows() {
+    // The lines inside a field look like rows, and would count as such after a wrong cut.
+    let row = |n| format!("{n},\"a \"\"{n}\"\"\r\n{n},b\n{n},\"\"c\"\"\n{n},{:080}\"\r\n", 0);
+    let table = format!("n,text\r\n{}", String::from_iter((1..=50_000).map(row)));
+    let sandbox = Sandbox::with(&[("in.csv", &table)]);
+    let sum = "tabmill run groupby in.csv -j 2 --agg count,sum:n";
+    sandbox.prints(sum, "count\tsum_n\n50000\t1250025000\n");
+
+    let whole = sandbox.stdout("tabmill run filter in.csv -j 2 --multiline");
+    sandbox.prints("tabmill run filter in.csv -j 2", &whole);
+    for (flags, parts) in [("", "2\n"), ("--multiline", "1\n"), (NO_CAPABILITIES, "1\n")] {
+        let filter = format!("rm -rf out; tabmill run filter in.csv -j 2 -o out {flags}");
+        sandbox.prints(&format!("{filter} && ls out | grep -c part"), parts);
+    }
+
+    sandbox.write("in.csv", format!("{table}x,y\r\n"));
+    sandbox.fails(sum, 1, &["in.csv, line 200002"]);
+}

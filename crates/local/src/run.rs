@@ -98,6 +98,7 @@ impl Runner<'_> {
             format: &plan.format,
             properties: &plan.properties,
             packs_files: capabilities.packs_files(),
+            takes_starts: capabilities.has(Capability::Stored),
             splits_per_file: hooks.splits_per_file(),
         };
         let list_files = || input::list(&plan.job.inputs, &plan.properties);

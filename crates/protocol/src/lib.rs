@@ -40,6 +40,8 @@ pub mod report;
 mod run;
 mod search;
 #[doc(hidden)]
+pub mod starts;
+#[doc(hidden)]
 pub mod stored;
 #[doc(hidden)]
 pub mod tally;

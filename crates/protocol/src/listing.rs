@@ -14,6 +14,11 @@ pub fn tail_path(head: &Path) -> PathBuf {
     head.with_added_extension("tail")
 }
 
+/// The place of the link to the whole of a plain local file, given that of the copy of its start.
+pub fn whole_path(head: &Path) -> PathBuf {
+    head.with_added_extension("whole")
+}
+
 /// The files for which a command may ask to get a head, besides the first few.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MoreHeads {

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, ensure};
 use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE};
 use job::splits::{is_splittable, next_cut, ranges};
 use job::{InputFile, Properties};
-use protocol::LineReader;
 use protocol::compression::Compression;
+use protocol::{LineReader, starts};
 
 use super::ending::Ending;
 use super::extent::{Extent, Split};
@@ -29,6 +29,8 @@ pub struct Splitter<'a> {
     pub properties: &'a Properties,
     /// Whether several files may share a split, although the format would keep them apart.
     pub packs_files: bool,
+    /// Whether files that share splits may be cut at their [known starts](protocol::starts).
+    pub takes_starts: bool,
     /// Into how many splits to cut each file, in place of the size that the job asks for.
     pub splits_per_file: Option<u64>,
 }
@@ -44,7 +46,7 @@ impl Splitter<'_> {
         match *self.format {
             Format::NLine { lines } => by_lines(&files, lines),
             Format::Combine { max_bytes } => Ok(combine(&files, max_bytes)),
-            _ if self.packs_files => Ok(pack_small_files(&files, goal, floor)),
+            _ if self.packs_files => Ok(self.pack_small_files(&files, goal, floor)),
             _ => Ok(self.by_size(&files, goal, floor)),
         }
     }
@@ -73,28 +75,47 @@ impl Splitter<'_> {
         }
         splits
     }
+
+    /// Packs files into splits of about `goal` bytes. No file is cut into less than `floor`, unless
+    /// that is at a known start.
+    fn pack_small_files(&self, files: &[Arc<InputFile>], goal: u64, floor: u64) -> Vec<Split> {
+        // A floor that keeps files whole is no reason to give them all to one task.
+        let size = goal.max(floor.min(MIN_SPLIT_BYTES));
+        pack(files, size, |file, start, filled| {
+            let rest = file.len - start;
+            let fills_split = next_cut(filled + rest, size) - filled;
+            let keeps_floor = fills_split.max(next_cut(rest, floor));
+            // An extent must hold the ending before its first record, and no other ending.
+            let cuts = self.known_starts(file).into_iter().map(|offset| offset - 1);
+            let mut lengths = cuts.filter_map(|cut| cut.checked_sub(start));
+            lengths.find(|len| (fills_split..keeps_floor).contains(len)).unwrap_or(keeps_floor)
+        })
+    }
+
+    fn known_starts(&self, file: &InputFile) -> Vec<u64> {
+        let words = self.properties.get(starts::NAME).filter(|_| self.takes_starts);
+        let of_file = |words| Some(starts::of(&file.path.metadata().ok()?, words));
+        words.and_then(of_file).unwrap_or_default()
+    }
 }
 
 /// Packs files as `CombineTextInputFormat` does. With no limit, there is one split.
 fn combine(files: &[Arc<InputFile>], max_bytes: Option<u64>) -> Vec<Split> {
     let size = max_bytes.unwrap_or(u64::MAX);
     // Less than two splits' worth is halved, rather than leave a sliver.
-    pack(files, size, |rest, _| if rest <= size { rest } else { size.min(rest / 2) })
-}
-
-/// Packs files into splits of about `goal` bytes. No file is cut into less than `floor`.
-fn pack_small_files(files: &[Arc<InputFile>], goal: u64, floor: u64) -> Vec<Split> {
-    // A floor that keeps files whole is no reason to give them all to one task.
-    let size = goal.max(floor.min(MIN_SPLIT_BYTES));
-    pack(files, size, |rest, filled| {
-        let fills_split = next_cut(filled + rest, size) - filled;
-        fills_split.max(next_cut(rest, floor))
+    pack(files, size, |file, start, _| {
+        let rest = file.len - start;
+        if rest <= size { rest } else { size.min(rest / 2) }
     })
 }
 
-/// Fills each split up to `size`, from as many files as that takes. `take(rest, filled)` says how
-/// much of the `rest` of a file goes into a split that already has `filled` bytes.
-fn pack(files: &[Arc<InputFile>], size: u64, take: impl Fn(u64, u64) -> u64) -> Vec<Split> {
+/// Fills each split up to `size`, from as many files as that takes. `take(file, start, filled)`
+/// says how much of a file from `start` on goes into a split that already has `filled` bytes.
+fn pack(
+    files: &[Arc<InputFile>],
+    size: u64,
+    take: impl Fn(&InputFile, u64, u64) -> u64,
+) -> Vec<Split> {
     let mut splits = Vec::new();
     let mut extents = Vec::new();
     let mut filled = 0;
@@ -102,7 +123,7 @@ fn pack(files: &[Arc<InputFile>], size: u64, take: impl Fn(u64, u64) -> u64) -> 
         let mut start = 0;
         // An empty file gets an extent too.
         loop {
-            let len = if is_splittable(file) { take(file.len - start, filled) } else { file.len };
+            let len = if is_splittable(file) { take(file, start, filled) } else { file.len };
             extents.push(Extent::new(file, start..start + len));
             start += len;
             filled += len;

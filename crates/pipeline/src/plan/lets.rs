@@ -8,6 +8,7 @@ use host::ProcessGroup;
 use indexmap::IndexMap;
 use job::{Command, Event, Events};
 use protocol::listing::MoreHeads;
+use protocol::starts;
 use protocol::task::MEMORY_VARIABLE;
 use protocol::text::printable;
 
@@ -47,6 +48,11 @@ pub fn run_all(
         }
         let printed = outcome.report(&command, events)?;
         for (key, words) in parse_values(&printed) {
+            // These are facts about files, so they hold for every job and need no name of a `let`.
+            if key == starts::NAME {
+                scope.set(key, Value::Words(words));
+                continue;
+            }
             // The path of a listing stands for its parameter, so a command can pick a job's input.
             let listed = listing_paths.iter().find(|(_, path)| words == [path.as_str()]);
             let value = match listed {

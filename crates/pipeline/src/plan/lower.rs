@@ -8,6 +8,7 @@ use job::properties::{
     REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS,
 };
 use job::{Command, Job, Properties, Shipped, Storage};
+use protocol::starts;
 
 use super::fill::{FileWord, Filler, under_own_name};
 use super::scope::{Scope, Value};
@@ -71,6 +72,9 @@ pub fn job(step: &Step, scope: &Scope, defaults: &Properties) -> Result<Job> {
         job: Job { properties: defaults.clone(), ..Job::default() },
     };
     lowering.job.properties.set(JOB_NAME, &step.name);
+    if let Some(Value::Words(words)) = scope.get(starts::NAME) {
+        lowering.job.properties.set(starts::NAME, words.join(" "));
+    }
     lowering.set_commands()?;
     lowering.set_env()?;
     lowering.set_shuffle();

@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use host::TempFolder;
 use job::{InputFile, Storage, paths};
 use protocol::compression::Compression;
-use protocol::listing::{HEAD_BYTES, MoreHeads, TAIL_BYTES, tail_path};
+use protocol::listing::{HEAD_BYTES, MoreHeads, TAIL_BYTES, tail_path, whole_path};
 use protocol::text::printable;
 
 use super::inputs::{Inputs, Member};
@@ -116,6 +116,8 @@ impl<'a> Listings<'a> {
         if self.has_known_end(member) && file.len >= HEAD_BYTES {
             copy_end(file, &tail_path(&head))
                 .with_context(|| format!("cannot copy the end of {}", file.path.display()))?;
+            // Not every file system has links, and a command can do without this one.
+            let _ = symlink(std::path::absolute(&file.path)?, whole_path(&head));
         }
         for neighbour in neighbours {
             let name = neighbour.path.file_name().unwrap_or_default();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use protocol::compression::Compression;
-use protocol::listing::{HEAD_BYTES, TAIL_BYTES, tail_path};
+use protocol::listing::{HEAD_BYTES, TAIL_BYTES, tail_path, whole_path};
 
 use super::head::{GLANCE_BYTES, Head};
 use crate::table::description::Description;
@@ -116,6 +116,12 @@ impl Listed {
         self.first_bytes(GLANCE_BYTES)
     }
 
+    /// The file itself, if it is a plain one on this machine and among those that can be looked at.
+    pub(super) fn whole(&self) -> Option<File> {
+        let Start::File(head) = &self.start else { return None };
+        File::open(if is_copy(head).ok()? { whole_path(head) } else { head.into() }).ok()
+    }
+
     fn first_bytes(&self, limit: u64) -> Result<Option<Head>> {
         match &self.start {
             Start::Unseen => Ok(None),
@@ -136,10 +142,14 @@ fn description_beside(path: &Path) -> Result<Option<Description>> {
     stored::read(path.parent().unwrap_or(path))
 }
 
+/// Whether the head of a large file is a copy of its start, and not the file itself.
+fn is_copy(head: &Path) -> io::Result<bool> {
+    Ok(head.metadata()?.len() == HEAD_BYTES)
+}
+
 /// The last whole lines of the file for which `head` stands, and which it may be itself.
 fn read_tail(head: &Path) -> io::Result<Vec<u8>> {
-    let is_copy = head.metadata()?.len() == HEAD_BYTES;
-    let mut file = File::open(if is_copy { tail_path(head) } else { head.into() })?;
+    let mut file = File::open(if is_copy(head)? { tail_path(head) } else { head.into() })?;
     file.seek(SeekFrom::End(-(TAIL_BYTES as i64)))?;
     let mut tail = Vec::new();
     file.take(TAIL_BYTES).read_to_end(&mut tail)?;

@@ -16,6 +16,7 @@ mod more_heads;
 mod probed;
 mod sample;
 mod settle;
+mod starts;
 
 pub use estimate::Estimate;
 pub use listing::Listed;

@@ -14,6 +14,8 @@ pub struct Probed {
     /// The least size of a split for which a file's first split holds all down to its header, and
     /// each later one can be read by itself.
     pub min_split: Option<u64>,
+    /// Where files that must otherwise be kept whole can be cut, as [words](protocol::starts::word).
+    pub starts: Vec<String>,
     /// The number of fields in the header, or else in the first row.
     pub width: Option<usize>,
     /// The size of all files together, as text.

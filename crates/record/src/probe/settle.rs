@@ -8,8 +8,9 @@ use super::guess::{self, Preamble};
 use super::head::{Head, top_rows};
 use super::listing::Listed;
 use super::probed::Probed;
-use super::{doubts, folders, headers, keys};
+use super::{doubts, folders, headers, keys, starts};
 use crate::read::filter::Filter;
+use crate::read::formats::Parser;
 use crate::read::layout::Layout;
 use crate::read::reading::Reading;
 use crate::read::source::opening;
@@ -54,8 +55,17 @@ pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probe
     let bytes = files.iter().map(|file| file.bytes).sum();
     let costly_bytes: u64 =
         files.iter().filter(|file| file.is_costly()).map(|file| file.bytes).sum();
+    let min_split = min_split(&flags.table, &heads, preamble);
+    let starts = match &layout.parser {
+        // A user who gives --multiline asks for whole files.
+        Parser::Csv(csv) if flags.table.multiline && !given.table.multiline => {
+            record_starts(files, &flags.table, csv.delimiter, min_split)
+        }
+        _ => Vec::new(),
+    };
     Ok(Probed {
-        min_split: min_split(&flags.table, &heads, preamble),
+        min_split: if flags.table.multiline { Some(WHOLE_FILES) } else { min_split },
+        starts,
         width: width(&layout, &heads)?,
         bytes,
         is_costly: 2 * costly_bytes > bytes,
@@ -236,9 +246,24 @@ fn checked_layout(flags: &Reading, used: &[Column]) -> Result<Layout> {
     Ok(layout)
 }
 
-/// See [`Probed::min_split`].
+/// See [`Probed::starts`].
+fn record_starts(
+    files: &[Listed],
+    table: &Description,
+    delimiter: u8,
+    min_split: Option<u64>,
+) -> Vec<String> {
+    // The search does not decode, so each delimiter and each quote must be that one byte.
+    let has_plain_signs = table.encoding().is_none_or(|encoding| encoding.has_plain_ascii());
+    if !has_plain_signs || (table.encoding().is_some() && !delimiter.is_ascii()) {
+        return Vec::new();
+    }
+    starts::find(files, delimiter, min_split.unwrap_or(0))
+}
+
+/// The [`Probed::min_split`] of a table in which every line starts a record.
 fn min_split(table: &Description, heads: &[Head], preamble: Option<Preamble>) -> Option<u64> {
-    if table.multiline || table.flag_against_splits().is_some() {
+    if table.flag_against_splits().is_some() {
         return Some(WHOLE_FILES);
     }
     let has_declaration = |head: &Head| opening::declared_delimiter(&head.bytes).is_some();

@@ -67,6 +67,15 @@ impl Batch {
         self.edges.extend(pair(line));
     }
 
+    /// Opens a row with the line and the fields of one that a scan has cut from the same text.
+    #[inline(always)]
+    pub fn begin_row_as(&mut self, row: &Row) {
+        self.begin_row(row.line_range());
+        let first = self.edges.len();
+        self.edges.resize(first + 2 * row.width(), 0);
+        row.write_pairs(self.edges[first..].as_chunks_mut().0);
+    }
+
     /// Adds a field to the open row.
     #[inline]
     pub fn push_field(&mut self, field: Range<usize>) {

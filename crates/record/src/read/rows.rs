@@ -2,6 +2,7 @@
 //!
 //! Both are views of a batch, and copy nothing. [`super::edges`] draws what they point at.
 
+use std::iter::Peekable;
 use std::ops::Range;
 
 use super::edges::{Arrangement, Place};
@@ -172,6 +173,34 @@ impl<'a> Row<'a> {
         )
     }
 
+    /// Writes the [paired](Arrangement::Paired) edges of each field. The row must have shared ones.
+    #[inline(always)]
+    pub(crate) fn write_pairs(&self, into: &mut [[u32; 2]]) {
+        for (pair, &[edge, next_edge]) in into.iter_mut().zip(self.edges.array_windows()) {
+            let is_quoted = self.may_have_quotes() && self.text[edge as usize] == b'"';
+            *pair = [edge + u32::from(is_quoted), next_edge - u32::from(is_quoted)];
+        }
+        // Only the last field can have the CR of a CRLF after it.
+        if let [.., [_, beyond_end]] = into {
+            *beyond_end = self.span(self.width() - 1)[1] + 1;
+        }
+    }
+
+    /// The next field that holds any of these ascending `positions`, which are taken off: its index,
+    /// and where it lies with any quotes that wrap it. The row must have shared edges.
+    #[inline]
+    pub(crate) fn next_field_at(
+        &self,
+        positions: &mut Peekable<impl Iterator<Item = usize>>,
+    ) -> Option<(usize, Range<usize>)> {
+        let position = positions.next_if(|&at| at < self.line_range().end)?;
+        let index = self.edges.partition_point(|&edge| edge as usize <= position) - 1;
+        let [start, end] =
+            self.arrangement.line(self.text, self.edges[index], self.edges[index + 1]);
+        while positions.next_if(|&at| at < end as usize).is_some() {}
+        Some((index, start as usize..end as usize))
+    }
+
     /// The position of each delimiter in the line, if the fields stand there side by side.
     #[inline(always)]
     pub(crate) fn delimiter_positions(&self) -> Option<impl Iterator<Item = usize> + Clone> {
@@ -212,15 +241,6 @@ impl<'a> Row<'a> {
     pub(crate) fn span(&self, index: usize) -> Span {
         let first = self.arrangement.edges_of(index);
         self.arrangement.field(self.text, self.edges[first], self.edges[first + 1])
-    }
-
-    /// Where that field lies together with any quotes that wrap it.
-    #[inline(always)]
-    pub(crate) fn written_range(&self, index: usize) -> Range<usize> {
-        let first = self.arrangement.edges_of(index);
-        let [start, end] =
-            self.arrangement.line(self.text, self.edges[first], self.edges[first + 1]);
-        start as usize..end as usize
     }
 
     /// Where the line lies in the [text](Self::text).

@@ -13,6 +13,11 @@ impl Encoding {
     pub fn has_plain_lines(self) -> bool {
         self.0.is_ascii_compatible()
     }
+
+    /// Whether a byte below 128 is always that character. In Shift JIS it may be the half of another.
+    pub fn has_plain_ascii(self) -> bool {
+        self.0.is_single_byte() || self.0 == encoding_rs::UTF_8
+    }
 }
 
 impl FromStr for Encoding {

@@ -129,6 +129,12 @@ impl Plan {
     /// Sets how an engine must cut these inputs into splits and records.
     pub(super) fn set_splitting(&mut self, inputs: &[&Probed]) {
         self.set_all("min-split", inputs.iter().filter_map(|input| input.min_split).max());
+        // Two inputs may have a file in common, which must stay whole if either needs that.
+        if inputs.iter().all(|input| input.description().flag_against_splits().is_none()) {
+            for word in inputs.iter().flat_map(|input| &input.starts) {
+                self.set(protocol::starts::NAME, word);
+            }
+        }
         let needs_exact_endings =
             inputs.iter().any(|input| input.description().needs_exact_endings());
         self.set_all("if-csv", needs_exact_endings.then_some(""));

@@ -21,7 +21,7 @@ const QUOTE: u8 = b'"';
 pub const STRAY_TEXT: &str = "text follows a closing quote; inside quotes, a quote must be doubled";
 
 pub struct Csv {
-    delimiter: u8,
+    pub delimiter: u8,
     pub carry: Carry,
     /// Scratch space for a block with the start of a record before it.
     joined: Vec<u8>,
@@ -93,20 +93,14 @@ impl Csv {
     fn pair_edges(&mut self, text: &[u8], batch: &mut Batch) {
         self.scanned.take_rows_of(batch);
         batch.begin_pairs();
-        let mut oddities = &self.oddities[..];
+        let mut oddities = self.oddities.iter().map(|&position| position as usize).peekable();
         for row in self.scanned.all(text).iter().filter(|row| !self.is_blank(row)) {
-            batch.begin_row(row.line_range());
+            batch.begin_row_as(&row);
             let mut has_stray_text = false;
-            for index in 0..row.width() {
-                let written = row.written_range(index);
-                let is_within = |position: &u32| (*position as usize) < written.end;
-                if oddities.first().is_some_and(is_within) {
-                    oddities = &oddities[oddities.iter().take_while(|&at| is_within(at)).count()..];
-                    has_stray_text |= !add_odd_field(text, written, batch);
-                } else {
-                    let [start, end] = row.span(index);
-                    batch.push_field(start as usize..end as usize);
-                }
+            while let Some((index, written)) = row.next_field_at(&mut oddities) {
+                let (field, is_sound) = decode_odd_field(text, written, batch);
+                batch.set_field(index, field);
+                has_stray_text |= !is_sound;
             }
             if has_stray_text {
                 batch.reject_row(STRAY_TEXT.to_owned());
@@ -117,9 +111,9 @@ impl Csv {
     }
 }
 
-/// Adds the quoted field that is `written` at this range, perhaps with spaces around it. Returns
-/// false if more than spaces follow its closing quote.
-fn add_odd_field(text: &[u8], written: Range<usize>, batch: &mut Batch) -> bool {
+/// Decodes the quoted field that is `written` at this range, perhaps with spaces around it. Returns
+/// where its true bytes lie, and whether nothing but spaces follows its closing quote.
+fn decode_odd_field(text: &[u8], written: Range<usize>, batch: &mut Batch) -> (Range<usize>, bool) {
     let mut rest = &text[written];
     rest = &rest[memchr(QUOTE, rest).map_or(0, |opening| opening + 1)..];
     let field = batch.add_decoded(text, |decoded| {
@@ -131,6 +125,5 @@ fn add_odd_field(text: &[u8], written: Range<usize>, batch: &mut Batch) -> bool 
             rest = after_second;
         }
     });
-    batch.push_field(field);
-    rest.iter().all(|&byte| byte == b' ')
+    (field, rest.iter().all(|&byte| byte == b' '))
 }

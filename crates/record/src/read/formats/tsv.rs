@@ -3,10 +3,9 @@
 //! Two vector scans find the lines and then the wanted fields of each. Only Tabmill's own parts can
 //! have escapes, and only a block with a backslash in it takes the slower way that undoes them.
 
-use memchr::memchr;
+use memchr::{memchr, memchr_iter};
 use protocol::text::push_unescaped;
 
-use super::lines::line_ranges;
 use super::wanted::Wanted;
 use crate::read::batch::Batch;
 use crate::read::edges::Arrangement;
@@ -19,6 +18,8 @@ pub struct Tsv {
     escaped: Escaped,
     /// Scratch space for the edges of a block's lines.
     line_edges: Vec<u32>,
+    /// Scratch space for the rows as the scans have found them, while they get paired edges.
+    scanned: Batch,
 }
 
 impl Tsv {
@@ -27,12 +28,14 @@ impl Tsv {
             delimiter,
             escaped: table.escaped.clone().unwrap_or_default(),
             line_edges: Vec::new(),
+            scanned: Batch::default(),
         }
     }
 
     pub fn parse(&mut self, block: &[u8], wanted: Wanted, batch: &mut Batch) {
         if wanted != Wanted::NONE && self.escaped.any() && memchr(b'\\', block).is_some() {
-            self.parse_with_escapes(block, batch);
+            self.parse_in_place(block, Wanted::All, batch);
+            self.undo_escapes(block, batch);
         } else {
             self.parse_in_place(block, wanted, batch);
         }
@@ -56,21 +59,22 @@ impl Tsv {
         }
     }
 
-    /// An empty line is a row here, since Tabmill writes one only for an empty field.
-    fn parse_with_escapes(&self, block: &[u8], batch: &mut Batch) {
+    /// Builds the batch anew with its escaped fields decoded. An empty line is a row here, since
+    /// Tabmill writes one only for an empty field.
+    fn undo_escapes(&mut self, block: &[u8], batch: &mut Batch) {
+        let lines = batch.lines;
+        self.scanned.take_rows_of(batch);
         batch.begin_pairs();
-        for line in line_ranges(block) {
-            batch.lines += 1;
-            batch.begin_row(line.clone());
-            let mut start = line.start;
-            for (index, field) in block[line].split(|&byte| byte == self.delimiter).enumerate() {
-                let range = if self.escaped.at(index) && field.contains(&b'\\') {
-                    batch.add_decoded(block, |text| push_unescaped(text, field))
-                } else {
-                    start..start + field.len()
-                };
-                batch.push_field(range);
-                start += field.len() + 1;
+        batch.lines = lines;
+        let mut backslashes = memchr_iter(b'\\', block).peekable();
+        for row in self.scanned.all(block).iter() {
+            batch.begin_row_as(&row);
+            while let Some((index, written)) = row.next_field_at(&mut backslashes) {
+                if self.escaped.at(index) {
+                    let field =
+                        batch.add_decoded(block, |text| push_unescaped(text, &block[written]));
+                    batch.set_field(index, field);
+                }
             }
             batch.end_row();
         }
