@@ -17,10 +17,10 @@ use crate::shared::combining::Table;
 use crate::shared::memory;
 use crate::shared::totals::{Entries, Totals};
 
-const BINS: usize = 1024;
+const BINS: usize = 256;
 
 /// A packet is sent once it has this many bytes.
-const PACKET_BYTES: usize = 1 << 10;
+const PACKET_BYTES: usize = 2 << 10;
 
 /// An open packet for each bin.
 pub struct Packets {

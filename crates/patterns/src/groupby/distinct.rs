@@ -1,6 +1,6 @@
 //! The mapper's side of a count-distinct, whose values cross the shuffle in packets.
 //!
-//! A set drops most values that their group has had before. Each other value joins the open
+//! A [set](Seen) drops values that their group has had before. Each other value joins the open
 //! [packet](crate::shared::totals) of its group. There are places for only a few of those, which
 //! is enough: where the groups are many, each has few values to send.
 
@@ -10,22 +10,14 @@ use anyhow::Result;
 use protocol::Output;
 use record::{BATCH, Field, Key, Keys, Rows, Spans};
 
+use super::seen::Seen;
 use super::wire;
-use crate::shared::combining::Table;
 
 /// The number of open packets. A group has the place that its serial number gives.
 const PLACES: usize = 64;
 
 /// A packet is sent once it has this many bytes.
 const PACKET_BYTES: usize = 4 << 10;
-
-/// A value in a packet costs little more than a lookup in a large set does. So the set stays within
-/// the cache until there have been rows enough to repay its fresh memory.
-const MIN_SET_BYTES: usize = 2 << 20;
-const SET_BYTES_PER_ROW: usize = 1;
-
-/// Any number would do.
-const SEED: u64 = 5;
 
 /// Tells the groups of a mapper apart, even those from before and after a flush.
 pub type Serial = u64;
@@ -43,10 +35,7 @@ pub struct DistinctColumn {
     tagged: Keys,
     /// Scratch space for the values alone.
     values: Keys,
-    seen: Table<()>,
-    /// The most that the set may ever take, and the number of rows that it has been given.
-    memory: usize,
-    rows: usize,
+    seen: Seen,
     packets: Vec<Packet>,
 }
 
@@ -64,9 +53,7 @@ impl DistinctColumn {
             column: Key(vec![field]),
             tagged: Keys::default(),
             values: Keys::default(),
-            seen: Table::new(memory, SEED),
-            memory,
-            rows: 0,
+            seen: Seen::new(memory),
             packets: vec![Packet::default(); PLACES],
         }
     }
@@ -80,16 +67,10 @@ impl DistinctColumn {
 
     /// Sends the values that were read last, of rows with these keys and in these groups.
     pub fn add(&mut self, keys: Spans, groups: &[Serial], output: &mut Output) -> io::Result<()> {
-        self.rows += groups.len();
-        self.seen.set_memory((SET_BYTES_PER_ROW * self.rows).max(MIN_SET_BYTES).min(self.memory));
-        while !self.seen.make_room(groups.len()) {
-            self.seen.clear();
-        }
         let tags = groups.iter().map(|&serial| (serial as u32).to_le_bytes());
         let tagged = self.tagged.with_tags(tags);
-
         let mut indexes = [0; BATCH];
-        for &index in self.seen.add_new(tagged, &mut indexes) {
+        for &index in self.seen.unseen(tagged, &mut indexes) {
             let index = usize::from(index);
             let value = &tagged.get(index)[SERIAL_BYTES..];
             if value.is_empty() {

@@ -23,6 +23,7 @@ mod group_table;
 mod map;
 mod plan;
 mod reduce;
+mod seen;
 pub(crate) mod states;
 mod values;
 mod wire;
