@@ -45,6 +45,16 @@ pub fn find_control_or(window: &[u8; 16], wanted: [u8; 2]) -> usize {
     portable::find_control_or(window, wanted)
 }
 
+/// Whether each byte is its `least` value, or more than that by at most its `leeway`.
+#[inline(always)]
+pub fn is_within(window: &[u8; 16], least: &[u8; 16], leeway: &[u8; 16]) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE2.
+    return unsafe { sse2::is_within(window, least, leeway) };
+    #[cfg(not(target_arch = "x86_64"))]
+    portable::is_within(window, least, leeway)
+}
+
 /// Reads the last `len` bytes, from 1 to 16, as digits with at most one `point` among them.
 ///
 /// Returns the value of the digits without the point, and how many of them follow the point. That
@@ -98,6 +108,10 @@ mod tests {
             prop_assert_eq!(
                 read_digits(&window, len, b'.'),
                 portable::read_digits(&window, len, b'.')
+            );
+            prop_assert_eq!(
+                is_within(&window, &[low; 16], &[len as u8; 16]),
+                portable::is_within(&window, &[low; 16], &[len as u8; 16])
             );
             prop_assert_eq!(write_digits(number), portable::write_digits(number));
         }

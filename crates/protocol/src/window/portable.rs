@@ -14,6 +14,10 @@ pub fn find_control_or(window: &[u8; 16], wanted: [u8; 2]) -> usize {
     window.iter().position(|byte| *byte < b' ' || wanted.contains(byte)).unwrap_or(16)
 }
 
+pub fn is_within(window: &[u8; 16], least: &[u8; 16], leeway: &[u8; 16]) -> bool {
+    (0..16).all(|at| window[at].wrapping_sub(least[at]) <= leeway[at])
+}
+
 pub fn read_digits(window: &[u8; 16], len: usize, point: u8) -> Option<(u64, u32)> {
     let mut value = 0;
     let mut after_point = None;

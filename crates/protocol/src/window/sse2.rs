@@ -73,6 +73,14 @@ pub fn find_control_or(window: &[u8; 16], [first, second]: [u8; 2]) -> usize {
 
 #[inline]
 #[target_feature(enable = "sse2")]
+pub fn is_within(window: &[u8; 16], least: &[u8; 16], leeway: &[u8; 16]) -> bool {
+    // The second subtraction stops at 0.
+    let excess = _mm_subs_epu8(_mm_sub_epi8(load(window), load(least)), load(leeway));
+    at_most(excess, 0) == 0xFFFF
+}
+
+#[inline]
+#[target_feature(enable = "sse2")]
 pub fn read_digits(window: &[u8; 16], len: usize, point: u8) -> Option<(u64, u32)> {
     // Each digit becomes its value, and the bytes before the number become leading zeros.
     let values = _mm_and_si128(_mm_sub_epi8(load(window), splat(b'0')), tail_mask(len));

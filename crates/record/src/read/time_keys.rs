@@ -24,8 +24,8 @@ pub struct TimeKeys<'a> {
     len: usize,
     /// The start of that key's bucket, in seconds.
     start: Option<i64>,
-    /// The seconds of a minute that is known to lie within that bucket, if there is one.
-    minute: Range<i64>,
+    /// Some seconds that are known to lie within that bucket. There may be none.
+    within: Range<i64>,
 }
 
 impl<'a> TimeKeys<'a> {
@@ -33,19 +33,27 @@ impl<'a> TimeKeys<'a> {
     pub fn new(field: &'a Field, buffer: &'a mut Vec<u8>) -> Option<TimeKeys<'a>> {
         let Kind::Time(bucket) = field.typed.kind else { return None };
         let times = RecentTimes::new(&field.spelling.times);
-        Some(TimeKeys { field, bucket, times, key: buffer, len: 0, start: None, minute: 0..0 })
+        Some(TimeKeys { field, bucket, times, key: buffer, len: 0, start: None, within: 0..0 })
     }
 
     /// The key of a field with this `text`, and its length. `row` is called only if that is no time by itself.
     #[inline(always)]
     pub fn of<'r>(&mut self, text: &[u8], row: impl FnOnce() -> Row<'r>) -> Result<(&[u8], usize)> {
         let Field { spelling, typed, .. } = self.field;
-        let moment = if spelling.is_missing(text) { None } else { self.times.parse(text) };
+        let is_missing = spelling.is_missing(text);
+        if !is_missing
+            && let Some(hour) = self.times.same_hour(text)
+            && self.within.start <= hour.start
+            && hour.end <= self.within.end
+        {
+            return Ok((&self.key[..ROOM], self.len));
+        }
+        let moment = if is_missing { None } else { self.times.parse(text) };
         match (moment, self.bucket) {
             (Some(moment), Some(bucket)) => {
                 let second = time::whole_second(moment);
-                if !self.minute.contains(&second) {
-                    self.enter_minute(bucket, second);
+                if !self.within.contains(&second) {
+                    self.enter(bucket, second);
                 }
             }
             (Some(moment), None) => {
@@ -55,7 +63,7 @@ impl<'a> TimeKeys<'a> {
             }
             (None, _) => {
                 self.start = None;
-                self.minute = 0..0;
+                self.within = 0..0;
                 self.key.clear();
                 self.field.push_key(&row(), self.key)?;
                 self.pad_key();
@@ -70,11 +78,9 @@ impl<'a> TimeKeys<'a> {
         self.key.extend([0; ROOM]);
     }
 
-    fn enter_minute(&mut self, bucket: Bucket, second: i64) {
+    fn enter(&mut self, bucket: Bucket, second: i64) {
         let zone = self.field.spelling.times.zone;
-        let minute = second.div_euclid(60);
-        let is_whole = bucket.holds_whole(minute, zone);
-        self.minute = if is_whole { 60 * minute..60 * (minute + 1) } else { 0..0 };
+        self.within = bucket.seconds_around(second, zone);
         let start = bucket.start(second, zone);
         if self.start != Some(start) {
             self.start = Some(start);

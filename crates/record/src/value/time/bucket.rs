@@ -1,5 +1,7 @@
 //! The stretches of the calendar by which times are grouped.
 
+use std::ops::Range;
+
 use jiff::SignedDuration;
 
 use super::moment::EPOCH;
@@ -25,11 +27,20 @@ impl Bucket {
         }
     }
 
-    /// Whether this minute since 1970 lies within one bucket. It may not where a zone's clocks are
-    /// some odd seconds from UTC.
+    /// Some seconds around this one that are sure to lie within its bucket. There are none where a
+    /// zone's clocks are some odd seconds from UTC, and a bucket ends within the minute.
     #[inline]
-    pub fn holds_whole(self, minute: i64, zone: Option<Zone>) -> bool {
-        zone.is_none() || self.start(60 * minute, zone) == self.start(60 * minute + 59, zone)
+    pub fn seconds_around(self, second: i64, zone: Option<Zone>) -> Range<i64> {
+        // A zone's clocks may be changed in any minute.
+        let width = match self {
+            Bucket::Hour if zone.is_none() => 60 * 60,
+            Bucket::Day | Bucket::Month if zone.is_none() => SECONDS_PER_DAY,
+            _ => 60,
+        };
+        let first = second - second.rem_euclid(width);
+        let is_whole =
+            zone.is_none() || self.start(first, zone) == self.start(first + width - 1, zone);
+        if is_whole { first..first + width } else { 0..0 }
     }
 
     fn start_in_zone(self, second: i64, zone: Zone) -> i64 {

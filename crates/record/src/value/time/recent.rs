@@ -7,10 +7,13 @@
 //!               ^^ ^^ ^^^                        ^^ ^^
 //! ```
 //!
-//! All other bytes are compared at once with those of the earlier time, which stands for the work
-//! of checking the date, counting its days and finding its offset.
+//! All bytes are checked at once, the others against those of the earlier time. That stands for the
+//! work of checking the date, counting its days and finding its offset.
+
+use std::ops::Range;
 
 use jiff::SignedDuration;
+use protocol::window;
 
 use super::moment::{Moment, NANOSECOND_SCALE, whole_second};
 use super::parse::{TimeFormat, TimeParser};
@@ -21,8 +24,8 @@ use crate::value::span::WINDOW;
 const MINUTE_AND_SECOND: usize = 5;
 const SECONDS_PER_HOUR: i64 = 60 * 60;
 
-/// Longer than any time that has the layout of an [`Hour`].
-const MAX_TIME_BYTES: usize = 48;
+/// A longer time is not read by position. This is enough for nanoseconds and an offset.
+const MAX_TIME_BYTES: usize = 3 * WINDOW;
 
 /// A parser that remembers the hour of the last time.
 pub struct RecentTimes<'a> {
@@ -44,6 +47,13 @@ impl<'a> RecentTimes<'a> {
         }
     }
 
+    /// The seconds of the last time's hour, if this text is a time within it.
+    #[inline(always)]
+    pub fn same_hour(&self, text: &[u8]) -> Option<Range<i64>> {
+        let hour = self.hour.as_ref().filter(|hour| hour.holds(text))?;
+        Some(hour.start..hour.start + SECONDS_PER_HOUR)
+    }
+
     #[inline(never)]
     fn parse_in_new_hour(&mut self, text: &[u8]) -> Option<Moment> {
         let moment = self.parser.parse(text)?;
@@ -57,30 +67,16 @@ struct Hour {
     len: usize,
     minute_at: usize,
     fraction_digits: usize,
-    /// The bytes before the minute, and those after the second and its fraction.
-    head: FixedBytes,
-    tail: FixedBytes,
-    /// The byte before a fraction, if there is one.
-    point: u8,
+    /// What the bytes of such a text may be, in the windows that [`window_starts`] gives.
+    allowed: [Allowed; 3],
     /// The second since 1970 at which the hour starts.
     start: i64,
 }
 
-/// The bytes of a window that must stay the same.
-struct FixedBytes {
-    bytes: u128,
-    mask: u128,
-}
-
-impl FixedBytes {
-    fn new(window: &[u8; WINDOW], mask: u128) -> FixedBytes {
-        FixedBytes { bytes: u128::from_le_bytes(*window) & mask, mask }
-    }
-
-    #[inline(always)]
-    fn are_in(&self, window: &[u8; WINDOW]) -> bool {
-        u128::from_le_bytes(*window) & self.mask == self.bytes
-    }
+/// For each byte of a window, the least value that it may have, and by how much it may be more.
+struct Allowed {
+    least: [u8; WINDOW],
+    leeway: [u8; WINDOW],
 }
 
 impl Hour {
@@ -93,24 +89,34 @@ impl Hour {
             _ => return None,
         };
         let within_hour = seconds_within_hour(text.get(minute_at..)?.first_chunk()?)?;
-        let (point, fraction_digits) = match text[minute_at + MINUTE_AND_SECOND..] {
-            [point @ (b'.' | b','), ref rest @ ..] => {
-                (point, rest.iter().take_while(|byte| byte.is_ascii_digit()).count())
+        let fraction_at = minute_at + MINUTE_AND_SECOND + 1;
+        let fraction_digits = match &text[fraction_at - 1..] {
+            [b'.' | b',', rest @ ..] => {
+                rest.iter().take_while(|byte| byte.is_ascii_digit()).count()
             }
-            _ => (0, 0),
+            _ => 0,
         };
-        let fraction_len = fraction_digits + usize::from(point != 0);
-        let tail_len = text.len() - (minute_at + MINUTE_AND_SECOND + fraction_len);
-        if fraction_digits > NANOSECOND_SCALE as usize || tail_len >= WINDOW {
+        if fraction_digits > NANOSECOND_SCALE as usize || text.len() > MAX_TIME_BYTES {
             return None;
         }
+        let mut least = [0; MAX_TIME_BYTES];
+        let mut leeway = [0; MAX_TIME_BYTES];
+        least[..text.len()].copy_from_slice(text);
+        // A leap second is left to the parser.
+        let in_hour = [(0, 5), (1, 9), (3, 5), (4, 9)].map(|(at, most)| (minute_at + at, most));
+        let in_fraction = (fraction_at..fraction_at + fraction_digits).map(|at| (at, 9));
+        for (at, most) in in_hour.into_iter().chain(in_fraction) {
+            (least[at], leeway[at]) = (b'0', most);
+        }
+        let allowed_from = |start: usize| Allowed {
+            least: std::array::from_fn(|at| least[start + at]),
+            leeway: std::array::from_fn(|at| leeway[start + at]),
+        };
         let hour = Hour {
             len: text.len(),
             minute_at,
             fraction_digits,
-            head: FixedBytes::new(text.first_chunk()?, !(u128::MAX << (8 * minute_at))),
-            tail: FixedBytes::new(text.last_chunk()?, !(u128::MAX >> (8 * tail_len))),
-            point,
+            allowed: window_starts(text.len()).map(allowed_from),
             start: whole_second(moment) - within_hour,
         };
         (parser.zone.is_none() || hour.is_steady(text, parser)).then_some(hour)
@@ -129,13 +135,23 @@ impl Hour {
             && second_at(b"59:59") == Some(self.start + SECONDS_PER_HOUR - 1)
     }
 
+    #[inline(always)]
+    fn holds(&self, text: &[u8]) -> bool {
+        if text.len() != self.len || text.len() < WINDOW {
+            return false;
+        }
+        let mut is_allowed = true;
+        for (allowed, start) in self.allowed.iter().zip(window_starts(text.len())) {
+            let Some(window) = text[start..].first_chunk() else { return false };
+            is_allowed &= window::is_within(window, &allowed.least, &allowed.leeway);
+        }
+        is_allowed
+    }
+
     /// `None` unless the text is a time of this hour.
     #[inline(always)]
     fn parse(&self, text: &[u8]) -> Option<Moment> {
-        let is_alike = text.len() == self.len
-            && self.head.are_in(text.first_chunk()?)
-            && self.tail.are_in(text.last_chunk()?);
-        if !is_alike {
+        if !self.holds(text) {
             return None;
         }
         let (minute_and_second, rest) = text[self.minute_at..].split_first_chunk()?;
@@ -144,13 +160,20 @@ impl Hour {
         if self.fraction_digits == 0 {
             return Some(moment);
         }
-        let digits = rest.strip_prefix(&[self.point])?.get(..self.fraction_digits)?;
+        let digits = rest.get(1..=self.fraction_digits)?;
         let unit = 10i64.pow(NANOSECOND_SCALE - self.fraction_digits as u32);
         moment.checked_add(SignedDuration::from_nanos(parse_count(digits)? as i64 * unit))
     }
 }
 
-/// Reads `MM:SS`. A leap second is left to the parser.
+/// Where three windows start that cover a time of this length. They overlap.
+#[inline(always)]
+fn window_starts(len: usize) -> [usize; 3] {
+    let last = len - WINDOW;
+    [0, last / 2, last]
+}
+
+/// Reads `MM:SS`.
 #[inline(always)]
 fn seconds_within_hour(text: &[u8; MINUTE_AND_SECOND]) -> Option<i64> {
     let [b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9'] = text else { return None };

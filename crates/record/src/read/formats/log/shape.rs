@@ -22,89 +22,105 @@ pub const STOPS: [u8; 6] = *b" \"]\t|\\";
 /// So many bytes are compared at once. A slot with a longer suffix ends the shape.
 const WORD_BYTES: usize = 8;
 
+/// The start of a line, and then the position after each of its first stops. The rest is anything.
+pub type Edges = [u32; 64];
+
+/// The shape takes no further slot once it has this many stops, so that all fit in the [`Edges`].
+const MANY_STOPS: usize = 48;
+
 /// The stops that a usual line has in its first slots.
 #[derive(Default)]
 pub struct Shape {
     /// The number of those slots, and of their stops together with those of the prefix.
     pub slot_count: usize,
     pub stop_count: usize,
-    /// The number of fields that they give.
-    field_count: usize,
     checks: Vec<Check>,
+    fields: Vec<Field>,
+    /// Where the value of the slot after them starts.
+    next: Start,
 }
 
-/// A text that must start at one stop, and that may end a value.
+/// A text that must start at the stop before one edge.
 struct Check {
-    stop: usize,
+    edge: usize,
     /// The text, and a mask for as many bytes of a word.
     word: u64,
     mask: u64,
-    /// The pair of the row that gets the value up to the stop. A later check may write over it.
-    pair: usize,
-    /// How far after the stop the next value starts. It is `None` for a stop within a value.
-    advance: Option<u32>,
+}
+
+/// Where a field lies: from some bytes after one edge, up to the stop before another.
+struct Field {
+    start: Start,
+    end: usize,
+}
+
+/// The start of a value, as the index of an edge and a distance from there.
+#[derive(Clone, Copy, Default)]
+struct Start {
+    edge: usize,
+    distance: u32,
 }
 
 impl Shape {
     pub fn new(prefix: &[u8], slots: &[Slot]) -> Shape {
-        let mut shape = Shape { stop_count: stops_in(prefix), ..Shape::default() };
-        for slot in slots.iter().take_while(|slot| is_usual(slot)) {
+        let next = Start { edge: 0, distance: prefix.len() as u32 };
+        let mut shape = Shape { stop_count: stops_in(prefix), next, ..Shape::default() };
+        for slot in slots {
+            if !is_usual(slot) || shape.stop_count >= MANY_STOPS {
+                break;
+            }
             match &slot.variable.form {
                 Form::Request => {
-                    shape.add(b" ", Some(1));
-                    shape.field_count += 1;
-                    shape.add(b" HTTP/", Some(1));
-                    shape.field_count += 1;
+                    shape.end_value(b" ", 1, true);
+                    shape.end_value(b" HTTP/", 1, true);
                 }
-                Form::Time(format) if format == LOCAL_TIME => shape.add(b" ", None),
+                Form::Time(format) if format == LOCAL_TIME => shape.expect(b" "),
                 _ => {}
             }
-            shape.add(&slot.suffix, Some(slot.suffix.len() as u32));
-            shape.field_count += slot.content.column_count().min(1);
+            shape.end_value(&slot.suffix, slot.suffix.len(), slot.content.column_count() > 0);
             shape.slot_count += 1;
         }
         shape
     }
 
-    fn add(&mut self, text: &[u8], advance: Option<u32>) {
+    /// The open value ends where `text` starts, and the next starts so many bytes into that.
+    fn end_value(&mut self, text: &[u8], skipped: usize, is_field: bool) {
+        let edge = self.stop_count + 1;
+        if is_field {
+            self.fields.push(Field { start: self.next, end: edge });
+        }
+        self.next = Start { edge, distance: skipped as u32 - 1 };
+        self.expect(text);
+    }
+
+    fn expect(&mut self, text: &[u8]) {
         let mut word = [0; WORD_BYTES];
         word[..text.len()].copy_from_slice(text);
         self.checks.push(Check {
-            stop: self.stop_count,
+            edge: self.stop_count + 1,
             word: u64::from_le_bytes(word),
             mask: u64::MAX >> (8 * (WORD_BYTES - text.len())),
-            pair: 1 + self.field_count,
-            advance,
         });
         self.stop_count += stops_in(text);
     }
 
-    /// Writes the fields of a line whose first value starts `at` this position. `edges` has the
-    /// position after each of its stops.
-    ///
-    /// Returns the number of pairs that are then filled, and where the next value starts. It returns
-    /// `None` if the line does not have this shape.
+    /// Writes the fields of a line with at least [`Self::stop_count`] stops. Returns their number,
+    /// and where the next value starts. It returns `None` if the line does not have this shape.
     #[inline(always)]
-    pub fn cut(
-        &self,
-        block: &[u8],
-        edges: &[u32],
-        mut at: u32,
-        row: &mut [Pair],
-    ) -> Option<(usize, usize)> {
+    pub fn cut(&self, block: &[u8], edges: &Edges, pairs: &mut [Pair]) -> Option<(usize, usize)> {
+        // The remainder never wraps. It only lets the compiler drop the bounds check.
+        let edge_at = |index: usize| edges[index % edges.len()];
+        let mut differences = 0;
         for check in &self.checks {
-            let edge = *edges.get(check.stop)?;
-            let stop = edge as usize - 1;
+            let stop = edge_at(check.edge).wrapping_sub(1) as usize;
             let word = u64::from_le_bytes(*block.get(stop..stop + WORD_BYTES)?.first_chunk()?);
-            if word & check.mask != check.word {
-                return None;
-            }
-            *row.get_mut(check.pair)? = [at, edge];
-            if let Some(advance) = check.advance {
-                at = stop as u32 + advance;
-            }
+            differences |= (word ^ check.word) & check.mask;
         }
-        Some((1 + self.field_count, at as usize))
+        let position = |start: Start| edge_at(start.edge) + start.distance;
+        for (pair, field) in pairs.iter_mut().zip(&self.fields) {
+            *pair = [position(field.start), edge_at(field.end)];
+        }
+        (differences == 0).then_some((self.fields.len(), position(self.next) as usize))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::shape::{STOPS, Shape};
+use super::shape::{Edges, STOPS, Shape};
 use super::slot::{Content, Slot};
 use super::template::Template;
 use crate::read::batch::{Batch, Pair, pair, range_of};
@@ -31,17 +31,15 @@ impl Cutter {
         batch.lines = edge_count as u64 - 1;
         let mut count = 0;
         for &[first, last] in starts.array_windows() {
-            let [start, ref stops @ .., next_start] = stop_edges[first as usize..=last as usize]
-            else {
-                unreachable!("a line has two edges");
-            };
-            let line = Line { block, range: range_of([start, next_start]) };
+            let [first, last] = [first as usize, last as usize];
+            let line = Line { block, range: range_of([stop_edges[first], stop_edges[last]]) };
             if line.text().trim_ascii_start().is_empty() {
                 continue;
             }
-            // The room has some slack, for the pair of an ignored value.
+            let has_stops = last - first > shape.stop_count;
+            let edges = stop_edges[first..].first_chunk().filter(|_| has_stops);
             let row = room_for(&mut batch.edges, count, 2 * most_pairs).as_chunks_mut().0;
-            count += 2 * line.write_row(template, slots.len(), &shape, stops, row);
+            count += 2 * line.write_row(template, slots.len(), &shape, edges, row);
             batch.starts.push(count as u32);
         }
     }
@@ -65,7 +63,7 @@ impl Line<'_> {
         template: &Template,
         slot_count: usize,
         shape: &Shape,
-        stops: &[u32],
+        edges: Option<&Edges>,
         row: &mut [Pair],
     ) -> usize {
         row[0] = pair(self.range.clone());
@@ -73,13 +71,14 @@ impl Line<'_> {
             return 1;
         }
         let start = self.range.start + template.prefix.len();
-        match shape.cut(self.block, stops, start as u32, row) {
+        let fields = &mut row[1..];
+        1 + match edges.and_then(|edges| shape.cut(self.block, edges, fields)) {
             Some((filled, _)) if shape.slot_count == slot_count => filled,
             Some((filled, at)) => {
                 let others = shape.slot_count..slot_count;
-                filled + self.write_by_endings(template, others, at, &mut row[filled..])
+                filled + self.write_by_endings(template, others, at, &mut fields[filled..])
             }
-            None => 1 + self.write_by_endings(template, 0..slot_count, start, &mut row[1..]),
+            None => self.write_by_endings(template, 0..slot_count, start, fields),
         }
     }
 
@@ -178,7 +177,7 @@ mod tests {
 
             let mut wanted = [[0; 2]; 20];
             let line = Line { block: &block, range: 0..text.len() };
-            let filled = line.write_row(&template, slots.len(), &Shape::default(), &[], &mut wanted);
+            let filled = line.write_row(&template, slots.len(), &Shape::default(), None, &mut wanted);
             let found = &batch.edges[..batch.starts[1] as usize];
             prop_assert_eq!(found, wanted[..filled].as_flattened(), "{}", text);
         }
@@ -190,8 +189,8 @@ mod tests {
         let shape = Shape::new(&template.prefix, &template.slots);
         let block = format!("{}\n", LOGS[0].1).into_bytes();
         let mut edges = Vec::new();
-        let count = scan::edges(&block, STOPS, &mut edges);
-        let cut = shape.cut(&block, &edges[1..count], 0, &mut [[0; 2]; 20]);
-        assert_eq!(cut.map(|(pairs, _)| pairs - 1), Some(template.names.count() - 1));
+        scan::edges(&block, STOPS, &mut edges);
+        let cut = shape.cut(&block, edges.first_chunk().unwrap(), &mut [[0; 2]; 20]);
+        assert_eq!(cut.map(|(fields, _)| fields), Some(template.names.count() - 1));
     }
 }
