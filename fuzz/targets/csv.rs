@@ -15,8 +15,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if input.contains_str("\" ") || input.contains_str(" \"") {
         return;
     }
-    // The start of a file may mean more than a row does, such as a byte order mark.
-    let text = [b"first\n", input, b"\n"].concat();
+    // The start of a file may mean more than a row does, such as a byte order mark or the magic
+    // of a tar archive. So the input comes after a long row.
+    let text = [&[b'a'; 300][..], b"\n", input, b"\n"].concat();
     let wanted = rows_of_peer(&text);
     for capacity in [7, 1 << 16] {
         assert_eq!(rows(&text, capacity).ok(), wanted);
