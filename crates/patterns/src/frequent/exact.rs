@@ -15,7 +15,7 @@ use super::flags::Flags;
 use super::keys;
 use super::packets::{Bins, Packets};
 use super::ranking::{Printer, Ranking};
-use super::shortlist::Shortlist;
+use super::shortlist::{self, Shortlist};
 use crate::shared::best::first_lines;
 use crate::shared::combining::{MAX_TABLE_BYTES, Table};
 use crate::shared::memory;
@@ -83,5 +83,8 @@ pub fn best(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()>
 
 pub fn finish(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let mut printer = Printer::new(flags)?;
-    first_lines(flags.k, input, |line| printer.print(line, output))
+    first_lines(flags.k, input, |line| match line {
+        [shortlist::MARK, ..] => Ok(()),
+        ranked => printer.print(ranked, output),
+    })
 }

@@ -7,7 +7,7 @@
 //!   up the sketches and ranks all candidates.
 //! - **Exact counts, at any size** (`count`, `best`, `finish`). This is a word count with a top k
 //!   after it. The sketch can first name a *shortlist*, and counting only that often proves enough.
-//!   With `--exact`, the sketch's job counts in tables, and has the answer itself if none gets full.
+//!   With `--exact`, the sketch's job counts in tables, and ranks the keys itself if none gets full.
 //! - **Exact counts, in one process** (`scan`), if the distinct keys fit in memory.
 //!
 //! The sketch's mapper writes these lines, which sort in this order:

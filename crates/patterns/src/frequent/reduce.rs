@@ -58,7 +58,7 @@ pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<(
     if flags.exact && estimates.are_exact_for(flags.k) {
         report::counter(report::STEERING, "proved", 1);
         estimates.ranking.best.keep_first(flags.k);
-        return Printer::new(flags)?.print_all(estimates.ranking, output);
+        return Ok(estimates.ranking.best.flush(output)?);
     }
     let bound = estimates.bound_on_unranked()?;
     shortlist::write(estimates.ranking, flags.k, bound, output)

@@ -2,6 +2,7 @@
 //!
 //! Its first line is the *bound*, a count that no key off the list exceeds. Each further line is a
 //! key. If the k-th exact count on the list is above the bound, the list holds the whole answer.
+//! Every line starts with [`MARK`].
 
 use std::cell::Cell;
 use std::path::Path;
@@ -18,6 +19,10 @@ use crate::shared::side_file;
 /// listed nearly always ends at its first slot.
 const TABLE_ROOM: usize = 8192;
 
+/// The job that writes the list may write ranked lines instead, so the last job reads its output.
+/// This byte tells the two apart, and makes the list sort after all ranked lines.
+pub const MARK: u8 = b'~';
+
 /// How many keys to list if `k` are wanted. Spare ones bring the bound well below the k-th count.
 pub fn length_for(k: u64) -> u64 {
     k.saturating_mul(4).saturating_add(1)
@@ -32,9 +37,10 @@ pub fn write(ranking: Ranking, k: u64, bound: u64, output: &mut Output) -> Resul
     {
         report::counter(report::STEERING, "shortlisted", lines.len() as i64);
     }
-    output.line(bound.to_string().as_bytes())?;
+    let mut write_marked = |text: &[u8]| output.line(&[&[MARK], text].concat());
+    write_marked(bound.to_string().as_bytes())?;
     for line in &lines {
-        output.line(Ranked::parse(line)?.key)?;
+        write_marked(Ranked::parse(line)?.key)?;
     }
     Ok(())
 }
@@ -48,12 +54,13 @@ pub struct Shortlist {
 
 impl Shortlist {
     pub fn read(path: &Path) -> Result<Shortlist> {
+        const FOREIGN: &str = "it is not from `mr-frequent reduce --shortlist`";
         let mut bound = None;
         let mut counts = Table::with_capacity(TABLE_ROOM);
         side_file::each_line(path, |line| {
+            let line = line.strip_prefix(&[MARK]).context(FOREIGN)?;
             if bound.is_none() {
-                let count = parse_count(line);
-                bound = Some(count.context("it is not from `mr-frequent reduce --shortlist`")?);
+                bound = Some(parse_count(line).context(FOREIGN)?);
             } else {
                 counts.make_room(1);
                 counts.entry(line);
