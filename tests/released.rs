@@ -95,3 +95,9 @@ fn a_pipeline_keeps_its_own_use_for_the_name_of_a_later_flag() {
     let call = "tabmill run year.yaml --left in --right in --on 1 --left-comment a --year 2024";
     sandbox.prints(call, "a\t1\ta\t1\n");
 }
+
+#[test]
+fn a_program_may_hold_an_output_while_it_catches_a_panic() {
+    fn is_unwind_safe<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    is_unwind_safe::<protocol::Output>();
+}

@@ -58,7 +58,8 @@ fn fill_blocks(mut source: impl Read, empty: &Receiver<Block>, filled: &Sender<i
 impl Read for ReadAhead {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.position == self.current.len {
-            // After the last message, the thread takes no block back and sends none.
+            // After the last message, the thread takes no block back and sends none. So a closed
+            // channel reads as the end of the text.
             let _ = self.used.send(std::mem::take(&mut self.current));
             self.position = 0;
             self.current = self.filled.recv().unwrap_or_else(|_| Ok(Block::default()))?;

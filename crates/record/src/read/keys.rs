@@ -87,7 +87,8 @@ impl Keys {
     }
 }
 
-/// Keys that start with a tag of `N` bytes, which is known only after the rest.
+/// Keys that start with a *tag*: `N` bytes of the caller's, such as the number of the row's group.
+/// The keys are copied first, since a tag may be known only once the whole batch has been read.
 impl Keys {
     /// Copies these keys, each after room for its tag.
     #[inline]

@@ -33,8 +33,9 @@ fn shown(uri: &str) -> &str {
     uri.strip_prefix("file:").unwrap_or(uri)
 }
 
-/// An engine tells them for a piece of a stream. Otherwise they can be counted only in a file on this machine. Of the compressed files only bzip2 is ever
-/// split, and there `start` is no position in the text.
+/// An engine tells them for a piece of a stream. Otherwise they can be counted only in a file on
+/// this machine. Of the compressed files only bzip2 is ever split, and there `start` is no position
+/// in the text.
 fn lines_before_split(uri: &str, start: u64) -> Option<u64> {
     if start == 0 {
         return Some(0);

@@ -258,15 +258,19 @@ impl Feeder<'_> {
         let Feeder { batch, sieve, visit } = self;
         fill_batch(block, batch, layout, progress)?;
 
-        let rows = batch.all(block);
-        for line in &batch.malformed {
-            progress.skip_line(layout, rows.text, line)?;
-        }
+        batch.malformed.sort_unstable_by_key(|line| line.position);
         sieve.begin_block(batch.has_empty_lines);
-        for start in (0..rows.count()).step_by(BATCH) {
-            let end = rows.count().min(start + BATCH);
-            feed_rows(rows.slice(start..end), layout, sieve, progress, *visit)?;
+        let rows = batch.all(block);
+        let mut fed = 0;
+        // A malformed line takes its turn among the rows, so that an error is about the first one.
+        for line in &batch.malformed {
+            let is_later = |&index: &usize| rows.get(index).line_range().start > line.position;
+            let first_later = (fed..rows.count()).find(is_later).unwrap_or(rows.count());
+            feed_in_batches(rows.slice(fed..first_later), layout, sieve, progress, *visit)?;
+            progress.skip_line(layout, rows.text, line)?;
+            fed = first_later;
         }
+        feed_in_batches(rows.slice(fed..rows.count()), layout, sieve, progress, *visit)?;
         progress.lines += batch.lines;
         Ok(())
     }
@@ -287,6 +291,20 @@ fn fill_batch(
             error.context(progress.locate_next_line())
         }
     })
+}
+
+fn feed_in_batches(
+    rows: Rows,
+    layout: &Layout,
+    sieve: &mut Sieve,
+    progress: &mut Progress,
+    visit: Visit,
+) -> Result<()> {
+    for start in (0..rows.count()).step_by(BATCH) {
+        let end = rows.count().min(start + BATCH);
+        feed_rows(rows.slice(start..end), layout, sieve, progress, visit)?;
+    }
+    Ok(())
 }
 
 /// An error from many rows does not say which of them is bad, so they are then fed one by one.

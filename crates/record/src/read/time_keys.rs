@@ -36,7 +36,8 @@ impl<'a> TimeKeys<'a> {
         Some(TimeKeys { field, bucket, times, key: buffer, len: 0, start: None, within: 0..0 })
     }
 
-    /// The key of a field with this `text`, and its length. `row` is called only if that is no time by itself.
+    /// The key of a field with this `text`, and its length. `row` is called only if that is no time
+    /// by itself.
     #[inline(always)]
     pub fn of<'r>(&mut self, text: &[u8], row: impl FnOnce() -> Row<'r>) -> Result<(&[u8], usize)> {
         let Field { spelling, typed, .. } = self.field;

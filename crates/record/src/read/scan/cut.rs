@@ -2,7 +2,7 @@
 
 use super::instructions::Instructions;
 use super::room::room_for;
-use super::vectors::{ByteSet, STRIPE, Scan, Vectors};
+use super::vectors::{STRIPE, Scan, Vectors};
 
 /// Adds the edges of fields to those of `lines`, which [`edges`](super::edges()) has found.
 ///
@@ -44,7 +44,7 @@ impl<const N: usize> Scan for Cut<'_, N> {
             let end = line[1] as usize;
             let mut still_wanted = limit;
             loop {
-                let mask = delimiters.mask_of_start(vectors, &text[at..], end - at);
+                let mask = vectors.mask_of_start(&text[at..], end - at, delimiters);
                 let found = still_wanted.min(mask.count_ones() as usize);
                 let room = room_for(edges, count, STRIPE);
                 vectors.write_positions::<2>(mask, found, at as u32 + 1, room);

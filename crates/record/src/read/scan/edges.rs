@@ -2,7 +2,7 @@
 
 use super::instructions::Instructions;
 use super::room::room_for;
-use super::vectors::{ByteSet, STRIPE, Scan, Vectors};
+use super::vectors::{STRIPE, Scan, Vectors};
 
 /// Room is made for a stretch of this many stripes at once, not for each stripe.
 const STRETCH: usize = 64;
@@ -42,7 +42,7 @@ impl<const N: usize> Scan for Edges<'_, N> {
             let room = room_for(edges, count, STRETCH * STRIPE);
             let mut in_stretch = 0;
             for stripe in stretch {
-                let mask = wanted.mask(vectors, stripe);
+                let mask = vectors.mask_of(stripe, wanted);
                 let in_stripe = mask.count_ones() as usize;
                 let into = &mut room[in_stretch..];
                 if is_dense {
@@ -57,7 +57,7 @@ impl<const N: usize> Scan for Edges<'_, N> {
             is_dense = in_stretch > SPARSE_STEP * STRETCH;
         }
 
-        let mask = wanted.mask_of_start(vectors, rest, rest.len());
+        let mask = vectors.mask_of_start(rest, rest.len(), wanted);
         let in_rest = mask.count_ones() as usize;
         vectors.write_positions::<SPARSE_STEP>(mask, in_rest, base, room_for(edges, count, STRIPE));
         edges[0] = 0;

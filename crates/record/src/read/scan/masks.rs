@@ -1,7 +1,7 @@
 //! The scan that leaves its findings as masks, for callers that walk the bits themselves.
 
 use super::instructions::Instructions;
-use super::vectors::{ByteSet, Scan, Vectors};
+use super::vectors::{Scan, Vectors};
 
 /// Fills `masks` with a bit for each byte of `text`, set where the byte is one of `wanted`.
 ///
@@ -10,13 +10,13 @@ pub fn find_all<const N: usize>(text: &[u8], wanted: [u8; N], masks: &mut Vec<u6
     Instructions::best().run(Masks { text, wanted, masks });
 }
 
-pub(super) struct Masks<'a, S> {
+pub(super) struct Masks<'a, const N: usize> {
     pub text: &'a [u8],
-    pub wanted: S,
+    pub wanted: [u8; N],
     pub masks: &'a mut Vec<u64>,
 }
 
-impl<S: ByteSet> Scan for Masks<'_, S> {
+impl<const N: usize> Scan for Masks<'_, N> {
     type Output = ();
 
     #[inline(always)]
@@ -25,10 +25,10 @@ impl<S: ByteSet> Scan for Masks<'_, S> {
         let (stripes, rest) = text.as_chunks();
         masks.resize(stripes.len(), 0);
         for (mask, stripe) in masks.iter_mut().zip(stripes) {
-            *mask = wanted.mask(vectors, stripe);
+            *mask = vectors.mask_of(stripe, wanted);
         }
         if !rest.is_empty() {
-            masks.push(wanted.mask_of_start(vectors, rest, rest.len()));
+            masks.push(vectors.mask_of_start(rest, rest.len(), wanted));
         }
     }
 }

@@ -14,6 +14,17 @@ pub trait Vectors: Copy {
     /// The mask of the bytes that are one of `wanted`.
     fn mask_of<const N: usize>(self, stripe: &[u8; STRIPE], wanted: [u8; N]) -> u64;
 
+    /// The same of the stripe that `text` starts with, in which only the first `len` bytes count.
+    #[inline(always)]
+    fn mask_of_start<const N: usize>(self, text: &[u8], len: usize, wanted: [u8; N]) -> u64 {
+        let mask = match text.first_chunk() {
+            Some(stripe) => self.mask_of(stripe, wanted),
+            None => self.mask_of(&padded(text), wanted),
+        };
+        let beyond_len = u64::MAX.unbounded_shl(len as u32);
+        mask & !beyond_len
+    }
+
     /// The mask of the bytes up to [`LAST_CONTROL`].
     fn mask_of_controls(self, stripe: &[u8; STRIPE]) -> u64;
 
@@ -106,29 +117,6 @@ pub trait Scan {
     /// This and all that it calls must be `#[inline(always)]`. Only then is it compiled as a part
     /// of the caller, which has the vector instructions switched on.
     fn run(self, vectors: impl Vectors) -> Self::Output;
-}
-
-/// The bytes that a scan looks for.
-pub trait ByteSet: Copy {
-    fn mask(self, vectors: impl Vectors, stripe: &[u8; STRIPE]) -> u64;
-
-    /// The mask of the stripe that `text` starts with, in which only the first `len` bytes count.
-    #[inline(always)]
-    fn mask_of_start(self, vectors: impl Vectors, text: &[u8], len: usize) -> u64 {
-        let mask = match text.first_chunk() {
-            Some(stripe) => self.mask(vectors, stripe),
-            None => self.mask(vectors, &padded(text)),
-        };
-        let beyond_len = u64::MAX.unbounded_shl(len as u32);
-        mask & !beyond_len
-    }
-}
-
-impl<const N: usize> ByteSet for [u8; N] {
-    #[inline(always)]
-    fn mask(self, vectors: impl Vectors, stripe: &[u8; STRIPE]) -> u64 {
-        vectors.mask_of(stripe, self)
-    }
 }
 
 #[cold]

@@ -2,8 +2,8 @@
 //!
 //! A format is variables with fixed text between them. [`notation`] reads it as nginx or Apache
 //! spells it, and [`template`] makes it ready for reading. A value runs up to the first place where
-//! the text after its variable stands. [`shape`] finds those places in a usual line. [`ending`] and [`loose`] are for the
-//! values that hold that text themselves.
+//! the text after its variable stands. [`shape`] finds those places in a usual line. [`ending`]
+//! and [`loose`] are for the values that hold that text themselves.
 //!
 //! A line is read only as far as the wanted fields, so no line is malformed. One that is cut off,
 //! or does not fit the template, gives a short row.
