@@ -8,6 +8,9 @@ const MAKE_TABLE: &str = r#"awk 'BEGIN {
     for (n = 2; n <= 120001; n++) printf "%d,k%d,\"%085d,\"\r\n", n, n * n % 101, n
 }' > in.csv"#;
 
+/// The setting with which a script takes a stream as it arrives.
+const RAW: &str = "conf: { tabmill.input.raw: true }";
+
 fn with_table() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.stdout(MAKE_TABLE);
@@ -45,7 +48,7 @@ fn a_stream_gives_the_rows_of_its_file() {
 #[test]
 fn a_mapper_starts_before_the_stream_ends_and_its_piece_is_then_removed() {
     let sandbox = with_table();
-    let job = "{ input: $(input), files: [map.sh], mapper: sh map.sh }";
+    let job = format!("{{ input: $(input), files: [map.sh], mapper: sh map.sh, {RAW} }}");
     sandbox.write(
         "job.yaml",
         format!("params: {{ input: {{ type: path }} }}\njobs: {{ copy: {job} }}"),
@@ -54,6 +57,40 @@ fn a_mapper_starts_before_the_stream_ends_and_its_piece_is_then_removed() {
     let source = held_open("[ -e task-3 ] && [ -z \"$(find $TMPDIR -name piece-0)\" ]");
     sandbox.stdout(&format!("{source} | tabmill run job.yaml - -j 2 > copy && test ! -e waited"));
     sandbox.stdout("cmp <(tr -d '\\t' < copy) <(tr -d '\\r' < in.csv)");
+}
+
+#[test]
+fn any_other_script_finds_all_of_the_stream_in_its_input_file() {
+    let sandbox = with_table();
+    let job = "{ input: $(input), files: [map.sh], mapper: sh map.sh }";
+    sandbox.write(
+        "job.yaml",
+        format!("params: {{ input: {{ type: path }} }}\njobs: {{ look: {job} }}"),
+    );
+    let look = "echo $mapreduce_job_maps $(wc -l < ${mapreduce_map_input_file#file:})";
+    sandbox.write("map.sh", format!("cat > /dev/null; {look}"));
+    let run = "cat in.csv | tabmill run job.yaml - --split-size 7M";
+    sandbox.prints(run, "2 120001\t\n2 120001\t\n");
+}
+
+#[test]
+fn a_total_at_the_end_of_a_stream_is_warned_of_once() {
+    let sandbox = with_table();
+    sandbox.stdout("sed -i 's/^\\([0-9]*\\),\\(k[0-9]*\\),.*\"/\\2,\\1,'$(printf %085d 0)'/; 1s/n,key/key,n/' in.csv");
+    sandbox.stdout("echo Total,7200180000, >> in.csv");
+    for call in ["groupby - --agg sum:n", "sort - --by key"] {
+        let run = format!("cat in.csv | tabmill run {call} --format csv 2>&1 > /dev/null");
+        sandbox.prints(&format!("{run} | grep -c 'Total,7200180000,. looks like a total'"), "1\n");
+    }
+}
+
+#[test]
+fn a_stream_is_not_cut_inside_quotes_that_its_start_gave_no_sign_of() {
+    let sandbox = with_table();
+    let field = "a line\n".repeat(300);
+    sandbox.write("late.csv", format!("1,k,\"{field}\"\r\n").repeat(3000));
+    let run = "cat in.csv late.csv | tabmill run groupby - --format csv --split-size 2M";
+    sandbox.prints(run, "count\n123000\n");
 }
 
 #[test]
@@ -71,7 +108,7 @@ fn a_bad_row_ends_the_run_at_once_and_has_its_line() {
 #[test]
 fn the_record_that_fails_a_script_is_found_in_a_stream() {
     let sandbox = with_table();
-    let job = "{ input: $(input), mapper: \"awk '/^110000,/ { exit 3 }'\" }";
+    let job = format!("{{ input: $(input), mapper: \"awk '/^110000,/ {{ exit 3 }}'\", {RAW} }}");
     sandbox.write(
         "job.yaml",
         format!("params: {{ input: {{ type: path }} }}\njobs: {{ test: {job} }}"),

@@ -129,12 +129,12 @@ fn the_input_is_read_again_only_if_its_keys_do_not_fit_and_it_is_cheap_to_read()
     // The first half has few keys, so that one mapper can hold them where the other cannot.
     let keys = || zipf(200_000, 50.0).chain(zipf(200_000, 1e9));
     let sandbox = Sandbox::with(&[("in", &lines(keys())), ("flat", &lines(0..200_000))]);
-    sandbox.stdout("gzip -k in");
+    sandbox.stdout("gzip -k in; cp in.gz packed");
     for (arguments, jobs) in [
-        ("in", &["sketch"][..]),
+        ("in", &["sketch", "top"][..]),
         ("in --memory 8M --split-size 1M", &["sketch", "recount"]),
         ("in.gz --memory 8M", &["counts", "top"]),
-        ("- --memory 8M < in", &["counts", "top"]),
+        ("packed --memory 8M", &["counts", "top"]),
     ] {
         let run =
             format!("tabmill run frequent -k 9 --sketch-above 0 --stats run.json {arguments}");
@@ -144,4 +144,16 @@ fn the_input_is_read_again_only_if_its_keys_do_not_fit_and_it_is_cheap_to_read()
     let run = "tabmill run frequent flat -k 2 --sketch-above 0 --memory 8M --stats run.json";
     sandbox.prints(run, "0\t1\n1\t1\n");
     assert_eq!(jobs_of(&sandbox), ["sketch", "counts", "top"]);
+}
+
+#[test]
+fn a_pipeline_that_extends_frequent_finds_the_answer_in_recount_or_top() {
+    let jobs = "  a: { when: $(recount.proved) = 0, input: $(top), mapper: cut -f 1 }\n  \
+                b: { when: $(recount.proved) = 1, input: $(recount), mapper: cut -f 1 }\n";
+    let sandbox = Sandbox::with(&[("in", "x\ny\nx\n~\n~\n~\n")]);
+    sandbox.write("keys.yaml", format!("extends: frequent\nprint: cat\njobs:\n{jobs}"));
+    for size in [0, 99] {
+        let run = format!("tabmill run keys.yaml in -k 2 --sketch-above {size} | tr -d '\\t'");
+        sandbox.prints(&run, "~\nx\n");
+    }
 }

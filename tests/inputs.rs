@@ -360,3 +360,18 @@ fn the_temporary_folder_may_have_any_name() {
         sandbox.prints(&script, "city\tn\nParis\t1\n");
     }
 }
+
+#[test]
+fn a_large_compressed_file_is_unpacked_once_if_jobs_would_reread_it() {
+    let sandbox = Sandbox::new();
+    sandbox.stdout("seq 2300000 > in; gzip -1 -k in");
+    let job = "{ input: $(input), files: [map.sh], mapper: sh map.sh }";
+    sandbox.write("map.sh", "cat > /dev/null; basename $mapreduce_map_input_file");
+    for (reread, names) in [(false, "in.gz\t\n"), (true, "in\t\nin\t\n")] {
+        let params = format!("{{ input: {{ type: path, reread: {reread} }} }}");
+        sandbox.write("job.yaml", format!("params: {params}\njobs: {{ look: {job} }}"));
+        sandbox.prints("tabmill run job.yaml in.gz --split-size 9M", names);
+    }
+    sandbox.prints("tabmill run median in.gz", "1150000.5\n");
+    sandbox.stdout("tabmill run sort in.gz --by 1:num | cmp - in");
+}

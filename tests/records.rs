@@ -320,7 +320,7 @@ fn a_large_file_whose_fields_hold_line_breaks_is_cut_between_its_rows() {
     let table = format!("n,text\r\n{}", String::from_iter((1..=50_000).map(row)));
     let sandbox = Sandbox::with(&[("in.csv", &table)]);
     let sum = "tabmill run groupby in.csv -j 2 --agg count,sum:n";
-    sandbox.prints(sum, "count\tsum_n\n50000\t1250025000\n");
+    sandbox.prints(&format!("{sum} 2>&1"), "count\tsum_n\n50000\t1250025000\n");
 
     let whole = sandbox.stdout("tabmill run filter in.csv -j 2 --multiline");
     sandbox.prints("tabmill run filter in.csv -j 2", &whole);
@@ -331,4 +331,15 @@ fn a_large_file_whose_fields_hold_line_breaks_is_cut_between_its_rows() {
 
     sandbox.write("in.csv", format!("{table}x,y\r\n"));
     sandbox.fails(sum, 1, &["in.csv, line 200002"]);
+}
+
+#[test]
+fn the_first_bad_line_is_the_one_that_is_reported() {
+    let sandbox = Sandbox::new();
+    let sum = "tabmill run groupby in.jsonl --agg sum:n";
+    for (second, third) in [(r#"{"n":"x"}"#, r#"{"n":"#), (r#"{"n":"#, r#"{"n":"x"}"#)] {
+        sandbox.write("in.jsonl", format!("{{\"n\":1}}\n{second}\n{third}\n{{\"n\":2}}\n"));
+        sandbox.fails(sum, 1, &["in.jsonl, line 2"]);
+        sandbox.prints(&format!("{sum} --max-bad 2"), "3\n");
+    }
 }

@@ -11,7 +11,7 @@ use job::properties::{CAPABILITIES, ESTIMATE, PRINTED, PRINTED_FORM, SHARED_TASK
 use protocol::capabilities::Capability;
 use protocol::stored::Stored;
 use protocol::tally::Tally;
-use protocol::{frames, raw, stored, task};
+use protocol::{frames, raw, starts, stored, task};
 
 use crate::input::{Ending, Format};
 use crate::plan::Plan;
@@ -198,8 +198,8 @@ pub fn unknown_properties(properties: &Properties) -> Vec<String> {
     switches.extend(Capability::ALL.iter().map(|capability| capability.property()));
     let mut warnings = Vec::new();
     for (name, _) in properties.iter() {
-        let is_known =
-            switches.contains(&name) || [ESTIMATE, PRINTED, PRINTED_FORM].contains(&name);
+        let is_known = switches.contains(&name)
+            || [ESTIMATE, PRINTED, PRINTED_FORM, starts::NAME].contains(&name);
         if name.starts_with("tabmill.") && !is_known {
             let known = switches.join(", ");
             warnings.push(format!("{name} is unknown; the properties of capabilities are {known}"));

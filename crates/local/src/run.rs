@@ -105,10 +105,12 @@ impl Runner<'_> {
         if let Some(rest) = rest {
             let head = list_files()?.pop().context("a stream needs the file of its start")?;
             let sizes = splitter.piece_sizes(self.budget.slots())?;
-            if plan.maps_plain_lines() && matches!(plan.format, Format::Text) && sizes.are_small() {
+            // Any other mapper may count on Hadoop's number of tasks, or open its input file.
+            let takes_pieces = capabilities.has(Capability::Raw);
+            if takes_pieces && matches!(plan.format, Format::Text) && sizes.are_small() {
                 return stream::cut(head, rest, sizes, folder).map(Splits::of_stream);
             }
-            stream::append(&head, rest)?;
+            stream::append(&head, rest, self.scratch)?;
         }
         let mut splits = splitter.cut(hooks.choose_files(list_files()?)?)?;
         if self.settings.task_order == TaskOrder::LongestFirst {

@@ -1,5 +1,6 @@
 //! One call of a pipeline, from its parsed flags to its result.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -9,9 +10,9 @@ use job::{Engine, Event, Events, Properties, Silent, Storage};
 use crate::delivery::Destination;
 use crate::explain::{self, ClusterForm, Form, PipeForm};
 use crate::language::Pipeline;
-use crate::plan::{self, Options, Plan, Request, Scope};
+use crate::plan::{self, Options, Plan, Request, Scope, Value};
 use crate::run;
-use crate::staging::{Inputs, Stager, TaskSite};
+use crate::staging::{self, Inputs, Stager, TaskSite};
 use crate::wrong_call::WrongCall;
 
 /// A call whose inputs exist and whose output is free. Nothing has been read or run yet.
@@ -125,6 +126,7 @@ impl<'a> Call<'a> {
         let Request { options, storage, scratch, .. } = &self.request;
         let properties = &options.properties;
         let threads = self.staging_threads;
+        let to_unpack = if allows_streams { self.worth_unpacking() } else { HashSet::new() };
         self.inputs.stage(&Stager {
             site,
             storage: *storage,
@@ -132,7 +134,21 @@ impl<'a> Call<'a> {
             properties,
             threads,
             allows_streams,
+            to_unpack: &to_unpack,
         })
+    }
+
+    /// The compressed files to unpack first, among those of the parameters that have `reread`.
+    fn worth_unpacking(&self) -> HashSet<PathBuf> {
+        let mut files = Vec::new();
+        for (name, param) in &self.request.pipeline.params {
+            if param.reread
+                && let Some(Value::Paths(paths)) = self.scope.get(name)
+            {
+                files.extend(self.inputs.members_of(paths).map(|member| self.inputs.file(member)));
+            }
+        }
+        staging::worth_unpacking(files, self.request.scratch)
     }
 
     fn plan(

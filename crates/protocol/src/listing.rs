@@ -9,6 +9,9 @@ pub const HEAD_BYTES: u64 = 1 << 20;
 /// How much of a file's end lies beside its head.
 pub const TAIL_BYTES: u64 = 64 << 10;
 
+/// The line by which a command asks to be run again once a stream's end is known.
+pub const TAILS_LATER: &str = "tabmill.tails=later";
+
 /// The place of the copy of a file's end, given that of its start.
 pub fn tail_path(head: &Path) -> PathBuf {
     head.with_added_extension("tail")

@@ -1,7 +1,8 @@
 //! A job's input: the files that it names, their splits, and the records of each split.
 //!
-//! All of it follows Hadoop's `FileInputFormat` and `LineRecordReader`, so that a mapper gets the
-//! same records here as on a cluster.
+//! Files are cut and read as by Hadoop's `FileInputFormat` and `LineRecordReader`, so that a mapper
+//! gets the same records here as on a cluster. Only for a mapper with capabilities is there more: a
+//! [`stream`] is cut as it arrives, and a file may be cut where a plan has found a record's start.
 
 mod bounds;
 mod bzip2;

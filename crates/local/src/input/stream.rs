@@ -13,7 +13,7 @@ use std::thread;
 
 use anyhow::{Context, Error, Result, anyhow};
 use job::{InputFile, Stream};
-use memchr::{memchr, memchr_iter};
+use memchr::{memchr_iter, memchr2_iter};
 
 use super::extent::{Extent, Origin, Split};
 use crate::names::shown;
@@ -22,6 +22,9 @@ const BLOCK_BYTES: usize = 256 << 10;
 
 /// A larger piece lets its mapper combine more, but the last one is all work that cannot overlap.
 const MAX_PIECE_BYTES: u64 = 64 << 20;
+
+/// For how far past its size a piece looks for a line that ends outside of quotes.
+const MAX_QUOTED_BYTES: u64 = 1 << 20;
 
 /// This starts the file of each piece but the first. The piece's extent starts at the second byte,
 /// as a split that starts inside a file does at the end of the line before its first.
@@ -59,7 +62,7 @@ pub fn cut(
 ) -> Result<Receiver<Result<Split>>> {
     let start = File::open(&head.path).with_context(|| cannot_read(&head))?;
     let (sender, pieces) = sync_channel(0);
-    let cutter = Cutter {
+    let writer = PieceWriter {
         text: Box::new(start.chain(rest)),
         next: Origin { file: Arc::new(head), offset: 0, lines_before: 0 },
         sizes,
@@ -67,18 +70,18 @@ pub fn cut(
         block: Vec::with_capacity(BLOCK_BYTES),
     };
     // Nothing waits for this thread, since a job that fails must not wait for more of the stream.
-    thread::Builder::new().spawn(move || cutter.send_all(&sender))?;
+    thread::Builder::new().spawn(move || writer.send_all(&sender))?;
     Ok(pieces)
 }
 
-/// Makes `head` hold the whole stream, for a job whose records or splits are not the usual ones.
-pub fn append(head: &InputFile, mut rest: Stream) -> Result<()> {
+/// Makes `head` hold the whole stream, for a job that cannot take it in pieces.
+pub fn append(head: &InputFile, mut rest: Stream, scratch: &Path) -> Result<()> {
     let file = File::options().append(true).open(&head.path);
     let copied = file.and_then(|mut file| io::copy(&mut rest, &mut file));
-    copied.map(drop).with_context(|| format!("cannot copy {}", shown(&head.path)))
+    copied.map(drop).map_err(|error| cannot_copy(head, scratch, &error))
 }
 
-struct Cutter {
+struct PieceWriter {
     text: Stream,
     /// Where in the stream the next byte of `block` stands.
     next: Origin,
@@ -88,7 +91,7 @@ struct Cutter {
     block: Vec<u8>,
 }
 
-impl Cutter {
+impl PieceWriter {
     fn send_all(mut self, sender: &SyncSender<Result<Split>>) {
         loop {
             let piece = self.next_piece();
@@ -105,6 +108,9 @@ impl Cutter {
     }
 
     /// Writes the stream to a file, up to the first LF with which the piece is large enough.
+    ///
+    /// Any LF would do for Hadoop. But a CSV may turn out to have line breaks in its fields only
+    /// after its plan was made, so an LF between quotes is passed over.
     fn next_piece(&mut self) -> Result<Split> {
         let origin = self.next.clone();
         let least_end = origin.offset.saturating_add(self.sizes.at(origin.offset));
@@ -114,11 +120,14 @@ impl Cutter {
         file.write_all(lead).map_err(|error| self.cannot_copy(&error))?;
 
         let mut lines = LineCount::default();
+        let mut quotes = QuoteParity::default();
         let mut is_complete = false;
         while !is_complete && self.fill_block()? {
             let short_by = least_end.saturating_sub(self.next.offset + 1);
             let from = short_by.min(self.block.len() as u64) as usize;
-            let last_lf = memchr(b'\n', &self.block[from..]).map(|at| from + at);
+            let heeds_quotes = self.next.offset.saturating_sub(least_end) < MAX_QUOTED_BYTES;
+            quotes.pass(&self.block[..from]);
+            let last_lf = quotes.find_lf(&self.block[from..], heeds_quotes).map(|at| from + at);
             is_complete = last_lf.is_some();
             let len = last_lf.map_or(self.block.len(), |lf| lf + 1);
             file.write_all(&self.block[..len]).map_err(|error| self.cannot_copy(&error))?;
@@ -146,19 +155,43 @@ impl Cutter {
     }
 
     fn cannot_copy(&self, error: &io::Error) -> Error {
-        let advice = protocol::text::room_advice(error)
-            .map(|advice| format!("; {advice}, or name another folder with --tmp"));
-        let name = shown(&self.next.file.path);
-        anyhow!(
-            "cannot copy {name} to {}: {error}{}",
-            shown(&self.folder),
-            advice.unwrap_or_default()
-        )
+        cannot_copy(&self.next.file, &self.folder, error)
     }
+}
+
+fn cannot_copy(file: &InputFile, folder: &Path, error: &io::Error) -> Error {
+    let advice = protocol::text::room_advice(error)
+        .map(|advice| format!("; {advice}, or name another folder with --tmp"));
+    let name = shown(&file.path);
+    anyhow!("cannot copy {name} to {}: {error}{}", shown(folder), advice.unwrap_or_default())
 }
 
 fn cannot_read(file: &InputFile) -> String {
     format!("cannot read {}", shown(&file.path))
+}
+
+/// Whether a text that comes in blocks has had an odd number of double quotes.
+#[derive(Default)]
+struct QuoteParity {
+    is_odd: bool,
+}
+
+impl QuoteParity {
+    fn pass(&mut self, text: &[u8]) {
+        self.is_odd ^= memchr_iter(b'"', text).count() % 2 == 1;
+    }
+
+    /// Passes the text up to its first LF, or with `heeds_quotes` the first outside of quotes.
+    fn find_lf(&mut self, text: &[u8], heeds_quotes: bool) -> Option<usize> {
+        for at in memchr2_iter(b'\n', b'"', text) {
+            if text[at] == b'"' {
+                self.is_odd = !self.is_odd;
+            } else if !(heeds_quotes && self.is_odd) {
+                return Some(at);
+            }
+        }
+        None
+    }
 }
 
 /// Counts each LF, CRLF and lone CR of a text that comes in blocks.

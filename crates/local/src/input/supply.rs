@@ -68,6 +68,7 @@ impl Splits {
                     self.known.lock().unwrap().push(Arc::new(piece));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
+                // The stream has ended. A failure to read it would have come as a message.
                 Err(RecvTimeoutError::Disconnected) => break,
             }
         }

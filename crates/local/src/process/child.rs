@@ -15,7 +15,7 @@ use protocol::LineReader;
 use super::children::Children;
 use super::stderr::Log;
 use super::stdin::{Feeding, Stdin};
-use super::watch::{Hang, Stream, Watch, Watched};
+use super::watch::{Hang, OwnFiles, Stream, Watch, Watched};
 
 /// Hadoop buffers this much input, and does not notice if a command leaves it unread.
 const UNREAD_BYTES_ALLOWED: u64 = 128 << 10;
@@ -63,9 +63,9 @@ pub struct Process<'a, 'c> {
     /// A second reading end of stdin, which shows how much the command has left in the pipe.
     unread: PipeReader,
     stderr: PipeReader,
-    /// The pipe from stdout and what takes its lines, unless stdout is `file`.
+    /// The pipe from stdout and what takes its lines, unless stdout is a file.
     collector: Option<(PipeReader, Collector<'c>)>,
-    file: Option<File>,
+    files: OwnFiles,
 }
 
 impl<'a, 'c> Process<'a, 'c> {
@@ -87,7 +87,7 @@ impl<'a, 'c> Process<'a, 'c> {
         };
         let (stderr, child_stderr) = io::pipe()?;
         command.stderr(child_stderr);
-        let (collector, file) = match sink {
+        let (collector, output) = match sink {
             Sink::Lines(collect) => {
                 let (stdout, child_stdout) = wide_pipe()?;
                 command.stdout(child_stdout);
@@ -98,9 +98,10 @@ impl<'a, 'c> Process<'a, 'c> {
                 (None, Some(file))
             }
         };
+        let files = OwnFiles { input: stored_file.map(File::try_clone).transpose()?, output };
         let watch = Watch::new(activity)?;
         let group = children.spawn(command)?;
-        Ok(Process { children, group, watch, stdin, unread, stderr, collector, file })
+        Ok(Process { children, group, watch, stdin, unread, stderr, collector, files })
     }
 
     /// Has `feed` write stdin and `log` read stderr, and waits for the command to end. An error is
@@ -111,7 +112,7 @@ impl<'a, 'c> Process<'a, 'c> {
         log: &mut Log,
         supervision: Supervision,
     ) -> Result<Outcome> {
-        let Process { children, group, watch, stdin, unread, stderr, collector, file } = self;
+        let Process { children, group, watch, stdin, unread, stderr, collector, files } = self;
         let feeding = Feeding::new(watch.activity);
         let child = &Child { group: &group, watch: &watch, feeding: &feeding, unread: &unread };
 
@@ -121,7 +122,7 @@ impl<'a, 'c> Process<'a, 'c> {
                 let mut stdin = Stdin::new(stdin, child.feeding);
                 child.stop_on_error(feed(&mut stdin))
             });
-            let watcher = scope.spawn(|| child.watch_for_hang(&supervision, file.as_ref()));
+            let watcher = scope.spawn(|| child.watch_for_hang(&supervision, &files));
             let waiter = scope.spawn(|| child.wait_for_exit());
             let stderr = child.watch.reader(stderr, Stream::Log);
             let collected = match collector {
@@ -188,13 +189,13 @@ impl Child<'_> {
     }
 
     /// Returns when the command has been stopped, here or by another thread.
-    fn watch_for_hang(&self, supervision: &Supervision, file: Option<&File>) -> Option<Hang> {
+    fn watch_for_hang(&self, supervision: &Supervision, files: &OwnFiles) -> Option<Hang> {
         let on_tick = || {
             if (supervision.on_tick)(self.feeding.bytes()).is_break() {
                 self.stop();
             }
         };
-        let hang = self.watch.wait(supervision.silence, self.unread, file, on_tick)?;
+        let hang = self.watch.wait(supervision.silence, self.unread, files, on_tick)?;
         self.group.killer().kill_strays();
         self.stop();
         Some(hang)

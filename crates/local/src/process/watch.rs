@@ -4,7 +4,7 @@
 //! command also waits on a pipe of our own, whose closing wakes it: the self-pipe trick.
 
 use std::fs::File;
-use std::io::{self, PipeReader, PipeWriter, Read};
+use std::io::{self, PipeReader, PipeWriter, Read, Seek};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -37,12 +37,20 @@ pub enum Hang {
     OutputKeptOpen,
 }
 
+/// The files that a command reads and writes by itself, in the place of its pipes.
+pub struct OwnFiles {
+    /// This shares its position with the command's stdin.
+    pub input: Option<File>,
+    pub output: Option<File>,
+}
+
 /// A change in any of these shows that the command is alive.
 #[derive(PartialEq)]
 struct Signs {
     activity: u64,
     unread_input: Option<u64>,
-    file_len: Option<u64>,
+    input_position: Option<u64>,
+    output_len: Option<u64>,
     has_exited: bool,
 }
 
@@ -62,18 +70,18 @@ impl<'a> Watch<'a> {
         self.trigger.lock().unwrap().take();
     }
 
-    /// Returns at the end, or at a hang. `file` is one that the command writes to by itself.
+    /// Returns at the end, or at a hang.
     pub fn wait(
         &self,
         timeout: Option<Duration>,
         stdin: &PipeReader,
-        file: Option<&File>,
+        files: &OwnFiles,
         on_tick: impl Fn(),
     ) -> Option<Hang> {
         let mut last_signs = None;
         let mut last_change = Instant::now();
         while self.sleep_for_a_tick() {
-            let signs = self.signs(stdin, file);
+            let signs = self.signs(stdin, files);
             let has_exited = signs.has_exited;
             if last_signs.as_ref() != Some(&signs) {
                 last_signs = Some(signs);
@@ -97,11 +105,13 @@ impl<'a> Watch<'a> {
         retry_on_intr(|| poll(&mut [PollFd::new(&self.end, PollFlags::IN)], Some(&TICK))) == Ok(0)
     }
 
-    fn signs(&self, stdin: &PipeReader, file: Option<&File>) -> Signs {
+    fn signs(&self, stdin: &PipeReader, files: &OwnFiles) -> Signs {
+        let output = files.output.as_ref().and_then(|file| file.metadata().ok());
         Signs {
             activity: self.activity.load(Relaxed),
             unread_input: ioctl_fionread(stdin).ok(),
-            file_len: file.and_then(|file| file.metadata().ok()).map(|metadata| metadata.len()),
+            input_position: files.input.as_ref().and_then(|mut file| file.stream_position().ok()),
+            output_len: output.map(|metadata| metadata.len()),
             has_exited: self.has_exited.load(Relaxed),
         }
     }

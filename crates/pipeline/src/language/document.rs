@@ -68,6 +68,10 @@ pub struct Param {
     /// Whether a `text` may be given more than once.
     #[serde(default)]
     pub repeats: bool,
+    /// Whether jobs read a `path` more than once, so that large compressed files are best unpacked
+    /// first.
+    #[serde(default)]
+    pub reread: bool,
     /// Whether it is left out of a pipeline that has another use for its name.
     #[serde(default)]
     pub yields: bool,

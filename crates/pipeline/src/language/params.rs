@@ -44,6 +44,8 @@ fn problem_with_type(name: &str, param: &Param) -> Option<&'static str> {
         Some("only `int` takes `min`")
     } else if param.repeats && param.kind != Kind::Text {
         Some("only `text` takes `repeats`")
+    } else if param.reread && param.kind != Kind::Path {
+        Some("only `path` takes `reread`")
     } else {
         None
     }

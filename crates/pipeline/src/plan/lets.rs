@@ -7,7 +7,7 @@ use anyhow::{Context, Error, Result, anyhow};
 use host::ProcessGroup;
 use indexmap::IndexMap;
 use job::{Command, Event, Events};
-use protocol::listing::MoreHeads;
+use protocol::listing::{MoreHeads, TAILS_LATER};
 use protocol::starts;
 use protocol::task::MEMORY_VARIABLE;
 use protocol::text::printable;
@@ -22,13 +22,39 @@ use crate::wrong_call::WrongCall;
 /// The exit status by which a `let` command says that the call is wrong, and not the data.
 const WRONG_CALL_STATUS: i32 = 2;
 
+/// A command that has asked to be run again once a stream's end is known.
+pub struct SecondLook<'a> {
+    local: &'a LocalCommand,
+    command: Command,
+    more_heads: Option<MoreHeads>,
+    /// The lines of its first run's stderr.
+    said: Vec<String>,
+}
+
+impl SecondLook<'_> {
+    /// Runs the command again, and shows what it has not said before. The jobs have run, so what it
+    /// prints is of no use.
+    pub fn take(
+        &self,
+        request: &Request,
+        listings: &Listings,
+        scope: &Scope,
+        events: &dyn Events,
+    ) -> Result<()> {
+        write_listings(request, listings, scope, self.more_heads)?;
+        run(request, self.local, &self.command)?.report(&self.command, &self.said, events)?;
+        Ok(())
+    }
+}
+
 /// Runs each command in turn, and adds what it prints to `scope`.
-pub fn run_all(
-    request: &Request,
+pub fn run_all<'a>(
+    request: &Request<'a>,
     listings: &Listings,
     scope: &mut Scope,
     events: &dyn Events,
-) -> Result<()> {
+) -> Result<Vec<SecondLook<'a>>> {
+    let mut second_looks = Vec::new();
     let mut more_heads = None;
     let mut listing_paths = write_listings(request, listings, scope, more_heads)?;
     for (name, local) in &request.pipeline.lets {
@@ -46,7 +72,11 @@ pub fn run_all(
             listing_paths = write_listings(request, listings, scope, more_heads)?;
             outcome = run(request, local, &command)?;
         }
-        let printed = outcome.report(&command, events)?;
+        let said = outcome.said();
+        let printed = outcome.report(&command, &[], events)?;
+        if printed.lines().any(|line| line == TAILS_LATER) {
+            second_looks.push(SecondLook { local, command, more_heads, said });
+        }
         for (key, words) in parse_values(&printed) {
             // These are facts about files, so they hold for every job and need no name of a `let`.
             if key == starts::NAME {
@@ -62,7 +92,7 @@ pub fn run_all(
             scope.set(&format!("{name}.{key}"), value);
         }
     }
-    Ok(())
+    Ok(second_looks)
 }
 
 /// Lists each parameter that a job reads and a `let` names. Returns the paths by parameter.
@@ -110,14 +140,18 @@ fn run(request: &Request, local: &LocalCommand, command: &Command) -> Result<Out
 }
 
 impl Outcome {
-    /// Shows the command's stderr, and returns its stdout.
-    fn report(self, command: &Command, events: &dyn Events) -> Result<String> {
+    fn said(&self) -> Vec<String> {
         let said = String::from_utf8_lossy(&self.stderr);
-        let said: Vec<_> = said.lines().map(|line| printable(line.as_bytes())).collect();
+        said.lines().map(|line| printable(line.as_bytes())).collect()
+    }
+
+    /// Shows the command's stderr but for the lines that are `known`, and returns its stdout.
+    fn report(self, command: &Command, known: &[String], events: &dyn Events) -> Result<String> {
+        let said = self.said();
         if !self.status.success() {
             return Err(failure(command, self.status, &said.join("\n")));
         }
-        for line in &said {
+        for line in said.iter().filter(|line| !known.contains(line)) {
             events.send(Event::Note(line));
         }
         String::from_utf8(self.stdout)

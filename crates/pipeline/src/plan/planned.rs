@@ -6,10 +6,11 @@ use job::{Events, Job, Properties};
 
 use super::compression::{self, Owed};
 use super::fill::{self, FileWord, Filler};
+use super::lets::{self, SecondLook};
+use super::lower;
 use super::request::Request;
 use super::schedule::Schedule;
 use super::scope::{Scope, Value};
-use super::{lets, lower};
 use crate::delivery::SmallFile;
 use crate::language::{LocalCommand, NAMES, REDUCERS, Step};
 use crate::staging::{Inputs, Listings, Locations};
@@ -24,7 +25,8 @@ pub struct Plan<'a> {
     /// The properties of every job, below its own `conf`.
     defaults: Properties,
     /// What a `let` printed may name the files of a listing.
-    _listings: Listings<'a>,
+    listings: Listings<'a>,
+    second_looks: Vec<SecondLook<'a>>,
 }
 
 impl<'a> Plan<'a> {
@@ -47,13 +49,24 @@ impl<'a> Plan<'a> {
         scope.set(REDUCERS, Value::word(defaults.get(properties::REDUCERS).unwrap_or("1")));
 
         let listings = Listings::new(inputs, request.storage, request.scratch)?;
-        lets::run_all(request, &listings, &mut scope, events)?;
+        let second_looks = lets::run_all(request, &listings, &mut scope, events)?;
 
         let mut schedule = Schedule::new(request.pipeline, &mut scope).context(WrongCall)?;
         if let Some(job) = &options.until {
             schedule.stop_after(job).context(WrongCall)?;
         }
-        Ok(Plan { request, inputs, scope, schedule, defaults, _listings: listings })
+        Ok(Plan { request, inputs, scope, schedule, defaults, listings, second_looks })
+    }
+
+    /// Waits for the end of an input that was still arriving, and shows it to the `let` commands
+    /// that have asked for it. They may then warn of a last row, such as a total.
+    pub fn finish_stream(&self, events: &dyn Events) -> Result<()> {
+        let Some((_, arriving)) = self.inputs.arriving() else { return Ok(()) };
+        self.listings.add_stream_tail(arriving.finish()?);
+        for look in &self.second_looks {
+            look.take(self.request, &self.listings, &self.scope, events)?;
+        }
+        Ok(())
     }
 
     pub fn ensure_has_jobs(&self) -> Result<()> {

@@ -92,33 +92,30 @@ impl<'a> Schedule<'a> {
     /// Whether it is certain, just before the step runs, that no job will run after it and that it
     /// will give the result.
     pub fn is_certainly_last(&self, step: &Step, scope: &Scope) -> bool {
-        let is_skipped = |other: &Step| {
-            other.when.as_ref().is_some_and(|when| {
-                !when.mentions_job(&step.name) && matches!(holds(scope, when), Ok(false))
-            })
-        };
         let later = self.steps().skip_while(|other| other.name != step.name).skip(1);
         let winners = self.steps().filter(|other| self.wins_over(other, step));
+        let is_skipped = |other| is_sure_to_be_skipped(other, &[step], scope);
         step.repeat.is_none() && later.chain(winners).all(is_skipped)
     }
 
     /// The steps that may run after this one, as far as is known just before it runs.
-    pub fn may_run_after(&self, step: &Step, scope: &Scope) -> impl Iterator<Item = &'a Step> {
+    pub fn may_run_after(&self, step: &Step, scope: &Scope) -> Vec<&'a Step> {
         let to_come: Vec<_> = self.steps().skip_while(|other| other.name != step.name).collect();
-        let is_skipped = |other: &Step| {
-            other.when.as_ref().is_some_and(|when| {
-                let is_settled = !to_come.iter().any(|open| when.mentions_job(&open.name));
-                is_settled && matches!(holds(scope, when), Ok(false))
-            })
-        };
-        Vec::from_iter(to_come.iter().copied().skip(1).filter(|other| !is_skipped(other)))
-            .into_iter()
+        let later = to_come.iter().copied().skip(1);
+        later.filter(|other| !is_sure_to_be_skipped(other, &to_come, scope)).collect()
     }
 
     /// The most that any job which may run does with the step's output.
     pub fn use_of(&self, step: &Step) -> Use {
         self.steps().map(|reader| reader.use_of(&step.name)).max().unwrap_or_default()
     }
+}
+
+/// Whether the step's `when` does not hold, and names none of the jobs that are `to_come`.
+fn is_sure_to_be_skipped(step: &Step, to_come: &[&Step], scope: &Scope) -> bool {
+    let Some(when) = &step.when else { return false };
+    let is_settled = !to_come.iter().any(|open| when.mentions_job(&open.name));
+    is_settled && matches!(holds(scope, when), Ok(false))
 }
 
 /// Whether the step's `when` holds, or it has none.

@@ -48,9 +48,7 @@ pub fn run(
     }
     let outcome = runner.run(folders)?;
 
-    if let Some((_, arriving)) = plan.inputs.arriving() {
-        arriving.discard_rest()?;
-    }
+    plan.finish_stream(events)?;
     for file in plan.inputs.files().filter(|file| file.uri().is_none()) {
         host::ensure_whole(file).map_err(|error| plan.inputs.name_originals(error))?;
     }

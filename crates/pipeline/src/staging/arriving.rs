@@ -9,6 +9,7 @@ use anyhow::Result;
 use job::{InputFile, Stream};
 
 use super::copies::{self, explain};
+use super::tail::StreamTail;
 
 /// An input of at most so many bytes is copied whole, which takes no time to speak of.
 pub const MIN_START_BYTES: u64 = 8 << 20;
@@ -25,11 +26,18 @@ pub struct Arriving {
     scratch: PathBuf,
     /// It is `None` once it has been taken or copied.
     rest: Mutex<Option<Stream>>,
+    tail: StreamTail,
 }
 
 impl Arriving {
-    pub fn new(original: InputFile, start: InputFile, rest: Stream, scratch: PathBuf) -> Arriving {
-        Arriving { original, start, scratch, rest: Mutex::new(Some(rest)) }
+    pub fn new(
+        original: InputFile,
+        start: InputFile,
+        rest: Stream,
+        scratch: PathBuf,
+    ) -> io::Result<Arriving> {
+        let (tail, rest) = StreamTail::follow(&start, rest)?;
+        Ok(Arriving { original, start, scratch, rest: Mutex::new(Some(rest)), tail })
     }
 
     /// The size that the whole text is taken to have.
@@ -50,10 +58,13 @@ impl Arriving {
         copied.map(drop).map_err(|error| explain(&self.original, &error, &self.scratch))
     }
 
-    /// Reads what no job has, so that the program which writes it does not fail.
-    pub fn discard_rest(&self) -> Result<()> {
-        let Some(mut rest) = self.take_rest() else { return Ok(()) };
-        let read = io::copy(&mut rest, &mut io::sink());
-        read.map(drop).map_err(|error| explain(&self.original, &error, &self.scratch))
+    /// Reads what no job has, so that the program which writes it does not fail. Returns the last
+    /// bytes of the whole text.
+    pub fn finish(&self) -> Result<Vec<u8>> {
+        if let Some(mut rest) = self.take_rest() {
+            io::copy(&mut rest, &mut io::sink())
+                .map_err(|error| explain(&self.original, &error, &self.scratch))?;
+        }
+        Ok(self.tail.bytes())
     }
 }

@@ -4,19 +4,21 @@
 //! file's start, or is empty. Users' commands read this format, so it cannot change.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::fs;
+use std::io::{Read, Write};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 use host::TempFolder;
 use job::{InputFile, Storage, paths};
 use protocol::compression::Compression;
-use protocol::listing::{HEAD_BYTES, MoreHeads, TAIL_BYTES, tail_path, whole_path};
+use protocol::listing::{HEAD_BYTES, MoreHeads, tail_path, whole_path};
 use protocol::text::printable;
 
 use super::inputs::{Inputs, Member};
+use super::tail;
 use super::text::Text;
 
 /// How many files of a parameter get a head. A look at a cluster's file takes a second.
@@ -29,6 +31,8 @@ pub struct Listings<'a> {
     storage: Option<&'a dyn Storage>,
     /// The scratch folder, by a path that holds no tab or line break.
     folder: PathBuf,
+    /// The last bytes of the input that was still arriving, once it has ended.
+    stream_tail: OnceLock<Vec<u8>>,
     /// Holds a link to the scratch folder, if it takes one to get such a path.
     _link_holder: Option<TempFolder>,
 }
@@ -39,8 +43,10 @@ impl<'a> Listings<'a> {
         storage: Option<&'a dyn Storage>,
         scratch: &Path,
     ) -> Result<Listings<'a>> {
+        let stream_tail = OnceLock::new();
         if fits_in_field(scratch) {
-            return Ok(Listings { inputs, storage, folder: scratch.into(), _link_holder: None });
+            let folder = scratch.into();
+            return Ok(Listings { inputs, storage, folder, stream_tail, _link_holder: None });
         }
         // The format has no escapes. So the data stays where the user wants it, and only a link
         // to it goes to a folder with a plain name.
@@ -50,7 +56,12 @@ impl<'a> Listings<'a> {
             .context("name a folder with no tab or line break in its path with --tmp")?;
         let folder = holder.path().join("scratch");
         symlink(scratch, &folder)?;
-        Ok(Listings { inputs, storage, folder, _link_holder: Some(holder) })
+        Ok(Listings { inputs, storage, folder, stream_tail, _link_holder: Some(holder) })
+    }
+
+    /// Has later listings show the end of the input that was still arriving.
+    pub fn add_stream_tail(&self, tail: Vec<u8>) {
+        self.stream_tail.get_or_init(|| tail);
     }
 
     /// Lists the files of a parameter's INPUTs, and returns the path of the listing.
@@ -114,10 +125,16 @@ impl<'a> Listings<'a> {
         let head = tempfile::tempdir_in(&self.folder)?.keep().join("head");
         self.copy_start(file, &head)?;
         if self.has_known_end(member) && file.len >= HEAD_BYTES {
-            copy_end(file, &tail_path(&head))
+            tail::of_file(file)
+                .and_then(|tail| fs::write(tail_path(&head), tail))
                 .with_context(|| format!("cannot copy the end of {}", file.path.display()))?;
             // Not every file system has links, and a command can do without this one.
             let _ = symlink(std::path::absolute(&file.path)?, whole_path(&head));
+        } else if let Some(tail) = self.stream_tail.get()
+            && self.inputs.is_arriving(member)
+        {
+            fs::write(tail_path(&head), tail)
+                .with_context(|| format!("cannot copy the end of {}", file.path.display()))?;
         }
         for neighbour in neighbours {
             let name = neighbour.path.file_name().unwrap_or_default();
@@ -142,12 +159,6 @@ impl<'a> Listings<'a> {
 
 fn is_plain_and_local(file: &InputFile) -> bool {
     file.uri().is_none() && Compression::in_hadoop(&file.path).is_none()
-}
-
-fn copy_end(file: &InputFile, to: &Path) -> io::Result<()> {
-    let mut end = File::open(&file.path)?;
-    end.seek(SeekFrom::Start(file.len - TAIL_BYTES))?;
-    io::copy(&mut end.take(TAIL_BYTES), &mut File::create(to)?).map(drop)
 }
 
 fn fits_in_field(path: &Path) -> bool {

@@ -8,11 +8,14 @@ mod finding;
 mod inputs;
 mod listing;
 mod locations;
+mod rereading;
 mod stager;
+mod tail;
 mod text;
 
 pub use inputs::{Inputs, Original};
 pub use listing::Listings;
 pub use locations::{Item, Locations};
+pub use rereading::worth_unpacking;
 pub use stager::{Obstacle, Stager, TaskSite};
 pub use text::Text;

@@ -3,8 +3,9 @@
 //! An engine reads only regular files, and tells their compression only by the extension, as Hadoop
 //! does. Staging goes by the first bytes, and hands the engine a file whose name tells the truth.
 
+use std::collections::HashSet;
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use host::codec;
@@ -39,7 +40,7 @@ impl TaskSite {
 pub enum Obstacle {
     /// Its name hides this compression, or claims one that it lacks. A link is enough to mend that.
     WrongName(Option<Compression>),
-    /// The engine has no codec for this format.
+    /// The engine has no codec for this format, or is not to use it.
     NoCodec(Compression),
     /// It is compressed more than once.
     Layers,
@@ -69,6 +70,8 @@ pub struct Stager<'a> {
     pub threads: usize,
     /// Whether a job may take an input as it arrives.
     pub allows_streams: bool,
+    /// The compressed files to unpack although the engine could read them.
+    pub to_unpack: &'a HashSet<PathBuf>,
 }
 
 impl Stager<'_> {
@@ -139,7 +142,7 @@ impl Stager<'_> {
     ) -> io::Result<Staged> {
         let (copy, rest) = copies::copy(file, text, self.scratch, limit)?;
         let Some(rest) = rest else { return Ok(Staged::Replaced(copy, obstacle)) };
-        let arriving = Arriving::new(file.clone(), copy.clone(), rest, self.scratch.to_owned());
+        let arriving = Arriving::new(file.clone(), copy.clone(), rest, self.scratch.to_owned())?;
         Ok(Staged::Arriving(copy, obstacle, arriving))
     }
 
@@ -164,7 +167,9 @@ impl Stager<'_> {
     fn engine_unpacks(&self, format: Compression, file: &InputFile) -> bool {
         // Few clusters have the native library that reads Zstandard.
         let is_uploaded = self.storage.is_some() && file.uri().is_none();
-        codec::is_supported(format) && !(is_uploaded && format == Compression::Zstd)
+        let has_codec =
+            codec::is_supported(format) && !(is_uploaded && format == Compression::Zstd);
+        has_codec && !self.to_unpack.contains(&file.path)
     }
 
     /// Whether the tasks run on a cluster that has the codec which the file's extension names.

@@ -87,11 +87,22 @@ impl Listed {
         Ok(Listed { name: name.to_owned(), bytes, start: Start::Read(head), description: None })
     }
 
-    /// Whether its name says that it must be unpacked, or that it is stdin or another pipe.
+    /// Whether it must be unpacked, or is a stream that is still arriving.
     pub(super) fn is_costly(&self) -> bool {
-        let is_pipe =
-            ["-", "/dev/stdin"].contains(&&*self.name) || self.name.starts_with("/dev/fd/");
-        is_pipe || Compression::by_name_in_any_case(Path::new(&self.name)).is_some()
+        match self.start {
+            Start::File(_) if !self.is_remote() => self.lacks_tail(),
+            _ => Compression::by_name_in_any_case(Path::new(&self.name)).is_some(),
+        }
+    }
+
+    pub(super) fn is_remote(&self) -> bool {
+        self.name.contains(":/")
+    }
+
+    /// Whether it has a head and goes on beyond that, but its end cannot be had.
+    pub fn lacks_tail(&self) -> bool {
+        let Start::File(head) = &self.start else { return false };
+        is_copy(head).unwrap_or(false) && !tail_path(head).exists()
     }
 
     /// Whether the file may hold rows that no probe can look at.

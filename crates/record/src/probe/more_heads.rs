@@ -22,7 +22,7 @@ pub fn wanted_heads(files: &[Listed], given: &Reading, used: &[Column]) -> Optio
         return None;
     }
     let seen: Vec<Head> = files.iter().filter_map(|file| file.glance().ok()?).collect();
-    let mut local = unseen.iter().filter(|file| !file.name.contains(":/"));
+    let mut local = unseen.iter().filter(|file| !file.is_remote());
     let table = &given.table;
     let has_header = has_header(unseen[0], given, used);
 

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use clap::ValueEnum;
+use protocol::listing::TAILS_LATER;
 use record::probe::{Listed, Probed, probe, wanted_heads};
 use record::{Column, Format, Reading, Target};
 
@@ -31,6 +32,9 @@ impl Printing {
     pub fn probe(&self, files: &[Listed], reading: &Reading, used: &[Column]) -> Result<Probed> {
         if let Some(heads) = wanted_heads(files, reading, used) {
             writeln!(io::stdout(), "{}", heads.request())?;
+        }
+        if files.iter().any(Listed::lacks_tail) {
+            writeln!(io::stdout(), "{TAILS_LATER}")?;
         }
         let input = probe(files, reading, used)?;
         input.warn_of_escapes(self.is_converted());
