@@ -25,14 +25,14 @@ pub fn find(window: &[u8; 16], wanted: RangeInclusive<u8>) -> usize {
     portable::find(window, wanted)
 }
 
-/// The number of digits that the window starts with.
+/// A bit for each byte, set if that is a digit. The first byte has the lowest bit.
 #[inline(always)]
-pub fn count_digits(window: &[u8; 16]) -> usize {
+pub fn mask_of_digits(window: &[u8; 16]) -> u32 {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE2.
-    return unsafe { sse2::count_digits(window) };
+    return unsafe { sse2::mask_of_digits(window) };
     #[cfg(not(target_arch = "x86_64"))]
-    portable::count_digits(window)
+    portable::mask_of_digits(window)
 }
 
 /// The position of the first byte that is below the space or one of `wanted`, or 16 if none is.
@@ -100,7 +100,7 @@ mod tests {
             number in 0..10u64.pow(16),
         ) {
             prop_assert_eq!(find(&window, low..=b'2'), portable::find(&window, low..=b'2'));
-            prop_assert_eq!(count_digits(&window), portable::count_digits(&window));
+            prop_assert_eq!(mask_of_digits(&window), portable::mask_of_digits(&window));
             prop_assert_eq!(
                 find_control_or(&window, [low, b':']),
                 portable::find_control_or(&window, [low, b':'])

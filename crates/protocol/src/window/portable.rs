@@ -6,8 +6,8 @@ pub fn find(window: &[u8; 16], wanted: RangeInclusive<u8>) -> usize {
     window.iter().position(|byte| wanted.contains(byte)).unwrap_or(16)
 }
 
-pub fn count_digits(window: &[u8; 16]) -> usize {
-    window.iter().take_while(|byte| byte.is_ascii_digit()).count()
+pub fn mask_of_digits(window: &[u8; 16]) -> u32 {
+    window.iter().rev().fold(0, |mask, byte| mask << 1 | u32::from(byte.is_ascii_digit()))
 }
 
 pub fn find_control_or(window: &[u8; 16], wanted: [u8; 2]) -> usize {

@@ -57,8 +57,8 @@ pub fn find(window: &[u8; 16], low: u8, high: u8) -> usize {
 
 #[inline]
 #[target_feature(enable = "sse2")]
-pub fn count_digits(window: &[u8; 16]) -> usize {
-    at_most(_mm_sub_epi8(load(window), splat(b'0')), 9).trailing_ones() as usize
+pub fn mask_of_digits(window: &[u8; 16]) -> u32 {
+    at_most(_mm_sub_epi8(load(window), splat(b'0')), 9)
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! The scan that cuts CSV into rows and fields, and passes over what stands in quotes.
 //!
-//! The [quoted stretches](quoted_stretches) hide their delimiters and line breaks:
+//! The [quoted stretches](Vectors::quoted_stretches) hide their delimiters and line breaks:
 //!
 //! ```text
 //! text       a , " b , c " , d \n
@@ -14,12 +14,11 @@
 
 use super::instructions::Instructions;
 use super::room::room_for;
-use super::vectors::{STRIPE, Scan, Stripes, Vectors, quoted_stretches, spread_last};
+use super::vectors::{DENSE_STEP, STRETCH, STRIPE, Scan, Stripes, Vectors, spread_last};
 
 const QUOTE: u8 = b'"';
 
-/// How many edges and how many starts of rows are written at a time.
-const EDGE_STEP: usize = 8;
+/// How many starts of rows are written at a time.
 const START_STEP: usize = 2;
 
 /// What the scan has found besides the edges and the starts.
@@ -66,50 +65,107 @@ impl Scan for CutCsv<'_> {
         oddities.clear();
         let mut edge_count = 1;
         let mut rows = 0;
-        let mut line_breaks = 0;
-        let mut wrapping = 0;
-        let mut before = Before::START_OF_ROW;
+        let mut lexer = Lexer {
+            text,
+            delimiter,
+            oddities,
+            before: Before::START_OF_ROW,
+            line_breaks: 0,
+            wrapping: 0,
+        };
+        let mut masks = [Stops::default(); STRETCH];
 
         // The padding must be no delimiter.
-        let stripes = Stripes::new(text, u8::from(delimiter == 0));
-        for (start, stripe) in stripes.iter() {
-            let lfs = vectors.mask_of(stripe, [b'\n']);
-            let crs = vectors.mask_of(stripe, [b'\r']);
-            let mut breaks = lfs;
-            if crs != 0 {
-                // A CRLF ends its line at the LF.
-                let is_lf_next = text.get(start + STRIPE) == Some(&b'\n');
-                breaks |= crs & !(lfs >> 1 | u64::from(is_lf_next) << 63);
+        for (start, stretch) in Stripes::new(text, u8::from(delimiter == 0)).stretches() {
+            let masks = &mut masks[..stretch.len()];
+            for (index, (stops, stripe)) in masks.iter_mut().zip(stretch).enumerate() {
+                *stops = lexer.stops_of(vectors, stripe, start + index * STRIPE);
             }
-            let separators = vectors.mask_of(stripe, [delimiter]) | breaks;
-            let quotes = vectors.mask_of(stripe, [QUOTE]);
-            line_breaks += u64::from(breaks.count_ones());
-            wrapping |= quotes | crs;
-
-            let mut quoting = Quoting::new(quotes, separators, before);
-            let misplaced =
-                quoting.misplaced_openings() | quoting.not_ending_field(separators | crs);
-            if misplaced != 0 {
-                quoting = Quoting::one_by_one(
-                    text,
-                    start,
-                    delimiter,
-                    quoting,
-                    separators | crs,
-                    oddities,
-                );
+            room_for(edges, edge_count, STRETCH * STRIPE);
+            room_for(starts, rows + 1, STRETCH * STRIPE);
+            let (edges, starts) = (&mut edges[..], &mut starts[1..]);
+            let mut base = start as u32 + 1;
+            for &Stops { all, row_ends } in &*masks {
+                let found = all.count_ones() as usize;
+                vectors.write_positions::<DENSE_STEP>(all, found, base, &mut edges[edge_count..]);
+                rows += write_starts(all, row_ends, edge_count, &mut starts[rows..]);
+                edge_count += found;
+                base += STRIPE as u32;
             }
-            before = quoting.for_next_stripe();
-
-            let stops = quoting.stops;
-            let found = stops.count_ones() as usize;
-            let room = room_for(edges, edge_count, STRIPE);
-            vectors.write_positions::<EDGE_STEP>(stops, found, start as u32 + 1, room);
-            rows +=
-                write_starts(stops, stops & breaks, edge_count, room_for(starts, rows + 1, STRIPE));
-            edge_count += found;
         }
-        CsvSummary { rows, line_breaks, has_wrapping: wrapping != 0 }
+        CsvSummary { rows, line_breaks: lexer.line_breaks, has_wrapping: lexer.wrapping != 0 }
+    }
+}
+
+/// The masks of a stripe's bytes that end a field, and of those among them that end a row.
+#[derive(Clone, Copy, Default)]
+struct Stops {
+    all: u64,
+    row_ends: u64,
+}
+
+/// Takes the stripes of a text in turn.
+struct Lexer<'a> {
+    text: &'a [u8],
+    delimiter: u8,
+    oddities: &'a mut Vec<u32>,
+    before: Before,
+    line_breaks: u64,
+    /// This has a set bit once any stripe has had a quote or a CR.
+    wrapping: u64,
+}
+
+impl Lexer<'_> {
+    /// Those of the next stripe, which lies at `start`.
+    #[inline(always)]
+    fn stops_of(&mut self, vectors: impl Vectors, stripe: &[u8; STRIPE], start: usize) -> Stops {
+        let lfs = vectors.mask_of(stripe, [b'\n']);
+        let crs = vectors.mask_of(stripe, [b'\r']);
+        let mut breaks = lfs;
+        if crs != 0 {
+            // A CRLF ends its line at the LF.
+            let is_lf_next = self.text.get(start + STRIPE) == Some(&b'\n');
+            breaks |= crs & !(lfs >> 1 | u64::from(is_lf_next) << 63);
+        }
+        let separators = vectors.mask_of(stripe, [self.delimiter]) | breaks;
+        let quotes = vectors.mask_of(stripe, [QUOTE]);
+        self.line_breaks += u64::from(breaks.count_ones());
+        self.wrapping |= quotes | crs;
+
+        let field_ends = separators | crs;
+        let mut quoting = Quoting::new(vectors, quotes, separators, self.before);
+        if quoting.misplaced_openings() | quoting.not_ending_field(field_ends) != 0 {
+            quoting = self.one_by_one(vectors, start, quoting, field_ends);
+        }
+        self.before = quoting.for_next_stripe();
+        Stops { all: quoting.stops, row_ends: quoting.stops & breaks }
+    }
+
+    /// Drops the quotes that are mere text from the stripe at `start`, and notes its oddities.
+    #[inline(always)]
+    fn one_by_one(
+        &mut self,
+        vectors: impl Vectors,
+        start: usize,
+        mut quoting: Quoting,
+        field_ends: u64,
+    ) -> Quoting {
+        let mut padded_openings = 0;
+        while let misplaced @ 1.. = quoting.misplaced_openings() & !padded_openings {
+            let first = misplaced.trailing_zeros();
+            if ends_in_padding(&self.text[..start + first as usize], self.delimiter) {
+                padded_openings |= 1 << first;
+            } else {
+                let quotes = quoting.quotes ^ 1 << first;
+                quoting = Quoting::new(vectors, quotes, quoting.separators, quoting.before);
+            }
+        }
+        let mut odd = padded_openings | quoting.not_ending_field(field_ends);
+        while odd != 0 {
+            self.oddities.push(start as u32 + odd.trailing_zeros());
+            odd &= odd - 1;
+        }
+        quoting
     }
 }
 
@@ -160,8 +216,8 @@ struct Quoting {
 
 impl Quoting {
     #[inline(always)]
-    fn new(quotes: u64, separators: u64, before: Before) -> Quoting {
-        let quoted = quoted_stretches(quotes) ^ before.quoted;
+    fn new(vectors: impl Vectors, quotes: u64, separators: u64, before: Before) -> Quoting {
+        let quoted = vectors.quoted_stretches(quotes) ^ before.quoted;
         Quoting { quotes, separators, quoted, stops: separators & !quoted, before }
     }
 
@@ -187,34 +243,6 @@ impl Quoting {
     fn for_next_stripe(&self) -> Before {
         let closing = (self.quotes & !self.quoted) >> 63;
         Before { quoted: spread_last(self.quoted), stop: self.stops >> 63, closing }
-    }
-
-    /// Drops the quotes that are mere text from the stripe at `start`, and notes its oddities.
-    #[inline(always)]
-    fn one_by_one(
-        text: &[u8],
-        start: usize,
-        delimiter: u8,
-        mut quoting: Quoting,
-        field_ends: u64,
-        oddities: &mut Vec<u32>,
-    ) -> Quoting {
-        let mut padded_openings = 0;
-        while let misplaced @ 1.. = quoting.misplaced_openings() & !padded_openings {
-            let first = misplaced.trailing_zeros();
-            if ends_in_padding(&text[..start + first as usize], delimiter) {
-                padded_openings |= 1 << first;
-            } else {
-                let quotes = quoting.quotes ^ 1 << first;
-                quoting = Quoting::new(quotes, quoting.separators, quoting.before);
-            }
-        }
-        let mut odd = padded_openings | quoting.not_ending_field(field_ends);
-        while odd != 0 {
-            oddities.push(start as u32 + odd.trailing_zeros());
-            odd &= odd - 1;
-        }
-        quoting
     }
 }
 

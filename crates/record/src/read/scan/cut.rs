@@ -2,7 +2,7 @@
 
 use super::instructions::Instructions;
 use super::room::room_for;
-use super::vectors::{STRIPE, Scan, Vectors};
+use super::vectors::{DENSE_STEP, SPARSE_STEP, STRIPE, Scan, Vectors};
 
 /// Adds the edges of fields to those of `lines`, which [`edges`](super::edges()) has found.
 ///
@@ -47,7 +47,11 @@ impl<const N: usize> Scan for Cut<'_, N> {
                 let mask = vectors.mask_of_start(&text[at..], end - at, delimiters);
                 let found = still_wanted.min(mask.count_ones() as usize);
                 let room = room_for(edges, count, STRIPE);
-                vectors.write_positions::<2>(mask, found, at as u32 + 1, room);
+                if found > 2 * SPARSE_STEP {
+                    vectors.write_positions::<DENSE_STEP>(mask, found, at as u32 + 1, room);
+                } else {
+                    vectors.write_positions::<SPARSE_STEP>(mask, found, at as u32 + 1, room);
+                }
                 // If the line has more delimiters, the next stripe writes over this.
                 room[found] = end as u32;
                 count += found;

@@ -2,14 +2,7 @@
 
 use super::instructions::Instructions;
 use super::room::room_for;
-use super::vectors::{STRIPE, Scan, Vectors};
-
-/// Room is made for a stretch of this many stripes at once, not for each stripe.
-const STRETCH: usize = 64;
-
-/// How many positions are written at a time, where a stripe holds few and where it holds many.
-const SPARSE_STEP: usize = 2;
-const DENSE_STEP: usize = 8;
+use super::vectors::{DENSE_STEP, SPARSE_STEP, STRETCH, STRIPE, Scan, Vectors};
 
 /// Writes 0, and then the position after each `wanted` byte. Returns how many edges that makes.
 ///

@@ -13,12 +13,9 @@
 
 use super::instructions::Instructions;
 use super::room::room_for;
-use super::vectors::{STRIPE, Scan, Stripes, Vectors, quoted_stretches, spread_last};
+use super::vectors::{DENSE_STEP, STRETCH, STRIPE, Scan, Stripes, Vectors, spread_last};
 
 const EVEN_BITS: u64 = 0x5555_5555_5555_5555;
-
-/// How many positions are written at a time.
-const STEP: usize = 8;
 
 /// The tokens of a text. The vectors are used again for each text, and are longer than `count`.
 #[derive(Default)]
@@ -60,13 +57,23 @@ impl Scan for FindTokens<'_> {
         let FindTokens { text, into } = self;
         let mut lexer = Lexer::default();
         let mut count = 0;
-        for (start, stripe) in Stripes::new(text, b' ').iter() {
-            let tokens = lexer.tokens_of(vectors, stripe);
-            let found = tokens.count_ones() as usize;
-            let room = room_for(&mut into.positions, count, STRIPE);
-            vectors.write_positions::<STEP>(tokens, found, start as u32, room);
-            vectors.write_bytes(stripe, tokens, room_for(&mut into.bytes, count, STRIPE));
-            count += found;
+        let mut masks = [0; STRETCH];
+        for (start, stretch) in Stripes::new(text, b' ').stretches() {
+            for (mask, stripe) in masks.iter_mut().zip(stretch) {
+                *mask = lexer.tokens_of(vectors, stripe);
+            }
+            let positions = room_for(&mut into.positions, count, STRETCH * STRIPE);
+            let bytes = room_for(&mut into.bytes, count, STRETCH * STRIPE);
+            let mut base = start as u32;
+            let mut written = 0;
+            for (&mask, stripe) in masks.iter().zip(stretch) {
+                let found = mask.count_ones() as usize;
+                vectors.write_positions::<DENSE_STEP>(mask, found, base, &mut positions[written..]);
+                vectors.write_bytes(stripe, mask, &mut bytes[written..]);
+                written += found;
+                base += STRIPE as u32;
+            }
+            count += written;
         }
         into.count = count;
     }
@@ -91,7 +98,7 @@ impl Lexer {
         let quotes = vectors.mask_of(stripe, [b'"']) & !(escapes << 1 | self.escape);
         let lfs = vectors.mask_of(stripe, [b'\n']);
 
-        let mut in_strings = quoted_stretches(quotes) ^ self.in_string;
+        let mut in_strings = vectors.quoted_stretches(quotes) ^ self.in_string;
         while lfs & in_strings != 0 {
             in_strings ^= u64::MAX << (lfs & in_strings).trailing_zeros();
         }

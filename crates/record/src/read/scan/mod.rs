@@ -11,8 +11,13 @@
 //! ```
 //!
 //! So the work has no branch for each byte, and few that depend on the length of a field. Each scan
-//! is written once, and compiled for AVX-512, for AVX2 and for any processor.
+//! is written once, and compiled for AVX-512, for AVX2 and for any processor. The files of those
+//! two sets of instructions hold the crate's only unsafe code.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod csv;
 mod cut;
 mod edges;
@@ -23,8 +28,6 @@ mod room;
 #[cfg(test)]
 mod tests;
 mod vectors;
-#[cfg(target_arch = "x86_64")]
-mod x86;
 
 pub(crate) use csv::{CsvFindings, cut_csv};
 pub use cut::cut_lines;

@@ -3,8 +3,18 @@
 /// The number of bytes that one mask stands for.
 pub const STRIPE: usize = 64;
 
+/// A scan works on a *stretch* of this many stripes at a time, and makes room for them at once.
+///
+/// If its masks take many steps, it finds those of the whole stretch before it writes a position.
+/// The processor can then overlap the steps of several stripes.
+pub const STRETCH: usize = 64;
+
 /// How many words [`Vectors::write_positions`] may write beyond those that it is asked for.
 pub const SLACK: usize = 16;
+
+/// How many positions are written at a time, where a stripe holds few and where it holds many.
+pub const SPARSE_STEP: usize = 2;
+pub const DENSE_STEP: usize = 8;
 
 /// The highest of the ASCII control bytes that lie below the space.
 pub const LAST_CONTROL: u8 = 0x1F;
@@ -28,10 +38,20 @@ pub trait Vectors: Copy {
     /// The mask of the bytes up to [`LAST_CONTROL`].
     fn mask_of_controls(self, stripe: &[u8; STRIPE]) -> u64;
 
+    /// The mask of the bytes from each opening quote up to its closing one, which is left out.
+    ///
+    /// This is a prefix XOR, as in simdjson and simdcsv: each bit becomes the parity of the quotes
+    /// up to it. Each step doubles the distance over which that holds.
+    #[inline(always)]
+    fn quoted_stretches(self, quotes: u64) -> u64 {
+        [1, 2, 4, 8, 16, 32].iter().fold(quotes, |parity, distance| parity ^ parity << distance)
+    }
+
     /// Writes the index of each of the first `count` set bits, plus `base`.
     ///
     /// It writes `STEP` words at a time, whether or not there are that many bits, which spares a
-    /// branch for each. So `into` needs room for [`SLACK`] more words, and they get any value.
+    /// branch for each. So `into` needs room for a whole stripe and [`SLACK`] more words, of which
+    /// the rest get any value.
     #[inline(always)]
     fn write_positions<const STEP: usize>(
         self,
@@ -71,15 +91,6 @@ pub trait Vectors: Copy {
     }
 }
 
-/// The mask of the bytes from each opening quote up to its closing one, which is left out.
-///
-/// This is a prefix XOR, as in simdjson and simdcsv: each bit becomes the parity of the quotes up
-/// to it. Each step doubles the distance over which that holds.
-#[inline(always)]
-pub fn quoted_stretches(quotes: u64) -> u64 {
-    [1, 2, 4, 8, 16, 32].iter().fold(quotes, |parity, distance| parity ^ parity << distance)
-}
-
 /// A mask whose bits are all equal to the last of this one.
 #[inline(always)]
 pub fn spread_last(mask: u64) -> u64 {
@@ -90,7 +101,7 @@ pub fn spread_last(mask: u64) -> u64 {
 pub struct Stripes<'a> {
     whole: &'a [[u8; STRIPE]],
     /// The rest of the text, and then padding.
-    last: [u8; STRIPE],
+    last: [[u8; STRIPE]; 1],
 }
 
 impl<'a> Stripes<'a> {
@@ -99,14 +110,14 @@ impl<'a> Stripes<'a> {
         let (whole, rest) = text.as_chunks();
         let mut last = [padding; STRIPE];
         last[..rest.len()].copy_from_slice(rest);
-        Stripes { whole, last }
+        Stripes { whole, last: [last] }
     }
 
-    /// Each stripe, after the position at which it starts.
+    /// The stripes, up to [`STRETCH`] at a time, after the position at which they start.
     #[inline(always)]
-    pub fn iter(&self) -> impl Iterator<Item = (usize, &[u8; STRIPE])> {
-        let stripe_at = |index| self.whole.get(index).unwrap_or(&self.last);
-        (0..self.whole.len() + 1).map(move |index| (index * STRIPE, stripe_at(index)))
+    pub fn stretches(&self) -> impl Iterator<Item = (usize, &[[u8; STRIPE]])> {
+        let starts = (0..).step_by(STRETCH * STRIPE);
+        starts.zip(self.whole.chunks(STRETCH)).chain([(self.whole.len() * STRIPE, &self.last[..])])
     }
 }
 

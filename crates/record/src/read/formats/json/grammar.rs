@@ -15,22 +15,21 @@ use crate::read::scan::Tokens;
 /// How many objects and arrays a value may lie in. This bounds the recursion.
 const MAX_DEPTH: usize = 500;
 
-/// Why a line is no row.
-#[derive(Clone, Copy)]
-pub enum Fault {
-    /// The text is not JSON from this position on.
-    NotJson(u32),
-    TooDeep,
-}
+/// Why a line is no row: mostly the position from which it is not JSON.
+///
+/// It is one word, so that a [`Next`] is returned in registers.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Fault(usize);
 
 impl Fault {
+    const TOO_DEEP: Fault = Fault(usize::MAX);
+
     #[cold]
     pub fn describe(self, line_start: usize) -> String {
-        match self {
-            Fault::TooDeep => format!("the JSON is nested deeper than the limit of {MAX_DEPTH}"),
-            Fault::NotJson(position) => {
-                format!("it is not JSON from byte {}", position as usize - line_start + 1)
-            }
+        if self == Fault::TOO_DEEP {
+            format!("the JSON is nested deeper than the limit of {MAX_DEPTH}")
+        } else {
+            format!("it is not JSON from byte {}", self.0 - line_start + 1)
         }
     }
 }
@@ -48,7 +47,6 @@ pub struct Quoted {
 /// Reads values from the tokens of a block of lines. Each method takes the index of a token.
 ///
 /// The last token must be an LF. No value takes that, so no index passes the end of the tokens.
-#[derive(Clone, Copy)]
 pub struct Grammar<'a> {
     text: &'a [u8],
     bytes: &'a [u8],
@@ -73,7 +71,7 @@ impl<'a> Grammar<'a> {
 
     #[cold]
     pub fn fault(&self, at: usize) -> Fault {
-        Fault::NotJson(self.positions[at])
+        Fault(self.position(at))
     }
 
     /// The LF that ends the line of this token.
@@ -111,10 +109,8 @@ impl<'a> Grammar<'a> {
         mut read_value: impl FnMut(usize, usize) -> Next,
     ) -> Next {
         self.list(at, depth, b'}', |key| {
-            let value = match self.bytes[key..] {
-                [b'"', b'"', b':', ..] => key + 3,
-                _ => self.unusual_key(key)?,
-            };
+            let is_usual = self.bytes.get(key..key + 3) == Some(b"\"\":");
+            let value = if is_usual { key + 3 } else { self.unusual_key(key)? };
             read_value(key, value)
         })
     }
@@ -147,7 +143,7 @@ impl<'a> Grammar<'a> {
             return Ok(at + 2);
         }
         if depth == MAX_DEPTH {
-            return Err(Fault::TooDeep);
+            return Err(Fault::TOO_DEEP);
         }
         loop {
             at = read_item(at + 1)?;
@@ -170,7 +166,7 @@ impl<'a> Grammar<'a> {
         loop {
             match self.byte(at) {
                 b'"' => return Ok(at + 1),
-                b'\n' => return Err(Fault::NotJson(self.positions[opening] + 1)),
+                b'\n' => return Err(Fault(self.position(opening) + 1)),
                 // This also refuses a control byte, which starts no escape.
                 _ if escape_len(&self.text[self.position(at)..]).is_some() => at += 1,
                 _ => return Err(self.fault(at)),
@@ -195,6 +191,17 @@ impl<'a> Grammar<'a> {
     /// Checks the number or the keyword that is this one token, and returns where it lies.
     #[inline(always)]
     pub fn word(&self, at: usize) -> Result<Range<usize>, Fault> {
+        let token = self.position(at)..self.position(at + 1);
+        let window = self.text[token.start..].first_chunk();
+        if window.is_some_and(|window| is_plain_number(window, token.len())) {
+            Ok(token)
+        } else {
+            Ok(token.start..self.end_of_any_word(at)?)
+        }
+    }
+
+    #[inline(never)]
+    fn end_of_any_word(&self, at: usize) -> Result<usize, Fault> {
         let start = self.position(at);
         let rest = &self.text[start..];
         let Some(len) = number_len(rest).or_else(|| keyword_len(rest)) else {
@@ -203,11 +210,27 @@ impl<'a> Grammar<'a> {
         let end = start + len;
         // In `1abc` or `truest` the value ends before its token does.
         if end == self.position(at + 1) || matches!(rest[len], b' ' | b'\t') {
-            Ok(start..end)
+            Ok(end)
         } else {
-            Err(Fault::NotJson(end as u32))
+            Err(Fault(end))
         }
     }
+}
+
+/// Whether the first `len` bytes are a number such as `120` or `0.25`, with no sign or exponent.
+#[inline(always)]
+fn is_plain_number(window: &[u8; 16], len: usize) -> bool {
+    let digits = window::mask_of_digits(window);
+    let whole_len = digits.trailing_ones() as usize;
+    let has_whole_part = whole_len == 1 || (whole_len > 1 && window[0] != b'0');
+    if whole_len == len {
+        return has_whole_part;
+    }
+    let fraction_len = (digits >> (whole_len + 1)).trailing_ones() as usize;
+    has_whole_part
+        && window.get(whole_len) == Some(&b'.')
+        && fraction_len > 0
+        && whole_len + 1 + fraction_len == len
 }
 
 /// The length of the number that `text` starts with:
@@ -232,13 +255,8 @@ fn number_len(text: &[u8]) -> Option<usize> {
 /// The end of the digits from `start` on, of which there must be at least one.
 #[inline(always)]
 fn end_of_digits(text: &[u8], start: usize) -> Option<usize> {
-    // One window counts the digits of most numbers, with no branch that depends on how many.
-    let in_window = text[start..].first_chunk().map_or(0, window::count_digits);
-    let mut end = start + in_window;
-    while text.get(end).is_some_and(u8::is_ascii_digit) {
-        end += 1;
-    }
-    (end > start).then_some(end)
+    let count = text[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    (count > 0).then_some(start + count)
 }
 
 /// The length of the keyword that `text` starts with.

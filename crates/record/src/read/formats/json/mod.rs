@@ -48,7 +48,7 @@ impl Json {
         let Json { paths, tokens, key } = self;
         tokens.find(block);
         batch.begin_pairs();
-        let grammar = Grammar::new(block, tokens);
+        let grammar = &Grammar::new(block, tokens);
         let mut picker = Picker { block, grammar, batch, key };
         let mut first_token = 0;
         let mut line_start = 0;
@@ -80,7 +80,7 @@ pub fn top_keys(line: &[u8]) -> Vec<Vec<u8>> {
 /// Walks a line and the tree of paths together, and fills in the fields of the batch's open row.
 struct Picker<'a> {
     block: &'a [u8],
-    grammar: Grammar<'a>,
+    grammar: &'a Grammar<'a>,
     batch: &'a mut Batch,
     key: &'a mut Vec<u8>,
 }

@@ -1,80 +1,11 @@
-//! The steps of a scan in AVX2 and in AVX-512. This is the crate's only unsafe code.
+//! The steps of a scan in AVX-512, where a stripe is one vector.
 
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
 
+use super::avx2::Avx2;
 use super::vectors::{LAST_CONTROL, SLACK, STRIPE, Scan, Vectors};
-
-/// Only [`Avx2::detect`] makes one, so a value shows that the processor has these instructions.
-#[derive(Clone, Copy)]
-pub struct Avx2(());
-
-impl Avx2 {
-    pub fn detect() -> Option<Avx2> {
-        let has_all = is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("popcnt");
-        has_all.then_some(Avx2(()))
-    }
-
-    #[inline]
-    pub fn run<S: Scan>(self, scan: S) -> S::Output {
-        // SAFETY: `self` shows that the processor has the instructions.
-        unsafe { self.run_with_instructions(scan) }
-    }
-
-    #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-    fn run_with_instructions<S: Scan>(self, scan: S) -> S::Output {
-        scan.run(self)
-    }
-
-    /// A stripe takes two vectors of 32 bytes.
-    #[inline(always)]
-    fn load(self, stripe: &[u8; STRIPE]) -> [__m256i; 2] {
-        let (low, high) = stripe.split_at(STRIPE / 2);
-        // SAFETY: `self` shows that there is AVX2, and each load reads a slice of 32 bytes.
-        unsafe {
-            [_mm256_loadu_si256(low.as_ptr().cast()), _mm256_loadu_si256(high.as_ptr().cast())]
-        }
-    }
-}
-
-impl Vectors for Avx2 {
-    #[inline(always)]
-    fn mask_of<const N: usize>(self, stripe: &[u8; STRIPE], wanted: [u8; N]) -> u64 {
-        let mut mask = 0;
-        for (half, bytes) in self.load(stripe).into_iter().enumerate() {
-            // SAFETY: `self` shows that there is AVX2.
-            let bits = unsafe {
-                let mut hits = _mm256_setzero_si256();
-                for byte in wanted {
-                    let is_equal = _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(byte as i8));
-                    hits = _mm256_or_si256(hits, is_equal);
-                }
-                _mm256_movemask_epi8(hits) as u32
-            };
-            mask |= u64::from(bits) << (32 * half);
-        }
-        mask
-    }
-
-    #[inline(always)]
-    fn mask_of_controls(self, stripe: &[u8; STRIPE]) -> u64 {
-        let mut mask = 0;
-        for (half, bytes) in self.load(stripe).into_iter().enumerate() {
-            // SAFETY: `self` shows that there is AVX2.
-            let bits = unsafe {
-                // AVX2 cannot compare unsigned bytes, but it can take their minimum.
-                let capped = _mm256_min_epu8(bytes, _mm256_set1_epi8(LAST_CONTROL as i8));
-                _mm256_movemask_epi8(_mm256_cmpeq_epi8(capped, bytes)) as u32
-            };
-            mask |= u64::from(bits) << (32 * half);
-        }
-        mask
-    }
-}
 
 /// Only [`Avx512::detect`] makes one, so a value shows that the processor has these instructions.
 #[derive(Clone, Copy)]
