@@ -46,8 +46,10 @@ impl Head {
         if has_bom {
             bytes.drain(..BOM.len());
         }
-        // The heads of thousands of small files may be held at once.
-        bytes.shrink_to_fit();
+        if is_whole {
+            // The heads of thousands of small files may be held at once.
+            bytes.shrink_to_fit();
+        }
         Ok(Head { file: file.to_owned(), bytes, has_bom, is_whole, tail: Vec::new() })
     }
 

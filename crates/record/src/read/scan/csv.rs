@@ -120,17 +120,25 @@ impl Lexer<'_> {
     #[inline(always)]
     fn stops_of(&mut self, vectors: impl Vectors, stripe: &[u8; STRIPE], start: usize) -> Stops {
         let lfs = vectors.mask_of(stripe, [b'\n']);
-        let crs = vectors.mask_of(stripe, [b'\r']);
+        let delimiters = vectors.mask_of(stripe, [self.delimiter]);
+        let wrapping = vectors.mask_of(stripe, [QUOTE, b'\r']);
+        if wrapping | self.before.quoted | self.before.closing == 0 {
+            // Such a stripe is cut like one of TSV.
+            self.line_breaks += u64::from(lfs.count_ones());
+            self.before.stop = (delimiters | lfs) >> 63;
+            return Stops { all: delimiters | lfs, row_ends: lfs };
+        }
+        let quotes = vectors.mask_of(stripe, [QUOTE]);
+        let crs = wrapping & !quotes;
         let mut breaks = lfs;
         if crs != 0 {
             // A CRLF ends its line at the LF.
             let is_lf_next = self.text.get(start + STRIPE) == Some(&b'\n');
             breaks |= crs & !(lfs >> 1 | u64::from(is_lf_next) << 63);
         }
-        let separators = vectors.mask_of(stripe, [self.delimiter]) | breaks;
-        let quotes = vectors.mask_of(stripe, [QUOTE]);
+        let separators = delimiters | breaks;
         self.line_breaks += u64::from(breaks.count_ones());
-        self.wrapping |= quotes | crs;
+        self.wrapping |= wrapping;
 
         let field_ends = separators | crs;
         let mut quoting = Quoting::new(vectors, quotes, separators, self.before);
