@@ -11,6 +11,8 @@
 //! It remains to check that the expected text stands at each. A line that fails a check is left to
 //! the [ending](super::ending) of each slot, as are the slots whose values may hold any stops.
 
+use std::ops::Range;
+
 use super::ending::Ending;
 use super::piece::{Form, ISO_TIME, LOCAL_TIME};
 use super::slot::Slot;
@@ -22,11 +24,44 @@ pub const STOPS: [u8; 6] = *b" \"]\t|\\";
 /// So many bytes are compared at once. A slot with a longer suffix ends the shape.
 const WORD_BYTES: usize = 8;
 
-/// The start of a line, and then the position after each of its first stops. The rest is anything.
-pub type Edges = [u32; 64];
+/// The most lines in a [`Run`], so that their edges stay in the first cache.
+pub const RUN_LINES: usize = 64;
 
-/// The shape takes no further slot once it has this many stops, so that all fit in the [`Edges`].
-const MANY_STOPS: usize = 48;
+/// Neighbouring lines that each have all the stops of a shape, and so the same number of edges.
+///
+/// A shape works on a run one stop at a time. That makes for short loops with no branch.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    /// For each line its start and the position after each stop, and then the next line's start.
+    edges: &'a [u32],
+    edges_per_line: usize,
+}
+
+impl<'a> Run<'a> {
+    #[inline]
+    pub fn new(edges: &'a [u32], shape: &Shape) -> Run<'a> {
+        Run { edges, edges_per_line: shape.stop_count + 1 }
+    }
+
+    #[inline]
+    pub fn part(self, lines: Range<usize>) -> Run<'a> {
+        let Run { edges, edges_per_line } = self;
+        Run { edges: &edges[lines.start * edges_per_line..=lines.end * edges_per_line], ..self }
+    }
+
+    /// The edges of each line, without that of its end.
+    #[inline(always)]
+    fn each(self) -> impl Iterator<Item = &'a [u32]> {
+        self.edges[..self.edges.len() - 1].chunks_exact(self.edges_per_line)
+    }
+
+    /// The edges of each line's start and of its end.
+    #[inline(always)]
+    pub fn lines(self) -> impl Iterator<Item = Pair> {
+        let later_edges = self.edges[1..].chunks_exact(self.edges_per_line);
+        self.each().zip(later_edges).map(|(own, later)| [own[0], later[later.len() - 1]])
+    }
+}
 
 /// The stops that a usual line has in its first slots.
 #[derive(Default)]
@@ -34,6 +69,7 @@ pub struct Shape {
     /// The number of those slots, and of their stops together with those of the prefix.
     pub slot_count: usize,
     pub stop_count: usize,
+    prefix: Vec<u8>,
     checks: Vec<Check>,
     fields: Vec<Field>,
     /// Where the value of the slot after them starts.
@@ -64,9 +100,14 @@ struct Start {
 impl Shape {
     pub fn new(prefix: &[u8], slots: &[Slot]) -> Shape {
         let next = Start { edge: 0, distance: prefix.len() as u32 };
-        let mut shape = Shape { stop_count: stops_in(prefix), next, ..Shape::default() };
+        let mut shape = Shape {
+            stop_count: stops_in(prefix),
+            prefix: prefix.to_vec(),
+            next,
+            ..Shape::default()
+        };
         for slot in slots {
-            if !is_usual(slot) || shape.stop_count >= MANY_STOPS {
+            if !is_usual(slot) {
                 break;
             }
             match &slot.variable.form {
@@ -104,23 +145,47 @@ impl Shape {
         self.stop_count += stops_in(text);
     }
 
-    /// Writes the fields of a line with at least [`Self::stop_count`] stops. Returns their number,
-    /// and where the next value starts. It returns `None` if the line does not have this shape.
+    pub fn field_count(&self) -> usize {
+        self.fields.len()
+    }
+
+    /// Says of each line of the run whether it lacks this shape. One that may be blank does.
+    #[inline(never)]
+    pub fn find_misfits(&self, block: &[u8], run: Run, misfits: &mut [bool]) {
+        for (is_misfit, edges) in misfits.iter_mut().zip(run.each()) {
+            let text = &block[edges[0] as usize..];
+            let lacks_prefix = !self.prefix.is_empty() && !text.starts_with(&self.prefix);
+            *is_misfit = text[0].is_ascii_whitespace() || lacks_prefix;
+        }
+        for &Check { edge, word, mask } in &self.checks {
+            for (is_misfit, edges) in misfits.iter_mut().zip(run.each()) {
+                let stop = edges[edge].wrapping_sub(1) as usize;
+                let found = block.get(stop..stop + WORD_BYTES).and_then(<[u8]>::first_chunk);
+                if found.is_none_or(|found| u64::from_le_bytes(*found) & mask != word) {
+                    *is_misfit = true;
+                }
+            }
+        }
+    }
+
+    /// Starts a row of `width` pairs for each line of a run that has this shape. It gets the line
+    /// and the shape's fields.
+    #[inline(never)]
+    pub fn write_rows(&self, run: Run, rows: &mut [Pair], width: usize) {
+        for (row, line) in rows.chunks_exact_mut(width).zip(run.lines()) {
+            row[0] = line;
+        }
+        for (&Field { start, end }, index) in self.fields.iter().zip(1..) {
+            for (row, edges) in rows.chunks_exact_mut(width).zip(run.each()) {
+                row[index] = [edges[start.edge] + start.distance, edges[end]];
+            }
+        }
+    }
+
+    /// Where in each line of such a run the value after the shape's last one starts.
     #[inline(always)]
-    pub fn cut(&self, block: &[u8], edges: &Edges, pairs: &mut [Pair]) -> Option<(usize, usize)> {
-        // The remainder never wraps. It only lets the compiler drop the bounds check.
-        let edge_at = |index: usize| edges[index % edges.len()];
-        let mut differences = 0;
-        for check in &self.checks {
-            let stop = edge_at(check.edge).wrapping_sub(1) as usize;
-            let word = u64::from_le_bytes(*block.get(stop..stop + WORD_BYTES)?.first_chunk()?);
-            differences |= (word ^ check.word) & check.mask;
-        }
-        let position = |start: Start| edge_at(start.edge) + start.distance;
-        for (pair, field) in pairs.iter_mut().zip(&self.fields) {
-            *pair = [position(field.start), edge_at(field.end)];
-        }
-        (differences == 0).then_some((self.fields.len(), position(self.next) as usize))
+    pub fn rests(&self, run: Run) -> impl Iterator<Item = usize> {
+        run.each().map(|edges| (edges[self.next.edge] + self.next.distance) as usize)
     }
 }
 

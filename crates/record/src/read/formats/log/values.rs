@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::shape::{Edges, STOPS, Shape};
+use super::shape::{RUN_LINES, Run, STOPS, Shape};
 use super::slot::{Content, Slot};
 use super::template::Template;
 use crate::read::batch::{Batch, Pair, pair, range_of};
@@ -25,23 +25,107 @@ impl Cutter {
         let edge_count = scan::edges(block, [b'\n'], line_edges);
         let lines = &line_edges[..edge_count];
         scan::cut_lines(block, lines, STOPS, shape.stop_count, stop_edges, starts);
-        let most_pairs = 1 + slots.iter().map(|slot| slot.content.column_count()).sum::<usize>();
 
         batch.begin_written_pairs();
         batch.lines = edge_count as u64 - 1;
-        let mut count = 0;
-        for &[first, last] in starts.array_windows() {
-            let [first, last] = [first as usize, last as usize];
-            let line = Line { block, range: range_of([stop_edges[first], stop_edges[last]]) };
-            if line.text().trim_ascii_start().is_empty() {
-                continue;
+        let mut rows = RowWriter::new(block, template, slots, &shape, batch);
+        let mut rest = &starts[..];
+        while let [first, second, ..] = *rest {
+            let has_stops = |[start, end]: &&[u32; 2]| (end - start) as usize > shape.stop_count;
+            let len = rest.array_windows().take(RUN_LINES).take_while(has_stops).count();
+            if len == 0 {
+                rows.add_by_endings([stop_edges[first as usize], stop_edges[second as usize]]);
+            } else {
+                rows.add_run(
+                    Run::new(&stop_edges[first as usize..=rest[len] as usize], &shape),
+                    len,
+                );
             }
-            let has_stops = last - first > shape.stop_count;
-            let edges = stop_edges[first..].first_chunk().filter(|_| has_stops);
-            let row = room_for(&mut batch.edges, count, 2 * most_pairs).as_chunks_mut().0;
-            count += 2 * line.write_row(template, slots.len(), &shape, edges, row);
-            batch.starts.push(count as u32);
+            rest = &rest[len.max(1)..];
         }
+    }
+}
+
+/// Adds a block's rows to a batch.
+struct RowWriter<'a> {
+    block: &'a [u8],
+    template: &'a Template,
+    slot_count: usize,
+    shape: &'a Shape,
+    /// The number of pairs in a row that is not short: one for its line, and one for each field.
+    width: usize,
+    batch: &'a mut Batch,
+}
+
+impl<'a> RowWriter<'a> {
+    fn new(
+        block: &'a [u8],
+        template: &'a Template,
+        slots: &[Slot],
+        shape: &'a Shape,
+        batch: &'a mut Batch,
+    ) -> RowWriter<'a> {
+        let width = 1 + slots.iter().map(|slot| slot.content.column_count()).sum::<usize>();
+        RowWriter { block, template, slot_count: slots.len(), shape, width, batch }
+    }
+
+    /// The index of the next row's first edge.
+    fn next_edge(&self) -> usize {
+        self.batch.starts[self.batch.starts.len() - 1] as usize
+    }
+
+    fn add_run(&mut self, run: Run, len: usize) {
+        let misfits = &mut [false; RUN_LINES][..len];
+        self.shape.find_misfits(self.block, run, misfits);
+        let mut first = 0;
+        for alike in misfits.chunk_by(|a, b| a == b) {
+            let part = run.part(first..first + alike.len());
+            if alike[0] {
+                part.lines().for_each(|line| self.add_by_endings(line));
+            } else {
+                self.add_by_shape(part, alike.len());
+            }
+            first += alike.len();
+        }
+    }
+
+    fn add_by_shape(&mut self, run: Run, len: usize) {
+        let RowWriter { block, template, shape, width, .. } = *self;
+        let first_edge = self.next_edge();
+        let rows = room_for(&mut self.batch.edges, first_edge, 2 * width * len).as_chunks_mut().0;
+        shape.write_rows(run, rows, width);
+        let edge_after = |pairs: usize| (first_edge + 2 * pairs) as u32;
+        if shape.slot_count == self.slot_count {
+            self.batch.starts.extend((1..len + 1).map(|count| edge_after(count * width)));
+            return;
+        }
+        let from_shape = 1 + shape.field_count();
+        let mut kept = 0;
+        for (index, rest) in shape.rests(run).enumerate() {
+            let start = index * width;
+            let line = Line { block, range: range_of(rows[start]) };
+            let others = shape.slot_count..self.slot_count;
+            let pairs = &mut rows[start + from_shape..];
+            let filled = from_shape + line.write_by_endings(template, others, rest, pairs);
+            if kept < start {
+                // An earlier row was short, and rows have no gaps between them.
+                rows.copy_within(start..start + filled, kept);
+            }
+            kept += filled;
+            self.batch.starts.push(edge_after(kept));
+        }
+    }
+
+    /// Adds the row of any line, unless that is blank.
+    fn add_by_endings(&mut self, edges: Pair) {
+        let line = Line { block: self.block, range: range_of(edges) };
+        if line.text().trim_ascii_start().is_empty() {
+            return;
+        }
+        let first_edge = self.next_edge();
+        let row = room_for(&mut self.batch.edges, first_edge, 2 * self.width).as_chunks_mut().0;
+        let filled = line.write_row(self.template, self.slot_count, row);
+        self.batch.starts.push((first_edge + 2 * filled) as u32);
     }
 }
 
@@ -58,28 +142,13 @@ impl Line<'_> {
 
     /// Writes the line and the fields of so many slots. Returns the number of pairs that makes.
     #[inline(always)]
-    fn write_row(
-        &self,
-        template: &Template,
-        slot_count: usize,
-        shape: &Shape,
-        edges: Option<&Edges>,
-        row: &mut [Pair],
-    ) -> usize {
+    fn write_row(&self, template: &Template, slot_count: usize, row: &mut [Pair]) -> usize {
         row[0] = pair(self.range.clone());
         if !template.prefix.is_empty() && !self.text().starts_with(&template.prefix) {
             return 1;
         }
         let start = self.range.start + template.prefix.len();
-        let fields = &mut row[1..];
-        1 + match edges.and_then(|edges| shape.cut(self.block, edges, fields)) {
-            Some((filled, _)) if shape.slot_count == slot_count => filled,
-            Some((filled, at)) => {
-                let others = shape.slot_count..slot_count;
-                filled + self.write_by_endings(template, others, at, &mut fields[filled..])
-            }
-            None => self.write_by_endings(template, 0..slot_count, start, fields),
-        }
+        1 + self.write_by_endings(template, 0..slot_count, start, &mut row[1..])
     }
 
     /// Lets each slot at these `indexes` find its own end, from the position `at` on. Returns the
@@ -160,26 +229,33 @@ mod tests {
         #[test]
         fn the_shape_changes_no_field(
             (format, line) in select(&LOGS),
-            changes in vec((any::<Index>(), 0..2usize, select(&PIECES)), 0..3),
+            lines in vec(vec((any::<Index>(), 0..2usize, select(&PIECES)), 0..3), 1..6),
             columns in 0..12usize,
         ) {
-            let mut text = line.to_owned();
-            for (place, removed, piece) in changes {
-                let start = place.index(text.len());
-                text.replace_range(start..start + removed, piece);
+            let mut block = String::new();
+            for changes in lines {
+                let mut text = line.to_owned();
+                for (place, removed, piece) in changes {
+                    let start = place.index(text.len());
+                    text.replace_range(start..start + removed, piece);
+                }
+                block += &format!("{text}\n");
             }
             let template = template_of(format);
             let slots = template.slots_for(columns);
-            // The line after it lets a whole word be read at each stop.
-            let block = format!("{text}\n{line}\n").into_bytes();
             let mut batch = Batch::default();
-            Cutter::default().cut(&block, &template, slots, &mut batch);
+            Cutter::default().cut(block.as_bytes(), &template, slots, &mut batch);
 
-            let mut wanted = [[0; 2]; 20];
-            let line = Line { block: &block, range: 0..text.len() };
-            let filled = line.write_row(&template, slots.len(), &Shape::default(), None, &mut wanted);
-            let found = &batch.edges[..batch.starts[1] as usize];
-            prop_assert_eq!(found, wanted[..filled].as_flattened(), "{}", text);
+            prop_assert_eq!(batch.starts.len(), block.lines().count() + 1);
+            let mut start = 0;
+            for (text, &[first, last]) in block.lines().zip(batch.starts.array_windows()) {
+                let mut wanted = [[0; 2]; 20];
+                let line = Line { block: block.as_bytes(), range: start..start + text.len() };
+                let filled = line.write_row(&template, slots.len(), &mut wanted);
+                let found = &batch.edges[first as usize..last as usize];
+                prop_assert_eq!(found, wanted[..filled].as_flattened(), "{}", text);
+                start += text.len() + 1;
+            }
         }
     }
 
@@ -190,7 +266,9 @@ mod tests {
         let block = format!("{}\n", LOGS[0].1).into_bytes();
         let mut edges = Vec::new();
         scan::edges(&block, STOPS, &mut edges);
-        let cut = shape.cut(&block, edges.first_chunk().unwrap(), &mut [[0; 2]; 20]);
-        assert_eq!(cut.map(|(fields, _)| fields), Some(template.names.count() - 1));
+        let mut misfits = [true];
+        shape.find_misfits(&block, Run::new(&edges[..shape.stop_count + 2], &shape), &mut misfits);
+        assert_eq!(misfits, [false]);
+        assert_eq!(shape.field_count(), template.names.count() - 1);
     }
 }
