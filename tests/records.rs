@@ -343,3 +343,13 @@ fn the_first_bad_line_is_the_one_that_is_reported() {
         sandbox.prints(&format!("{sum} --max-bad 2"), "3\n");
     }
 }
+
+#[test]
+fn a_csv_field_that_no_flag_names_is_still_checked() {
+    let sandbox = Sandbox::with(&[("in.csv", "a,b,c\nx,\"1\"\"\",\"\"\"2\"\n\"y\",3,\"4\"\"\"\n")]);
+    sandbox.prints("tabmill run groupby in.csv --key a", "a\tcount\nx\t1\ny\t1\n");
+    sandbox.prints("tabmill run groupby in.csv --key b", "b\tcount\n1\"\t1\n3\t1\n");
+    sandbox.prints("tabmill run groupby in.csv --key a --where 'c = 4\"'", "a\tcount\ny\t1\n");
+    sandbox.write("in.csv", "a,b\nx,\"1\"\"\"\ny,\"2\"\"\"z\n");
+    sandbox.fails("tabmill run groupby in.csv --key a", 1, &["line 3", "closing quote"]);
+}

@@ -7,7 +7,7 @@
 use bstr::{BString, ByteSlice};
 use csv_core::ReadFieldResult;
 use protocol::LineReader;
-use record::{Description, Format, Reader, Reading};
+use record::{Column, Description, Format, Kind, Reader, Reading};
 
 type Table = Vec<Vec<BString>>;
 
@@ -20,19 +20,36 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let text = [&[b'a'; 300][..], b"\n", input, b"\n"].concat();
     let wanted = rows_of_peer(&text);
     for capacity in [7, 1 << 16] {
-        assert_eq!(rows(&text, capacity).ok(), wanted);
+        assert_eq!(rows(&text, capacity, Fields::All).ok(), wanted);
     }
+    let first_fields = wanted.map(|rows| rows.iter().map(|row| row[..1].to_vec()).collect());
+    assert_eq!(rows(&text, 1 << 16, Fields::First).ok(), first_fields);
 });
 
-fn rows(text: &[u8], capacity: usize) -> anyhow::Result<Table> {
+enum Fields {
+    All,
+    First,
+}
+
+fn rows(text: &[u8], capacity: usize, fields: Fields) -> anyhow::Result<Table> {
     let table =
         Description { format: Some(Format::Csv), no_header: true, ..Description::default() };
     let mut lines = LineReader::with_capacity(capacity, text);
     let mut reader = Reader::of_side_file(&mut lines, &Reading::of(table))?;
-    reader.want_all_fields();
+    let count = match fields {
+        Fields::All => {
+            reader.want_all_fields();
+            usize::MAX
+        }
+        Fields::First => {
+            reader.bind(&Column::at(0), Kind::Text)?;
+            reader.forgo_whole_rows();
+            1
+        }
+    };
     let mut rows = Vec::new();
     reader.each_row(|_, row| {
-        rows.push(row.fields().map(BString::from).collect());
+        rows.push(row.fields().take(count).map(BString::from).collect());
         Ok(())
     })?;
     Ok(rows)

@@ -15,6 +15,9 @@ pub fn each_batch(
 ) -> Result<()> {
     let columns = Columns::of(&flags.key);
     let mut reader = Reader::new(input, &flags.reading, columns)?;
+    if !columns.is_empty() {
+        reader.forgo_whole_rows();
+    }
     let key = Key::bind(&mut reader, columns)?;
     let mut buffer = Keys::default();
     let mut scratch = Vec::new();

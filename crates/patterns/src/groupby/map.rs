@@ -16,6 +16,7 @@ use crate::shared::memory;
 
 pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let mut reader = Reader::new(input, &flags.reading, &flags.used_columns())?;
+    reader.forgo_whole_rows();
     let key = Key::bind(&mut reader, flags.key())?;
 
     // The groups' keys, their states and any distinct values get equal shares of the memory.

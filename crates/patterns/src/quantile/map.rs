@@ -23,6 +23,7 @@ const MAX_BUFFER_BYTES: usize = 32 << 20;
 pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let column = flags.ascending_column();
     let mut reader = Reader::new(input, &flags.reading, std::slice::from_ref(&column))?;
+    reader.forgo_whole_rows();
     let field = reader.bind(&column, Kind::Number)?;
     let windows = Windows::new(flags, field.typed.kind)?;
     let mut values = Values::new(flags, windows.count())?;

@@ -41,6 +41,7 @@ pub struct Layout {
     has_final_lines: bool,
     /// Whether each row must be cut into all its fields, however few are bound.
     wants_all_fields: bool,
+    may_read_whole_rows: bool,
     /// Whether the input is empty, so that `names` holds only those that are in use.
     has_assumed_names: bool,
 }
@@ -85,6 +86,7 @@ impl Layout {
             least_width: LeastWidth::default(),
             has_final_lines: !format.is_delimited() || (has_plain_fields(table) && !table.trim),
             wants_all_fields: false,
+            may_read_whole_rows: true,
             has_assumed_names: false,
             flags,
         };
@@ -171,14 +173,22 @@ impl Layout {
         self.wants_all_fields = true;
     }
 
+    pub(crate) fn forgo_whole_rows(&mut self) {
+        self.may_read_whole_rows = false;
+    }
+
     /// The fields that the parser must cut from each row, for what is bound so far.
     pub(crate) fn wanted(&self) -> Wanted {
         // A row that does not keep its line is put together again from all its fields.
         let is_rebuilt = !self.keeps_lines() || self.flags.table.repeated_header;
-        if self.wants_all_fields || is_rebuilt {
+        if self.wants_all_fields {
+            Wanted::All
+        } else if !is_rebuilt {
+            Wanted::First(self.least_width.fields)
+        } else if self.may_read_whole_rows || self.arranger.is_needed() {
             Wanted::All
         } else {
-            Wanted::First(self.least_width.fields)
+            Wanted::DecodedFirst(self.least_width.fields)
         }
     }
 

@@ -162,6 +162,11 @@ impl<'a, R: Read> Reader<'a, R> {
         self.layout.want_all_fields();
     }
 
+    /// Promises that only bound fields will be read, so that the others need not be decoded.
+    pub fn forgo_whole_rows(&mut self) {
+        self.layout.forgo_whole_rows();
+    }
+
     /// Gives `visit` each row that meets the conditions.
     ///
     /// `visit` must read all its fields before it acts on any, since a row with a bad field may be

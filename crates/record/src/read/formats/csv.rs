@@ -2,7 +2,8 @@
 //!
 //! One [vector scan](scan::cut_csv) finds the edges of all fields, and most blocks need no more:
 //! their fields lose their quotes only when they are read. A block gets paired edges if it has a
-//! row to leave out, or a field whose true bytes stand nowhere in the text, as with a doubled quote.
+//! row to leave out, or a wanted field whose true bytes stand nowhere in the text, as with a doubled
+//! quote.
 
 use std::io;
 use std::ops::Range;
@@ -10,6 +11,7 @@ use std::ops::Range;
 use memchr::memchr;
 
 use super::carry::Carry;
+use super::wanted::Wanted;
 use crate::read::batch::Batch;
 use crate::read::edges::Arrangement;
 use crate::read::location::line_number;
@@ -42,15 +44,15 @@ impl Csv {
         }
     }
 
-    pub fn parse(&mut self, block: &[u8], batch: &mut Batch) -> io::Result<()> {
+    pub fn parse(&mut self, block: &[u8], wanted: Wanted, batch: &mut Batch) -> io::Result<()> {
         if !self.carry.is_inside_record() && block.ends_with(b"\n") {
-            self.parse_lines(block, batch);
+            self.parse_lines(block, wanted, batch);
             return Ok(());
         }
         let mut text = std::mem::take(&mut self.joined);
         text.clear();
         let has_text = self.carry.join(block, &mut text).inspect_err(|_| batch.begin_pairs())?;
-        self.parse_lines(if has_text { &text } else { &[] }, batch);
+        self.parse_lines(if has_text { &text } else { &[] }, wanted, batch);
         if batch.copy.is_empty() {
             std::mem::swap(&mut batch.copy, &mut text);
         }
@@ -59,7 +61,7 @@ impl Csv {
     }
 
     /// Makes rows of the whole records in `text`, and carries the rest.
-    fn parse_lines(&mut self, text: &[u8], batch: &mut Batch) {
+    fn parse_lines(&mut self, text: &[u8], wanted: Wanted, batch: &mut Batch) {
         let Batch { edges, starts, .. } = batch;
         let findings = CsvFindings { edges, starts, oddities: &mut self.oddities };
         let summary = scan::cut_csv(text, self.delimiter, findings);
@@ -70,10 +72,24 @@ impl Csv {
         }
 
         batch.begin(if summary.has_wrapping { Arrangement::Wrapped } else { Arrangement::Shared });
-        if !self.oddities.is_empty() || self.has_blank_row(text, batch) {
+        if self.has_field_to_decode(text, wanted, batch) || self.has_blank_row(text, batch) {
             self.pair_edges(text, batch);
         }
         batch.lines = summary.line_breaks - (line_number(rest, rest.len()) - 1);
+    }
+
+    /// A doubled quote may stay as it is in a field that nobody reads. Any other oddity may make
+    /// its row malformed.
+    fn has_field_to_decode(&self, text: &[u8], wanted: Wanted, batch: &Batch) -> bool {
+        let Wanted::DecodedFirst(count) = wanted else { return !self.oddities.is_empty() };
+        let Batch { edges, starts, .. } = batch;
+        let mut rows = starts.array_windows().map(|row| row.map(|edge| edge as usize)).peekable();
+        self.oddities.iter().any(|&position| {
+            while rows.next_if(|&[_, last]| edges[last] <= position).is_some() {}
+            let Some(&[first, last]) = rows.peek() else { return false };
+            let is_read = position < edges[last.min(first + count)];
+            is_read || !text[..=position as usize].ends_with(&[QUOTE; 2])
+        })
     }
 
     fn has_blank_row(&self, text: &[u8], batch: &Batch) -> bool {

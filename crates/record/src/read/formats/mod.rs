@@ -86,7 +86,7 @@ impl Parser {
     pub fn parse(&mut self, block: &[u8], wanted: Wanted, batch: &mut Batch) -> io::Result<()> {
         match self {
             Parser::Tsv(tsv) => tsv.parse(block, wanted, batch),
-            Parser::Csv(csv) => csv.parse(block, batch)?,
+            Parser::Csv(csv) => csv.parse(block, wanted, batch)?,
             Parser::Dialect(dialect) => dialect.parse(block, batch)?,
             Parser::Json(json) => json.parse(block, batch),
             Parser::Document(document) => document.parse(block, batch)?,

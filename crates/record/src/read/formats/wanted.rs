@@ -10,6 +10,8 @@ pub enum Wanted {
     /// This many fields from the left. What follows them may be left out, or left as one field, so
     /// a row's width tells only whether it has that many.
     First(usize),
+    /// All fields, of which only this many from the left will be read for their values.
+    DecodedFirst(usize),
 }
 
 impl Wanted {
@@ -19,7 +21,7 @@ impl Wanted {
     #[inline]
     pub fn limit(self) -> usize {
         match self {
-            Wanted::All => usize::MAX,
+            Wanted::All | Wanted::DecodedFirst(_) => usize::MAX,
             Wanted::First(count) => count,
         }
     }

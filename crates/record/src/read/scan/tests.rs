@@ -53,8 +53,11 @@ fn model_cut(text: &[u8], lines: &[u32], limit: usize) -> Vec<u32> {
 }
 
 /// Lines of these pieces. Some are long, so that all that a scan carries meets a stripe's end.
+/// Now and then they fill several stretches.
 fn lines_of(pieces: &'static [&'static str]) -> impl Strategy<Value = Vec<u8>> {
-    vec(select(pieces), 0..200).prop_map(|pieces| (pieces.concat() + "\n").into_bytes())
+    let repeats = prop_oneof![9 => Just(1), 1 => Just(50)];
+    (vec(select(pieces), 0..200), repeats)
+        .prop_map(|(pieces, repeats)| (pieces.concat().repeat(repeats) + "\n").into_bytes())
 }
 
 /// The edges, the starts, and the index of each field that has an oddity.
