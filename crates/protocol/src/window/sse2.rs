@@ -86,9 +86,9 @@ pub fn read_digits(window: &[u8; 16], len: usize, point: u8) -> Option<(u64, u32
     let values = _mm_and_si128(_mm_sub_epi8(load(window), splat(b'0')), tail_mask(len));
 
     let is_point = _mm_cmpeq_epi8(values, splat(point.wrapping_sub(b'0')));
-    // The added bit stands for a point just before the window, which has 16 digits after it.
-    let points = (_mm_movemask_epi8(is_point) as u32) << 1 | 1;
-    let after_point = 16 - points.ilog2();
+    // The added bit stands for no point, for which the difference wraps around to more than 16.
+    let points = _mm_movemask_epi8(is_point) as u32 | 1 << 16;
+    let after_point = 15u32.wrapping_sub(points.trailing_zeros()).min(16);
 
     let digits = close_gap(values, after_point as usize);
     // A second point is still there, and fails this test like any other byte that is no digit.

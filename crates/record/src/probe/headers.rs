@@ -141,11 +141,14 @@ impl Repeats {
         let mut look = |mut reader: Reader<&[u8]>| {
             reader.want_all_fields();
             reader.each_row(|layout, row| {
+                if !layout.arranger.starts_with_a_name(row) {
+                    return Ok(());
+                }
                 if layout.arranger.repeats_header(row) {
                     self.first_file.get_or_insert_with(|| head.file.clone());
                     self.has_other_order |= !layout.arranger.names_in(row).resembles(names);
                 } else {
-                    self.has_names_as_values |= layout.arranger.starts_with_a_name(row);
+                    self.has_names_as_values = true;
                 }
                 Ok(())
             })
