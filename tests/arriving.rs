@@ -85,6 +85,16 @@ fn a_total_at_the_end_of_a_stream_is_warned_of_once() {
 }
 
 #[test]
+fn a_header_that_comes_again_at_the_end_of_a_stream_is_warned_of() {
+    let sandbox = with_table();
+    let run = "(cat in.csv; head -3 in.csv) | tabmill run groupby - --format csv";
+    let said = sandbox.stdout(&format!("{run} 2>&1")).to_string();
+    assert!(said.contains("the end of the stream calls for `--repeated-header`"), "{said}");
+    assert!(!said.contains("dropped"), "{said}");
+    sandbox.prints(&format!("{run} --repeated-header"), "count\n120002\n");
+}
+
+#[test]
 fn a_stream_is_not_cut_inside_quotes_that_its_start_gave_no_sign_of() {
     let sandbox = with_table();
     let field = "a line\n".repeat(300);

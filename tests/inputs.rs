@@ -375,3 +375,18 @@ fn a_large_compressed_file_is_unpacked_once_if_jobs_would_reread_it() {
     sandbox.prints("tabmill run median in.gz", "1150000.5\n");
     sandbox.stdout("tabmill run sort in.gz --by 1:num | cmp - in");
 }
+
+#[test]
+fn a_csv_that_is_unpacked_first_is_cut_only_between_its_rows() {
+    let sandbox = Sandbox::new();
+    let scattered = |n: u64| n.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let plain = String::from_iter((1..=400_000).map(|n| format!("{n},{:x}\n", scattered(n))));
+    let late = format!("0,\"{}\"\n", "a line\n".repeat(300)).repeat(6001);
+    sandbox.write("late.csv.gz", gzip(&format!("n,text\n{plain}{late}")));
+    let median = "tabmill run median late.csv.gz --by n --split-size 2M";
+    sandbox.prints(&format!("{median} | tail -1"), "197000\n");
+    let filter = "extends: filter\nparams: { input: { type: path, reread: true } }";
+    sandbox.write("copy.yaml", filter);
+    sandbox
+        .stdout("tabmill run copy.yaml late.csv.gz --split-size 2M -o out; test -e out/part-00003");
+}

@@ -126,6 +126,8 @@ impl<'a> Call<'a> {
         let Request { options, storage, scratch, .. } = &self.request;
         let properties = &options.properties;
         let threads = self.staging_threads;
+        // Only a plain run on this machine is sure to gain. A cluster would need the text uploaded,
+        // and `--resume` may have no job left to run.
         let to_unpack = if allows_streams { self.worth_unpacking() } else { HashSet::new() };
         self.inputs.stage(&Stager {
             site,

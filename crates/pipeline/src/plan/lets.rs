@@ -1,5 +1,6 @@
 //! Runs the `let` commands, which look at the inputs and print `name=value` lines.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::process::{ExitStatus, Stdio};
 
@@ -10,7 +11,7 @@ use job::{Command, Event, Events};
 use protocol::listing::{MoreHeads, TAILS_LATER};
 use protocol::starts;
 use protocol::task::MEMORY_VARIABLE;
-use protocol::text::printable;
+use protocol::text::{excerpt, printable};
 
 use super::local_command;
 use super::request::Request;
@@ -27,13 +28,14 @@ pub struct SecondLook<'a> {
     local: &'a LocalCommand,
     command: Command,
     more_heads: Option<MoreHeads>,
-    /// The lines of its first run's stderr.
+    /// What its first run wrote.
+    printed: String,
     said: Vec<String>,
 }
 
 impl SecondLook<'_> {
-    /// Runs the command again, and shows what it has not said before. The jobs have run, so what it
-    /// prints is of no use.
+    /// Runs the command again, and shows its new warnings. The jobs have run, so it is too late for
+    /// any new value, and the user is warned of that too.
     pub fn take(
         &self,
         request: &Request,
@@ -42,7 +44,22 @@ impl SecondLook<'_> {
         events: &dyn Events,
     ) -> Result<()> {
         write_listings(request, listings, scope, self.more_heads)?;
-        run(request, self.local, &self.command)?.report(&self.command, &self.said, events)?;
+        let outcome = run(request, self.local, &self.command)?;
+        let said = outcome.said();
+        let printed = outcome.into_printed(&self.command)?;
+        let new_lines = said.iter().filter(|line| !self.said.contains(line));
+        for warning in new_lines.filter_map(|line| line.strip_prefix("warning: ")) {
+            events.send(Event::Warning(warning));
+        }
+        let earlier: HashSet<&str> = self.printed.lines().collect();
+        if let Some(line) = printed.lines().find(|line| !earlier.contains(line)) {
+            let value = line.split_once('=').map_or(line, |(_, value)| value);
+            events.send(Event::Warning(&format!(
+                "the end of the stream calls for {}, but the jobs ran without it; add that, or \
+                 save the stream as a file",
+                excerpt(value)
+            )));
+        }
         Ok(())
     }
 }
@@ -73,9 +90,18 @@ pub fn run_all<'a>(
             outcome = run(request, local, &command)?;
         }
         let said = outcome.said();
-        let printed = outcome.report(&command, &[], events)?;
+        let printed = outcome.into_printed(&command)?;
+        for line in &said {
+            events.send(Event::Note(line));
+        }
         if printed.lines().any(|line| line == TAILS_LATER) {
-            second_looks.push(SecondLook { local, command, more_heads, said });
+            second_looks.push(SecondLook {
+                local,
+                command,
+                more_heads,
+                printed: printed.clone(),
+                said,
+            });
         }
         for (key, words) in parse_values(&printed) {
             // These are facts about files, so they hold for every job and need no name of a `let`.
@@ -145,14 +171,10 @@ impl Outcome {
         said.lines().map(|line| printable(line.as_bytes())).collect()
     }
 
-    /// Shows the command's stderr but for the lines that are `known`, and returns its stdout.
-    fn report(self, command: &Command, known: &[String], events: &dyn Events) -> Result<String> {
-        let said = self.said();
+    /// The command's stdout, if it has succeeded.
+    fn into_printed(self, command: &Command) -> Result<String> {
         if !self.status.success() {
-            return Err(failure(command, self.status, &said.join("\n")));
-        }
-        for line in said.iter().filter(|line| !known.contains(line)) {
-            events.send(Event::Note(line));
+            return Err(failure(command, self.status, &self.said().join("\n")));
         }
         String::from_utf8(self.stdout)
             .with_context(|| format!("cannot read what `{command}` printed"))

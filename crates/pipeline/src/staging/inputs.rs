@@ -121,7 +121,9 @@ impl Inputs {
         // One program may write to several pipes in turn, and so wait until the first has been read.
         let has_other_pipe = self.originals.values().any(|original| !original.file.is_regular)
             || self.files().filter(|file| !file.is_regular).count() > 1;
-        if !stager.allows_streams || has_other_pipe {
+        // Such a file is unpacked for the sake of several jobs, which could not share a stream.
+        let is_reread = stager.to_unpack.contains(&self.files[index].path);
+        if !stager.allows_streams || has_other_pipe || is_reread {
             return u64::MAX;
         }
         let others = self.files().enumerate().filter(|&(other, _)| other != index);

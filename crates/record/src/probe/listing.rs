@@ -89,10 +89,22 @@ impl Listed {
 
     /// Whether it must be unpacked, or is a stream that is still arriving.
     pub(super) fn is_costly(&self) -> bool {
-        match self.start {
-            Start::File(_) if !self.is_remote() => self.lacks_tail(),
-            _ => Compression::by_name_in_any_case(Path::new(&self.name)).is_some(),
+        match &self.start {
+            // Of the large files on this machine, only those two kinds cannot be looked at whole.
+            Start::File(head) if !self.is_remote() => {
+                is_copy(head).unwrap_or(false) && self.whole().is_none()
+            }
+            _ => self.has_compressed_name(),
         }
+    }
+
+    /// Whether the tasks will read a plain copy of a compressed file.
+    pub(super) fn was_unpacked(&self) -> bool {
+        self.has_compressed_name() && self.bytes >= HEAD_BYTES && self.whole().is_some()
+    }
+
+    fn has_compressed_name(&self) -> bool {
+        Compression::by_name_in_any_case(Path::new(&self.name)).is_some()
     }
 
     pub(super) fn is_remote(&self) -> bool {

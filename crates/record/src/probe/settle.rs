@@ -56,15 +56,19 @@ pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probe
     let costly_bytes: u64 =
         files.iter().filter(|file| file.is_costly()).map(|file| file.bytes).sum();
     let min_split = min_split(&flags.table, &heads, preamble);
+    // One task reads all of a compressed file, so a late line break in a field does no harm there.
+    // The same must hold for its copy.
+    let is_unpacked_csv = layout.format == Format::Csv && files.iter().any(Listed::was_unpacked);
+    let may_be_multiline = flags.table.multiline || is_unpacked_csv;
     let starts = match &layout.parser {
         // A user who gives --multiline asks for whole files.
-        Parser::Csv(csv) if flags.table.multiline && !given.table.multiline => {
+        Parser::Csv(csv) if may_be_multiline && !given.table.multiline => {
             record_starts(files, &flags.table, csv.delimiter, min_split)
         }
         _ => Vec::new(),
     };
     Ok(Probed {
-        min_split: if flags.table.multiline { Some(WHOLE_FILES) } else { min_split },
+        min_split: if may_be_multiline { Some(WHOLE_FILES) } else { min_split },
         starts,
         width: width(&layout, &heads)?,
         bytes,
@@ -258,7 +262,8 @@ fn record_starts(
     if !has_plain_signs || (table.encoding().is_some() && !delimiter.is_ascii()) {
         return Vec::new();
     }
-    starts::find(files, delimiter, min_split.unwrap_or(0))
+    let search = starts::Search { delimiter, has_seen_line_breaks: table.multiline };
+    search.find(files, min_split.unwrap_or(0))
 }
 
 /// The [`Probed::min_split`] of a table in which every line starts a record.

@@ -21,31 +21,54 @@ const MAX_PLACES: u64 = 128;
 /// How much text is looked at after a place. Most files need only the first of these.
 const WINDOW_BYTES: [usize; 2] = [4 << 10, 128 << 10];
 
-/// A [word](protocol::starts::word) for each file that has such places. None of them lies before
-/// `min_split`, nor within a file's head, which holds any title.
-pub fn find(files: &[Listed], delimiter: u8, min_split: u64) -> Vec<String> {
-    let total: u64 = files.iter().map(|file| file.bytes).sum();
-    let spacing = (total / MAX_PLACES).max(min_split).max(HEAD_BYTES);
-    let large = files.iter().filter(|file| file.bytes >= 2 * spacing);
-    // A file that cannot be looked at is only read more slowly.
-    large.filter_map(|file| of_file(&file.whole()?, delimiter, spacing).ok()?).collect()
+pub struct Search {
+    pub delimiter: u8,
+    /// If no field is known to hold a line break, any line far from all quotes counts as a start.
+    /// That is still safer than the cuts of any other file, and a mapper notices a wrong one.
+    pub has_seen_line_breaks: bool,
 }
 
-fn of_file(file: &File, delimiter: u8, spacing: u64) -> io::Result<Option<String>> {
-    let metadata = file.metadata()?;
-    let mut offsets = Vec::new();
-    let mut window = Vec::new();
-    for place in (1..metadata.len() / spacing).map(|count| count * spacing) {
+impl Search {
+    /// A [word](protocol::starts::word) for each file that has such places. None of them lies
+    /// before `min_split`, nor within a file's head, which holds any title.
+    pub fn find(&self, files: &[Listed], min_split: u64) -> Vec<String> {
+        let total: u64 = files.iter().map(|file| file.bytes).sum();
+        let spacing = (total / MAX_PLACES).max(min_split).max(HEAD_BYTES);
+        let large = files.iter().filter(|file| file.bytes >= 2 * spacing);
+        // A file that cannot be looked at is only read more slowly.
+        large.filter_map(|file| self.of_file(&file.whole()?, spacing).ok()?).collect()
+    }
+
+    fn of_file(&self, file: &File, spacing: u64) -> io::Result<Option<String>> {
+        let metadata = file.metadata()?;
+        let mut offsets = Vec::new();
+        let mut window = Vec::new();
+        for place in (1..metadata.len() / spacing).map(|count| count * spacing) {
+            offsets.extend(self.start_after(place, file, &mut window)?);
+        }
+        Ok((!offsets.is_empty()).then(|| protocol::starts::word(&metadata, &offsets)))
+    }
+
+    fn start_after(
+        &self,
+        place: u64,
+        file: &File,
+        window: &mut Vec<u8>,
+    ) -> io::Result<Option<u64>> {
+        let mut has_quotes = false;
         for len in WINDOW_BYTES {
             window.resize(len, 0);
-            file.read_exact_at(&mut window, place)?;
-            if let Some(start) = sure_start(&window, delimiter) {
-                offsets.push(place + start as u64);
-                break;
+            file.read_exact_at(window, place)?;
+            has_quotes = memchr(b'"', window).is_some();
+            if has_quotes && let Some(start) = sure_start(window, self.delimiter) {
+                return Ok(Some(place + start as u64));
             }
         }
+        if has_quotes || self.has_seen_line_breaks {
+            return Ok(None);
+        }
+        Ok(memchr(b'\n', window).map(|lf| place + lf as u64 + 1))
     }
-    Ok((!offsets.is_empty()).then(|| protocol::starts::word(&metadata, &offsets)))
 }
 
 /// A position in any piece of a file at which a record starts, and before which there is an LF.

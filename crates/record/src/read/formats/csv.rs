@@ -88,7 +88,9 @@ impl Csv {
             while rows.next_if(|&[_, last]| edges[last] <= position).is_some() {}
             let Some(&[first, last]) = rows.peek() else { return false };
             let is_read = position < edges[last.min(first + count)];
-            is_read || !text[..=position as usize].ends_with(&[QUOTE; 2])
+            // The oddity of a doubled quote is the second of the two.
+            let is_doubled_quote = text[..=position as usize].ends_with(&[QUOTE; 2]);
+            is_read || !is_doubled_quote
         })
     }
 

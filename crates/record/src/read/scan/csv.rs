@@ -116,7 +116,7 @@ struct Lexer<'a> {
 }
 
 impl Lexer<'_> {
-    /// Those of the next stripe, which lies at `start`.
+    /// The stops of the next stripe, which lies at `start`.
     #[inline(always)]
     fn stops_of(&mut self, vectors: impl Vectors, stripe: &[u8; STRIPE], start: usize) -> Stops {
         let lfs = vectors.mask_of(stripe, [b'\n']);

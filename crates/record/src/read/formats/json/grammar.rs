@@ -191,13 +191,15 @@ impl<'a> Grammar<'a> {
     /// Checks the number or the keyword that is this one token, and returns where it lies.
     #[inline(always)]
     pub fn word(&self, at: usize) -> Result<Range<usize>, Fault> {
-        let token = self.position(at)..self.position(at + 1);
-        let window = self.text[token.start..].first_chunk();
-        if window.is_some_and(|window| is_plain_number(window, token.len())) {
-            Ok(token)
-        } else {
-            Ok(token.start..self.end_of_any_word(at)?)
+        let start = self.position(at);
+        // Where a line has no value, this token is its LF, and may be the last.
+        if let Some(&next) = self.positions.get(at + 1)
+            && let Some(window) = self.text[start..].first_chunk()
+            && is_plain_number(window, next as usize - start)
+        {
+            return Ok(start..next as usize);
         }
+        Ok(start..self.end_of_any_word(at)?)
     }
 
     #[inline(never)]

@@ -44,6 +44,11 @@ impl<'a> Run<'a> {
     }
 
     #[inline]
+    pub fn line_count(self) -> usize {
+        (self.edges.len() - 1) / self.edges_per_line
+    }
+
+    #[inline]
     pub fn part(self, lines: Range<usize>) -> Run<'a> {
         let Run { edges, edges_per_line } = self;
         Run { edges: &edges[lines.start * edges_per_line..=lines.end * edges_per_line], ..self }

@@ -36,10 +36,7 @@ impl Cutter {
             if len == 0 {
                 rows.add_by_endings([stop_edges[first as usize], stop_edges[second as usize]]);
             } else {
-                rows.add_run(
-                    Run::new(&stop_edges[first as usize..=rest[len] as usize], &shape),
-                    len,
-                );
+                rows.add_run(Run::new(&stop_edges[first as usize..=rest[len] as usize], &shape));
             }
             rest = &rest[len.max(1)..];
         }
@@ -74,22 +71,24 @@ impl<'a> RowWriter<'a> {
         self.batch.starts[self.batch.starts.len() - 1] as usize
     }
 
-    fn add_run(&mut self, run: Run, len: usize) {
-        let misfits = &mut [false; RUN_LINES][..len];
+    fn add_run(&mut self, run: Run) {
+        let misfits = &mut [false; RUN_LINES][..run.line_count()];
         self.shape.find_misfits(self.block, run, misfits);
         let mut first = 0;
         for alike in misfits.chunk_by(|a, b| a == b) {
             let part = run.part(first..first + alike.len());
-            if alike[0] {
+            let are_misfits = alike[0];
+            if are_misfits {
                 part.lines().for_each(|line| self.add_by_endings(line));
             } else {
-                self.add_by_shape(part, alike.len());
+                self.add_by_shape(part);
             }
             first += alike.len();
         }
     }
 
-    fn add_by_shape(&mut self, run: Run, len: usize) {
+    fn add_by_shape(&mut self, run: Run) {
+        let len = run.line_count();
         let RowWriter { block, template, shape, width, .. } = *self;
         let first_edge = self.next_edge();
         let rows = room_for(&mut self.batch.edges, first_edge, 2 * width * len).as_chunks_mut().0;
