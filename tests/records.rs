@@ -320,7 +320,8 @@ fn a_large_file_whose_fields_hold_line_breaks_is_cut_between_its_rows() {
     let table = format!("n,text\r\n{}", String::from_iter((1..=50_000).map(row)));
     let sandbox = Sandbox::with(&[("in.csv", &table)]);
     let sum = "tabmill run groupby in.csv -j 2 --agg count,sum:n";
-    sandbox.prints(&format!("{sum} -q 2>&1"), "count\tsum_n\n50000\t1250025000\n");
+    sandbox.prints(&format!("{sum} 2> said"), "count\tsum_n\n50000\t1250025000\n");
+    sandbox.stdout("! grep warning said");
 
     let whole = sandbox.stdout("tabmill run filter in.csv -j 2 --multiline");
     sandbox.prints("tabmill run filter in.csv -j 2", &whole);
