@@ -55,7 +55,7 @@ pub struct Sketch {
 /// A key of the current batch whose estimate is above the floor.
 #[derive(Clone, Copy, Default)]
 struct Contender {
-    index: usize,
+    index: u32,
     estimate: u32,
 }
 
@@ -98,12 +98,13 @@ impl Sketch {
         for (index, &hash) in hashes.iter().enumerate() {
             let estimate = self.filter.add(hash, weight(index));
             // The remainder never wraps. It only lets the compiler drop the bounds check.
-            contenders[count % BATCH] = Contender { index, estimate };
+            contenders[count % BATCH] = Contender { index: index as u32, estimate };
             count += usize::from(estimate > self.floor);
         }
         self.rows += (0..hashes.len()).map(weight).sum::<u32>();
 
         for &Contender { index, estimate } in &contenders[..count] {
+            let index = index as usize;
             if !self.hashes.contains(&hashes[index]) {
                 self.consider(keys.get(index), hashes[index], estimate);
             }

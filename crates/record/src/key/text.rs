@@ -95,6 +95,13 @@ pub fn is_plain(text: &[u8], len: usize) -> bool {
     !any_needs_escape(&text[..len])
 }
 
+/// The number of bytes in `text` that do not stand for themselves in a key.
+pub fn count_escaped(text: &[u8]) -> usize {
+    // The compiler adds up a chunk in vectors of bytes, which so few of them cannot overflow.
+    let in_chunk = |chunk: &[u8]| chunk.iter().map(|&byte| u8::from(byte <= ESCAPE)).sum::<u8>();
+    text.chunks(14 * WINDOW).map(|chunk| usize::from(in_chunk(chunk))).sum()
+}
+
 /// Appends a text column that sorts in reverse.
 ///
 /// Each byte is inverted. A text must also sort after any longer one that starts with it, so it

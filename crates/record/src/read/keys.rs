@@ -164,6 +164,9 @@ impl Keys {
         if !key.fields().is_empty() {
             return self.of(key, rows);
         }
+        if layout.keeps_lines() && are_plain_neighbours(rows) {
+            return Ok(self.lines(rows));
+        }
         if layout.keeps_lines() && self.try_point_at(rows.text, rows.line_spans()) {
             return Ok(self.spans_in(rows.text, rows));
         }
@@ -214,6 +217,16 @@ impl Keys {
         }
         true
     }
+}
+
+/// Whether the lines stand side by side, and none needs an escape. Then the only such bytes in their
+/// text are their LFs, and to count those is quicker than to look at each line.
+#[inline]
+fn are_plain_neighbours(rows: &Rows) -> bool {
+    // Lines with tabs, for one, are turned away by the first.
+    let is_first_plain = || key::count_escaped(rows.get(0).line()) == 0;
+    rows.shared_text()
+        .is_some_and(|text| is_first_plain() && key::count_escaped(text) == rows.count())
 }
 
 /// A cell, and the number of its bytes that are filled.

@@ -122,6 +122,17 @@ impl<'a> Rows<'a> {
         })
     }
 
+    /// The text from the first row's line through the last one's LF, if the edges are plainly shared.
+    #[inline]
+    pub(crate) fn shared_text(&self) -> Option<&'a [u8]> {
+        if self.arrangement != Arrangement::Shared {
+            return None;
+        }
+        let [first, last] = [self.starts.first()?, self.ends.last()?];
+        let [start, end] = [first, last].map(|&index| self.edges[index as usize] as usize);
+        Some(&self.text[start..end])
+    }
+
     /// The first byte of each row's line. For an empty line that is its line break.
     #[inline(always)]
     pub(crate) fn first_bytes(&self) -> impl Iterator<Item = u8> {
