@@ -164,10 +164,7 @@ impl Keys {
         if !key.fields().is_empty() {
             return self.of(key, rows);
         }
-        if layout.keeps_lines() && are_plain_neighbours(rows) {
-            return Ok(self.lines(rows));
-        }
-        if layout.keeps_lines() && self.try_point_at(rows.text, rows.line_spans()) {
+        if layout.keeps_lines() && self.try_point_at_lines(rows) {
             return Ok(self.spans_in(rows.text, rows));
         }
         self.clear();
@@ -196,7 +193,24 @@ impl Keys {
         true
     }
 
-    /// Builds each row's key in its cell. Returns false if any field is long, bad or needs an escape.
+    /// The same for the rows' lines.
+    #[inline(always)]
+    fn try_point_at_lines(&mut self, rows: &Rows) -> bool {
+        let Some(edges @ [first, .., last]) = rows.edges_of_uncut_lines() else {
+            return self.try_point_at(rows.text, rows.line_spans());
+        };
+        // Lines with tabs are turned away by the first of them.
+        if key::count_escaped(rows.get(0).line()) > 0 {
+            return false;
+        }
+        for (slot, &[start, next]) in self.spans.iter_mut().zip(edges.array_windows()) {
+            *slot = [start, next - 1];
+        }
+        // One pass over all lines is quicker than a look at each. Their LFs count too.
+        key::count_escaped(&rows.text[*first as usize..*last as usize]) == rows.count()
+    }
+
+    /// Builds each row's key in its cell. Returns false if a field is long, bad or needs an escape.
     fn try_fill_cells(&mut self, fields: &[Field], rows: &Rows) -> bool {
         self.cells.resize(BATCH, [0; CELL_BYTES]);
         let mut lens = [0u8; BATCH];
@@ -217,16 +231,6 @@ impl Keys {
         }
         true
     }
-}
-
-/// Whether the lines stand side by side, and none needs an escape. Then the only such bytes in their
-/// text are their LFs, and to count those is quicker than to look at each line.
-#[inline]
-fn are_plain_neighbours(rows: &Rows) -> bool {
-    // Lines with tabs, for one, are turned away by the first.
-    let is_first_plain = || key::count_escaped(rows.get(0).line()) == 0;
-    rows.shared_text()
-        .is_some_and(|text| is_first_plain() && key::count_escaped(text) == rows.count())
 }
 
 /// A cell, and the number of its bytes that are filled.

@@ -122,15 +122,14 @@ impl<'a> Rows<'a> {
         })
     }
 
-    /// The text from the first row's line through the last one's LF, if the edges are plainly shared.
+    /// The start of each line and the end of the last, if the rows are neighbours that were not cut.
     #[inline]
-    pub(crate) fn shared_text(&self) -> Option<&'a [u8]> {
+    pub(crate) fn edges_of_uncut_lines(&self) -> Option<&'a [u32]> {
         if self.arrangement != Arrangement::Shared {
             return None;
         }
-        let [first, last] = [self.starts.first()?, self.ends.last()?];
-        let [start, end] = [first, last].map(|&index| self.edges[index as usize] as usize);
-        Some(&self.text[start..end])
+        let edges = &self.edges[*self.starts.first()? as usize..=*self.ends.last()? as usize];
+        (edges.len() == self.count() + 1).then_some(edges)
     }
 
     /// The first byte of each row's line. For an empty line that is its line break.
