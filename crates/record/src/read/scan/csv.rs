@@ -83,7 +83,8 @@ impl Scan for CutCsv<'_> {
             }
             room_for(edges, edge_count, STRETCH * STRIPE);
             room_for(starts, rows + 1, STRETCH * STRIPE);
-            let (edges, starts) = (&mut edges[..], &mut starts[1..]);
+            let edges = &mut edges[..];
+            let starts = &mut starts[1..];
             let mut base = start as u32 + 1;
             for &Stops { all, row_ends } in &*masks {
                 let found = all.count_ones() as usize;
