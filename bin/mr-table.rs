@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::table::print;
+use patterns::table::{functions, print};
 use patterns::{Planning, released_probe};
 
 // No role runs as a task. The note still marks this as a program to ship to a cluster.
@@ -17,6 +17,8 @@ enum Cli {
     Probe(Box<Planning<released_probe::Flags>>),
     /// Print the parts of an output folder as one table
     Print(print::Flags),
+    /// List the functions of --derive and --where
+    Functions(functions::Flags),
 }
 
 const HELP: &str = "\
@@ -31,5 +33,8 @@ fn main() -> ExitCode {
     match &protocol::arguments::parse::<Cli>() {
         Cli::Probe(planning) => planning.run(released_probe::plan),
         Cli::Print(flags) => protocol::run_without_input(|output| print::run(flags, output)),
+        Cli::Functions(flags) => {
+            protocol::run_without_input(|output| functions::run(flags, output))
+        }
     }
 }

@@ -13,4 +13,6 @@ jobs:
     mapper: >-
       mr-sets map $(--records) $(--two-tables) $(table.flags) $(--key)
       --left-names=$(left.names) --right-names=$(right.names)
+      --left-file-names=$(table.if-filename)$(left.names)
+      --right-file-names=$(table.if-filename)$(right.names)
     reducer: mr-sets reduce except $(--records) $(--two-tables) $(table.flags) $(--key)

@@ -8,12 +8,13 @@ use std::fmt::Write;
 use std::fs;
 
 use clap::{Arg, ArgAction, Args, Command};
+use expr::RecordFlags;
 use record::Reading;
 
 use crate::sandbox::REPOSITORY;
 
 const YAML_START: &str = "\
-# `make generate` writes this file from `Reading` and `Description` in the record crate.
+# `make generate` writes this file from `RecordFlags` in the expr crate, and from what that holds.
 about: The flags that say how a table is written, and which of its rows count.
 extends: table
 params:
@@ -27,7 +28,7 @@ const TABLE_START: &str = "<!-- `make generate` writes this table. -->\n";
 
 /// The flags that a pipeline offers, which are all but those that only a plan gives.
 fn flags() -> Vec<Arg> {
-    let command = Reading::augment_args(Command::new("records"));
+    let command = RecordFlags::augment_args(Command::new("records"));
     let is_offered = |flag: &&Arg| flag.get_help_heading() == Some(Reading::HEADING);
     command.get_arguments().filter(is_offered).cloned().collect()
 }

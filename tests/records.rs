@@ -184,9 +184,10 @@ fn conditions_compare_by_type() {
     sandbox.fails("tabmill run filter in.tsv --where '1:num = x'", 1, &["`x`", "not a number"]);
     sandbox.fails("tabmill run filter in.tsv --where '1 > 1,000'", 1, &["--decimal-comma"]);
     sandbox.fails("tabmill run filter in.tsv --where '2 > 03/04/2024'", 1, &["--time-format"]);
-    for wrong in ["1 is 7", "1 => 7", "1 >", "1 > 5 AND 2 = x"] {
+    for wrong in ["1 is 7", "1 => 7", "1 >"] {
         sandbox.fails(&format!("tabmill run filter in.tsv --where '{wrong}'"), 2, &["condition"]);
     }
+    sandbox.fails("tabmill run filter in.tsv --where '1 > 5 AND 2 = x'", 2, &["`x`", "'x'"]);
 }
 
 #[test]

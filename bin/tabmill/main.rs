@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod exit;
 mod explain;
+mod functions;
 mod list;
 mod man;
 mod reporting;
@@ -32,6 +33,7 @@ enum Cli {
     /// List the built-in pipelines
     List,
     Show(show::Args),
+    Functions(functions::Args),
     /// Print the JSON Schema of a pipeline file, for editors
     Schema,
     Completions(completions::Args),
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
         Cli::Completions(args) => completions::run(&args, Cli::command()),
         Cli::Man(args) => man::run(&args, Cli::command()),
         Cli::List => list::run(),
+        Cli::Functions(args) => functions::run(&args),
         Cli::Show(args) => show::run(&args),
         Cli::Guard { parent } => {
             host::guardian::serve(parent);

@@ -1,11 +1,16 @@
-# `make generate` writes this file from `Reading` and `Description` in the record crate.
+# `make generate` writes this file from `RecordFlags` in the expr crate, and from what that holds.
 about: The flags that say how a table is written, and which of its rows count.
 extends: table
 params:
   "where":
     type: text
     repeats: true
-    help: "Keep only the rows where COL OP VALUE holds, with = != < <= > >= or ~ (regex). Repeats mean AND."
+    help: "Keep only the rows where a condition holds, such as 'status >= 500' or any expression. Repeats mean AND."
+  "derive":
+    type: text
+    repeats: true
+    yields: true
+    help: "Work out a column, as in 'total = price * qty'. It may be repeated."
   "format":
     type: text
     choices: [tsv, csv, jsonl, json, access-log, logfmt, w3c, syslog, regex]

@@ -198,6 +198,61 @@ def _log_hourly(name: str, file: str, goal: float) -> Workload:
     return _workload(name, file, same_lines, contenders, goal)
 
 
+def _log_routes() -> Workload:
+    def polars() -> pl.LazyFrame:
+        import polars as pl
+
+        before_query = pl.col("request").str.splitn("?", 2).struct[0]
+        route = before_query.str.splitn(" ", 2).struct[1].alias("route")
+        return _log("site.log").group_by(route).agg(pl.len(), pl.sum("bytes")).sort("route")
+
+    query = (
+        "SELECT split_part(split_part(request, ' ', 2), '?', 1), count(*), sum(bytes)"
+        f" FROM {_duckdb_log('site.log')} GROUP BY 1 ORDER BY 1"
+    )
+    route = "--derive \"route = split_part(path, '?', 1)\""
+    arguments = f"--format access-log {route} --key route --agg count,sum:bytes"
+    contenders: Contenders = {
+        "tabmill": tabmill(f"groupby site.log {arguments}"),
+        "duckdb": DuckDB(query),
+        "polars": Polars(polars),
+    }
+    return _workload("log-routes", "site.log", same_lines, contenders, 2)
+
+
+def _csv_pricing() -> Workload:
+    """The first query of TPC-H. The peers sum floats, so only the first digits must agree."""
+    last_day = "1998-09-02"
+
+    def polars() -> pl.LazyFrame:
+        import polars as pl
+
+        numbers = dict.fromkeys(["price", "discount", "tax"], "Float64")
+        sales = _csv("sales.csv", qty="Int32", **numbers).filter(pl.col("ship") <= last_day)
+        net = pl.col("price") * (1 - pl.col("discount"))
+        sales = sales.with_columns(net=net, charge=net * (1 + pl.col("tax")))
+        sums = pl.sum("qty", "price", "net", "charge")
+        means = pl.mean("qty", "price", "discount").name.prefix("avg_")
+        return sales.group_by("flag", "status").agg(sums, means, pl.len()).sort("flag", "status")
+
+    query = (
+        "SELECT flag, status, sum(qty), sum(price), sum(price * (1 - discount)),"
+        " sum(price * (1 - discount) * (1 + tax)), avg(qty), avg(price), avg(discount), count(*)"
+        f" FROM 'sales.csv' WHERE ship <= DATE '{last_day}' GROUP BY 1, 2 ORDER BY 1, 2"
+    )
+    arguments = (
+        f"groupby sales.csv --where 'ship <= {last_day}' --derive 'net = price * (1 - discount)'"
+        " --derive 'charge = net * (1 + tax)' --key flag,status"
+        " --agg sum:qty,sum:price,sum:net,sum:charge,avg:qty,avg:price,avg:discount,count"
+    )
+    contenders: Contenders = {
+        "tabmill": _without_header(arguments),
+        "duckdb": DuckDB(query),
+        "polars": Polars(polars),
+    }
+    return _workload("csv-pricing", "sales.csv", same_numbers(keys=2), contenders, 2)
+
+
 def _log_stdin() -> Workload:
     """Against the mapper and the reducer in a bare pipe, which stage nothing."""
     flags = "--format access-log --key status"
@@ -224,6 +279,8 @@ MAIN = (
 
 WORKLOADS = (
     *MAIN,
+    _log_routes(),
+    _csv_pricing(),
     _csv_groupby("quoted-groupby", "quoted-sales.csv", 1),
     _csv_filter("quoted-filter", "quoted-sales.csv", 1),
     _csv_groupby("multiline-groupby", "multiline-sales.csv", 1),

@@ -53,7 +53,7 @@ fn read_as_key(text: &[u8]) {
     // The length gives the fuzzer a way to reach both directions.
     let descending = text.len() % 2 == 1;
     for kind in [Kind::Text, Kind::Number, Kind::Time(None)] {
-        let typed = Type { kind, descending, escape: Escape::All, zone: None };
+        let typed = Type { descending, escape: Escape::All, ..Type::plain(kind) };
         typed.write_key(text, &mut Vec::new(), &mut Vec::new());
     }
     key::read_number(text, false);

@@ -1,8 +1,8 @@
 //! Users' data: formats, columns, exact numbers, times, and keys that sort as their values do.
 //!
 //! A [`Description`] says how a table is written, and the [`probe`] fills in what the user leaves
-//! out of it. A [`Reader`] then cuts blocks of input into [`Row`]s, whatever the format, and drops
-//! those that fail a condition. A [`Column`], as the user names it, is bound to a [`Field`], which
+//! out of it. A [`Reader`] then cuts blocks of input into [`Row`]s, whatever the format, and takes
+//! them through the [`Step`]s of its [`Formulas`]. A [`Column`], as the user names it, is bound to a [`Field`], which
 //! reads one value of each row. A [`Key`] writes several fields as the one field that built-in jobs
 //! shuffle. A [`Printer`] writes the rows of a result in the format that the user asks for.
 //!
@@ -18,9 +18,13 @@ mod table;
 mod value;
 mod write;
 
+pub use read::bad_row::BadRow;
 pub use read::column_type::{Escape, Escapes, Type};
+pub use read::derived::{Content, DerivedColumn};
 pub use read::field::Field;
-pub use read::input_names::names_of_input;
+pub use read::formats::json::{Editor as JsonEditor, push_string as push_json_string};
+pub use read::formulas::{Bound, Formulas, Mention, Test, TextTest, Uses};
+pub use read::input_names::{name_of_file, names_of_input};
 pub use read::key_columns::Key;
 pub use read::keys::Keys;
 pub use read::layout::Layout;
@@ -29,13 +33,17 @@ pub use read::reader::{Files, Reader};
 pub use read::reading::Reading;
 pub use read::rows::{BATCH, Row, Rows};
 pub use read::scan;
-pub use table::column::{Column, Columns, Kind, split_list};
+pub use read::spelling::Spelling;
+pub use read::step::{MAX_BATCH_BYTES, Produced, Step};
+pub use table::column::{Column, Columns, Kind, Reference, find_outside_quotes, split_list};
 pub use table::description::Description;
 pub use table::format::Format;
 pub use table::names::{Escaped, Names};
 pub use table::notation::Notation;
 pub use table::stored;
 pub use table::values::{Run, Values};
-pub use value::number::{Compact, Decimal, Plain, parse_count, push_count};
-pub use value::span::{Span, Spans};
+pub use value::comparison::Comparison;
+pub use value::number::{Compact, Decimal, MAX_PLACES, Plain, Rounding, parse_count, push_count};
+pub use value::span::{Span, Spans, WINDOW, bytes_of};
+pub use value::time;
 pub use write::{Printer, Target};

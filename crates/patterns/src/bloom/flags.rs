@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use record::{Column, Columns, Reading};
+use expr::RecordFlags;
+use record::{Column, Columns};
 
 use crate::shared::bloom::Size;
 
@@ -15,7 +16,7 @@ pub struct Flags {
     #[command(flatten)]
     pub size: Size,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: RecordFlags,
 }
 
 impl Flags {
@@ -39,7 +40,7 @@ pub struct TestFlags {
     #[arg(long)]
     pub invert: bool,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: RecordFlags,
 }
 
 impl TestFlags {

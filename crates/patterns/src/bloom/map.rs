@@ -29,6 +29,9 @@ fn each_key(flags: &Flags, input: &mut Input, mut visit: impl FnMut(&[u8])) -> R
     let columns = flags.key();
     let mut reader = Reader::new(input, &flags.reading, &columns)?;
     let columns = reader.layout.without_stored_types(&columns);
+    if !columns.is_empty() {
+        reader.forgo_whole_rows();
+    }
     let key = Key::bind_or_all(&mut reader, &columns)?;
     let mut buffer = Vec::new();
     reader.each_row(|layout, row| {

@@ -1,6 +1,7 @@
 //! The flags of `mr-distinct`, which all of its roles take. A field's comment is its `--help`.
 
-use record::{Column, Columns, Reading};
+use expr::RecordFlags;
+use record::{Column, Columns};
 
 use crate::shared::words::Tokens;
 
@@ -12,7 +13,7 @@ pub struct Flags {
     #[command(flatten)]
     pub words: Tokens,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: RecordFlags,
 }
 
 impl Flags {

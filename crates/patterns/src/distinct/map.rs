@@ -23,6 +23,9 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
 fn map_rows(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     ensure!(!flags.words.lowercase, "--lowercase needs --tokens");
     let mut reader = Reader::new(input, &flags.reading, flags.key())?;
+    if !flags.key().is_empty() {
+        reader.forgo_whole_rows();
+    }
     let key = Key::bind(&mut reader, flags.key())?;
     let mut seen = KeySet::new(memory::for_data()?.min(MAX_TABLE_BYTES));
 
@@ -42,8 +45,8 @@ fn map_rows(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()>
 
 /// Writes the distinct words of a text. It counts them as word count does, and drops the counts.
 fn map_words(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let has_conditions = !flags.reading.conditions.is_empty();
-    ensure!(!has_conditions, "--where needs rows, but --tokens reads plain text");
+    let has_formulas = flags.reading.formulas.is_some();
+    ensure!(!has_formulas, "--where needs rows, as does --derive, but --tokens reads plain text");
     let mut counter = flags.words.counter(memory::for_data()?);
     let mut scratch = Vec::new();
     counter.count(input, |word, _count| output.line(key::from_text(word, &mut scratch)))?;

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use record::{Column, Columns, Reading};
+use expr::RecordFlags;
+use record::{Column, Columns};
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("set").args(["keys", "bloom"])))]
@@ -23,7 +24,7 @@ pub struct Flags {
     #[arg(long, requires = "set")]
     pub invert: bool,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: RecordFlags,
 }
 
 impl Flags {

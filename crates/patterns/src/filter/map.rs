@@ -23,6 +23,10 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
     let key_test = KeyTest::bind(flags, bloom, &key_columns, &mut reader)?;
     let selected = bind_selected(flags.selected(), &mut reader)?;
 
+    let tests_whole_rows = key_test.is_some() && key_columns.is_empty();
+    if !selected.is_empty() && !tests_whole_rows {
+        reader.forgo_whole_rows();
+    }
     let mut printer = if selected.is_empty() { RowPrinter::new(&reader.layout)? } else { None };
     if printer.is_some() {
         reader.want_all_fields();

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use record::{Columns, Reading};
+use expr::RecordFlags;
+use record::Columns;
 
 use crate::shared::range::Range;
 
@@ -32,5 +33,5 @@ pub struct Flags {
     #[arg(long, value_name = "FILE")]
     pub only: Option<PathBuf>,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: RecordFlags,
 }

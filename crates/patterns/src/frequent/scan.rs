@@ -43,6 +43,7 @@ fn count_in_array(
     let mut histogram = Histogram::new(range)?;
     let column = number_column(flags)?;
     let mut reader = Reader::new(input, &flags.reading, std::slice::from_ref(&column))?;
+    reader.forgo_whole_rows();
     let field = reader.bind(&column, Kind::Number)?;
     let out_of_range = format!("is not a whole number in --range {}..{}", range.low, range.high);
     reader.each_row(|_, row| {

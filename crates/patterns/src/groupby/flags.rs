@@ -1,6 +1,7 @@
 //! The flags of `mr-groupby`, which all of its roles take.
 
-use record::{Column, Columns, Reading};
+use expr::RecordFlags;
+use record::{Column, Columns};
 
 use super::aggregate::Aggregates;
 
@@ -14,7 +15,7 @@ pub struct Flags {
     #[arg(long = "agg", value_name = "LIST", default_value = "count")]
     pub aggregates: Aggregates,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: RecordFlags,
 }
 
 impl Flags {

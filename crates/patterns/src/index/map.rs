@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use protocol::{Input, Output, task};
-use record::{key, names_of_input};
+use record::key;
 
 use super::flags::Flags;
 use super::posting::push_wire_count;
@@ -39,13 +39,5 @@ fn name_of_current_file(flags: &Flags) -> Result<Vec<u8>> {
         return Ok(name.as_encoded_bytes().to_vec());
     }
     let uri = task::input_file().context("in a pipe, say what to call the input with --name")?;
-    let Some(table) = &flags.names else {
-        return Ok(uri.strip_prefix("file:").unwrap_or(&uri).into());
-    };
-    if table.metadata().is_ok_and(|metadata| metadata.len() == 0) {
-        // The file that stands for an empty folder has no name, and no words either.
-        return Ok(Vec::new());
-    }
-    let mut names = names_of_input(table, &uri)?;
-    names.pop().with_context(|| format!("{uri} is not among the pipeline's files"))
+    record::name_of_file(flags.names.as_deref(), &uri)
 }

@@ -37,11 +37,11 @@ pub fn describe(kind: JoinType, sides: PerSide<&Probed>) -> Description {
 
 /// The number of fields that a side's rows have in the result.
 pub fn width(side: &Probed) -> usize {
-    if side.layout.format.is_delimited() { side.width.unwrap_or(1) } else { 1 }
+    if side.layout.has_fields() { side.width.unwrap_or(1) } else { 1 }
 }
 
 fn columns_of(side: Side, probed: &Probed) -> Vec<SideColumn> {
-    if !probed.layout.format.is_delimited() {
+    if !probed.layout.has_fields() {
         // A row of JSON or of a log is one field of text, whatever types its values have.
         return vec![SideColumn {
             name: side.name().into(),

@@ -26,7 +26,7 @@ enum Form {
     Unchanged,
     /// It is a line of JSON or of a log, and becomes a single field.
     OneField,
-    /// It has exactly this many fields. The result has a header, and a row of another width would
+    /// It has exactly this many fields, and then any derived ones. The result has a header, and a row of another width would
     /// put fields under the wrong names.
     Fields(usize),
 }
@@ -37,15 +37,18 @@ impl Form {
             // A semi-join or an anti-join only filters the left side.
             return Form::Unchanged;
         }
-        if !layout.format.is_delimited() {
+        if !layout.has_fields() {
             return Form::OneField;
         }
         if let Some(names) = &layout.names {
             return Form::Fields(names.0.len());
         }
-        let other_side_has_names = flags.reading(side.other()).table.columns.is_some();
+        let other_side_has_names = Layout::new(flags.reading(side.other()), &[])
+            .is_ok_and(|other| other.has_fields() && other.names.is_some());
         match flags.width(side) {
-            Some(width) if other_side_has_names => Form::Fields(width),
+            Some(width) if other_side_has_names => {
+                Form::Fields(width.saturating_sub(layout.added_count()))
+            }
             _ => Form::Unchanged,
         }
     }
@@ -97,7 +100,7 @@ impl SideRows {
             Form::Fields(_) | Form::Unchanged => layout.whole(row, &mut self.scratch),
             Form::OneField => {
                 self.scratch.clear();
-                Escape::Tabs.write(row.line(), &mut self.scratch);
+                Escape::Tabs.write(layout.line(row), &mut self.scratch);
                 &self.scratch
             }
         }
@@ -125,13 +128,11 @@ impl SideRows {
     #[cold]
     fn fit_to_width(&mut self, layout: &Layout, row: &Row, width: usize) -> &[u8] {
         self.scratch.clear();
-        let mut fields = row.fields();
-        for place in 0..width {
-            if place > 0 {
-                self.scratch.push(b'\t');
-            }
-            layout.escapes.at(place).write(fields.next().unwrap_or_default(), &mut self.scratch);
-        }
+        layout.each_field_of_width(row, Some(width), |field, escape| {
+            escape.write(field, &mut self.scratch);
+            self.scratch.push(b'\t');
+        });
+        self.scratch.pop();
         &self.scratch
     }
 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use record::{Column, Decimal, Reading};
+use expr::RecordFlags;
+use record::{Column, Decimal};
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -26,7 +27,7 @@ pub struct Flags {
     #[arg(long, value_name = "FILE")]
     pub previous: Option<PathBuf>,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: RecordFlags,
 }
 
 impl Flags {
@@ -71,7 +72,9 @@ impl FromStr for Fraction {
 
     fn from_str(text: &str) -> Result<Fraction, Self::Err> {
         match Decimal::parse(text.as_bytes(), b'.') {
-            Ok(number) if (Decimal::ZERO..=1.into()).contains(&number) => Ok(Fraction(number)),
+            Ok(number) if (Decimal::ZERO..=Decimal::new(1, 0)).contains(&number) => {
+                Ok(Fraction(number))
+            }
             _ => Err("it must be a number from 0 to 1"),
         }
     }

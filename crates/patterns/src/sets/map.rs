@@ -69,6 +69,9 @@ impl SideMapper for Tagger<'_> {
         mut emit: impl FnMut(&[u8]) -> io::Result<()>,
     ) -> Result<()> {
         let mut reader = Reader::of_files(Files::One, file, self.reading, &self.columns)?;
+        if !self.columns.is_empty() {
+            reader.forgo_whole_rows();
+        }
         let key = Key::bind(&mut reader, &self.columns)?;
         if self.rewriter.is_some() {
             reader.want_all_fields();
@@ -80,7 +83,7 @@ impl SideMapper for Tagger<'_> {
         reader.each_batch(|layout, rows| {
             // All keys are read before any is added, since a batch with a bad row comes again.
             let keys = match &mut self.rewriter {
-                Some(rewriter) => rewriter.keys(rows, &mut key_buffer),
+                Some(rewriter) => rewriter.keys(layout, rows, &mut key_buffer),
                 None => key_buffer.of_columns_or_row(&key, layout, rows, &mut scratch)?,
             };
             self.seen.add_all(keys, |key| self.block.push(key, &mut emit))?;

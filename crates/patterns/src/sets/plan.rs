@@ -20,10 +20,10 @@ pub fn plan(flags: &PlanFlags) -> Result<Plan> {
     let columns = sets.key_under(Side::Left, &Listings::readings(&sides))?;
     if columns.is_empty() {
         check_formats(left, right)?;
-        if let Some(left_names) = &left.description().columns
-            && let Some(right_names) = &right.description().columns
+        if let Some(left_names) = names_of(left)
+            && let Some(right_names) = names_of(right)
         {
-            check_names(left_names, right_names)?;
+            check_names(&left_names, &right_names)?;
         }
     }
     let result = left.sorted_result(&left.key(&columns), &[]);
@@ -34,7 +34,7 @@ pub fn plan(flags: &PlanFlags) -> Result<Plan> {
 fn check_formats(left: &Probed, right: &Probed) -> Result<()> {
     let left_format = left.layout.format;
     let right_format = right.layout.format;
-    let are_alike = left_format.is_delimited() == right_format.is_delimited();
+    let are_alike = left.layout.has_fields() == right.layout.has_fields();
     ensure!(
         are_alike || is_empty(left) || is_empty(right),
         "whole rows cannot be compared, since the left side is {} and the right is {}; \
@@ -48,6 +48,12 @@ fn check_formats(left: &Probed, right: &Probed) -> Result<()> {
 /// Whether a side has no rows, so that its format is a mere default.
 fn is_empty(side: &Probed) -> bool {
     side.bytes == 0 || (side.layout.format.is_delimited() && side.width.is_none())
+}
+
+/// The names in a side's whole rows. Those that are assumed of an empty side do not count.
+fn names_of(side: &Probed) -> Option<Names> {
+    let has_none = side.layout.format.is_delimited() && side.description().columns.is_none();
+    if has_none { None } else { side.whole_rows().columns }
 }
 
 /// Refuses names which show that the columns of the sides do not line up.

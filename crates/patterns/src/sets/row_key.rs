@@ -24,46 +24,54 @@ impl Rewriter {
     /// Returns `None` if this side's lines can be taken as they stand.
     pub fn for_side(side: Side, readings: &Readings) -> Result<Option<Rewriter>> {
         let layout = Layout::new(&readings[side], &[])?;
-        let escapes_of_left = Layout::new(&readings[Side::Left], &[])?.escapes;
-        let has_form = layout.keeps_lines() && layout.escapes == escapes_of_left;
-        if has_form || !layout.format.is_delimited() {
+        let escapes_of_left = Layout::new(&readings[Side::Left], &[])?.escapes_of_rows();
+        let has_form = layout.keeps_lines() && layout.escapes_of_rows() == escapes_of_left;
+        if has_form || !layout.has_fields() {
             return Ok(None);
         }
         Ok(Some(Rewriter { escapes_of_left, text: Vec::new() }))
     }
 
     /// The keys of a batch, built in `buffer`. The rows must have been cut into all their fields.
-    pub fn keys<'a>(&mut self, rows: &Rows, buffer: &'a mut Keys) -> Spans<'a> {
+    pub fn keys<'a>(&mut self, layout: &Layout, rows: &Rows, buffer: &'a mut Keys) -> Spans<'a> {
         for row in rows.iter() {
-            self.push_key(&row, buffer.begin());
+            self.push_key(layout, &row, buffer.begin());
             buffer.keep();
         }
         buffer.take()
     }
 
     #[inline]
-    fn push_key(&mut self, row: &Row, into: &mut Vec<u8>) {
+    fn push_key(&mut self, layout: &Layout, row: &Row, into: &mut Vec<u8>) {
         let escapes = &self.escapes_of_left;
-        key::push_text(into, as_line(row, |place| escapes.at(place), &mut self.text));
-
-        let loses_tab = |(place, field): (usize, &[u8])| {
-            escapes.at(place) != Escape::All && field.contains(&b'\t')
+        let mut loses_tab = false;
+        let escape_of_left = |place, field: &[u8]| {
+            loses_tab |= escapes.at(place) != Escape::All && field.contains(&b'\t');
+            escapes.at(place)
         };
-        if row.fields().enumerate().any(loses_tab) {
+        key::push_text(into, as_line(layout, row, escape_of_left, &mut self.text));
+        if loses_tab {
             into.push(SEPARATOR);
-            key::push_text(into, as_line(row, |_| Escape::All, &mut self.text));
+            key::push_text(into, as_line(layout, row, |_, _| Escape::All, &mut self.text));
         }
     }
 }
 
 /// The row's fields with tabs between them, built in `line`.
 #[inline]
-fn as_line<'a>(row: &Row, escape_at: impl Fn(usize) -> Escape, line: &'a mut Vec<u8>) -> &'a [u8] {
+fn as_line<'a>(
+    layout: &Layout,
+    row: &Row,
+    mut escape_of: impl FnMut(usize, &[u8]) -> Escape,
+    line: &'a mut Vec<u8>,
+) -> &'a [u8] {
     line.clear();
-    for (place, field) in row.fields().enumerate() {
-        escape_at(place).write(field, line);
+    let mut place = 0;
+    layout.each_field(row, |field, _| {
+        escape_of(place, field).write(field, line);
         line.push(b'\t');
-    }
+        place += 1;
+    });
     line.pop();
     line
 }

@@ -14,5 +14,6 @@ pub mod range;
 pub mod role;
 pub mod side_file;
 pub mod sides;
+pub mod status;
 pub mod totals;
 pub mod words;

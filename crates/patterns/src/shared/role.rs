@@ -10,6 +10,7 @@ use protocol::stored::Stored;
 use protocol::{Input, Output, task};
 
 use super::plan::Planning;
+use super::status::Status;
 use super::{parts, printing};
 
 /// The roles of a pattern over records whose job has a combiner. All take the same flags.
@@ -72,10 +73,11 @@ pub fn run_on_user_data(work: impl FnOnce(&mut Input, &mut Output) -> Result<()>
 
 /// As [`protocol::run`], for any role that may be asked to [print](super::printing) its rows.
 pub fn run_task(work: impl FnOnce(&mut Input, &mut Output) -> Result<()>) -> ExitCode {
-    protocol::run(|input, output| {
+    let status = Status::default();
+    status.or(protocol::run(|input, output| {
         printing::begin_task(output)?;
-        work(input, output)
-    })
+        status.watch(work(input, output))
+    }))
 }
 
 /// The text that stdin stands for, unless that is to be read as it comes.

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use expr::RecordFlags;
 use protocol::task;
-use record::{Column, Columns, Kind, Reading};
+use record::{Column, Columns, Kind};
 
 use crate::shared::range::Range;
 
@@ -22,7 +23,7 @@ pub struct Flags {
     #[command(flatten)]
     pub buckets: Buckets,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: RecordFlags,
 }
 
 impl Flags {

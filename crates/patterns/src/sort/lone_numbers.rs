@@ -5,7 +5,7 @@
 //!
 //! 1. Its format is TSV or CSV. Such a row is printed as its fields with tabs between them, and
 //!    without CSV's quotes. A line of JSON or of a log is printed with the text around its fields.
-//! 2. It has one field. The reader may leave the end of a line uncut, but that counts as a field.
+//! 2. It has one field, and none is derived. The reader may leave the end of a line uncut, but that counts as a field.
 //! 3. The field is a plain number, which has no byte that is escaped on the way in or out.
 //! 4. The word gives back the very same text, as it does for `7.50` but not for `07` or `-0`.
 //!
@@ -14,7 +14,7 @@
 use std::io;
 
 use protocol::Output;
-use record::{BATCH, Compact, Description, Field, Key, Kind, Layout, Plain, Rows};
+use record::{BATCH, Compact, Field, Key, Kind, Layout, Plain, Rows};
 
 use super::cuts::Cuts;
 use super::packets::{OpenPackets, PacketWriter};
@@ -40,14 +40,15 @@ pub struct LoneNumbers<'a> {
 impl<'a> LoneNumbers<'a> {
     /// `None` if the table, the key or the cuts rule this path out for all rows.
     pub fn new(
-        table: &Description,
+        layout: &Layout,
         key: &Key,
         cuts: &Cuts,
         writer: &'a PacketWriter<'a>,
     ) -> io::Result<Option<LoneNumbers<'a>>> {
         let [field] = &key.0[..] else { return Ok(None) };
         // The reducer writes every number with a point, so a decimal comma would be lost.
-        if !table.format().is_delimited()
+        if !layout.format.is_delimited()
+            || layout.has_derived()
             || field.typed.kind != Kind::Number
             || field.has_decimal_comma()
         {

@@ -24,7 +24,7 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
     let Some(cuts) = cuts else { return write_single_items(reader, builder, form, output) };
 
     let writer = PacketWriter::new(&cuts, form);
-    let lone_numbers = LoneNumbers::new(&flags.reading.table, &builder.key, &cuts, &writer)?;
+    let lone_numbers = LoneNumbers::new(&reader.layout, &builder.key, &cuts, &writer)?;
     let packets = OpenPackets::new(&writer, PacketKind::Items)?;
     write_packets(reader, builder, &cuts, packets, lone_numbers, output)
 }

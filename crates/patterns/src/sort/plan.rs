@@ -10,7 +10,7 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     let input = source.probe(&flags.reading, Columns::of(&flags.by))?;
     let mut columns = flags.columns();
     // A row of one field is sorted by that field.
-    if columns.is_empty() && input.layout.format.is_delimited() && input.width == Some(1) {
+    if columns.is_empty() && input.layout.has_fields() && input.width == Some(1) {
         columns.push(Column::at(0));
     }
     input.warn_of_order(&columns);

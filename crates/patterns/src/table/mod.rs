@@ -5,6 +5,7 @@
 //! them if each is sorted, puts the header on top, and converts the rows to the format asked for.
 //! Neither runs as a task. Where no merge is needed, the last tasks mostly print in its place.
 
+pub mod functions;
 mod merge;
 pub mod print;
 pub mod probe;

@@ -3,8 +3,9 @@
 //! A built-in pattern works out from its own flags what it reads and writes. Here the caller says.
 
 use anyhow::Result;
+use expr::RecordFlags;
 use record::probe::{Probed, ResultColumn};
-use record::{Column, Columns, Description, Kind, Reading};
+use record::{Column, Columns, Description, Kind};
 
 use crate::shared::plan::{Plan, Source};
 
@@ -27,7 +28,7 @@ pub struct Flags {
     #[arg(long)]
     sorted: bool,
     #[command(flatten)]
-    pub(crate) reading: Reading,
+    pub(crate) reading: RecordFlags,
 }
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {

@@ -1,6 +1,7 @@
 //! The flags of `mr-topk`.
 
-use record::{Column, Reading};
+use expr::RecordFlags;
+use record::Column;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -17,7 +18,7 @@ pub struct Flags {
     #[arg(long)]
     pub ties_by_column: bool,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: RecordFlags,
 }
 
 impl Flags {

@@ -38,7 +38,13 @@ impl<'a> Filler<'a> {
     }
 
     pub fn words(&mut self, template: &Template) -> Result<Vec<String>> {
-        template.fill(&mut self.budget, |name| self.lookup.words_of(name))
+        let earlier_files = self.lookup.named_files.len();
+        let words = template.fill(&mut self.budget, |name| self.lookup.words_of(name))?;
+        if words.is_empty() {
+            // A word that is left out names no file.
+            self.lookup.named_files.truncate(earlier_files);
+        }
+        Ok(words)
     }
 
     pub fn at_most_one(&mut self, template: &Template) -> Result<Option<String>> {

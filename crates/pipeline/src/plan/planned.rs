@@ -1,5 +1,7 @@
 //! The plan of a call: all that is known once its `let` commands have run, and before any job has.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 use job::properties::{self, COMPRESS, PRINTED, PRINTED_FORM};
 use job::{Events, Job, Properties};
@@ -120,8 +122,14 @@ impl<'a> Plan<'a> {
     pub fn name_tables(&self, locations: &Locations) -> Vec<SmallFile> {
         let mut tables = Vec::new();
         for param in &self.request.pipeline.params_with_names {
-            if let Some(Value::Paths(inputs)) = self.scope.get(param) {
-                let name = format!("{param}.{NAMES}");
+            let name = format!("{param}.{NAMES}");
+            // The word that names it may be left out, for the lack of another value.
+            let ships_it = |step| {
+                self.outline(step, &self.scope).map_or(true, |job| job.provides(Path::new(&name)))
+            };
+            if let Some(Value::Paths(inputs)) = self.scope.get(param)
+                && self.schedule.steps().any(ships_it)
+            {
                 tables.push(SmallFile { name, lines: locations.names(inputs) });
             }
         }

@@ -2,13 +2,14 @@
 
 use super::probed::Probed;
 use super::sample::{enough, read_head};
-use crate::read::filter::Filter;
+use crate::read::step::meets;
 
 /// How much of each head the estimate rests on.
 const BYTES_PER_HEAD: usize = 256 << 10;
 
 pub struct Estimate {
-    /// The share of the rows that meet the conditions. It is above 0, and at most 1.
+    /// The share of the rows that meet the conditions on their own columns. It is above 0, and at
+    /// most 1.
     pub share: f64,
     /// The mean length of a row. It is at least 1.
     pub row_bytes: f64,
@@ -24,14 +25,14 @@ impl Estimate {
         for head in &input.heads {
             let limit = bytes + BYTES_PER_HEAD;
             read_head(head, input.description(), |mut reader| {
-                let conditions = input.layout.flags.conditions.iter();
-                let bind = |condition| Filter::bind(condition, &mut reader.layout).ok();
-                let filters: Vec<_> = conditions.filter_map(bind).collect();
-                reader.each_row(|_, row| {
-                    let is_kept = filters.iter().all(|filter| filter.holds(row).unwrap_or(false));
-                    rows += 1;
-                    kept_rows += u32::from(is_kept);
-                    bytes += row.line().len() + 1;
+                let mut conditions = reader.bind_own_conditions(&input.layout.flags);
+                reader.each_batch(|_, batch| {
+                    for index in 0..batch.count() {
+                        let row = batch.slice(index..index + 1);
+                        rows += 1;
+                        kept_rows += u32::from(meets(&mut conditions, &row).unwrap_or(false));
+                        bytes += batch.get(index).line().len() + 1;
+                    }
                     if bytes < limit { Ok(()) } else { enough() }
                 })
             });

@@ -10,6 +10,8 @@ use super::head::Head;
 use super::listing::Listed;
 use super::sample::{enough, read_head, read_tail};
 use crate::read::formats::{has_value, json, logfmt};
+use crate::read::formulas::Mention;
+use crate::read::found_keys;
 use crate::read::reader::Reader;
 use crate::read::reading::Reading;
 use crate::read::rows::Row;
@@ -26,9 +28,19 @@ const MAX_FILES: usize = 16;
 
 /// A key that no sampled row has is most likely mistyped. That is an error if the heads hold the
 /// whole input, and otherwise a warning.
-pub fn check(files: &[Listed], flags: &Reading, used: &[Column]) -> Result<()> {
-    let in_conditions = flags.conditions.iter().map(|condition| &condition.column);
-    for column in used.iter().chain(in_conditions) {
+pub fn check(
+    files: &[Listed],
+    flags: &Reading,
+    used: &[Column],
+    mentions: &[Mention],
+) -> Result<()> {
+    let in_formulas = mentions.iter().map(|mention| (&mention.column, mention.shown.as_str()));
+    let mut checked = Vec::new();
+    for (column, shown) in used.iter().map(|column| (column, "")).chain(in_formulas) {
+        if checked.contains(&&column.reference) {
+            continue;
+        }
+        checked.push(&column.reference);
         let search = Search::run(column, files, &flags.table)?;
         let is_empty = search.rows == 0 && search.has_seen_all;
         if search.is_found || is_empty {
@@ -39,14 +51,28 @@ pub fn check(files: &[Listed], flags: &Reading, used: &[Column]) -> Result<()> {
             note(&format!("warning: no row was seen that could show whether {label} is a column"));
             continue;
         }
-        let keys = Names(search.keys.into_iter().collect());
-        let problem = format!("{label}; the keys at the top are {}", keys.listed());
+        let at_top = search.paths.iter().filter(|path| path.len() == 1);
+        let keys = Names(at_top.map(|path| path.concat()).collect()).listed();
+        let paths = Names(search.paths.iter().map(|path| path.join(&b'.')).collect());
+        let problem = match paths.nearest(column.name().unwrap_or_default()) {
+            Some(near) => {
+                format!("{label}; did you mean {near}? The keys at the top are {keys}{shown}")
+            }
+            None => format!("{label}; the keys at the top are {keys}{shown}"),
+        };
         if search.has_seen_all {
             bail!("no row has the column {problem}");
         }
         note(&format!("warning: none of the first rows has the column {problem}"));
     }
     Ok(())
+}
+
+/// The value of `--found-keys`, if any name is doubtful.
+pub fn found(files: &[Listed], flags: &Reading, used: &[Column]) -> Option<Names> {
+    let names = flags.doubtful_names(used);
+    let seen = names.iter().filter(|column| is_seen(column, files, &flags.table));
+    (!names.is_empty()).then(|| found_keys::listed(seen))
 }
 
 /// Whether some sampled row has this column.
@@ -60,7 +86,7 @@ struct Search {
     is_found: bool,
     /// The number of rows that lack the column, and the keys that the first of them have instead.
     rows: usize,
-    keys: BTreeSet<Vec<u8>>,
+    paths: BTreeSet<Vec<Vec<u8>>>,
     /// Whether those are all rows of the input.
     has_seen_all: bool,
 }
@@ -89,7 +115,7 @@ impl Search {
         let mut look = |mut reader: Reader<&[u8]>| {
             let place = reader.bind(column, Kind::Text)?.place;
             reader.each_row(|layout, row| {
-                if has_value(row, row.index_of(place)) {
+                if has_value(row, place) {
                     self.is_found = true;
                     return enough();
                 }
@@ -108,10 +134,10 @@ impl Search {
         }
         if format == Format::Logfmt {
             logfmt::each_pair(row.line(), &mut Vec::new(), |key, _| {
-                self.keys.insert(key.to_vec());
+                self.paths.insert(vec![key.to_vec()]);
             });
         } else {
-            self.keys.extend(json::top_keys(row.line()));
+            self.paths.extend(json::paths_in(row.line()));
         }
     }
 }

@@ -16,7 +16,7 @@ pub struct Probed {
     pub min_split: Option<u64>,
     /// Where files that must otherwise be kept whole can be cut, as [words](protocol::starts::word).
     pub starts: Vec<String>,
-    /// The number of fields in the header, or else in the first row.
+    /// The number of fields in the header, or else in the first row, with the derived ones.
     pub width: Option<usize>,
     /// The size of all files together, as text.
     pub bytes: u64,
@@ -70,7 +70,7 @@ impl Probed {
     /// As [`Self::column`], for one that keeps its bytes unless the user has typed it.
     pub fn passed_on(&self, column: &Column) -> ResultColumn {
         let rewritten = self.key_column(column);
-        match column.kind {
+        match self.layout.settled(column).kind {
             Some(_) => rewritten,
             None => ResultColumn { values: self.layout.values_of(column), ..rewritten },
         }
@@ -97,8 +97,7 @@ impl Probed {
             // A row without names has any number of fields, so what holds for them must hold for
             // all the columns. That does no harm to the computed one, which has nothing to escape.
             let result = self.result(&[ResultColumn::computed("row", Kind::Text), added]);
-            let values =
-                if self.layout.format.is_delimited() { rows.values } else { result.values.clone() };
+            let values = if self.layout.has_fields() { rows.values } else { result.values.clone() };
             return Description { escaped: rows.escaped, values, ..result };
         };
         let passed_on = |index| self.passed_on(&Column::at(index));
@@ -146,17 +145,17 @@ impl Probed {
 impl Probed {
     /// For columns by which the rows are put in order.
     pub fn warn_of_order(&self, columns: &[Column]) {
-        doubts::about_order(&self.heads, &self.layout.flags, columns);
+        doubts::about_order(&self.heads, &self.layout.flags, &self.layout.own_among(columns));
     }
 
     /// For a key whose equal values are gathered.
     pub fn warn_of_groups(&self, key: &[Column]) {
-        doubts::about_groups(&self.heads, &self.layout.flags, key);
+        doubts::about_groups(&self.heads, &self.layout.flags, &self.layout.own_among(key));
     }
 
     /// For a key that is matched with that of another table.
     pub fn warn_of_matches(&self, key: &[Column]) {
-        doubts::about_matches(&self.heads, &self.layout.flags, key);
+        doubts::about_matches(&self.heads, &self.layout.flags, &self.layout.own_among(key));
     }
 
     /// For any input. `is_converted` says that the result is printed in another format than TSV.

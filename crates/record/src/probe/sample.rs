@@ -8,6 +8,8 @@ use protocol::LineReader;
 
 use super::head::Head;
 use crate::read::field::Field;
+use crate::read::formulas::Uses;
+use crate::read::layout::Layout;
 use crate::read::reader::Reader;
 use crate::read::reading::Reading;
 use crate::read::rows::BATCH;
@@ -38,6 +40,13 @@ fn read_piece(
 ) {
     let mut lines = LineReader::new(bytes);
     let _ = Reader::of_sample(&mut lines, &Reading::of(table), has_start).and_then(read);
+}
+
+/// How the formulas use a table whose names are settled. A mistake in them is left for the probe's
+/// last check.
+pub fn uses(flags: &Reading) -> Uses {
+    let bound = Layout::new(flags, &[]).and_then(|mut layout| layout.bind_formulas());
+    bound.unwrap_or_default().uses
 }
 
 /// Stops the reading of a sample.

@@ -1,5 +1,7 @@
 //! The steps of a probe, from a listing of files to a complete description.
 
+use std::num::NonZeroUsize;
+
 use anyhow::{Context, Result, bail, ensure};
 use protocol::listing::HEAD_BYTES;
 use protocol::report::note;
@@ -9,8 +11,8 @@ use super::head::{Head, top_rows};
 use super::listing::Listed;
 use super::probed::Probed;
 use super::{doubts, folders, headers, keys, starts};
-use crate::read::filter::Filter;
 use crate::read::formats::Parser;
+use crate::read::formulas::Uses;
 use crate::read::layout::Layout;
 use crate::read::reading::Reading;
 use crate::read::source::opening;
@@ -37,6 +39,11 @@ pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probe
     flags.table.header = has_header;
     flags.table.no_header = flags.table.format().is_delimited() && !has_header;
 
+    if flags.table.format().is_keyed() {
+        flags.table.found_keys = keys::found(files, &flags, used);
+    } else if flags.table.columns.is_none() && !Layout::new(&flags, used)?.derived.is_empty() {
+        flags.table.fields = common_width(&heads, &flags.table);
+    }
     if !is_stored {
         flags.table.multiline |= has_line_breaks_in_fields(&heads, &flags.table)?;
         flags.table.prints_header =
@@ -46,11 +53,12 @@ pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probe
         }
         doubts::about_files(&heads, &flags, &given.table, used);
     }
-    let layout = checked_layout(&flags, used)?;
+    let (layout, uses) = checked_layout(&flags, used)?;
+    let own_used = layout.own_among(used);
     if layout.format.is_keyed() {
-        keys::check(files, &flags, used)?;
+        keys::check(files, &flags, &own_used, &uses.mentions)?;
     }
-    doubts::about_values(&heads, &flags, used);
+    doubts::about_values(&heads, &flags, &own_used, &uses);
 
     let bytes = files.iter().map(|file| file.bytes).sum();
     let costly_bytes: u64 =
@@ -84,6 +92,9 @@ pub fn has_column(files: &[Listed], given: &Reading, column: &Column) -> bool {
     let Ok(Guess { flags, .. }) = Guess::new(files, given, std::slice::from_ref(column)) else {
         return false;
     };
+    if Layout::new(&flags, &[]).is_ok_and(|layout| layout.derived_index(column).is_some()) {
+        return true;
+    }
     if flags.table.format().is_keyed() {
         return keys::is_seen(column, files, &flags.table);
     }
@@ -234,20 +245,31 @@ fn check_length_of_names(table: &Description) -> Result<()> {
 }
 
 /// The layout of the table, in which each column in use has been found.
-fn checked_layout(flags: &Reading, used: &[Column]) -> Result<Layout> {
+fn checked_layout(flags: &Reading, used: &[Column]) -> Result<(Layout, Uses)> {
     let mut layout = Layout::new(flags, used)?;
     let is_empty = layout.has_header && layout.names.is_none();
     if is_empty {
         layout.assume_names(used);
-        return Ok(layout);
     }
-    for column in used {
-        layout.bind(column, Kind::Text)?;
+    let uses = layout.bind_formulas()?.uses;
+    if !is_empty {
+        for column in used {
+            layout.bind(column, Kind::Text)?;
+        }
     }
-    for condition in &flags.conditions {
-        Filter::bind(condition, &mut layout)?;
+    Ok((layout, uses))
+}
+
+/// The number of fields that all sampled rows have, after which the derived columns are counted.
+fn common_width(heads: &[Head], table: &Description) -> Option<NonZeroUsize> {
+    let mut widths = Vec::new();
+    for head in heads {
+        let rows = top_rows(&head.text(table).ok()?, table).ok()?;
+        widths.extend(rows.iter().map(|row| row.cells.count()));
     }
-    Ok(layout)
+    widths.dedup();
+    let [width] = widths[..] else { return None };
+    NonZeroUsize::new(width)
 }
 
 /// See [`Probed::starts`].
@@ -287,13 +309,13 @@ fn min_split(table: &Description, heads: &[Head], preamble: Option<Preamble>) ->
 
 /// See [`Probed::width`].
 fn width(layout: &Layout, heads: &[Head]) -> Result<Option<usize>> {
-    if let Some(names) = &layout.names {
+    if let Some(names) = layout.all_names() {
         return Ok(Some(names.count()));
     }
     let table = &layout.flags.table;
     for text in heads.iter().filter_map(|head| head.text(table).ok()) {
         if let Some(row) = top_rows(&text, table)?.first() {
-            return Ok(Some(row.cells.count()));
+            return Ok(Some(row.cells.count() + layout.added_count()));
         }
     }
     Ok(None)

@@ -148,6 +148,7 @@ impl Batch {
             arrangement: self.arrangement,
             starts: &self.starts[..ends.len()],
             ends,
+            ..Rows::NONE
         }
     }
 

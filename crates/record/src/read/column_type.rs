@@ -9,7 +9,7 @@ use crate::value::number::Decimal;
 use crate::value::time::{self, Zone};
 
 /// What must be done to a field's bytes before they can stand in a result, which is TSV.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Escape {
     /// The field comes from a user's TSV, and so can hold no tab or line break.
     None,
@@ -48,6 +48,16 @@ impl Escapes {
         Escapes { first: listed, rest }
     }
 
+    /// The number of fields after which all have the same.
+    pub(crate) fn listed(&self) -> usize {
+        self.first.len()
+    }
+
+    /// The one that is enough for the bytes of any field.
+    pub(crate) fn strongest(&self) -> Escape {
+        self.first.iter().copied().fold(self.rest, Escape::max)
+    }
+
     /// That of the field at this index, counted from 0.
     #[inline]
     pub fn at(&self, index: usize) -> Escape {
@@ -63,12 +73,14 @@ pub struct Type {
     pub escape: Escape,
     /// The zone whose clocks a bucket follows. Without one, that is UTC.
     pub zone: Option<Zone>,
+    /// Whether its times are written with the zone's offset even if they are no buckets.
+    pub is_local: bool,
 }
 
 impl Type {
     /// The type of a column whose values need no escape, in ascending order.
     pub fn plain(kind: Kind) -> Type {
-        Type { kind, descending: false, escape: Escape::None, zone: None }
+        Type { kind, descending: false, escape: Escape::None, zone: None, is_local: false }
     }
 
     /// Appends a value of this type, which must be a number or a time.
@@ -77,6 +89,7 @@ impl Type {
             Kind::Number => value.write(into),
             // A bucket shows its zone's offset, so that a day is seen to start at midnight.
             Kind::Time(Some(_)) => time::write(value, self.zone, into),
+            Kind::Time(None) if self.is_local => time::write(value, self.zone, into),
             Kind::Time(None) | Kind::Text => time::write(value, None, into),
         }
     }

@@ -88,4 +88,6 @@ pub enum Place {
     At(usize),
     /// The last field, however many the row has.
     Last,
+    /// The derived column with this index, which lies in a text of its own.
+    Derived(usize),
 }

@@ -11,7 +11,7 @@ use super::spelling::{Spelling, is_word};
 use crate::key;
 use crate::table::column::Kind;
 use crate::value::number::{Decimal, Plain};
-use crate::value::span::{Span, bytes_of};
+use crate::value::span::{Span, Spans, bytes_of};
 
 /// More bytes than any date and time of day take together.
 const MAX_DATE_AND_TIME: usize = 64;
@@ -24,22 +24,27 @@ pub struct Field {
     /// Where the date stands, if the field has only the time of day.
     pub(crate) date: Option<Place>,
     /// Whether Tabmill wrote its values.
-    pub(crate) is_computed: bool,
+    pub is_computed: bool,
     /// The column as the user named it, for messages.
-    pub(crate) label: String,
-    pub(crate) spelling: Spelling,
+    pub label: String,
+    pub spelling: Spelling,
 }
 
 impl Field {
-    #[inline(always)]
-    fn span(&self, row: &Row) -> Span {
-        row.span(row.index_of(self.place))
-    }
-
     /// The field's bytes, even if they stand for a missing value.
     #[inline(always)]
     pub fn raw<'a>(&self, row: &Row<'a>) -> &'a [u8] {
-        bytes_of(row.text(), self.span(row))
+        let (text, span) = row.piece(self.place);
+        bytes_of(text, span)
+    }
+
+    /// The [raw](Self::raw) bytes of all rows, whose places are written to `spans`.
+    #[inline]
+    pub fn raw_column<'a>(&self, rows: &Rows<'a>, spans: &'a mut [Span; BATCH]) -> Spans<'a> {
+        for (slot, span) in spans.iter_mut().zip(rows.spans(self.place)) {
+            *slot = span;
+        }
+        Spans { text: rows.text_at(self.place), spans }
     }
 
     /// The field's bytes, or `None` if the value is missing.
@@ -73,7 +78,7 @@ impl Field {
             numbers.fill(None);
             return numbers;
         }
-        let text = rows.text;
+        let text = rows.text_at(self.place);
         let point = self.spelling.point;
         for (number, span) in numbers.iter_mut().zip(rows.spans(self.place)) {
             *number = Plain::parse(text, span, point);
@@ -84,8 +89,9 @@ impl Field {
     /// The field as a number, or as a time's seconds. It is `None` if the value is missing.
     #[inline(always)]
     pub fn value(&self, row: &Row) -> Result<Option<Decimal>> {
+        let (text, span) = row.piece(self.place);
         if self.may_be_plain()
-            && let Some(number) = Plain::parse(row.text(), self.span(row), self.spelling.point)
+            && let Some(number) = Plain::parse(text, span, self.spelling.point)
         {
             return Ok(Some(number.value()));
         }
@@ -95,28 +101,41 @@ impl Field {
     #[inline(never)]
     fn value_in_any_spelling(&self, row: &Row) -> Result<Option<Decimal>> {
         let Some(text) = self.text(row) else { return Ok(None) };
-        let value = if self.typed.kind == Kind::Number && self.is_json_number(row) {
-            Decimal::parse(text, b'.').ok()
-        } else {
-            self.spelling.parse(text, self.typed.kind)
-        };
-        match value.or_else(|| self.time_with_date(row, text)) {
+        match self.parse(row, text) {
             Some(value) => Ok(Some(value)),
             None => self.missing_or_bad(text),
         }
     }
 
+    /// As [`Self::value`], but `None` for a value that is not of the field's type too.
+    pub fn value_if_good(&self, row: &Row) -> Option<Decimal> {
+        self.parse(row, self.text(row)?)
+    }
+
+    #[inline(always)]
+    fn parse(&self, row: &Row, text: &[u8]) -> Option<Decimal> {
+        let value = if self.typed.kind == Kind::Number && self.is_json_number(row) {
+            Decimal::parse(text, b'.').ok()
+        } else {
+            self.spelling.parse(text, self.typed.kind)
+        };
+        value.or_else(|| self.time_with_date(row, text))
+    }
+
     /// A string has a quote before it, or else was decoded and lies outside the line.
     #[inline]
     fn is_json_number(&self, row: &Row) -> bool {
-        let start = self.span(row)[0] as usize;
+        let (_, [start, _]) = row.piece(self.place);
+        let start = start as usize;
         self.spelling.has_json_numbers
             && row.line_range().contains(&start)
             && !row.text()[..start].trim_ascii_end().ends_with(b"\"")
     }
 
     fn time_with_date(&self, row: &Row, time: &[u8]) -> Option<Decimal> {
-        let date = row.field(row.index_of(self.date?));
+        let Kind::Time(_) = self.typed.kind else { return None };
+        let (text, span) = row.piece(self.date?);
+        let date = bytes_of(text, span);
         let mut buffer = [b' '; MAX_DATE_AND_TIME];
         let both = buffer.get_mut(..date.len() + 1 + time.len())?;
         both[..date.len()].copy_from_slice(date);
@@ -133,7 +152,9 @@ impl Field {
             return Ok(None);
         }
         let problem = self.describe(text, &self.spelling.explain(text, self.typed.kind));
-        Err(Error::new(BadRow { problem, is_word: is_word(text) }))
+        // No header comes again among derived values.
+        let is_word = is_word(text) && !matches!(self.place, Place::Derived(_));
+        Err(Error::new(BadRow { problem, is_word }))
     }
 
     /// Whether the field's bytes are its column in a key, unless some of them need an escape.
@@ -156,8 +177,8 @@ impl Field {
         if !self.is_own_key() {
             return self.push_encoded_key(row, into);
         }
-        let [start, end] = self.span(row);
-        key::push_start(into, &row.text()[start as usize..], (end - start) as usize);
+        let (text, [start, end]) = row.piece(self.place);
+        key::push_start(into, &text[start as usize..], (end - start) as usize);
         Ok(end > start)
     }
 

@@ -25,6 +25,17 @@ pub fn names_of_input(table: &Path, uri: &str) -> Result<Vec<Vec<u8>>> {
     Ok(look_up(&table, &without_host(&uri))?)
 }
 
+/// What the user calls the file at `uri`, by a pipeline's table or else by the URI itself.
+pub fn name_of_file(table: Option<&Path>, uri: &str) -> Result<Vec<u8>> {
+    let Some(table) = table else { return Ok(uri.strip_prefix("file:").unwrap_or(uri).into()) };
+    if table.metadata().is_ok_and(|metadata| metadata.len() == 0) {
+        // The file that stands for an empty folder has no name, and no lines either.
+        return Ok(Vec::new());
+    }
+    let mut names = names_of_input(table, uri)?;
+    names.pop().with_context(|| format!("{uri} is not among the pipeline's files"))
+}
+
 fn without_host(uri: &str) -> String {
     let (scheme, rest) = uri.split_once("://").unwrap_or_default();
     let (_host, path) = rest.split_once('/').unwrap_or_default();

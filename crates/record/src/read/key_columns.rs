@@ -38,7 +38,7 @@ impl Key {
 
     /// As [`Self::bind`], for a key that is to be read by [`Self::or_fields`].
     pub fn bind_or_all(reader: &mut Reader<impl Read>, columns: &[Column]) -> Result<Key> {
-        if columns.is_empty() && reader.layout.format.is_delimited() {
+        if columns.is_empty() && reader.layout.has_fields() {
             reader.want_all_fields();
         }
         Key::bind(reader, columns)
@@ -93,14 +93,14 @@ impl Key {
         buffer.clear();
         if !self.fields().is_empty() {
             self.push(row, buffer)?;
-        } else if layout.format.is_delimited() {
-            for field in row.fields() {
+        } else if layout.has_fields() {
+            layout.each_field(row, |field, _| {
                 key::push_text(buffer, field);
                 buffer.push(SEPARATOR);
-            }
+            });
             buffer.pop();
         } else {
-            key::push_columns(buffer, row.line());
+            key::push_columns(buffer, layout.line(row));
         }
         Ok(buffer)
     }

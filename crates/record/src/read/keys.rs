@@ -134,8 +134,9 @@ impl Keys {
     pub fn of<'a>(&'a mut self, key: &Key, rows: &Rows<'a>) -> Result<Spans<'a>> {
         match key.fields() {
             [field] if field.is_own_key() => {
-                if self.try_point_at(rows.text, rows.spans(field.place)) {
-                    return Ok(self.spans_in(rows.text, rows));
+                let text = rows.text_at(field.place);
+                if self.try_point_at(text, rows.spans(field.place)) {
+                    return Ok(self.spans_in(text, rows));
                 }
             }
             fields => {
@@ -242,8 +243,9 @@ fn append_texts<'a>(
     field: &Field,
     rows: &Rows,
 ) -> Option<()> {
+    let text = rows.text_at(field.place);
     for ((cell, len), span) in cells.zip(rows.spans(field.place)) {
-        append_to_cell(cell, len, rows.text, span)?;
+        append_to_cell(cell, len, text, span)?;
     }
     Some(())
 }
@@ -255,8 +257,9 @@ fn append_times<'a>(
     field: &Field,
     rows: &Rows,
 ) -> Option<()> {
+    let text = rows.text_at(field.place);
     for (index, ((cell, len), span)) in cells.zip(rows.spans(field.place)).enumerate() {
-        let (key, key_len) = keys.of(bytes_of(rows.text, span), || rows.get(index)).ok()?;
+        let (key, key_len) = keys.of(bytes_of(text, span), || rows.get(index)).ok()?;
         let room = cell.get_mut(usize::from(*len)..)?.get_mut(..key.len())?;
         room.copy_from_slice(key);
         *room.get_mut(key_len)? = SEPARATOR;

@@ -1,7 +1,11 @@
 //! What a task knows of its table: the format, the names, and which fields are in use.
 //!
-//! A layout binds the user's columns to fields, and says how rows and fields stand in a result. It
-//! reads no input, so a reducer or a plan can have one too.
+//! A layout binds the user's columns to fields, and says how those stand in a result. For whole
+//! rows, [`super::whole`] says that. A layout reads no input, so a reducer or a plan can have one
+//! too.
+
+use std::borrow::Cow;
+use std::num::NonZeroUsize;
 
 use anyhow::{Result, anyhow, bail};
 use bstr::ByteSlice;
@@ -10,30 +14,31 @@ use protocol::text::excerpt;
 use super::arranger::{Arranger, BadHeader};
 use super::batch::Batch;
 use super::column_type::{Escape, Escapes, Type};
-use super::copying::{try_copy_field, try_copy_line};
+use super::derived::{Derived, DerivedColumn, OwnColumns};
 use super::edges::Place;
 use super::field::Field;
 use super::formats::{NULL, Parser, Wanted};
+use super::formulas::Bound;
 use super::hints::format_hint;
 use super::reading::Reading;
-use super::rows::Row;
 use super::spelling::Spelling;
 use crate::table::column::{Column, Kind, Reference};
 use crate::table::description::Description;
 use crate::table::format::{Delimiter, Format};
-use crate::table::names::{Escaped, Names};
-use crate::table::values::{Run, Values};
-use crate::value::span::bytes_of;
+use crate::table::names::Names;
+use crate::table::values::Values;
 
 pub struct Layout {
     pub format: Format,
-    /// These come from `--columns`, from the format, or from a header once it has been read.
+    /// Those of the table's own columns. They come from `--columns`, from the format, or from a
+    /// header once it has been read.
     pub names: Option<Names>,
     /// Whether each file starts with a row of names.
     pub has_header: bool,
-    /// What each field needs before it can stand in a result.
-    pub escapes: Escapes,
-    pub(crate) flags: Reading,
+    /// What each of the table's own fields needs before it can stand in a result.
+    pub(crate) escapes: Escapes,
+    pub flags: Reading,
+    pub(crate) derived: Derived,
     pub(crate) parser: Parser,
     pub(crate) arranger: Arranger,
     pub(crate) least_width: LeastWidth,
@@ -81,6 +86,7 @@ impl Layout {
             names: if format.is_delimited() { table.columns.clone() } else { parser.names() },
             has_header,
             escapes: escapes_of(table),
+            derived: Derived::default(),
             parser,
             arranger: Arranger::new(table),
             least_width: LeastWidth::default(),
@@ -93,10 +99,78 @@ impl Layout {
         if layout.flags.all_columns {
             layout.require_all_columns();
         }
+        if let Some(formulas) = layout.flags.formulas.clone() {
+            formulas.declare(&mut layout);
+        }
         Ok(layout)
     }
 
-    fn require_all_columns(&mut self) {
+    /// Binds the formulas of the flags, once the names of the table are known.
+    pub(crate) fn bind_formulas(&mut self) -> Result<Bound> {
+        let Some(formulas) = self.flags.formulas.clone() else { return Ok(Bound::default()) };
+        self.derived = Derived::default();
+        formulas.bind(self)
+    }
+
+    /// Gives the table a column, in the place of any that has its name.
+    pub fn add_derived(&mut self, column: DerivedColumn) {
+        let mut derived = std::mem::take(&mut self.derived);
+        derived.push(column, self.own_columns());
+        self.derived = derived;
+    }
+
+    /// The index of a derived column among those that have been added so far.
+    pub fn derived_index(&self, column: &Column) -> Option<usize> {
+        self.derived.find(&self.settled(column), self.own_columns())
+    }
+
+    /// Those of these columns that are not derived.
+    pub(crate) fn own_among(&self, columns: &[Column]) -> Vec<Column> {
+        let own = columns.iter().filter(|column| self.derived_index(column).is_none());
+        own.map(|column| self.settled(column).into_owned()).collect()
+    }
+
+    fn own_columns(&self) -> OwnColumns<'_> {
+        match &self.names {
+            _ if self.format.is_keyed() => OwnColumns::Keyed,
+            Some(names) => OwnColumns::Named(names),
+            None => OwnColumns::Unnamed(self.own_count()),
+        }
+    }
+
+    /// The number of the table's own columns, if that is known.
+    pub(crate) fn own_count(&self) -> Option<usize> {
+        self.names.as_ref().map(Names::count).or(self.flags.table.fields.map(NonZeroUsize::get))
+    }
+
+    /// Whether the table is known to have a column. In a keyed format that is known only of the
+    /// [doubtful names](super::formulas::Formulas::doubtful_names).
+    pub fn has_column(&self, column: &Column) -> bool {
+        let column = &self.settled(column);
+        self.has_own_column(column) || self.derived_index(column).is_some()
+    }
+
+    fn has_own_column(&self, column: &Column) -> bool {
+        if self.format.is_keyed() {
+            let written = column.reference.to_string().into_bytes();
+            let found = self.flags.table.found_keys.as_ref();
+            return found.is_some_and(|Names(keys)| keys.contains(&written));
+        }
+        match column.name() {
+            Some(name) => self.names.as_ref().is_some_and(|names| names.has(name)),
+            None => self.place(column).is_ok(),
+        }
+    }
+
+    /// The column with its suffix taken as a part of its name, if the table has that name.
+    pub fn settled<'a>(&self, column: &'a Column) -> Cow<'a, Column> {
+        match column.with_suffix_in_name() {
+            Some(named) if self.has_own_column(&named) => Cow::Owned(named),
+            _ => Cow::Borrowed(column),
+        }
+    }
+
+    pub(crate) fn require_all_columns(&mut self) {
         if let Some(Names(names)) = self.parser.names() {
             self.require(Place::At(names.len() - 1), &names[names.len() - 1].to_str_lossy());
         }
@@ -121,31 +195,56 @@ impl Layout {
 
     /// Finds a column, and makes each row need it. `kind` is for a column that has no type.
     pub fn bind(&mut self, column: &Column, kind: Kind) -> Result<Field> {
-        let label = column.reference.to_string();
-        let place = match &column.reference {
-            Reference::Name { name, is_quoted }
-                if let Some(index) = self.parser.bind_key(name, *is_quoted) =>
-            {
-                Place::At(index)
-            }
-            _ if self.format == Format::Logfmt => bail!("logfmt has no column {label}; give a key"),
-            _ if self.format.is_keyed() => {
-                bail!("JSON has no column {label}; give a name, or a path such as user.id")
-            }
-            _ => self.place(column)?,
+        let column = &self.settled(column);
+        let mut field = self.unbound_field(column, kind)?;
+        let label = &field.label;
+        field.place = if let Some(index) = self.derived_index(column) {
+            self.check_reference_to_derived(column, index)?;
+            Place::Derived(index)
+        } else if let Some(index) = self.parser.bind_key(column) {
+            Place::At(index)
+        } else if self.format == Format::Logfmt {
+            bail!("logfmt has no column {label}; give a key")
+        } else if self.format.is_keyed() {
+            bail!("JSON has no column {label}; give a name, or a path such as user.id")
+        } else {
+            self.place(column)?
         };
-        self.require(place, &label);
+        self.require(field.place, &field.label);
+        field.date = self.place_of_date(field.place);
+        if let Some(date) = field.date {
+            self.require(date, "date");
+        }
+        Ok(field)
+    }
+
+    /// A field with the type and the spelling of a column that need not exist. It reads no row.
+    pub fn unbound_field(&self, column: &Column, kind: Kind) -> Result<Field> {
         let Values { notation, is_computed, .. } = self.values_of(column);
         notation.check()?;
         let mut spelling = Spelling::new(&notation);
-        spelling.has_json_numbers = matches!(self.format, Format::Json | Format::Jsonl);
-        spelling.has_dash_for_no_number = self.format == Format::AccessLog;
-        let typed = self.type_of(column, kind);
-        let date = self.place_of_date(place).filter(|_| matches!(typed.kind, Kind::Time(_)));
-        if let Some(date) = date {
-            self.require(date, "date");
+        if self.derived_index(column).is_none() {
+            spelling.has_json_numbers = matches!(self.format, Format::Json | Format::Jsonl);
+            spelling.has_dash_for_no_number = self.format == Format::AccessLog;
         }
-        Ok(Field { typed, place, date, is_computed, label, spelling })
+        let typed = self.type_of(column, kind);
+        let label = column.reference.to_string();
+        Ok(Field { typed, place: Place::At(0), date: None, is_computed, label, spelling })
+    }
+
+    /// A reducer never sees the header. Unless a flag has the names, it knows a derived column, and
+    /// so its type, by the name alone.
+    fn check_reference_to_derived(&self, column: &Column, index: usize) -> Result<()> {
+        let is_from_header = self.has_header && self.flags.table.columns.is_none();
+        let derived = self.derived.get(index);
+        if is_from_header && column.name().is_none() && derived.values.kind.is_some() {
+            bail!(
+                "column {} is derived; call it {}, or give all names with --columns",
+                column.reference,
+                derived.column.reference
+            );
+        }
+        Ok(())
     }
 
     /// A W3C log has the `date` of its `time` in a column of its own.
@@ -162,6 +261,7 @@ impl Layout {
                 self.want_all_fields();
                 1
             }
+            Place::Derived(_) => return,
         };
         let width = LeastWidth { fields, label: label.to_owned() };
         if width > self.least_width {
@@ -180,8 +280,8 @@ impl Layout {
     /// The fields that the parser must cut from each row, for what is bound so far.
     pub(crate) fn wanted(&self) -> Wanted {
         // A row that does not keep its line is put together again from all its fields.
-        let is_rebuilt = !self.keeps_lines() || self.flags.table.repeated_header;
-        if self.wants_all_fields {
+        let is_rebuilt = !self.has_lines_of_result() || self.flags.table.repeated_header;
+        if self.wants_all_fields || self.gives_derived_rows() {
             Wanted::All
         } else if !is_rebuilt {
             Wanted::First(self.least_width.fields)
@@ -216,7 +316,12 @@ impl Layout {
             (Reference::Last, None) => Ok(Place::Last),
             (Reference::Name { name, .. }, Some(names)) => match names.find(name) {
                 Ok(index) => Ok(Place::At(index)),
-                Err(error) => Err(anyhow!("{error}{}", self.hint_at_names(names))),
+                // An empty input has whatever columns are asked for.
+                Err(_) if self.has_assumed_names => Ok(Place::At(0)),
+                Err(error) => {
+                    let with_derived = self.all_names().and_then(|all| all.find(name).err());
+                    Err(anyhow!("{}{}", with_derived.unwrap_or(error), self.hint_at_names(names)))
+                }
             },
             (Reference::Name { name, .. }, None) => bail!(
                 "there is no column {}, since the input has no header; use a number",
@@ -259,15 +364,18 @@ impl Layout {
 
     /// The index of a column, if that is known and the same in all rows.
     fn index_of(&self, column: &Column) -> Option<usize> {
-        match self.place(column) {
+        match self.place(&self.settled(column)) {
             Ok(Place::At(index)) => Some(index),
-            Ok(Place::Last) | Err(_) => None,
+            Ok(Place::Last | Place::Derived(_)) | Err(_) => None,
         }
     }
 
     /// What is known of a column's values. This needs no header, so a reducer can ask too.
     pub fn values_of(&self, column: &Column) -> Values {
-        self.values_at(self.index_of(column))
+        match self.derived_index(column) {
+            Some(index) => self.derived.get(index).values.clone(),
+            None => self.values_at(self.index_of(column)),
+        }
     }
 
     /// The same for the column at this index. With no index, it is the last column.
@@ -291,9 +399,12 @@ impl Layout {
         values
     }
 
-    /// The type that the format gives a column, as a log does its `time`.
+    /// The type that the format gives a column, as a log does its `time`, or that its formula does.
     pub fn kind_by_format(&self, column: &Column) -> Option<Kind> {
-        self.parser.kind_at(self.index_of(column)?)
+        match self.derived_index(column) {
+            Some(index) => self.derived.get(index).values.kind,
+            None => self.parser.kind_at(self.index_of(column)?),
+        }
     }
 
     /// These columns, for a key that is matched with one from elsewhere. A type that a folder has
@@ -309,13 +420,27 @@ impl Layout {
 
     /// `kind` is for a column that has no type.
     pub fn type_of(&self, column: &Column, kind: Kind) -> Type {
+        let column = &self.settled(column);
         let values = self.values_of(column);
         Type {
             kind: column.kind.or(values.kind).unwrap_or(kind),
             descending: column.descending,
-            escape: self.escapes.at(self.index_of(column).unwrap_or(usize::MAX)),
+            escape: self.escape_of(column),
             zone: values.notation.zone,
+            is_local: values.is_local,
         }
+    }
+
+    pub(crate) fn escape_of(&self, column: &Column) -> Escape {
+        match self.derived_index(column) {
+            Some(index) => self.escape_of_derived(index),
+            None => self.escapes.at(self.index_of(column).unwrap_or(usize::MAX)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn escape_of_derived(&self, index: usize) -> Escape {
+        self.derived.escape(index, self.escapes.strongest())
     }
 
     /// The types of a key's columns, which are text unless they say otherwise.
@@ -325,8 +450,12 @@ impl Layout {
 
     /// The column's name in a result: the input's own, or else what the user called it.
     pub fn name_of(&self, column: &Column) -> Vec<u8> {
+        let mut column = self.settled(column).into_owned();
+        if let Some(index) = self.derived_index(&column) {
+            column = self.derived.get(index).column.clone();
+        }
         if let Some(Names(names)) = &self.names
-            && let Some(name) = self.index_of(column).and_then(|index| names.get(index))
+            && let Some(name) = self.index_of(&column).and_then(|index| names.get(index))
         {
             return name.clone();
         }
@@ -336,59 +465,15 @@ impl Layout {
         }
     }
 
-    /// Whether a whole row of the current file stands in a result as the line that it was.
+    /// Whether the file's lines, but for any derived columns, are what a result would have.
     #[inline]
-    pub fn keeps_lines(&self) -> bool {
+    pub(crate) fn has_lines_of_result(&self) -> bool {
         self.has_final_lines && !self.arranger.moves_fields()
     }
 
-    /// The description of a result that has these rows whole. Without a `width`, the names give it.
-    pub fn whole_rows(&self, width: Option<usize>) -> Description {
-        let table = &self.flags.table;
-        let parts = Description {
-            decoded: table.gives_utf8(),
-            prints_header: self.has_header,
-            ..Description::of_parts()
-        };
-        if !self.format.is_delimited() {
-            // The lines will be parsed again, which brings back what their format says of them.
-            return Description {
-                format: Some(if self.format == Format::Json { Format::Jsonl } else { self.format }),
-                log_format: table.log_format.clone(),
-                pattern: table.pattern.clone(),
-                trim: table.trim,
-                values: Run::all([table.values_at(None)]),
-                ..parts
-            };
-        }
-        let width = width.or(self.names.as_ref().map(Names::count)).unwrap_or(1).max(1);
-        let is_escaped = |index| self.escapes.at(index) == Escape::All;
-        Description {
-            log_format: table.log_format.clone(),
-            columns: self.names.clone(),
-            escaped: Some(Escaped((0..width).map(is_escaped).collect())),
-            values: Run::all((0..width).map(|index| self.values_at(Some(index)))),
-            ..parts
-        }
-    }
-
-    /// The whole row as it stands in a result: its line, or else its fields as TSV.
-    #[inline(always)]
-    pub fn whole<'a>(&self, row: &Row<'a>, scratch: &'a mut Vec<u8>) -> &'a [u8] {
-        if self.keeps_lines() {
-            return row.line();
-        }
-        scratch.clear();
-        if try_copy_line(row, b'\t', b'\\', scratch) {
-            return scratch;
-        }
-        for (index, span) in row.spans().enumerate() {
-            if !try_copy_field(row.text(), span, [b'\\'; 2], scratch) {
-                self.escapes.at(index).write(bytes_of(row.text(), span), scratch);
-            }
-            scratch.push(b'\t');
-        }
-        &scratch[..scratch.len() - 1]
+    /// Whether the pattern may read whole rows that have derived columns.
+    pub(crate) fn gives_derived_rows(&self) -> bool {
+        self.may_read_whole_rows && !self.derived.is_empty()
     }
 }
 

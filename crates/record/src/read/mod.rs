@@ -1,7 +1,7 @@
 //! From the bytes of a task's input to batches of rows, and from rows to fields and keys.
 //!
 //! ```text
-//! source -> block -> scan, formats -> batch -> arranger -> sieve -> rows -> field, keys -> pattern
+//! source -> block -> scan, formats -> batch -> arranger -> sieve -> steps -> rows -> field, keys
 //! ```
 //!
 //! The [`reader`] drives that path. Its [`layout`] says which fields the parser must cut, and its
@@ -11,12 +11,14 @@ pub mod arranger;
 pub mod bad_row;
 pub mod batch;
 pub mod column_type;
-pub mod condition;
 pub mod copying;
+pub mod derived;
 pub mod edges;
+pub mod feeder;
 pub mod field;
-pub mod filter;
 pub mod formats;
+pub mod formulas;
+pub mod found_keys;
 pub mod header;
 pub mod hints;
 pub mod input_names;
@@ -24,6 +26,7 @@ pub mod key_columns;
 pub mod keys;
 pub mod layout;
 pub mod location;
+pub mod new_keys;
 pub mod progress;
 pub mod reader;
 pub mod reading;
@@ -32,4 +35,6 @@ pub mod scan;
 pub mod sieve;
 pub mod source;
 pub mod spelling;
+pub mod step;
 pub mod time_keys;
+pub mod whole;

@@ -2,7 +2,7 @@
 //!
 //! A pattern makes a [`Reader`], binds its columns, and then calls one of the `each_` methods. They
 //! all take the same way: each file is read in blocks, each block is parsed into a batch, and its
-//! rows go through the sieve and to the pattern, [`BATCH`] at a time.
+//! rows go through the sieve and the steps to the pattern, [`BATCH`] at a time.
 
 use std::io::Read;
 
@@ -10,24 +10,30 @@ use anyhow::{Context, Result, bail, ensure};
 use protocol::{LineReader, task};
 
 use super::arranger::Arranger;
-use super::bad_row::BadRow;
-use super::batch::Batch;
+use super::derived::Derived;
+use super::feeder::{Feeder, Visit};
 use super::field::Field;
+use super::formulas::Bound;
+use super::found_keys;
 use super::header;
-use super::layout::{BadBlock, Layout};
+use super::layout::Layout;
+use super::new_keys::NewKeys;
 use super::progress::{Origin, Progress};
 use super::reading::Reading;
 use super::rows::{BATCH, Row, Rows};
-use super::sieve::Sieve;
 use super::source::Source;
+use super::step::Step;
 use crate::table::column::{Column, Kind};
 use crate::value::number::Plain;
 
 pub struct Reader<'a, R> {
     source: Source<'a, R>,
     pub layout: Layout,
-    /// The lines that were read together with the current file's header, and are yet to be parsed.
+    /// The lines that were read with the current file's header, or for its keys, and are yet to be
+    /// parsed.
     after_header: Vec<u8>,
+    /// What `--where` and `--derive` do to the rows.
+    steps: Vec<Box<dyn Step>>,
     progress: Progress,
     files: Files,
 }
@@ -94,10 +100,20 @@ impl<'a, R: Read> Reader<'a, R> {
     ) -> Result<Self> {
         let blocks = layout.parser.blocks();
         let source = Source::new(input, &layout.flags.table, blocks, progress.has_start_of_file);
-        let mut reader = Reader { source, layout, after_header: Vec::new(), progress, files };
+        let mut reader =
+            Reader { source, layout, after_header: Vec::new(), steps: Vec::new(), progress, files };
         reader.begin_file();
         if reader.layout.has_header {
             reader.find_names(used)?;
+        }
+        if reader.layout.format.is_keyed() && reader.layout.flags.table.found_keys.is_none() {
+            reader.find_keys(used)?;
+        }
+        let Bound { own_conditions, later_steps, uses } = reader.layout.bind_formulas()?;
+        reader.steps = own_conditions.into_iter().chain(later_steps).collect();
+        // In a pipeline the plan has warned, and nobody reads the log of a task.
+        if !task::under_engine() {
+            uses.warnings.iter().for_each(|warning| reader.layout.flags.warn(warning));
         }
         Ok(reader)
     }
@@ -130,6 +146,23 @@ impl<'a, R: Read> Reader<'a, R> {
         Ok(())
     }
 
+    /// Settles from the first rows which doubtful names are keys, since no plan has.
+    fn find_keys(&mut self, used: &[Column]) -> Result<()> {
+        let Reader { source, layout, after_header, progress, .. } = self;
+        let names = layout.flags.doubtful_names(used);
+        if names.is_empty() {
+            return Ok(());
+        }
+        while after_header.len() < found_keys::SAMPLE_BYTES
+            && let Some(block) = source.next_block().with_context(|| progress.locate_next_line())?
+        {
+            after_header.extend_from_slice(block);
+        }
+        let table = &mut layout.flags.table;
+        table.found_keys = Some(found_keys::among(&names, after_header, table)?);
+        Ok(())
+    }
+
     /// Reads past the current file's header. Returns false if the file has no rows.
     fn read_header(&mut self) -> Result<bool> {
         let Some(header) = header::read(&mut self.source, &mut self.layout)? else {
@@ -155,6 +188,15 @@ impl<'a, R: Read> Reader<'a, R> {
     /// Finds a column, and makes each row need it. `kind` is for a column that has no type.
     pub fn bind(&mut self, column: &Column, kind: Kind) -> Result<Field> {
         self.layout.bind(column, kind)
+    }
+
+    /// For a sample that is read without formulas: those conditions of `flags` that need no
+    /// derived column. A mistake in them is left for the probe's last check.
+    pub(crate) fn bind_own_conditions(&mut self, flags: &Reading) -> Vec<Box<dyn Step>> {
+        let bound =
+            flags.formulas.as_ref().and_then(|formulas| formulas.bind(&mut self.layout).ok());
+        self.layout.derived = Derived::default();
+        bound.unwrap_or_default().own_conditions
     }
 
     /// Has each row cut into all of its fields, and not only as far as those that are bound.
@@ -213,8 +255,15 @@ impl<'a, R: Read> Reader<'a, R> {
     }
 
     fn read_files(mut self, visit: Visit) -> Result<()> {
-        let sieve = Sieve::new(&mut self.layout)?;
-        let mut feeder = Feeder { batch: Batch::default(), sieve, visit };
+        let mut steps = std::mem::take(&mut self.steps);
+        if self.layout.gives_derived_rows() {
+            // A line of a log then becomes the fields of all its columns.
+            self.layout.require_all_columns();
+            if self.layout.format.is_keyed() {
+                steps.push(Box::new(NewKeys::new(&self.layout)));
+            }
+        }
+        let mut feeder = Feeder::new(&self.layout, steps, visit);
         self.read_rows(&mut feeder)?;
         while self.next_file() {
             if self.layout.has_header {
@@ -239,96 +288,5 @@ impl<'a, R: Read> Reader<'a, R> {
         // An empty block makes the parser give up the rows that it has held back.
         feeder.feed_block(&[], layout, progress)?;
         progress.end_file(layout, source)
-    }
-}
-
-/// A pattern's loop over some rows. It is `dyn` so that all else here is compiled only once, at the
-/// price of one indirect call for each [`BATCH`] rows.
-type Visit<'v> = &'v mut dyn FnMut(&Layout, &Rows, &mut Progress) -> Result<()>;
-
-/// Takes blocks to the pattern, and keeps what is used again from one block to the next.
-struct Feeder<'v> {
-    batch: Batch,
-    sieve: Sieve,
-    visit: Visit<'v>,
-}
-
-impl Feeder<'_> {
-    fn feed_block(
-        &mut self,
-        block: &[u8],
-        layout: &mut Layout,
-        progress: &mut Progress,
-    ) -> Result<()> {
-        let Feeder { batch, sieve, visit } = self;
-        fill_batch(block, batch, layout, progress)?;
-
-        batch.malformed.sort_unstable_by_key(|line| line.position);
-        sieve.begin_block(batch.has_empty_lines);
-        let rows = batch.all(block);
-        let mut fed = 0;
-        // A malformed line takes its turn among the rows, so that an error is about the first one.
-        for line in &batch.malformed {
-            let is_later = |&index: &usize| rows.get(index).line_range().start > line.position;
-            let first_later = (fed..rows.count()).find(is_later).unwrap_or(rows.count());
-            feed_in_batches(rows.slice(fed..first_later), layout, sieve, progress, *visit)?;
-            progress.skip_line(layout, rows.text, line)?;
-            fed = first_later;
-        }
-        feed_in_batches(rows.slice(fed..rows.count()), layout, sieve, progress, *visit)?;
-        progress.lines += batch.lines;
-        Ok(())
-    }
-}
-
-fn fill_batch(
-    block: &[u8],
-    batch: &mut Batch,
-    layout: &mut Layout,
-    progress: &mut Progress,
-) -> Result<()> {
-    layout.parse(block, batch).map_err(|BadBlock { position, error }| match position {
-        Some(position) => {
-            error.context(progress.locate_position(layout, batch.all(block).text, position))
-        }
-        None => {
-            progress.lines += batch.lines;
-            error.context(progress.locate_next_line())
-        }
-    })
-}
-
-fn feed_in_batches(
-    rows: Rows,
-    layout: &Layout,
-    sieve: &mut Sieve,
-    progress: &mut Progress,
-    visit: Visit,
-) -> Result<()> {
-    for start in (0..rows.count()).step_by(BATCH) {
-        let end = rows.count().min(start + BATCH);
-        feed_rows(rows.slice(start..end), layout, sieve, progress, visit)?;
-    }
-    Ok(())
-}
-
-/// An error from many rows does not say which of them is bad, so they are then fed one by one.
-fn feed_rows(
-    rows: Rows,
-    layout: &Layout,
-    sieve: &mut Sieve,
-    progress: &mut Progress,
-    visit: Visit,
-) -> Result<()> {
-    let outcome = sieve.sift(layout, rows).and_then(|kept| visit(layout, &kept, progress));
-    match outcome {
-        Err(error) if rows.count() == 1 => progress.skip_row(layout, &rows.get(0), error),
-        Err(error) if error.is::<BadRow>() => {
-            for index in 0..rows.count() {
-                feed_rows(rows.slice(index..index + 1), layout, sieve, progress, visit)?;
-            }
-            Ok(())
-        }
-        outcome => outcome,
     }
 }

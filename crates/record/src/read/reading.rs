@@ -1,21 +1,22 @@
 //! The flags over records: how a table is written, and which of its rows count.
 //!
-//! Every executable over records takes these. A field here or in [`Description`] is the only
+//! The expr crate adds `--derive` and `--where` to these. A field here or in [`Description`] is the only
 //! declaration of its flag; `make generate` derives the pipelines' parameters from it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use protocol::report::note;
 
-use super::condition::Condition;
+use super::formulas::Formulas;
 use crate::table::column::Column;
 use crate::table::description::{Description, FROM_A_PLAN};
+use crate::table::names::Names;
 
 // A flag that is repeated takes its last value, so that a plan's findings can follow the user's.
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = Reading::HEADING, args_override_self = true)]
 pub struct Reading {
-    /// Keep only the rows where COL OP VALUE holds, with = != < <= > >= or ~ (regex). Repeats mean AND
-    #[arg(long = "where", value_name = "COND")]
-    pub conditions: Vec<Condition>,
     #[command(flatten)]
     pub table: Description,
     /// Skip up to this many bad rows instead of failing
@@ -24,6 +25,14 @@ pub struct Reading {
     /// A line of a log must have all its columns, since each of them will be printed
     #[arg(long, help_heading = FROM_A_PLAN)]
     pub all_columns: bool,
+    /// A pipeline's table of what the user calls each file, for filename()
+    #[arg(long, value_name = "FILE", help_heading = FROM_A_PLAN)]
+    pub file_names: Option<PathBuf>,
+
+    /// What `--derive` and `--where` say, if either is given.
+    #[arg(skip)]
+    pub formulas: Option<Arc<dyn Formulas>>,
+
     /// `left-` or `right-`, if these are the flags of one of two inputs.
     #[arg(skip)]
     pub prefix: String,
@@ -63,9 +72,24 @@ impl Reading {
         note(&format!("warning: {}", self.with_own_flags(doubt)));
     }
 
-    /// The names by which `used` and the conditions refer to columns.
+    /// The names by which `used` and the formulas refer to the file's own columns.
     pub(crate) fn named<'a>(&'a self, used: &'a [Column]) -> impl Iterator<Item = &'a str> {
-        let in_conditions = self.conditions.iter().map(|condition| &condition.column);
-        used.iter().chain(in_conditions).filter_map(Column::name)
+        let formulas = self.formulas.iter();
+        let derived = formulas.clone().flat_map(|formulas| formulas.derived_names());
+        let derived = Names(derived.map(Vec::from).collect());
+        let in_used = used.iter().filter_map(Column::name).filter(move |name| !derived.has(name));
+        in_used.chain(formulas.flat_map(|formulas| formulas.own_names()))
+    }
+
+    /// The names in `used` and in the formulas whose meaning depends on whether they are columns.
+    pub(crate) fn doubtful_names(&self, used: &[Column]) -> Vec<Column> {
+        let in_formulas = self.formulas.iter().flat_map(|formulas| formulas.doubtful_names());
+        let mut names = Vec::new();
+        for column in used.iter().filter_map(Column::with_suffix_in_name).chain(in_formulas) {
+            if !names.contains(&column) {
+                names.push(column);
+            }
+        }
+        names
     }
 }

@@ -23,9 +23,32 @@ pub struct Rows<'a> {
     pub(crate) starts: &'a [u32],
     /// For each row, the index at which the block's next row starts. It is as long as `starts`.
     pub(crate) ends: &'a [u32],
+    /// The derived columns so far. The first of these rows has this index in each of them.
+    pub(crate) derived: &'a [DerivedValues<'a>],
+    pub(crate) first_derived: usize,
+}
+
+/// The values of one derived column in some rows.
+#[derive(Clone, Copy)]
+pub(crate) struct DerivedValues<'a> {
+    pub text: &'a [u8],
+    /// The start and the end of each value in `text`, one value after the other.
+    pub bounds: &'a [u32],
+    /// For each row, the index in `bounds` of its value's start.
+    pub anchors: &'a [u32],
 }
 
 impl<'a> Rows<'a> {
+    pub const NONE: Rows<'static> = Rows {
+        text: &[],
+        edges: &[],
+        arrangement: Arrangement::Shared,
+        starts: &[],
+        ends: &[],
+        derived: &[],
+        first_derived: 0,
+    };
+
     #[inline]
     pub fn count(&self) -> usize {
         self.starts.len()
@@ -33,7 +56,8 @@ impl<'a> Rows<'a> {
 
     #[inline(always)]
     pub fn get(&self, index: usize) -> Row<'a> {
-        let Rows { text, arrangement, .. } = *self;
+        let Rows { text, arrangement, derived, .. } = *self;
+        let index_in_derived = self.first_derived + index;
         let start = self.starts[index] as usize;
         let end = self.ends[index] as usize;
         match arrangement {
@@ -41,11 +65,12 @@ impl<'a> Rows<'a> {
                 // The next row's first edge ends this row's last field.
                 let edges = &self.edges[start..end + 1];
                 let line = arrangement.line(text, edges[0], edges[edges.len() - 1]);
-                Row { text, edges, arrangement, line }
+                Row { text, edges, arrangement, line, derived, index_in_derived }
             }
             Arrangement::Paired => {
                 let (line, edges) = self.edges[start..end].split_at(2);
-                Row { text, edges, arrangement, line: arrangement.line(text, line[0], line[1]) }
+                let line = arrangement.line(text, line[0], line[1]);
+                Row { text, edges, arrangement, line, derived, index_in_derived }
             }
         }
     }
@@ -60,7 +85,28 @@ impl<'a> Rows<'a> {
 
     #[inline]
     pub(crate) fn slice(&self, range: Range<usize>) -> Rows<'a> {
-        Rows { starts: &self.starts[range.clone()], ends: &self.ends[range], ..*self }
+        let first_derived = self.first_derived + range.start;
+        Rows {
+            starts: &self.starts[range.clone()],
+            ends: &self.ends[range],
+            first_derived,
+            ..*self
+        }
+    }
+
+    /// The values that these rows have in each derived column.
+    pub(crate) fn derived(&self) -> impl Iterator<Item = DerivedValues<'a>> {
+        (0..self.derived.len()).map(|index| self.derived_at(index))
+    }
+
+    #[inline]
+    fn derived_at(&self, index: usize) -> DerivedValues<'a> {
+        let values = self.derived[index];
+        DerivedValues { anchors: &values.anchors[self.first_derived..][..self.count()], ..values }
+    }
+
+    pub(crate) fn with_derived(self, derived: &'a [DerivedValues<'a>]) -> Rows<'a> {
+        Rows { derived, first_derived: 0, ..self }
     }
 
     /// The least [width](Row::width) of any row.
@@ -88,10 +134,19 @@ impl<'a> Rows<'a> {
         self.arrangement.fields_of(of_fields)
     }
 
+    /// The text that the [spans](Self::spans) of a field point into.
+    #[inline(always)]
+    pub(crate) fn text_at(&self, place: Place) -> &'a [u8] {
+        match place {
+            Place::At(_) | Place::Last => self.text,
+            Place::Derived(index) => self.derived[index].text,
+        }
+    }
+
     /// Where one field lies in each row. Every row must have that field.
     #[inline(always)]
     pub(crate) fn spans(&self, place: Place) -> impl Iterator<Item = Span> + use<'a> {
-        let Rows { text, edges, arrangement, .. } = *self;
+        let Rows { text, mut edges, mut arrangement, .. } = *self;
         // The field's first edge is at the same distance from each row's start, or from its end.
         // That leaves no branch in the loop.
         let (anchors, distance) = match place {
@@ -100,11 +155,19 @@ impl<'a> Rows<'a> {
                 (self.starts, before as i32)
             }
             Place::Last => (self.ends, -(arrangement.edges_of(1) as i32)),
+            Place::Derived(index) => {
+                let values = self.derived_at(index);
+                edges = values.bounds;
+                arrangement = Arrangement::Paired;
+                (values.anchors, 0)
+            }
         };
+        // An edge lies one byte beyond a field's end, where a derived value has that end itself.
+        let to_next_edge = u32::from(matches!(place, Place::Derived(_)));
         anchors.iter().map(move |anchor| {
             let first = anchor.wrapping_add_signed(distance) as usize;
             let pair = &edges[first..first + 2];
-            arrangement.field(text, pair[0], pair[1])
+            arrangement.field(text, pair[0], pair[1] + to_next_edge)
         })
     }
 
@@ -147,6 +210,8 @@ pub struct Row<'a> {
     edges: &'a [u32],
     arrangement: Arrangement,
     line: Span,
+    derived: &'a [DerivedValues<'a>],
+    index_in_derived: usize,
 }
 
 impl<'a> Row<'a> {
@@ -237,13 +302,19 @@ impl<'a> Row<'a> {
         self.text
     }
 
-    /// The index of the field at `place`.
+    /// The text that holds the field at `place`, and where in it the field lies.
     #[inline(always)]
-    pub(crate) fn index_of(&self, place: Place) -> usize {
-        match place {
+    pub(crate) fn piece(&self, place: Place) -> (&'a [u8], Span) {
+        let index = match place {
             Place::At(index) => index,
             Place::Last => self.width() - 1,
-        }
+            Place::Derived(index) => {
+                let DerivedValues { text, bounds, anchors } = self.derived[index];
+                let first = anchors[self.index_in_derived] as usize;
+                return (text, [bounds[first], bounds[first + 1]]);
+            }
+        };
+        (self.text, self.span(index))
     }
 
     /// Where the field at this index lies in the [text](Self::text).

@@ -1,6 +1,6 @@
-//! Decides which rows a pattern gets to see.
+//! Decides which rows are records.
 //!
-//! The sieve drops blank rows and those that fail a condition, and refuses a row of a wrong width.
+//! The sieve drops blank rows, and refuses a row of a wrong width.
 //! No row is copied: the result is a selection vector, as in a column store. Most batches have no
 //! blank or misshapen row, which a few vectorised loops show for the whole batch at once.
 
@@ -8,7 +8,6 @@ use anyhow::Result;
 use protocol::text::excerpt;
 
 use super::bad_row::BadRow;
-use super::filter::Filter;
 use super::hints::format_hint;
 use super::layout::Layout;
 use super::rows::{BATCH, Row, Rows};
@@ -16,9 +15,9 @@ use crate::table::format::Format;
 use crate::table::names::Names;
 
 pub struct Sieve {
-    filters: Vec<Filter>,
     /// The width of the header of CSV or of a W3C log. A longer row has a delimiter that lacks its
-    /// quotes, and so has fields under the wrong names.
+    /// quotes, and so has fields under the wrong names. In TSV it matters only to derived columns,
+    /// which follow the named ones.
     greatest_width: Option<usize>,
     blank: Blank,
     /// Whether the current block has rows that are empty lines.
@@ -39,16 +38,10 @@ enum Blank {
 }
 
 impl Sieve {
-    /// Binds the layout's conditions.
-    pub fn new(layout: &mut Layout) -> Result<Sieve> {
-        let mut filters = Vec::new();
-        for condition in layout.flags.conditions.clone() {
-            filters.push(Filter::bind(&condition, layout)?);
-        }
-        let greatest_width = match layout.format {
-            Format::Csv | Format::W3c => layout.names.as_ref().map(Names::count),
-            _ => None,
-        };
+    pub fn new(layout: &Layout) -> Sieve {
+        let has_limit = matches!(layout.format, Format::Csv | Format::W3c)
+            || (layout.format == Format::Tsv && layout.gives_derived_rows());
+        let greatest_width = if has_limit { layout.names.as_ref().map(Names::count) } else { None };
         let blank = if layout.flags.table.is_of_parts() {
             Blank::Nothing
         } else if layout.format == Format::Tsv && layout.has_header {
@@ -56,14 +49,7 @@ impl Sieve {
         } else {
             Blank::EmptyLines
         };
-        Ok(Sieve {
-            filters,
-            greatest_width,
-            blank,
-            has_empty_lines: true,
-            starts: [0; BATCH],
-            ends: [0; BATCH],
-        })
+        Sieve { greatest_width, blank, has_empty_lines: true, starts: [0; BATCH], ends: [0; BATCH] }
     }
 
     pub fn begin_block(&mut self, has_empty_lines: bool) {
@@ -73,13 +59,12 @@ impl Sieve {
     /// The rows to keep of at most [`BATCH`]. If any of them is bad, this fails for all.
     pub fn sift<'a>(&'a mut self, layout: &Layout, rows: Rows<'a>) -> Result<Rows<'a>> {
         let are_all_records = self.have_usual_widths(layout, &rows) && !self.may_have_blank(&rows);
-        if are_all_records && self.filters.is_empty() {
+        if are_all_records {
             return Ok(rows);
         }
         let mut count = 0;
         for (index, row) in rows.iter().enumerate() {
-            let is_record = are_all_records || self.is_record(layout, &row)?;
-            let is_kept = is_record && self.meets_conditions(&row)?;
+            let is_kept = self.is_record(layout, &row)?;
             // A row that is not kept is written over by the next. A branch here would often be
             // mispredicted.
             self.starts[count] = rows.starts[index];
@@ -124,16 +109,6 @@ impl Sieve {
             && row.width() > greatest
         {
             check_extra_fields(row, greatest)?;
-        }
-        Ok(true)
-    }
-
-    #[inline(always)]
-    fn meets_conditions(&self, row: &Row) -> Result<bool> {
-        for filter in &self.filters {
-            if !filter.holds(row)? {
-                return Ok(false);
-            }
         }
         Ok(true)
     }

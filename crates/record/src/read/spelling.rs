@@ -88,16 +88,21 @@ impl Spelling {
     /// text.
     pub fn explain(&self, text: &[u8], kind: Kind) -> String {
         let text = text.trim_ascii();
-        let mut problem = match kind {
-            Kind::Time(_) => self.explain_time(text),
-            Kind::Number | Kind::Text => self.explain_number(text),
-        };
+        let mut problem = self.explain_without_marks(text, kind);
         if text == NULL.as_bytes() {
             problem += "; if this is a database's dump, add --escape backslash, or name the mark with --null";
         } else if is_word(text) && text.len() <= MAX_LIKELY_MARK {
             problem += "; if it means no value, say so with --null";
         }
         problem
+    }
+
+    /// The same for a text that is no field, and so cannot be a mark for a missing value.
+    pub fn explain_without_marks(&self, text: &[u8], kind: Kind) -> String {
+        match kind {
+            Kind::Time(_) => self.explain_time(text.trim_ascii()),
+            Kind::Number | Kind::Text => self.explain_number(text.trim_ascii()),
+        }
     }
 
     fn explain_time(&self, text: &[u8]) -> String {

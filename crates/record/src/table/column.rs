@@ -9,46 +9,47 @@ use crate::value::time::Bucket;
 
 /// How a column's values are read and compared.
 #[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq)]
-#[serde(into = "&'static str", try_from = "String")]
+#[serde(into = "String", try_from = "String")]
 pub enum Kind {
     Text,
     Number,
-    /// With a bucket, a time counts as the start of the minute, hour, day or month that holds it.
+    /// With a bucket, a time counts as the start of the hour, the day or the like that holds it.
     Time(Option<Bucket>),
 }
 
 impl Kind {
-    const ALL: [Kind; 7] = [
-        Kind::Text,
-        Kind::Number,
-        Kind::Time(None),
-        Kind::Time(Some(Bucket::Minute)),
-        Kind::Time(Some(Bucket::Hour)),
-        Kind::Time(Some(Bucket::Day)),
-        Kind::Time(Some(Bucket::Month)),
-    ];
-
-    /// The suffix that gives a column this kind.
-    pub fn name(self) -> &'static str {
-        match self {
-            Kind::Text => "text",
-            Kind::Number => "num",
-            Kind::Time(None) => "time",
-            Kind::Time(Some(Bucket::Minute)) => "minute",
-            Kind::Time(Some(Bucket::Hour)) => "hour",
-            Kind::Time(Some(Bucket::Day)) => "day",
-            Kind::Time(Some(Bucket::Month)) => "month",
+    /// The kind that this suffix gives a column.
+    fn from_name(name: &str) -> Option<Kind> {
+        match name {
+            "text" => Some(Kind::Text),
+            "num" => Some(Kind::Number),
+            "time" => Some(Kind::Time(None)),
+            _ => Bucket::from_name(name).map(|bucket| Kind::Time(Some(bucket))),
         }
     }
 
-    fn from_name(name: &str) -> Option<Kind> {
-        Kind::ALL.into_iter().find(|kind| kind.name() == name)
+    /// Whether its suffix may be the end of a column's name instead, as in `load:5m`. The first
+    /// release had no such suffix, and took it so.
+    fn may_end_a_name(self) -> bool {
+        let Kind::Time(Some(bucket)) = self else { return false };
+        !matches!(bucket, Bucket::Minute | Bucket::Hour | Bucket::Day | Bucket::Month)
     }
 }
 
-impl From<Kind> for &'static str {
-    fn from(kind: Kind) -> &'static str {
-        kind.name()
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Kind::Text => f.write_str("text"),
+            Kind::Number => f.write_str("num"),
+            Kind::Time(None) => f.write_str("time"),
+            Kind::Time(Some(bucket)) => bucket.fmt(f),
+        }
+    }
+}
+
+impl From<Kind> for String {
+    fn from(kind: Kind) -> String {
+        kind.to_string()
     }
 }
 
@@ -87,7 +88,26 @@ impl Column {
         Column { reference: Reference::Index(index), kind: None, descending: false }
     }
 
-    pub(crate) fn name(&self) -> Option<&str> {
+    /// The column of this name, with no suffix. In JSON, its dots lead into nested values.
+    pub fn named(name: &str) -> Column {
+        let reference = Reference::Name { name: name.to_owned(), is_quoted: false };
+        Column { reference, kind: None, descending: false }
+    }
+
+    /// The column that is meant if the table has a name that ends in this one's suffix.
+    pub(crate) fn with_suffix_in_name(&self) -> Option<Column> {
+        let Reference::Name { name, is_quoted: false } = &self.reference else { return None };
+        let kind = self.kind.filter(|kind| kind.may_end_a_name())?;
+        Some(Column { descending: self.descending, ..Column::named(&format!("{name}:{kind}")) })
+    }
+
+    /// The keys that lead to its value in JSON. A column that has no name has none.
+    pub(crate) fn path(&self) -> impl Iterator<Item = &str> {
+        let is_quoted = matches!(self.reference, Reference::Name { is_quoted: true, .. });
+        self.name().into_iter().flat_map(move |name| name.split(move |c| c == '.' && !is_quoted))
+    }
+
+    pub fn name(&self) -> Option<&str> {
         match &self.reference {
             Reference::Name { name, .. } => Some(name),
             Reference::Index(_) | Reference::Last => None,
@@ -108,6 +128,9 @@ impl FromStr for Column {
                 "desc" => descending = true,
                 word => {
                     let Some(named) = Kind::from_name(word) else { break };
+                    if kind.is_some() && named.may_end_a_name() {
+                        break;
+                    }
                     // The last kind holds, so `when:time:hour` is a bucket.
                     kind.get_or_insert(named);
                 }
@@ -137,8 +160,11 @@ impl FromStr for Reference {
         // After a quoted name or a number, what is left over must be a mistyped suffix.
         let starts_with_number = text.split_once(':').is_some_and(|(start, _)| is_number(start));
         if text.starts_with('"') || starts_with_number {
-            let kinds = Kind::ALL.map(Kind::name).join(", ");
-            return Err(format!("after a column and a colon come desc, {kinds}"));
+            let buckets = Bucket::NAMED.map(|(name, _)| name).join(", ");
+            return Err(format!(
+                "after a column and a colon come desc, text, num, time, {buckets}, or a count such \
+                 as 15s, 5m or 6h"
+            ));
         }
         Ok(Reference::Name { name: text.to_owned(), is_quoted: false })
     }
@@ -165,7 +191,7 @@ impl fmt::Display for Column {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", self.reference)?;
         if let Some(kind) = self.kind {
-            write!(f, ":{}", kind.name())?;
+            write!(f, ":{kind}")?;
         }
         if self.descending {
             f.write_str(":desc")?;
@@ -210,7 +236,7 @@ pub fn split_list(text: &str, separator: char) -> impl Iterator<Item = &str> {
 }
 
 /// The position of the first of `wanted` that stands outside double quotes.
-pub(crate) fn find_outside_quotes(text: &str, wanted: &[char]) -> Option<usize> {
+pub fn find_outside_quotes(text: &str, wanted: &[char]) -> Option<usize> {
     text.find(outside_quotes(|c| wanted.contains(&c)))
 }
 

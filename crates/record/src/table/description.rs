@@ -7,6 +7,8 @@
 //! A field here is the only declaration of its flag. `make generate` derives the pipelines'
 //! parameters and the manual's table from it.
 
+use std::num::NonZeroUsize;
+
 use anyhow::{Result, ensure};
 use clap::{Arg, Args, Command, value_parser};
 use serde::Serialize;
@@ -89,6 +91,14 @@ pub struct Description {
     /// The text is in UTF-8 already, whatever --encoding says
     #[arg(long, help_heading = FROM_A_PLAN)]
     pub decoded: bool,
+
+    /// The number of fields in each row of a table that has no names
+    #[arg(long, value_name = "N", help_heading = FROM_A_PLAN)]
+    pub fields: Option<NonZeroUsize>,
+
+    /// Those of the doubtful names in the other flags that are keys of the rows
+    #[arg(long, value_name = "NAMES", allow_hyphen_values = true, help_heading = FROM_A_PLAN)]
+    pub found_keys: Option<Names>,
 
     /// The key by which each part of a result is sorted. With no columns, it is the whole line.
     #[arg(skip)]

@@ -13,6 +13,9 @@ use serde::{Serialize, Serializer};
 /// The most names that a message lists.
 const MAX_LISTED: usize = 100;
 
+/// Counting the edits between two names takes quadratic time, so longer ones are not compared.
+const MAX_COMPARED_BYTES: usize = 100;
+
 /// The bytes that are percent-encoded in a name that needs it, besides all that are not ASCII.
 const ENCODED: &AsciiSet = &CONTROLS.add(b',').add(b'%');
 
@@ -31,14 +34,18 @@ impl Names {
     /// The index of the column with exactly this name, or else of one whose name differs only in
     /// letter case or outer spaces.
     pub fn find(&self, name: &str) -> Result<usize> {
-        let mut found = self.indices_where(|known| known == name.as_bytes());
-        if found.is_empty() {
-            let wanted = normalized(name.as_bytes());
-            found = self.indices_where(|known| normalized(known) == wanted);
-        }
-        match found[..] {
+        match self.indices_of(name)[..] {
             [index] => Ok(index),
-            [] => bail!("there is no column {}; the columns are {}", excerpt(name), self.listed()),
+            [] => {
+                let listed = self.listed();
+                match self.nearest(name) {
+                    Some(near) => bail!(
+                        "there is no column {}; did you mean {near}? The columns are {listed}",
+                        excerpt(name)
+                    ),
+                    None => bail!("there is no column {}; the columns are {listed}", excerpt(name)),
+                }
+            }
             [first, second, ..] => bail!(
                 "columns {} and {} are both called {}; use a number",
                 first + 1,
@@ -46,6 +53,32 @@ impl Names {
                 excerpt(name)
             ),
         }
+    }
+
+    /// Whether one column or more goes by this name.
+    pub fn has(&self, name: &str) -> bool {
+        !self.indices_of(name).is_empty()
+    }
+
+    fn indices_of(&self, name: &str) -> Vec<usize> {
+        let exact = self.indices_where(|known| known == name.as_bytes());
+        if !exact.is_empty() {
+            return exact;
+        }
+        let wanted = normalized(name.as_bytes());
+        self.indices_where(|known| normalized(known) == wanted)
+    }
+
+    /// The name of which `name` may be a slip, for a message: the nearest by the number of edits,
+    /// if those are at most a third of its letters.
+    pub fn nearest(&self, name: &str) -> Option<String> {
+        let name = name.to_lowercase();
+        let most_edits = name.chars().count().div_ceil(3);
+        let is_comparable = |known: &&Vec<u8>| known.len().max(name.len()) <= MAX_COMPARED_BYTES;
+        let edits = |known: &[u8]| strsim::osa_distance(&name, &normalized(known).to_str_lossy());
+        let nearest = self.0.iter().filter(is_comparable).min_by_key(|known| edits(known))?;
+        let has_a_letter_left = edits(nearest) < name.chars().count();
+        (edits(nearest) <= most_edits && has_a_letter_left).then(|| excerpt(nearest))
     }
 
     fn indices_where(&self, is_wanted: impl Fn(&[u8]) -> bool) -> Vec<usize> {

@@ -21,6 +21,9 @@ pub struct Values {
     /// Whether Tabmill wrote the values, so that no flag can say that they are spelt otherwise.
     #[serde(rename = "computed", skip_serializing_if = "Not::not")]
     pub is_computed: bool,
+    /// Whether they are times that an expression gave, which are written with their zone's offset.
+    #[serde(rename = "local", skip_serializing_if = "Not::not")]
+    pub is_local: bool,
     #[serde(flatten)]
     pub notation: Notation,
 }
@@ -29,13 +32,15 @@ impl Values {
     /// These values once they have been read as `kind` and written again. Text keeps its bytes.
     pub fn rewritten_as(&self, kind: Kind) -> Values {
         let kind = match kind {
-            Kind::Text => return Values { kind: None, is_computed: false, ..self.clone() },
+            Kind::Text => return Values { notation: self.notation.clone(), ..Values::default() },
             Kind::Number => Kind::Number,
             // A bucket is written as its start.
             Kind::Time(_) => Kind::Time(None),
         };
         let notation = Notation { null: Vec::new(), ..self.notation.clone() };
-        Values { kind: Some(kind), is_computed: true, notation }.under(&Notation::default())
+        let is_local = self.is_local && kind != Kind::Number;
+        Values { kind: Some(kind), is_computed: true, is_local, notation }
+            .under(&Notation::default())
     }
 
     /// What holds for a column that has these values in some rows, and the `other` ones in the rest.
@@ -43,7 +48,7 @@ impl Values {
         if self == other {
             self
         } else if self.is_computed && other.is_computed && self.kind == other.kind {
-            Values { notation: Notation::default(), ..self }
+            Values { notation: Notation::default(), is_local: false, ..self }
         } else {
             Values::default()
         }

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
-use std::io::Write;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use protocol::text::{excerpt, push_escaped};
+use protocol::text::excerpt;
 
 use crate::read::copying::try_copy_field;
+use crate::read::formats::json::{push_contents, push_string};
 use crate::read::formats::logfmt;
 use crate::read::rows::Row;
 use crate::table::names::Names;
@@ -116,22 +116,4 @@ fn keys_for(names: Option<&Names>, width: usize) -> Names {
         _ => (index + 1).to_string().into(),
     };
     Names((0..width.max(names.len())).map(key).collect()).distinct()
-}
-
-fn push_string(text: &[u8], into: &mut Vec<u8>) {
-    into.push(b'"');
-    push_contents(text, into);
-    into.push(b'"');
-}
-
-/// Appends what stands between a string's quotes.
-fn push_contents(text: &[u8], into: &mut Vec<u8>) {
-    for &byte in text {
-        match byte {
-            b'"' => into.extend(br#"\""#),
-            b'\\' | b'\t' | b'\n' | b'\r' => push_escaped(into, &[byte]),
-            ..b' ' => write!(into, "\\u{byte:04x}").expect("a vector takes any write"),
-            _ => into.push(byte),
-        }
-    }
 }

@@ -131,6 +131,7 @@ impl Printer {
         !self.keeps_lines()
             && self.layout.format == Format::Tsv
             && input.format.is_delimited()
+            && input.derived.is_empty()
             && input.escapes == self.layout.escapes
     }
 

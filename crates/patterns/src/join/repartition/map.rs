@@ -127,8 +127,8 @@ fn keys_of_small_side(flags: &MapFlags) -> Result<Option<Membership>> {
 /// The number of fields of each row, if the table's names say so. A log has names too, but its row
 /// is one field of the result.
 fn width_of_header(layout: &Layout) -> Option<usize> {
-    match &layout.names {
-        Some(names) if layout.format.is_delimited() => Some(names.0.len()),
+    match layout.all_names() {
+        Some(names) if layout.has_fields() => Some(names.0.len()),
         _ => None,
     }
 }

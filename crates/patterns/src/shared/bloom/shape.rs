@@ -129,9 +129,9 @@ impl Shape {
     /// The types of the key's columns as the user writes them, such as `text,num`.
     pub fn key(&self) -> String {
         if self.kinds.is_empty() {
-            return Kind::Text.name().to_owned();
+            return Kind::Text.to_string();
         }
-        let names: Vec<&str> = self.kinds.iter().map(|kind| kind.name()).collect();
+        let names: Vec<String> = self.kinds.iter().map(Kind::to_string).collect();
         names.join(",")
     }
 

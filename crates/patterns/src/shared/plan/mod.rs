@@ -16,6 +16,8 @@ use protocol::text::excerpt;
 use record::probe::Probed;
 use record::{Column, Description, Format, split_list, stored};
 
+use crate::shared::status::Status;
+
 pub use printing::Printing;
 pub use source::Source;
 
@@ -41,7 +43,8 @@ impl<Flags: clap::Args> Planning<Flags> {
 
 /// Makes a plan and prints it.
 pub fn run(plan: impl FnOnce() -> Result<Plan>) -> ExitCode {
-    protocol::run_without_input(|output| plan()?.print(output))
+    let status = Status::default();
+    status.or(protocol::run_without_input(|output| status.watch(plan())?.print(output)))
 }
 
 /// Refuses a list where `flag` takes one column. The probe would take the list for one name, and
@@ -78,6 +81,7 @@ impl Plan {
         plan.set("rereadable-bytes", if input.is_costly { 0 } else { input.bytes });
         plan.set_result(result);
         plan.set_splitting(&[input]);
+        plan.set_naming(&[input]);
         plan
     }
 
@@ -138,6 +142,13 @@ impl Plan {
         let needs_exact_endings =
             inputs.iter().any(|input| input.description().needs_exact_endings());
         self.set_all("if-csv", needs_exact_endings.then_some(""));
+    }
+
+    /// Sets whether the mappers need the table of what the user calls each file.
+    pub(super) fn set_naming(&mut self, inputs: &[&Probed]) {
+        let mut formulas = inputs.iter().filter_map(|input| input.layout.flags.formulas.as_ref());
+        let need_names = formulas.any(|formulas| formulas.need_file_names());
+        self.set_all("if-filename", need_names.then_some(""));
     }
 
     fn print(&self, output: &mut Output) -> Result<()> {

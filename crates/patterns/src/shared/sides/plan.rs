@@ -44,7 +44,7 @@ impl Listings {
     /// Both sides as the tasks will read them. A key may have other types there than under the
     /// user's flags alone: only the probe finds that a folder holds a log, whose `time` is a time.
     pub fn readings(sides: &PerSide<Probed>) -> Readings {
-        Readings(PerSide::new(|side| Reading::of(sides[side].description().clone())))
+        Readings(PerSide::new(|side| sides[side].layout.flags.clone()))
     }
 
     /// The plan of jobs that read both sides. Its tasks get the `own_flags` too.
@@ -65,6 +65,7 @@ impl Listings {
         plan.set_result(result);
         plan.set_printing(&self.printing, "--left-");
         plan.set_splitting(&[&sides.left, &sides.right]);
+        plan.set_naming(&[&sides.left, &sides.right]);
         plan
     }
 }

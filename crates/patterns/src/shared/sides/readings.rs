@@ -1,7 +1,7 @@
 //! The flags over records, for two inputs.
 //!
 //! Each flag holds for both sides, or for one as `--left-NAME` and `--right-NAME`. These are
-//! derived from [`Reading`], so a new flag comes in all three forms.
+//! derived from [`RecordFlags`], so a new flag comes in all three forms.
 
 use std::ffi::OsString;
 use std::ops::Index;
@@ -9,6 +9,7 @@ use std::ops::Index;
 use clap::builder::Resettable;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use expr::RecordFlags;
 use record::Reading;
 
 use super::side::{PerSide, Side};
@@ -28,7 +29,7 @@ impl Index<Side> for Readings {
 
 /// A command that has the flags over records and no others.
 fn record_flags() -> Command {
-    Reading::augment_args(Command::new("records").no_binary_name(true))
+    RecordFlags::augment_args(Command::new("records").no_binary_name(true))
 }
 
 /// The name of a flag's copy for one side, which is also its id.
@@ -38,7 +39,7 @@ fn name_for(side: Side, flag: &Arg) -> String {
 
 impl Args for Readings {
     fn augment_args(command: Command) -> Command {
-        let mut command = Reading::augment_args(command).after_help(HELP);
+        let mut command = RecordFlags::augment_args(command).after_help(HELP);
         for side in Side::BOTH {
             for flag in record_flags().get_arguments() {
                 let name = name_for(side, flag);
@@ -76,7 +77,8 @@ fn reading_of(side: Side, matches: &ArgMatches) -> Result<Reading, clap::Error> 
     for flag in command.get_arguments() {
         push_given(&mut words, flag, &name_for(side, flag), matches);
     }
-    let reading = Reading::from_arg_matches(&command.try_get_matches_from(words)?)?;
+    let RecordFlags(reading) =
+        RecordFlags::from_arg_matches(&command.try_get_matches_from(words)?)?;
     Ok(Reading { prefix: format!("{}-", side.name()), ..reading })
 }
 

@@ -59,7 +59,7 @@ pub fn by_hash(flags: &HashFlags, input: &mut Input, output: &mut Output) -> Res
 fn describe_parts(layout: &Layout, reading: &Reading) -> Description {
     // No probe has measured the rows, so the description covers each column that has a name or a
     // letter in --escaped. What it says of the last one holds for any further columns.
-    let named = layout.names.as_ref().map_or(0, |names| names.0.len());
+    let named = layout.all_names().map_or(0, |names| names.0.len());
     let lettered = reading.table.escaped.as_ref().map_or(0, |escaped| escaped.0.len());
     layout.whole_rows(Some(named.max(lettered)))
 }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use record::{Columns, Reading};
+use expr::RecordFlags;
+use record::Columns;
 
 use crate::sort::flags::{Buckets, Flags};
 
@@ -24,7 +25,7 @@ pub struct HashFlags {
     #[command(flatten)]
     pub target: Target,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: RecordFlags,
 }
 
 #[derive(clap::Args)]

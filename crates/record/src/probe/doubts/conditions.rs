@@ -8,17 +8,12 @@ use super::cells::{is_date_in_no_order, is_quantity, without_unit};
 use crate::probe::head::Head;
 use crate::probe::sample::SampledColumn;
 use crate::read::arranger::unpadded;
-use crate::read::condition::{Comparison, Condition, Test};
-use crate::read::filter::Filter;
-use crate::read::layout::Layout;
+use crate::read::formulas::{Test, TextTest};
 use crate::read::reading::Reading;
 use crate::table::column::Kind;
+use crate::value::comparison::Comparison;
 
-pub fn doubt(heads: &[Head], flags: &Reading, condition: &Condition) -> Option<String> {
-    let filter = Filter::bind(condition, &mut Layout::new(flags, &[]).ok()?).ok()?;
-    if filter.field().typed.kind != Kind::Text {
-        return None;
-    }
+pub fn doubt(heads: &[Head], flags: &Reading, condition: &TextTest) -> Option<String> {
     let column = SampledColumn::take(heads, &flags.table, &condition.column);
     match &condition.test {
         Test::Matches(regex) => encoding(heads, flags, regex.as_str().as_bytes())
@@ -26,11 +21,12 @@ pub fn doubt(heads: &[Head], flags: &Reading, condition: &Condition) -> Option<S
         Test::Compare { comparison, value } => encoding(heads, flags, value).or_else(|| {
             let column = column?;
             let is_untyped = condition.column.kind.is_none() && !value.is_empty();
-            let mut by_type = [times_as_text, numbers_as_text, amounts_as_text]
+            let mut by_type = [times_as_text, numbers_as_text, amounts_as_text, word_for_number]
                 .into_iter()
                 .filter(|_| is_untyped);
-            padding(&column, value)
-                .or_else(|| by_type.find_map(|doubt| doubt(&column, *comparison, value)))
+            padding(&column, value).or_else(|| {
+                by_type.find_map(|doubt| doubt(&column, *comparison, value, condition.colons))
+            })
         }),
     }
 }
@@ -85,7 +81,12 @@ fn padded(column: &SampledColumn, example: &[u8]) -> String {
     )
 }
 
-fn times_as_text(column: &SampledColumn, comparison: Comparison, value: &[u8]) -> Option<String> {
+fn times_as_text(
+    column: &SampledColumn,
+    comparison: Comparison,
+    value: &[u8],
+    colons: &str,
+) -> Option<String> {
     let spelling = &column.field.spelling;
     // Any number would pass as seconds since 1970.
     let is_number = spelling.number(value).is_some();
@@ -108,14 +109,19 @@ fn times_as_text(column: &SampledColumn, comparison: Comparison, value: &[u8]) -
     let is_readable = spelling.parse(example, Kind::Time(None)).is_some();
     let label = &column.field.label;
     Some(format!(
-        "--where compares {label} as text, though it holds times such as {}; write {label}:time{}",
+        "--where compares {label} as text, though it holds times such as {}; write {label}{colons}time{}",
         excerpt(example),
         if is_readable { "" } else { ", and add --time-format" }
     ))
 }
 
 /// `=` compares text, in which `5` and `5.00` differ. A leading zero is more likely part of a code.
-fn numbers_as_text(column: &SampledColumn, comparison: Comparison, value: &[u8]) -> Option<String> {
+fn numbers_as_text(
+    column: &SampledColumn,
+    comparison: Comparison,
+    value: &[u8],
+    colons: &str,
+) -> Option<String> {
     let spelling = &column.field.spelling;
     let number = spelling.number(value).filter(|_| !comparison.needs_order())?;
     let is_code = |text: &[u8]| matches!(text, [b'0', b'0'..=b'9', ..]);
@@ -127,7 +133,7 @@ fn numbers_as_text(column: &SampledColumn, comparison: Comparison, value: &[u8])
     };
     let label = &column.field.label;
     Some(format!(
-        "--where compares {label} as text, so {} is not {}; write {label}:num, or {label}:text if \
+        "--where compares {label} as text, so {} is not {}; write {label}{colons}num, or {label}{colons}text if \
          that is meant",
         excerpt(column.iter().find(is_missed)?),
         excerpt(value)
@@ -135,7 +141,12 @@ fn numbers_as_text(column: &SampledColumn, comparison: Comparison, value: &[u8])
 }
 
 /// A sign such as `$` keeps a condition's value from being a number.
-fn amounts_as_text(column: &SampledColumn, comparison: Comparison, value: &[u8]) -> Option<String> {
+fn amounts_as_text(
+    column: &SampledColumn,
+    comparison: Comparison,
+    value: &[u8],
+    colons: &str,
+) -> Option<String> {
     let amount = |text: &[u8]| column.field.spelling.number(without_unit(text));
     let limit = amount(value).filter(|_| comparison.needs_order())?;
     let is_misread = |text: &&[u8]| {
@@ -145,8 +156,27 @@ fn amounts_as_text(column: &SampledColumn, comparison: Comparison, value: &[u8])
     };
     let label = &column.field.label;
     Some(format!(
-        "--where compares {label} as text, which misplaces {}; write {label}:num once the signs are \
+        "--where compares {label} as text, which misplaces {}; write {label}{colons}num once the signs are \
          cut off, as --pattern can do",
         excerpt(column.iter().find(is_misread)?)
     ))
+}
+
+/// A word that numbers are ordered against is more likely the name of a column, mistyped.
+fn word_for_number(
+    column: &SampledColumn,
+    comparison: Comparison,
+    value: &[u8],
+    colons: &str,
+) -> Option<String> {
+    let is_word = value.first().is_some_and(u8::is_ascii_alphabetic);
+    let has_numbers = column.iter().all(|text| column.field.spelling.number(text).is_some());
+    let label = &column.field.label;
+    (comparison.needs_order() && is_word && has_numbers).then(|| {
+        format!(
+            "--where compares the numbers in {label} with the text {}, which names no column; write \
+             {label}{colons}text if that is meant",
+            excerpt(value)
+        )
+    })
 }

@@ -4,7 +4,8 @@ use bstr::ByteSlice;
 use protocol::text::excerpt;
 
 use crate::probe::head::Head;
-use crate::read::condition::Test;
+use crate::probe::sample::uses;
+use crate::read::formulas::Test;
 use crate::read::reading::Reading;
 use crate::table::format::Format;
 
@@ -18,9 +19,9 @@ pub fn about_escapes(heads: &[Head], flags: &Reading, is_converted: bool) {
     if table.format() != Format::Tsv || table.is_of_parts() || table.escape.is_some() {
         return;
     }
-    let is_in_condition = flags.conditions.iter().any(|condition| {
-        matches!(&condition.test, Test::Compare { value, .. } if value.contains(&b'\\'))
-    });
+    let is_in_condition = uses(flags).text_tests.iter().any(
+        |tested| matches!(&tested.test, Test::Compare { value, .. } if value.contains(&b'\\')),
+    );
     for head in heads {
         let text = head.text(table).unwrap_or_default();
         let Some(escapes) = escapes_in(&text, &table.notation.null) else { continue };

@@ -5,6 +5,7 @@ use protocol::text::excerpt;
 
 use super::cells::is_quantity;
 use super::sheet::{Sheet, SheetRow};
+use crate::probe::sample::uses;
 use crate::read::batch::Batch;
 use crate::read::formats::{Parser, Wanted};
 use crate::table::column::Reference;
@@ -94,9 +95,10 @@ pub fn aligned_columns(sheet: &Sheet) -> Option<String> {
 /// after the columns in use, as the command does in the output of `ps`.
 pub fn spaces_in_aligned_values(sheet: &Sheet) -> Option<String> {
     let names = sheet.header().filter(|_| sheet.table().delimiter() == Delimiter::Whitespace)?;
-    let in_conditions = sheet.flags.conditions.iter().map(|condition| &condition.column);
+    let mentions = uses(sheet.flags).mentions;
+    let in_formulas = mentions.iter().map(|mention| &mention.column);
     let indices =
-        sheet.used.iter().chain(in_conditions).filter_map(|column| match &column.reference {
+        sheet.used.iter().chain(in_formulas).filter_map(|column| match &column.reference {
             Reference::Index(index) => Some(*index),
             Reference::Last => Some(names.count() - 1),
             Reference::Name { name, .. } => names.find(name).ok(),

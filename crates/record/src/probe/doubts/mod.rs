@@ -17,6 +17,7 @@ mod times;
 mod totals;
 
 use super::head::Head;
+use crate::read::formulas::Uses;
 use crate::read::reading::Reading;
 use crate::table::column::Column;
 use crate::table::description::Description;
@@ -25,6 +26,9 @@ use sheet::Sheet;
 pub use escapes::about_escapes;
 pub use keys::{about_groups, about_matches};
 pub use order::about_order;
+
+/// Each test of a text costs a pass over the sample, so only the first few are looked at.
+const MAX_DOUBTED_TESTS: usize = 20;
 
 type Doubt = fn(&Sheet) -> Option<String>;
 
@@ -71,15 +75,20 @@ pub fn about_files(heads: &[Head], flags: &Reading, given: &Description, used: &
 }
 
 /// Warns of a condition or a time that will not give what the user expects.
-pub fn about_values(heads: &[Head], flags: &Reading, used: &[Column]) {
-    for condition in &flags.conditions {
-        if let Some(doubt) = conditions::doubt(heads, flags, condition) {
-            flags.warn(&doubt);
+pub fn about_values(heads: &[Head], flags: &Reading, used: &[Column], uses: &Uses) {
+    let of_tests = uses
+        .text_tests
+        .iter()
+        .take(MAX_DOUBTED_TESTS)
+        .filter_map(|test| conditions::doubt(heads, flags, test));
+    let mut warnings = uses.warnings.clone();
+    for doubt in of_tests {
+        if !warnings.contains(&doubt) {
+            warnings.push(doubt);
         }
     }
-    let in_conditions = flags.conditions.iter().map(|condition| &condition.column);
-    let mut columns = used.iter().chain(in_conditions);
-    if let Some(doubt) = columns.find_map(|column| times::doubt(heads, flags, column)) {
-        flags.warn(&doubt);
-    }
+    let in_formulas = uses.mentions.iter().map(|mention| &mention.column);
+    let mut columns = used.iter().chain(in_formulas);
+    warnings.extend(columns.find_map(|column| times::doubt(heads, flags, column)));
+    warnings.iter().for_each(|warning| flags.warn(warning));
 }

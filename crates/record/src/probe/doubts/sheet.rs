@@ -8,13 +8,13 @@ use bstr::ByteSlice;
 
 use crate::probe::head::{Head, TopRow, top_rows};
 use crate::probe::sample::{read_head, read_tail};
-use crate::read::filter::Filter;
 use crate::read::hints::looks_like_comment;
 use crate::read::reader::Reader;
 use crate::read::reading::Reading;
-use crate::read::rows::{Row, Rows};
+use crate::read::rows::Rows;
 use crate::read::source::is_blank_line;
 use crate::read::spelling::Spelling;
+use crate::read::step::{Step, meets};
 use crate::table::column::Column;
 use crate::table::description::Description;
 use crate::table::format::Format;
@@ -58,11 +58,12 @@ pub struct SheetRow {
 }
 
 impl SheetRow {
-    fn new(row: &Row, filters: &[Filter]) -> SheetRow {
+    fn new(rows: &Rows, index: usize, conditions: &mut [Box<dyn Step>]) -> SheetRow {
+        let row = rows.get(index);
         SheetRow {
             line: row.line().to_vec(),
             cells: Names(row.fields().map(<[u8]>::to_vec).collect()),
-            is_kept: filters.iter().all(|filter| filter.holds(row).unwrap_or(true)),
+            is_kept: meets(conditions, &rows.slice(index..index + 1)).unwrap_or(true),
         }
     }
 
@@ -112,22 +113,22 @@ impl<'a> Sheet<'a> {
 
     fn add_rows(&mut self, mut reader: Reader<&[u8]>, is_head: bool) -> Result<()> {
         reader.want_all_fields();
-        let bind = |condition| Filter::bind(condition, &mut reader.layout).ok();
-        let filters: Vec<Filter> = self.flags.conditions.iter().filter_map(bind).collect();
-        let keep = |row: Row| SheetRow::new(&row, &filters);
+        let mut conditions = reader.bind_own_conditions(self.flags);
         reader.each_batch(|_, rows| {
+            let mut keep = |index| SheetRow::new(rows, index, &mut conditions);
             if is_head {
                 let room = FIRST_ROWS - self.first_rows.len();
-                self.first_rows.extend(rows.iter().take(room).map(keep));
+                self.first_rows.extend((0..rows.count()).take(room).map(&mut keep));
                 self.row_count += rows.count();
                 self.add_to_sums(rows);
             }
             if self.comment.is_none() {
-                self.comment = rows.iter().find(|row| looks_like_comment(row.line())).map(keep);
+                self.comment =
+                    rows.iter().position(|row| looks_like_comment(row.line())).map(&mut keep);
             }
             if self.head.is_whole || !is_head {
-                let last = rows.slice(rows.count().saturating_sub(LAST_ROWS)..rows.count());
-                self.last_rows.extend(last.iter().map(keep));
+                let last = rows.count().saturating_sub(LAST_ROWS)..rows.count();
+                self.last_rows.extend(last.map(keep));
                 self.last_rows.drain(..self.last_rows.len().saturating_sub(LAST_ROWS));
             }
             Ok(())

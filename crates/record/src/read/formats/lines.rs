@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use crate::read::batch::Batch;
+use crate::read::edges::Place;
 use crate::read::rows::Row;
 
 /// The field of a key that a line lacks. No value of a key can start at a block's first byte.
 pub const ABSENT: Range<usize> = 0..0;
 
-/// Whether a row of a keyed format has a value, be it null, in the field at this index.
-pub fn has_value(row: &Row, index: usize) -> bool {
-    let [start, _] = row.span(index);
+/// Whether a row of a keyed format has a value, be it null, in the field at this place.
+pub fn has_value(row: &Row, place: Place) -> bool {
+    let (_, [start, _]) = row.piece(place);
     start as usize != ABSENT.start
 }
 

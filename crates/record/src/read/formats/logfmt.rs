@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use memchr::memchr2;
 
-use super::json::{escape_len, push_unescaped};
+use super::json::{escape_len, push_string, push_unescaped};
 use super::lines::{ABSENT, each_line};
 use crate::read::batch::Batch;
 
@@ -54,6 +54,33 @@ pub fn each_pair(line: &[u8], buffer: &mut Vec<u8>, mut visit: impl FnMut(&[u8],
         value.push(line, buffer);
         visit(key, buffer);
     }
+}
+
+/// Appends a value as it is written after its `=`.
+pub fn push_value(text: &[u8], into: &mut Vec<u8>) {
+    if text.iter().any(|&byte| byte <= b' ' || b"\"=\\".contains(&byte)) {
+        push_string(text, into);
+    } else {
+        into.extend_from_slice(text);
+    }
+}
+
+/// Makes a written `value` that of this key in a valid line. A key that is absent comes last.
+pub fn set(line: &mut Vec<u8>, key: &[u8], value: &[u8]) {
+    let mut pairs = Pairs::new(line, 0..line.len());
+    let mut old_pair = None;
+    loop {
+        let start = pairs.span_of(is_blank).end;
+        let Some(Ok(pair)) = pairs.next() else { break };
+        if pair.key == key {
+            old_pair = Some(start..pairs.at);
+        }
+    }
+    let replaced = old_pair.unwrap_or_else(|| {
+        line.push(b' ');
+        line.len()..line.len()
+    });
+    line.splice(replaced, key.iter().chain(b"=").chain(value).copied());
 }
 
 struct Pair<'a> {

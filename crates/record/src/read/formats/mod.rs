@@ -32,7 +32,7 @@ pub use wanted::Wanted;
 use super::batch::Batch;
 use super::location::line_number;
 use super::source::Blocks;
-use crate::table::column::Kind;
+use crate::table::column::{Column, Kind};
 use crate::table::description::Description;
 use crate::table::format::{Delimiter, Format};
 use crate::table::names::Names;
@@ -137,8 +137,9 @@ impl Parser {
 
     /// Gives each row a field for the value with this name, and returns that field's index. It is
     /// `None` unless the format is [keyed](Format::is_keyed).
-    pub fn bind_key(&mut self, name: &str, is_quoted: bool) -> Option<usize> {
-        let path = name.split(|c| c == '.' && !is_quoted);
+    pub fn bind_key(&mut self, column: &Column) -> Option<usize> {
+        let name = column.name()?;
+        let path = column.path();
         match self {
             Parser::Json(json) => Some(json.bind(path)),
             Parser::Document(document) => Some(document.json.bind(path)),

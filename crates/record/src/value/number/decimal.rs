@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::iter::repeat_n;
-use std::ops::{AddAssign, Mul, Neg};
+use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 use num_bigint::{BigInt, Sign};
 
@@ -170,6 +170,18 @@ impl Decimal {
         *self = Decimal { units, scale };
     }
 
+    fn mul_beyond_a_word(&self, other: &Decimal) -> Decimal {
+        let units = if let Some(left) = self.units.to_i128()
+            && let Some(right) = other.units.to_i128()
+            && let Some(product) = left.checked_mul(right)
+        {
+            Units::new(product)
+        } else {
+            Units::from_big(self.units.to_big() * other.units.to_big())
+        };
+        Decimal { units, scale: self.scale + other.scale }
+    }
+
     #[cold]
     fn cmp_beyond_a_word(&self, other: &Decimal) -> Ordering {
         let scale = self.scale.max(other.scale);
@@ -183,6 +195,13 @@ impl Decimal {
 impl Default for Decimal {
     fn default() -> Decimal {
         Decimal::ZERO
+    }
+}
+
+impl From<i64> for Decimal {
+    #[inline]
+    fn from(whole: i64) -> Decimal {
+        Decimal::new(whole, 0)
     }
 }
 
@@ -211,16 +230,47 @@ impl AddAssign<&Decimal> for Decimal {
 impl Mul for &Decimal {
     type Output = Decimal;
 
+    #[inline(always)]
     fn mul(self, other: &Decimal) -> Decimal {
-        let units = if let Some(left) = self.units.to_i128()
-            && let Some(right) = other.units.to_i128()
+        if let Units::Small(left) = self.units
+            && let Units::Small(right) = other.units
             && let Some(product) = left.checked_mul(right)
         {
-            Units::new(product)
-        } else {
-            Units::from_big(self.units.to_big() * other.units.to_big())
-        };
-        Decimal { units, scale: self.scale + other.scale }
+            return Decimal::new(product, self.scale + other.scale);
+        }
+        self.mul_beyond_a_word(other)
+    }
+}
+
+impl Add for &Decimal {
+    type Output = Decimal;
+
+    #[inline(always)]
+    fn add(self, other: &Decimal) -> Decimal {
+        if let Some(Aligned { left, right, scale }) = self.aligned(other)
+            && let Some(sum) = left.checked_add(right)
+        {
+            return Decimal::new(sum, scale);
+        }
+        let mut sum = self.clone();
+        sum.add_beyond_a_word(other);
+        sum
+    }
+}
+
+impl Sub for &Decimal {
+    type Output = Decimal;
+
+    #[inline(always)]
+    fn sub(self, other: &Decimal) -> Decimal {
+        if let Some(Aligned { left, right, scale }) = self.aligned(other)
+            && let Some(difference) = left.checked_sub(right)
+        {
+            return Decimal::new(difference, scale);
+        }
+        let mut difference = -other.clone();
+        difference.add_beyond_a_word(self);
+        difference
     }
 }
 

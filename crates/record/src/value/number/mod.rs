@@ -4,6 +4,7 @@
 //! - A [`Plain`] is a short number as it was read from a field, at a fraction of the cost.
 //! - A [`Compact`] is a short number in one word that sorts as the number does.
 
+mod arithmetic;
 mod compact;
 mod count;
 mod decimal;
@@ -13,6 +14,7 @@ mod plain;
 mod ratio;
 mod units;
 
+pub use arithmetic::Rounding;
 pub use compact::Compact;
 pub use count::{parse_count, push_count};
 pub use decimal::Decimal;

@@ -1,4 +1,4 @@
-//! Quotients and their square roots, which are the only numbers that get rounded.
+//! Quotients and their square roots, and the rounding of such numbers to 15 digits.
 //!
 //! A result is first cut off after a few more digits than it needs, with a sticky bit that says
 //! whether anything was lost. Rounding that gives the same as rounding the true value would.
@@ -34,14 +34,25 @@ impl Decimal {
     /// The square root of `self / divisor`, to 15 significant digits. The divisor must be positive.
     pub fn root_of_ratio(&self, divisor: &Decimal) -> Decimal {
         let scale = WORKING_DIGITS - (self.exponent() - divisor.exponent()) / 2;
+        if let Some(square) = self.small_quotient(divisor, 2 * scale) {
+            let units = square.units.abs().isqrt();
+            let is_inexact = square.is_inexact || units * units != square.units;
+            return rounded(Truncated { units, is_inexact }, scale);
+        }
         let square = self.big_quotient(divisor, 2 * scale);
         let root = BigInt::from(square.units.magnitude().sqrt());
         let is_inexact = square.is_inexact || &root * &root != square.units;
         rounded(Truncated { units: i128::try_from(root).unwrap_or_default(), is_inexact }, scale)
     }
 
+    /// A result that is known only to some more digits, as `units` divided by ten to the `scale`,
+    /// rounded to 15 significant digits.
+    pub fn approximately(units: i128, scale: i64) -> Decimal {
+        rounded(Truncated { units, is_inexact: true }, scale)
+    }
+
     /// The exponent of the least power of ten that is above the number's size.
-    fn exponent(&self) -> i64 {
+    pub fn exponent(&self) -> i64 {
         self.with_digits(|parts| parts.exponent.into())
     }
 

@@ -1,5 +1,6 @@
 //! The stretches of the calendar by which times are grouped.
 
+use std::fmt;
 use std::ops::Range;
 
 use jiff::SignedDuration;
@@ -7,17 +8,82 @@ use jiff::SignedDuration;
 use super::moment::EPOCH;
 use super::zone::Zone;
 
-const SECONDS_PER_DAY: i64 = 86_400;
+const SECONDS_PER_HOUR: i64 = 60 * 60;
+const SECONDS_PER_DAY: i64 = 24 * SECONDS_PER_HOUR;
+
+/// Buckets of one length are counted from 2000-01-03, as in DuckDB's `time_bucket`. That is a
+/// Monday, so weeks are such buckets too.
+const ORIGIN: i64 = 946_857_600;
+
+/// The greatest count of seconds, minutes or hours in a bucket.
+const MAX_COUNT: u32 = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Bucket {
+    Second,
     Minute,
     Hour,
     Day,
+    Week,
     Month,
+    Quarter,
+    Year,
+    Seconds(u32),
+    Minutes(u32),
+    Hours(u32),
+}
+
+enum Length {
+    Seconds(i64),
+    Months(i8),
 }
 
 impl Bucket {
+    /// Those that have a word for a name.
+    pub const NAMED: [(&str, Bucket); 8] = [
+        ("second", Bucket::Second),
+        ("minute", Bucket::Minute),
+        ("hour", Bucket::Hour),
+        ("day", Bucket::Day),
+        ("week", Bucket::Week),
+        ("month", Bucket::Month),
+        ("quarter", Bucket::Quarter),
+        ("year", Bucket::Year),
+    ];
+
+    /// Reads a word such as `hour`, or a count such as `15s`, `5m` or `6h`.
+    pub fn from_name(name: &str) -> Option<Bucket> {
+        if let Some((_, bucket)) = Bucket::NAMED.iter().find(|(word, _)| *word == name) {
+            return Some(*bucket);
+        }
+        let [b'1'..=b'9', .., unit] = name.as_bytes() else { return None };
+        let counted = match unit {
+            b's' => Bucket::Seconds,
+            b'm' => Bucket::Minutes,
+            b'h' => Bucket::Hours,
+            _ => return None,
+        };
+        let count = name[..name.len() - 1].parse().ok()?;
+        (count <= MAX_COUNT).then(|| counted(count))
+    }
+
+    #[inline]
+    fn length(self) -> Length {
+        match self {
+            Bucket::Second => Length::Seconds(1),
+            Bucket::Minute => Length::Seconds(60),
+            Bucket::Hour => Length::Seconds(SECONDS_PER_HOUR),
+            Bucket::Day => Length::Seconds(SECONDS_PER_DAY),
+            Bucket::Week => Length::Seconds(7 * SECONDS_PER_DAY),
+            Bucket::Month => Length::Months(1),
+            Bucket::Quarter => Length::Months(3),
+            Bucket::Year => Length::Months(12),
+            Bucket::Seconds(count) => Length::Seconds(count.into()),
+            Bucket::Minutes(count) => Length::Seconds(60 * i64::from(count)),
+            Bucket::Hours(count) => Length::Seconds(SECONDS_PER_HOUR * i64::from(count)),
+        }
+    }
+
     /// The start of the bucket that holds this second since 1970. With no zone, it is in UTC.
     #[inline]
     pub fn start(self, second: i64, zone: Option<Zone>) -> i64 {
@@ -27,17 +93,17 @@ impl Bucket {
         }
     }
 
-    /// Some seconds around this one that are sure to lie within its bucket. There are none where a
-    /// zone's clocks are some odd seconds from UTC, and a bucket ends within the minute.
+    /// Some seconds around this one that are sure to lie within its bucket. In a zone there are
+    /// none if the bucket ends within the minute.
     #[inline]
     pub fn seconds_around(self, second: i64, zone: Option<Zone>) -> Range<i64> {
         // A zone's clocks may be changed in any minute.
-        let width = match self {
-            Bucket::Hour if zone.is_none() => 60 * 60,
-            Bucket::Day | Bucket::Month if zone.is_none() => SECONDS_PER_DAY,
-            _ => 60,
+        let width = match self.length() {
+            _ if zone.is_some() => 60,
+            Length::Seconds(width) => width,
+            Length::Months(_) => SECONDS_PER_DAY,
         };
-        let first = second - second.rem_euclid(width);
+        let first = round_down(second, width);
         let is_whole =
             zone.is_none() || self.start(first, zone) == self.start(first + width - 1, zone);
         if is_whole { first..first + width } else { 0..0 }
@@ -46,13 +112,13 @@ impl Bucket {
     fn start_in_zone(self, second: i64, zone: Zone) -> i64 {
         let offset = i64::from(zone.offset_at(second));
         let on_clock = self.start_on_clock(second + offset);
-        match self {
-            // An hour that the clocks show twice is two buckets.
-            Bucket::Minute | Bucket::Hour => on_clock - offset,
-            // The clocks may have been changed since the day or the month began.
-            Bucket::Day | Bucket::Month => {
-                let midnight = EPOCH.saturating_add(SignedDuration::from_secs(on_clock));
-                on_clock - i64::from(zone.offset_of_clock(midnight))
+        match self.length() {
+            // An hour that the clocks show twice is two buckets, and so is each part of it.
+            Length::Seconds(width) if SECONDS_PER_HOUR % width == 0 => on_clock - offset,
+            // The clocks may have been changed since any other bucket began.
+            _ => {
+                let clock = EPOCH.saturating_add(SignedDuration::from_secs(on_clock));
+                on_clock - i64::from(zone.offset_of_clock(clock))
             }
         }
     }
@@ -60,14 +126,32 @@ impl Bucket {
     /// Both seconds are counted from the time at which one and the same clock showed 1970.
     #[inline]
     fn start_on_clock(self, second: i64) -> i64 {
-        let round_down = |width: i64| second - second.rem_euclid(width);
+        match self.length() {
+            Length::Seconds(width) => round_down(second, width),
+            Length::Months(count) => {
+                let date = EPOCH.saturating_add(SignedDuration::from_secs(second)).date();
+                let month = date.month() - (date.month() - 1) % count;
+                let first_day = jiff::civil::date(date.year(), month, 1);
+                first_day.duration_since(EPOCH.date()).as_secs()
+            }
+        }
+    }
+}
+
+#[inline]
+fn round_down(second: i64, width: i64) -> i64 {
+    second - (second - ORIGIN).rem_euclid(width)
+}
+
+impl fmt::Display for Bucket {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Bucket::Minute => round_down(60),
-            Bucket::Hour => round_down(60 * 60),
-            Bucket::Day => round_down(SECONDS_PER_DAY),
-            Bucket::Month => {
-                let day = EPOCH.saturating_add(SignedDuration::from_secs(second)).day();
-                round_down(SECONDS_PER_DAY) - i64::from(day - 1) * SECONDS_PER_DAY
+            Bucket::Seconds(count) => write!(f, "{count}s"),
+            Bucket::Minutes(count) => write!(f, "{count}m"),
+            Bucket::Hours(count) => write!(f, "{count}h"),
+            named => {
+                let entry = Bucket::NAMED.iter().find(|(_, bucket)| bucket == named);
+                f.write_str(entry.ok_or(fmt::Error)?.0)
             }
         }
     }

@@ -11,7 +11,10 @@ mod recent;
 mod zone;
 
 pub use bucket::Bucket;
-pub use moment::{to_seconds, whole_second, write};
+pub use moment::{
+    EPOCH, Moment, NANOSECOND_SCALE, from_clock, from_local_clock, from_seconds, to_seconds,
+    whole_second, write,
+};
 pub use parse::{TimeFormat, TimeParser, lacks_only_year};
 pub use recent::RecentTimes;
 pub use zone::Zone;

@@ -1,5 +1,9 @@
 //! The backslash escapes of a JSON string (RFC 8259, section 7).
 
+use std::io::Write;
+
+use protocol::text::push_escaped;
+
 /// The length of an escape such as `\n`, and of one such as `\u00e9`.
 const SHORT_LEN: usize = 2;
 const UNICODE_LEN: usize = 6;
@@ -85,4 +89,23 @@ fn escaped_character(text: &[u8]) -> Option<char> {
     }
     let second = unicode_escape(&text[UNICODE_LEN..])?;
     char::decode_utf16([first, second]).next()?.ok()
+}
+
+/// Appends a text as a JSON string.
+pub fn push_string(text: &[u8], into: &mut Vec<u8>) {
+    into.push(b'"');
+    push_contents(text, into);
+    into.push(b'"');
+}
+
+/// Appends what stands between a string's quotes.
+pub fn push_contents(text: &[u8], into: &mut Vec<u8>) {
+    for &byte in text {
+        match byte {
+            b'"' => into.extend(br#"\""#),
+            b'\\' | b'\t' | b'\n' | b'\r' => push_escaped(into, &[byte]),
+            ..b' ' => write!(into, "\\u{byte:04x}").expect("a vector takes any write"),
+            _ => into.push(byte),
+        }
+    }
 }

@@ -11,6 +11,7 @@
 //! for what is nested, on every line.
 
 mod document;
+mod editor;
 mod escapes;
 mod grammar;
 mod paths;
@@ -20,13 +21,18 @@ mod tests;
 use std::ops::Range;
 
 pub use document::Document;
+pub use editor::Editor;
 pub(super) use escapes::{escape_len, push_unescaped};
+pub use escapes::{push_contents, push_string};
 use grammar::{Grammar, Next, Quoted};
 use paths::{Node, Paths};
 
 use super::lines::ABSENT;
 use crate::read::batch::Batch;
 use crate::read::scan::Tokens;
+
+/// A message suggests no path of more keys than this.
+const MAX_LISTED_DEPTH: usize = 4;
 
 #[derive(Default)]
 pub struct Json {
@@ -60,21 +66,33 @@ impl Json {
     }
 }
 
-/// The keys of the object that a line holds, as they are written. This is for messages.
-pub fn top_keys(line: &[u8]) -> Vec<Vec<u8>> {
+/// The path to each key of the objects in a line, as the keys are written. This is for messages.
+pub fn paths_in(line: &[u8]) -> Vec<Vec<Vec<u8>>> {
     let text = [line, b"\n"].concat();
     let mut tokens = Tokens::default();
     tokens.find(&text);
-    let grammar = Grammar::new(&text, &tokens);
-    let mut keys = Vec::new();
-    if grammar.byte(0) == b'{' {
-        // The keys before a fault are as good for a message as all of them.
-        let _ = grammar.object(0, 0, |key, value| {
-            keys.push(text[grammar.key(key, value).range].to_vec());
-            grammar.skip_value(value, 1)
-        });
+    let mut paths = Vec::new();
+    // The keys before a fault are as good for a message as all of them.
+    let _ = add_paths(&Grammar::new(&text, &tokens), &text, 0, &[], &mut paths);
+    paths
+}
+
+/// Adds the paths within the value at this token, to which `parent` leads.
+fn add_paths(
+    grammar: &Grammar,
+    text: &[u8],
+    at: usize,
+    parent: &[Vec<u8>],
+    paths: &mut Vec<Vec<Vec<u8>>>,
+) -> Next {
+    if grammar.byte(at) != b'{' || parent.len() == MAX_LISTED_DEPTH {
+        return grammar.skip_value(at, parent.len());
     }
-    keys
+    grammar.object(at, parent.len(), |key, value| {
+        let path = [parent, &[text[grammar.key(key, value).range].to_vec()]].concat();
+        paths.push(path.clone());
+        add_paths(grammar, text, value, &path, paths)
+    })
 }
 
 /// Walks a line and the tree of paths together, and fills in the fields of the batch's open row.

@@ -1,0 +1,140 @@
+//! Reads the items of a JSON array, and sets a key of a JSON object, for derived columns.
+
+use std::ops::Range;
+
+use super::escapes::{push_string, push_unescaped};
+use super::grammar::Grammar;
+use crate::read::scan::Tokens;
+
+/// Scratch space, which is used again for each value.
+#[derive(Default)]
+pub struct Editor {
+    text: Vec<u8>,
+    tokens: Tokens,
+    decoded: Vec<u8>,
+}
+
+impl Editor {
+    /// Finds the tokens of a value, which the grammar wants on one line.
+    fn load(&mut self, value: &[u8]) {
+        self.text.clear();
+        let on_one_line = |&byte: &u8| if byte == b'\n' || byte == b'\r' { b' ' } else { byte };
+        self.text.extend(value.iter().map(on_one_line));
+        self.text.push(b'\n');
+        self.tokens.find(&self.text);
+    }
+
+    /// Gives `visit` each item of an array as a field would have it: a string decoded, `null`
+    /// empty, and all else as it is written. Returns `None` if the text turns out to be no array.
+    pub fn each_item(&mut self, array: &[u8], mut visit: impl FnMut(&[u8])) -> Option<()> {
+        if !array.trim_ascii_start().starts_with(b"[") {
+            return None;
+        }
+        self.load(array);
+        let Editor { text, tokens, decoded } = self;
+        let grammar = Grammar::new(text, tokens);
+        let read_item = |item| {
+            let next = grammar.skip_value(item, 1)?;
+            match grammar.byte(item) {
+                b'"' => {
+                    decoded.clear();
+                    push_unescaped(decoded, &text[grammar.quoted(item, next - 1).range]);
+                    visit(decoded);
+                }
+                b'n' => visit(b""),
+                _ => visit(&text[range_of(&grammar, text, item..next)]),
+            }
+            Ok(next)
+        };
+        let end = grammar.array(0, 0, read_item).ok()?;
+        (grammar.byte(end) == b'\n').then_some(())
+    }
+
+    /// Makes `value` the one at this path of keys in a valid `line`, and adds the keys that are
+    /// absent. Returns `None` if the path leads through a value that is neither null nor an object.
+    pub fn set<'p>(
+        &mut self,
+        line: &mut Vec<u8>,
+        mut path: impl Iterator<Item = &'p str>,
+        value: &[u8],
+    ) -> Option<()> {
+        self.load(line);
+        let Editor { text, tokens, decoded } = self;
+        let grammar = Grammar::new(text, tokens);
+        let mut old_value = 0..tokens.bytes().len() - 1;
+        let mut absent_key = None;
+        while grammar.byte(old_value.start) == b'{'
+            && let Some(key) = path.next()
+        {
+            let Some(member) = find_member(&grammar, text, old_value.start, key, decoded) else {
+                absent_key = Some(key);
+                break;
+            };
+            old_value = member;
+        }
+
+        let new_text = decoded;
+        new_text.clear();
+        let mut replaced = range_of(&grammar, text, old_value.clone());
+        if let Some(key) = absent_key {
+            let closing_brace = replaced.end - 1;
+            replaced = closing_brace..closing_brace;
+            let has_members = old_value.len() > "{}".len();
+            new_text.extend(has_members.then_some(b','));
+            push_key(key, new_text);
+        }
+        let mut new_objects = 0;
+        for key in path {
+            new_text.push(b'{');
+            push_key(key, new_text);
+            new_objects += 1;
+        }
+        let is_null = grammar.byte(old_value.start) == b'n';
+        if new_objects > 0 && absent_key.is_none() && !is_null {
+            return None;
+        }
+        new_text.extend_from_slice(value);
+        new_text.resize(new_text.len() + new_objects, b'}');
+        line.splice(replaced, new_text.iter().copied());
+        Some(())
+    }
+}
+
+/// The tokens of the value of a key in the object that starts at this token. Of two equal keys the
+/// later holds, as it does for a field.
+fn find_member(
+    grammar: &Grammar,
+    text: &[u8],
+    object: usize,
+    wanted: &str,
+    decoded: &mut Vec<u8>,
+) -> Option<Range<usize>> {
+    let mut found = None;
+    let read_value = |key, value| {
+        let next = grammar.skip_value(value, 0)?;
+        let key = grammar.key(key, value);
+        let mut name = &text[key.range];
+        if key.has_escapes {
+            decoded.clear();
+            push_unescaped(decoded, name);
+            name = decoded;
+        }
+        if name == wanted.as_bytes() {
+            found = Some(value..next);
+        }
+        Ok(next)
+    };
+    grammar.object(object, 0, read_value).ok()?;
+    found
+}
+
+/// Where the value with these tokens lies in the text.
+fn range_of(grammar: &Grammar, text: &[u8], tokens: Range<usize>) -> Range<usize> {
+    let start = grammar.position(tokens.start);
+    start..text[..grammar.position(tokens.end)].trim_ascii_end().len()
+}
+
+fn push_key(key: &str, into: &mut Vec<u8>) {
+    push_string(key.as_bytes(), into);
+    into.push(b':');
+}

@@ -1,0 +1,99 @@
+//! The step that writes the derived columns into a line of JSON or logfmt, as keys.
+
+use anyhow::Result;
+
+use super::bad_row::BadRow;
+use super::derived::Content;
+use super::edges::Place;
+use super::formats::{json, logfmt};
+use super::layout::Layout;
+use super::rows::{Row, Rows};
+use super::step::{MAX_BATCH_BYTES, Produced, Step};
+use crate::table::column::Column;
+use crate::table::format::Format;
+use crate::value::span::{Span, Spans, bytes_of};
+
+pub struct NewKeys {
+    format: Format,
+    keys: Vec<NewKey>,
+    editor: json::Editor,
+    /// The new lines of a batch, and where each lies.
+    lines: Vec<u8>,
+    spans: Vec<Span>,
+    /// A line with the keys so far, and the next value as its format writes it.
+    line: Vec<u8>,
+    value: Vec<u8>,
+}
+
+struct NewKey {
+    column: Column,
+    place: Place,
+    content: Content,
+}
+
+impl NewKeys {
+    pub fn new(layout: &Layout) -> NewKeys {
+        let key = |&index: &usize| {
+            let derived = layout.derived.get(index);
+            let column = derived.column.clone();
+            NewKey { column, place: Place::Derived(index), content: derived.content }
+        };
+        NewKeys {
+            format: layout.format,
+            keys: layout.derived.added().iter().map(key).collect(),
+            editor: json::Editor::default(),
+            lines: Vec::new(),
+            spans: Vec::new(),
+            line: Vec::new(),
+            value: Vec::new(),
+        }
+    }
+
+    fn rewrite(&mut self, row: &Row) -> Result<()> {
+        let NewKeys { format, keys, editor, line, value, .. } = self;
+        line.clear();
+        line.extend_from_slice(row.line());
+        for key in keys {
+            let (text, span) = row.piece(key.place);
+            let text = bytes_of(text, span);
+            let name = key.column.name().unwrap_or_default();
+            value.clear();
+            if *format == Format::Logfmt {
+                logfmt::push_value(text, value);
+                logfmt::set(line, name.as_bytes(), value);
+                continue;
+            }
+            match key.content {
+                _ if text.is_empty() => value.extend(b"null"),
+                Content::Json => value.extend_from_slice(text),
+                Content::Text | Content::AnyBytes => json::push_string(text, value),
+            }
+            if editor.set(line, key.column.path(), value).is_none() {
+                let problem = format!("column {name}: the row has no JSON object to hold that key");
+                return Err(BadRow::error(problem));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Step for NewKeys {
+    fn run<'a>(&'a mut self, rows: &Rows<'a>) -> Result<Produced<'a>> {
+        self.lines.clear();
+        self.spans.clear();
+        for row in rows.iter() {
+            self.rewrite(&row)?;
+            let start = self.lines.len();
+            // The rows that `unnest` makes of a long line are not all to be held at once.
+            if start > MAX_BATCH_BYTES {
+                return Err(BadRow::error("the rows are too long to be taken together".to_owned()));
+            }
+            self.lines.extend_from_slice(&self.line);
+            self.spans.push([start as u32, self.lines.len() as u32]);
+        }
+        Ok(Produced {
+            sources: None,
+            column: Some(Spans { text: &self.lines, spans: &self.spans }),
+        })
+    }
+}
