@@ -20,14 +20,17 @@ mod write;
 
 pub use read::bad_row::BadRow;
 pub use read::column_type::{Escape, Escapes, Type};
+pub use read::decoded::{DerivedNumbers, NewColumn};
 pub use read::derived::{Content, DerivedColumn};
 pub use read::field::Field;
+pub use read::fixed::FixedPoint;
 pub use read::formats::json::{Editor as JsonEditor, push_string as push_json_string};
 pub use read::formulas::{Bound, Formulas, Mention, Test, TextTest, Uses};
 pub use read::input_names::{name_of_file, names_of_input};
 pub use read::key_columns::Key;
 pub use read::keys::Keys;
 pub use read::layout::Layout;
+pub use read::mask::Mask;
 pub use read::progress::BAD_ROWS;
 pub use read::reader::{Files, Reader};
 pub use read::reading::Reading;

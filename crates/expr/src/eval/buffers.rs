@@ -1,9 +1,8 @@
 //! Where a node keeps its values, and the limits on their size.
 
 use record::time::Moment;
-use record::{BATCH, Decimal, MAX_BATCH_BYTES, MAX_PLACES, Span, Spans, WINDOW};
+use record::{BATCH, Decimal, MAX_BATCH_BYTES, MAX_PLACES, Mask, Span, Spans, WINDOW};
 
-use super::mask::Mask;
 use super::vector::{Shape, Values, Vector};
 
 /// The longest text that a function may make.

@@ -5,14 +5,14 @@
 
 use std::cmp::Ordering;
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 
 use anyhow::{Error, Result};
 use record::time::{Moment, Zone};
-use record::{BadRow, Decimal, Rows, Spans};
+use record::{BadRow, Comparison, Decimal, FixedPoint, Mask, Rows, Spans};
 
 use super::buffers::{Buffers, Items, Problem, check_length};
 use super::constant::Value;
-use super::mask::Mask;
 use super::vector::{Node, Shape, Values, Vector};
 
 /// The seconds since 1970 of the years 1 to 9999, which are the times that can be read again.
@@ -22,6 +22,16 @@ pub type Outcome<'a> = Result<Vector<'a>>;
 
 /// The code of a function, with all that it has prepared.
 pub type Kernel = Box<dyn for<'a> FnMut(Call<'a>) -> Outcome<'a>>;
+
+/// How a call is worked out if its arguments are in fixed point. Its kernel gives the same values.
+#[derive(Clone, Copy)]
+pub enum Shortcut {
+    None,
+    Arithmetic(fn(&FixedPoint, &FixedPoint) -> Option<FixedPoint>),
+    Compare(Comparison),
+    /// The call writes a number as text, which a derived column can put off until that is read.
+    Write,
+}
 
 pub struct Argument {
     pub node: Box<dyn Node>,
@@ -35,6 +45,7 @@ pub struct CallNode {
     arguments: Vec<Box<dyn Node>>,
     may_be_missing: Vec<bool>,
     kernel: Kernel,
+    shortcut: Shortcut,
     zone: Option<Zone>,
     labels: Labels,
     buffers: Buffers,
@@ -51,6 +62,7 @@ impl CallNode {
         label: String,
         arguments: Vec<Argument>,
         kernel: Kernel,
+        shortcut: Shortcut,
         zone: Option<Zone>,
     ) -> Self {
         let labels = arguments.iter().map(|argument| argument.label.clone()).collect();
@@ -58,16 +70,40 @@ impl CallNode {
             may_be_missing: arguments.iter().map(|argument| argument.may_be_missing).collect(),
             arguments: arguments.into_iter().map(|argument| argument.node).collect(),
             kernel,
+            shortcut,
             zone,
             labels: Labels { call: label, arguments: labels },
             buffers: Buffers::default(),
         }
     }
+
+    fn combined(
+        &mut self,
+        rows: &Rows,
+        combine: fn(&FixedPoint, &FixedPoint) -> Option<FixedPoint>,
+    ) -> Option<FixedPoint> {
+        let left = self.arguments[0].fixed_point(rows)?;
+        let right = self.arguments[1].fixed_point(rows)?;
+        combine(&left, &right)
+    }
 }
 
 impl Node for CallNode {
     fn evaluate<'a>(&'a mut self, rows: &Rows<'a>, wanted: Mask) -> Outcome<'a> {
-        let CallNode { arguments, may_be_missing, kernel, zone, labels, buffers } = self;
+        if let Shortcut::Arithmetic(combine) = self.shortcut
+            && let Some(fixed) = self.combined(rows, combine)
+        {
+            return Ok(Vector::of_fixed_point(&fixed, wanted, self.buffers.numbers()));
+        }
+        if let Shortcut::Compare(comparison) = self.shortcut
+            && let Some(difference) = self.combined(rows, FixedPoint::minus)
+        {
+            let present = wanted & difference.present();
+            let true_rows = difference.compared_with_zero(comparison, present);
+            return Ok(Vector { present, values: Values::Booleans(true_rows) });
+        }
+
+        let CallNode { arguments, may_be_missing, kernel, zone, labels, buffers, .. } = self;
         let mut vectors = Vec::with_capacity(arguments.len());
         let mut complete = wanted;
         for (argument, may_be_missing) in arguments.iter_mut().zip(may_be_missing) {
@@ -79,6 +115,14 @@ impl Node for CallNode {
         }
         buffers.clear();
         kernel(Call { inputs: Inputs { vectors, rows: complete, labels }, zone: *zone, buffers })
+    }
+
+    fn fixed_point(&mut self, rows: &Rows) -> Option<Rc<FixedPoint>> {
+        match self.shortcut {
+            Shortcut::Arithmetic(combine) => self.combined(rows, combine).map(Rc::new),
+            Shortcut::Write => self.arguments[0].fixed_point(rows),
+            Shortcut::None | Shortcut::Compare(_) => None,
+        }
     }
 }
 
@@ -332,11 +376,22 @@ impl<'a> Arguments<'a, '_> {
     #[inline(always)]
     pub fn order(&self, left: usize, right: usize) -> Ordering {
         match self.vectors[left].values {
-            Values::Texts(_) => self.text(left).cmp(self.text(right)),
+            Values::Texts(_) => order_of_texts(self.text(left), self.text(right)),
             Values::Numbers(_) => self.number(left).cmp(self.number(right)),
             Values::Times(_) => self.time(left).cmp(&self.time(right)),
             Values::Booleans(_) => self.boolean(left).cmp(&self.boolean(right)),
             Values::Lists { .. } => self.list(left).iter().cmp(self.list(right).iter()),
         }
+    }
+}
+
+/// Most texts differ in their first 8 bytes, which then spares a call of `memcmp`.
+#[inline(always)]
+fn order_of_texts(left: &[u8], right: &[u8]) -> Ordering {
+    match left.first_chunk().zip(right.first_chunk()) {
+        Some((left, right)) if left != right => {
+            u64::from_be_bytes(*left).cmp(&u64::from_be_bytes(*right))
+        }
+        _ => left.cmp(right),
     }
 }

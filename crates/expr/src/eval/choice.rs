@@ -1,10 +1,9 @@
 //! The node of `case`, `if` and `coalesce`, which takes each row's value from one of its branches.
 
 use anyhow::Result;
-use record::{BadRow, Rows};
+use record::{BadRow, Mask, Rows};
 
 use super::buffers::{Buffers, Problem};
-use super::mask::Mask;
 use super::vector::{Node, Shape, Values, Vector};
 
 pub struct Branch {

@@ -1,12 +1,13 @@
 //! One value, and the node that has it in every row.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 use protocol::text::excerpt;
 use record::time::{self, Moment};
-use record::{Decimal, Rows};
+use record::{Decimal, FixedPoint, Mask, Rows};
 
 use super::buffers::Buffers;
-use super::mask::Mask;
 use super::vector::{Node, Shape, Values, Vector};
 
 #[derive(Clone, PartialEq)]
@@ -59,6 +60,7 @@ pub struct Constant {
     is_missing: bool,
     is_true: bool,
     buffers: Buffers,
+    fixed: Option<Rc<FixedPoint>>,
 }
 
 impl Constant {
@@ -79,8 +81,13 @@ impl Constant {
             }
         }
         buffers.pad();
+        let fixed = if let Value::Number(number) = value {
+            FixedPoint::of_constant(number).map(Rc::new)
+        } else {
+            None
+        };
         let is_missing = *value == Value::Missing;
-        Constant { shape, is_missing, is_true: *value == Value::Boolean(true), buffers }
+        Constant { shape, is_missing, is_true: *value == Value::Boolean(true), buffers, fixed }
     }
 }
 
@@ -89,5 +96,9 @@ impl Node for Constant {
         let present = if self.is_missing { Mask::NONE } else { wanted };
         let true_rows = if self.is_true { wanted } else { Mask::NONE };
         Ok(Vector { present, values: self.buffers.values(self.shape, true_rows) })
+    }
+
+    fn fixed_point(&mut self, _: &Rows) -> Option<Rc<FixedPoint>> {
+        self.fixed.clone()
     }
 }

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use protocol::task;
-use record::{Rows, name_of_file};
+use record::{Mask, Rows, name_of_file};
 
 use super::constant::{Constant, Value};
-use super::mask::Mask;
 use super::vector::{Node, Shape, Vector};
 
 /// What a pipeline calls its standard input too.

@@ -1,9 +1,8 @@
 //! The conditions that are made of others. Each is true or false in every row, and never missing.
 
 use anyhow::Result;
-use record::Rows;
+use record::{Mask, Rows};
 
-use super::mask::Mask;
 use super::vector::{Node, Vector};
 
 /// An operand that is missing counts as false.

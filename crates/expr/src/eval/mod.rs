@@ -1,7 +1,7 @@
 //! Works out typed expressions for a batch of rows, a column at a time.
 //!
 //! A [`Node`] fills buffers of its own, which it uses again for each batch, and lends them out as a
-//! [`Vector`]. It works only on the rows of a [`Mask`]. So `and`, `or` and `case` keep a row from an
+//! [`Vector`]. It works only on the rows of a [`record::Mask`]. So `and`, `or` and `case` keep a row from an
 //! operand that it does not need, and that might find it bad.
 
 mod buffers;
@@ -10,13 +10,12 @@ mod choice;
 mod constant;
 mod file_name;
 mod logic;
-mod mask;
 mod read;
 mod steps;
 mod vector;
 
 pub use buffers::{MAX_TEXT_BYTES, Problem, check_length};
-pub use call::{Argument, Arguments, Call, CallNode, Kernel, Outcome};
+pub use call::{Argument, Arguments, Call, CallNode, Kernel, Outcome, Shortcut};
 pub use choice::{Branch, Choice};
 pub use constant::{Constant, Value};
 pub use file_name::FileName;

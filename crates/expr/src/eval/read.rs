@@ -1,10 +1,11 @@
 //! The nodes that read a column, as text, as numbers or as times.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 use record::time::{self, Moment, RecentTimes};
-use record::{BATCH, Decimal, Field, Kind, Plain, Row, Rows, Span};
+use record::{BATCH, Decimal, Field, FixedPoint, Kind, Mask, Row, Rows, Span};
 
-use super::mask::Mask;
 use super::vector::{Node, Values, Vector};
 
 pub struct ReadTexts {
@@ -45,33 +46,34 @@ fn value_of(field: &Field, row: &Row, is_lenient: bool) -> Result<Option<Decimal
 pub struct ReadNumbers {
     field: Field,
     is_lenient: bool,
-    plain: [Option<Plain>; BATCH],
     numbers: [Decimal; BATCH],
 }
 
 impl ReadNumbers {
     pub fn new(mut field: Field, is_lenient: bool) -> ReadNumbers {
         field.typed.kind = Kind::Number;
-        ReadNumbers { field, is_lenient, plain: [None; BATCH], numbers: [Decimal::ZERO; BATCH] }
+        ReadNumbers { field, is_lenient, numbers: [Decimal::ZERO; BATCH] }
     }
 }
 
 impl Node for ReadNumbers {
     fn evaluate<'a>(&'a mut self, rows: &Rows<'a>, wanted: Mask) -> Result<Vector<'a>> {
-        let ReadNumbers { field, is_lenient, plain, numbers } = self;
-        let plain = field.plain_numbers(rows, plain);
+        let ReadNumbers { field, is_lenient, numbers } = self;
+        if let Some(fixed) = field.fixed_point(rows) {
+            return Ok(Vector::of_fixed_point(&fixed, wanted, numbers));
+        }
         let present = wanted.try_filter(|row| {
-            if let Some(number) = plain[row] {
-                numbers[row] = number.value();
-                return anyhow::Ok(true);
-            }
             let Some(number) = value_of(field, &rows.get(row), *is_lenient)? else {
-                return Ok(false);
+                return anyhow::Ok(false);
             };
             numbers[row] = number;
             Ok(true)
         })?;
         Ok(Vector { present, values: Values::Numbers(numbers) })
+    }
+
+    fn fixed_point(&mut self, rows: &Rows) -> Option<Rc<FixedPoint>> {
+        self.field.fixed_point(rows)
     }
 }
 

@@ -1,9 +1,8 @@
 //! The three things that an expression does to a reader's rows.
 
 use anyhow::Result;
-use record::{BATCH, Produced, Rows, Span, Spans, Step};
+use record::{BATCH, DerivedNumbers, Mask, NewColumn, Produced, Rows, Span, Spans, Step};
 
-use super::mask::Mask;
 use super::vector::{Node, Values};
 
 /// Drops the rows for which a condition does not hold.
@@ -40,16 +39,21 @@ pub struct Derive {
     /// It gives texts.
     value: Box<dyn Node>,
     spans: [Span; BATCH],
+    numbers: Option<DerivedNumbers>,
 }
 
 impl Derive {
     pub fn new(value: Box<dyn Node>) -> Derive {
-        Derive { value, spans: [[0, 0]; BATCH] }
+        Derive { value, spans: [[0, 0]; BATCH], numbers: None }
     }
 }
 
 impl Step for Derive {
     fn run<'a>(&'a mut self, rows: &Rows<'a>) -> Result<Produced<'a>> {
+        if let Some(fixed) = self.value.fixed_point(rows) {
+            let numbers = self.numbers.insert(DerivedNumbers::new(fixed, rows.count()));
+            return Ok(Produced { sources: None, column: Some(NewColumn::Numbers(numbers)) });
+        }
         let all = Mask::first(rows.count());
         let vector = self.value.evaluate(rows, all)?;
         let mut column = vector.texts();
@@ -58,7 +62,7 @@ impl Step for Derive {
             (all - vector.present).for_each(|row| self.spans[row] = [0, 0]);
             column.spans = &self.spans;
         }
-        Ok(Produced { sources: None, column: Some(column) })
+        Ok(Produced { sources: None, column: Some(NewColumn::Texts(column)) })
     }
 }
 
@@ -89,6 +93,9 @@ impl Step for Unnest {
             spans.extend_from_slice(lists.list(row).spans);
             sources.resize(spans.len(), row as u8);
         });
-        Ok(Produced { sources: Some(sources), column: Some(Spans { text: items.text, spans }) })
+        Ok(Produced {
+            sources: Some(sources),
+            column: Some(NewColumn::Texts(Spans { text: items.text, spans })),
+        })
     }
 }

@@ -1,15 +1,20 @@
 //! The values that an expression has in a batch of rows.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 use record::time::Moment;
-use record::{BATCH, Decimal, Rows, Span, Spans};
-
-use super::mask::Mask;
+use record::{BATCH, Decimal, FixedPoint, Mask, Rows, Span, Spans};
 
 /// A part of an expression, ready to be worked out.
 pub trait Node {
     /// Gives the values of the `wanted` rows. If one of those is bad, it fails for all.
     fn evaluate<'a>(&'a mut self, rows: &Rows<'a>, wanted: Mask) -> Result<Vector<'a>>;
+
+    /// Gives the numbers of all rows the quick way, if this node has one and no row is unusual.
+    fn fixed_point(&mut self, _rows: &Rows) -> Option<Rc<FixedPoint>> {
+        None
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +53,17 @@ pub enum Shape {
 const CHECKED: &str = "the types were checked";
 
 impl<'a> Vector<'a> {
+    /// The wanted rows of some numbers, which are written to `buffer`.
+    pub fn of_fixed_point(
+        fixed: &FixedPoint,
+        wanted: Mask,
+        buffer: &'a mut [Decimal; BATCH],
+    ) -> Vector<'a> {
+        let present = wanted & fixed.present();
+        present.for_each(|row| buffer[row] = fixed.get(row));
+        Vector { present, values: Values::Numbers(buffer) }
+    }
+
     /// A condition, which has a value in each wanted row.
     pub fn of_condition(wanted: Mask, true_rows: Mask) -> Vector<'a> {
         Vector { present: wanted, values: Values::Booleans(true_rows) }

@@ -1,8 +1,8 @@
 //! What the table says of one function.
 
-use record::Decimal;
+use record::{Decimal, FixedPoint};
 
-use crate::eval::{Call, Kernel, Outcome, Value};
+use crate::eval::{Call, Kernel, Outcome, Shortcut, Value};
 use crate::mistake::{Mistake, Place};
 use crate::typing::{Builder, Operand, Type};
 
@@ -23,6 +23,11 @@ pub enum Code {
     Plain(for<'a> fn(Call<'a>) -> Outcome<'a>),
     /// As `Plain`, but its text may have a tab or a line break where its arguments have none.
     Decoding(for<'a> fn(Call<'a>) -> Outcome<'a>),
+    /// As `Plain`, with the same operation on numbers in fixed point.
+    Arithmetic(
+        for<'a> fn(Call<'a>) -> Outcome<'a>,
+        fn(&FixedPoint, &FixedPoint) -> Option<FixedPoint>,
+    ),
     /// It prepares its constant arguments once, as in compiling a regular expression.
     Prepared(fn(&[Operand]) -> Result<Kernel, Mistake>),
     /// It builds its own node, since its types or its operands' turns depend on each other.
@@ -142,6 +147,10 @@ impl Function {
         }
         let kernel = match self.code {
             Code::Plain(code) | Code::Decoding(code) => Box::new(code),
+            Code::Arithmetic(code, in_fixed_point) => {
+                let shortcut = Shortcut::Arithmetic(in_fixed_point);
+                return builder.call_with_shortcut(place, arguments, self.result, shortcut, code);
+            }
             Code::Prepared(prepare) => prepare(&arguments)?,
             Code::Built(build) => return build(builder, place, arguments),
         };

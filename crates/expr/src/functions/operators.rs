@@ -1,6 +1,6 @@
 //! The operators that work as functions do. Comparisons and logic are in [`crate::typing`].
 
-use record::Decimal;
+use record::{Decimal, FixedPoint};
 
 use super::entry::{Code, Function, Parameter, constant_text, number, text};
 use super::like::{self, Case};
@@ -23,17 +23,17 @@ const fn operator(
     Function { name, parameters, result, code, help: "", example: ("", "") }
 }
 
-const fn arithmetic(name: &'static str, code: for<'a> fn(Call<'a>) -> Outcome<'a>) -> Function {
-    operator(name, NUMBERS, Type::Number, Code::Plain(code))
+const fn arithmetic(name: &'static str, code: Code) -> Function {
+    operator(name, NUMBERS, Type::Number, code)
 }
 
 pub const OPERATORS: &[Function] = &[
-    arithmetic("+", |call| call.numbers(|a| Ok(Some(a.number(0) + a.number(1))))),
-    arithmetic("-", |call| call.numbers(|a| Ok(Some(a.number(0) - a.number(1))))),
-    arithmetic("*", |call| call.numbers(|a| Ok(Some(a.number(0) * a.number(1))))),
-    arithmetic("/", |call| division(call, quotient)),
-    arithmetic("//", |call| division(call, |x, y| x.div_rem(y).0)),
-    arithmetic("%", |call| division(call, |x, y| x.div_rem(y).1)),
+    arithmetic("+", Code::Arithmetic(|call| exact(call, |x, y| x + y), FixedPoint::plus)),
+    arithmetic("-", Code::Arithmetic(|call| exact(call, |x, y| x - y), FixedPoint::minus)),
+    arithmetic("*", Code::Arithmetic(|call| exact(call, |x, y| x * y), FixedPoint::times)),
+    arithmetic("/", Code::Plain(|call| division(call, quotient))),
+    arithmetic("//", Code::Plain(|call| division(call, |x, y| x.div_rem(y).0))),
+    arithmetic("%", Code::Plain(|call| division(call, |x, y| x.div_rem(y).1))),
     operator(
         "||",
         TEXTS,
@@ -64,6 +64,11 @@ pub const OPERATORS: &[Function] = &[
         }),
     ),
 ];
+
+#[inline(always)]
+fn exact(call: Call, combine: impl Fn(&Decimal, &Decimal) -> Decimal) -> Outcome {
+    call.numbers(|a| Ok(Some(combine(a.number(0), a.number(1)))))
+}
 
 /// A division by zero is missing.
 #[inline(always)]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use record::{Notation, Uses};
 
 use super::operand::{Body, Operand, Type};
-use crate::eval::{Argument, Call, CallNode, Kernel, Logic, Node, Outcome, Value};
+use crate::eval::{Argument, Call, CallNode, Kernel, Logic, Node, Outcome, Shortcut, Value};
 use crate::mistake::{Mistake, Place, Source};
 
 pub struct Builder<'a> {
@@ -58,7 +58,19 @@ impl Builder<'_> {
         result: Type,
         kernel: impl for<'a> FnMut(Call<'a>) -> Outcome<'a> + 'static,
     ) -> Result<Operand, Mistake> {
-        self.call_with_missing(place, arguments, |_| false, result, Box::new(kernel))
+        self.any_call(place, arguments, &|_| false, result, Box::new(kernel), Shortcut::None)
+    }
+
+    /// As [`Self::call`], for numbers.
+    pub fn call_with_shortcut(
+        &self,
+        place: &Place,
+        arguments: Vec<Operand>,
+        result: Type,
+        shortcut: Shortcut,
+        kernel: impl for<'a> FnMut(Call<'a>) -> Outcome<'a> + 'static,
+    ) -> Result<Operand, Mistake> {
+        self.any_call(place, arguments, &|_| false, result, Box::new(kernel), shortcut)
     }
 
     /// As [`Self::call`], but the kernel runs even without the arguments at some indices.
@@ -70,6 +82,18 @@ impl Builder<'_> {
         result: Type,
         kernel: Kernel,
     ) -> Result<Operand, Mistake> {
+        self.any_call(place, arguments, &may_be_missing, result, kernel, Shortcut::None)
+    }
+
+    fn any_call(
+        &self,
+        place: &Place,
+        arguments: Vec<Operand>,
+        may_be_missing: &dyn Fn(usize) -> bool,
+        result: Type,
+        kernel: Kernel,
+        shortcut: Shortcut,
+    ) -> Result<Operand, Mistake> {
         let label = self.source.label(place);
         self.combine(place, arguments, result, |arguments, notation| {
             let argument = |(index, operand): (usize, Operand)| {
@@ -79,7 +103,7 @@ impl Builder<'_> {
                 Argument { node: operand.into_node(), may_be_missing: may_be_missing(index), label }
             };
             let arguments = arguments.into_iter().enumerate().map(argument).collect();
-            Box::new(CallNode::new(label, arguments, kernel, notation.zone))
+            Box::new(CallNode::new(label, arguments, kernel, shortcut, notation.zone))
         })
     }
 

@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 use super::builder::Builder;
 use super::convert::OnMisfit;
 use super::operand::{Operand, Type};
-use crate::eval::{Arguments, Value};
+use crate::eval::{Arguments, Shortcut, Value};
 use crate::mistake::{Mistake, Place};
 
 /// How the arguments of a call stand to each other, once they have been unified.
@@ -52,6 +52,8 @@ impl Builder<'_> {
         }
         let is_negated = comparison == Comparison::Unequal;
         let comparison = if is_negated { Comparison::Equal } else { comparison };
+        let table = comparison.as_table();
+        let shortcut = Shortcut::Compare(comparison);
         let order = Order::of(&sides);
         // The commonest types get loops in which the compiler knows the type.
         let test = match sides[0].typed {
@@ -60,11 +62,16 @@ impl Builder<'_> {
                     call.booleans(|a| Ok(a.text(0) == a.text(1)))
                 })
             }
-            Type::Number => self.call(place, sides, Type::Boolean, move |call| {
-                call.booleans(|a| Ok(comparison.holds(a.number(0).cmp(a.number(1)))))
+            Type::Text => self.call(place, sides, Type::Boolean, move |call| {
+                call.booleans(|a| Ok(table.holds(a.order(0, 1))))
             }),
+            Type::Number => {
+                self.call_with_shortcut(place, sides, Type::Boolean, shortcut, move |call| {
+                    call.booleans(|a| Ok(table.holds(a.number(0).cmp(a.number(1)))))
+                })
+            }
             _ => self.call(place, sides, Type::Boolean, move |call| {
-                call.booleans(|a| Ok(comparison.holds(order.between(a, 0, 1))))
+                call.booleans(|a| Ok(table.holds(order.between(a, 0, 1))))
             }),
         }?;
         if is_negated { self.not(place, test) } else { self.two_valued(test) }

@@ -6,7 +6,7 @@ use record::{Decimal, JsonEditor, Kind, Mention, Rounding, Spelling, push_json_s
 
 use super::builder::Builder;
 use super::operand::{Body, Operand, Type};
-use crate::eval::{Arguments, Call, Outcome, Problem, Value};
+use crate::eval::{Arguments, Call, Outcome, Problem, Shortcut, Value};
 use crate::mistake::Mistake;
 
 /// What becomes of a value that cannot be converted.
@@ -73,7 +73,15 @@ impl Builder<'_> {
             return self.parse(operand, to, on_misfit);
         }
         let kernel: for<'a> fn(Call<'a>) -> Outcome<'a> = match (from, to) {
-            (Type::Number, Type::Text | Type::Untyped) => write_number,
+            (Type::Number, Type::Text | Type::Untyped) => {
+                return self.call_with_shortcut(
+                    &place,
+                    vec![operand],
+                    to,
+                    Shortcut::Write,
+                    write_number,
+                );
+            }
             (Type::Time, Type::Text | Type::Untyped) => write_time,
             (Type::Boolean, Type::Text | Type::Untyped) => write_boolean,
             (Type::List, Type::Text | Type::Untyped) => write_list,

@@ -3,15 +3,20 @@
 //! A mapper updates them a batch of rows at a time, as a vectorised database does. So it makes one
 //! dynamic call per aggregate and batch, and the loop inside is compiled for one type of state.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 use protocol::prefetch::prefetch;
-use record::{BATCH, Field, Rows, Type};
+use record::{BATCH, Field, FixedPoint, Mask, Rows, Type};
 
 use super::states::State;
 use super::values::Value;
 
 /// An array of states up to this size stays in the cache, so prefetching would only cost time.
 const CACHED_BYTES: usize = 512 << 10;
+
+/// Up to this many groups, it pays to sum the rows of a batch by group before a state sees them.
+const FEW_GROUPS: usize = 16;
 
 pub trait Accumulator {
     /// Reads the value of each row of a batch. No state changes yet, since a row may be bad.
@@ -44,7 +49,7 @@ pub trait Accumulator {
 /// Makes an accumulator with states of the type `S`, and with no groups so far.
 pub fn of<S: State + 'static>(typed: Type, field: Option<Field>) -> Box<dyn Accumulator> {
     let values = std::array::from_fn(|_| S::Value::default());
-    Box::new(States::<S> { typed, field, values, states: Vec::new(), heap_bytes: 0 })
+    Box::new(States::<S> { typed, field, values, fixed: None, states: Vec::new(), heap_bytes: 0 })
 }
 
 struct States<S: State> {
@@ -54,14 +59,30 @@ struct States<S: State> {
     field: Option<Field>,
     /// The values of the batch that was read last. Any beyond its rows are stale.
     values: [S::Value; BATCH],
+    /// They stand here instead, if they fit and the state takes totals.
+    fixed: Option<Rc<FixedPoint>>,
     /// One for each group.
     states: Vec<S>,
     /// The sum of [`State::heap_bytes`] over the states, as far as `add` has changed them.
     heap_bytes: usize,
 }
 
+/// Changes a state, and keeps count of the bytes that all states have on the heap.
+#[inline(always)]
+fn change<S: State>(state: &mut S, heap_bytes: &mut usize, change: impl FnOnce(&mut S)) {
+    let before = state.heap_bytes();
+    change(state);
+    *heap_bytes = *heap_bytes + state.heap_bytes() - before;
+}
+
 impl<S: State> Accumulator for States<S> {
     fn read(&mut self, rows: &Rows) -> Result<()> {
+        if S::ADD_TOTAL.is_some() {
+            self.fixed = self.field.as_ref().and_then(|field| field.fixed_point(rows));
+        }
+        if self.fixed.is_some() {
+            return Ok(());
+        }
         Value::read(&mut self.values, self.field.as_ref(), rows)
     }
 
@@ -71,11 +92,22 @@ impl<S: State> Accumulator for States<S> {
         // As local variables, these two stay in registers throughout the loop.
         let states = &mut self.states[..];
         let mut heap_bytes = self.heap_bytes;
-        for (&group, value) in groups.iter().zip(&self.values) {
-            let state = &mut states[group as usize];
-            let before = state.heap_bytes();
-            state.add(value);
-            heap_bytes = heap_bytes + state.heap_bytes() - before;
+        if let Some(add_total) = S::ADD_TOTAL
+            && let Some(fixed) = &self.fixed
+        {
+            let mut add = |group: usize, count, total| {
+                change(&mut states[group], &mut heap_bytes, |state| add_total(state, count, total));
+            };
+            let is_added =
+                group_count <= FEW_GROUPS && fixed.each_total::<FEW_GROUPS>(groups, &mut add);
+            if !is_added {
+                let rows = fixed.present() & Mask::first(groups.len());
+                rows.for_each(|row| add(groups[row] as usize, 1, fixed.get(row)));
+            }
+        } else {
+            for (&group, value) in groups.iter().zip(&self.values) {
+                change(&mut states[group as usize], &mut heap_bytes, |state| state.add(value));
+            }
         }
         self.heap_bytes = heap_bytes;
     }

@@ -7,6 +7,7 @@ use anyhow::{Error, Result};
 
 use super::bad_row::BadRow;
 use super::batch::Batch;
+use super::decoded::Decoded;
 use super::layout::{BadBlock, Layout};
 use super::progress::Progress;
 use super::rows::{BATCH, Rows};
@@ -95,7 +96,7 @@ impl Route<'_> {
 
     fn sift(&mut self, rows: Rows, sieve: &mut Sieve, steps: Steps) -> Result<()> {
         match sieve.sift(self.layout, rows) {
-            Ok(kept) => self.feed(kept, steps),
+            Ok(kept) => self.feed(Rows { decoded: Some(&Decoded::default()), ..kept }, steps),
             Err(error) => self.recover(rows, error, |route, row| route.sift(row, sieve, steps)),
         }
     }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::bad_row::BadRow;
+use super::decoded::NewColumn;
 use super::derived::Content;
 use super::edges::Place;
 use super::formats::{json, logfmt};
@@ -93,7 +94,7 @@ impl Step for NewKeys {
         }
         Ok(Produced {
             sources: None,
-            column: Some(Spans { text: &self.lines, spans: &self.spans }),
+            column: Some(NewColumn::Texts(Spans { text: &self.lines, spans: &self.spans })),
         })
     }
 }

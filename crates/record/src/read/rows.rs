@@ -5,12 +5,10 @@
 use std::iter::Peekable;
 use std::ops::Range;
 
+use super::decoded::{Decoded, NewColumn};
 use super::edges::{Arrangement, Place};
-use crate::value::span::{Span, bytes_of};
-
-/// The most rows that a pattern gets at once. They are enough to overlap cache misses and share
-/// fixed costs, and few enough to stay in the cache.
-pub const BATCH: usize = 128;
+pub use super::mask::BATCH;
+use crate::value::span::{Span, Spans, bytes_of};
 
 /// Some rows of one block, in their order. They need not be neighbours.
 #[derive(Clone, Copy)]
@@ -26,15 +24,16 @@ pub struct Rows<'a> {
     /// The derived columns so far. The first of these rows has this index in each of them.
     pub(crate) derived: &'a [DerivedValues<'a>],
     pub(crate) first_derived: usize,
+    /// What is kept for just these rows, and so for no slice of them.
+    pub(crate) decoded: Option<&'a Decoded>,
 }
 
 /// The values of one derived column in some rows.
 #[derive(Clone, Copy)]
 pub(crate) struct DerivedValues<'a> {
-    pub text: &'a [u8],
-    /// The start and the end of each value in `text`, one value after the other.
-    pub bounds: &'a [u32],
-    /// For each row, the index in `bounds` of its value's start.
+    pub column: NewColumn<'a>,
+    /// For each row, twice the index of its value. That is where the value starts among the
+    /// column's flattened spans, which can so stand in for edges.
     pub anchors: &'a [u32],
 }
 
@@ -47,6 +46,7 @@ impl<'a> Rows<'a> {
         ends: &[],
         derived: &[],
         first_derived: 0,
+        decoded: None,
     };
 
     #[inline]
@@ -90,6 +90,7 @@ impl<'a> Rows<'a> {
             starts: &self.starts[range.clone()],
             ends: &self.ends[range],
             first_derived,
+            decoded: None,
             ..*self
         }
     }
@@ -100,7 +101,7 @@ impl<'a> Rows<'a> {
     }
 
     #[inline]
-    fn derived_at(&self, index: usize) -> DerivedValues<'a> {
+    pub(crate) fn derived_at(&self, index: usize) -> DerivedValues<'a> {
         let values = self.derived[index];
         DerivedValues { anchors: &values.anchors[self.first_derived..][..self.count()], ..values }
     }
@@ -139,7 +140,7 @@ impl<'a> Rows<'a> {
     pub(crate) fn text_at(&self, place: Place) -> &'a [u8] {
         match place {
             Place::At(_) | Place::Last => self.text,
-            Place::Derived(index) => self.derived[index].text,
+            Place::Derived(index) => self.derived[index].column.texts().text,
         }
     }
 
@@ -157,7 +158,7 @@ impl<'a> Rows<'a> {
             Place::Last => (self.ends, -(arrangement.edges_of(1) as i32)),
             Place::Derived(index) => {
                 let values = self.derived_at(index);
-                edges = values.bounds;
+                edges = values.column.texts().spans.as_flattened();
                 arrangement = Arrangement::Paired;
                 (values.anchors, 0)
             }
@@ -169,6 +170,17 @@ impl<'a> Rows<'a> {
             let pair = &edges[first..first + 2];
             arrangement.field(text, pair[0], pair[1] + to_next_edge)
         })
+    }
+
+    /// As [`Self::spans`], but with any quotes that wrap a field, and any CR after it. That saves
+    /// the work of looking for them.
+    #[inline(always)]
+    pub(crate) fn wrapped_spans(&self, place: Place) -> impl Iterator<Item = Span> + use<'a> {
+        let arrangement = match self.arrangement {
+            Arrangement::Shared | Arrangement::Wrapped => Arrangement::Shared,
+            Arrangement::Paired => Arrangement::Paired,
+        };
+        Rows { arrangement, ..*self }.spans(place)
     }
 
     /// Where each row's line lies.
@@ -309,9 +321,9 @@ impl<'a> Row<'a> {
             Place::At(index) => index,
             Place::Last => self.width() - 1,
             Place::Derived(index) => {
-                let DerivedValues { text, bounds, anchors } = self.derived[index];
-                let first = anchors[self.index_in_derived] as usize;
-                return (text, [bounds[first], bounds[first + 1]]);
+                let DerivedValues { column, anchors } = self.derived[index];
+                let Spans { text, spans } = column.texts();
+                return (text, spans[anchors[self.index_in_derived] as usize / 2]);
             }
         };
         (self.text, self.span(index))

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use anyhow::Result;
 
+use super::decoded::{Decoded, NewColumn};
 use super::rows::{BATCH, DerivedValues, Rows};
-use crate::value::span::{Span, Spans};
 
 /// A step that has written more text than this for several rows fails as if one of them were bad.
 /// It then gets them one by one, and so its memory follows the longest value and not the batch.
@@ -25,8 +25,8 @@ pub trait Step {
 pub struct Produced<'a> {
     /// For each of them, the index of the row that it comes from. `None` passes each row on once.
     pub sources: Option<&'a [u8]>,
-    /// The value of each in a new derived column. It is empty where the value is missing.
-    pub column: Option<Spans<'a>>,
+    /// The value of each in a new derived column. A step that has `sources` gives only texts.
+    pub column: Option<NewColumn<'a>>,
 }
 
 /// The index of each row's span among the flattened spans of a new column.
@@ -63,7 +63,8 @@ impl Produced<'_> {
             let earlier = earlier
                 .map(|(values, anchors)| DerivedValues { anchors: &anchors[..count], ..values });
             let derived = self.with_column(earlier.collect(), range);
-            let own = Rows { starts: &starts[..count], ends: &ends[..count], ..*input };
+            let decoded = Some(&Decoded::default());
+            let own = Rows { starts: &starts[..count], ends: &ends[..count], decoded, ..*input };
             visit(own.with_derived(&derived))?;
         }
         Ok(())
@@ -77,10 +78,12 @@ impl<'a> Produced<'a> {
         mut earlier: Vec<DerivedValues<'a>>,
         range: Range<usize>,
     ) -> Vec<DerivedValues<'a>> {
-        if let Some(Spans { text, spans }) = self.column {
-            let spans: &[Span] = &spans[range];
-            let anchors = &EVEN_NUMBERS[..spans.len()];
-            earlier.push(DerivedValues { text, bounds: spans.as_flattened(), anchors });
+        let anchors = &EVEN_NUMBERS[..range.len()];
+        if let Some(mut column) = self.column {
+            if let NewColumn::Texts(texts) = &mut column {
+                texts.spans = &texts.spans[range];
+            }
+            earlier.push(DerivedValues { column, anchors });
         }
         earlier
     }

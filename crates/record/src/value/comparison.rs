@@ -38,8 +38,25 @@ impl Comparison {
         }
     }
 
+    /// The same test without a branch, for a loop over many rows.
+    pub fn as_table(self) -> ComparisonTable {
+        let orders = [Ordering::Less, Ordering::Equal, Ordering::Greater];
+        ComparisonTable(orders.map(|order| self.holds(order)))
+    }
+
     /// Whether it needs the values to have an order, and not only to be equal or not.
     pub fn needs_order(self) -> bool {
         !matches!(self, Comparison::Equal | Comparison::Unequal)
+    }
+}
+
+/// Whether a comparison holds for each [`Ordering`].
+#[derive(Clone, Copy)]
+pub struct ComparisonTable([bool; 3]);
+
+impl ComparisonTable {
+    #[inline(always)]
+    pub fn holds(&self, order: Ordering) -> bool {
+        self.0[(order as i8 + 1) as usize]
     }
 }

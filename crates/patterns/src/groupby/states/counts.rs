@@ -10,6 +10,11 @@ pub struct Count(u64);
 
 impl Count {
     #[inline]
+    pub fn add_many(&mut self, count: u64) {
+        self.0 += count;
+    }
+
+    #[inline]
     pub fn get(&self) -> u64 {
         self.0
     }

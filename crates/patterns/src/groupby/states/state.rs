@@ -1,6 +1,6 @@
 //! What the state of any aggregate can do.
 
-use record::Type;
+use record::{Decimal, Type};
 
 use crate::groupby::values::Value;
 
@@ -11,6 +11,9 @@ use crate::groupby::values::Value;
 pub trait State: Default {
     /// What it takes from each row.
     type Value: Value;
+
+    /// For a state that needs no more of some numbers than their count and their sum: adds those.
+    const ADD_TOTAL: Option<fn(&mut Self, u64, Decimal)> = None;
 
     fn add(&mut self, value: &Self::Value);
 

@@ -17,8 +17,17 @@ use super::state::State;
 #[derive(Default)]
 pub struct Sum(Option<Decimal>);
 
+impl Sum {
+    #[inline(always)]
+    fn add_total(&mut self, _count: u64, total: Decimal) {
+        self.add(&Some(total));
+    }
+}
+
 impl State for Sum {
     type Value = Option<Decimal>;
+
+    const ADD_TOTAL: Option<fn(&mut Sum, u64, Decimal)> = Some(Sum::add_total);
 
     #[inline(always)]
     fn add(&mut self, value: &Option<Decimal>) {
@@ -61,8 +70,18 @@ pub struct Mean {
     sum: Sum,
 }
 
+impl Mean {
+    #[inline(always)]
+    fn add_total(&mut self, count: u64, total: Decimal) {
+        self.count.add_many(count);
+        self.sum.add_total(count, total);
+    }
+}
+
 impl State for Mean {
     type Value = Option<Decimal>;
+
+    const ADD_TOTAL: Option<fn(&mut Mean, u64, Decimal)> = Some(Mean::add_total);
 
     #[inline(always)]
     fn add(&mut self, value: &Option<Decimal>) {

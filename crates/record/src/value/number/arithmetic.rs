@@ -45,6 +45,12 @@ impl Decimal {
         (*self == Decimal::from(whole)).then_some(whole)
     }
 
+    /// Its units and its scale, if the units fit a word.
+    pub(crate) fn to_small(&self) -> Option<(i64, u32)> {
+        let Units::Small(units) = self.units else { return None };
+        Some((units, self.scale))
+    }
+
     pub fn is_whole(&self) -> bool {
         self.scale == 0 || self.round(0, Rounding::Down) == *self
     }

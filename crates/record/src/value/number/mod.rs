@@ -4,6 +4,7 @@
 //! - A [`Plain`] is a short number as it was read from a field, at a fraction of the cost.
 //! - A [`Compact`] is a short number in one word that sorts as the number does.
 
+mod aligned;
 mod arithmetic;
 mod compact;
 mod count;
@@ -14,6 +15,7 @@ mod plain;
 mod ratio;
 mod units;
 
+pub use aligned::Aligned;
 pub use arithmetic::Rounding;
 pub use compact::Compact;
 pub use count::{parse_count, push_count};
@@ -21,6 +23,7 @@ pub use decimal::Decimal;
 pub use grouped::Thousands;
 pub use parse::{BadNumber, MAX_PLACES};
 pub use plain::Plain;
+pub use units::POWERS_OF_TEN;
 
 #[cfg(test)]
 fn number(text: &str) -> Decimal {

@@ -3,7 +3,9 @@
 use std::convert::Infallible;
 use std::ops::{BitAnd, BitOr, Sub};
 
-use record::BATCH;
+/// The most rows that a pattern gets at once. They are enough to overlap cache misses and share
+/// fixed costs, and few enough to stay in the cache.
+pub const BATCH: usize = 128;
 
 const WORD: usize = u64::BITS as usize;
 
