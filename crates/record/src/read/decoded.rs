@@ -20,13 +20,13 @@ impl Decoded {
     pub fn numbers_at(
         &self,
         place: Place,
-        read: impl FnOnce() -> Option<FixedPoint>,
+        read: impl FnOnce() -> Option<Rc<FixedPoint>>,
     ) -> Option<Rc<FixedPoint>> {
         let mut columns = self.0.borrow_mut();
         if let Some((_, numbers)) = columns.iter().find(|(known, _)| *known == place) {
             return numbers.clone();
         }
-        columns.push_mut((place, read().map(Rc::new))).1.clone()
+        columns.push_mut((place, read())).1.clone()
     }
 }
 

@@ -5,17 +5,17 @@ use std::rc::Rc;
 use anyhow::{Error, Result};
 use protocol::text::excerpt;
 
+use super::aligned::Aligned;
 use super::bad_row::BadRow;
 use super::column_type::Type;
-use super::decoded::NewColumn;
 use super::edges::Place;
 use super::fixed::FixedPoint;
 use super::mask::Mask;
-use super::rows::{BATCH, DerivedValues, Row, Rows};
+use super::rows::{BATCH, Row, Rows};
 use super::spelling::{Spelling, is_word};
 use crate::key;
 use crate::table::column::Kind;
-use crate::value::number::{Aligned, Decimal, Plain};
+use crate::value::number::{Decimal, Plain};
 use crate::value::span::{Span, Spans, bytes_of};
 
 /// More bytes than any date and time of day take together.
@@ -97,35 +97,34 @@ impl Field {
         if !self.may_be_plain() {
             return None;
         }
+        let read = || match self.place {
+            Place::Derived(index) if let Some(numbers) = rows.derived_at(index).numbers() => {
+                Some(numbers)
+            }
+            _ => self.read_aligned(rows).or_else(|| self.read_plain(rows)),
+        };
         match rows.decoded {
-            Some(decoded) => decoded.numbers_at(self.place, || self.read_fixed_point(rows)),
-            None => self.read_fixed_point(rows).map(Rc::new),
+            Some(decoded) => decoded.numbers_at(self.place, read),
+            None => read(),
         }
     }
 
-    fn read_fixed_point(&self, rows: &Rows) -> Option<FixedPoint> {
-        if let Place::Derived(index) = self.place
-            && let DerivedValues { column: NewColumn::Numbers(derived), anchors } =
-                rows.derived_at(index)
-        {
-            return Some(
-                derived.numbers.of_rows(anchors.iter().map(|&anchor| anchor as usize / 2)),
-            );
-        }
+    fn read_aligned(&self, rows: &Rows) -> Option<Rc<FixedPoint>> {
         let text = rows.text_at(self.place);
-        let first = rows.spans(self.place).next()?;
-        let aligned = Aligned::like(bytes_of(text, first), self.spelling.point);
-        let is_bare = rows.wrapped_spans(self.place).next() == Some(first);
-        let mut units = [0; BATCH];
-        let scale = aligned.and_then(|aligned| match is_bare {
-            // A quote is no digit, so a field that has one after all is not misread.
-            true => read_aligned(&aligned, text, rows.wrapped_spans(self.place), &mut units),
-            false => read_aligned(&aligned, text, rows.spans(self.place), &mut units),
-        });
-        if let Some(scale) = scale {
-            return Some(FixedPoint::new(units, scale, Mask::first(rows.count())));
-        }
+        let point = self.spelling.point;
+        let first_span = rows.spans(self.place).next()?;
+        let first = bytes_of(text, first_span);
+        let (units, scale) = if rows.wrapped_spans(self.place).next() == Some(first_span) {
+            // A quote is no digit, so a later field that has one is not misread.
+            Aligned::read(text, first, rows.wrapped_spans(self.place), point)?
+        } else {
+            Aligned::read(text, first, rows.spans(self.place), point)?
+        };
+        Some(Rc::new(FixedPoint::new(units, scale, Mask::first(rows.count()))))
+    }
 
+    fn read_plain(&self, rows: &Rows) -> Option<Rc<FixedPoint>> {
+        let text = rows.text_at(self.place);
         let mut numbers = [None; BATCH];
         for (number, span) in numbers.iter_mut().zip(rows.spans(self.place)) {
             *number = Plain::parse(text, span, self.spelling.point);
@@ -133,7 +132,7 @@ impl Field {
                 return None;
             }
         }
-        FixedPoint::of_plain(&numbers[..rows.count()])
+        FixedPoint::of_plain(&numbers[..rows.count()]).map(Rc::new)
     }
 
     /// The field as a number, or as a time's seconds. It is `None` if the value is missing.
@@ -269,18 +268,4 @@ impl Field {
     fn describe(&self, text: &[u8], problem: &str) -> String {
         format!("column {}: {} {problem}", self.label, excerpt(text))
     }
-}
-
-/// Returns the scale, if all numbers have the form that `aligned` reads.
-#[inline(never)]
-fn read_aligned(
-    aligned: &Aligned,
-    text: &[u8],
-    spans: impl Iterator<Item = Span>,
-    units: &mut [i64; BATCH],
-) -> Option<u32> {
-    for (slot, span) in units.iter_mut().zip(spans) {
-        *slot = aligned.parse(text, span)?;
-    }
-    Some(aligned.scale())
 }

@@ -7,6 +7,7 @@
 //! The [`reader`] drives that path. Its [`layout`] says which fields the parser must cut, and its
 //! [`progress`] what becomes of a bad row. To read the code from the leaves, start at [`edges`].
 
+pub mod aligned;
 pub mod arranger;
 pub mod bad_row;
 pub mod batch;

@@ -4,9 +4,11 @@
 
 use std::iter::Peekable;
 use std::ops::Range;
+use std::rc::Rc;
 
-use super::decoded::{Decoded, NewColumn};
+use super::decoded::{Decoded, DerivedNumbers, NewColumn};
 use super::edges::{Arrangement, Place};
+use super::fixed::FixedPoint;
 pub use super::mask::BATCH;
 use crate::value::span::{Span, Spans, bytes_of};
 
@@ -35,6 +37,19 @@ pub(crate) struct DerivedValues<'a> {
     /// For each row, twice the index of its value. That is where the value starts among the
     /// column's flattened spans, which can so stand in for edges.
     pub anchors: &'a [u32],
+    /// Whether the first row has the first value, the second the next, and so on.
+    pub is_in_order: bool,
+}
+
+impl DerivedValues<'_> {
+    /// Those of the rows, if the column has not been turned into text.
+    pub fn numbers(&self) -> Option<Rc<FixedPoint>> {
+        let NewColumn::Numbers(DerivedNumbers { numbers, .. }) = self.column else { return None };
+        if self.is_in_order {
+            return Some(Rc::clone(numbers));
+        }
+        Some(Rc::new(numbers.of_rows(self.anchors.iter().map(|&anchor| anchor as usize / 2))))
+    }
 }
 
 impl<'a> Rows<'a> {
@@ -103,7 +118,12 @@ impl<'a> Rows<'a> {
     #[inline]
     pub(crate) fn derived_at(&self, index: usize) -> DerivedValues<'a> {
         let values = self.derived[index];
-        DerivedValues { anchors: &values.anchors[self.first_derived..][..self.count()], ..values }
+        let anchors = &values.anchors[self.first_derived..][..self.count()];
+        DerivedValues {
+            anchors,
+            is_in_order: values.is_in_order && self.first_derived == 0,
+            ..values
+        }
     }
 
     pub(crate) fn with_derived(self, derived: &'a [DerivedValues<'a>]) -> Rows<'a> {
@@ -147,7 +167,17 @@ impl<'a> Rows<'a> {
     /// Where one field lies in each row. Every row must have that field.
     #[inline(always)]
     pub(crate) fn spans(&self, place: Place) -> impl Iterator<Item = Span> + use<'a> {
-        let Rows { text, mut edges, mut arrangement, .. } = *self;
+        let text = self.text;
+        let arrangement =
+            if let Place::Derived(_) = place { Arrangement::Paired } else { self.arrangement };
+        self.wrapped_spans(place).map(move |[start, end]| arrangement.field(text, start, end + 1))
+    }
+
+    /// As [`Self::spans`], but with any quotes that wrap a field, and any CR after it. That saves
+    /// the work of looking for them.
+    #[inline(always)]
+    pub(crate) fn wrapped_spans(&self, place: Place) -> impl Iterator<Item = Span> + use<'a> {
+        let Rows { mut edges, arrangement, .. } = *self;
         // The field's first edge is at the same distance from each row's start, or from its end.
         // That leaves no branch in the loop.
         let (anchors, distance) = match place {
@@ -159,28 +189,16 @@ impl<'a> Rows<'a> {
             Place::Derived(index) => {
                 let values = self.derived_at(index);
                 edges = values.column.texts().spans.as_flattened();
-                arrangement = Arrangement::Paired;
                 (values.anchors, 0)
             }
         };
         // An edge lies one byte beyond a field's end, where a derived value has that end itself.
-        let to_next_edge = u32::from(matches!(place, Place::Derived(_)));
+        let delimiter_len = u32::from(!matches!(place, Place::Derived(_)));
         anchors.iter().map(move |anchor| {
             let first = anchor.wrapping_add_signed(distance) as usize;
             let pair = &edges[first..first + 2];
-            arrangement.field(text, pair[0], pair[1] + to_next_edge)
+            [pair[0], pair[1] - delimiter_len]
         })
-    }
-
-    /// As [`Self::spans`], but with any quotes that wrap a field, and any CR after it. That saves
-    /// the work of looking for them.
-    #[inline(always)]
-    pub(crate) fn wrapped_spans(&self, place: Place) -> impl Iterator<Item = Span> + use<'a> {
-        let arrangement = match self.arrangement {
-            Arrangement::Shared | Arrangement::Wrapped => Arrangement::Shared,
-            Arrangement::Paired => Arrangement::Paired,
-        };
-        Rows { arrangement, ..*self }.spans(place)
     }
 
     /// Where each row's line lies.
@@ -321,7 +339,7 @@ impl<'a> Row<'a> {
             Place::At(index) => index,
             Place::Last => self.width() - 1,
             Place::Derived(index) => {
-                let DerivedValues { column, anchors } = self.derived[index];
+                let DerivedValues { column, anchors, .. } = self.derived[index];
                 let Spans { text, spans } = column.texts();
                 return (text, spans[anchors[self.index_in_derived] as usize / 2]);
             }

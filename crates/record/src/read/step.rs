@@ -60,8 +60,11 @@ impl Produced<'_> {
 
             let count = range.len();
             let earlier = input.derived().zip(&anchors);
-            let earlier = earlier
-                .map(|(values, anchors)| DerivedValues { anchors: &anchors[..count], ..values });
+            let earlier = earlier.map(|(values, anchors)| DerivedValues {
+                anchors: &anchors[..count],
+                is_in_order: false,
+                ..values
+            });
             let derived = self.with_column(earlier.collect(), range);
             let decoded = Some(&Decoded::default());
             let own = Rows { starts: &starts[..count], ends: &ends[..count], decoded, ..*input };
@@ -83,7 +86,7 @@ impl<'a> Produced<'a> {
             if let NewColumn::Texts(texts) = &mut column {
                 texts.spans = &texts.spans[range];
             }
-            earlier.push(DerivedValues { column, anchors });
+            earlier.push(DerivedValues { column, anchors, is_in_order: true });
         }
         earlier
     }

@@ -21,13 +21,13 @@ mod avx512;
 mod csv;
 mod cut;
 mod edges;
-mod instructions;
+pub(crate) mod instructions;
 mod json;
 mod masks;
 mod room;
 #[cfg(test)]
 mod tests;
-mod vectors;
+pub(crate) mod vectors;
 
 pub(crate) use csv::{CsvFindings, cut_csv};
 pub use cut::cut_lines;

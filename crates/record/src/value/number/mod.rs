@@ -4,7 +4,6 @@
 //! - A [`Plain`] is a short number as it was read from a field, at a fraction of the cost.
 //! - A [`Compact`] is a short number in one word that sorts as the number does.
 
-mod aligned;
 mod arithmetic;
 mod compact;
 mod count;
@@ -15,7 +14,6 @@ mod plain;
 mod ratio;
 mod units;
 
-pub use aligned::Aligned;
 pub use arithmetic::Rounding;
 pub use compact::Compact;
 pub use count::{parse_count, push_count};
