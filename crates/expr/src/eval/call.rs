@@ -220,6 +220,17 @@ impl<'a> Call<'a> {
         Ok(Vector { present: self.inputs.rows, values: Values::Booleans(true_rows) })
     }
 
+    /// For a test of the first argument alone, which is a text. It is the quickest loop.
+    #[inline(always)]
+    pub fn tests_of_text(self, holds: impl Fn(&[u8]) -> bool) -> Outcome<'a> {
+        let Inputs { vectors, rows, .. } = self.inputs;
+        let texts = vectors[0].texts();
+        Ok(Vector {
+            present: rows,
+            values: Values::Booleans(rows.filter(|row| holds(texts.get(row)))),
+        })
+    }
+
     /// `None` is a missing value.
     pub fn booleans_or_missing(
         self,
@@ -376,22 +387,11 @@ impl<'a> Arguments<'a, '_> {
     #[inline(always)]
     pub fn order(&self, left: usize, right: usize) -> Ordering {
         match self.vectors[left].values {
-            Values::Texts(_) => order_of_texts(self.text(left), self.text(right)),
+            Values::Texts(_) => self.text(left).cmp(self.text(right)),
             Values::Numbers(_) => self.number(left).cmp(self.number(right)),
             Values::Times(_) => self.time(left).cmp(&self.time(right)),
             Values::Booleans(_) => self.boolean(left).cmp(&self.boolean(right)),
             Values::Lists { .. } => self.list(left).iter().cmp(self.list(right).iter()),
         }
-    }
-}
-
-/// Most texts differ in their first 8 bytes, which then spares a call of `memcmp`.
-#[inline(always)]
-fn order_of_texts(left: &[u8], right: &[u8]) -> Ordering {
-    match left.first_chunk().zip(right.first_chunk()) {
-        Some((left, right)) if left != right => {
-            u64::from_be_bytes(*left).cmp(&u64::from_be_bytes(*right))
-        }
-        _ => left.cmp(right),
     }
 }

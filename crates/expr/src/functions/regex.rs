@@ -16,7 +16,7 @@ pub const FUNCTIONS: &[Function] = &[
         result: Type::Boolean,
         code: Code::Prepared(|given| {
             let regex = Search::new(given, 2)?.regex;
-            kernel(move |call| call.booleans(|a| Ok(regex.is_match(a.text(0)))))
+            kernel(move |call| call.tests_of_text(|text| regex.is_match(text)))
         }),
         help: "Whether the regex is found anywhere. The option 'i' ignores letter case",
         example: ("regexp_matches('Googlebot', 'BOT|spider', 'i')", "true"),

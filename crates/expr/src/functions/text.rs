@@ -319,7 +319,7 @@ fn contains(part: &Operand) -> Result<Kernel, Mistake> {
         return kernel(|call| call.booleans(|a| Ok(find(a.text(0), a.text(1)).is_some())));
     };
     let finder = Finder::new(part).into_owned();
-    kernel(move |call| call.booleans(|a| Ok(finder.find(a.text(0)).is_some())))
+    kernel(move |call| call.tests_of_text(|text| finder.find(text).is_some()))
 }
 
 fn strpos(a: Arguments) -> i64 {

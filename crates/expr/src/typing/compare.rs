@@ -47,24 +47,27 @@ impl Builder<'_> {
         right: Operand,
     ) -> Result<Operand, Mistake> {
         let sides = self.unify(vec![left, right])?;
-        if let Some(value) = sides[1].constant_text() {
-            self.note_test(&sides[0], Test::Compare { comparison, value: value.to_vec() });
+        let constant_text = if sides[1].typed == Type::Text {
+            sides[1].constant_text().map(Vec::from)
+        } else {
+            None
+        };
+        if let Some(value) = constant_text.clone() {
+            self.note_test(&sides[0], Test::Compare { comparison, value });
         }
         let is_negated = comparison == Comparison::Unequal;
         let comparison = if is_negated { Comparison::Equal } else { comparison };
         let table = comparison.as_table();
         let shortcut = Shortcut::Compare(comparison);
         let order = Order::of(&sides);
-        // The commonest types get loops in which the compiler knows the type.
+        // The commonest cases get loops in which the compiler knows the type.
         let test = match sides[0].typed {
-            Type::Text if comparison == Comparison::Equal => {
-                self.call(place, sides, Type::Boolean, |call| {
-                    call.booleans(|a| Ok(a.text(0) == a.text(1)))
+            _ if let Some(value) = constant_text => {
+                self.call(place, sides, Type::Boolean, move |call| match comparison {
+                    Comparison::Equal => call.tests_of_text(|text| text == value),
+                    _ => call.tests_of_text(|text| table.holds(order_of_texts(text, &value))),
                 })
             }
-            Type::Text => self.call(place, sides, Type::Boolean, move |call| {
-                call.booleans(|a| Ok(table.holds(a.order(0, 1))))
-            }),
             Type::Number => {
                 self.call_with_shortcut(place, sides, Type::Boolean, shortcut, move |call| {
                     call.booleans(|a| Ok(table.holds(a.number(0).cmp(a.number(1)))))
@@ -101,7 +104,7 @@ impl Builder<'_> {
         let value = operands.remove(0);
         let test = if value.typed.is_textual() {
             self.call(place, vec![value], Type::Boolean, move |call| {
-                call.booleans(|a| Ok(texts.contains(a.text(0))))
+                call.tests_of_text(|text| texts.contains(text))
             })
         } else {
             let number = self.cast(value, Type::Number, OnMisfit::BadRow)?;
@@ -121,7 +124,7 @@ impl Builder<'_> {
     ) -> Result<Operand, Mistake> {
         self.note_test(&text, Test::Matches(regex.clone()));
         self.call(place, vec![text], Type::Boolean, move |call| {
-            call.booleans(|a| Ok(regex.is_match(a.text(0))))
+            call.tests_of_text(|text| regex.is_match(text))
         })
     }
 
@@ -133,5 +136,16 @@ impl Builder<'_> {
             let column = used.column.clone();
             self.uses.text_tests.push(TextTest { column, test, colons: self.colons });
         }
+    }
+}
+
+/// Most texts differ in their first 8 bytes, which then spares a call of `memcmp`.
+#[inline(always)]
+fn order_of_texts(left: &[u8], right: &[u8]) -> Ordering {
+    match left.first_chunk().zip(right.first_chunk()) {
+        Some((left, right)) if left != right => {
+            u64::from_be_bytes(*left).cmp(&u64::from_be_bytes(*right))
+        }
+        _ => left.cmp(right),
     }
 }

@@ -4,7 +4,8 @@
 //! their digits pairwise (SWAR). It has no branch, so the compiler has it work on several words at
 //! once. That takes a third of the time of [`Plain`](crate::Plain), with which it must agree.
 
-use super::mask::BATCH;
+use super::fixed::FixedPoint;
+use super::mask::{BATCH, Mask};
 use super::scan::instructions::Instructions;
 use super::scan::vectors::{Scan, Vectors};
 use crate::value::span::Span;
@@ -25,7 +26,7 @@ pub struct Aligned {
 }
 
 impl Aligned {
-    /// Returns the units of these pieces of `text`, and their places, which are those of the `first`.
+    /// Reads these pieces of `text`, which must all have the places of the `first`.
     /// `None` says only that they do not all have this form.
     #[inline(always)]
     pub fn read(
@@ -33,7 +34,7 @@ impl Aligned {
         first: &[u8],
         spans: impl Iterator<Item = Span>,
         point: u8,
-    ) -> Option<([i64; BATCH], u32)> {
+    ) -> Option<FixedPoint> {
         if !(1..=DIGITS + 1).contains(&first.len()) {
             return None;
         }
@@ -56,29 +57,22 @@ impl Aligned {
         }
         words.count = count;
 
-        let mut units = [0; BATCH];
-        Instructions::best()
-            .run(JoinDigits { words: &words, units: &mut units })
-            .then_some((units, places as u32))
+        Instructions::best().run(&words)
     }
 }
 
-struct JoinDigits<'a> {
-    words: &'a Aligned,
-    units: &'a mut [i64; BATCH],
-}
-
-impl Scan for JoinDigits<'_> {
-    /// Whether all words were numbers.
-    type Output = bool;
+impl Scan for &Aligned {
+    /// There is none unless all words were numbers.
+    type Output = Option<FixedPoint>;
 
     #[inline(always)]
-    fn run(self, _: impl Vectors) -> bool {
-        let Aligned { places, point, count, last_bytes, earlier_bytes, lens } = self.words;
+    fn run(self, _: impl Vectors) -> Option<FixedPoint> {
+        let Aligned { places, point, count, last_bytes, earlier_bytes, lens } = self;
         let has_point = *places > 0;
         let fraction = if has_point { u64::MAX << (8 * (DIGITS - places)) } else { u64::MAX };
         let at_point = if has_point { 0xFF << (8 * (DIGITS - 1 - places)) } else { 0 };
 
+        let mut units = Box::new([0; BATCH]);
         let mut faults = 0;
         for row in 0..BATCH.min(*count) {
             faults |= (last_bytes[row] ^ (EACH_BYTE * u64::from(*point))) & at_point;
@@ -96,9 +90,9 @@ impl Scan for JoinDigits<'_> {
             let whole_digits = len + sign - *places as i64;
             faults |= u64::from(whole_digits < 1) | u64::from(len > DIGITS as i64);
             // This negates the size if `sign` is -1.
-            self.units[row] = (joined(digits) as i64 ^ sign) - sign;
+            units[row] = (joined(digits) as i64 ^ sign) - sign;
         }
-        faults == 0
+        (faults == 0).then(|| FixedPoint::new(units, *places as u32, Mask::first(*count)))
     }
 }
 
@@ -120,9 +114,8 @@ mod tests {
     fn read_one(before: &str, first: &str, number: &str) -> Option<Decimal> {
         let text = format!("{before}{number}");
         let span = [before.len() as u32, text.len() as u32];
-        let (units, scale) =
-            Aligned::read(text.as_bytes(), first.as_bytes(), [span].into_iter(), b'.')?;
-        Some(Decimal::new(units[0], scale))
+        let numbers = Aligned::read(text.as_bytes(), first.as_bytes(), [span].into_iter(), b'.')?;
+        Some(numbers.get(0))
     }
 
     proptest! {

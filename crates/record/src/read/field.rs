@@ -10,7 +10,6 @@ use super::bad_row::BadRow;
 use super::column_type::Type;
 use super::edges::Place;
 use super::fixed::FixedPoint;
-use super::mask::Mask;
 use super::rows::{BATCH, Row, Rows};
 use super::spelling::{Spelling, is_word};
 use crate::key;
@@ -114,13 +113,13 @@ impl Field {
         let point = self.spelling.point;
         let first_span = rows.spans(self.place).next()?;
         let first = bytes_of(text, first_span);
-        let (units, scale) = if rows.wrapped_spans(self.place).next() == Some(first_span) {
+        let numbers = if rows.wrapped_spans(self.place).next() == Some(first_span) {
             // A quote is no digit, so a later field that has one is not misread.
             Aligned::read(text, first, rows.wrapped_spans(self.place), point)?
         } else {
             Aligned::read(text, first, rows.spans(self.place), point)?
         };
-        Some(Rc::new(FixedPoint::new(units, scale, Mask::first(rows.count()))))
+        Some(Rc::new(numbers))
     }
 
     fn read_plain(&self, rows: &Rows) -> Option<Rc<FixedPoint>> {

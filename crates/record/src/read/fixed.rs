@@ -11,9 +11,12 @@ use crate::value::number::{Decimal, POWERS_OF_TEN, Plain};
 /// This keeps a product far within the limit on the places of any number.
 const MAX_SCALE: u32 = 100;
 
+/// By themselves these are just small enough for the quickest path of the C library's allocator.
+pub(crate) type Units = Box<[i64; BATCH]>;
+
 pub struct FixedPoint {
     /// They are those of each row. For a row that is not present they mean nothing.
-    units: [i64; BATCH],
+    units: Units,
     /// The number of places after the point.
     scale: u32,
     present: Mask,
@@ -24,7 +27,7 @@ pub struct FixedPoint {
 impl FixedPoint {
     /// The units of the rows that are not present must be 0.
     #[inline]
-    pub(crate) fn new(units: [i64; BATCH], scale: u32, present: Mask) -> FixedPoint {
+    pub(crate) fn new(units: Units, scale: u32, present: Mask) -> FixedPoint {
         // All bits of the sizes together are a bound, which takes less work than their maximum.
         let sizes = units.iter().fold(0, |bits, &units| bits | (units ^ (units >> 63)));
         FixedPoint { units, scale, present, bound: sizes.saturating_add(1) }
@@ -33,7 +36,7 @@ impl FixedPoint {
     /// Brings numbers to the greatest of their scales. `None` among them is a missing value.
     pub(crate) fn of_plain(numbers: &[Option<Plain>]) -> Option<FixedPoint> {
         let scale = numbers.iter().flatten().map(|number| number.scale).max().unwrap_or(0);
-        let mut units = [0; BATCH];
+        let mut units = Box::new([0; BATCH]);
         let present = Mask::first(numbers.len()).try_filter(|row| {
             let Some(number) = numbers[row] else { return Ok(false) };
             let factor = POWERS_OF_TEN[(scale - number.scale) as usize];
@@ -46,12 +49,13 @@ impl FixedPoint {
     /// One number in every row.
     pub fn of_constant(number: &Decimal) -> Option<FixedPoint> {
         let (units, scale) = number.to_small()?;
-        (scale <= MAX_SCALE).then(|| FixedPoint::new([units; BATCH], scale, Mask::first(BATCH)))
+        (scale <= MAX_SCALE)
+            .then(|| FixedPoint::new(Box::new([units; BATCH]), scale, Mask::first(BATCH)))
     }
 
     /// The numbers of these rows, in their order.
     pub(crate) fn of_rows(&self, rows: impl ExactSizeIterator<Item = usize> + Clone) -> FixedPoint {
-        let mut units = [0; BATCH];
+        let mut units = Box::new([0; BATCH]);
         for (slot, row) in units.iter_mut().zip(rows.clone()) {
             // The remainder never wraps. It only lets the compiler drop the bounds check.
             *slot = self.units[row % BATCH];
@@ -91,7 +95,7 @@ impl FixedPoint {
             .bound
             .checked_mul(own_factor)?
             .checked_add(other.bound.checked_mul(other_factor)?)?;
-        let units = std::array::from_fn(|row| {
+        let units = units_of_each_row(|row| {
             self.units[row] * own_factor + other.units[row] * (sign * other_factor)
         });
         Some(FixedPoint { units, scale, present: self.present & other.present, bound })
@@ -100,7 +104,7 @@ impl FixedPoint {
     pub fn times(&self, other: &FixedPoint) -> Option<FixedPoint> {
         let scale = Some(self.scale + other.scale).filter(|&scale| scale <= MAX_SCALE)?;
         let bound = self.bound.checked_mul(other.bound)?;
-        let units = std::array::from_fn(|row| self.units[row] * other.units[row]);
+        let units = units_of_each_row(|row| self.units[row] * other.units[row]);
         Some(FixedPoint { units, scale, present: self.present & other.present, bound })
     }
 
@@ -119,24 +123,41 @@ impl FixedPoint {
         mut visit: impl FnMut(usize, u64, Decimal),
     ) -> bool {
         let rows = Mask::first(groups.len());
-        if self.bound.checked_mul(BATCH as i64).is_none() {
+        // A word holds a group's sum, and below that its count. One addition then does for both.
+        const ONE_UNIT: i64 = 2 * BATCH as i64;
+        if self.bound.checked_mul(2 * ONE_UNIT * BATCH as i64).is_none() {
             return false;
         }
-        let mut totals = [[0; 2]; N];
-        let mut add = |group: u32, units: i64| {
-            let [count, sum] = &mut totals[group as usize % N];
-            *count += 1;
-            *sum += units;
+        // Neighbouring rows are often of one group. They add to different words, so that an
+        // addition need not wait for the one before it.
+        const LANES: usize = 4;
+        let mut totals = [[0; N]; LANES];
+        let mut add = |lane: usize, group: u32, units: i64| {
+            totals[lane][group as usize % N] += units * ONE_UNIT + 1;
         };
-        if self.present & rows == rows {
-            groups.iter().zip(&self.units).for_each(|(&group, &units)| add(group, units));
-        } else {
-            (self.present & rows).for_each(|row| add(groups[row], self.units[row]));
+        let (chunks, rest) = groups.as_chunks::<LANES>();
+        let mut left_over = self.present & rows;
+        if left_over == rows {
+            for (groups, units) in chunks.iter().zip(self.units.as_chunks::<LANES>().0) {
+                (0..LANES).for_each(|lane| add(lane, groups[lane], units[lane]));
+            }
+            left_over = rows - Mask::first(groups.len() - rest.len());
         }
-        for (group, &[count, sum]) in totals.iter().enumerate().filter(|(_, [count, _])| *count > 0)
-        {
-            visit(group, count as u64, Decimal::new(sum, self.scale));
+        left_over.for_each(|row| add(0, groups[row], self.units[row]));
+
+        let of_groups: [i64; N] =
+            std::array::from_fn(|group| totals.iter().map(|lane| lane[group]).sum());
+        for (group, total) in of_groups.into_iter().enumerate().filter(|(_, total)| *total != 0) {
+            let sum = Decimal::new(total.div_euclid(ONE_UNIT), self.scale);
+            visit(group, total.rem_euclid(ONE_UNIT) as u64, sum);
         }
         true
     }
+}
+
+/// Collecting writes the units in their place, where `Box::new` would copy them there.
+#[inline(always)]
+pub(crate) fn units_of_each_row(units_of: impl FnMut(usize) -> i64) -> Units {
+    let units: Box<[i64]> = (0..BATCH).map(units_of).collect();
+    units.try_into().expect("a batch has so many")
 }
