@@ -11,7 +11,7 @@ STATIC = target/$(HOST)/release
 EXECUTABLES = tabmill $(basename $(notdir $(wildcard bin/mr-*.rs)))
 DIST = tabmill-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(HOST)
 
-.PHONY: build demo test generate test-seeds test-system test-dist test-packages test-hadoop fuzz lint bench static install dist
+.PHONY: build demo test generate test-seeds test-system test-dist test-packages test-duckdb test-hadoop fuzz lint bench static install dist
 
 build:
 	$(CARGO) build --release --locked
@@ -22,7 +22,7 @@ demo: build
 test:
 	$(CARGO) test --workspace --locked
 
-# Rewrites the files that follow from the flags over records.
+# Rewrites the files that follow from the flags over records and the table of functions.
 generate:
 	TABMILL_GENERATE=1 $(CARGO) test --locked --test end-to-end generated::
 
@@ -34,6 +34,8 @@ test-dist: dist
 	rm -r target/dist/$(DIST)
 	tar -C target/dist -xzf target/dist/$(DIST).tar.gz
 	tests/installed target/dist/$(DIST)/bin
+	stat -c %s target/dist/$(DIST)/bin/mr-* | sort -n | awk '{ size[NR] = $$1 } END { \
+		median = size[int(NR / 2) + 1]; print "median size:", median; exit median >= $(MOST_MEDIAN_BYTES) }'
 	$(CARGO) package --workspace --exclude tabmill-fuzz --locked --allow-dirty --no-verify
 
 # Builds each package from its own archive, and installs with cargo, which takes minutes.
@@ -62,6 +64,18 @@ test-seeds:
 		target/debug/$$target -artifact_prefix=target/ fuzz/seeds/$$target/* || exit; \
 	done
 
+# Compares random expressions with DuckDB. For other cases: make test-duckdb SEEDS=60..1000
+SEEDS ?= 0..60
+DUCKDB_VENV = target/duckdb-venv
+test-duckdb: $(DUCKDB_VENV)/installed
+	$(CARGO) build --workspace --locked
+	$(DUCKDB_VENV)/bin/python tests/duckdb/compare.py target/debug/tabmill $(SEEDS)
+
+$(DUCKDB_VENV)/installed: tests/duckdb/requirements.txt
+	python3 -m venv $(DUCKDB_VENV)
+	$(DUCKDB_VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
 # Needs Java 17 and Maven.
 test-hadoop:
 	$(CARGO) test --locked --test hadoop --no-run
@@ -86,8 +100,16 @@ bench: build
 	benches/run $(WORKLOADS)
 
 # For any processor of this kind and any C library, whatever flags the environment holds.
+# A cluster gets a copy of these for each job, so they are kept small. With a fixed address they
+# need no table of relocations, and since a panic aborts they need none for unwinding.
+STATIC_FLAGS = -C target-feature=+crt-static -C relocation-model=static -C force-unwind-tables=no
+# The Chinese dictionary's packer asks for zstd's formats from before 2016, which nothing reads.
+STATIC_CFLAGS = -UZSTD_LEGACY_SUPPORT
+# The median size of the stripped mr-* executables must stay below this many bytes.
+MOST_MEDIAN_BYTES = 6000000
 static:
-	env -u CARGO_ENCODED_RUSTFLAGS RUSTFLAGS='-C target-feature=+crt-static' \
+	env -u CARGO_ENCODED_RUSTFLAGS RUSTFLAGS='$(STATIC_FLAGS)' CFLAGS='$(STATIC_CFLAGS)' \
+		CARGO_PROFILE_RELEASE_CODEGEN_UNITS=1 \
 		$(CARGO) build --release --locked --target $(HOST)
 	! ldd $(addprefix $(STATIC)/,$(EXECUTABLES)) 2>&1 | grep '=>'
 

@@ -16,6 +16,9 @@ const ONE: Decimal = Decimal::new(1, 0);
 /// The digits that go into a double-double, and that come out of one.
 const WORKING_DIGITS: u32 = 27;
 
+/// A share of a result that is below ten to this power is far beyond its 15 digits.
+const NEGLIGIBLE_SCALE: i64 = -24;
+
 /// With an argument of at most ln(10) / 2, the rest of the series of `exp` is below 1e-30.
 const TAYLOR_TERMS: u32 = 30;
 
@@ -42,6 +45,9 @@ pub fn log2(x: &Decimal) -> Result<Decimal, Problem> {
 fn logarithm(x: &Decimal, ln_of_base: TwoFloat) -> Result<Decimal, Problem> {
     if !x.sign().is_gt() {
         return Err("only a positive number has a logarithm".into());
+    }
+    if *x == ONE {
+        return Ok(Decimal::ZERO);
     }
     let (ln, exponent) = scaled_ln(x);
     Ok(narrow(divide(ln, ln_of_base), exponent))
@@ -102,9 +108,10 @@ fn scaled_ln(x: &Decimal) -> (TwoFloat, i64) {
     // The subtraction is exact, so a number near 1 loses no digits.
     let excess = &(x * &Decimal::power_of_ten(-tens)) - &ONE;
     let scale = excess.exponent();
-    if tens == 0 && scale < -i64::from(WORKING_DIGITS) {
-        // So near 1, the logarithm is the excess itself to all the digits that count.
-        return (wide(&(&excess * &Decimal::power_of_ten(-scale))), scale);
+    if tens == 0 && scale < NEGLIGIBLE_SCALE {
+        // So near 1, the logarithm is a hair below the excess. That matters only to break a tie.
+        let digits = wide(&(&excess * &Decimal::power_of_ten(-scale)));
+        return (digits - 10f64.powi(NEGLIGIBLE_SCALE as i32), scale);
     }
 
     // One step of Newton's method doubles the digits of the float's logarithm.
@@ -141,11 +148,8 @@ fn wide(x: &Decimal) -> TwoFloat {
     times_power_of_ten(TwoFloat::from(digits), x.exponent() - i64::from(count))
 }
 
-/// `x` times ten to the `exponent`, rounded to 15 significant digits.
+/// `x`, which is not 0, times ten to the `exponent`, rounded to 15 significant digits.
 fn narrow(x: TwoFloat, exponent: i64) -> Decimal {
-    if x == 0.0 {
-        return Decimal::ZERO;
-    }
     let scale = i64::from(WORKING_DIGITS) - x.hi().abs().log10().ceil() as i64;
     let units = times_power_of_ten(x, scale);
     Decimal::approximately(units.hi() as i128 + units.lo() as i128, scale - exponent)

@@ -81,9 +81,12 @@ impl<'a> TimeKeys<'a> {
 
     fn enter(&mut self, bucket: Bucket, second: i64) {
         let zone = self.field.spelling.times.zone;
-        self.within = bucket.seconds_around(second, zone);
         let start = bucket.start(second, zone);
-        if self.start != Some(start) {
+        if self.start == Some(start) {
+            // This is worth its cost only once the rows are seen to stay in a bucket.
+            self.within = bucket.seconds_around(second, zone);
+        } else {
+            self.within = 0..0;
             self.start = Some(start);
             self.key.clear();
             key::push_number(self.key, &Decimal::new(start, 0), self.field.typed.descending);
