@@ -1,7 +1,7 @@
 //! All derived columns and conditions of one input, and the order in which they run.
 
 use anyhow::{Result, anyhow};
-use record::{Bound, Column, Layout, Names, Uses};
+use record::{Bound, Column, Names, Table, Uses};
 
 use crate::check::{Checker, Condition, Derivation, Meaning, Scope};
 use crate::eval::Keep;
@@ -32,30 +32,31 @@ impl record::Formulas for Formulas {
     }
 
     fn doubtful_names(&self) -> Vec<Column> {
-        self.conditions.iter().flat_map(Condition::doubtful_names).collect()
+        let names =
+            |condition: &Condition| [condition.doubtful_names(), condition.names_in_warnings()];
+        self.conditions.iter().flat_map(names).flatten().collect()
     }
 
-    fn declare(&self, layout: &mut Layout) {
-        let mut scope = Scope { layout, is_binding: false, derived: Vec::new() };
+    fn declare(&self, table: &mut dyn Table) {
+        let mut scope = Scope { table, is_binding: false, derived: Vec::new() };
         for derivation in &self.derivations {
             let _ = derivation.add_to(&mut scope, &mut Uses::default());
         }
     }
 
-    fn bind(&self, layout: &mut Layout) -> Result<Bound> {
-        let mut scope = Scope { layout, is_binding: true, derived: Vec::new() };
+    fn bind(&self, table: &mut dyn Table) -> Result<Bound> {
+        let mut scope = Scope { table, is_binding: true, derived: Vec::new() };
         let mut bound = Bound::default();
         for derivation in &self.derivations {
-            // The advice that comes of a test of text is about `--where`.
-            let step = derivation.add_to(&mut scope, &mut bound.uses)?;
-            bound.uses.text_tests.clear();
-            bound.later_steps.push(step);
+            bound.later_steps.push(derivation.add_to(&mut scope, &mut bound.uses)?);
         }
+        // The probe's advice about a test of text is worded for `--where`.
+        bound.uses.text_tests.clear();
         for condition in &self.conditions {
             let source = &condition.source;
             let meaning =
-                condition.meaning(scope.layout).map_err(|mistake| source.error(&mistake))?;
-            bound.uses.warnings.extend(condition.warning(&meaning, scope.layout));
+                condition.meaning(scope.table).map_err(|mistake| source.error(&mistake))?;
+            bound.uses.warnings.extend(condition.warning(&meaning, scope.table));
             add_condition(&meaning, source, &mut scope, &mut bound).map_err(
                 |mistake| match meaning {
                     // Scripts may rely on the exit status that these have always had.
@@ -107,7 +108,7 @@ fn add_condition(
         }
     }
     for (test, columns) in tests {
-        let is_own = columns.iter().all(|column| scope.layout.derived_index(column).is_none());
+        let is_own = columns.iter().all(|column| scope.table.derived_index(column).is_none());
         let steps = if is_own { &mut bound.own_conditions } else { &mut bound.later_steps };
         steps.push(Box::new(Keep::new(test.into_node())));
     }

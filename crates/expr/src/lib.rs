@@ -25,4 +25,3 @@ mod unit;
 
 pub use flags::RecordFlags;
 pub use functions::{Function, GROUPS, Group, listing};
-pub use mistake::WrongExpression;

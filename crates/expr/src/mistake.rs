@@ -1,10 +1,10 @@
 //! A mistake in the text of a flag, and the message that shows where it is.
 
-use std::fmt;
 use std::ops::Range;
 
 use anyhow::Error;
 use protocol::text::printable;
+use record::WrongExpression;
 use unicode_width::UnicodeWidthStr;
 
 /// A message shows so many bytes of a long text on each side of a mistake's start.
@@ -25,18 +25,6 @@ impl Mistake {
         Mistake { place: place.clone(), problem: problem.into() }
     }
 }
-
-/// The error for a mistake in an expression, which is one in the call and not in the data.
-#[derive(Debug)]
-pub struct WrongExpression(String);
-
-impl fmt::Display for WrongExpression {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for WrongExpression {}
 
 /// The text that one `--derive` or `--where` was given.
 pub struct Source {

@@ -25,7 +25,7 @@ pub use read::derived::{Content, DerivedColumn};
 pub use read::field::Field;
 pub use read::fixed::FixedPoint;
 pub use read::formats::json::{Editor as JsonEditor, push_string as push_json_string};
-pub use read::formulas::{Bound, Formulas, Mention, Test, TextTest, Uses};
+pub use read::formulas::{Bound, Formulas, Mention, Table, Test, TextTest, Uses, WrongExpression};
 pub use read::input_names::{name_of_file, names_of_input};
 pub use read::key_columns::Key;
 pub use read::keys::Keys;

@@ -1,6 +1,6 @@
 //! Checks and types the tree of an expression, from its leaves up.
 
-use record::{Column, Comparison, Decimal, Format, Kind, Layout, Mention, Notation, Uses};
+use record::{Column, Comparison, Decimal, Format, Kind, Notation, Table, Uses};
 
 use crate::eval::{Logic, Value};
 use crate::functions;
@@ -11,10 +11,10 @@ use crate::unit::Unit;
 
 /// The columns that an expression can name.
 pub struct Scope<'a> {
-    pub layout: &'a mut Layout,
+    pub table: &'a mut dyn Table,
     /// Whether columns must exist, and will be read. Otherwise only their types are wanted.
     pub is_binding: bool,
-    /// What is known of each derived column so far, beyond what the layout has.
+    /// What is known of each derived column so far, beyond what the table has.
     pub derived: Vec<DerivedType>,
 }
 
@@ -41,13 +41,13 @@ pub fn check_calls(expr: &Expr) -> Result<(), Mistake> {
 
 impl<'a, 'l> Checker<'a, 'l> {
     pub fn new(scope: &'a mut Scope<'l>, source: &'a Source, uses: &'a mut Uses) -> Self {
-        let Layout { flags, format, .. } = &*scope.layout;
+        let description = scope.table.description();
         let builder = Builder {
             source,
-            standard: standard(&flags.table.notation),
-            is_json: matches!(format, Format::Json | Format::Jsonl),
-            file_names: flags.file_names.clone(),
-            colons: "::",
+            standard: standard(&description.notation),
+            is_json: matches!(description.format(), Format::Json | Format::Jsonl),
+            file_names: scope.table.file_names().map(Into::into),
+            is_short_form: false,
             uses,
         };
         Checker { scope, builder }
@@ -127,18 +127,13 @@ impl<'a, 'l> Checker<'a, 'l> {
         column: &Column,
         place: &Place,
     ) -> Result<(Operand, Option<Type>), Mistake> {
-        let Scope { layout, is_binding, derived } = &mut *self.scope;
-        let column = layout.settled(column).into_owned();
-        let field = if *is_binding {
-            layout.bind(&column, Kind::Text)
-        } else {
-            layout.unbound_field(&column, Kind::Text)
-        };
+        let Scope { table, is_binding, derived } = &mut *self.scope;
+        let column = table.settled(column);
+        let field = if *is_binding { table.field(&column) } else { table.unbound_field(&column) };
         let field = field.map_err(|error| Mistake::new(place, format!("{error:#}")))?;
-        let derived = layout.derived_index(&column).map(|index| derived[index]);
+        let derived = table.derived_index(&column).map(|index| derived[index]);
         if derived.is_none() {
-            let shown = self.builder.source.shown(place);
-            self.builder.uses.mentions.push(Mention { column: column.clone(), shown });
+            self.builder.note_mention(column.clone(), place);
         }
 
         let is_text =
@@ -149,7 +144,7 @@ impl<'a, 'l> Checker<'a, 'l> {
             Kind::Text if is_text => Type::Text,
             Kind::Text => Type::Untyped,
         };
-        let notation = Notation { null: Vec::new(), ..layout.values_of(&column).notation };
+        let notation = Notation { null: Vec::new(), ..table.values_of(&column).notation };
         let used = ColumnInUse {
             column,
             field,

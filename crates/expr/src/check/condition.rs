@@ -4,21 +4,19 @@
 //! refused, or the text is evidently meant as an expression. docs/expressions.md has the rules.
 
 use anyhow::Result;
-use protocol::text::excerpt;
-use record::{Column, Comparison, Kind, Layout, Names};
-
+use record::{Column, Comparison, Kind, Names, Table};
 use regex::bytes::Regex;
 
 use super::checker::check_calls;
 use crate::functions::compile_regex;
 use crate::mistake::{Mistake, Source};
-use crate::syntax::{self, Expr, Form, ShortForm, written_as_operand};
+use crate::syntax::{self, Expr, Form, ShortForm};
 
 pub struct Condition {
     pub source: Source,
-    short: Option<ShortForm>,
+    pub(super) short: Option<ShortForm>,
     /// The whole text as an expression.
-    whole: Result<Expr, Mistake>,
+    pub(super) whole: Result<Expr, Mistake>,
     /// The VALUE of the short form as an expression, if it is one.
     value: Option<Expr>,
     /// The VALUE of a short form with `~`.
@@ -86,7 +84,7 @@ impl Condition {
         short.column.name().into_iter().filter(is_own).collect()
     }
 
-    /// The columns that [`Self::meaning`] and [`Self::warning`] may ask a layout about.
+    /// The columns that [`Self::meaning`] may ask a table about.
     pub fn doubtful_names(&self) -> Vec<Column> {
         let Some(short) = &self.short else { return Vec::new() };
         let mut names = Vec::new();
@@ -95,25 +93,24 @@ impl Condition {
             names.extend(self.whole.iter().flat_map(Expr::columns).cloned());
         }
         names.extend(self.value.iter().flat_map(Expr::columns).cloned());
-        names.extend(value_as_name(short));
-        names.extend(names_after_conjunctions(short));
         names
     }
 
-    pub fn meaning(&self, layout: &Layout) -> Result<Meaning<'_>, Mistake> {
+    pub fn meaning(&self, table: &dyn Table) -> Result<Meaning<'_>, Mistake> {
         let Some(short) = &self.short else { return self.expression().map(Meaning::Expression) };
-        if self.computes_column(short, layout) || self.has_more_conditions(short, layout) {
+        if self.computes_column(short, table) || self.has_more_conditions(short, table) {
             return self.expression().map(Meaning::Expression);
         }
-        let is_derived_value = layout.derived_index(&short.column).is_some()
-            && layout.values_of(&short.column).kind.is_some();
-        let has_suffix = layout.settled(&short.column).kind.is_some_and(|kind| kind != Kind::Text);
         if let Some(regex) = &self.regex {
             return Ok(Meaning::Matches(short, regex));
         }
+
+        let is_derived_value = table.derived_index(&short.column).is_some()
+            && table.values_of(&short.column).kind.is_some();
+        let has_suffix = table.settled(&short.column).kind.is_some_and(|kind| kind != Kind::Text);
         let comparison = short.comparison.expect("a short form has a regex or a comparison");
         if (comparison.needs_order() || has_suffix || is_derived_value)
-            && let Some(value) = self.computed_value(layout)
+            && let Some(value) = self.computed_value(table)
         {
             check_calls(value)?;
             return Ok(Meaning::Compare(short, comparison, value));
@@ -153,8 +150,8 @@ impl Condition {
     }
 
     /// Whether COL is no column, as in `price * qty > 100`, so that the short form is refused.
-    fn computes_column(&self, short: &ShortForm, layout: &Layout) -> bool {
-        if self.has_plain_column(short) || layout.has_column(&short.column) {
+    fn computes_column(&self, short: &ShortForm, table: &dyn Table) -> bool {
+        if self.has_plain_column(short) || table.has_column(&short.column) {
             return false;
         }
         let Ok(whole) = &self.whole else {
@@ -163,12 +160,13 @@ impl Condition {
             return name.contains(['(', '\'', '*', '|']);
         };
         let has_columns = whole.columns().next().is_some()
-            && whole.columns().all(|column| layout.has_column(column));
+            && whole.columns().all(|column| table.has_column(column));
         has_columns || !self.looks_like_name(short)
     }
 
     /// The operands of an `and` or an `or` that stands within VALUE.
     fn goes_on(&self, short: &ShortForm) -> Option<Vec<&Expr>> {
+        // The comparisons that spell out a `between` or an `in` all have the place of that.
         let is_joined = |expr: &&Expr| {
             matches!(expr.form, Form::And | Form::Or) && expr.operands[0].place != expr.place
         };
@@ -183,90 +181,42 @@ impl Condition {
     }
 
     /// Tells `status = 404 and agent like '%bot%'` from `title = Tom and Jerry`.
-    fn has_more_conditions(&self, short: &ShortForm, layout: &Layout) -> bool {
+    fn has_more_conditions(&self, short: &ShortForm, table: &dyn Table) -> bool {
         let Some(operands) = self.goes_on(short) else { return false };
-        let is_column = |column: &Column| layout.has_column(column);
+        let is_column = |column: &Column| table.has_column(column);
         let is_no_prose = |part: &Expr| matches!(part.form, Form::Text(_) | Form::IsNull);
         let first_has_no_word = operands[0].columns().skip(1).all(is_column);
         let tests_column = |later: &&Expr| {
             later.columns().any(is_column) && (first_has_no_word || !later.operands.is_empty())
         };
-        operands.iter().flat_map(|operand| operand.all()).any(is_no_prose)
-            || operands[1..].iter().any(tests_column)
+        let has_sign_of_sql = operands.iter().flat_map(|operand| operand.all()).any(is_no_prose);
+        (first_has_no_word && has_sign_of_sql) || operands[1..].iter().any(tests_column)
     }
 
     /// VALUE, if it is an expression over the table's columns, or plainly a computation. A date
     /// such as `2024-01-31` is neither.
-    fn computed_value(&self, layout: &Layout) -> Option<&Expr> {
+    pub(super) fn computed_value(&self, table: &dyn Table) -> Option<&Expr> {
         let value = self.value.as_ref()?;
         let short = self.short.as_ref()?;
         if short.is_quoted && value.operands.is_empty() {
             return None;
         }
+        // An empty input has no header to show that a lone word is a column.
+        let may_be_column = table.is_empty() && matches!(value.form, Form::Column(_));
         let is_over_columns = value.columns().next().is_some()
-            && value.columns().all(|column| layout.has_column(column));
-        let has_spaced_sign = [" * ", " + ", " / "].iter().any(|sign| short.value.contains(sign));
+            && value.columns().all(|column| may_be_column || table.has_column(column));
+        // `Smith / Jones` may well be a text, but `cots * 2` is a slip.
+        let is_prose = value.columns().next().is_some()
+            && !value.columns().any(|column| table.has_column(column));
+        let is_spaced = |sign| short.value.contains(&format!(" {sign} "));
         let computes = |part: &Expr| match &part.form {
             Form::Call(_) => check_calls(part).is_ok(),
-            Form::Operator(sign) => {
-                has_spaced_sign || (*sign == "*" && value.columns().next().is_none())
-            }
+            Form::Operator("*") => is_spaced("*") || !is_prose,
+            Form::Operator(sign @ ("+" | "/")) => is_spaced(sign) && !is_prose,
             Form::Cast { .. } | Form::Interval(_) => true,
             _ => false,
         };
         (is_over_columns || value.all().any(computes)).then_some(value)
-    }
-
-    /// What to tell a user whose VALUE is read as text, though it may not be meant so.
-    pub fn warning(&self, meaning: &Meaning, layout: &Layout) -> Option<String> {
-        let text = &self.source.text;
-        let (Meaning::Short(short, _) | Meaning::Matches(short, _)) = meaning else {
-            return self.warning_of_column_number(meaning);
-        };
-        let read_as_text =
-            format!("--where {} takes {} as text", excerpt(text), excerpt(&short.value));
-        if let Err(mistake) = &self.whole
-            && !(short.is_quoted && !short.value.contains('\''))
-            && names_after_conjunctions(short).iter().any(|column| layout.has_column(column))
-        {
-            return Some(format!(
-                "{read_as_text}, since it is no expression: {}{}",
-                mistake.problem,
-                self.source.shown(&mistake.place)
-            ));
-        }
-        let needs_order = short.comparison?.needs_order();
-        let is_in_double_quotes = text[short.value_place.clone()].starts_with('"');
-        let operand = match value_as_name(short).filter(|column| layout.has_column(column)) {
-            Some(column) if !short.is_quoted || (needs_order && is_in_double_quotes) => {
-                written_as_operand(&column)
-            }
-            _ => self.computed_value(layout).map(|_| text[short.value_place.clone()].to_owned())?,
-        };
-        let column = written_as_operand(&short.column);
-        let sign = text[short.column_place.end..short.value_place.start].trim();
-        Some(format!(
-            "{read_as_text}; write ({column} {sign} {operand}) to compare with its value, or put the text in single quotes"
-        ))
-    }
-
-    /// In `2 > 5 and 3 = 1`, the short form would have had the columns 2 and 3.
-    fn warning_of_column_number(&self, meaning: &Meaning) -> Option<String> {
-        let Meaning::Expression(whole) = meaning else { return None };
-        let numbers_column = |part: &&Expr| match (&part.form, &part.operands[..]) {
-            (Form::Compare(_) | Form::Operator("~"), [left, right]) => {
-                matches!(left.form, Form::Number(_))
-                    && right.is_literal()
-                    && left.form != right.form
-            }
-            _ => false,
-        };
-        let number = &whole.all().find(numbers_column)?.operands[0];
-        let written = self.source.label(&number.place);
-        Some(format!(
-            "in an expression {written} is a number, and the column is #{written}{}",
-            self.source.shown(&number.place)
-        ))
     }
 }
 
@@ -287,20 +237,4 @@ fn is_in_parentheses(text: &str) -> bool {
         depth == 0
     });
     text.starts_with('(') && text.ends_with(')') && closing.is_none_or(|at| at + 1 == text.len())
-}
-
-/// The column that VALUE would be, were it a name. One that starts with a digit is taken for data.
-fn value_as_name(short: &ShortForm) -> Option<Column> {
-    let is_name = short.comparison.is_some() && short.value.starts_with(char::is_alphabetic);
-    is_name.then(|| Column::named(&short.value))
-}
-
-/// The words that follow an `and` or an `or` in VALUE.
-fn names_after_conjunctions(short: &ShortForm) -> Vec<Column> {
-    let words: Vec<&str> = short.value.split_whitespace().collect();
-    let is_conjunction =
-        |word: &str| ["and", "or"].iter().any(|known| word.eq_ignore_ascii_case(known));
-    // A last word has nothing after it that could test it.
-    let tested = words.array_windows().filter(|[word, _, _]| is_conjunction(word));
-    tested.map(|[_, name, _]| Column::named(name)).collect()
 }

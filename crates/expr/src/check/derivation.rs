@@ -39,9 +39,8 @@ impl Derivation {
             known = DerivedType { typed, may_hold_any_bytes: value.may_hold_any_bytes };
             notation = value.notation.clone();
         });
-        let table = &scope.layout.flags.table.notation;
-        let column = self.describe(known, notation, table);
-        scope.layout.add_derived(column);
+        let column = self.describe(known, notation, &scope.table.description().notation);
+        scope.table.add_derived(column);
         scope.derived.push(known);
         step.map_err(|mistake| self.source.error(&mistake))
     }

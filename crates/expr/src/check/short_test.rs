@@ -25,7 +25,7 @@ impl Checker<'_, '_> {
         short: &ShortForm,
         comparison: Comparison,
     ) -> Result<Operand, Mistake> {
-        self.builder.colons = ":";
+        self.builder.is_short_form = true;
         let place = &short.place();
         if short.value.is_empty() {
             return self.short_test_of_empty(short, comparison, place);
@@ -51,6 +51,7 @@ impl Checker<'_, '_> {
 
     /// Unlike `~` in an expression, this is true of an empty field if the regex matches that.
     pub fn short_match(&mut self, short: &ShortForm, regex: &Regex) -> Result<Operand, Mistake> {
+        self.builder.is_short_form = true;
         let place = &short.place();
         let mut tests = Vec::new();
         if regex.is_match(b"") {

@@ -1,19 +1,18 @@
-//! The node of a function or an operator, and the loops in which its code runs.
+//! The loops in which the code of a function runs.
 //!
 //! The code of a function says what becomes of one row, and hands that to a method of [`Call`] for
 //! the type of its result. Those are generic, so each function gets a loop of its own.
 
-use std::cmp::Ordering;
 use std::ops::RangeInclusive;
-use std::rc::Rc;
 
 use anyhow::{Error, Result};
 use record::time::{Moment, Zone};
-use record::{BadRow, Comparison, Decimal, FixedPoint, Mask, Rows, Spans};
+use record::{BadRow, Decimal, Mask, Spans};
 
+use super::arguments::Arguments;
 use super::buffers::{Buffers, Items, Problem, check_length};
 use super::constant::Value;
-use super::vector::{Node, Shape, Values, Vector};
+use super::vector::{Shape, Values, Vector};
 
 /// The seconds since 1970 of the years 1 to 9999, which are the times that can be read again.
 const CALENDAR: RangeInclusive<i64> = -62_135_596_800..=253_402_300_799;
@@ -23,107 +22,10 @@ pub type Outcome<'a> = Result<Vector<'a>>;
 /// The code of a function, with all that it has prepared.
 pub type Kernel = Box<dyn for<'a> FnMut(Call<'a>) -> Outcome<'a>>;
 
-/// How a call is worked out if its arguments are in fixed point. Its kernel gives the same values.
-#[derive(Clone, Copy)]
-pub enum Shortcut {
-    None,
-    Arithmetic(fn(&FixedPoint, &FixedPoint) -> Option<FixedPoint>),
-    Compare(Comparison),
-    /// The call writes a number as text, which a derived column can put off until that is read.
-    Write,
-}
-
-pub struct Argument {
-    pub node: Box<dyn Node>,
-    /// Whether the function runs even where this is missing. Otherwise its result is missing too.
-    pub may_be_missing: bool,
-    /// Its text, if its value is to be shown in a message.
-    pub label: Option<String>,
-}
-
-pub struct CallNode {
-    arguments: Vec<Box<dyn Node>>,
-    may_be_missing: Vec<bool>,
-    kernel: Kernel,
-    shortcut: Shortcut,
-    zone: Option<Zone>,
-    labels: Labels,
-    buffers: Buffers,
-}
-
 /// The text of a call, and of its arguments.
-struct Labels {
-    call: String,
-    arguments: Vec<Option<String>>,
-}
-
-impl CallNode {
-    pub fn new(
-        label: String,
-        arguments: Vec<Argument>,
-        kernel: Kernel,
-        shortcut: Shortcut,
-        zone: Option<Zone>,
-    ) -> Self {
-        let labels = arguments.iter().map(|argument| argument.label.clone()).collect();
-        CallNode {
-            may_be_missing: arguments.iter().map(|argument| argument.may_be_missing).collect(),
-            arguments: arguments.into_iter().map(|argument| argument.node).collect(),
-            kernel,
-            shortcut,
-            zone,
-            labels: Labels { call: label, arguments: labels },
-            buffers: Buffers::default(),
-        }
-    }
-
-    fn combined(
-        &mut self,
-        rows: &Rows,
-        combine: fn(&FixedPoint, &FixedPoint) -> Option<FixedPoint>,
-    ) -> Option<FixedPoint> {
-        let left = self.arguments[0].fixed_point(rows)?;
-        let right = self.arguments[1].fixed_point(rows)?;
-        combine(&left, &right)
-    }
-}
-
-impl Node for CallNode {
-    fn evaluate<'a>(&'a mut self, rows: &Rows<'a>, wanted: Mask) -> Outcome<'a> {
-        if let Shortcut::Arithmetic(combine) = self.shortcut
-            && let Some(fixed) = self.combined(rows, combine)
-        {
-            return Ok(Vector::of_fixed_point(&fixed, wanted, self.buffers.numbers()));
-        }
-        if let Shortcut::Compare(comparison) = self.shortcut
-            && let Some(difference) = self.combined(rows, FixedPoint::minus)
-        {
-            let present = wanted & difference.present();
-            let true_rows = difference.compared_with_zero(comparison, present);
-            return Ok(Vector { present, values: Values::Booleans(true_rows) });
-        }
-
-        let CallNode { arguments, may_be_missing, kernel, zone, labels, buffers, .. } = self;
-        let mut vectors = Vec::with_capacity(arguments.len());
-        let mut complete = wanted;
-        for (argument, may_be_missing) in arguments.iter_mut().zip(may_be_missing) {
-            let vector = argument.evaluate(rows, wanted)?;
-            if !*may_be_missing {
-                complete = complete & vector.present;
-            }
-            vectors.push(vector);
-        }
-        buffers.clear();
-        kernel(Call { inputs: Inputs { vectors, rows: complete, labels }, zone: *zone, buffers })
-    }
-
-    fn fixed_point(&mut self, rows: &Rows) -> Option<Rc<FixedPoint>> {
-        match self.shortcut {
-            Shortcut::Arithmetic(combine) => self.combined(rows, combine).map(Rc::new),
-            Shortcut::Write => self.arguments[0].fixed_point(rows),
-            Shortcut::None | Shortcut::Compare(_) => None,
-        }
-    }
+pub struct Labels {
+    pub call: String,
+    pub arguments: Vec<Option<String>>,
 }
 
 /// One run of a function on a batch.
@@ -136,7 +38,6 @@ pub struct Call<'a> {
 
 struct Inputs<'a> {
     vectors: Vec<Vector<'a>>,
-    /// The rows that have all the arguments that they need.
     rows: Mask,
     labels: &'a Labels,
 }
@@ -172,6 +73,18 @@ impl<'a> Inputs<'a> {
 }
 
 impl<'a> Call<'a> {
+    /// `rows` are those that have all the arguments that they need.
+    pub(super) fn new(
+        vectors: Vec<Vector<'a>>,
+        rows: Mask,
+        labels: &'a Labels,
+        zone: Option<Zone>,
+        buffers: &'a mut Buffers,
+    ) -> Call<'a> {
+        buffers.clear();
+        Call { inputs: Inputs { vectors, rows, labels }, zone, buffers }
+    }
+
     /// `None` is a missing value.
     #[inline(always)]
     pub fn numbers(
@@ -317,81 +230,5 @@ impl<'a> Call<'a> {
         })?;
         buffers.pad();
         Ok(Vector { present, values: buffers.values(inputs.vectors[0].shape(), true_rows) })
-    }
-}
-
-/// The arguments of a call in one row. Each method takes the index of one.
-#[derive(Clone, Copy)]
-pub struct Arguments<'a, 'v> {
-    vectors: &'v [Vector<'a>],
-    row: usize,
-}
-
-impl<'a> Arguments<'a, '_> {
-    /// How many the call was given.
-    #[inline(always)]
-    pub fn count(&self) -> usize {
-        self.vectors.len()
-    }
-
-    /// Whether this one is neither left out nor missing.
-    #[inline(always)]
-    pub fn has(&self, index: usize) -> bool {
-        self.vectors.get(index).is_some_and(|vector| vector.present.has(self.row))
-    }
-
-    #[inline(always)]
-    pub fn text(&self, index: usize) -> &'a [u8] {
-        self.vectors[index].texts().get(self.row)
-    }
-
-    #[inline(always)]
-    pub fn text_or_empty(&self, index: usize) -> &'a [u8] {
-        if self.has(index) { self.text(index) } else { b"" }
-    }
-
-    #[inline(always)]
-    pub fn number(&self, index: usize) -> &'a Decimal {
-        self.vectors[index].number(self.row)
-    }
-
-    /// A count or a position. One that is beyond any text's length is clamped, so sums of a few
-    /// cannot overflow.
-    #[inline(always)]
-    pub fn whole(&self, index: usize) -> Result<i64, Problem> {
-        const MOST: i64 = 1 << 40;
-        let number = self.number(index);
-        match number.to_whole() {
-            Some(whole) => Ok(whole.clamp(-MOST, MOST)),
-            None if number.is_whole() => Ok(MOST * number.sign() as i64),
-            None => Err(format!("{number} is not a whole number").into()),
-        }
-    }
-
-    #[inline(always)]
-    pub fn time(&self, index: usize) -> Moment {
-        self.vectors[index].time(self.row)
-    }
-
-    #[inline(always)]
-    pub fn boolean(&self, index: usize) -> bool {
-        self.vectors[index].true_rows().has(self.row)
-    }
-
-    #[inline(always)]
-    pub fn list(&self, index: usize) -> Spans<'a> {
-        self.vectors[index].list(self.row)
-    }
-
-    /// How two of one type stand to each other. Texts compare as bytes.
-    #[inline(always)]
-    pub fn order(&self, left: usize, right: usize) -> Ordering {
-        match self.vectors[left].values {
-            Values::Texts(_) => self.text(left).cmp(self.text(right)),
-            Values::Numbers(_) => self.number(left).cmp(self.number(right)),
-            Values::Times(_) => self.time(left).cmp(&self.time(right)),
-            Values::Booleans(_) => self.boolean(left).cmp(&self.boolean(right)),
-            Values::Lists { .. } => self.list(left).iter().cmp(self.list(right).iter()),
-        }
     }
 }

@@ -4,8 +4,10 @@
 //! [`Vector`]. It works only on the rows of a [`record::Mask`]. So `and`, `or` and `case` keep a row from an
 //! operand that it does not need, and that might find it bad.
 
+mod arguments;
 mod buffers;
 mod call;
+mod call_node;
 mod choice;
 mod constant;
 mod file_name;
@@ -14,8 +16,10 @@ mod read;
 mod steps;
 mod vector;
 
+pub use arguments::Arguments;
 pub use buffers::{MAX_TEXT_BYTES, Problem, check_length};
-pub use call::{Argument, Arguments, Call, CallNode, Kernel, Outcome, Shortcut};
+pub use call::{Call, Kernel, Outcome};
+pub use call_node::{Argument, CallNode, Shortcut};
 pub use choice::{Branch, Choice};
 pub use constant::{Constant, Value};
 pub use file_name::FileName;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use record::{Notation, Uses};
+use record::{Column, Mention, Notation, Uses};
 
 use super::operand::{Body, Operand, Type};
 use crate::eval::{Argument, Call, CallNode, Kernel, Logic, Node, Outcome, Shortcut, Value};
@@ -16,8 +16,8 @@ pub struct Builder<'a> {
     pub is_json: bool,
     /// A pipeline's table of what the user calls each file.
     pub file_names: Option<PathBuf>,
-    /// What stands between a column and its type in the source.
-    pub colons: &'static str,
+    /// Whether the source is a condition in the short form.
+    pub is_short_form: bool,
     pub uses: &'a mut Uses,
 }
 
@@ -27,6 +27,12 @@ pub fn standard(notation: &Notation) -> Notation {
 }
 
 impl Builder<'_> {
+    /// Lets the probe check a column of the file that is named at this place.
+    pub fn note_mention(&mut self, column: Column, place: &Place) {
+        let shown = self.source.shown(place);
+        self.uses.mentions.push(Mention { column, shown, is_in_expression: !self.is_short_form });
+    }
+
     pub fn constant(&self, value: Value, typed: Type, place: &Place) -> Operand {
         let breaks_field = |text: &Vec<u8>| text.iter().any(|byte| b"\t\n\r".contains(byte));
         let may_hold_any_bytes = match &value {

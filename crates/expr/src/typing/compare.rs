@@ -134,7 +134,8 @@ impl Builder<'_> {
             && tested.typed.is_textual()
         {
             let column = used.column.clone();
-            self.uses.text_tests.push(TextTest { column, test, colons: self.colons });
+            let colons = if self.is_short_form { ":" } else { "::" };
+            self.uses.text_tests.push(TextTest { column, test, colons });
         }
     }
 }

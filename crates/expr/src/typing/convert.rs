@@ -2,7 +2,7 @@
 
 use protocol::text::excerpt;
 use record::time;
-use record::{Decimal, JsonEditor, Kind, Mention, Rounding, Spelling, push_json_string};
+use record::{Decimal, JsonEditor, Kind, Rounding, Spelling, push_json_string};
 
 use super::builder::Builder;
 use super::operand::{Body, Operand, Type};
@@ -127,8 +127,7 @@ impl Builder<'_> {
         } else if to == Type::Time {
             used.column.kind = Some(Kind::Time(None));
             if !used.is_derived {
-                let shown = self.source.shown(&operand.place);
-                self.uses.mentions.push(Mention { column: used.column.clone(), shown });
+                self.note_mention(used.column.clone(), &operand.place);
             }
         }
         Ok(Operand { typed: to, ..operand })
@@ -229,8 +228,17 @@ fn write_number(call: Call) -> Outcome {
 
 fn write_time(call: Call) -> Outcome {
     let zone = call.zone;
+    // Neighbouring rows often have the same time, which is then only copied.
+    let mut last_time = None;
+    let mut last_text = 0..0;
     call.texts(|a, into| {
+        if last_time.replace(a.time(0)) == Some(a.time(0)) {
+            into.extend_from_within(last_text.clone());
+            return Ok(());
+        }
+        let start = into.len();
         time::write(&time::to_seconds(a.time(0)), zone, into);
+        last_text = start..into.len();
         Ok(())
     })
 }

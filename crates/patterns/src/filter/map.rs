@@ -54,8 +54,9 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
 fn bind_selected(columns: &[Column], reader: &mut Reader<impl Read>) -> Result<Vec<Field>> {
     let mut fields = Vec::new();
     for column in columns {
-        let kind = column.kind.unwrap_or(Kind::Text);
-        fields.push(reader.bind(&Column { kind: Some(kind), ..column.clone() }, kind)?);
+        let mut column = reader.layout.settled(column).into_owned();
+        let kind = *column.kind.get_or_insert(Kind::Text);
+        fields.push(reader.bind(&column, kind)?);
     }
     Ok(fields)
 }

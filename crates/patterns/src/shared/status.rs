@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use expr::WrongExpression;
+use record::WrongExpression;
 
 /// The status of a wrong command line, by which a pipeline tells it from bad data.
 const WRONG_CALL: u8 = 2;

@@ -10,7 +10,7 @@ use super::head::Head;
 use super::listing::Listed;
 use super::sample::{enough, read_head, read_tail};
 use crate::read::formats::{has_value, json, logfmt};
-use crate::read::formulas::Mention;
+use crate::read::formulas::{Mention, WrongExpression};
 use crate::read::found_keys;
 use crate::read::reader::Reader;
 use crate::read::reading::Reading;
@@ -34,9 +34,9 @@ pub fn check(
     used: &[Column],
     mentions: &[Mention],
 ) -> Result<()> {
-    let in_formulas = mentions.iter().map(|mention| (&mention.column, mention.shown.as_str()));
+    let in_formulas = mentions.iter().map(|mention| (&mention.column, Some(mention)));
     let mut checked = Vec::new();
-    for (column, shown) in used.iter().map(|column| (column, "")).chain(in_formulas) {
+    for (column, mention) in used.iter().map(|column| (column, None)).chain(in_formulas) {
         if checked.contains(&&column.reference) {
             continue;
         }
@@ -51,6 +51,7 @@ pub fn check(
             note(&format!("warning: no row was seen that could show whether {label} is a column"));
             continue;
         }
+        let shown = mention.map_or("", |mention| &mention.shown);
         let at_top = search.paths.iter().filter(|path| path.len() == 1);
         let keys = Names(at_top.map(|path| path.concat()).collect()).listed();
         let paths = Names(search.paths.iter().map(|path| path.join(&b'.')).collect());
@@ -61,7 +62,11 @@ pub fn check(
             None => format!("{label}; the keys at the top are {keys}{shown}"),
         };
         if search.has_seen_all {
-            bail!("no row has the column {problem}");
+            let message = format!("no row has the column {problem}");
+            if mention.is_some_and(|mention| mention.is_in_expression) {
+                bail!(WrongExpression(message));
+            }
+            bail!(message);
         }
         note(&format!("warning: none of the first rows has the column {problem}"));
     }

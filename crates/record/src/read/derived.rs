@@ -73,6 +73,11 @@ impl Derived {
         Names(self.added.iter().map(name_of).collect())
     }
 
+    #[inline]
+    pub fn replaces_any(&self) -> bool {
+        !self.replaced.is_empty()
+    }
+
     /// The derived column that stands in the place of the table's own at this index.
     #[inline]
     pub fn replacing(&self, own: usize) -> Option<usize> {

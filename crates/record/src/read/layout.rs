@@ -4,9 +4,6 @@
 //! rows, [`super::whole`] says that. A layout reads no input, so a reducer or a plan can have one
 //! too.
 
-use std::borrow::Cow;
-use std::num::NonZeroUsize;
-
 use anyhow::{Result, anyhow, bail};
 use bstr::ByteSlice;
 use protocol::text::excerpt;
@@ -14,11 +11,10 @@ use protocol::text::excerpt;
 use super::arranger::{Arranger, BadHeader};
 use super::batch::Batch;
 use super::column_type::{Escape, Escapes, Type};
-use super::derived::{Derived, DerivedColumn, OwnColumns};
+use super::derived::Derived;
 use super::edges::Place;
 use super::field::Field;
 use super::formats::{NULL, Parser, Wanted};
-use super::formulas::Bound;
 use super::hints::format_hint;
 use super::reading::Reading;
 use super::spelling::Spelling;
@@ -48,7 +44,7 @@ pub struct Layout {
     wants_all_fields: bool,
     may_read_whole_rows: bool,
     /// Whether the input is empty, so that `names` holds only those that are in use.
-    has_assumed_names: bool,
+    pub(super) has_assumed_names: bool,
 }
 
 /// Why a block gives no rows at all.
@@ -105,71 +101,6 @@ impl Layout {
         Ok(layout)
     }
 
-    /// Binds the formulas of the flags, once the names of the table are known.
-    pub(crate) fn bind_formulas(&mut self) -> Result<Bound> {
-        let Some(formulas) = self.flags.formulas.clone() else { return Ok(Bound::default()) };
-        self.derived = Derived::default();
-        formulas.bind(self)
-    }
-
-    /// Gives the table a column, in the place of any that has its name.
-    pub fn add_derived(&mut self, column: DerivedColumn) {
-        let mut derived = std::mem::take(&mut self.derived);
-        derived.push(column, self.own_columns());
-        self.derived = derived;
-    }
-
-    /// The index of a derived column among those that have been added so far.
-    pub fn derived_index(&self, column: &Column) -> Option<usize> {
-        self.derived.find(&self.settled(column), self.own_columns())
-    }
-
-    /// Those of these columns that are not derived.
-    pub(crate) fn own_among(&self, columns: &[Column]) -> Vec<Column> {
-        let own = columns.iter().filter(|column| self.derived_index(column).is_none());
-        own.map(|column| self.settled(column).into_owned()).collect()
-    }
-
-    fn own_columns(&self) -> OwnColumns<'_> {
-        match &self.names {
-            _ if self.format.is_keyed() => OwnColumns::Keyed,
-            Some(names) => OwnColumns::Named(names),
-            None => OwnColumns::Unnamed(self.own_count()),
-        }
-    }
-
-    /// The number of the table's own columns, if that is known.
-    pub(crate) fn own_count(&self) -> Option<usize> {
-        self.names.as_ref().map(Names::count).or(self.flags.table.fields.map(NonZeroUsize::get))
-    }
-
-    /// Whether the table is known to have a column. In a keyed format that is known only of the
-    /// [doubtful names](super::formulas::Formulas::doubtful_names).
-    pub fn has_column(&self, column: &Column) -> bool {
-        let column = &self.settled(column);
-        self.has_own_column(column) || self.derived_index(column).is_some()
-    }
-
-    fn has_own_column(&self, column: &Column) -> bool {
-        if self.format.is_keyed() {
-            let written = column.reference.to_string().into_bytes();
-            let found = self.flags.table.found_keys.as_ref();
-            return found.is_some_and(|Names(keys)| keys.contains(&written));
-        }
-        match column.name() {
-            Some(name) => self.names.as_ref().is_some_and(|names| names.has(name)),
-            None => self.place(column).is_ok(),
-        }
-    }
-
-    /// The column with its suffix taken as a part of its name, if the table has that name.
-    pub fn settled<'a>(&self, column: &'a Column) -> Cow<'a, Column> {
-        match column.with_suffix_in_name() {
-            Some(named) if self.has_own_column(&named) => Cow::Owned(named),
-            _ => Cow::Borrowed(column),
-        }
-    }
-
     pub(crate) fn require_all_columns(&mut self) {
         if let Some(Names(names)) = self.parser.names() {
             self.require(Place::At(names.len() - 1), &names[names.len() - 1].to_str_lossy());
@@ -196,7 +127,7 @@ impl Layout {
     /// Finds a column, and makes each row need it. `kind` is for a column that has no type.
     pub fn bind(&mut self, column: &Column, kind: Kind) -> Result<Field> {
         let column = &self.settled(column);
-        let mut field = self.unbound_field(column, kind)?;
+        let mut field = self.typed_field(column, kind)?;
         let label = &field.label;
         field.place = if let Some(index) = self.derived_index(column) {
             self.check_reference_to_derived(column, index)?;
@@ -218,8 +149,8 @@ impl Layout {
         Ok(field)
     }
 
-    /// A field with the type and the spelling of a column that need not exist. It reads no row.
-    pub fn unbound_field(&self, column: &Column, kind: Kind) -> Result<Field> {
+    /// A field with the type and the spelling of a column, which is yet to get its place.
+    pub(super) fn typed_field(&self, column: &Column, kind: Kind) -> Result<Field> {
         let Values { notation, is_computed, .. } = self.values_of(column);
         notation.check()?;
         let mut spelling = Spelling::new(&notation);
@@ -230,21 +161,6 @@ impl Layout {
         let typed = self.type_of(column, kind);
         let label = column.reference.to_string();
         Ok(Field { typed, place: Place::At(0), date: None, is_computed, label, spelling })
-    }
-
-    /// A reducer never sees the header. Unless a flag has the names, it knows a derived column, and
-    /// so its type, by the name alone.
-    fn check_reference_to_derived(&self, column: &Column, index: usize) -> Result<()> {
-        let is_from_header = self.has_header && self.flags.table.columns.is_none();
-        let derived = self.derived.get(index);
-        if is_from_header && column.name().is_none() && derived.values.kind.is_some() {
-            bail!(
-                "column {} is derived; call it {}, or give all names with --columns",
-                column.reference,
-                derived.column.reference
-            );
-        }
-        Ok(())
     }
 
     /// A W3C log has the `date` of its `time` in a column of its own.
@@ -306,7 +222,7 @@ impl Layout {
     }
 
     /// Where a column stands in a format that has its columns in a fixed order.
-    fn place(&self, column: &Column) -> Result<Place> {
+    pub(super) fn place(&self, column: &Column) -> Result<Place> {
         match (&column.reference, &self.names) {
             (Reference::Index(index), _) => {
                 self.check_index(*index)?;

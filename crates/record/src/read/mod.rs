@@ -34,6 +34,7 @@ pub mod new_keys;
 pub mod progress;
 pub mod reader;
 pub mod reading;
+pub mod resolve;
 pub mod rows;
 pub mod scan;
 pub mod sieve;

@@ -109,6 +109,18 @@ impl Layout {
             return self.line(row);
         }
         scratch.clear();
+        let has_own_width = self.names.as_ref().is_none_or(|names| names.count() == row.width());
+        if has_own_width
+            && !self.derived.replaces_any()
+            && try_copy_line(row, b'\t', b'\\', scratch)
+        {
+            scratch.push(b'\t');
+            for &index in self.derived.added() {
+                let (text, span) = row.piece(Place::Derived(index));
+                push_field(text, span, || self.escape_of_derived(index), scratch);
+            }
+            return &scratch[..scratch.len() - 1];
+        }
         self.each_piece(row, None, |text, span, escape| push_field(text, span, || escape, scratch));
         &scratch[..scratch.len() - 1]
     }

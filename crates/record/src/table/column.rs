@@ -102,7 +102,7 @@ impl Column {
     }
 
     /// The keys that lead to its value in JSON. A column that has no name has none.
-    pub(crate) fn path(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn path(&self) -> impl Iterator<Item = &str> + Clone {
         let is_quoted = matches!(self.reference, Reference::Name { is_quoted: true, .. });
         self.name().into_iter().flat_map(move |name| name.split(move |c| c == '.' && !is_quoted))
     }

@@ -162,14 +162,14 @@ fn amounts_as_text(
     ))
 }
 
-/// A word that numbers are ordered against is more likely the name of a column, mistyped.
+/// A word that numbers are ordered against is more likely a column or an expression, mistyped.
 fn word_for_number(
     column: &SampledColumn,
     comparison: Comparison,
     value: &[u8],
     colons: &str,
 ) -> Option<String> {
-    let is_word = value.first().is_some_and(u8::is_ascii_alphabetic);
+    let is_word = !value.iter().all(|byte| byte.is_ascii_digit() || b"-.: ".contains(byte));
     let has_numbers = column.iter().all(|text| column.field.spelling.number(text).is_some());
     let label = &column.field.label;
     (comparison.needs_order() && is_word && has_numbers).then(|| {

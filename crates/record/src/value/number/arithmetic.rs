@@ -7,10 +7,7 @@ use num_bigint::BigInt;
 
 use super::decimal::Decimal;
 use super::parse::MAX_PLACES;
-use super::units::Units;
-
-/// A number of this scale or less whose units are no big integer is far within the limit.
-const SAFE_SCALE: u32 = MAX_PLACES as u32;
+use super::units::{POWERS_OF_TEN, Units};
 
 #[derive(Clone, Copy)]
 pub enum Rounding {
@@ -59,7 +56,7 @@ impl Decimal {
     /// read. Zeros at the end of a fraction are dropped here, so that they cannot pile up.
     #[inline(always)]
     pub fn within_limit(self) -> Option<Decimal> {
-        if self.scale <= SAFE_SCALE && !matches!(self.units, Units::Big(_)) {
+        if self.scale <= MAX_PLACES as u32 && !matches!(self.units, Units::Big(_)) {
             return Some(self);
         }
         self.read_again()
@@ -104,6 +101,13 @@ impl Decimal {
         let Ok(dropped @ 1..) = u32::try_from(i64::from(self.scale) - places) else {
             return self.clone();
         };
+        if let Units::Small(units) = self.units
+            && let Some(&last_place) = POWERS_OF_TEN.get(dropped as usize)
+            && let Ok(scale) = u32::try_from(places)
+        {
+            return Decimal::new(rounded_quotient(units, last_place, rounding), scale);
+        }
+
         // The remainder is doubled, which must not overflow.
         let last_place = 10i128.checked_pow(dropped).filter(|&place| place < i128::MAX / 2);
         let units = match self.units.to_i128().zip(last_place) {
@@ -120,7 +124,10 @@ impl Decimal {
     }
 
     pub fn power_of_ten(exponent: i64) -> Decimal {
-        Decimal::from_digits(false, b"1".iter().copied(), -exponent)
+        match u32::try_from(-exponent) {
+            Ok(scale) => Decimal::new(1, scale),
+            Err(_) => Decimal::from_digits(false, b"1".iter().copied(), -exponent),
+        }
     }
 
     /// The exact power, by repeated squaring. The caller must see that it is not too long.

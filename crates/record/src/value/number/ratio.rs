@@ -53,7 +53,12 @@ impl Decimal {
 
     /// The exponent of the least power of ten that is above the number's size.
     pub fn exponent(&self) -> i64 {
-        self.with_digits(|parts| parts.exponent.into())
+        match self.to_small() {
+            Some((units, scale)) => {
+                i64::from(units.unsigned_abs().max(1).ilog10()) + 1 - i64::from(scale)
+            }
+            None => self.with_digits(|parts| parts.exponent.into()),
+        }
     }
 
     /// The quotient's units at this scale, if they can be had without big integers.
@@ -61,7 +66,8 @@ impl Decimal {
         let dividend_scale = u32::try_from(scale + i64::from(divisor.scale)).ok()?;
         let dividend = self.units_at(dividend_scale)?;
         let divisor = divisor.units.to_i128()?;
-        Some(Truncated { units: dividend / divisor, is_inexact: dividend % divisor != 0 })
+        let units = dividend / divisor;
+        Some(Truncated { units, is_inexact: units * divisor != dividend })
     }
 
     /// The quotient's units at this scale, which may be negative.
@@ -80,15 +86,14 @@ fn rounded(value: Truncated<i128>, scale: i64) -> Decimal {
     let dropped_digits = digit_count.saturating_sub(SIGNIFICANT_DIGITS);
     let last_place = 10u128.pow(dropped_digits);
     let kept = size / last_place;
-    let dropped = size % last_place;
+    let dropped = size - kept * last_place;
     let rounds_up = match (2 * dropped).cmp(&last_place) {
         Ordering::Less => false,
         Ordering::Equal => value.is_inexact || kept % 2 == 1,
         Ordering::Greater => true,
     };
-    let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(kept as u64 + u64::from(rounds_up));
-    Decimal::from_digits(value.units < 0, digits.bytes(), scale - i64::from(dropped_digits))
+    let units = (kept as i64 + i64::from(rounds_up)) * value.units.signum() as i64;
+    &Decimal::from(units) * &Decimal::power_of_ten(i64::from(dropped_digits) - scale)
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use memchr::{memchr, memmem};
+
 use super::escapes::{push_string, push_unescaped};
 use super::grammar::Grammar;
 use crate::read::scan::Tokens;
@@ -55,9 +57,23 @@ impl Editor {
     pub fn set<'p>(
         &mut self,
         line: &mut Vec<u8>,
-        mut path: impl Iterator<Item = &'p str>,
+        mut path: impl Iterator<Item = &'p str> + Clone,
         value: &[u8],
     ) -> Option<()> {
+        let mut keys = path.clone();
+        if let Some(key) = keys.next()
+            && keys.next().is_none()
+            && surely_lacks(line, key)
+        {
+            // This is the usual case, and needs no tokens.
+            line.pop();
+            line.push(b',');
+            push_key(key, line);
+            line.extend_from_slice(value);
+            line.push(b'}');
+            return Some(());
+        }
+
         self.load(line);
         let Editor { text, tokens, decoded } = self;
         let grammar = Grammar::new(text, tokens);
@@ -98,6 +114,16 @@ impl Editor {
         line.splice(replaced, new_text.iter().copied());
         Some(())
     }
+}
+
+/// Whether a line ends an object that has some members, of which none can have this key.
+fn surely_lacks(line: &[u8], key: &str) -> bool {
+    let is_key =
+        |at: usize| line[..at].ends_with(b"\"") && line[at + key.len()..].starts_with(b"\"");
+    let has_members =
+        line.strip_suffix(b"}").is_some_and(|rest| !rest.trim_ascii_end().ends_with(b"{"));
+    // An escape could spell the key in another way.
+    has_members && memchr(b'\\', line).is_none() && !memmem::find_iter(line, key).any(is_key)
 }
 
 /// The tokens of the value of a key in the object that starts at this token. Of two equal keys the
