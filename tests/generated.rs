@@ -1,4 +1,4 @@
-//! The files that follow from the declarations of the flags over records.
+//! The files that follow from the declarations of the flags over records, and of the functions.
 //!
 //! These tests fail if such a file is out of date. `make generate` sets `TABMILL_GENERATE`, under
 //! which they rewrite it instead.
@@ -25,6 +25,8 @@ const FIRST_FLAGS: &str = "where format delimiter header no-header columns multi
                            null decimal-comma time-format max-bad";
 
 const TABLE_START: &str = "<!-- `make generate` writes this table. -->\n";
+
+const TABLES_START: &str = "<!-- `make generate` writes the rest of this page. -->\n";
 
 /// The flags that a pipeline offers, which are all but those that only a plan gives.
 fn flags() -> Vec<Arg> {
@@ -105,4 +107,21 @@ fn the_manual_lists_the_flags_over_records() {
     let rows: String = flags().iter().map(row).collect();
     let table = format!("| Flag | Meaning |\n| --- | --- |\n{rows}");
     must_hold("docs/records.md", &format!("{before}{TABLE_START}{table}\n{after}"));
+}
+
+#[test]
+fn the_manual_lists_the_functions() {
+    let page = read("docs/functions.md");
+    let (before, _) = page.split_once(TABLES_START).unwrap();
+    let mut tables = String::new();
+    for expr::Group { name, functions } in &expr::GROUPS {
+        write!(tables, "\n## {name}\n\n| Function | Gives | Example | Result |\n").unwrap();
+        tables += "| --- | --- | --- | --- |\n";
+        for function @ expr::Function { help, example: (example, result), .. } in *functions {
+            let cells = [function.usage(), example.to_string(), result.to_string()];
+            let [usage, example, result] = cells.map(|cell| cell.replace('|', "\\|"));
+            writeln!(tables, "| `{usage}` | {help} | `{example}` | `{result}` |").unwrap();
+        }
+    }
+    must_hold("docs/functions.md", &format!("{before}{TABLES_START}{tables}"));
 }

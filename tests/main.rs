@@ -10,6 +10,7 @@ mod disks;
 mod distributions;
 mod doubts;
 mod engine;
+mod expressions;
 mod failures;
 mod folders;
 mod formats;

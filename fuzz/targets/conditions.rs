@@ -4,6 +4,7 @@
 //! format out. The remaining lines are the rows.
 #![no_main]
 
+use expr::RecordFlags;
 use protocol::LineReader;
 use record::{Description, Notation, Reader, Reading};
 
@@ -14,14 +15,14 @@ libfuzzer_sys::fuzz_target!(|input: &str| read_with_flags(input));
 
 fn read_with_flags(input: &str) {
     let mut parts = input.splitn(4, '\n');
-    let Ok(condition) = parts.next().unwrap_or_default().parse() else { return };
+    let condition = parts.next().unwrap_or_default().to_owned();
     let time_format = flag_value(parts.next());
     let log_format = flag_value(parts.next());
     let rows = parts.next().unwrap_or(FALLBACK_ROWS);
 
     let notation = Notation { time_format, ..Notation::default() };
     let table = Description { notation, log_format, ..Description::default() };
-    let reading = Reading { conditions: vec![condition], ..Reading::of(table) };
+    let Ok(reading) = RecordFlags::new(Reading::of(table), &[], &[condition]) else { return };
     let mut lines = LineReader::with_capacity(256, rows.as_bytes());
     if let Ok(reader) = Reader::new(&mut lines, &reading, &[]) {
         // An error is a right answer to a bad row. Only a panic is a fault.

@@ -123,14 +123,18 @@ class Case:
             for row, result, (theirs,) in zip(self.rows, found, wanted, strict=True):
                 ours = result[f"c{at}"]
                 is_missing = theirs is None
-                if (ours == "") != is_missing or not (is_missing or agrees(ours, theirs, self.zone)):
+                if (ours == "") != is_missing or not (
+                    is_missing or agrees(ours, theirs, self.zone)
+                ):
                     yield self.difference(term, f"{row}\n  we give {ours!r}, DuckDB {theirs!r}")
                     break
 
     def conditions(self):
         term = self.terms.condition(DEPTH)
         ours = [row["id"] for row in self.ours(f"--where=({term.ours})")]
-        theirs = [id for (id,) in self.theirs(f"SELECT id FROM t WHERE {term.sql} ORDER BY id::INT")]
+        theirs = [
+            id for (id,) in self.theirs(f"SELECT id FROM t WHERE {term.sql} ORDER BY id::INT")
+        ]
         if ours != theirs:
             yield self.difference(term, f"the rows {set(ours) ^ set(theirs)} differ")
 
@@ -138,7 +142,8 @@ class Case:
         term = self.terms.list(DEPTH - 1)
         rows = self.ours(f"--derive=item = unnest({term.ours})", "--derive=twice = item || item")
         ours = sorted((row["id"], row["item"], row["twice"]) for row in rows)
-        items = f"SELECT id, coalesce(item, '') AS item FROM (SELECT id, unnest({term.sql}) item FROM t)"
+        unnested = f"SELECT id, unnest({term.sql}) AS item FROM t"
+        items = f"SELECT id, coalesce(item, '') AS item FROM ({unnested})"
         if ours != sorted(self.theirs(f"SELECT id, item, item || item FROM ({items})")):
             yield self.difference(term, "its items differ")
 

@@ -18,10 +18,34 @@ MACROS = [
         date_sub(unit, start_of(unit, t), date_trunc(unit, t))""",
 ]
 
-WORDS = ["a", "b", "ab", "mill", "Mill", "é", "ß", "磨坊", "-", "/", " ", "%", "_", "it's", "7", "10"]
+WORDS = [
+    "a",
+    "b",
+    "ab",
+    "mill",
+    "Mill",
+    "é",
+    "ß",
+    "磨坊",
+    "-",
+    "/",
+    " ",
+    "%",
+    "_",
+    "it's",
+    "7",
+    "10",
+]
 REGEXES = ["a+", r"\d+", r"(\w)(\w)", "^.", "[^a-z]", r"l+\b", "(m|M)(i)?", r"\s*", "x*", "é|坊$"]
 PATTERNS = ["%", "a%", "%l", "%il%", "_", "__%", "%a_b%", "m%l%", "%É%", "%!%%", "%-%/%"]
-FORMATS = ["%Y-%m-%d %H:%M:%S", "%a %-d %b %y", "%j/%U/%V/%G/%u", "%I:%M %p %z", "%c %g %f", "%A %B"]
+FORMATS = [
+    "%Y-%m-%d %H:%M:%S",
+    "%a %-d %b %y",
+    "%j/%U/%V/%G/%u",
+    "%I:%M %p %z",
+    "%c %g %f",
+    "%A %B",
+]
 UNITS = ["second", "minute", "hour", "day", "week", "month", "quarter", "year"]
 TIME_PARTS = ["year", "quarter", "month", "week", "day", "isodow", "hour", "minute", "second"]
 COMPARISONS = ["=", "!=", "<", "<=", ">", ">="]
@@ -69,7 +93,9 @@ class Terms:
         self.random = random
 
     def pick(self, depth, leaves, branches):
-        return self.random.choice(branches if depth > 0 and self.random.random() < 0.85 else leaves)()
+        return self.random.choice(
+            branches if depth > 0 and self.random.random() < 0.85 else leaves
+        )()
 
     def among(self, texts):
         return literal(self.random.choice(texts))
@@ -199,7 +225,9 @@ class Terms:
             count(self.random.choice(TIME_PARTS) + "({})", self.time),
             difference,
             lambda: as_number(same("epoch_ms({})", self.time(depth - 1)), 14),
-            lambda: as_number(other("epoch({})", "epoch_ms({}) * 0.001", self.time(depth - 1)), 11, 3),
+            lambda: as_number(
+                other("epoch({})", "epoch_ms({}) * 0.001", self.time(depth - 1)), 11, 3
+            ),
             lambda: as_number(other("try_cast(u as num)", "try_cast(u AS DECIMAL(9, 3))"), 6, 3),
         ]
         return self.pick(depth, [column, column, constant], branches)
@@ -314,7 +342,9 @@ class Terms:
             of_text("({} NOT like {} escape '!')", lambda: self.among(PATTERNS)),
             of_text("({} NOT ilike {})", lambda: self.among(PATTERNS)),
             lambda: as_condition(same("({} like {} || '%')", self.text(depth - 1), self.text(0))),
-            lambda: other("({} ~ 'l+|é')", "holds(regexp_matches({}, 'l+|é'))", self.text(depth - 1)),
+            lambda: other(
+                "({} ~ 'l+|é')", "holds(regexp_matches({}, 'l+|é'))", self.text(depth - 1)
+            ),
             *(function(name) for name in ["contains", "starts_with", "ends_with"]),
             lambda: same("regexp_matches({}, {})", self.text(depth - 1), self.among(REGEXES)),
             lambda: same("list_contains({}, {})", self.list(depth - 1), self.among(WORDS)),

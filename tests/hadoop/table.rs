@@ -30,6 +30,14 @@ table! {
     groupby: LocalOnly,
         "groupby orders.csv --key time:day,city --agg count,avg:amount,count-distinct:customer";
     groupby_nothing: LocalOnly, "groupby orders.csv --where 'city = none' --agg count";
+    expressions: AlsoYarn,
+        r#"groupby orders.csv --zone Asia/Kolkata --derive 'f = filename()' --key f,word,at:6h \
+           --derive "word = unnest(regexp_extract_all(note || ' ' || city, '\"|[^\s\d]+'))" \
+           --derive $'at = time::time\n + interval 1 day' --derive 'net = amount * (1 - 0.25)' \
+           --where "amount > customer or city in ('上海', 'a\b')" --agg sum:net,max:at"#;
+    join_of_derived_keys: LocalOnly,
+        r#"join --left orders.csv --right cities.tsv --derive 'f = filename()' --on k \
+           --left-derive 'k = upper(city)' --right-derive 'k = upper(#1)' --right-header"#;
     sort: AlsoYarn, "sort orders.csv --by amount:num:desc,city";
     sort_range: LocalOnly, "sort orders.csv --by amount --range 0..100";
     topk: LocalOnly, "topk orders.csv --by amount -k 30";
