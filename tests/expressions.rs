@@ -269,10 +269,19 @@ fn a_text_that_may_be_meant_otherwise_gives_a_warning() {
         ("price > (cost", "names no column"),
         ("qty = 3 and note iz null", "since it is no expression"),
         ("2 > 1 and 3 = 0", "the column is #2"),
+        ("item = 'pen' && note = 'x'", "write and"),
+        ("item = 'pen', 'ink'", "since it is no expression"),
+        ("price > 100 - 95", "(price > 100 - 95)"),
+        ("qty = 3 or 10", "(qty in (3, 10))"),
+        ("price != NULL", "(price is not null)"),
+        ("note = 'it''s'", "in parentheses"),
     ] {
         sandbox.warns(&format!("tabmill run filter s.csv --where {}", quoted(condition)), &[words]);
     }
     sandbox.warns("mr-filter map --format jsonl --where 'id = cost' < e.jsonl", &["(id = cost)"]);
+    let carets = "tabmill run filter s.csv --where '2 > 1 and 3 = 0' 2>&1 >/dev/null | tail -n 2";
+    sandbox.prints(carets, "  2 > 1 and 3 = 0\n  ^\n");
+    sandbox.warns("tabmill run sort s.csv --derive 'x = greatest(price, cost)' --by x", &["x:num"]);
 }
 
 #[test]
@@ -326,10 +335,15 @@ fn a_mistake_is_shown_in_its_place() {
         ("regexp_extract(item, '(')", "unclosed group"),
         ("regexp_extract(item, 'a', 1)", "from 0 to 0"),
         ("date_trunc('fortnight', note)", "the unit must be"),
-        ("strftime(note, '%Q')", "unknown code"),
+        ("strftime(note, '%Q')", "unknown code %Q"),
         ("in_network(note, '10.0.0.0/33')", "10.0.0.0/8"),
         ("upper(unnest(note))", "all of a --derive"),
         ("#9", "no column 9"),
+        ("$2 * 3", "as in #2"),
+        ("log(qty)", "log10 or ln"),
+        ("unit price * 2", "double quotes"),
+        ("note >= 2024-03-01", "a date goes in single quotes"),
+        ("json_extract_string(note, '$.a[x]')", "a path is"),
         ("x", "no column `x`"),
     ] {
         let derive = quoted(&format!("x = {expression}"));
@@ -342,6 +356,57 @@ fn a_mistake_is_shown_in_its_place() {
     }
     sandbox.fails("tabmill run filter s.csv --derive 'price * 2'", 2, &["NAME = EXPR"]);
     sandbox.fails("tabmill run filter s.csv --derive $'x = \\e[2J'", 2, &["\\u{1b}[2J"]);
+}
+
+#[test]
+fn a_likely_slip_is_refused_with_its_way_out() {
+    let sandbox = tables();
+    for (call, status, words) in [
+        ("filter s.csv --where 'note >= 2024-03-01 and qty > 0'", 2, "single quotes"),
+        ("filter s.csv --where '5 < price < 20'", 2, "two sides"),
+        ("groupby s.csv --derive 'big = qty > 2' --agg sum:big", 2, "::num"),
+        ("groupby s.csv --key 'upper(item)'", 1, "--derive"),
+        ("groupby a.log --format access-log --key time:2d", 1, ":15s"),
+        ("groupby e.jsonl --derive 'i = unnest(tags)' --key i.sku", 2, "(i, '$.sku')"),
+        ("groupby e.jsonl --derive 't.end = 0' --key t", 2, "holds the derived column t.end"),
+        ("filter e.jsonl --derive 't = 1' --derive 'y = t.end'", 2, "within the derived column t"),
+        ("filter n.tsv --format logfmt --derive '\"e f\" = 1'", 2, "no key of logfmt"),
+        (
+            "filter n.tsv --no-header --columns a-b,c --derive 'x = a-b'",
+            2,
+            "`a-b` goes in double quotes",
+        ),
+    ] {
+        sandbox.fails(&format!("tabmill run {call}"), status, &[words]);
+    }
+}
+
+#[test]
+fn a_derived_boolean_is_compared_as_one() {
+    let sandbox = tables();
+    for condition in ["big = TRUE", "big = 1", "big != false"] {
+        let flags = format!("--derive 'big = qty > 5' --where '{condition}' --select item");
+        sandbox.prints(&format!("tabmill run filter s.csv {flags}"), "item\nink\n");
+    }
+}
+
+#[test]
+fn a_value_is_extracted_from_json() {
+    let json = r#"'{"a":[1,{"b.c":"x\u0041"}], "n":null, "q":2.50}'"#;
+    for (path, wanted) in [
+        ("q", "2.50"),
+        ("$.a[0]", "1"),
+        ("$.a[1].\"b.c\"", "xA"),
+        ("$.a[2]", ""),
+        ("$.q.deeper", ""),
+        ("n", ""),
+    ] {
+        values_are("", &[(&format!("json_extract_string({json}, '{path}')"), wanted)]);
+    }
+    values_are("", &[(&format!("json_extract_string({json}, 'q') * 2"), "5")]);
+    values_are("", &[(&format!("json_extract_string({json}, 'n') is null"), "true")]);
+    let derive = quoted("x = json_extract_string(note, 'a')");
+    tables().fails(&format!("tabmill run filter s.csv --derive {derive}"), 1, &["is not JSON"]);
 }
 
 #[test]

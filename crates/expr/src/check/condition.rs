@@ -18,7 +18,7 @@ pub struct Condition {
     /// The whole text as an expression.
     pub(super) whole: Result<Expr, Mistake>,
     /// The VALUE of the short form as an expression, if it is one.
-    value: Option<Expr>,
+    pub(super) value: Option<Expr>,
     /// The VALUE of a short form with `~`.
     regex: Option<Regex>,
 }
@@ -113,6 +113,10 @@ impl Condition {
             && let Some(value) = self.computed_value(table)
         {
             check_calls(value)?;
+            if matches!(value.form, Form::Compare(_)) {
+                // This tells what is wrong with `5 < price < 20`.
+                self.expression()?;
+            }
             return Ok(Meaning::Compare(short, comparison, value));
         }
         Ok(Meaning::Short(short, comparison))

@@ -31,7 +31,12 @@ impl Checker<'_, '_> {
             return self.short_test_of_empty(short, comparison, place);
         }
 
-        let (mut column, _) = self.field(&short.column, &short.column_place)?;
+        let (mut column, derived) = self.field(&short.column, &short.column_place)?;
+        if derived == Some(Type::Boolean) {
+            let column = self.builder.convert(column, Type::Boolean)?;
+            let value = self.builder.text(&short.value, &short.value_place);
+            return self.builder.compare(place, comparison, column, value);
+        }
         let Body::Column(used) = &column.body else { unreachable!("a field is a column") };
         let kind = match used.column.kind {
             Some(kind) => kind,

@@ -1,7 +1,7 @@
 //! Warnings about a condition that can be read, but is most likely meant otherwise.
 
 use protocol::text::excerpt;
-use record::{Column, Table};
+use record::{Column, Comparison, Decimal, Table};
 
 use super::condition::{Condition, Meaning};
 use crate::syntax::{Expr, Form, ShortForm, written_as_operand};
@@ -14,7 +14,8 @@ impl Condition {
             Meaning::Short(short, _) | Meaning::Matches(short, _) => {
                 let advice = self
                     .of_broken_expression(short, table)
-                    .or_else(|| self.of_column_as_value(short, table))?;
+                    .or_else(|| self.of_column_as_value(short, table))
+                    .or_else(|| of_other_test(short))?;
                 let condition = excerpt(&self.source.text);
                 Some(format!("--where {condition} takes {} as text{advice}", excerpt(&short.value)))
             }
@@ -29,12 +30,17 @@ impl Condition {
         value_as_name(short).into_iter().chain(names_after_conjunctions(short)).collect()
     }
 
-    /// In `qty = 3 and note iz null`, a slip has made all that follows the `=` one text.
+    /// In `qty = 3 and note iz null`, a slip has made all that follows the `=` one text. So it
+    /// has in `city = 'Oslo' && qty = 3`.
     fn of_broken_expression(&self, short: &ShortForm, table: &dyn Table) -> Option<String> {
         let mistake = self.whole.as_ref().err()?;
         let is_one_literal = short.is_quoted && !short.value.contains('\'');
         let goes_on = names_after_conjunctions(short).iter().any(|name| table.has_column(name));
-        (goes_on && !is_one_literal).then(|| {
+        let written = &self.source.text[short.value_place.clone()];
+        let goes_on_after_quote = written
+            .strip_prefix('\'')
+            .is_some_and(|rest| rest.contains("' ") || rest.contains("',"));
+        ((goes_on && !is_one_literal) || goes_on_after_quote).then(|| {
             format!(
                 ", since it is no expression: {}{}",
                 mistake.problem,
@@ -53,6 +59,7 @@ impl Condition {
                 written_as_operand(&name)
             }
             _ if self.computed_value(table).is_some() => written.to_owned(),
+            _ if self.may_be_subtraction(short) => written.to_owned(),
             _ => return None,
         };
         let column = written_as_operand(&short.column);
@@ -61,6 +68,13 @@ impl Condition {
             "; write ({column} {sign} {operand}) to compare with its value, or put the text in \
              single quotes"
         ))
+    }
+
+    /// `100 - 95` stays text, since a range such as `18 - 24` is written in the same way.
+    fn may_be_subtraction(&self, short: &ShortForm) -> bool {
+        let is_constant = self.value.as_ref().is_some_and(|value| value.columns().next().is_none());
+        let has_order = short.comparison.is_some_and(Comparison::needs_order);
+        is_constant && has_order && !short.is_quoted && short.value.contains(" - ")
     }
 
     /// In `2 > 5 and 3 = 1`, the short form would have had the columns 2 and 3.
@@ -78,6 +92,31 @@ impl Condition {
         let shown = self.source.shown(place);
         Some(format!("in an expression {number} is a number, and the column is #{number}{shown}"))
     }
+}
+
+/// `qty = null`, `status = 200 or 500` and `note = 'it''s'` each find only that very text.
+fn of_other_test(short: &ShortForm) -> Option<String> {
+    let not = match short.comparison? {
+        Comparison::Equal => "",
+        Comparison::Unequal => "not ",
+        _ => return None,
+    };
+    let column = written_as_operand(&short.column);
+    if short.is_quoted {
+        let has_doubled_quote = short.value.contains("''");
+        return has_doubled_quote.then(|| {
+            "; put the condition in parentheses to have two quotes stand for one".to_owned()
+        });
+    }
+    let lower_case = short.value.to_lowercase();
+    let choices: Vec<&str> = lower_case.split(" or ").map(str::trim).collect();
+    let is_number = |choice: &&str| Decimal::parse(choice.as_bytes(), b'.').is_ok();
+    let test = match choices[..] {
+        ["null"] => format!("is {not}null"),
+        [_, _, ..] if choices.iter().all(is_number) => format!("{not}in ({})", choices.join(", ")),
+        _ => return None,
+    };
+    Some(format!("; write ({column} {test}) if that is meant, or put the text in single quotes"))
 }
 
 /// The column that VALUE would be, were it a name. One that starts with a digit is taken for data.

@@ -7,6 +7,7 @@ mod characters;
 mod choice;
 mod clock;
 mod entry;
+mod json;
 mod like;
 mod lists;
 mod numbers;
@@ -37,13 +38,14 @@ pub struct Group {
     pub functions: &'static [Function],
 }
 
-pub static GROUPS: [Group; 7] = [
+pub static GROUPS: [Group; 8] = [
     Group { name: "Text", functions: text::FUNCTIONS },
     Group { name: "Regular expressions", functions: regex::FUNCTIONS },
     Group { name: "Numbers", functions: numbers::FUNCTIONS },
     Group { name: "Choice", functions: choice::FUNCTIONS },
     Group { name: "Time", functions: time::FUNCTIONS },
     Group { name: "Lists", functions: lists::FUNCTIONS },
+    Group { name: "JSON", functions: json::FUNCTIONS },
     Group { name: "URLs, networks and files", functions: web::FUNCTIONS },
 ];
 
@@ -62,6 +64,8 @@ pub fn find(name: &str, place: &Place) -> Result<&'static Function, Mistake> {
             _ if AGGREGATES.contains(&name) => {
                 format!("over many rows write groupby --agg {name}:COL, and within a row see least and greatest")
             }
+            _ if name == "log" => "write log10 or ln".to_owned(),
+            _ if name == "now" => "each task has its own clock, so write the time in single quotes".to_owned(),
             Some(near) => format!("did you mean {near}? `tabmill functions` lists them all"),
             None => "`tabmill functions` lists them all".to_owned(),
         };

@@ -34,6 +34,7 @@ fn translate(
             format.push(c);
             continue;
         }
+        let from_code = unread.as_str();
         match unread.next() {
             Some(code) if SAME_CODES.contains(code) || PADDED_CODES.contains(code) => {
                 format.extend([c, code])
@@ -55,8 +56,10 @@ fn translate(
                 format += &given[0].notation.zone.map_or("UTC".to_owned(), String::from);
             }
             _ => {
-                let problem =
-                    "this has an unknown code; the usual ones are %Y %m %d %H %M %S %f %z %b %a";
+                let code = &from_code[..from_code.len() - unread.as_str().len()];
+                let problem = format!(
+                    "this has the unknown code %{code}; the usual ones are %Y %m %d %H %M %S %f %z %b %a"
+                );
                 return Err(Mistake::new(&given[1].place, problem));
             }
         }

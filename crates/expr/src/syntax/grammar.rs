@@ -40,7 +40,7 @@ fn parse_all<'a, T>(
         return Err(Mistake::new(&(0..0), problem));
     }
     let mut input = Input { input: LocatingSlice::new(text), state: 0 };
-    let end = expect((start, eof), "an operator, or the end");
+    let end = expect((start, eof), tokens::OPERATOR_OR_END);
     terminated(parser, end).parse_next(&mut input).map_err(|failure| match failure {
         Failure::Mistake(mistake) => mistake,
         Failure::Other => Mistake::new(&(0..text.len()), "this is no expression"),
@@ -114,7 +114,7 @@ fn comparison(input: &mut Input) -> Parsed<Expr> {
     if let Some((_, place)) =
         opt(preceded(start, tokens::comparison.with_span())).parse_next(input)?
     {
-        let problem = "a comparison has two sides; join two of them with and, or write between";
+        let problem = "a comparison has two sides; write between, or join two with `and` or `or`";
         return Err(Mistake::new(&place, problem).into());
     }
     Ok(compared)

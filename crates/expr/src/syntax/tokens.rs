@@ -21,6 +21,9 @@ const RESERVED: [&str; 5] = ["and", "or", "when", "then", "else"];
 /// A column of one of these names needs quotes too.
 const STARTING_WORDS: [&str; 5] = ["not", "case", "null", "true", "false"];
 
+/// What is expected after a whole expression.
+pub const OPERATOR_OR_END: &str = "an operator, or the end";
+
 #[derive(Debug)]
 pub enum Failure {
     /// Something else stands here, which another parser may take.
@@ -82,10 +85,14 @@ pub fn unexpected(input: &Input, what: &str) -> Failure {
         "&" => "; write and",
         "|" => "; write or",
         "!" => "; write not",
-        "^" => "; write pow(x, y)",
+        "^" => "; write pow(x, y), or put a regular expression in single quotes",
         ":" => "; a type follows two colons, as in x::num",
-        "`" | "[" => "; a name goes in double quotes",
+        "`" => "; a name goes in double quotes",
+        "[" => "; a name goes in double quotes, and the first item of a JSON array is as in tags.0",
         "‘" | "’" | "“" | "”" => "; quotes must be straight ones",
+        _ if what == OPERATOR_OR_END && word_len > 0 => {
+            "; a name with spaces goes in double quotes"
+        }
         _ => "",
     };
     let problem = if token.is_empty() {
@@ -125,6 +132,10 @@ pub fn comparison(input: &mut Input) -> Parsed<Comparison> {
 
 pub fn number(input: &mut Input) -> Parsed<Decimal> {
     let first = start(input)?;
+    if opt(date).parse_next(input)?.is_some() {
+        let problem = "a date goes in single quotes, or it would be a subtraction";
+        return Err(Mistake::new(&since(first, input), problem).into());
+    }
     let digits = alt(((digit1, opt(('.', digit0))).void(), ('.', digit1).void()));
     let exponent = (one_of(['e', 'E']), opt(one_of(['+', '-'])), digit1);
     let text: Parsed<&str> = (digits, opt(exponent)).take().parse_next(input);
@@ -136,6 +147,11 @@ pub fn number(input: &mut Input) -> Parsed<Decimal> {
     }
     Decimal::parse(text.as_bytes(), b'.')
         .map_err(|problem| Mistake::new(&place, format!("this {problem}")).into())
+}
+
+fn date(input: &mut Input) -> Parsed<()> {
+    let digits = |count: usize| take_while(count, |c: char| c.is_ascii_digit());
+    (digits(4), '-', digits(2), '-', digits(2)).void().parse_next(input)
 }
 
 pub fn text(input: &mut Input) -> Parsed<String> {

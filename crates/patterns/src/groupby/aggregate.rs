@@ -141,6 +141,9 @@ impl Aggregate {
         let any_column = Column::at(0);
         let column = self.column.as_ref().unwrap_or(&any_column);
         let typed = layout.type_of(column, self.default_kind());
+        if self.column.is_some() {
+            layout.check_kind(column, typed.kind)?;
+        }
         ensure!(
             self.function.accepts(typed.kind),
             "{} takes numbers, but its column is typed otherwise",

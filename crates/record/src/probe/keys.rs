@@ -68,7 +68,7 @@ pub fn check(
             }
             bail!(message);
         }
-        note(&format!("warning: none of the first rows has the column {problem}"));
+        flags.warn(&format!("none of the first rows has the column {problem}"));
     }
     Ok(())
 }

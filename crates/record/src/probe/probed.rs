@@ -145,7 +145,7 @@ impl Probed {
 impl Probed {
     /// For columns by which the rows are put in order.
     pub fn warn_of_order(&self, columns: &[Column]) {
-        doubts::about_order(&self.heads, &self.layout.flags, &self.layout.own_among(columns));
+        doubts::about_order(&self.heads, &self.layout, columns);
     }
 
     /// For a key whose equal values are gathered.

@@ -21,25 +21,34 @@ const VALUES_PER_PIECE: usize = 1000;
 
 /// Lets `read` use a reader of all rows in a head.
 pub fn read_head(head: &Head, table: &Description, read: impl FnOnce(Reader<&[u8]>) -> Result<()>) {
-    read_piece(&head.bytes, head.described_by(table), true, read);
+    read_head_under(head, &Reading::of(table.clone()), read);
+}
+
+fn read_head_under(head: &Head, flags: &Reading, read: impl FnOnce(Reader<&[u8]>) -> Result<()>) {
+    let flags = Reading { table: head.described_by(&flags.table), ..flags.clone() };
+    read_piece(&head.bytes, &flags, true, read);
 }
 
 /// The same for the tail, if the head has one and its lines can be told apart there.
 pub fn read_tail(head: &Head, table: &Description, read: impl FnOnce(Reader<&[u8]>) -> Result<()>) {
-    let has_plain_lines = table.encoding().is_none_or(|encoding| encoding.has_plain_lines());
+    read_tail_under(head, &Reading::of(table.clone()), read);
+}
+
+fn read_tail_under(head: &Head, flags: &Reading, read: impl FnOnce(Reader<&[u8]>) -> Result<()>) {
+    let has_plain_lines = flags.table.encoding().is_none_or(|encoding| encoding.has_plain_lines());
     if !head.tail.is_empty() && has_plain_lines {
-        read_piece(&head.tail, table.clone(), false, read);
+        read_piece(&head.tail, flags, false, read);
     }
 }
 
 fn read_piece(
     bytes: &[u8],
-    table: Description,
+    flags: &Reading,
     has_start: bool,
     read: impl FnOnce(Reader<&[u8]>) -> Result<()>,
 ) {
     let mut lines = LineReader::new(bytes);
-    let _ = Reader::of_sample(&mut lines, &Reading::of(table), has_start).and_then(read);
+    let _ = Reader::of_sample(&mut lines, flags, has_start).and_then(read);
 }
 
 /// How the formulas use a table whose names are settled. A mistake in them is left for the probe's
@@ -63,7 +72,7 @@ pub struct SampledColumn {
 impl SampledColumn {
     /// Takes the first values of each head and tail. Returns `None` if they have none.
     pub fn take(heads: &[Head], table: &Description, column: &Column) -> Option<SampledColumn> {
-        SampledColumn::take_from(heads, table, column, false)
+        SampledColumn::take_from(heads, &Reading::of(table.clone()), column, false)
     }
 
     /// As [`Self::take`], and then some from all the rest of each, which costs a pass over them.
@@ -72,12 +81,19 @@ impl SampledColumn {
         table: &Description,
         column: &Column,
     ) -> Option<SampledColumn> {
-        SampledColumn::take_from(heads, table, column, true)
+        SampledColumn::take_from(heads, &Reading::of(table.clone()), column, true)
+    }
+
+    /// As [`Self::take_widely`], for a column that the formulas of the flags derive.
+    pub fn take_derived(heads: &[Head], flags: &Reading, column: &Column) -> Option<SampledColumn> {
+        let formulas = flags.formulas.clone();
+        let flags = Reading { formulas, ..Reading::of(flags.table.clone()) };
+        SampledColumn::take_from(heads, &flags, column, true)
     }
 
     fn take_from(
         heads: &[Head],
-        table: &Description,
+        flags: &Reading,
         column: &Column,
         goes_on: bool,
     ) -> Option<SampledColumn> {
@@ -97,10 +113,10 @@ impl SampledColumn {
             })
         };
         for head in heads {
-            read_head(head, table, &mut add_values);
+            read_head_under(head, flags, &mut add_values);
             // The columns of a tail may stand in an order that only its header shows.
-            if !table.by_name {
-                read_tail(head, table, &mut add_values);
+            if !flags.table.by_name {
+                read_tail_under(head, flags, &mut add_values);
             }
         }
         Some(SampledColumn { field: field?, values }).filter(|column| !column.values.is_empty())

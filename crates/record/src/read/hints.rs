@@ -1,11 +1,12 @@
-//! The ends of messages about bad rows, which name the flag that is likely to help.
+//! The ends of messages about bad rows and unknown columns, which name what is likely to help.
 //!
-//! Each is worked out only once a row has failed, so a good row pays nothing for them.
+//! Each is worked out only once something has failed, so a good row pays nothing for them.
 
 use bstr::ByteSlice;
 
 use super::formats::w3c;
 use crate::table::format::Format;
+use crate::table::names::Names;
 
 /// A row that fewer than this many filled lines follow may belong to a footer.
 const MAX_FOOTER_LINES: usize = 3;
@@ -63,4 +64,19 @@ pub fn line_hint(read_as: Format, line: &[u8], after: &[u8]) -> &'static str {
 
 pub fn looks_like_comment(line: &[u8]) -> bool {
     ["#", "//", "-- ", "% "].iter().any(|start| line.starts_with_str(start))
+}
+
+/// The end of a message about a name that is none of these, if it looks like more than a name.
+pub(crate) fn hint_at_name(name: &str, names: &Names) -> Option<&'static str> {
+    let is_number = |text: &str| text.parse::<u32>().is_ok();
+    let mut words = name.split(|c: char| !c.is_alphanumeric() && c != '_');
+    if name.strip_prefix('$').is_some_and(is_number) {
+        Some("; a column's number is written as in 2, or as in #2 within an expression")
+    } else if name.rsplit_once(':').is_some_and(|(before, _)| names.has(before)) {
+        Some("; a suffix is one such as :num, :time, :day, :week, :month, :15s, :5m or :6h")
+    } else if name.contains(['(', '*', '+', '|']) && words.any(|word| names.has(word)) {
+        Some("; to use an expression as a column, give it a name with --derive")
+    } else {
+        None
+    }
 }

@@ -15,7 +15,7 @@ use super::derived::Derived;
 use super::edges::Place;
 use super::field::Field;
 use super::formats::{NULL, Parser, Wanted};
-use super::hints::format_hint;
+use super::hints::{format_hint, hint_at_name};
 use super::reading::Reading;
 use super::spelling::Spelling;
 use crate::table::column::{Column, Kind, Reference};
@@ -131,8 +131,10 @@ impl Layout {
         let label = &field.label;
         field.place = if let Some(index) = self.derived_index(column) {
             self.check_reference_to_derived(column, index)?;
+            self.check_kind(column, field.typed.kind)?;
             Place::Derived(index)
         } else if let Some(index) = self.parser.bind_key(column) {
+            self.check_path_beside_derived(column)?;
             Place::At(index)
         } else if self.format == Format::Logfmt {
             bail!("logfmt has no column {label}; give a key")
@@ -236,7 +238,8 @@ impl Layout {
                 Err(_) if self.has_assumed_names => Ok(Place::At(0)),
                 Err(error) => {
                     let with_derived = self.all_names().and_then(|all| all.find(name).err());
-                    Err(anyhow!("{}{}", with_derived.unwrap_or(error), self.hint_at_names(names)))
+                    let hint = hint_at_name(name, names).unwrap_or(self.hint_at_names(names));
+                    Err(anyhow!("{}{hint}", with_derived.unwrap_or(error)))
                 }
             },
             (Reference::Name { name, .. }, None) => bail!(

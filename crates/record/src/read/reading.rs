@@ -69,7 +69,8 @@ impl Reading {
     }
 
     pub(crate) fn warn(&self, doubt: &str) {
-        note(&format!("warning: {}", self.with_own_flags(doubt)));
+        // A warning about an expression shows its place on further lines.
+        format!("warning: {}", self.with_own_flags(doubt)).lines().for_each(note);
     }
 
     /// The names by which `used` and the formulas refer to the file's own columns.

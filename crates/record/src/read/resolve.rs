@@ -4,14 +4,16 @@ use std::borrow::Cow;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
+use protocol::text::excerpt;
 
-use super::derived::{Derived, DerivedColumn, OwnColumns};
+use super::derived::{Content, Derived, DerivedColumn, OwnColumns};
 use super::field::Field;
-use super::formulas::{Bound, Table};
+use super::formulas::{Bound, Table, WrongExpression};
 use super::layout::Layout;
 use crate::table::column::{Column, Kind};
 use crate::table::description::Description;
+use crate::table::format::Format;
 use crate::table::names::Names;
 use crate::table::values::Values;
 
@@ -20,6 +22,14 @@ impl Layout {
     pub(crate) fn bind_formulas(&mut self) -> Result<Bound> {
         let Some(formulas) = self.flags.formulas.clone() else { return Ok(Bound::default()) };
         self.derived = Derived::default();
+        let is_in_no_key = |c: char| c <= ' ' || c == '=' || c == '"';
+        if self.format == Format::Logfmt
+            && let Some(name) =
+                formulas.derived_names().iter().find(|name| name.contains(is_in_no_key))
+        {
+            let problem = "is no key of logfmt, which has no spaces, quotes or equals signs";
+            bail!(WrongExpression(format!("--derive: {} {problem}", excerpt(name))));
+        }
         formulas.bind(self)
     }
 
@@ -81,6 +91,55 @@ impl Layout {
         }
         Ok(())
     }
+
+    /// Fails for a derived column that no row could have as a value of this kind.
+    pub fn check_kind(&self, column: &Column, kind: Kind) -> Result<()> {
+        let Some(index) = self.derived_index(column) else { return Ok(()) };
+        let derived = self.derived.get(index);
+        let is_boolean_or_list = derived.content == Content::Json && derived.values.kind.is_none();
+        if is_boolean_or_list && kind == Kind::Number {
+            bail!(WrongExpression(format!(
+                "column {} is no number; in its --derive, (...)::num makes a condition 1 or 0, and \
+                 len() counts a list",
+                column.reference
+            )));
+        }
+        Ok(())
+    }
+
+    /// A path of JSON is read from the file's own row. If it led into a derived column, or to an
+    /// object that holds one, it would give the value from before that was derived.
+    pub(super) fn check_path_beside_derived(&self, column: &Column) -> Result<()> {
+        if self.format == Format::Logfmt {
+            return Ok(());
+        }
+        let mut all_derived =
+            self.derived.added().iter().map(|&index| &self.derived.get(index).column);
+        let overlaps = |derived: &&Column| derived.path().zip(column.path()).all(|(a, b)| a == b);
+        let Some(derived) = all_derived.find(overlaps) else { return Ok(()) };
+        let inner_keys: Vec<&str> = column.path().skip(derived.path().count()).collect();
+        let path = &column.reference;
+        let derived = &derived.reference;
+        bail!(WrongExpression(if inner_keys.is_empty() {
+            format!("column {path} holds the derived column {derived}; give that another name")
+        } else {
+            format!(
+                "column {path} lies within the derived column {derived}; derive it with \
+                 json_extract_string({derived}, '$.{}')",
+                inner_keys.join(".")
+            )
+        }))
+    }
+
+    /// The end of a message about a word in an expression that is only the start of a name.
+    fn hint_at_quotes(&self, column: &Column) -> Option<String> {
+        let word = column.name()?.as_bytes();
+        let goes_on = |name: &&Vec<u8>| {
+            name.strip_prefix(word).is_some_and(|rest| matches!(rest, [b'-' | b'/' | b'%', ..]))
+        };
+        let name = self.names.as_ref()?.0.iter().find(goes_on)?;
+        Some(format!("; a name such as {} goes in double quotes", excerpt(name)))
+    }
 }
 
 impl Table for Layout {
@@ -114,7 +173,10 @@ impl Table for Layout {
     }
 
     fn field(&mut self, column: &Column) -> Result<Field> {
-        self.bind(column, Kind::Text)
+        self.bind(column, Kind::Text).map_err(|error| match self.hint_at_quotes(column) {
+            Some(hint) => anyhow!("{error}{hint}"),
+            None => error,
+        })
     }
 
     fn unbound_field(&self, column: &Column) -> Result<Field> {

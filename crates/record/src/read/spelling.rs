@@ -139,6 +139,12 @@ impl Spelling {
             return BadNumber::OutOfRange.to_string();
         }
         let is_date = text.get(1..).is_some_and(|rest| rest.contains(&b'-'));
+        if is_date && self.times.parse(text).is_some() {
+            return format!(
+                "{}; to compute with a time, see date_diff() and + interval 1 day",
+                BadNumber::Malformed
+            );
+        }
         if !has_marks || is_date {
             return BadNumber::Malformed.to_string();
         }

@@ -5,16 +5,22 @@ use protocol::text::excerpt;
 use super::cells::{is_date_in_no_order, is_void, without_unit};
 use crate::probe::head::Head;
 use crate::probe::sample::SampledColumn;
-use crate::read::reading::Reading;
+use crate::read::layout::Layout;
 use crate::read::spelling::Spelling;
 use crate::table::column::{Column, Kind};
 use crate::table::notation::Notation;
 use crate::value::number::Decimal;
 
 /// Warns of each column that has no type, and whose bytes would put its sampled values out of order.
-pub fn about_order(heads: &[Head], flags: &Reading, columns: &[Column]) {
-    for column in columns.iter().filter(|column| column.kind.is_none()) {
-        if let Some(sample) = SampledColumn::take_widely(heads, &flags.table, column)
+pub fn about_order(heads: &[Head], layout: &Layout, columns: &[Column]) {
+    let flags = &layout.flags;
+    let columns = columns.iter().map(|column| layout.settled(column));
+    for column in columns.filter(|column| column.kind.is_none()) {
+        let sample = match layout.derived_index(&column) {
+            Some(_) => SampledColumn::take_derived(heads, flags, &column),
+            None => SampledColumn::take_widely(heads, &flags.table, &column),
+        };
+        if let Some(sample) = sample
             && sample.field.typed.kind == Kind::Text
             && let Some(doubt) = doubt(&sample)
         {

@@ -1,4 +1,4 @@
-//! Reads the items of a JSON array, and sets a key of a JSON object, for derived columns.
+//! Reads the parts of a JSON value, and sets a key of a JSON object, for derived columns.
 
 use std::ops::Range;
 
@@ -26,8 +26,8 @@ impl Editor {
         self.tokens.find(&self.text);
     }
 
-    /// Gives `visit` each item of an array as a field would have it: a string decoded, `null`
-    /// empty, and all else as it is written. Returns `None` if the text turns out to be no array.
+    /// Gives `visit` each item of an array as a field would have it. Returns `None` if the text turns
+    /// out to be no array.
     pub fn each_item(&mut self, array: &[u8], mut visit: impl FnMut(&[u8])) -> Option<()> {
         if !array.trim_ascii_start().starts_with(b"[") {
             return None;
@@ -37,19 +37,34 @@ impl Editor {
         let grammar = Grammar::new(text, tokens);
         let read_item = |item| {
             let next = grammar.skip_value(item, 1)?;
-            match grammar.byte(item) {
-                b'"' => {
-                    decoded.clear();
-                    push_unescaped(decoded, &text[grammar.quoted(item, next - 1).range]);
-                    visit(decoded);
-                }
-                b'n' => visit(b""),
-                _ => visit(&text[range_of(&grammar, text, item..next)]),
-            }
+            visit(as_field(&grammar, text, item..next, decoded));
             Ok(next)
         };
         let end = grammar.array(0, 0, read_item).ok()?;
         (grammar.byte(end) == b'\n').then_some(())
+    }
+
+    /// Appends the value at this path of keys as a field would have it, or nothing if it is absent.
+    /// Returns `None` if the text is not JSON.
+    pub fn push_value_at(
+        &mut self,
+        json: &[u8],
+        keys: &[String],
+        into: &mut Vec<u8>,
+    ) -> Option<()> {
+        self.load(json);
+        let Editor { text, tokens, decoded } = self;
+        let grammar = Grammar::new(text, tokens);
+        let end = grammar.skip_value(0, 0).ok().filter(|&end| grammar.byte(end) == b'\n')?;
+        let found = keys.iter().try_fold(0..end, |value, key| match grammar.byte(value.start) {
+            b'{' => find_member(&grammar, text, value.start, key, decoded),
+            b'[' => find_item(&grammar, value.start, key.parse().ok()?),
+            _ => None,
+        });
+        if let Some(value) = found {
+            into.extend_from_slice(as_field(&grammar, text, value, decoded));
+        }
+        Some(())
     }
 
     /// Makes `value` the one at this path of keys in a valid `line`, and adds the keys that are
@@ -152,6 +167,40 @@ fn find_member(
     };
     grammar.object(object, 0, read_value).ok()?;
     found
+}
+
+/// The tokens of the item with this index in the array that starts at this token.
+fn find_item(grammar: &Grammar, array: usize, wanted: usize) -> Option<Range<usize>> {
+    let mut found = None;
+    let mut index = 0;
+    let read_item = |item| {
+        let next = grammar.skip_value(item, 0)?;
+        if index == wanted {
+            found = Some(item..next);
+        }
+        index += 1;
+        Ok(next)
+    };
+    grammar.array(array, 0, read_item).ok()?;
+    found
+}
+
+/// The value with these tokens: a string decoded, `null` empty, and all else as it is written.
+fn as_field<'a>(
+    grammar: &Grammar,
+    text: &'a [u8],
+    tokens: Range<usize>,
+    decoded: &'a mut Vec<u8>,
+) -> &'a [u8] {
+    match grammar.byte(tokens.start) {
+        b'"' => {
+            decoded.clear();
+            push_unescaped(decoded, &text[grammar.quoted(tokens.start, tokens.end - 1).range]);
+            decoded
+        }
+        b'n' => b"",
+        _ => &text[range_of(grammar, text, tokens)],
+    }
 }
 
 /// Where the value with these tokens lies in the text.
