@@ -143,6 +143,11 @@ class Terms:
         def unit_of_time():
             return self.among(FORMATS)
 
+        def second_item():
+            ours = "json_extract_string({}, '$[1]')::text"
+            sql = "json_extract_string(to_json({}), '$[1]')"
+            return as_text(other(ours, sql, self.list(depth - 1)))
+
         leaves = [word, lambda: other("{}::text", "{}", self.column("s", "z"))]
         branches = [
             *(of(name + "({})") for name in ["lower", "upper", "trim", "ltrim", "rtrim"]),
@@ -163,6 +168,7 @@ class Terms:
             lambda: as_text(same("strftime({}, {})", self.time(depth - 1), unit_of_time())),
             lambda: same("dayname({})", self.time(depth - 1)),
             lambda: self.choice(self.text, depth)[0],
+            second_item,
         ]
         return self.pick(depth, leaves, branches)
 
@@ -188,7 +194,8 @@ class Terms:
                 "//": f"{left} // nullif({right}, 0)",
                 "%": f"({left} % nullif({right}, 0))::DECIMAL(38, 0) * {10**-places:.{places}f}",
             }.get(sign, f"{{0}}::DECIMAL(38, {one.places}) {sign} {{1}}")
-            digits += two.places if sign == "//" else 0
+            if sign == "//":
+                digits, places = one.digits + two.places + 1, 0
             return as_number(other(f"({{0}} {sign} {{1}})", sql, one, two), digits, places)
 
         def of_one():
