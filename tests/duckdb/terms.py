@@ -182,12 +182,14 @@ class Terms:
 
         def arithmetic():
             one, two = self.number(depth - 1), self.number(depth - 1)
-            digits, places = max(one.digits, two.digits) + 1, max(one.places, two.places)
+            digits = max(one.digits, two.digits) + 1
+            places = max(one.places, two.places)
             sign = self.random.choice(["+", "-", "*", "//", "%"])
             if one.digits + two.digits + one.places + two.places > 34:
                 return one
             if sign == "*":
-                digits, places = one.digits + two.digits, one.places + two.places
+                digits = one.digits + two.digits
+                places = one.places + two.places
             # DuckDB multiplies narrow decimals in 64 bits, and divides wide ones as floats.
             left, right = (f"({{{i}}} * 1{'0' * places}::HUGEINT)::HUGEINT" for i in range(2))
             sql = {
@@ -195,7 +197,8 @@ class Terms:
                 "%": f"({left} % nullif({right}, 0))::DECIMAL(38, 0) * {10**-places:.{places}f}",
             }.get(sign, f"{{0}}::DECIMAL(38, {one.places}) {sign} {{1}}")
             if sign == "//":
-                digits, places = one.digits + two.places + 1, 0
+                digits = one.digits + two.places + 1
+                places = 0
             return as_number(other(f"({{0}} {sign} {{1}})", sql, one, two), digits, places)
 
         def of_one():

@@ -40,7 +40,10 @@ impl Builder<'_> {
         let notation = peer.map(|peer| peer.notation.clone());
         let convert = |mut operand: Operand| {
             // A literal time may be spelt as those of the column beside it are.
-            if let (Type::Time, Some(_), Some(notation)) = (to, operand.constant(), &notation) {
+            if to == Type::Time
+                && operand.constant().is_some()
+                && let Some(notation) = &notation
+            {
                 operand.notation = notation.clone();
             }
             self.convert(operand, to)

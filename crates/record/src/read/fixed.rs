@@ -62,8 +62,11 @@ impl FixedPoint {
         }
         let mut present = Mask::first(rows.len());
         if rows.clone().any(|row| !self.present.has(row)) {
-            let mut rows = rows;
-            present = present.filter(|_| rows.next().is_some_and(|row| self.present.has(row)));
+            let mut has_number = [false; BATCH];
+            for (slot, row) in has_number.iter_mut().zip(rows) {
+                *slot = self.present.has(row);
+            }
+            present = present.filter(|index| has_number[index]);
         }
         FixedPoint { units, present, ..*self }
     }

@@ -76,7 +76,7 @@ impl Layout {
         let columns = || (0..width).map(Column::at);
         let is_escaped = |column| self.escape_of(&column) == Escape::All;
         Description {
-            log_format: table.log_format.clone().filter(|_| self.format.is_delimited()),
+            log_format: if self.format.is_delimited() { table.log_format.clone() } else { None },
             columns: names,
             escaped: Some(Escaped(columns().map(is_escaped).collect())),
             values: Run::all(columns().map(|column| self.values_of(&column))),
