@@ -10,6 +10,8 @@ static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
     "map" => [Raw, Framed, Stored, Direct, Printing],
+    "first" => [Raw, Framed, Stored],
+    "cut" => [Direct, Printing],
 }
 
 /// Keep some rows and some columns.

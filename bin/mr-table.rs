@@ -3,11 +3,12 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use patterns::table::{functions, print};
+use patterns::table::{convert, declare, functions, print};
 use patterns::{Planning, released_probe};
 
-// No role runs as a task. The note still marks this as a program to ship to a cluster.
-protocol::declare_capabilities! {}
+protocol::declare_capabilities! {
+    "convert" => [Raw, Stored, Direct],
+}
 
 /// Look at a table before a job, and print a job's result.
 #[derive(Parser)]
@@ -15,6 +16,10 @@ protocol::declare_capabilities! {}
 enum Cli {
     /// Find an input's format and columns, as flags for mappers
     Probe(Box<Planning<released_probe::Flags>>),
+    /// Describe a result whose columns are always the same
+    Declare(declare::Flags),
+    #[command(flatten)]
+    Convert(convert::Role),
     /// Print the parts of an output folder as one table
     Print(print::Flags),
     /// List the functions of --derive and --where
@@ -32,6 +37,8 @@ After a job on Hadoop:
 fn main() -> ExitCode {
     match &protocol::arguments::parse::<Cli>() {
         Cli::Probe(planning) => planning.run(released_probe::plan),
+        Cli::Declare(flags) => declare::run(flags),
+        Cli::Convert(role) => convert::run(role),
         Cli::Print(flags) => protocol::run_without_input(|output| print::run(flags, output)),
         Cli::Functions(flags) => {
             protocol::run_without_input(|output| functions::run(flags, output))

@@ -65,6 +65,9 @@ fn parameter(flag: &Arg) -> String {
     if !FIRST_FLAGS.split(' ').any(|name| flag.get_long() == Some(name)) {
         keys.push("yields: true".to_owned());
     }
+    if !["where", "derive"].map(Some).contains(&flag.get_long()) {
+        keys.push("heading: Reading the input".to_owned());
+    }
     // A JSON string is a YAML string, so quotes keep a name such as `null` and any help as text.
     let quoted = |text: &str| serde_json::to_string(text).unwrap();
     keys.push(format!("help: {}", quoted(&help(flag))));

@@ -47,7 +47,10 @@ fn the_schema_has_the_keys_of_a_job() {
     let schema: serde_json::Value =
         serde_json::from_slice(&Sandbox::new().stdout("tabmill schema")).unwrap();
     let job = &schema["definitions"]["JobEntry"];
-    assert_eq!(job["required"], serde_json::json!(["input", "mapper"]));
+    assert_eq!(
+        job["oneOf"],
+        serde_json::json!([{"required": ["input", "mapper"]}, {"required": ["run"]}])
+    );
     assert!(job["properties"]["fail-if"].is_object() && job["additionalProperties"] == false);
 }
 

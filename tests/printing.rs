@@ -167,7 +167,7 @@ fn a_replaced_command_or_description_is_still_printed_right() {
         "n,a\n1,x\n",
     );
     sandbox.prints("tabmill run bare.yaml in.csv --to csv", "1,x\n");
-    sandbox.prints("tabmill run filter in.csv --to csv -o out && cat out/part-*", "1\tx\n");
+    sandbox.prints("tabmill run filter in.csv --to csv -o out && cat out/part-*", "n,a\n1,x\n");
 }
 
 #[test]

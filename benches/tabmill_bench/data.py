@@ -59,7 +59,7 @@ def _lineitem() -> "pl.DataFrame":
 
 
 def _make_everyday(path: Path) -> None:
-    generate([everyday_data.SOURCE])
+    generate(everyday_data.SOURCES)
     everyday_data.write(path)
 
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from .settings import DATA
 
-SOURCE = "lineitem.tsv"
+SOURCES = ("lineitem.tsv", "orders.tsv")
 
 _NAMES = (
     "orderkey partkey suppkey line qty price discount tax flag status ship due receipt how mode"
     " comment"
 )
+_ORDER_NAMES = "orderkey custkey state total day priority clerk urgency note"
 _STATUS = "[200, 200, 200, 200, 304, 404, 500][1 + (hash(n) % 7)::INT]"
 _MOMENT = "(TIMESTAMP '2024-03-01' + to_seconds(n // 3))"
 _LINES = "HEADER false, QUOTE '', ESCAPE '', DELIMITER '\x01'"
@@ -68,6 +69,7 @@ def _log(page: str) -> str:
 
 FILES = {
     "sales.csv": (_sales(), "HEADER"),
+    "orders.csv": ("FROM orders ORDER BY hash(orderkey)", "HEADER"),
     "quoted-sales.csv": (_sales(), "HEADER, FORCE_QUOTE *"),
     "multiline-sales.csv": (
         _sales("replace(replace(comment, '. ', '.' || chr(10)), 'final', '\"final\"') AS comment"),
@@ -93,14 +95,19 @@ FILES = {
 }
 
 
+def _table(file: str, names: str) -> str:
+    form = f"delim='\t', header=false, quote='', all_varchar=true, names={names.split()}"
+    return f"read_csv('{DATA / file}', {form})"
+
+
 def write(path: Path) -> None:
-    """Make the file that `path` is named after. The SOURCE must exist."""
+    """Make the file that `path` is named after. The SOURCES must exist."""
     import duckdb
 
     query, options = FILES[path.name]
-    form = f"delim='\t', header=false, quote='', all_varchar=true, names={_NAMES.split()}"
     database = duckdb.connect()
     database.execute("SET enable_progress_bar = false")
-    database.execute(f"CREATE TABLE head AS FROM read_csv('{DATA / SOURCE}', {form}) LIMIT 3000000")
+    database.execute(f"CREATE VIEW orders AS FROM {_table('orders.tsv', _ORDER_NAMES)}")
+    database.execute(f"CREATE TABLE head AS FROM {_table('lineitem.tsv', _NAMES)} LIMIT 3000000")
     database.execute("CREATE VIEW sales AS SELECT *, rowid AS n FROM head")
     database.execute(f"COPY ({query}) TO '{path}' (FORMAT csv, {options})")

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
-use clap::{ArgMatches, value_parser};
+use clap::value_parser;
 use hadoop::HadoopEngine;
 use host::Outlet;
 use job::{Engine, Properties};
 use local::{LocalEngine, TaskOrder};
-use pipeline::{Options, Pipeline};
+use pipeline::{BUILT_IN, Chain, Delivery, Options};
 use protocol::text::parse_size;
 use report::{Reporter, Style};
 
+use crate::chain;
 use crate::exit::{Failure, wrong_call};
 use crate::reporting::Reporting;
 use crate::resources::Resources;
@@ -38,7 +39,7 @@ pub struct Flags {
     /// Keep the finished jobs of a run that fails, and run only what is missing or changed
     #[arg(long)]
     resume: bool,
-    /// Stop after this job, whose output is then the result
+    /// Stop after this job or step, whose output is then the result
     #[arg(long, value_name = "JOB")]
     until: Option<String>,
     /// Copy each job's output to DIR/JOB
@@ -75,35 +76,40 @@ pub enum EngineName {
     Hadoop,
 }
 
-/// Loads the pipeline, and then reads the command line again with its parameters as flags.
-pub fn parse<F: clap::Args>(
-    call: Option<PipelineAndRest>,
-) -> Result<(Pipeline, ArgMatches, F), Failure> {
-    let Some(PipelineAndRest::Words(words)) = call else {
+/// The words after `tabmill`. A built-in pipeline's name may stand there without `run`.
+pub fn command_line() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().skip(1).collect();
+    if words.first().is_some_and(|first| BUILT_IN.iter().any(|(name, _)| first == name)) {
+        words.insert(0, "run".into());
+    }
+    words
+}
+
+/// Reads the command line again, with the parameters of its pipelines as flags.
+pub fn parse<F: clap::Args>(call: Option<PipelineAndRest>) -> Result<(Chain, F), Failure> {
+    let Some(PipelineAndRest::Words(from_name)) = call else {
         return Err(wrong_call(anyhow!("name a pipeline; `tabmill list` shows the built-in ones")));
     };
-    let name = words[0].to_string_lossy();
-    let pipeline = pipeline::load(&name).map_err(wrong_call)?;
-
-    // Flags may stand on both sides of the pipeline's name.
-    let mut arguments: Vec<_> = std::env::args_os().skip(1).collect();
-    arguments.remove(arguments.len() - words.len());
-    let subcommand = arguments.remove(0);
-
-    let command = clap::Command::new(format!("tabmill {} {name}", subcommand.display()));
-    let command = F::augment_args(command.no_binary_name(true).args(pipeline.flags()));
-    let command = command.about(pipeline.about.clone());
-    let matches = protocol::arguments::matches(command, &arguments);
-    let flags = F::from_arg_matches(&matches)?;
-    Ok((pipeline, matches, flags))
+    let mut words = command_line();
+    let subcommand = words.remove(0);
+    let start = words.len() - from_name.len();
+    chain::parse(&subcommand.to_string_lossy(), words, start).map_err(wrong_call)
 }
 
 impl Flags {
-    pub fn reporter(&self, pipeline: &Pipeline) -> Result<Reporter> {
-        let reporter =
-            self.reporting.reporter(&pipeline.name, Style::Brief, self.output.as_deref())?;
+    pub fn reporter(&self, title: &str) -> Result<Reporter> {
+        let reporter = self.reporting.reporter(title, Style::Brief, self.output.as_deref())?;
         self.resources.warn(&reporter);
         Ok(reporter)
+    }
+
+    /// What becomes of a result that is not printed to a terminal.
+    pub fn delivery(&self) -> Delivery {
+        Delivery {
+            has_folder: self.output.is_some(),
+            is_on_terminal: false,
+            until: self.until.clone(),
+        }
     }
 
     pub fn options(&self) -> Result<Options> {
@@ -111,7 +117,6 @@ impl Flags {
             output: self.output.clone(),
             overwrite: self.overwrite,
             resume: self.resume,
-            until: self.until.clone(),
             keep: self.keep.clone(),
             reducers: self.reducers,
             split_size: self.split_size,

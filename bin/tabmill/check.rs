@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use check::Verdict;
 use job::properties::REDUCERS;
 use job::{Engine, Job, Silent};
-use pipeline::{Call, Options};
+use pipeline::{Call, Delivery, Options};
 
 use crate::call::{self, Flags, PipelineAndRest};
 use crate::exit::{self, Failure, Outcome, wrong_call};
@@ -44,19 +44,21 @@ pub fn run(args: Args) -> Outcome {
 }
 
 fn of_pipeline(call: Option<PipelineAndRest>) -> Result<Verdict, Failure> {
-    let (pipeline, matches, flags) = call::parse::<Flags>(call)?;
+    let (chain, flags) = call::parse::<Flags>(call)?;
+    let home = chain.home().to_owned();
+    let delivery = Delivery { has_folder: false, ..flags.delivery() };
+    let program = chain.inline(delivery).map_err(wrong_call)?;
     flags.reporting.warn_if_wanted();
     let scratch = flags.resources.scratch().map_err(wrong_call)?;
     // A check leaves nothing behind, and chooses the splits itself.
     let options =
         Options { output: None, resume: false, keep: None, split_size: None, ..flags.options()? };
     let threads = flags.resources.settings().staging_threads();
-    let mut call = Call::new(&pipeline, &matches, options, None, scratch.path(), threads)
-        .map_err(wrong_call)?;
+    let mut call =
+        Call::new(&program, options, None, scratch.path(), threads).map_err(wrong_call)?;
     let mut subject =
         |engine: &dyn Engine, reducers, folder: &Path| call.rehearse(engine, reducers, folder);
-    let home = Path::new(&pipeline.name).parent().unwrap_or(".".as_ref());
-    Ok(check::run(scratch.path(), home, flags.local_settings()?, &mut subject)?)
+    Ok(check::run(scratch.path(), &home, flags.local_settings()?, &mut subject)?)
 }
 
 fn of_job(words: &[OsString]) -> Result<Verdict, Failure> {

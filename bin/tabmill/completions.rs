@@ -8,7 +8,7 @@ use clap_complete::Shell;
 use pipeline::BUILT_IN;
 
 use crate::exit::{self, Outcome};
-use crate::streaming;
+use crate::{help, streaming};
 
 /// Print a script that completes tabmill's commands, the built-in pipelines and their flags
 #[derive(clap::Args)]
@@ -21,9 +21,12 @@ pub fn run(args: &Args, mut tabmill: Command) -> Outcome {
     for name in ["run", "explain", "check"] {
         tabmill = tabmill.mut_subcommand(name, |caller| with_pipelines(caller, &pipelines));
     }
+    let run = tabmill.find_subcommand("run").expect("it has just been changed");
+    let short_forms: Vec<_> = run.get_subcommands().cloned().collect();
     let names = Arg::new("pipeline").value_parser(Vec::from_iter(BUILT_IN.iter().map(name_of)));
     let check_streaming = Command::new("streaming").arg(streaming_words());
     tabmill = tabmill
+        .subcommands(short_forms)
         .mut_subcommand("show", |show| show.mut_arg("pipeline", |_| names))
         .mut_subcommand("streaming", |job| job.mut_arg("words", |_| streaming_words()))
         .mut_subcommand("check", |check| check.subcommand(check_streaming))
@@ -42,7 +45,7 @@ pub fn built_in_pipelines() -> anyhow::Result<Vec<Command>> {
         let flags = pipeline.flags().into_iter().map(|flag| {
             if flag.is_positional() { flag.value_hint(ValueHint::AnyPath) } else { flag }
         });
-        commands.push(Command::new(name).args(flags).about(pipeline.about));
+        commands.push(Command::new(name).args(flags).about(help::about(&pipeline)));
     }
     Ok(commands)
 }
@@ -53,8 +56,14 @@ fn name_of(&(name, _): &(&'static str, &str)) -> &'static str {
 
 /// Adds the pipelines to a subcommand such as `run`. Each takes that subcommand's flags too.
 fn with_pipelines(caller: Command, pipelines: &[Command]) -> Command {
-    let shared: Vec<_> = caller.get_arguments().cloned().collect();
-    let pipelines = pipelines.iter().map(|pipeline| pipeline.clone().args(&shared));
+    let mut shared: Vec<_> = caller.get_arguments().cloned().collect();
+    let names = Vec::from_iter(BUILT_IN.iter().map(name_of));
+    shared.push(Arg::new(help::THEN).long(help::THEN).value_parser(names));
+    let pipelines = pipelines.iter().map(|pipeline| {
+        // A completion has room for one line.
+        let about = pipeline.get_about().map(ToString::to_string).unwrap_or_default();
+        pipeline.clone().about(about.lines().next().unwrap_or_default().to_owned()).args(&shared)
+    });
     caller.subcommands(pipelines).disable_help_subcommand(true)
 }
 

@@ -7,6 +7,8 @@ use anyhow::Context;
 use pipeline::WrongCall;
 use protocol::text::{printable_lines, room_advice};
 
+use crate::correction;
+
 /// The exit status of a run that began and failed.
 const FAILED: u8 = 1;
 /// The exit status for a mistake in the call, which was found before anything ran.
@@ -41,6 +43,9 @@ pub fn report(outcome: Outcome) -> ExitCode {
         && !message.contains(advice)
     {
         message += &format!("; {advice}, or {}", job::ANOTHER_PLACE);
+    }
+    if let Some(advice) = correction::for_message(&message) {
+        message += &format!("\n{advice}");
     }
     protocol::report::log(&format!("tabmill: {}", printable_lines(&message)));
     ExitCode::from(status)

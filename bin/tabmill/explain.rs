@@ -1,4 +1,4 @@
-//! `tabmill explain`: prints the jobs of a call as a script or a graph.
+//! `tabmill explain`: prints the jobs of a call as a script, a graph or a pipeline file.
 
 use job::{Engine, paths};
 use pipeline::{Call, Options};
@@ -39,10 +39,16 @@ enum Form {
     Pipe,
     /// A Mermaid graph
     Mermaid,
+    /// A pipeline file, with a `run` step for each pipeline
+    Yaml,
 }
 
 pub fn run(args: Args) -> Outcome {
-    let (pipeline, matches, Flags { form, run: flags }) = call::parse(args.call)?;
+    let (chain, Flags { form, run: flags }) = call::parse(args.call)?;
+    let title = chain.title();
+    // This can fail only for its own form, and inlining uses the chain up.
+    let yaml = chain.as_yaml();
+    let program = chain.inline(flags.delivery()).map_err(wrong_call)?;
     let _guardian = host::cleanup::on_signals()?;
     let scratch = flags.resources.scratch().map_err(wrong_call)?;
 
@@ -56,14 +62,18 @@ pub fn run(args: Args) -> Outcome {
     // A script shares no budget among its tasks, so --memory is for each of them.
     let options = Options { task_memory: flags.resources.settings().memory, ..flags.options()? };
     let threads = flags.resources.settings().staging_threads();
-    let call = Call::new(&pipeline, &matches, options, storage, scratch.path(), threads)
-        .map_err(wrong_call)?;
-    let reporter = flags.reporter(&pipeline).map_err(wrong_call)?;
+    let call =
+        Call::new(&program, options, storage, scratch.path(), threads).map_err(wrong_call)?;
+    let reporter = flags.reporter(&title).map_err(wrong_call)?;
     let temporary_root = flags.resources.remote_tmp();
     let text = match form {
         Form::Hadoop => call.as_hadoop_script(temporary_root, hadoop::defaults, &reporter)?,
         Form::Pipe => call.as_pipe_script(&reporter)?,
         Form::Mermaid => call.as_mermaid(&reporter)?,
+        Form::Yaml => {
+            call.verify(&reporter)?;
+            yaml.map_err(wrong_call)?
+        }
     };
     exit::print(&text)
 }

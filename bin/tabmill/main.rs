@@ -1,12 +1,15 @@
-//! The orchestrator. Each subcommand has a file, and `call`, `reporting` and `resources` hold the
-//! flags that several of them share.
+//! The orchestrator. Each subcommand has a file. `call`, `reporting` and `resources` hold the flags
+//! that several of them share, and `chain` reads a command line that has `--then`.
 
 mod call;
+mod chain;
 mod check;
 mod completions;
+mod correction;
 mod exit;
 mod explain;
 mod functions;
+mod help;
 mod list;
 mod man;
 mod reporting;
@@ -14,17 +17,18 @@ mod resources;
 mod run;
 mod show;
 mod streaming;
+mod words;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{Command, CommandFactory, FromArgMatches, Parser};
+use pipeline::BUILT_IN;
 
 #[global_allocator]
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
-/// Run MapReduce pipelines of Hadoop Streaming jobs, on every core and at any size.
 #[derive(Parser)]
-#[command(name = "tabmill", version)]
+#[command(name = "tabmill", version, about = help::ABOUT, after_help = help::short_forms())]
 enum Cli {
     Run(run::Args),
     Streaming(streaming::Args),
@@ -44,8 +48,16 @@ enum Cli {
     },
 }
 
+fn parse() -> Cli {
+    // As subcommands, the short forms are only there to be suggested for a mistyped one.
+    let short_forms = BUILT_IN.iter().map(|&(name, _)| Command::new(name).hide(true));
+    let command = Cli::command().subcommands(short_forms).no_binary_name(true).bin_name("tabmill");
+    let matches = correction::matches(command, &call::command_line());
+    Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+}
+
 fn main() -> ExitCode {
-    exit::report(match protocol::arguments::parse::<Cli>() {
+    exit::report(match parse() {
         Cli::Run(args) => run::run(args),
         Cli::Streaming(args) => streaming::run(args),
         Cli::Explain(args) => explain::run(args),

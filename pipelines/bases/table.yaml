@@ -2,8 +2,15 @@ about: What the pipelines over records share, besides the flags of `records`.
 
 # Each of them has a `let` called `table`, which runs its pattern's plan. docs/plans.md lists the
 # values that a plan prints.
+extends: result-format
 params:
-  to: { type: text, choices: [tsv, csv, jsonl], default: tsv, help: The format to print. A folder from -o holds TSV. }
+  to:
+    type: text
+    choices: [tsv, csv, jsonl, json, table, bars, markdown, spreadsheet]
+    default: tsv
+    of-result: true
+    heading: The result
+    help: The format to print, which on a terminal is table by default. With -o, tsv, csv or jsonl.
 every-job:
   shuffle: lines
   conf:
@@ -17,8 +24,12 @@ every-job:
     $(this.bad-rows) > $(max-bad): $(this.bad-rows) rows are bad, which is more than --max-bad $(max-bad)
 beside:
   _columns: $(table.columns)
-print: mr-table print $(result) $(--to)
+print: mr-table print $(result) $(--to) $(--result-format)
+on-terminal: { to: table }
 # Parts that need no header and no merge are in their final format already.
-skip-print: $(to) = $(table.final-format)
+skip-print: $(to) $(print-header) = $(table.final-format) false
 # Parts that need no merge can be written in that format, under their header, by the last tasks.
-task-print: ["$(table.if-task-print)$(to)", $(table.columns)]
+task-print: ["$(table.if-task-print)$(to) $(typed) $(print-header)", $(table.columns)]
+store:
+  when: $(to) != tsv
+  run: convert $(result) $(--to) $(--result-format)

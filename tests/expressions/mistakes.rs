@@ -7,7 +7,7 @@ fn a_mistake_is_shown_in_its_place() {
     let sandbox = tables();
     let message =
         sandbox.fails("tabmill run filter s.csv --derive '磨坊 = 1 + prise'", 2, &["`price`"]);
-    assert!(message.ends_with("\n  磨坊 = 1 + prise\n             ^^^^^\n"), "{message}");
+    assert!(message.contains("\n  磨坊 = 1 + prise\n             ^^^^^\n"), "{message}");
     for (expression, words) in [
         ("lowr(item)", "did you mean `lower`"),
         ("sum(qty)", "--agg sum:COL"),

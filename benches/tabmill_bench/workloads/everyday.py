@@ -253,6 +253,37 @@ def _csv_pricing() -> Workload:
     return _workload("csv-pricing", "sales.csv", same_numbers(keys=2), contenders, 2)
 
 
+def _csv_best_customers(name: str, select: str) -> Workload:
+    """A chain of a join, a group by with an expression, and a top k."""
+
+    def polars() -> pl.LazyFrame:
+        import polars as pl
+
+        sales = _csv("sales.csv", orderkey="Int64", price="Float64", discount="Float64")
+        returned = sales.filter(pl.col("flag") == "R")
+        joined = returned.join(_csv("orders.csv", orderkey="Int64"), on="orderkey")
+        totals = joined.group_by("custkey").agg((pl.col("price") * (1 - pl.col("discount"))).sum())
+        return totals.sort("price", descending=True).head(20)
+
+    query = (
+        "SELECT custkey, sum(price * (1 - discount))"
+        " FROM 'sales.csv' JOIN 'orders.csv' USING (orderkey)"
+        " WHERE flag = 'R' GROUP BY 1 ORDER BY 2 DESC LIMIT 20"
+    )
+    arguments = (
+        f"join --left sales.csv --right orders.csv --on orderkey --left-where 'flag = R' {select}"
+        " --then groupby --derive 'net = price * (1 - discount)' --key custkey"
+        " --agg revenue=sum:net --then topk --by revenue -k 20"
+    )
+    contenders: Contenders = {
+        "tabmill": _without_header(arguments),
+        "duckdb": DuckDB(query),
+        "polars": Polars(polars),
+    }
+    files = ("sales.csv", "orders.csv")
+    return Workload(name, files, same_numbers(keys=1), contenders, Speedup(1.5))
+
+
 def _log_stdin() -> Workload:
     """Against the mapper and the reducer in a bare pipe, which stage nothing."""
     flags = "--format access-log --key status"
@@ -281,6 +312,8 @@ WORKLOADS = (
     *MAIN,
     _log_routes(),
     _csv_pricing(),
+    _csv_best_customers("csv-best-customers", "--select custkey,price,discount"),
+    _csv_best_customers("csv-best-customers-untuned", ""),
     _csv_groupby("quoted-groupby", "quoted-sales.csv", 1),
     _csv_filter("quoted-filter", "quoted-sales.csv", 1),
     _csv_groupby("multiline-groupby", "multiline-sales.csv", 1),

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use host::{RemoteFolder, elf, tools};
-use job::properties::{MIN_SPLIT_SIZE, REDUCERS};
+use job::properties::{FIRST_RECORDS, MIN_SPLIT_SIZE, REDUCERS};
 use job::{Counters, Engine, Event, Events, InputFile, Job, Properties, Storage, paths, traps};
-use protocol::task::MEMORY_VARIABLE;
+use protocol::task::{MEMORY_VARIABLE, ORDER_VARIABLE};
 
 use crate::client::{Client, UTF8_LOCALE};
 use crate::links::{self, Links};
@@ -126,7 +126,7 @@ impl HadoopEngine {
         Ok(())
     }
 
-    /// Fixes the files and the split size of a map-only job, which settles the order of its parts.
+    /// Fixes the files and the split size of a job, which settles the order of its map tasks.
     fn pin_splits(&self, job: &mut Job) -> Result<PartOrder> {
         let size = job.properties.parsed(MIN_SPLIT_SIZE)?.unwrap_or(DEFAULT_SPLIT_BYTES).max(1);
         job.properties.set_split_size(size);
@@ -197,11 +197,16 @@ impl Engine for HadoopEngine {
         self.ship_tools(&mut submitted, events)?;
         self.link_shipped_files(&mut submitted)?;
         let is_map_only = job.reducers()? == 0;
-        let part_order = if is_map_only { Some(self.pin_splits(&mut submitted)?) } else { None };
+        let tells_order = job.properties.get(FIRST_RECORDS).is_some();
+        let keeps_order = is_map_only || tells_order;
+        let part_order = if keeps_order { Some(self.pin_splits(&mut submitted)?) } else { None };
+        if tells_order && let Some(order) = &part_order {
+            submitted.env.push((ORDER_VARIABLE.to_owned(), order.for_tasks()));
+        }
         // A local file system lists a folder in no particular order, which would spoil that of the
         // parts.
         let reads_local_files = submitted.inputs.iter().any(|input| input.starts_with("file:"));
-        if !(is_map_only && reads_local_files) {
+        if !(keeps_order && reads_local_files) {
             submitted.inputs = self.storage.catalog.borrow().abridge(&submitted.inputs);
         }
         // A mapper is told the name of its file, which its JVM would spoil in the C locale.
@@ -210,7 +215,7 @@ impl Engine for HadoopEngine {
         }
 
         let counters = submit::run(&self.client, &self.streaming_jar, &submitted, events)?;
-        if let Some(order) = part_order {
+        if is_map_only && let Some(order) = part_order {
             self.storage.catalog.borrow_mut().add_part_order(&job.output, order);
         }
         events.send(Event::JobFinished { job, counters: &counters });

@@ -11,7 +11,7 @@
 
 use std::collections::VecDeque;
 
-use job::Counters;
+use job::{Counters, Job};
 use protocol::text::printable;
 
 const TAIL_LINES: usize = 20;
@@ -82,6 +82,18 @@ impl Log {
             self.tail.pop_front();
         }
         self.tail.push_back(line);
+    }
+
+    /// The likeliest cause of a failure. That is the error of one of the job's own programs, which
+    /// only the local runner shows, and otherwise Hadoop's first error.
+    pub fn cause(&self, job: &Job) -> Option<&str> {
+        let mut lines = self.tail.iter().map(String::as_str);
+        let of_program = lines.clone().find_map(|line| {
+            let (speaker, message) = line.split_once(": ")?;
+            job.commands().any(|command| command.program() == speaker).then_some(message)
+        });
+        let is_error = |line: &&str| line.contains("Error") || line.contains("Exception");
+        of_program.or_else(|| lines.clone().find(is_error)).or_else(|| lines.next())
     }
 
     /// The last lines that were not routine, each indented on a new line.

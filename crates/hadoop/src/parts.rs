@@ -10,8 +10,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use host::glob;
+use job::properties::MAX_VARIABLE_BYTES;
 use job::{InputFile, splits};
 use protocol::report::note;
+use protocol::task::UNKNOWN_ORDER;
 
 pub struct PartOrder {
     /// Indexed by a part's number: the position of its split in the input.
@@ -31,6 +33,16 @@ impl PartOrder {
     /// Where in the input the rows of this part came from.
     pub fn position_of(&self, part: &Path) -> Option<usize> {
         self.positions.get(PartName::parse(part)?.number).copied()
+    }
+
+    /// The value from which a map task learns the position of its own split.
+    pub fn for_tasks(&self) -> String {
+        let list = self.positions.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
+        if list.is_empty() || list.len() > MAX_VARIABLE_BYTES {
+            UNKNOWN_ORDER.to_owned()
+        } else {
+            list
+        }
     }
 
     /// The name that the part would have if the parts were numbered in the input's order.

@@ -33,7 +33,7 @@ pub fn run(client: &Client, jar: &Path, job: &Job, events: &dyn Events) -> Resul
 
     let mut log = log.lock().unwrap();
     if !status.success() {
-        return Err(failure(status, &log));
+        return Err(failure(status, &log, job));
     }
     log.has_ended = true;
     Ok(std::mem::take(&mut log.counters))
@@ -74,8 +74,11 @@ fn follow(output: PipeReader, log: &Mutex<Log>, job: &Job, events: &dyn Events) 
     Ok(())
 }
 
-fn failure(status: ExitStatus, log: &Log) -> Error {
+fn failure(status: ExitStatus, log: &Log, job: &Job) -> Error {
     let mut message = format!("Hadoop failed with {status}");
+    if let Some(cause) = log.cause(job) {
+        message = format!("{cause}\n  {message}");
+    }
     if let Some(id) = &log.application {
         message += &format!("\n  application: {id}");
         message +=

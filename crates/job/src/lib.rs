@@ -10,6 +10,7 @@
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
 mod command;
+mod complaint;
 mod counters;
 mod engine;
 mod errors;
@@ -25,9 +26,10 @@ mod storage;
 pub mod traps;
 
 pub use command::{Command, shell_word};
+pub use complaint::Complaint;
 pub use counters::Counters;
 pub use engine::{Engine, Stream};
-pub use errors::{ANOTHER_PLACE, BadPath, message};
+pub use errors::{ANOTHER_PLACE, BadPath, Detail, message};
 pub use events::{Event, Events, HEAVIEST_KEYS, HeavyKey, Silent, TaskId};
 pub use input_file::InputFile;
 pub use job::{Job, Shipped};

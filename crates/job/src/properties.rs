@@ -27,6 +27,8 @@ pub const MAX_VARIABLE_BYTES: usize = 100 << 10;
 pub const CAPABILITIES: &str = "tabmill.capabilities";
 /// Lets small files share a map task, if the job's commands declare that they can.
 pub const SHARED_TASKS: &str = "tabmill.tasks.shared";
+/// Only so many of the mappers' first records, in the order of the input, bear on the result.
+pub const FIRST_RECORDS: &str = "tabmill.map.first";
 /// Whether the job compresses its parts.
 pub const COMPRESS: &str = "mapreduce.output.fileoutputformat.compress";
 /// The Java class with which it does so.

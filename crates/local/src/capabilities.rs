@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use job::Properties;
-use job::properties::{CAPABILITIES, ESTIMATE, PRINTED, PRINTED_FORM, SHARED_TASKS};
+use job::properties::{CAPABILITIES, ESTIMATE, FIRST_RECORDS, PRINTED, PRINTED_FORM, SHARED_TASKS};
 use protocol::capabilities::Capability;
 use protocol::stored::Stored;
 use protocol::tally::Tally;
@@ -21,11 +21,12 @@ use crate::workspace::Workspace;
 
 /// The variables through which a command learns of a capability. One that the engine inherits is
 /// about the engine's own input or output, so it must not reach a command.
-pub const VARIABLES: [&str; 6] = [
+pub const VARIABLES: [&str; 7] = [
     raw::VARIABLE,
     frames::VARIABLE,
     stored::VARIABLE,
     task::PRINT_VARIABLE,
+    task::ORDER_VARIABLE,
     Tally::Input.variable(),
     Tally::Output.variable(),
 ];
@@ -199,7 +200,7 @@ pub fn unknown_properties(properties: &Properties) -> Vec<String> {
     let mut warnings = Vec::new();
     for (name, _) in properties.iter() {
         let is_known = switches.contains(&name)
-            || [ESTIMATE, PRINTED, PRINTED_FORM, starts::NAME].contains(&name);
+            || [ESTIMATE, FIRST_RECORDS, PRINTED, PRINTED_FORM, starts::NAME].contains(&name);
         if name.starts_with("tabmill.") && !is_known {
             let known = switches.join(", ");
             warnings.push(format!("{name} is unknown; the properties of capabilities are {known}"));

@@ -31,6 +31,7 @@ mod phases;
 mod plan;
 mod process;
 mod program;
+mod quota;
 mod rerun;
 mod run;
 mod schedule;

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use job::properties::{MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS, TIMEOUT};
+use job::properties::{
+    FIRST_RECORDS, MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS, TIMEOUT,
+};
 use job::{Command, Job, Properties, TaskId};
 use protocol::compression::Compression;
 
@@ -37,6 +39,8 @@ pub struct Plan<'a> {
     /// What starts a counter or a status on a command's stderr, if not `reporter:`.
     pub report_prefix: Option<String>,
     pub tolerance: Tolerance,
+    /// How many of the mappers' first records are wanted, if not all.
+    pub first_records: Option<u64>,
 }
 
 /// What a command may do without failing its task.
@@ -93,6 +97,7 @@ impl<'a> Plan<'a> {
             codec,
             report_prefix: properties.get("stream.stderr.reporter.prefix").map(str::to_owned),
             tolerance,
+            first_records: properties.parsed(FIRST_RECORDS)?,
             properties,
         })
     }

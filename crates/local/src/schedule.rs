@@ -12,6 +12,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::budget::{Budget, Share};
 use crate::input::Splits;
+use crate::quota::Quota;
+use crate::streaming::Role;
 use crate::task::{RunningJob, Task};
 
 /// The map tasks or the reduce tasks of a job.
@@ -66,12 +68,15 @@ pub struct Scheduler<'a> {
     pool: ThreadPool,
     /// The sum of the counters of the attempts that have succeeded.
     counters: Mutex<Counters>,
+    /// It is there during the map phase of a job that wants only its first records.
+    quota: Mutex<Option<Quota>>,
 }
 
 impl<'a> Scheduler<'a> {
     pub fn new(job: &'a RunningJob<'a>, budget: Budget) -> Result<Scheduler<'a>> {
         let pool = ThreadPoolBuilder::new().num_threads(budget.threads).build()?;
-        Ok(Scheduler { job, budget, pool, counters: Mutex::default() })
+        let quota = Mutex::new(job.plan.first_records.map(Quota::new));
+        Ok(Scheduler { job, budget, pool, counters: Mutex::default(), quota })
     }
 
     pub fn into_counters(self) -> Counters {
@@ -79,7 +84,7 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Returns the tasks' outputs, in the order of their numbers. The first task that fails for
-    /// good stops the rest.
+    /// good stops the rest, and so does the one that meets the job's quota.
     pub fn run<P: Phase>(&self, phase: &P) -> Result<Vec<P::Output>> {
         let tasks = phase.tasks();
         self.job.events.send(Event::PhaseStarted { id: tasks.id(), sizes: &tasks.sizes() });
@@ -105,6 +110,7 @@ impl<'a> Scheduler<'a> {
                 };
                 match outcome {
                     Ok(output) => finished.push((number, output)),
+                    Err(_) if self.has_enough() => return finished,
                     Err(error) => {
                         first_failure.lock().unwrap().get_or_insert(error);
                         children.stop_all();
@@ -115,9 +121,16 @@ impl<'a> Scheduler<'a> {
         if let Some(error) = first_failure.into_inner().unwrap() {
             return Err(error);
         }
+        if self.quota.lock().unwrap().take().is_some() {
+            children.resume();
+        }
         let mut finished: Vec<_> = by_thread.into_iter().flatten().collect();
         finished.sort_unstable_by_key(|&(number, _)| number);
         Ok(finished.into_iter().map(|(_, output)| output).collect())
+    }
+
+    fn has_enough(&self) -> bool {
+        self.quota.lock().unwrap().as_ref().is_some_and(Quota::is_met)
     }
 
     /// Whether a task with this number is to run. For a stream, that may take a while to learn.
@@ -151,7 +164,10 @@ impl<'a> Scheduler<'a> {
                 }
                 Err(error) => error,
             };
-            self.job.events.send(Event::TaskEnded { task: id, started, counters: None });
+            // A task that was stopped for being needless has not failed.
+            if !self.has_enough() {
+                self.job.events.send(Event::TaskEnded { task: id, started, counters: None });
+            }
             *slot = phase.new_slot(share);
             failures += 1;
             if most == 1 || self.job.state.children.are_stopped() {
@@ -174,6 +190,12 @@ impl<'a> Scheduler<'a> {
         task.commit()?;
         if let TaskId::Map(number) = id {
             self.job.splits.release(number);
+            if let Some(quota) = &mut *self.quota.lock().unwrap() {
+                quota.add(number, of_task.of_engine(&Role::Mapper.counter("output")));
+                if quota.is_met() {
+                    self.job.state.children.stop_all();
+                }
+            }
         }
 
         let mut counters = self.counters.lock().unwrap();

@@ -4,22 +4,20 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use clap::ArgMatches;
 use job::{Engine, Event, Events, Properties, Silent, Storage};
 
 use crate::delivery::Destination;
 use crate::explain::{self, ClusterForm, Form, PipeForm};
-use crate::language::Pipeline;
-use crate::plan::{self, Options, Plan, Request, Scope, Value};
+use crate::plan::{self, Options, Plan, Request};
+use crate::program::Program;
 use crate::run;
 use crate::staging::{self, Inputs, Stager, TaskSite};
+use crate::values::Value;
 use crate::wrong_call::WrongCall;
 
 /// A call whose inputs exist and whose output is free. Nothing has been read or run yet.
 pub struct Call<'a> {
     request: Request<'a>,
-    /// The values of the parameters, and stand-ins for all that the jobs will give.
-    scope: Scope,
     inputs: Inputs,
     /// `None` if the result is to be printed.
     destination: Option<Destination<'a>>,
@@ -29,27 +27,25 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     /// Finds the inputs and checks the output.
     ///
-    /// `matches` holds the pipeline's flags. `scratch` is a private folder on this machine, which
+    /// `scratch` is a private folder on this machine, which
     /// the caller removes afterwards. Up to `staging_threads` inputs are unpacked into it at once.
     pub fn new(
-        pipeline: &'a Pipeline,
-        matches: &ArgMatches,
+        program: &'a Program,
         options: Options,
         storage: Option<&'a dyn Storage>,
         scratch: &'a Path,
         staging_threads: usize,
     ) -> Result<Call<'a>> {
-        let scope = Scope::new(pipeline, matches);
-        let inputs = plan::find_inputs(pipeline, &scope, storage)?;
+        let inputs = plan::find_inputs(program, storage)?;
         let mut destination = None;
         if let Some(folder) = &options.output {
-            let beside = pipeline.beside.keys().cloned().collect();
+            let beside = program.ending.beside.keys().cloned().collect();
             let found = Destination::new(folder, options.overwrite, beside, storage)?;
             found.spare_inputs(&inputs)?;
             destination = Some(found);
         }
-        let request = Request { pipeline, options, storage, scratch };
-        Ok(Call { request, scope, inputs, destination, staging_threads })
+        let request = Request { program, options, storage, scratch };
+        Ok(Call { request, inputs, destination, staging_threads })
     }
 
     /// Runs the jobs, and prints the result or commits it to the output folder.
@@ -106,6 +102,12 @@ impl<'a> Call<'a> {
         explain::flowchart(&self.plan(|_| Properties::default(), events)?).context(WrongCall)
     }
 
+    /// Plans the jobs and no more, which finds a wrong name.
+    pub fn verify(mut self, events: &dyn Events) -> Result<()> {
+        self.stage(TaskSite::Cluster, events)?;
+        self.plan(|_| Properties::default(), events).map(drop)
+    }
+
     /// Stages all of each input.
     fn stage(&mut self, site: TaskSite, events: &dyn Events) -> Result<()> {
         self.stage_with(site, false, events)
@@ -117,7 +119,7 @@ impl<'a> Call<'a> {
         allows_streams: bool,
         events: &dyn Events,
     ) -> Result<()> {
-        for warning in &self.request.pipeline.warnings {
+        for warning in &self.request.program.warnings {
             events.send(Event::Warning(warning));
         }
         for input in self.inputs.without_files() {
@@ -143,10 +145,9 @@ impl<'a> Call<'a> {
     /// The compressed files to unpack first, among those of the parameters that have `reread`.
     fn worth_unpacking(&self) -> HashSet<PathBuf> {
         let mut files = Vec::new();
-        for (name, param) in &self.request.pipeline.params {
-            if param.reread
-                && let Some(Value::Paths(paths)) = self.scope.get(name)
-            {
+        let program = self.request.program;
+        for name in &program.reread_params {
+            if let Some(Value::Paths(paths)) = program.scope.get(name) {
                 files.extend(self.inputs.members_of(paths).map(|member| self.inputs.file(member)));
             }
         }
@@ -159,7 +160,7 @@ impl<'a> Call<'a> {
         events: &dyn Events,
     ) -> Result<Plan<'_>> {
         let defaults = defaults(self.inputs.text_bytes());
-        let plan = Plan::new(&self.request, &self.inputs, self.scope.clone(), defaults, events);
+        let plan = Plan::new(&self.request, &self.inputs, defaults, events);
         plan.map_err(|error| self.inputs.name_originals(error))
     }
 

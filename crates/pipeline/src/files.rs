@@ -8,9 +8,25 @@ use anyhow::Result;
 
 use crate::language::{self, Files, Pipeline, Source};
 
+/// Pipelines that run each other this deep are likely to do so in a cycle.
+const MAX_DEPTH: usize = 16;
+
 /// Reads and checks the built-in pipeline of this name, or else the file at this path.
 pub fn load(name: &str) -> Result<Pipeline> {
-    language::load(name, &Disk)
+    load_within(name, MAX_DEPTH)
+}
+
+/// A pipeline that ends by running another takes that one's flags about the result too.
+fn load_within(name: &str, depth: usize) -> Result<Pipeline> {
+    let mut pipeline = language::load(name, &Disk)?;
+    // A step that cannot be loaded is reported when it is inlined, if it is not skipped then.
+    if let Some(step) = pipeline.printing_step()
+        && let Some(depth) = depth.checked_sub(1)
+        && let Ok(called) = load_within(&step.pipeline, depth)
+    {
+        pipeline.inherit_result_params(called);
+    }
+    Ok(pipeline)
 }
 
 /// The text of that pipeline, without its bases and unchecked.

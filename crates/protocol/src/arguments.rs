@@ -25,14 +25,29 @@ pub fn parse_from<T: Parser>(words: impl IntoIterator<Item = impl Into<OsString>
 
 /// As [`Command::get_matches_from`], which ends the process after an error or a help page.
 pub fn matches(command: Command, words: &[OsString]) -> ArgMatches {
+    matches_with_advice(command, words, |_| None)
+}
+
+/// The same. If `advise` has a line for an error, that takes the place of the usage.
+pub fn matches_with_advice(
+    command: Command,
+    words: &[OsString],
+    advise: fn(&clap::Error) -> Option<String>,
+) -> ArgMatches {
     // Clap's colours are escape sequences too. Without them, any that is left is not clap's.
     let error = match command.clone().styles(Styles::plain()).try_get_matches_from(words) {
         Ok(matches) => return matches,
         Err(error) => error,
     };
-    let text = error.render().ansi().to_string();
+    let mut text = error.render().ansi().to_string();
+    let advice = advise(&error);
+    if let Some(advice) = &advice {
+        let end = text.find("\nUsage:").or(text.find("\nFor more information"));
+        text.truncate(end.unwrap_or(text.len()));
+        text += &format!("\n{advice}\n");
+    }
     let escaped = printable_lines(&text);
-    if escaped == text {
+    if escaped == text && advice.is_none() {
         // The text is harmless, so clap may find the same error again and print it in colour.
         return command.get_matches_from(words);
     }

@@ -42,6 +42,8 @@ mod search;
 #[doc(hidden)]
 pub mod starts;
 #[doc(hidden)]
+pub mod steps;
+#[doc(hidden)]
 pub mod stored;
 #[doc(hidden)]
 pub mod tally;

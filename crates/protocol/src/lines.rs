@@ -35,6 +35,8 @@ pub struct LineReader<R> {
     source: R,
     /// What is read in place of the source. The lock is never taken: it keeps the reader `Sync`.
     pub(crate) substitute: Option<Mutex<Box<dyn Read + Send>>>,
+    /// Whether the task has no use for the rest.
+    pub(crate) is_abandoned: bool,
     /// Empty until the first read. It grows to hold a long line, and shrinks again after it.
     buffer: Vec<u8>,
     /// The size of `buffer` while no line needs more. It is at least 1.
@@ -70,6 +72,7 @@ impl<R: Read> LineReader<R> {
         LineReader {
             source,
             substitute: None,
+            is_abandoned: false,
             buffer: Vec::new(),
             block_bytes: bytes.max(1),
             line: 0..0,
@@ -144,6 +147,12 @@ impl<R: Read> LineReader<R> {
     /// Gives the source back. What was read ahead is lost.
     pub fn into_inner(self) -> R {
         self.source
+    }
+
+    /// Lets the task end without the rest of its input, as far as its engine allows that.
+    #[doc(hidden)]
+    pub fn abandon(&mut self) {
+        self.is_abandoned = true;
     }
 
     /// Reads this text in place of the source. It must be called before the first read.

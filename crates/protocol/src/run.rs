@@ -38,11 +38,14 @@ pub fn run<E: Into<Failure>>(
             input.drop_bom();
         }
         work(&mut input, output).map_err(Into::into)?;
-        if input.next_file() {
+        if !input.is_abandoned && input.next_file() {
             return Err("the task stopped at the end of a file, but it was given more".into());
         }
         output.flush()?;
         match input.substitute.take() {
+            // Only a pipe from an engine must be read to its end.
+            Some(_) if input.is_abandoned => 0,
+            None if input.is_abandoned && !task::under_engine() => 0,
             Some(text) => {
                 io::copy(&mut text.into_inner().expect("it is never locked"), &mut io::sink())?
             }

@@ -13,6 +13,14 @@ pub const MEMORY_VARIABLE: &str = "TABMILL_TASK_MEMORY";
 #[doc(hidden)]
 pub const PRINT_VARIABLE: &str = "TABMILL_PRINT";
 
+/// The variable that lists, for each map task of a job on a cluster, the place of its split.
+#[doc(hidden)]
+pub const ORDER_VARIABLE: &str = "TABMILL_SPLIT_ORDER";
+
+/// Its value where that is not known.
+#[doc(hidden)]
+pub const UNKNOWN_ORDER: &str = "unknown";
+
 /// The property with the number of lines before a split, for one that is a piece of a stream.
 #[doc(hidden)]
 pub const LINES_BEFORE: &str = "tabmill.input.lines.before";
@@ -39,6 +47,15 @@ pub fn under_engine() -> bool {
 /// The task's number among the mappers or among the reducers, from 0.
 pub fn partition() -> Option<usize> {
     property("mapreduce.task.partition")?.parse().ok()
+}
+
+/// The place of a mapper's split in the order of the input. Hadoop numbers its map tasks from the
+/// longest split down, so there it is known only in a job that sets `tabmill.map.first`.
+#[doc(hidden)]
+pub fn place_of_split() -> Option<usize> {
+    let number = partition()?;
+    let Ok(order) = env::var(ORDER_VARIABLE) else { return Some(number) };
+    order.split(',').nth(number)?.parse().ok()
 }
 
 /// The number of reducers in the job.

@@ -19,12 +19,17 @@ mod value;
 mod write;
 
 pub use read::bad_row::BadRow;
+pub use read::bound_columns::BoundColumns;
 pub use read::column_type::{Escape, Escapes, Type};
 pub use read::decoded::{DerivedNumbers, NewColumn};
 pub use read::derived::{Content, DerivedColumn};
+pub use read::enough::Enough;
 pub use read::field::Field;
 pub use read::fixed::FixedPoint;
-pub use read::formats::json::{Editor as JsonEditor, push_string as push_json_string};
+pub use read::formats::json::{
+    Editor as JsonEditor, push_string as push_json_string, text_of as json_text,
+};
+pub use read::formats::paths_in;
 pub use read::formulas::{Bound, Formulas, Mention, Table, Test, TextTest, Uses, WrongExpression};
 pub use read::input_names::{name_of_file, names_of_input};
 pub use read::key_columns::Key;
@@ -36,6 +41,7 @@ pub use read::reader::{Files, Reader};
 pub use read::reading::Reading;
 pub use read::rows::{BATCH, Row, Rows};
 pub use read::scan;
+pub use read::selection::Selection;
 pub use read::spelling::Spelling;
 pub use read::step::{MAX_BATCH_BYTES, Produced, Step};
 pub use table::column::{Column, Columns, Kind, Reference, find_outside_quotes, split_list};
@@ -44,9 +50,9 @@ pub use table::format::Format;
 pub use table::names::{Escaped, Names};
 pub use table::notation::Notation;
 pub use table::stored;
-pub use table::values::{Run, Values};
+pub use table::values::{JsonForm, Run, Values};
 pub use value::comparison::Comparison;
 pub use value::number::{Compact, Decimal, MAX_PLACES, Plain, Rounding, parse_count, push_count};
 pub use value::span::{Span, Spans, WINDOW, bytes_of};
 pub use value::time;
-pub use write::{Printer, Target};
+pub use write::{Form, Printer, Target};

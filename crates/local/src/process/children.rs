@@ -14,7 +14,6 @@ pub struct Children {
 #[derive(Default)]
 struct State {
     running: Vec<Killer>,
-    /// Once this is set, it stays.
     is_stopped: bool,
 }
 
@@ -38,6 +37,11 @@ impl Children {
 
     pub fn are_stopped(&self) -> bool {
         self.state.lock().unwrap().is_stopped
+    }
+
+    /// Lets children run again, once those that were stopped have ended.
+    pub fn resume(&self) {
+        self.state.lock().unwrap().is_stopped = false;
     }
 
     /// Kills every child, and any that starts later.

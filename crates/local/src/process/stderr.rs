@@ -67,9 +67,9 @@ impl<'a> Log<'a> {
         }
     }
 
-    /// The latest lines, each indented on a line of its own.
-    pub fn tail(&self) -> String {
-        self.tail.iter().map(|line| format!("\n    {}", printable(line))).collect()
+    /// The latest lines, safe to print.
+    pub fn tail(&self) -> Vec<String> {
+        self.tail.iter().map(|line| printable(line)).collect()
     }
 
     /// Says whether the line is a status or a counter, and adds up the latter. A malformed counter,

@@ -5,7 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 
 use anyhow::Error;
 use job::properties::TIMEOUT;
-use job::{Command, TaskId};
+use job::{Command, Complaint, TaskId};
 use protocol::text::printable_lines;
 use rustix::process::Signal;
 
@@ -14,6 +14,9 @@ use crate::names::shown;
 use crate::process::{Hang, Outcome};
 use crate::program::Program;
 use crate::streaming::Role;
+
+/// How the problem starts of a command that has ended by itself, and so may have said why.
+const EXITED: &str = "failed with exit status";
 
 /// The error for a mapper, combiner or reducer that has failed its task.
 #[derive(Debug)]
@@ -51,7 +54,7 @@ pub fn problem(task: &Task, role: Role, outcome: &Outcome) -> Option<String> {
     }
     if !status.success() && !tolerance.any_exit_status {
         return Some(match status.code() {
-            Some(code) => format!("failed with exit status {code}"),
+            Some(code) => format!("{EXITED} {code}"),
             None => format!("was killed by {status}"),
         });
     }
@@ -86,29 +89,62 @@ pub struct Failure<'a> {
 }
 
 impl Failure<'_> {
-    /// A [`CommandFailed`] that names the `problem` and all that may help to find its cause.
-    pub fn to_error(&self, problem: &str, stderr: &str) -> Error {
+    /// A [`CommandFailed`] whose first line is the likeliest cause, and that goes on with all that
+    /// may help to find the true one. `stderr` has the command's last lines.
+    pub fn to_error(&self, problem: &str, stderr: &[String]) -> Error {
         let Failure { task, role, command, program } = *self;
         let workspace = task.job.workspace;
-        let mut message = format!("the {role} {problem}");
+        let declaring = workspace.declaring_program(command, &task.job.plan.job.env);
+        let is_built_in = declaring.is_some_and(|program| program.is_built_in());
+        let has_exited = problem.starts_with(EXITED);
+        let complaint = if is_built_in && has_exited {
+            Complaint::find(command.program(), stderr)
+        } else {
+            None
+        };
+        let notes = [program.diagnosis(&workspace.search_path), full_disk(task)];
+
+        let mut details = format!("\n  task:    {}", task.id);
+        let (mut message, log) = match &complaint {
+            // Tabmill's own executables say all that there is to say.
+            Some(Complaint { cause, earlier }) => {
+                details += &format!(", whose {role} {problem}");
+                (cause.join("\n"), &earlier[..])
+            }
+            None => {
+                let first_line = first_line(role, problem, stderr, &notes);
+                // The command's very last line need not stand twice.
+                let rest = stderr
+                    .split_last()
+                    .filter(|(last, _)| first_line.ends_with(&format!(": {last}")));
+                (first_line, rest.map_or(stderr, |(_, earlier)| earlier))
+            }
+        };
+        message += &details;
         let mut add = |label: &str, text: &str| message += &format!("\n  {label} {text}");
-        add("task:   ", &task.id.to_string());
         add("command:", &printable_lines(&command.to_string()));
         if let Some(split) = task.job.split_of(task.id) {
             add("input:  ", &split.to_string());
         }
-        if let Some(note) = program.diagnosis(&workspace.search_path) {
-            add("note:   ", &note);
+        for note in notes.iter().flatten().skip(usize::from(complaint.is_none())) {
+            add("note:   ", note);
         }
-        if let Some(note) = full_disk(task) {
-            add("note:   ", &note);
+        if !log.is_empty() {
+            add("stderr:", &format!("\n    {}", log.join("\n    ")));
         }
-        if !stderr.is_empty() {
-            message += &format!("\n  stderr: {stderr}");
-        }
-        let declaring = workspace.declaring_program(command, &task.job.plan.job.env);
-        let is_built_in = declaring.is_some_and(|program| program.is_built_in());
         Error::new(CommandFailed { task: task.id, role, is_built_in, message })
+    }
+}
+
+/// The problem of a user's command, with its cause: the first note, or else the command's last
+/// words, where Python and most other programs put their error.
+fn first_line(role: Role, problem: &str, stderr: &[String], notes: &[Option<String>]) -> String {
+    let is_unindented = |line: &&String| line.starts_with(|c: char| !c.is_whitespace());
+    let has_exited = problem.starts_with(EXITED);
+    let last_words = if has_exited { stderr.iter().rfind(is_unindented) } else { None };
+    match notes.iter().flatten().next().or(last_words) {
+        Some(cause) => format!("the {role} {problem}: {cause}"),
+        None => format!("the {role} {problem}"),
     }
 }
 

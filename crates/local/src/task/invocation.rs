@@ -54,7 +54,7 @@ impl Invocation<'_> {
             &job.state.children,
             &task.activity,
         )
-        .map_err(|error| failure.to_error(&format!("cannot start: {error}"), ""))?;
+        .map_err(|error| failure.to_error(&format!("cannot start: {error}"), &[]))?;
         let show_line = |line: &[u8]| job.events.send(Event::TaskLog { task: task.id, line });
         let mut log = Log::new(job.plan.report_prefix.as_deref(), &show_line);
         let supervision = Supervision {

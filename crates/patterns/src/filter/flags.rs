@@ -23,6 +23,9 @@ pub struct Flags {
     /// Keep the rows whose key is not among them
     #[arg(long, requires = "set")]
     pub invert: bool,
+    /// Keep only the first N rows, and read no further
+    #[arg(long, value_name = "N")]
+    pub limit: Option<u64>,
     #[command(flatten)]
     pub reading: RecordFlags,
 }
@@ -31,6 +34,11 @@ impl Flags {
     /// The columns to keep. There are none if rows are kept whole.
     pub fn selected(&self) -> &[Column] {
         Columns::of(&self.select)
+    }
+
+    /// Whether `--keys` or `--bloom` is given.
+    pub fn has_set(&self) -> bool {
+        self.keys.is_some() || self.bloom.is_some()
     }
 
     /// The columns to look up among the keys or in the filter. There are none for the whole row.

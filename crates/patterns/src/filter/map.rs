@@ -1,64 +1,120 @@
 //! The mapper. The reader has applied `--where`; this tests each row's key and picks its columns.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use anyhow::Result;
-use protocol::{Input, Output};
-use record::{Column, Field, Key, Kind, Layout, Reader, Row};
+use protocol::{Input, LineReader, Output};
+use record::{Column, Enough, Key, Layout, Reader, Row, Selection};
 
 use super::flags::Flags;
 use super::printing::RowPrinter;
 use crate::shared::bloom::Filter;
 use crate::shared::membership::Membership;
 
+/// Writes the rows of all the task's files, or under `--limit` the first of them.
 pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    // A Bloom filter is opened first, since it says in which types the key must be read.
-    let bloom = flags.bloom.as_deref().map(Filter::open).transpose()?;
-    let key_columns = match &bloom {
-        Some(filter) => filter.shape.columns(flags.key())?,
-        None => flags.key().to_vec(),
-    };
-    let used = [flags.selected(), &key_columns].concat();
-    let mut reader = Reader::new(input, &flags.reading, &used)?;
-    let key_test = KeyTest::bind(flags, bloom, &key_columns, &mut reader)?;
-    let selected = bind_selected(flags.selected(), &mut reader)?;
-
-    let tests_whole_rows = key_test.is_some() && key_columns.is_empty();
-    if !selected.is_empty() && !tests_whole_rows {
-        reader.forgo_whole_rows();
+    if flags.limit.is_some() {
+        return first_rows(flags, input, |row| output.line(row));
     }
-    let mut printer = if selected.is_empty() { RowPrinter::new(&reader.layout)? } else { None };
-    if printer.is_some() {
-        reader.want_all_fields();
-    }
-
-    let mut buffer = Vec::new();
-    reader.each_row(|layout, row| {
-        if let Some(test) = &key_test
-            && !test.passes(layout, row, &mut buffer)?
-        {
+    loop {
+        all_rows(flags, input, output)?;
+        if !input.next_file() {
             return Ok(());
         }
-        let line = match &mut printer {
-            Some(printer) => return printer.print(row, output),
-            None if selected.is_empty() => layout.whole(row, &mut buffer),
-            None => Key::select(&selected, row, &mut buffer)?,
-        };
-        Ok(output.line(line)?)
-    })?;
-    printer.map_or(Ok(()), |mut printer| printer.flush(output))
+    }
 }
 
-/// Binds each column as text unless the user has typed it. So even a column with a type of its
-/// own, such as a log's time, keeps its spelling.
-fn bind_selected(columns: &[Column], reader: &mut Reader<impl Read>) -> Result<Vec<Field>> {
-    let mut fields = Vec::new();
-    for column in columns {
-        let mut column = reader.layout.settled(column).into_owned();
-        let kind = *column.kind.get_or_insert(Kind::Text);
-        fields.push(reader.bind(&column, kind)?);
+fn all_rows(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let (mut reader, mut filter) = RowFilter::open(flags, input)?;
+    let printer = if flags.selected().is_empty() { RowPrinter::new(&reader.layout)? } else { None };
+    let Some(mut printer) = printer else {
+        return reader.each_row(|layout, row| {
+            if filter.passes(layout, row)? {
+                output.line(filter.text(layout, row)?)?;
+            }
+            Ok(())
+        });
+    };
+    reader.want_all_fields();
+    reader.each_row(|layout, row| {
+        if filter.passes(layout, row)? { printer.print(row, output) } else { Ok(()) }
+    })?;
+    printer.flush(output)
+}
+
+/// Gives `emit` as many rows as `--limit` allows, and then leaves the rest of the input unread.
+pub fn first_rows(
+    flags: &Flags,
+    input: &mut Input,
+    mut emit: impl FnMut(&[u8]) -> io::Result<()>,
+) -> Result<()> {
+    let mut lacking = flags.limit.unwrap_or(u64::MAX);
+    while lacking > 0 {
+        let (reader, mut filter) = RowFilter::open(flags, input)?;
+        reader.each_row(|layout, row| {
+            if filter.passes(layout, row)? {
+                emit(filter.text(layout, row)?)?;
+                lacking -= 1;
+            }
+            if lacking == 0 { Err(Enough.into()) } else { Ok(()) }
+        })?;
+        if lacking > 0 && !input.next_file() {
+            return Ok(());
+        }
     }
-    Ok(fields)
+    input.abandon();
+    Ok(())
+}
+
+/// What the flags do to the rows that the reader gives.
+struct RowFilter {
+    key_test: Option<KeyTest>,
+    /// It is `None` if rows are kept whole.
+    selection: Option<Selection>,
+    buffer: Vec<u8>,
+}
+
+impl RowFilter {
+    fn open<'a, R: Read>(
+        flags: &Flags,
+        input: &'a mut LineReader<R>,
+    ) -> Result<(Reader<'a, R>, RowFilter)> {
+        // A Bloom filter is opened first, since it says in which types the key must be read.
+        let bloom = flags.bloom.as_deref().map(Filter::open).transpose()?;
+        let key_columns = match &bloom {
+            Some(filter) => filter.shape.columns(flags.key())?,
+            None => flags.key().to_vec(),
+        };
+        let used = [flags.selected(), &key_columns].concat();
+        let mut reader = Reader::new(input, &flags.reading, &used)?;
+        let key_test = KeyTest::bind(flags, bloom, &key_columns, &mut reader)?;
+        let selection = match flags.selected() {
+            [] => None,
+            columns => Some(Selection::bind(&mut reader, columns)?),
+        };
+        let tests_whole_rows = key_test.is_some() && key_columns.is_empty();
+        if selection.is_some() && !tests_whole_rows {
+            reader.forgo_whole_rows();
+        }
+        Ok((reader, RowFilter { key_test, selection, buffer: Vec::new() }))
+    }
+
+    #[inline(always)]
+    fn passes(&mut self, layout: &Layout, row: &Row) -> Result<bool> {
+        match &self.key_test {
+            Some(test) => test.passes(layout, row, &mut self.buffer),
+            None => Ok(true),
+        }
+    }
+
+    /// The row as it stands in the result.
+    #[inline(always)]
+    fn text<'a>(&'a mut self, layout: &Layout, row: &Row<'a>) -> Result<&'a [u8]> {
+        match &mut self.selection {
+            Some(selection) => selection.write(row, &mut self.buffer),
+            None => Ok(layout.whole(row, &mut self.buffer)),
+        }
+    }
 }
 
 /// The test that `--keys` or `--bloom` asks for.

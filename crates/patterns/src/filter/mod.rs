@@ -2,8 +2,9 @@
 //!
 //! This is selection and projection, or the filtering and Bloom filtering patterns of Miner and
 //! Shook, *MapReduce Design Patterns*. It is a mapper alone, so nothing is on the wire: the mapper
-//! writes the rows of the result.
+//! writes the rows of the result. Only `--limit` needs a reducer, which [`first`] describes.
 
+mod first;
 mod flags;
 mod map;
 mod plan;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 use clap::builder::Resettable;
 
 use crate::shared::plan::Planning;
-use crate::shared::role::run_mapper;
+use crate::shared::role::{run_on_user_data, run_task};
 use flags::Flags;
 
 /// The subcommands of `mr-filter`.
@@ -22,6 +23,14 @@ use flags::Flags;
 pub enum Role {
     /// Write the rows that match, in their order
     Map(Flags),
+    /// For --limit in a job: write the first rows that match, each after its place in the input
+    First(Flags),
+    /// Keep the first of those, in a single reducer
+    Cut {
+        /// How many rows to keep
+        #[arg(long, value_name = "N")]
+        limit: u64,
+    },
     /// For a pipeline's `let`: probe the input, and describe the result
     // A plan only checks that the key's columns exist, so it needs no set to look them up in.
     #[command(mut_arg("key", |key| key.requires(Resettable::Reset)))]
@@ -31,7 +40,9 @@ pub enum Role {
 /// The whole `main` of `mr-filter`.
 pub fn run(role: &Role) -> ExitCode {
     match role {
-        Role::Map(flags) => run_mapper(map::map, flags),
+        Role::Map(flags) => run_on_user_data(|input, output| map::map(flags, input, output)),
+        Role::First(flags) => run_on_user_data(|input, output| first::map(flags, input, output)),
+        Role::Cut { limit } => run_task(|input, output| first::reduce(*limit, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

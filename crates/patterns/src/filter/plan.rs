@@ -1,14 +1,16 @@
 //! The plan of a filter: it writes the selected columns, or whole rows.
 //!
 //! `NAME=COL` in `--select` names a column of the result. A mapper writes no names, so the plan
-//! takes them off, and hands the mappers the columns alone.
+//! takes them off, and hands the mappers the columns alone. In a chain, the plan also selects by
+//! itself the columns that later steps use.
 
-use anyhow::{Context, Error, Result};
-use record::probe::{Listed, has_column};
-use record::{Column, Columns, Reading};
+use anyhow::Result;
+use record::probe::{Listed, Probed, has_column};
+use record::{Column, Columns, Description, Reading};
 
 use super::flags::Flags;
-use crate::shared::plan::{Plan, Source};
+use crate::shared::plan::{Forecast, Plan, Source, Uses, is_for_step};
+use crate::shared::selected;
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     let files = source.listed()?;
@@ -20,17 +22,67 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     let input = source.probe_listed(&files, &flags.reading, &[flags.key(), &selected].concat())?;
     input.warn_of_matches(flags.key());
 
-    let mut columns: Vec<_> = selected.iter().map(|column| input.passed_on(column)).collect();
-    if items.iter().all(|item| item.name.is_none()) {
-        return Ok(Plan::new(&input, &input.result(&columns)));
+    let later = Uses::of_result();
+    let mut bound = input.bound_columns();
+    if items.is_empty()
+        && let Some(places) = places_to_keep(&input, &later)
+    {
+        places.iter().for_each(|&place| input.add_to_bound(&mut bound, place));
+        bound.numbered = bound.numbered.max(later.first());
+        items.extend(
+            places.into_iter().map(|place| Selected { column: Column::at(place), name: None }),
+        );
     }
-    for (column, item) in columns.iter_mut().zip(items) {
-        if let Some(name) = item.name {
-            column.name = name.into();
+    let tests_whole_rows = flags.key().is_empty() && flags.has_set();
+    let mut uses = if items.is_empty() || tests_whole_rows {
+        Uses::everything()
+    } else {
+        Uses::bound(&input, bound)
+    };
+
+    let mut result = describe(&input, &items, source);
+    // Printing merges parts that are each sorted, so their rows need not come in one order.
+    let keeps_parts = items.is_empty() && input.layout.keeps_lines() && flags.limit.is_none();
+    if keeps_parts && !is_for_step() {
+        result.order = input.order.clone();
+    }
+    uses.order = flags.limit.is_some() || (later.order && result.order.is_none());
+
+    let columns: Vec<_> = items.into_iter().map(|item| item.column).collect();
+    let mut own_flags = Vec::new();
+    if !columns.is_empty() {
+        own_flags.push(format!("--select={}", Columns(columns.clone())));
+        own_flags.extend(source.printing().keeps_json().then(|| "--as-json".to_owned()));
+    }
+    let mut plan = Plan::with_flags(&input, &own_flags, &result).using(uses);
+    if Forecast::is_wanted() && !columns.is_empty() {
+        plan.forecast = Forecast::of_rows(&input, &columns);
+    }
+    Ok(plan.with_most_rows(flags.limit.unwrap_or(u64::MAX)))
+}
+
+/// The places of the columns that later steps use, if they can do without the others. The keys of
+/// JSON and logfmt have no places, so those rows stay whole.
+fn places_to_keep(input: &Probed, later: &Uses) -> Option<Vec<usize>> {
+    let names = input.layout.all_names();
+    let has_places =
+        names.is_some() || (input.layout.format.is_delimited() && !input.layout.has_derived());
+    if has_places { later.pick(names.as_ref()) } else { None }
+}
+
+fn describe(input: &Probed, items: &[Selected], source: &Source) -> Description {
+    let mut columns = Vec::new();
+    for Selected { column, name } in items {
+        let column = columns.push_mut(selected::in_result(input, column, source.printing()));
+        if let Some(name) = name {
+            column.name = name.clone().into();
         }
     }
-    let without_names = format!("--select={}", Columns(selected));
-    Ok(Plan::with_flags(&input, &[without_names], &input.named_result(&columns)))
+    if items.iter().any(|item| item.name.is_some()) {
+        input.named_result(&columns)
+    } else {
+        input.result(&columns)
+    }
 }
 
 /// One item of `--select`.
@@ -41,17 +93,11 @@ struct Selected {
 }
 
 impl Selected {
-    /// Takes `NAME=COL` apart, unless it is in quotes or the input has a column of that very name.
+    /// Takes `NAME=COL` apart, unless the input has a column of that very name.
     fn new(written: &Column, files: &[Listed], reading: &Reading) -> Result<Selected> {
-        let text = written.to_string();
-        if let Some((name, column)) = text.split_once('=')
-            && !name.trim().is_empty()
-            && !name.starts_with('"')
-            && !has_column(files, reading, written)
-        {
-            let column = column.parse().map_err(Error::msg);
-            let column = column.with_context(|| format!("--select {text}"))?;
-            return Ok(Selected { column, name: Some(name.trim().to_owned()) });
+        if written.to_string().contains('=') && !has_column(files, reading, written) {
+            let (name, column) = selected::split_name(written)?;
+            return Ok(Selected { column, name });
         }
         Ok(Selected { column: written.clone(), name: None })
     }

@@ -5,7 +5,7 @@ use record::probe::ResultColumn;
 use record::{Columns, Kind};
 
 use super::flags::Flags;
-use crate::shared::plan::{Plan, Source};
+use crate::shared::plan::{Plan, Source, Uses};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     let key = Columns::of(&flags.key);
@@ -17,5 +17,5 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     } else {
         input.result(&[input.key(key), vec![count]].concat())
     };
-    Ok(Plan::new(&input, &result))
+    Ok(Plan::new(&input, &result).using(Uses::key_of(&input, key)).with_most_rows(flags.k))
 }

@@ -3,8 +3,11 @@
 use std::str::FromStr;
 
 use anyhow::{Result, ensure};
+use protocol::text::excerpt;
 use record::probe::ResultColumn;
-use record::{Column, Field, Kind, Layout, Type, Values, split_list};
+use record::{
+    Column, Field, Kind, Layout, Names, Reference, Type, Values, find_outside_quotes, split_list,
+};
 
 use super::accumulator::{self, Accumulator};
 use super::states::{
@@ -74,7 +77,14 @@ impl FromStr for Function {
         let is_named = |function: &Function| function.name().eq_ignore_ascii_case(name.trim());
         Function::ALL.into_iter().find(is_named).ok_or_else(|| {
             let names = Function::ALL.map(Function::name);
-            format!("the functions are {}", names.join(", "))
+            let near = Names(names.map(Vec::from).into()).nearest(name.trim());
+            let hint =
+                near.map(|near| format!("did you mean {near}? The")).unwrap_or("the".to_owned());
+            format!(
+                "there is no function {}; {hint} functions are {}",
+                excerpt(name.trim()),
+                names.join(", ")
+            )
         })
     }
 }
@@ -84,27 +94,46 @@ pub struct Aggregate {
     pub function: Function,
     /// Only a `count` of rows has none.
     pub column: Option<Column>,
+    /// What the user wants it called in the result.
+    name: Option<String>,
 }
 
 impl FromStr for Aggregate {
     type Err = String;
 
+    /// A `=` after the function's colon is a part of the column's name.
     fn from_str(text: &str) -> Result<Aggregate, String> {
+        let sign = find_outside_quotes(text, &['=', ':']).filter(|&at| text[at..].starts_with('='));
+        let Some(sign) = sign else { return Aggregate::without_name(text) };
+        let written = text[..sign].trim();
+        let name = match written.parse() {
+            Ok(Reference::Name { name, .. }) => name,
+            _ if written.is_empty() => return Err("a name must stand before the `=`".to_owned()),
+            _ => {
+                return Err(format!(
+                    "put the name {written} in double quotes, or it would be a column's place"
+                ));
+            }
+        };
+        Ok(Aggregate { name: Some(name), ..Aggregate::without_name(&text[sign + 1..])? })
+    }
+}
+
+impl Aggregate {
+    fn without_name(text: &str) -> Result<Aggregate, String> {
         let Some((name, column)) = text.split_once(':') else {
             let function: Function = text.parse()?;
             if function != Function::Count {
                 return Err(format!("write {0}:COL, such as {0}:2", function.name()));
             }
-            return Ok(Aggregate { function, column: None });
+            return Ok(Aggregate { function, column: None, name: None });
         };
         let function = name.parse()?;
         // A `:desc` would invert the bytes that `min` and `max` compare, so it is ignored.
         let column = Column { descending: false, ..column.parse()? };
-        Ok(Aggregate { function, column: Some(column) })
+        Ok(Aggregate { function, column: Some(column), name: None })
     }
-}
 
-impl Aggregate {
     /// How the column is read if it has no type of its own.
     pub fn default_kind(&self) -> Kind {
         if self.function.is_a_count() { Kind::Text } else { Kind::Number }
@@ -159,6 +188,7 @@ impl Aggregate {
             name.push(b'_');
             name.extend_from_slice(layout.name_of(column).trim_ascii());
         }
+        let name = self.name.clone().map_or(name, Vec::from);
         let mut typed = self.value_type(layout)?;
         if self.function.is_a_count() {
             typed.kind = Kind::Number;
@@ -187,6 +217,11 @@ impl Aggregates {
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Aggregate> {
         self.0.iter()
+    }
+
+    /// Whether the user has named any of them.
+    pub fn has_names(&self) -> bool {
+        self.iter().any(|aggregate| aggregate.name.is_some())
     }
 
     /// How many of them are a count-distinct.

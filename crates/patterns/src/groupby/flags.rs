@@ -11,7 +11,7 @@ pub struct Flags {
     #[arg(long, value_name = "COLS")]
     key: Option<Columns>,
     /// count, or FUNCTION:COL with count, sum, avg, min, max, var, stddev, count-distinct or
-    /// approx-distinct
+    /// approx-distinct; NAME= before one names it
     #[arg(long = "agg", value_name = "LIST", default_value = "count")]
     pub aggregates: Aggregates,
     #[command(flatten)]

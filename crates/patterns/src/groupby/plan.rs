@@ -3,12 +3,15 @@
 use anyhow::Result;
 
 use super::flags::Flags;
-use crate::shared::plan::{Plan, Source};
+use crate::shared::plan::{Plan, Source, Uses};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
-    let input = source.probe(&flags.reading, &flags.used_columns())?;
+    let mut input = source.probe(&flags.reading, &flags.used_columns())?;
     input.warn_of_groups(flags.key());
     let key = input.key(flags.key());
     let aggregates = flags.aggregates.in_result(&input.layout)?;
-    Ok(Plan::new(&input, &input.sorted_result(&key, &aggregates)))
+    input.names_all_columns |= flags.aggregates.has_names();
+    let result = input.sorted_result(&key, &aggregates);
+    let plan = Plan::new(&input, &result).using(Uses::columns_of(&input));
+    Ok(if key.is_empty() { plan.with_most_rows(1) } else { plan })
 }

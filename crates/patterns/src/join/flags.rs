@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-use record::{Column, Reading};
+use anyhow::{Context, Result};
+use record::{Column, Columns, Reading};
 
 use super::kind::JoinType;
+use super::selection::Pick;
 use super::strategy::Strategy;
 use crate::shared::bloom::{Size, parse_rate};
 use crate::shared::sides::{Listings, PairedColumns, Readings, Side, WhichSide};
@@ -19,6 +20,9 @@ pub struct Flags {
     /// Which rows the result has
     #[arg(long = "type", value_name = "T", value_enum, default_value_t)]
     pub kind: JoinType,
+    /// The columns of the result, each as left.COL or right.COL [default: all of both rows]
+    #[arg(long, value_name = "COLS")]
+    select: Option<Columns>,
     /// The side that is held in memory, or whose keys are shipped
     #[arg(long, value_name = "SIDE", value_enum, default_value = "right")]
     pub small: Side,
@@ -44,6 +48,30 @@ impl Flags {
             Side::Right => self.right_width,
         };
         width.map(usize::from)
+    }
+
+    /// `--select` as it is written. A plan also takes the result's names in it.
+    pub fn selected(&self) -> &[Column] {
+        Columns::of(&self.select)
+    }
+
+    /// The columns of `--select`, for a task.
+    pub fn picks(&self) -> Result<Option<Vec<Pick>>> {
+        let pick = |column: &Column| {
+            Pick::parse(column)?.with_context(|| {
+                format!("--select {column}: a task sees one side, so write left.{column} or right.{column}")
+            })
+        };
+        self.select.as_ref().map(|columns| columns.0.iter().map(pick).collect()).transpose()
+    }
+
+    /// The number of fields that a side gives to each row of the result, if that is known.
+    pub fn width_in_result(&self, side: Side) -> Result<Option<usize>> {
+        Ok(match self.picks()? {
+            Some(picks) => Some(picks.iter().filter(|pick| pick.side == side).count()),
+            None if self.kind.shows(side) => self.width(side),
+            None => Some(0),
+        })
     }
 
     /// The key columns of one side. A `:desc` is dropped, since a join's result has no order.

@@ -13,7 +13,7 @@ use protocol::text::human_size;
 use protocol::{count_lines, split_key};
 use record::{BATCH, Keys, Spans};
 
-use super::padding::width_of;
+use super::splice::width_of;
 use crate::shared::combining::Table;
 use crate::shared::side_file;
 

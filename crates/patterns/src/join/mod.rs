@@ -1,4 +1,5 @@
-//! Joins of two tables on a key. A row of the result is the left row and then the right row.
+//! Joins of two tables on a key. A row of the result is the left row and then the right row,
+//! or the columns of both that `--select` names. Each side then carries only its own of those.
 //!
 //! The strategies are those of Blanas and others, *A Comparison of Join Algorithms for Log
 //! Processing in MapReduce*. The plan picks one, and calls one of the sides the small one.
@@ -20,12 +21,15 @@
 mod flags;
 mod hash_table;
 mod kind;
-mod padding;
+mod picking;
 mod plan;
 mod repartition;
 mod replicated;
 mod result;
 mod rows;
+mod selection;
+mod shape;
+mod splice;
 mod strategy;
 mod summary;
 

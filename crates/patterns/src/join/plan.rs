@@ -9,10 +9,11 @@ use record::probe::Probed;
 
 use super::flags::PlanFlags;
 use super::kind::JoinType;
+use super::shape::Shape;
 use super::strategy::{Estimate, Planner, Strategy};
-use super::{replicated, result};
+use super::{picking, replicated, result};
 use crate::shared::memory;
-use crate::shared::plan::Plan;
+use crate::shared::plan::{Forecast, Plan};
 use crate::shared::sides::{PerSide, Side};
 
 /// What a job before the join makes of the small side.
@@ -57,11 +58,16 @@ pub fn run(flags: &PlanFlags) -> ExitCode {
 fn plan(flags: &PlanFlags) -> Result<Plan> {
     let PlanFlags { listings, join, .. } = flags;
     let room = memory::for_data()?;
-    let sides =
-        PerSide::try_new(|side| listings.probe(side, join.reading(side), &join.key(side)?))?;
+    let mut sides = PerSide::try_new(|side| {
+        let selected = picking::named_for(side, join.selected())?;
+        listings.probe(side, join.reading(side), &join.key(side)?, &selected)
+    })?;
+    let shape = Shape::new(flags, &mut sides)?;
     let planner = Planner {
         kind: join.kind,
-        estimates: PerSide::try_new(|side| Estimate::of(side, &sides[side], join.kind))?,
+        estimates: PerSide::new(|side| {
+            Estimate::of(&sides[side], shape.columns_of(side).as_deref())
+        }),
         input_bytes: sides.left.bytes + sides.right.bytes,
         room,
         mappers: flags.tasks,
@@ -77,8 +83,16 @@ fn plan(flags: &PlanFlags) -> Result<Plan> {
         ));
     }
 
-    let result = result::describe(join.kind, PerSide::new(|side| &sides[side]));
-    let mut plan = listings.plan(&sides, &flags_for_tasks(small, &sides), &result);
+    let own_flags = [flags_for_tasks(small, &sides), shape.flags(&listings.printing)].concat();
+    let result = shape.describe(&sides, &listings.printing);
+    let uses = PerSide::new(|side| shape.uses(side, &sides[side]));
+    let mut plan = listings.plan(&sides, &own_flags, &result, &uses);
+    if Forecast::is_wanted()
+        && let Some(lines) = shape.sample(&sides)
+    {
+        // Most joins follow a foreign key, and so give a row for each row of their large side.
+        plan.forecast = Forecast::of_lines(lines, planner.estimates[large].rows);
+    }
     plan.set("small", listings.path(small).display());
     plan.set("large", listings.path(large).display());
     plan.set_all("summary", summary.map(Summary::name));
@@ -96,7 +110,8 @@ fn choose_and_tell(planner: &Planner) -> Strategy {
 /// What the plan has found out that no task could, since a task sees only a part of one side.
 fn flags_for_tasks(small: Side, sides: &PerSide<Probed>) -> Vec<String> {
     let mut flags = vec![format!("--small={}", small.name())];
-    for side in Side::BOTH {
+    // The tasks can count the fields of rows that the plan could not look at.
+    for side in Side::BOTH.into_iter().filter(|&side| !result::has_unknown_width(&sides[side])) {
         flags.push(format!("--{}-width={}", side.name(), result::width(&sides[side])));
     }
     flags

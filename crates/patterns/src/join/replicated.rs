@@ -3,17 +3,15 @@
 //! Every mapper builds a hash table of the whole small side, and probes it with each row of its
 //! own split of the large side. There is no shuffle and no reducer.
 
-use std::io;
-
 use anyhow::{Context, Result, ensure};
 use protocol::{Input, Output, report, task};
 use record::{BAD_ROWS, BATCH, Files, Keys};
 
-use super::flags::{Flags, ReplicatedFlags};
-use super::hash_table::{Entry, HashTable, OTHER_STRATEGIES};
+use super::flags::ReplicatedFlags;
+use super::hash_table::{HashTable, OTHER_STRATEGIES};
 use super::kind::JoinType;
-use super::padding::Padding;
 use super::rows::SideRows;
+use super::splice::{Splice, blank_row};
 use crate::shared::memory;
 use crate::shared::sides::Side;
 
@@ -24,7 +22,8 @@ pub fn map(flags: &ReplicatedFlags, input: &mut Input, output: &mut Output) -> R
     carry_bad_rows(*earlier_bad_rows);
     let table = HashTable::read(path, memory::for_data()?);
     let table = table.with_context(|| path.display().to_string())?;
-    let padding = padding_for_small_side(join, &table);
+    let blank = blank_row(join.width_in_result(join.small)?.unwrap_or_else(|| table.first_width()));
+    let mut splice = Splice::new(join)?;
 
     let large = join.small.other();
     let keeps_unmatched = kind.keeps_unmatched(large);
@@ -44,9 +43,13 @@ pub fn map(flags: &ReplicatedFlags, input: &mut Input, output: &mut Output) -> R
             }
             let row = side_rows.text(layout, &rows.get(index));
             match head {
-                None => padding.write_with(large, row, output)?,
+                None => splice.write(large, row, &blank, output)?,
                 Some(_) if kind == JoinType::Semi => output.line(row)?,
-                Some(head) => write_pairs(large, row, &table, head, output)?,
+                Some(head) => {
+                    for held in table.rows(head) {
+                        splice.write(large, row, held, output)?;
+                    }
+                }
             }
         }
         Ok(())
@@ -71,26 +74,4 @@ fn carry_bad_rows(count: u32) {
     if count > 0 && task::partition() == Some(0) {
         report::counter("Records", BAD_ROWS, count.into());
     }
-}
-
-fn padding_for_small_side(flags: &Flags, table: &HashTable) -> Padding {
-    if !flags.kind.shows(flags.small) {
-        return Padding::new(0);
-    }
-    Padding::new(flags.width(flags.small).unwrap_or_else(|| table.first_width()))
-}
-
-/// Writes a row of the `large` side together with each held row of its key.
-#[inline(always)]
-fn write_pairs(
-    large: Side,
-    row: &[u8],
-    table: &HashTable,
-    head: &Entry,
-    output: &mut Output,
-) -> io::Result<()> {
-    table.rows(head).try_for_each(|held| match large {
-        Side::Left => output.pair(row, held),
-        Side::Right => output.pair(held, row),
-    })
 }

@@ -1,36 +1,57 @@
 //! The description of a join's result: the left side's columns, and then the right side's.
 
-use record::probe::Probed;
-use record::{Description, Escaped, Names, Run, Values};
+use record::probe::{Probed, ResultColumn};
+use record::{Description, Escape, Escaped, Names, Run, Values};
 
 use super::kind::JoinType;
 use crate::shared::sides::{PerSide, Side};
 
 /// One column that a side gives to the result.
+#[derive(Clone)]
 struct SideColumn {
     name: Vec<u8>,
     values: Values,
     is_escaped: bool,
 }
 
-pub fn describe(kind: JoinType, sides: PerSide<&Probed>) -> Description {
+/// That of a join that gives whole rows.
+pub fn describe(kind: JoinType, sides: &PerSide<Probed>) -> Description {
     if !kind.shows(Side::Right) {
         return sides.left.whole_rows();
     }
-    let mut columns = columns_of(Side::Left, sides.left);
-    let mut right_columns = columns_of(Side::Right, sides.right);
-    rename_clashes(&columns, &mut right_columns);
-    columns.extend(right_columns);
+    let columns = PerSide::new(|side| columns_of(side, &sides[side]));
+    let mut names: PerSide<Vec<_>> =
+        PerSide::new(|side| columns[side].iter().map(|column| column.name.clone()).collect());
+    rename_clashes(&names.left, &mut names.right);
 
-    let has_names = |side: Side| sides[side].whole_rows().columns.is_some();
-    let prints_header = |side: Side| sides[side].description().prints_header;
-    let names = Names(columns.iter().map(|column| column.name.clone()).collect());
+    let has_names = Side::BOTH.into_iter().any(|side| sides[side].whole_rows().columns.is_some());
+    let names = has_names.then(|| Names([names.left, names.right].concat()));
+    with_columns(&[columns.left, columns.right].concat(), names, sides)
+}
+
+/// That of a join that gives these columns.
+pub fn describe_selected(columns: &[ResultColumn], sides: &PerSide<Probed>) -> Description {
+    let side_column = |column: &ResultColumn| SideColumn {
+        name: column.name.clone(),
+        values: column.values.clone(),
+        is_escaped: column.typed.escape == Escape::All,
+    };
+    let names = Names(columns.iter().map(|column| column.name.clone()).collect()).distinct();
+    with_columns(&columns.iter().map(side_column).collect::<Vec<_>>(), Some(names), sides)
+}
+
+fn with_columns(
+    columns: &[SideColumn],
+    names: Option<Names>,
+    sides: &PerSide<Probed>,
+) -> Description {
+    let tables = Side::BOTH.map(|side| sides[side].description());
     Description {
-        columns: if has_names(Side::Left) || has_names(Side::Right) { Some(names) } else { None },
+        columns: names,
         values: Run::all(columns.iter().map(|column| column.values.clone())),
-        decoded: Side::BOTH.into_iter().any(|side| sides[side].description().gives_utf8()),
+        decoded: tables.iter().any(|table| table.gives_utf8()),
         escaped: Some(Escaped(columns.iter().map(|column| column.is_escaped).collect())),
-        prints_header: prints_header(Side::Left) || prints_header(Side::Right),
+        prints_header: tables.iter().any(|table| table.prints_header),
         ..Description::of_parts()
     }
 }
@@ -38,6 +59,11 @@ pub fn describe(kind: JoinType, sides: PerSide<&Probed>) -> Description {
 /// The number of fields that a side's rows have in the result.
 pub fn width(side: &Probed) -> usize {
     if side.layout.has_fields() { side.width.unwrap_or(1) } else { 1 }
+}
+
+/// Whether a side is the result of a step that has not said what its rows look like.
+pub fn has_unknown_width(side: &Probed) -> bool {
+    side.is_coming && side.bytes > 0 && side.layout.has_fields() && side.width.is_none()
 }
 
 fn columns_of(side: Side, probed: &Probed) -> Vec<SideColumn> {
@@ -63,14 +89,11 @@ fn columns_of(side: Side, probed: &Probed) -> Vec<SideColumn> {
 
 /// Renames each right column whose name the left side has too. It gets `_right`, as many times as
 /// it takes to reach a name that neither side had.
-fn rename_clashes(left: &[SideColumn], right: &mut [SideColumn]) {
-    let is_on_left = |name: &[u8]| left.iter().any(|column| column.name == name);
-    let right_names: Vec<Vec<u8>> = right.iter().map(|column| column.name.clone()).collect();
-    for SideColumn { name, .. } in right {
-        if is_on_left(name) {
-            while is_on_left(name) || right_names.contains(name) {
-                name.extend_from_slice(b"_right");
-            }
+pub fn rename_clashes(left: &[Vec<u8>], right: &mut [Vec<u8>]) {
+    let right_names = right.to_vec();
+    for name in right.iter_mut().filter(|name| left.contains(name)) {
+        while left.contains(name) || right_names.contains(name) {
+            name.extend_from_slice(b"_right");
         }
     }
 }

@@ -6,15 +6,18 @@ use std::io::Read;
 
 use anyhow::Result;
 use protocol::LineReader;
-use record::{Escape, Files, Key, Keys, Layout, Reader, Row, Rows, Spans};
+use record::{Escape, Files, Key, Keys, Layout, Reader, Row, Rows, Selection, Spans};
 
 use super::flags::Flags;
+use super::selection::columns_of;
 use crate::shared::sides::Side;
 
 pub struct SideRows {
     /// It has at least one column.
     key: Key,
     form: Form,
+    /// Under `--select`, the columns that this side gives. They stand in place of its form.
+    selection: Option<Selection>,
     /// Holds the text of a row that had to be rewritten.
     scratch: Vec<u8>,
 }
@@ -63,13 +66,20 @@ impl SideRows {
         input: &'a mut LineReader<R>,
     ) -> Result<(Reader<'a, R>, SideRows)> {
         let columns = flags.key(side)?;
-        let mut reader = Reader::of_files(files, input, flags.reading(side), &columns)?;
+        let selected = flags.picks()?.map(|picks| columns_of(&picks, side));
+        let used = [&columns, selected.as_deref().unwrap_or_default()].concat();
+        let mut reader = Reader::of_files(files, input, flags.reading(side), &used)?;
         let form = Form::of(flags, side, &reader.layout);
         if let Form::Fields(_) = form {
             reader.want_all_fields();
         }
         let key = Key::bind(&mut reader, &columns)?;
-        Ok((reader, SideRows { key, form, scratch: Vec::new() }))
+        let mut selection = None;
+        if let Some(selected) = selected {
+            selection = Some(Selection::bind_loosely(&mut reader, &selected)?);
+            reader.forgo_whole_rows();
+        }
+        Ok((reader, SideRows { key, form, selection, scratch: Vec::new() }))
     }
 
     /// Appends the row's key. It returns false if one of the key's values is missing, and such a
@@ -77,6 +87,7 @@ impl SideRows {
     #[inline(always)]
     pub fn push_key(&self, row: &Row, into: &mut Vec<u8>) -> Result<bool> {
         self.check_width(row)?;
+        self.check_types(row)?;
         self.key.push(row, into)
     }
 
@@ -89,19 +100,28 @@ impl SideRows {
                 self.check_width(&row)?;
             }
         }
+        if self.selection.as_ref().is_some_and(Selection::has_types) {
+            rows.iter().try_for_each(|row| self.check_types(&row))?;
+        }
         buffer.of(&self.key, rows)
     }
 
     /// The row as it stands in the result. Its key must have been read first.
     #[inline(always)]
     pub fn text<'a>(&'a mut self, layout: &Layout, row: &Row<'a>) -> &'a [u8] {
-        match self.form {
-            Form::Fields(width) if row.width() != width => self.fit_to_width(layout, row, width),
-            Form::Fields(_) | Form::Unchanged => layout.whole(row, &mut self.scratch),
+        let SideRows { form, selection, scratch, .. } = self;
+        if let Some(selection) = selection {
+            return selection.write(row, scratch).expect("its types have been checked");
+        }
+        match *form {
+            Form::Fields(width) if row.width() != width => {
+                fit_to_width(layout, row, width, scratch)
+            }
+            Form::Fields(_) | Form::Unchanged => layout.whole(row, scratch),
             Form::OneField => {
-                self.scratch.clear();
-                Escape::Tabs.write(layout.line(row), &mut self.scratch);
-                &self.scratch
+                scratch.clear();
+                Escape::Tabs.write(layout.line(row), scratch);
+                scratch
             }
         }
     }
@@ -124,15 +144,21 @@ impl SideRows {
         Ok(())
     }
 
-    /// Fills a short row up with empty fields, or cuts the blank fields off a long one.
-    #[cold]
-    fn fit_to_width(&mut self, layout: &Layout, row: &Row, width: usize) -> &[u8] {
-        self.scratch.clear();
-        layout.each_field_of_width(row, Some(width), |field, escape| {
-            escape.write(field, &mut self.scratch);
-            self.scratch.push(b'\t');
-        });
-        self.scratch.pop();
-        &self.scratch
+    /// Makes a row a bad one if a selected value is not of its type. It goes with the key as above.
+    #[inline(always)]
+    fn check_types(&self, row: &Row) -> Result<()> {
+        self.selection.as_ref().map_or(Ok(()), |selection| selection.check(row))
     }
+}
+
+/// Fills a short row up with empty fields, or cuts the blank fields off a long one.
+#[cold]
+fn fit_to_width<'a>(layout: &Layout, row: &Row, width: usize, line: &'a mut Vec<u8>) -> &'a [u8] {
+    line.clear();
+    layout.each_field_of_width(row, Some(width), |field, escape| {
+        escape.write(field, line);
+        line.push(b'\t');
+    });
+    line.pop();
+    line
 }

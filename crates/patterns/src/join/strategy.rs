@@ -7,8 +7,8 @@
 //!    other side are then likely to have lost their partner.
 //! 3. A repartition join, which always works.
 
-use anyhow::Result;
 use protocol::text::human_size;
+use record::Column;
 use record::probe::{self, Probed};
 
 use super::hash_table::HashTable;
@@ -42,20 +42,25 @@ pub enum Strategy {
 pub struct Estimate {
     /// The share of its rows that is left, from 0 to 1.
     share: f64,
-    rows: f64,
+    pub rows: f64,
     /// The memory that those rows would take in a mapper's hash table.
     table_bytes: f64,
 }
 
 impl Estimate {
-    /// Extrapolates from the start of the side's files.
-    pub fn of(side: Side, probed: &Probed, kind: JoinType) -> Result<Estimate> {
+    /// Extrapolates from the start of the side's files. The result has its `selected` columns, or
+    /// else its whole rows.
+    pub fn of(probed: &Probed, selected: Option<&[Column]>) -> Estimate {
         let probe::Estimate { share, row_bytes } = probe::Estimate::of(probed);
         let rows = share * probed.bytes as f64 / row_bytes;
-        // Of a side that the result does not show, only the keys are held.
-        let held_bytes = if kind.shows(side) { row_bytes as usize } else { 0 };
-        let table_bytes = rows * HashTable::bytes_for_row(TYPICAL_KEY_BYTES, held_bytes) as f64;
-        Ok(Estimate { share, rows, table_bytes })
+        let held_bytes = match selected {
+            None => row_bytes,
+            Some([]) => 0.0,
+            Some(columns) => probed.sample(columns).row_bytes().unwrap_or(row_bytes),
+        };
+        let table_bytes =
+            rows * HashTable::bytes_for_row(TYPICAL_KEY_BYTES, held_bytes as usize) as f64;
+        Estimate { share, rows, table_bytes }
     }
 }
 

@@ -5,7 +5,7 @@ use record::Names;
 use record::probe::Probed;
 
 use super::flags::PlanFlags;
-use crate::shared::plan::Plan;
+use crate::shared::plan::{Plan, Uses};
 use crate::shared::sides::{Listings, PerSide, Side};
 
 const USE_A_KEY: &str = "name the columns to compare with --key";
@@ -13,7 +13,7 @@ const USE_A_KEY: &str = "name the columns to compare with --key";
 pub fn plan(flags: &PlanFlags) -> Result<Plan> {
     let PlanFlags { listings, sets } = flags;
     let sides =
-        PerSide::try_new(|side| listings.probe(side, &sets.readings[side], &sets.key(side)?))?;
+        PerSide::try_new(|side| listings.probe(side, &sets.readings[side], &sets.key(side)?, &[]))?;
     let left = &sides.left;
     let right = &sides.right;
 
@@ -27,7 +27,8 @@ pub fn plan(flags: &PlanFlags) -> Result<Plan> {
         }
     }
     let result = left.sorted_result(&left.key(&columns), &[]);
-    Ok(listings.plan(&sides, &[], &result))
+    let uses = PerSide::new(|side| Uses::key_of(&sides[side], &columns));
+    Ok(listings.plan(&sides, &[], &result, &uses))
 }
 
 /// Refuses to compare rows of fields with lines of JSON or of a log.

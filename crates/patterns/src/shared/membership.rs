@@ -86,6 +86,10 @@ fn reading_of_keys(path: &Path, tested: &Reading) -> Result<Reading> {
     if path.is_dir()
         && let Some(parts) = stored::read(path)?
     {
+        ensure!(
+            parts.is_of_parts(),
+            "the keys in {name} must be TSV; write that folder without --to"
+        );
         return Ok(Reading::of(parts.with_flags_of(&spelling)));
     }
     Ok(Reading::of(spelling))

@@ -12,6 +12,7 @@ pub mod plan;
 pub mod printing;
 pub mod range;
 pub mod role;
+pub mod selected;
 pub mod side_file;
 pub mod sides;
 pub mod status;

@@ -4,13 +4,13 @@
 //! once. Lines with equal keys leave in the order of their parts.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use decompress::Unpacked;
-use protocol::{LineReader, Output, split_key};
+use protocol::{LineReader, split_key};
 use record::{Columns, Description, Key, Keys, Reader, Reading};
 use shuffle::{Cursor, Tournament};
 
@@ -44,11 +44,10 @@ impl Merged {
         Ok(Merged { parts: Tournament::new(parts) })
     }
 
-    pub fn write_to(mut self, output: &mut Output) -> io::Result<()> {
-        while let Some(part) = self.parts.next_item()? {
-            output.write_all(part.line())?;
-        }
-        Ok(())
+    /// The line has its line break.
+    #[inline]
+    pub fn next_line(&mut self) -> io::Result<Option<&[u8]>> {
+        Ok(self.parts.next_item()?.map(Part::line))
     }
 }
 

@@ -9,12 +9,13 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use protocol::{LineReader, Output};
-use record::{Description, Printer, Target, stored};
+use bstr::ByteSlice;
+use protocol::Output;
+use record::{Form, Printer, Target};
 
-use super::merge::Merged;
+use super::display;
+use super::rows::{Folder, GO_ON};
 use crate::shared::parts::{self, InTurn};
-use crate::shared::printing::convert_lines;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -23,41 +24,66 @@ pub struct Flags {
     /// Merge parts that are each sorted by their first column [default: as its _columns file says]
     #[arg(long)]
     merge: bool,
-    /// The format to print
-    #[arg(long, value_enum, default_value_t)]
-    to: Target,
+    #[command(flatten)]
+    form: Form,
 }
 
 pub fn run(flags: &Flags, output: &mut Output) -> Result<()> {
-    let context = || format!("cannot read the folder {}", flags.folder.display());
-    let paths = parts::list(&flags.folder).with_context(context)?;
-    let stored = stored::read(&flags.folder).with_context(context)?;
-    let description = stored.unwrap_or_else(Description::of_parts);
-    let must_merge = paths.len() > 1 && (flags.merge || description.order.is_some());
-    let printer = Printer::new(description.clone(), flags.to)?;
-    if printer.refuses_bytes() {
-        // This is a pass of its own, so that no row is printed unless all can be.
-        each_block(&paths, |lines| printer.check(lines))?;
+    let mut folder = Folder::open(&flags.folder, flags.merge)
+        .with_context(|| format!("cannot read the folder {}", flags.folder.display()))?;
+    flags.form.check(folder.description.format())?;
+    if flags.form.print_header {
+        folder.number_columns()?;
     }
-
-    output.write_converted(&printer.header(), 0)?;
-    if printer.keeps_lines() && !must_merge {
-        return copy_in_turn(&paths, output);
-    }
-    convert_lines(printer, output);
-    if must_merge {
-        Ok(Merged::new(paths, &description)?.write_to(output)?)
-    } else {
-        each_block(&paths, |lines| Ok(output.write_all(lines)?))
+    match flags.form.to {
+        Target::Table => display::print_grid(&folder, false, output),
+        Target::Bars => display::print_grid(&folder, true, output),
+        Target::Markdown => display::print_markdown(&folder, output),
+        _ => print_rows(&folder, flags.form, output),
     }
 }
 
-fn each_block(paths: &[PathBuf], mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-    let mut lines = LineReader::new(InTurn::new(paths.to_vec(), parts::open));
-    while let Some(block) = lines.next_block()? {
-        visit(block)?;
+fn print_rows(folder: &Folder, form: Form, output: &mut Output) -> Result<()> {
+    let mut printer = Printer::new(folder.description.clone(), form)?;
+    if printer.refuses_bytes() {
+        // This is a pass of its own, so that no row is printed unless all can be.
+        folder.each_block_in_any_order(|lines| printer.check(lines).and(GO_ON))?;
     }
-    Ok(())
+    if form.to == Target::Json {
+        return print_array(folder, printer, output);
+    }
+    output.write_converted(&printer.header(), 0)?;
+    if printer.keeps_lines() && folder.is_concatenation() {
+        return copy_in_turn(&folder.paths, output);
+    }
+    let mut text = Vec::new();
+    folder.each_block(|lines| {
+        if printer.keeps_lines() {
+            output.write_all(lines)?;
+        } else {
+            text.clear();
+            printer.push_lines(lines, &mut text)?;
+            output.write_all(&text)?;
+        }
+        GO_ON
+    })
+}
+
+/// Prints the lines of typed JSON as the items of one array.
+fn print_array(folder: &Folder, mut printer: Printer, output: &mut Output) -> Result<()> {
+    output.write_all(b"[")?;
+    let mut separator: &[u8] = b"\n";
+    let mut objects = Vec::new();
+    folder.each_block(|lines| {
+        objects.clear();
+        printer.push_lines(lines, &mut objects)?;
+        for object in objects.lines() {
+            output.together([separator, object])?;
+            separator = b",\n";
+        }
+        GO_ON
+    })?;
+    Ok(output.line(b"\n]")?)
 }
 
 fn copy_in_turn(paths: &[PathBuf], output: &mut Output) -> Result<()> {

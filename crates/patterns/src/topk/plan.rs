@@ -8,5 +8,5 @@ use crate::shared::plan::{Plan, Source, ensure_one_column};
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     ensure_one_column("--by", &flags.by)?;
     let input = source.probe(&flags.reading, std::slice::from_ref(&flags.by))?;
-    Ok(Plan::new(&input, &input.whole_rows()))
+    Ok(Plan::new(&input, &input.whole_rows()).with_most_rows(flags.k))
 }

@@ -85,15 +85,20 @@ pub struct SmallFile {
 }
 
 impl SmallFile {
-    /// Returns the path of the new file.
-    pub fn write_in(&self, folder: &Path) -> Result<PathBuf> {
+    pub fn text(&self) -> Vec<u8> {
         let mut text = Vec::new();
         for line in &self.lines {
             text.extend(line);
             text.push(b'\n');
         }
+        text
+    }
+
+    /// Returns the path of the new file.
+    pub fn write_in(&self, folder: &Path) -> Result<PathBuf> {
         let path = folder.join(&self.name);
-        fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        fs::write(&path, self.text())
+            .with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)
     }
 }

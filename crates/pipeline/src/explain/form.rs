@@ -20,6 +20,9 @@ pub trait Form {
     /// A command that prints the total of a counter. It reads the job's stderr on its stdin.
     fn counter(&self, name: &str) -> String;
 
+    /// What makes a URI of the value of `work`.
+    fn scheme(&self) -> &'static str;
+
     /// The start of a command that makes a folder within `work`.
     fn make_folder(&self) -> &'static str;
 

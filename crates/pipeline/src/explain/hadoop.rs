@@ -5,8 +5,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use host::tools;
+use job::properties::FIRST_RECORDS;
 use job::{Job, flags, paths};
-use protocol::task::MEMORY_VARIABLE;
+use protocol::task::{MEMORY_VARIABLE, ORDER_VARIABLE, UNKNOWN_ORDER};
 
 use super::form::Form;
 use super::shell::{self, Script, variable, word};
@@ -88,6 +89,10 @@ impl Form for ClusterForm<'_> {
         if let Some(bytes) = options.task_memory {
             job.env.insert(0, (MEMORY_VARIABLE.to_owned(), bytes.to_string()));
         }
+        if job.properties.get(FIRST_RECORDS).is_some() {
+            // A script does not know Hadoop's splits, so tasks go by their files' names and offsets.
+            job.env.push((ORDER_VARIABLE.to_owned(), UNKNOWN_ORDER.to_owned()));
+        }
         link_awkward_files(script, &mut job);
         name_uploads_by_folder(&mut job, inputs);
 
@@ -105,6 +110,10 @@ impl Form for ClusterForm<'_> {
     fn counter(&self, name: &str) -> String {
         let add = r#"/ Counters: [0-9]/ { sum = 0 } $1 == "\t\t" ENVIRON["NAME"] { sum += $2 }"#;
         format!(r#"NAME={} awk -F= '{add} END {{ printf "%.0f", sum }}'"#, word(name))
+    }
+
+    fn scheme(&self) -> &'static str {
+        ""
     }
 
     fn make_folder(&self) -> &'static str {

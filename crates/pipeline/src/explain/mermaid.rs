@@ -60,7 +60,9 @@ impl Chart<'_> {
 
     fn add_needs(&mut self, step: &Step) {
         for earlier in self.plan.schedule.steps() {
-            let needs: Vec<_> = step.needs.iter().filter(|need| need.job == earlier.name).collect();
+            let names = self.plan.schedule.names_of_output(earlier);
+            let needs: Vec<_> =
+                step.needs.iter().filter(|need| names.contains(&need.job.as_str())).collect();
             if !needs.is_empty() {
                 let is_input = needs.iter().any(|need| need.key == "input");
                 let arrow = if is_input { "-->" } else { "-.->" };

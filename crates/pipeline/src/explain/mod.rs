@@ -6,6 +6,7 @@
 //! - `here` is a temporary folder on this machine.
 //! - `work` is the folder of the jobs' outputs, here or on a cluster.
 //! - `jobN` is the output of the job at position N, and `jobN_I` is the I-th of its counters.
+//! - `stepN` is the result of a step that runs another pipeline.
 //! - `result` is the output that is printed or committed.
 //!
 //! A POSIX shell loses the status of all but the last command of a pipe. So a script starts with a

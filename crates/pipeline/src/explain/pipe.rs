@@ -99,6 +99,10 @@ impl Form for PipeForm<'_> {
         format!(r#"NAME={} awk -F, '{add} END {{ printf "%.0f", sum }}'"#, word(name))
     }
 
+    fn scheme(&self) -> &'static str {
+        "file://"
+    }
+
     fn make_folder(&self) -> &'static str {
         "mkdir"
     }
@@ -114,9 +118,11 @@ fn define_map(script: &mut Script, job: &Job) {
     let mapper = job.mapper.as_ref().expect("a pipeline's job has a mapper");
     let records = if job.properties.get(RECORD_DELIMITER).is_some() { "ended" } else { "lines" };
     let split = r#"mapreduce_map_input_file="file:$1" mapreduce_map_input_start=0"#;
+    let number = "mapreduce_task_partition=$maps";
     script.open("map() {");
     script.line(format!(r#"try text "$1" | unmarked | {records} |"#));
-    script.line(format!("  run {split} {}", task(mapper, job)));
+    script.line(format!("  run {split} {number} {}", task(mapper, job)));
+    script.line("maps=$((maps + 1))");
     script.close("}");
 }
 
@@ -163,6 +169,7 @@ fn define_task(script: &mut Script, job: &Job) -> Result<()> {
 /// Defines `map_all`, which maps each of the job's inputs in turn.
 fn define_map_all(script: &mut Script, job: &Job) {
     script.open("map_all() {");
+    script.line("maps=0");
     for input in &job.inputs {
         let location = paths::from_literal(input);
         match location.strip_prefix("file://") {

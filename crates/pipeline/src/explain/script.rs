@@ -9,8 +9,9 @@ use super::shell::{self, Script, variable, word};
 use super::steps::StepWriter;
 use crate::delivery::Destination;
 use crate::language::RESULT;
-use crate::plan::{self, Plan, Scope};
+use crate::plan::{self, Plan};
 use crate::staging::Locations;
+use crate::values::Scope;
 
 /// `holds` is `test`, except that it ends the script if a side is not a number where it must be.
 const START: &str = r#"set -eu
@@ -30,7 +31,7 @@ pub fn script(
     let commit = destination.map(|to| Commit::new(to, options.overwrite)).transpose()?;
     let mut script = Script::default();
     script.line("#!/bin/sh");
-    script.comment(&plan.request.pipeline.about);
+    script.comment(&plan.request.program.about);
     script.line(START);
     script.line(format!("PATH={}:$PATH", shell::path(&options.tools)?));
     form.begin(&mut script)?;
@@ -41,7 +42,6 @@ pub fn script(
 
     let locations = Locations::new(plan.inputs, form.import(&mut script, plan.inputs)?);
     let mut scope = plan.scope.clone();
-    write_name_tables(&mut script, plan, &locations, &mut scope);
     let mut writer =
         StepWriter { script: &mut script, plan, form, locations: &locations, scope: &mut scope };
     writer.write_all()?;
@@ -61,16 +61,6 @@ pub fn script(
         None => write_printing(&mut script, plan, &scope)?,
     }
     script.finish()
-}
-
-/// The lines are sorted by the script, because their URIs may hold variables.
-fn write_name_tables(script: &mut Script, plan: &Plan, locations: &Locations, scope: &mut Scope) {
-    for table in plan.name_tables(locations) {
-        let path = format!("{}/{}", variable("here"), table.name);
-        let lines = shell::print_lines(&table.lines);
-        script.line(format!("{lines} | LC_ALL=C sort > {}", word(&path)));
-        scope.set_file(&table.name, &path);
-    }
 }
 
 /// `redirection` sends stdout to a file in the result's folder, once the file's name is added.

@@ -1,13 +1,14 @@
 //! The control flow of a script: the conditions, loops and counters of its jobs.
 
 use anyhow::{Result, bail};
-use job::Job;
+use job::{Job, Shipped};
 
 use super::form::Form;
-use super::shell::{Script, variable, word};
-use crate::language::{Comparison, Operator, PREVIOUS, RESULT, Repeat, Step};
-use crate::plan::{self, Plan, Scope, Turn};
+use super::shell::{self, Script, variable, word};
+use crate::language::{Comparison, Operator, PREVIOUS, RESULT, Repeat, Step, own_name, prefix_of};
+use crate::plan::{self, Plan, Turn};
 use crate::staging::Locations;
+use crate::values::{self, Scope};
 
 pub struct StepWriter<'a> {
     pub script: &'a mut Script,
@@ -24,10 +25,17 @@ impl StepWriter<'_> {
         for turn in self.plan.schedule.turns() {
             self.script.line("");
             self.script.comment(&turn.step.name);
+            self.write_name_tables(turn.step);
             self.write_turn(turn)?;
+            self.write_finished_results(turn.step);
             self.script.ensure_within_limit()?;
         }
-        self.write_choice_of_result();
+        let schedule = &self.plan.schedule;
+        let mut givers = schedule.turns().to_vec();
+        givers.retain(|turn| schedule.may_give_result(turn.step));
+        givers.sort_by_key(|turn| turn.step.position);
+        self.script.line("");
+        self.write_choice(RESULT, &givers);
         Ok(())
     }
 
@@ -115,7 +123,9 @@ impl StepWriter<'_> {
     /// A run leaves out the word that names a skipped job, but the words of a script are fixed.
     fn refuse_uncertain_side_files(&self, step: &Step, job: &Job) -> Result<()> {
         for Turn { step: other, is_conditional } in self.plan.schedule.turns() {
-            let is_shipped = job.shipped().any(|file| file.link == other.name);
+            let is_its_file = |file: &Shipped| file.link == own_name(&other.name);
+            let is_shipped =
+                prefix_of(&other.name) == prefix_of(&step.name) && job.shipped().any(is_its_file);
             if *is_conditional && is_shipped && other.name != step.name {
                 bail!(
                     "a script cannot leave `$({})` out of the job `{}` when a counter skips it",
@@ -130,30 +140,48 @@ impl StepWriter<'_> {
     fn write_fail_if(&mut self, step: &Step) -> Result<()> {
         for fail_if in &step.fail_if {
             let test = self.test(&fail_if.comparison)?;
-            let message = word(&plan::text(self.scope, &fail_if.message)?);
+            let message = word(&values::text(self.scope, &fail_if.message)?);
             self.script.line(format!(r"if {test}; then printf '%s\n' {message} >&2; exit 1; fi"));
             self.script.ensure_within_limit()?;
         }
         Ok(())
     }
 
-    /// Of the jobs that ran, the last in the file gives the result.
-    fn write_choice_of_result(&mut self) {
-        let schedule = &self.plan.schedule;
-        let mut turns = schedule.turns().to_vec();
-        turns.retain(|turn| schedule.may_give_result(turn.step));
-        turns.sort_by_key(|turn| turn.step.position);
-        self.script.line("");
+    /// The lines are sorted by the script, because their URIs may hold variables.
+    fn write_name_tables(&mut self, step: &Step) {
+        for table in self.plan.name_tables(step, self.scope, self.locations, self.form.scheme()) {
+            let path = format!("{}/{}", variable("here"), table.file.name);
+            let lines = shell::print_lines(&table.file.lines);
+            self.script.line(format!("{lines} | LC_ALL=C sort > {}", word(&path)));
+            self.scope.set_file(&table.name, &path);
+        }
+    }
+
+    /// Sets the variable of each `run` step that has no job to come after this one.
+    fn write_finished_results(&mut self, step: &Step) {
+        let Plan { request, schedule, .. } = self.plan;
+        for (number, result) in request.program.results.iter().enumerate() {
+            let last = schedule.steps().filter(|other| result.jobs.contains(&other.name)).last();
+            if result.name != step.name && last.is_some_and(|last| last.name == step.name) {
+                let name = format!("step{number}");
+                self.write_choice(&name, &schedule.givers_of(result));
+                self.scope.set_file(&result.name, &variable(&name));
+            }
+        }
+    }
+
+    /// Sets a variable to the output of the last of these jobs that ran.
+    fn write_choice(&mut self, name: &str, turns: &[Turn]) {
         if turns.iter().all(|turn| turn.is_conditional) {
             // With `set -u`, the script then fails if none of them ran.
-            self.script.line(format!("unset {RESULT}"));
+            self.script.line(format!("unset {name}"));
         }
         for turn in turns {
             let output = output_variable(turn.step);
             if turn.is_conditional {
-                self.script.line(format!("if ${output}_ran; then {RESULT}=${output}; fi"));
+                self.script.line(format!("if ${output}_ran; then {name}=${output}; fi"));
             } else {
-                self.script.line(format!("{RESULT}=${output}"));
+                self.script.line(format!("{name}=${output}"));
             }
         }
     }
@@ -168,8 +196,8 @@ impl StepWriter<'_> {
             Operator::Greater => "-gt",
             Operator::AtLeast => "-ge",
         };
-        let left = word(&plan::text(self.scope, &comparison.left)?);
-        let right = word(&plan::text(self.scope, &comparison.right)?);
+        let left = word(&values::text(self.scope, &comparison.left)?);
+        let right = word(&values::text(self.scope, &comparison.right)?);
         Ok(format!("holds {left} {operator} {right}"))
     }
 }

@@ -5,15 +5,19 @@ use indexmap::IndexMap;
 
 use super::budget::Budget;
 use super::declarations::Declarations;
-use super::definition::{LocalCommand, Pipeline, Step};
+use super::definition::{Ending, Entry, LocalCommand, Pipeline};
+use super::document::Kind;
 use super::layers::{self, Layer};
 use super::references::Section;
 use super::source::Files;
 use super::text_checker::{Site, TextChecker};
-use super::{graph, step_checker, yielding};
+use super::{graph, run_checker, step_checker, yielding};
 
 /// The most that a pipeline may come to, with its bases, aliases and `every-job` written out.
 const MAX_EXPANDED_MIB: usize = 4;
+
+/// The name of the step under `store`. No name in a file can start as it does.
+const STORE: &str = "_store";
 
 /// Reads and checks the built-in pipeline of this name, or else the file at this path.
 pub fn load(name: &str, files: &dyn Files) -> Result<Pipeline> {
@@ -24,13 +28,13 @@ pub fn load(name: &str, files: &dyn Files) -> Result<Pipeline> {
     let mut checker = Checker {
         texts: TextChecker::new(&layers, &declarations, budget),
         pipeline: Pipeline::default(),
-        steps: IndexMap::new(),
+        entries: IndexMap::new(),
     };
     for layer in &layers {
-        checker.add_lets(layer)?;
         checker.add_jobs(layer)?;
-        checker.add_beside(layer)?;
-        checker.add_printing(layer)?;
+        checker.add_lets(layer)?;
+        checker.add_uses(layer)?;
+        checker.add_ending(layer)?;
     }
     checker.finish(layers.last().expect("a pipeline has a file of its own"))
 }
@@ -40,7 +44,7 @@ struct Checker<'a> {
     texts: TextChecker<'a>,
     pipeline: Pipeline,
     /// In the order of the files. A job that replaces another takes its position.
-    steps: IndexMap<String, Step>,
+    entries: IndexMap<String, Entry>,
 }
 
 impl Checker<'_> {
@@ -54,48 +58,94 @@ impl Checker<'_> {
     }
 
     fn add_jobs(&mut self, layer: &Layer) -> Result<()> {
-        for (name, entry) in &layer.document.jobs {
-            let step = step_checker::check(name, entry, layer, &mut self.texts)?;
-            self.steps.insert(name.clone(), step);
+        for (name, written) in &layer.document.jobs {
+            let place = layer.place("jobs").child(name);
+            let entry = if let Some(run) = run_checker::run_entry(written, &place)? {
+                let site = Site { place, section: Section::Run };
+                Entry::Run(run_checker::check(name, &run, site, &mut self.texts)?.into())
+            } else {
+                let mut step = step_checker::check(name, written, layer, &mut self.texts)?;
+                // A job that replaces another is taken to write what that one would have.
+                step.is_planned_for =
+                    matches!(self.entries.get(name), Some(Entry::Job(old)) if old.is_planned_for);
+                // What a base says of its own jobs need not hold for this one.
+                self.pipeline.uses = None;
+                Entry::Job(step.into())
+            };
+            self.entries.insert(name.clone(), entry);
+        }
+        let describes_result = !layer.document.lets.is_empty() || !layer.document.beside.is_empty();
+        for entry in self.entries.values_mut() {
+            if let Entry::Job(step) = entry {
+                step.is_planned_for |= describes_result;
+            }
         }
         Ok(())
     }
 
-    fn add_beside(&mut self, layer: &Layer) -> Result<()> {
-        for (name, text) in &layer.document.beside {
-            let place = layer.place("beside").child(name);
+    fn add_uses(&mut self, layer: &Layer) -> Result<()> {
+        let Some(written) = &layer.document.uses else { return Ok(()) };
+        let mut uses = IndexMap::new();
+        for (name, text) in written {
+            let site = Site { place: layer.place("uses").child(name), section: Section::Let };
+            let param = self.texts.declarations.params.get(name);
+            if !param.is_some_and(|param| param.kind == Kind::Path) {
+                return Err(site.place.error("this must be a parameter of the type `path`"));
+            }
+            uses.insert(name.clone(), self.texts.template(&site, text)?);
+        }
+        self.pipeline.uses = Some(uses);
+        Ok(())
+    }
+
+    /// Adds what the file says of the result to the pipeline, and to each `run` step so far.
+    fn add_ending(&mut self, layer: &Layer) -> Result<()> {
+        let ending = self.ending_of(layer)?;
+        for entry in self.entries.values_mut() {
+            if let Entry::Run(step) = entry {
+                step.ending.overlay(ending.clone());
+            }
+        }
+        self.pipeline.ending.overlay(ending);
+        Ok(())
+    }
+
+    fn ending_of(&mut self, layer: &Layer) -> Result<Ending> {
+        let document = &layer.document;
+        let site = |key, section| Site { place: layer.place(key), section };
+        let mut ending = Ending::default();
+        for (name, text) in &document.beside {
+            let site = site("beside", Section::AfterJobs).child(name);
             if !name.starts_with('_') || name.contains('/') || name == "_SUCCESS" {
                 let problem = "the name must start with `_`, or it would be read as a part";
-                return Err(place.error(problem));
+                return Err(site.place.error(problem));
             }
-            let template =
-                self.texts.template(&Site { place, section: Section::AfterJobs }, text)?;
-            self.pipeline.beside.insert(name.clone(), template);
+            ending.beside.insert(name.clone(), self.texts.template(&site, text)?);
         }
-        Ok(())
-    }
-
-    fn add_printing(&mut self, layer: &Layer) -> Result<()> {
-        if let Some(text) = &layer.document.print {
-            let site = Site { place: layer.place("print"), section: Section::Print };
-            self.pipeline.print = Some(self.local_command(site, text)?);
-            // A base's `skip-print` is about the command that this one replaces.
-            self.pipeline.skip_print = None;
+        if let Some(text) = &document.print {
+            ending.print = Some(self.local_command(site("print", Section::Print), text)?);
         }
-        if let Some(text) = &layer.document.skip_print {
-            let site = Site { place: layer.place("skip-print"), section: Section::AfterJobs };
-            self.pipeline.skip_print = Some(self.texts.comparison(&site, text)?);
+        if let Some(text) = &document.skip_print {
+            let site = site("skip-print", Section::AfterJobs);
+            ending.skip_print = Some(self.texts.comparison(&site, text)?);
         }
-        // A base's `task-print` stands for its own command, and for the files that that reads.
-        if layer.document.print.is_some() || !layer.document.beside.is_empty() {
-            self.pipeline.task_print.clear();
+        for text in document.task_print.iter().flat_map(|list| &list.items) {
+            ending.task_print.push(self.texts.template(&site("task-print", Section::Let), text)?);
         }
-        if let Some(list) = &layer.document.task_print {
-            let site = Site { place: layer.place("task-print"), section: Section::Let };
-            let templates = list.items.iter().map(|text| self.texts.template(&site, text));
-            self.pipeline.task_print = templates.collect::<Result<_>>()?;
+        for (name, value) in &document.on_terminal {
+            if !self.texts.declarations.params.contains_key(name)
+                && !layer.yielded.contains_key(name)
+            {
+                let place = layer.place("on-terminal").child(name);
+                return Err(place.error("this must be a parameter"));
+            }
+            ending.on_terminal.insert(name.clone(), value.clone());
         }
-        Ok(())
+        if let Some(entry) = &document.store {
+            let site = site("store", Section::Store);
+            ending.store = Some(run_checker::check(STORE, entry, site, &mut self.texts)?.into());
+        }
+        Ok(ending)
     }
 
     fn local_command(&mut self, site: Site, text: &str) -> Result<LocalCommand> {
@@ -104,22 +154,31 @@ impl Checker<'_> {
 
     /// `top` is the file that the user named.
     fn finish(mut self, top: &Layer) -> Result<Pipeline> {
-        if self.steps.is_empty() {
+        if self.entries.is_empty() {
             return Err(top.place("jobs").error("a pipeline needs at least one job"));
         }
         let params = self.texts.declarations.params.clone();
+        // A file that declares such a parameter anew has its own default in mind.
+        let is_of_result = |name: &String| params.get(name).is_some_and(|param| param.of_result);
+        self.pipeline.ending.on_terminal.retain(|name, _| is_of_result(name));
         let mut findings = self.texts.finish();
-        for (position, step) in self.steps.values_mut().enumerate() {
-            step.position = position;
-            step.counters.extend(findings.counters.remove(&step.name).unwrap_or_default());
+        for (position, entry) in self.entries.values_mut().enumerate() {
+            match entry {
+                Entry::Run(step) => step.position = position,
+                Entry::Job(step) => {
+                    step.position = position;
+                    step.counters.extend(findings.counters.remove(&step.name).unwrap_or_default());
+                }
+            }
         }
         Ok(Pipeline {
             name: top.source.name.clone(),
             about: top.document.about.clone(),
+            examples: top.document.examples.items.clone(),
             params,
             needed_params: findings.needed_params,
             params_with_names: findings.params_with_names,
-            steps: graph::in_running_order(self.steps)?,
+            entries: graph::in_running_order(self.entries)?,
             warnings: findings.warnings,
             ..self.pipeline
         })
@@ -153,8 +212,8 @@ mod tests {
                e: { input: x, mapper: cat }",
         );
         let pipeline = load("any.yaml", &file).unwrap();
-        let order: String = pipeline.steps.iter().map(|step| step.name.as_str()).collect();
+        let order: String = pipeline.entries.iter().map(Entry::name).collect();
         assert_eq!(order, "edcab");
-        assert_eq!(pipeline.steps[0].counters, ["rows"]);
+        assert_eq!(pipeline.jobs().next().unwrap().counters, ["rows"]);
     }
 }

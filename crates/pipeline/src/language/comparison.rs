@@ -5,6 +5,7 @@ use protocol::text::excerpt;
 
 use super::template::Template;
 
+#[derive(Clone)]
 pub struct Comparison {
     pub left: Template,
     pub operator: Operator,

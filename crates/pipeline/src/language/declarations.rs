@@ -1,5 +1,6 @@
 //! The symbol table of a pipeline: the names that its files declare, and what each stands for.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
@@ -7,10 +8,14 @@ use indexmap::IndexMap;
 
 use super::document::{Kind, Param};
 use super::layers::Layer;
-use super::params;
-use super::references::{NAMES, PREVIOUS, REDUCERS, RESERVED, RESULT, Reference, Section, THIS};
+use super::references::{
+    EARLIER, NAMES, PREVIOUS, REDUCERS, RESERVED, RESULT, Reference, Section, THIS,
+};
 use super::source::Place;
 use super::suggestion::suggestion;
+use super::{params, yielding};
+
+const TOO_EARLY: &str = "is not known yet, since a step with `run` is settled first of all";
 
 /// What a name is declared as.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,6 +41,8 @@ pub struct Declarations<'a> {
     names: IndexMap<&'a str, Declared>,
     /// A pipeline's own parameters come before those of its bases, as in its help.
     pub params: IndexMap<String, Param>,
+    /// The jobs that have `run`.
+    run_steps: HashSet<&'a str>,
 }
 
 impl<'a> Declarations<'a> {
@@ -45,10 +52,17 @@ impl<'a> Declarations<'a> {
             for (name, param) in &layer.document.params {
                 declarations.declare_param(name, param, layer)?;
             }
+            for (name, param) in &layer.yielded {
+                let hidden = Param { of_result: false, ..param.clone() };
+                declarations.params.insert(yielding::hidden_name(name), hidden);
+            }
             for name in layer.document.lets.keys() {
                 declarations.declare(name, Declared::Let, &layer.place("let").child(name))?;
             }
-            for name in layer.document.jobs.keys() {
+            for (name, entry) in &layer.document.jobs {
+                if entry.run.is_some() && declarations.get(name).is_none() {
+                    declarations.run_steps.insert(name);
+                }
                 declarations.declare(name, Declared::Job, &layer.place("jobs").child(name))?;
             }
         }
@@ -90,6 +104,9 @@ impl<'a> Declarations<'a> {
     }
 
     pub fn get(&self, name: &str) -> Option<Declared> {
+        if yielding::is_hidden(name) && self.params.contains_key(name) {
+            return Some(Declared::Param);
+        }
         self.names.get(name).copied()
     }
 
@@ -109,6 +126,19 @@ impl<'a> Declarations<'a> {
                 if self.params[base].kind == Kind::Path =>
             {
                 Ok(Reference::Names(base))
+            }
+            (Some(Declared::Param), Some(EARLIER), Section::Let)
+                if self.params[base].kind == Kind::Path =>
+            {
+                Ok(Reference::Provided)
+            }
+            (Some(Declared::Let | Declared::Job), _, Section::BeforeLets)
+            | (Some(Declared::Let), _, Section::Run | Section::Store)
+            | (Some(Declared::Job), Some(_), Section::Run | Section::Store) => {
+                Err(TOO_EARLY.to_owned())
+            }
+            (Some(Declared::Job), Some(_), _) if self.run_steps.contains(base) => {
+                Err("is no counter, since a step with `run` has none of its own".to_owned())
             }
             (Some(Declared::Let), Some(_), _) => Ok(Reference::Provided),
             (Some(Declared::Let), None, _) => Err(format!(
@@ -138,8 +168,11 @@ impl<'a> Declarations<'a> {
             (THIS, ..) => Err("must name a counter, in `fail-if` or `until`".to_owned()),
             (PREVIOUS, None, Section::Job(key)) if key.job_repeats => Ok(Reference::Previous),
             (PREVIOUS, ..) => Err("belongs in a job that has `repeat`".to_owned()),
-            (RESULT, None, Section::Print) => Ok(Reference::Provided),
-            (RESULT, ..) => Err("belongs in `print`".to_owned()),
+            (RESULT, None, Section::Print | Section::Store) => Ok(Reference::Provided),
+            (RESULT, ..) => Err("belongs in `print` or `store`".to_owned()),
+            (REDUCERS, None, Section::BeforeLets | Section::Run | Section::Store) => {
+                Err(TOO_EARLY.to_owned())
+            }
             (REDUCERS, None, _) => Ok(Reference::Provided),
             _ if base.starts_with("--") => Err("must be a word of its own in a command".to_owned()),
             _ => {

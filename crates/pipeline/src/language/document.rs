@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(
@@ -20,6 +20,9 @@ pub struct Document {
     /// One line on what the pipeline does.
     #[serde(default)]
     pub about: String,
+    /// Commands that `--help` shows first.
+    #[serde(default)]
+    pub examples: List,
     /// Pipelines whose keys this one takes over: built-in names, or paths relative to this file.
     #[serde(default)]
     pub extends: List,
@@ -48,10 +51,21 @@ pub struct Document {
     pub skip_print: Option<String>,
     /// What the last job's tasks must know to print their rows themselves, in place of that command.
     pub task_print: Option<List>,
+    /// Other defaults of `of-result` parameters, for when that command prints to a terminal.
+    #[serde(default)]
+    pub on_terminal: IndexMap<String, String>,
+    /// A step that turns `$(result)` into the folder of `-o`.
+    pub store: Option<RunEntry>,
+    /// For a path parameter, what the jobs use of an earlier step's result that is given to it.
+    pub uses: Option<IndexMap<String, String>>,
 }
 
 #[derive(Deserialize, JsonSchema, Clone)]
-#[serde(deny_unknown_fields, expecting = "a parameter, such as `{ type: int, default: 10 }`")]
+#[serde(
+    deny_unknown_fields,
+    rename_all = "kebab-case",
+    expecting = "a parameter, such as `{ type: int, default: 10 }`"
+)]
 pub struct Param {
     #[serde(rename = "type")]
     pub kind: Kind,
@@ -75,9 +89,17 @@ pub struct Param {
     /// Whether it is left out of a pipeline that has another use for its name.
     #[serde(default)]
     pub yields: bool,
+    /// The heading under which `--help` lists it, after the flags that have none.
+    pub heading: Option<String>,
+    /// Whether it is about the result, and so belongs to the last step of a chain.
+    #[serde(default)]
+    pub of_result: bool,
+    /// Whether `prefixed-params` has made it.
+    #[serde(skip)]
+    pub is_copy: bool,
 }
 
-#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq)]
+#[derive(Deserialize, Serialize, JsonSchema, Clone, Copy, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Path,
@@ -90,13 +112,16 @@ pub enum Kind {
 #[serde(
     deny_unknown_fields,
     rename_all = "kebab-case",
-    expecting = "a job: a map with the keys `input` and `mapper`"
+    expecting = "a job: a map with the keys `input` and `mapper`, or with `run`"
 )]
+#[schemars(extend("oneOf" = [{ "required": ["input", "mapper"] }, { "required": ["run"] }]))]
 pub struct JobEntry {
+    /// A pipeline with its inputs and flags, as after `tabmill run`. It stands in place of a job.
+    pub run: Option<String>,
     /// An INPUT, a `$(parameter)` or a `$(job)`, or a list of them.
-    pub input: List,
+    pub input: Option<List>,
     /// A command, run without a shell.
-    pub mapper: String,
+    pub mapper: Option<String>,
     pub combiner: Option<String>,
     /// Without one, the job is map-only.
     pub reducer: Option<String>,
@@ -117,6 +142,35 @@ pub struct JobEntry {
     #[serde(default)]
     pub fail_if: IndexMap<String, String>,
     pub repeat: Option<RepeatEntry>,
+}
+
+impl JobEntry {
+    /// The first key that it has and that makes no sense beside `run`.
+    pub fn first_key_of_a_job(&self) -> Option<&'static str> {
+        let keys = [
+            ("input", self.input.is_some()),
+            ("mapper", self.mapper.is_some()),
+            ("combiner", self.combiner.is_some()),
+            ("reducer", self.reducer.is_some()),
+            ("reducers", self.reducers.is_some()),
+            ("files", !self.files.items.is_empty()),
+            ("env", !self.env.is_empty()),
+            ("conf", !self.conf.is_empty()),
+            ("shuffle", self.shuffle.is_some()),
+            ("fail-if", !self.fail_if.is_empty()),
+            ("repeat", self.repeat.is_some()),
+        ];
+        keys.into_iter().find_map(|(key, is_there)| is_there.then_some(key))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a step: a map with the key `run`")]
+pub struct RunEntry {
+    /// A pipeline with its inputs and flags, as after `tabmill run`.
+    pub run: String,
+    /// A comparison of parameters. The step is skipped unless it holds.
+    pub when: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema, Default)]

@@ -3,17 +3,17 @@
 use anyhow::{Error, Result};
 use indexmap::{IndexMap, IndexSet};
 
-use super::definition::{Need, Step};
+use super::definition::{Entry, Need};
 
 /// Puts each step after those that it needs, and otherwise keeps the order of the file.
-pub fn in_running_order(steps: IndexMap<String, Step>) -> Result<Vec<Step>> {
+pub fn in_running_order(steps: IndexMap<String, Entry>) -> Result<Vec<Entry>> {
     let mut ordered = IndexSet::new();
     for first in steps.keys() {
         // Each job on the trail waits for the one after it.
         let mut trail = IndexSet::from([first.as_str()]);
         while let Some(&job) = trail.last() {
             let step = &steps[job];
-            match step.needs.iter().find(|need| !ordered.contains(need.job.as_str())) {
+            match step.needs().iter().find(|need| !ordered.contains(need.job.as_str())) {
                 None => {
                     ordered.insert(job);
                     trail.pop();
@@ -28,15 +28,15 @@ pub fn in_running_order(steps: IndexMap<String, Step>) -> Result<Vec<Step>> {
         }
     }
     let turns: Vec<_> = steps.keys().map(|job| ordered.get_index_of(job.as_str())).collect();
-    let mut steps: Vec<Step> = steps.into_values().collect();
-    steps.sort_by_key(|step| turns[step.position]);
+    let mut steps: Vec<Entry> = steps.into_values().collect();
+    steps.sort_by_key(|step| turns[step.position()]);
     Ok(steps)
 }
 
 /// `step` is the last job on the trail, and `need` leads back to an earlier one.
-fn cycle_error(trail: &IndexSet<&str>, step: &Step, need: &Need) -> Error {
+fn cycle_error(trail: &IndexSet<&str>, step: &Entry, need: &Need) -> Error {
     let mut cycle: Vec<&str> = trail.iter().copied().skip_while(|job| *job != need.job).collect();
     cycle.push(&need.job);
     let cycle = cycle.join(" needs ");
-    step.error(need.key, format!("the jobs form a cycle, so none can start: {cycle}"))
+    step.place().child(need.key).error(format!("the jobs form a cycle, so none can start: {cycle}"))
 }

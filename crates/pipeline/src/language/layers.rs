@@ -8,9 +8,9 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use super::budget::Budget;
-use super::document::Document;
+use super::document::{Document, Param};
+use super::prefixed;
 use super::source::{Files, Place, Source};
-use super::{builtin, prefixed};
 
 /// No pipeline needs a longer chain of `extends`, so we take a longer one for a cycle.
 const MAX_DEPTH: usize = 16;
@@ -26,7 +26,9 @@ pub struct Layer {
     pub source: Rc<Source>,
     /// Its parameters include the copies that `prefixed-params` asks for.
     pub document: Document,
-    /// The prefix of each of those copies, by the copy's name.
+    /// The parameters that it has given up, since another file has a use for their names.
+    pub yielded: IndexMap<String, Param>,
+    /// The prefix of each of the copies, by the copy's name.
     prefixes: IndexMap<String, String>,
     /// The positions of the layers that this one extends, directly or through others.
     ancestors: BTreeSet<usize>,
@@ -76,7 +78,9 @@ impl Loader<'_> {
         let prefixes = prefixed::add_copies(&mut document, &source, &bases, self.budget)?;
 
         let name = Path::new(&source.name).file_stem().unwrap_or_default().display().to_string();
-        self.layers.push(Layer { name, source: Rc::new(source), document, prefixes, ancestors });
+        let source = Rc::new(source);
+        let yielded = IndexMap::new();
+        self.layers.push(Layer { name, source, document, yielded, prefixes, ancestors });
         Ok(self.layers.len() - 1)
     }
 
@@ -86,11 +90,7 @@ impl Loader<'_> {
         if depth == MAX_DEPTH {
             return Err(error("these pipelines extend each other in a cycle"));
         }
-        let name = if builtin::text(base).is_some() {
-            base.to_owned()
-        } else {
-            heir.resolve(Path::new(base)).display().to_string()
-        };
+        let name = heir.name_of_pipeline(base);
         if let Some(position) = self.layers.iter().position(|layer| layer.source.name == name) {
             return Ok(position);
         }

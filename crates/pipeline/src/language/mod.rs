@@ -6,6 +6,8 @@
 //! 1. `layers` parses its file and the files that it extends, each into a `document`.
 //! 2. `declarations` collects the names of its parameters, `let` commands and jobs.
 //! 3. `checker` parses its commands and checks each `$(name)`, and `graph` orders its jobs.
+//!
+//! A step that runs another pipeline only names it here. `crate::program` inlines it.
 
 mod budget;
 mod builtin;
@@ -18,9 +20,11 @@ mod expansion;
 mod graph;
 mod layers;
 mod lines;
+mod naming;
 mod params;
 mod prefixed;
 mod references;
+mod run_checker;
 mod source;
 mod step_checker;
 mod suggestion;
@@ -32,10 +36,11 @@ pub use budget::Budget;
 pub use builtin::BUILT_IN;
 pub use checker::load;
 pub use comparison::{Comparison, Operator};
-pub use definition::{LocalCommand, Pipeline, Repeat, Step, Use};
-pub use document::{Shuffle, schema};
-pub use params::Argument;
-pub use references::{NAMES, PREVIOUS, REDUCERS, RESULT, THIS};
+pub use definition::{Ending, Entry, LocalCommand, Need, Pipeline, Repeat, RunStep, Step, Use};
+pub use document::{Kind, Shuffle, schema};
+pub use naming::{Rename, SEPARATOR, file_name, own_name, prefix_of};
+pub use params::{Argument, Arguments, POSITIONAL};
+pub use references::{EARLIER, NAMES, PREVIOUS, REDUCERS, RESULT, THIS};
 pub use source::{Files, Source};
 pub use suggestion::suggestion;
 pub use template::{Template, Word};

@@ -3,20 +3,45 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
+use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use indexmap::IndexMap;
 
 use super::document::{Kind, Param};
+use super::yielding;
 
 /// The parameter that is given without a flag.
-const POSITIONAL: &str = "input";
+pub const POSITIONAL: &str = "input";
 
 /// The flags of `tabmill run` and of the commands that take what it takes. Some are not in use
 /// yet. They are held back so that no stored pipeline will lose a parameter to them.
 const TAKEN: &str = "o output overwrite resume until keep j jobs memory reducers split-size tmp \
                      engine hadoop streaming-jar D report stats find-bad-record as q quiet h help";
 
+/// What a call gave each parameter.
+#[derive(Clone, Default)]
+pub struct Arguments {
+    pub values: IndexMap<String, Argument>,
+    /// The parameters that the call names, in its order. The others have their defaults.
+    pub given: Vec<String>,
+}
+
+impl Arguments {
+    /// Those that were given, and whose names pass the test.
+    pub fn only(&self, is_kept: impl Fn(&str) -> bool) -> Arguments {
+        let given: Vec<String> = self.given.iter().filter(|name| is_kept(name)).cloned().collect();
+        let values = given.iter().map(|name| (name.clone(), self.values[name].clone()));
+        Arguments { values: values.collect(), given }
+    }
+
+    pub fn overlay(&mut self, later: Arguments) {
+        self.values.extend(later.values);
+        self.given.extend(later.given);
+    }
+}
+
 /// What a call gave one parameter.
+#[derive(Clone)]
 pub enum Argument {
     Flag(bool),
     /// The values of a `text` or an `int`. There are none if it was not given and has no default.
@@ -46,6 +71,8 @@ fn problem_with_type(name: &str, param: &Param) -> Option<&'static str> {
         Some("only `text` takes `repeats`")
     } else if param.reread && param.kind != Kind::Path {
         Some("only `path` takes `reread`")
+    } else if param.of_result && param.kind == Kind::Path {
+        Some("a `path` cannot be `of-result`")
     } else {
         None
     }
@@ -71,8 +98,13 @@ fn problem_with_default(param: &Param) -> Option<&'static str> {
 pub fn flags(params: &IndexMap<String, Param>, is_needed: impl Fn(&str) -> bool) -> Vec<Arg> {
     let has_positional = params.contains_key(POSITIONAL);
     let mut flags = Vec::new();
-    for (name, param) in params {
+    let mut shown: Vec<_> = params.iter().filter(|(name, _)| !yielding::is_hidden(name)).collect();
+    shown.sort_by_key(|(_, param)| param.is_copy);
+    for (name, param) in shown {
         let mut flag = with_type(named_flag(name).help(&param.help), param);
+        if let Some(heading) = &param.heading {
+            flag = flag.help_heading(heading.clone());
+        }
         if param.kind != Kind::Flag {
             flag = flag.value_name(name.to_uppercase());
             flag = match &param.default {
@@ -119,9 +151,22 @@ fn with_type(flag: Arg, param: &Param) -> Arg {
     }
 }
 
-/// What the command line gave a parameter. `matches` comes from a command that has our [`flags`].
-pub fn argument(name: &str, param: &Param, matches: &ArgMatches) -> Argument {
+/// What the command line gave each parameter. `matches` comes from a command that has our [`flags`].
+pub fn arguments(params: &IndexMap<String, Param>, matches: &ArgMatches) -> Arguments {
+    let is_given = |name: &&String| {
+        !yielding::is_hidden(name)
+            && matches.value_source(&id(name)) == Some(ValueSource::CommandLine)
+    };
+    let mut given: Vec<String> = params.keys().filter(is_given).cloned().collect();
+    given.sort_by_key(|name| matches.index_of(&id(name)));
+    let values = params.iter().map(|(name, param)| (name.clone(), argument(name, param, matches)));
+    Arguments { values: values.collect(), given }
+}
+
+fn argument(name: &str, param: &Param, matches: &ArgMatches) -> Argument {
     match param.kind {
+        Kind::Flag if yielding::is_hidden(name) => Argument::Flag(false),
+        _ if yielding::is_hidden(name) => Argument::Words(param.default.iter().cloned().collect()),
         Kind::Flag => Argument::Flag(matches.get_flag(&id(name))),
         Kind::Int => Argument::Words(values(matches, name).iter().map(i64::to_string).collect()),
         Kind::Text => Argument::Words(values(matches, name)),

@@ -58,6 +58,8 @@ fn copy(prefix: &str, name: &str, param: &Param) -> Param {
         help: format!("As {dashes}{name}, for the {prefix} input alone."),
         // The shared flag holds wherever the copy is left out.
         required: Some(false),
+        heading: Some(format!("For the {prefix} input alone")),
+        is_copy: true,
         ..param.clone()
     }
 }

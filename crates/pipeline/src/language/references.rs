@@ -4,7 +4,7 @@ use super::definition::Use;
 
 /// `$(reducers)` is the number of reducers for jobs that pin none.
 pub const REDUCERS: &str = "reducers";
-/// In `print`, `$(result)` is the folder of the result's parts.
+/// In `print` and `store`, `$(result)` is the folder of the result's parts.
 pub const RESULT: &str = "result";
 /// In a job that repeats, `$(previous)` is the output of the round before.
 pub const PREVIOUS: &str = "previous";
@@ -12,6 +12,8 @@ pub const PREVIOUS: &str = "previous";
 pub const THIS: &str = "this";
 /// `$(param.names)` is the table of the files of a path parameter.
 pub const NAMES: &str = "names";
+/// In a `let`, `$(param.earlier)` is the listing of a path parameter if earlier steps give it.
+pub const EARLIER: &str = "earlier";
 
 /// The names that a pipeline cannot declare.
 pub const RESERVED: [&str; 4] = [REDUCERS, RESULT, PREVIOUS, THIS];
@@ -35,6 +37,12 @@ pub enum Reference<'a> {
 /// The part of a pipeline in which a text stands. It decides which names are known there.
 #[derive(Clone, Copy)]
 pub enum Section<'a> {
+    /// The `when` of a step that runs a pipeline.
+    BeforeLets,
+    /// The arguments of such a step.
+    Run,
+    /// Those of `store`.
+    Store,
     Let,
     Job(JobKey<'a>),
     /// `beside` and `skip-print`, which are filled in after the last job.

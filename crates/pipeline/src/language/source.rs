@@ -72,6 +72,14 @@ impl Source {
         }
     }
 
+    /// The name under which to open a pipeline that the text names.
+    pub fn name_of_pipeline(&self, written: &str) -> String {
+        match builtin::text(written) {
+            Some(_) => written.to_owned(),
+            None => self.resolve(Path::new(written)).display().to_string(),
+        }
+    }
+
     pub fn parse(&self, budget: &mut Budget) -> Result<Document> {
         let mut parse = || {
             expansion::measure(&self.text, budget)?;

@@ -14,7 +14,12 @@ use super::text_checker::{Site, TextChecker};
 
 /// The step's `position` and `counters` depend on the other jobs, and are left for the caller.
 pub fn check(name: &str, entry: &JobEntry, layer: &Layer, texts: &mut TextChecker) -> Result<Step> {
-    let mut checker = StepChecker { name, entry, place: layer.place("jobs").child(name), texts };
+    let place = layer.place("jobs").child(name);
+    let Some(input) = &entry.input else {
+        return Err(place.error("missing key `input`; a step that calls a pipeline has `run`"));
+    };
+    let Some(mapper) = &entry.mapper else { return Err(place.error("missing key `mapper`")) };
+    let mut checker = StepChecker { name, entry, input: &input.items, mapper, place, texts };
     checker.refuse_contradictions()?;
     let mut step = checker.own_keys()?;
     checker.add_shared_keys(&mut step)?;
@@ -40,6 +45,9 @@ struct SharedKeys<'a> {
 struct StepChecker<'a, 'layers> {
     name: &'a str,
     entry: &'a JobEntry,
+    /// The two keys that the entry must have.
+    input: &'a [String],
+    mapper: &'a str,
     place: Place,
     texts: &'a mut TextChecker<'layers>,
 }
@@ -49,7 +57,7 @@ impl<'a> StepChecker<'a, '_> {
     fn refuse_contradictions(&self) -> Result<()> {
         let refuse = |key, problem| Err(self.place.child(key).error(problem));
         let is_map_only = self.entry.reducer.is_none();
-        if self.entry.input.items.is_empty() {
+        if self.input.is_empty() {
             return refuse("input", "a job needs an input");
         }
         if is_map_only && self.entry.combiner.is_some() {
@@ -74,8 +82,8 @@ impl<'a> StepChecker<'a, '_> {
         Ok(Step {
             combiner: self.optional_command("combiner", entry.combiner.as_deref())?,
             reducer: self.optional_command("reducer", entry.reducer.as_deref())?,
-            mapper: self.texts.command(&self.site("mapper"), &entry.mapper)?,
-            input: self.paths("input", &entry.input.items)?,
+            mapper: self.texts.command(&self.site("mapper"), self.mapper)?,
+            input: self.paths("input", self.input)?,
             files: self.paths("files", &entry.files.items)?,
             reducers: match &entry.reducers {
                 Some(text) => Some(self.texts.template(&self.site("reducers"), text)?),
@@ -89,6 +97,7 @@ impl<'a> StepChecker<'a, '_> {
             name: self.name.to_owned(),
             place: self.place.clone(),
             position: 0,
+            is_planned_for: false,
             env: IndexMap::new(),
             conf: IndexMap::new(),
             shuffle: Shuffle::default(),

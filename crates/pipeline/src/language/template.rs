@@ -53,6 +53,13 @@ impl Template {
         })
     }
 
+    pub(super) fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.pieces.iter_mut().filter_map(|piece| match piece {
+            Piece::Name(name) => Some(name),
+            Piece::Text(_) => None,
+        })
+    }
+
     /// The name, if the template is `$(name)` and nothing else.
     pub fn lone_name(&self) -> Option<&str> {
         let [Piece::Name(name)] = &self.pieces[..] else { return None };
@@ -67,6 +74,12 @@ impl Template {
 
     pub fn starts_with_name(&self) -> bool {
         matches!(self.pieces.first(), Some(Piece::Name(_)))
+    }
+
+    /// Whether it starts as `--flag=$(name)` does.
+    pub fn gives_flag_a_name(&self) -> bool {
+        let [Piece::Text(flag), Piece::Name(_), ..] = &self.pieces[..] else { return false };
+        flag.starts_with("--") && flag.ends_with('=')
     }
 
     /// Makes a word for each combination of the values of its names: their Cartesian product. So

@@ -1,6 +1,7 @@
 //! Parses the commands, templates and comparisons of a pipeline, and checks each name in them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use anyhow::Result;
 
@@ -10,10 +11,12 @@ use super::declarations::Declarations;
 use super::definition::{Need, Use};
 use super::document::Kind;
 use super::layers::Layer;
+use super::naming::Rename;
 use super::references::{Reference, Section};
 use super::source::Place;
 use super::suggestion::suggestion;
 use super::template::{Template, Word};
+use super::yielding;
 
 /// Where a text stands: its node in a file, and its part in the pipeline.
 #[derive(Clone)]
@@ -78,7 +81,8 @@ impl<'a> TextChecker<'a> {
         self.pay_for(site, text)?;
         self.findings.warnings.extend(job::traps::in_command(text));
         let mut words = Vec::new();
-        for word in Word::parse_command(text).map_err(|problem| site.place.error(problem))? {
+        let written = Word::parse_command(text).map_err(|problem| site.place.error(problem))?;
+        for word in self.with_hidden_names(site, written) {
             match word {
                 Word::Template(template) => {
                     self.check_names_of(site, &template)?;
@@ -93,6 +97,7 @@ impl<'a> TextChecker<'a> {
     pub fn template(&mut self, site: &Site, text: &str) -> Result<Template> {
         self.pay_for(site, text)?;
         let template = Template::parse(text).map_err(|problem| site.place.error(problem))?;
+        let template = self.with_hidden_names(site, template);
         self.check_names_of(site, &template)?;
         Ok(template)
     }
@@ -101,6 +106,7 @@ impl<'a> TextChecker<'a> {
     pub fn comparison(&mut self, site: &Site, text: &str) -> Result<Comparison> {
         self.pay_for(site, text)?;
         let comparison = Comparison::parse(text).map_err(|problem| site.place.error(problem))?;
+        let comparison = self.with_hidden_names(site, comparison);
         for name in comparison.names() {
             self.check_name(site, name)?;
         }
@@ -110,6 +116,19 @@ impl<'a> TextChecker<'a> {
     /// Takes one more copy of `text` out of the budget.
     pub fn pay_for(&mut self, site: &Site, text: &str) -> Result<()> {
         self.budget.spend(1, text.len()).map_err(|exhausted| site.place.error(exhausted))
+    }
+
+    /// In the file that declares it, the name of a parameter that has yielded still means that one.
+    fn with_hidden_names<T: Rename>(&self, site: &Site, mut text: T) -> T {
+        let is_its_file = |layer: &&Layer| Rc::ptr_eq(&layer.source, &site.place.source);
+        if let Some(layer) = self.layers.iter().find(is_its_file) {
+            text.rename(&|name| {
+                if layer.yielded.contains_key(name) {
+                    *name = yielding::hidden_name(name);
+                }
+            });
+        }
+        text
     }
 
     /// The words for `$(--name)`: a parameter's flag, or all the flags of one of the files.
@@ -174,10 +193,12 @@ impl<'a> TextChecker<'a> {
     }
 
     fn add_need(&mut self, site: &Site, job: &str, usage: Use) {
-        let Section::Job(key) = site.section else { return };
-        let looks_back_on_itself = key.is_afterwards && key.job == job;
-        if !looks_back_on_itself {
-            self.job_findings.needs.push(Need { job: job.to_owned(), key: key.key, usage });
-        }
+        let key = match site.section {
+            Section::Run => "run",
+            Section::Job(key) if key.is_afterwards && key.job == job => return,
+            Section::Job(key) => key.key,
+            _ => return,
+        };
+        self.job_findings.needs.push(Need { job: job.to_owned(), key, usage });
     }
 }

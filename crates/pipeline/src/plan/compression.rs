@@ -18,7 +18,7 @@ pub fn may_compress(step: &Step, schedule: &Schedule, request: &Request) -> bool
     let may_give_result = schedule.may_give_result(step);
     let is_printed = request.options.output.is_none();
     let is_opened_by_printer =
-        request.pipeline.print.as_ref().is_some_and(|printer| printer.mentions(&step.name));
+        request.program.ending.print.as_ref().is_some_and(|printer| printer.mentions(&step.name));
     if is_printed && (may_give_result || is_opened_by_printer) {
         return false;
     }

@@ -7,9 +7,8 @@ use anyhow::{Result, ensure};
 use host::programs;
 use job::Command;
 
-use super::fill::{FileWord, Filler};
-use super::scope::{Scope, Value};
 use crate::language::{LocalCommand, RESULT};
+use crate::values::{FileWord, Filler, Scope, Value};
 
 pub fn fill(local: &LocalCommand, scope: &Scope) -> Result<Command> {
     Filler::new(scope, FileWord::Location).command(&local.words)

@@ -10,19 +10,16 @@ use job::properties::{
 use job::{Command, Job, Properties, Shipped, Storage};
 use protocol::starts;
 
-use super::fill::{FileWord, Filler, under_own_name};
-use super::scope::{Scope, Value};
-use crate::language::{Pipeline, Shuffle, Step, Template, Word};
+use crate::language::{Shuffle, Step, Template, Word, prefix_of};
+use crate::program::Program;
 use crate::staging::{Inputs, Item};
+use crate::values::{FileWord, Filler, Scope, Value, under_own_name};
 
 /// Finds the files of every INPUT that some job names. It needs only the parameters' values.
-pub fn find_inputs(
-    pipeline: &Pipeline,
-    scope: &Scope,
-    storage: Option<&dyn Storage>,
-) -> Result<Inputs> {
+pub fn find_inputs(program: &Program, storage: Option<&dyn Storage>) -> Result<Inputs> {
     let mut inputs = Inputs::default();
-    for step in &pipeline.steps {
+    let scope = &program.scope;
+    for step in &program.steps {
         // What a `let` picks later is always one of the other INPUTs.
         let known = step.input.iter().filter(|template| template.lone_dotted_name().is_none());
         for item in items(step, known, scope).map_err(|error| step.error("input", error))? {
@@ -45,9 +42,18 @@ fn items<'a>(
 ) -> Result<Vec<Item>> {
     let mut filler = Filler::new(scope, FileWord::Location);
     let mut items = Vec::new();
+    let mut results: Vec<String> = Vec::new();
     for template in templates {
         items.push(match template.lone_name().and_then(|name| scope.get(name)) {
             Some(Value::File(output)) => Item::Output(output.clone()),
+            Some(Value::Results(names)) => {
+                // As with a file, a result that two items hold is read once.
+                let new: Vec<_> =
+                    names.iter().filter(|name| !results.contains(name)).cloned().collect();
+                items.extend(scope.outputs_of(&new).into_iter().map(Item::Output));
+                results.extend(new);
+                continue;
+            }
             Some(Value::Paths(paths)) => Item::Paths(paths.clone()),
             _ => {
                 let paths = filler.words(template)?.into_iter().map(PathBuf::from);
@@ -72,7 +78,9 @@ pub fn job(step: &Step, scope: &Scope, defaults: &Properties) -> Result<Job> {
         job: Job { properties: defaults.clone(), ..Job::default() },
     };
     lowering.job.properties.set(JOB_NAME, &step.name);
-    if let Some(Value::Words(words)) = scope.get(starts::NAME) {
+    if let Some(Value::Words(words)) =
+        scope.get(&format!("{}{}", prefix_of(&step.name), starts::NAME))
+    {
         lowering.job.properties.set(starts::NAME, words.join(" "));
     }
     lowering.set_commands()?;

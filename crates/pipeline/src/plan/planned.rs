@@ -1,21 +1,20 @@
 //! The plan of a call: all that is known once its `let` commands have run, and before any job has.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, ensure};
 use job::properties::{self, COMPRESS, PRINTED, PRINTED_FORM};
 use job::{Events, Job, Properties};
 
 use super::compression::{self, Owed};
-use super::fill::{self, FileWord, Filler};
 use super::lets::{self, SecondLook};
 use super::lower;
+use super::name_tables::NameTable;
+use super::passes;
 use super::request::Request;
 use super::schedule::Schedule;
-use super::scope::{Scope, Value};
 use crate::delivery::SmallFile;
-use crate::language::{LocalCommand, NAMES, REDUCERS, Step};
+use crate::language::{LocalCommand, REDUCERS, Step};
 use crate::staging::{Inputs, Listings, Locations};
+use crate::values::{self, FileWord, Filler, Scope, Value};
 use crate::wrong_call::WrongCall;
 
 pub struct Plan<'a> {
@@ -36,11 +35,11 @@ impl<'a> Plan<'a> {
     pub fn new(
         request: &'a Request<'a>,
         inputs: &'a Inputs,
-        mut scope: Scope,
         mut defaults: Properties,
         events: &dyn Events,
     ) -> Result<Plan<'a>> {
         let options = &request.options;
+        let mut scope = request.program.scope.clone();
         defaults.extend(&options.properties);
         if let Some(count) = options.reducers {
             defaults.set(properties::REDUCERS, count);
@@ -51,10 +50,10 @@ impl<'a> Plan<'a> {
         scope.set(REDUCERS, Value::word(defaults.get(properties::REDUCERS).unwrap_or("1")));
 
         let listings = Listings::new(inputs, request.storage, request.scratch)?;
-        let second_looks = lets::run_all(request, &listings, &mut scope, events)?;
+        let second_looks = passes::run_all(request, inputs, &listings, &mut scope, events)?;
 
-        let mut schedule = Schedule::new(request.pipeline, &mut scope).context(WrongCall)?;
-        if let Some(job) = &options.until {
+        let mut schedule = Schedule::new(request.program, &mut scope).context(WrongCall)?;
+        if let Some(job) = &request.program.until {
             schedule.stop_after(job).context(WrongCall)?;
         }
         Ok(Plan { request, inputs, scope, schedule, defaults, listings, second_looks })
@@ -64,15 +63,19 @@ impl<'a> Plan<'a> {
     /// that have asked for it. They may then warn of a last row, such as a total.
     pub fn finish_stream(&self, events: &dyn Events) -> Result<()> {
         let Some((_, arriving)) = self.inputs.arriving() else { return Ok(()) };
-        self.listings.add_stream_tail(arriving.finish()?);
+        let Some(tail) = arriving.finish()? else { return Ok(()) };
+        self.listings.add_stream_tail(tail);
         for look in &self.second_looks {
-            look.take(self.request, &self.listings, &self.scope, events)?;
+            look.take(&self.listings, &self.scope, events)?;
         }
         Ok(())
     }
 
     pub fn ensure_has_jobs(&self) -> Result<()> {
-        ensure!(!self.schedule.turns().is_empty(), "every job is skipped by its `when`");
+        ensure!(
+            self.schedule.steps().any(|step| self.schedule.may_give_result(step)),
+            "every job is skipped by its `when`"
+        );
         Ok(())
     }
 
@@ -118,46 +121,44 @@ impl<'a> Plan<'a> {
         Owed::by(&lower::job(step, scope, &self.defaults)?.properties)
     }
 
-    /// The table for each `$(param.names)` that some job names. Each file has that name too.
-    pub fn name_tables(&self, locations: &Locations) -> Vec<SmallFile> {
-        let mut tables = Vec::new();
-        for param in &self.request.pipeline.params_with_names {
-            let name = format!("{param}.{NAMES}");
-            // The word that names it may be left out, for the lack of another value.
-            let ships_it = |step| {
-                self.outline(step, &self.scope).map_or(true, |job| job.provides(Path::new(&name)))
-            };
-            if let Some(Value::Paths(inputs)) = self.scope.get(param)
-                && self.schedule.steps().any(ships_it)
-            {
-                tables.push(SmallFile { name, lines: locations.names(inputs) });
-            }
-        }
-        tables
+    /// The tables `$(param.names)` that the step's job ships. `scheme` makes a URI of an output.
+    pub fn name_tables(
+        &self,
+        step: &Step,
+        scope: &Scope,
+        locations: &Locations,
+        scheme: &str,
+    ) -> Vec<NameTable> {
+        // The word that names one may be left out, for the lack of another value.
+        let Ok(job) = self.outline(step, scope) else { return Vec::new() };
+        let params = self.request.program.params_with_names.iter();
+        params
+            .filter_map(|param| NameTable::if_lacking(param, &job, scope, locations, scheme))
+            .collect()
     }
 
     /// The files to put beside the result's parts.
     pub fn beside(&self, scope: &Scope) -> Result<Vec<SmallFile>> {
-        let mut filler = Filler::new(scope, FileWord::Link);
-        let mut files = Vec::new();
-        for (name, template) in &self.request.pipeline.beside {
-            let lines = filler.words(template)?.into_iter().map(String::into_bytes).collect();
-            files.push(SmallFile { name: name.clone(), lines });
+        let files = lets::beside(&self.request.program.ending.beside, scope)?;
+        Ok(if self.schedule.is_cut_short() { Vec::new() } else { files })
+    }
+
+    /// The same for the result of a `run` step.
+    pub fn beside_result(&self, name: &str, scope: &Scope) -> Result<Vec<SmallFile>> {
+        let program = self.request.program;
+        match program.result(name).and_then(|result| result.maker) {
+            Some(maker) => lets::beside(&program.units[maker].beside, scope),
+            None => Ok(Vec::new()),
         }
-        if self.schedule.is_cut_short() {
-            files.clear();
-        }
-        Ok(files)
     }
 
     /// The command that prints the result, unless its parts are to be printed as they are.
     pub fn printer(&self, scope: &Scope) -> Result<Option<&'a LocalCommand>> {
-        let pipeline = self.request.pipeline;
-        if let Some(skip) = &pipeline.skip_print
+        if let Some(skip) = &self.request.program.ending.skip_print
             && !self.schedule.is_cut_short()
             // It is always safe to run the command, so a `let` need not print what this asks for.
             && skip.names().all(|name| scope.get(name).is_some())
-            && fill::holds(scope, skip).context("skip-print")?
+            && values::holds(scope, skip).context("skip-print")?
         {
             return Ok(None);
         }
@@ -168,7 +169,7 @@ impl<'a> Plan<'a> {
     pub fn printed_form(&self) -> Result<Option<String>> {
         let mut filler = Filler::new(&self.scope, FileWord::Link);
         let mut values = Vec::new();
-        for template in &self.request.pipeline.task_print {
+        for template in &self.request.program.ending.task_print {
             // It is always safe to run the command, so a `let` need not print what this asks for.
             let is_known = template.names().all(|name| self.scope.get(name).is_some());
             let words = if is_known { filler.words(template)? } else { Vec::new() };
@@ -184,14 +185,14 @@ impl<'a> Plan<'a> {
 
     /// As [`Self::printer`], for a script, which may not know yet whether `skip-print` holds.
     pub fn print_command(&self) -> Option<&'a LocalCommand> {
-        if self.schedule.is_cut_short() { None } else { self.request.pipeline.print.as_ref() }
+        if self.schedule.is_cut_short() { None } else { self.request.program.ending.print.as_ref() }
     }
 }
 
 /// The most times that a step runs.
 pub fn rounds(step: &Step, scope: &Scope) -> Result<u32> {
     let Some(repeat) = &step.repeat else { return Ok(1) };
-    match fill::text(scope, &repeat.limit)?.parse() {
+    match values::text(scope, &repeat.limit)?.parse() {
         Ok(limit @ 1..) => Ok(limit),
         _ => {
             let place = step.place.child("repeat").child("limit");

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use job::{Properties, Storage};
 
-use crate::language::Pipeline;
+use crate::program::Program;
 
 /// The flags that every pipeline takes.
 #[derive(Default)]
@@ -13,8 +13,6 @@ pub struct Options {
     pub output: Option<PathBuf>,
     pub overwrite: bool,
     pub resume: bool,
-    /// The job after which to stop.
-    pub until: Option<String>,
     /// A folder for a copy of each job's output.
     pub keep: Option<PathBuf>,
     /// The number of reducers for jobs that pin none.
@@ -29,7 +27,7 @@ pub struct Options {
 }
 
 pub struct Request<'a> {
-    pub pipeline: &'a Pipeline,
+    pub program: &'a Program,
     pub options: Options,
     /// The cluster's file systems, if the call has anything to do with a cluster.
     pub storage: Option<&'a dyn Storage>,

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail};
 
-use super::fill::holds;
-use super::scope::Scope;
-use crate::language::{Pipeline, Step, Use, suggestion};
+use crate::language::{SEPARATOR, Step, Use, suggestion};
+use crate::program::{Program, StepResult};
+use crate::values::{Scope, holds};
 
 /// A step that may run.
 #[derive(Clone, Copy)]
@@ -15,6 +15,7 @@ pub struct Turn<'a> {
 }
 
 pub struct Schedule<'a> {
+    program: &'a Program,
     /// In the order in which they run.
     turns: Vec<Turn<'a>>,
     /// The step of `--until`, which is then the last turn and gives the result.
@@ -25,9 +26,9 @@ pub struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     /// Leaves out each step whose `when` is already known not to hold, and notes that in `scope`.
-    pub fn new(pipeline: &'a Pipeline, scope: &mut Scope) -> Result<Schedule<'a>> {
+    pub fn new(program: &'a Program, scope: &mut Scope) -> Result<Schedule<'a>> {
         let mut turns: Vec<Turn> = Vec::new();
-        for step in &pipeline.steps {
+        for step in &program.steps {
             let is_conditional = step
                 .when
                 .as_ref()
@@ -38,14 +39,17 @@ impl<'a> Schedule<'a> {
                 scope.skip(step);
             }
         }
-        Ok(Schedule { turns, until: None, is_cut_short: false })
+        Ok(Schedule { program, turns, until: None, is_cut_short: false })
     }
 
     /// Drops the steps after the one of this name, for `--until`.
     pub fn stop_after(&mut self, name: &str) -> Result<()> {
         let Some(last) = self.steps().position(|step| step.name == name) else {
-            let hint = suggestion(name, self.steps().map(|step| step.name.as_str()));
-            bail!("--until {name} names no job that runs{hint}");
+            let results = self.program.results.iter().map(|result| result.name.as_str());
+            let outermost = results.filter(|name| !name.contains(SEPARATOR));
+            let hint =
+                suggestion(name, outermost.chain(self.steps().map(|step| step.name.as_str())));
+            bail!("--until `{name}` names no job that runs{hint}");
         };
         let until = self.turns[last].step;
         let is_cut_short = self.steps().any(|step| step.position > until.position);
@@ -85,8 +89,29 @@ impl<'a> Schedule<'a> {
         if self.until.is_some() {
             return self.is_until(step);
         }
-        let is_sure_to_win = |turn: &Turn| !turn.is_conditional && self.wins_over(turn.step, step);
-        !self.turns.iter().any(is_sure_to_win)
+        self.givers_among(&self.program.last_jobs).iter().any(|turn| turn.step.name == step.name)
+    }
+
+    /// The turns that may give the result of a step. Of those that run, the last one here does.
+    pub fn givers_of(&self, result: &StepResult) -> Vec<Turn<'a>> {
+        self.givers_among(&result.jobs)
+    }
+
+    fn givers_among(&self, jobs: &[String]) -> Vec<Turn<'a>> {
+        let mut turns = self.turns.clone();
+        turns.retain(|turn| jobs.contains(&turn.step.name));
+        turns.sort_by_key(|turn| turn.step.position);
+        let last_sure_one = turns.iter().rposition(|turn| !turn.is_conditional);
+        turns.split_off(last_sure_one.unwrap_or(0))
+    }
+
+    /// The names under which other jobs may get the step's output.
+    pub fn names_of_output(&self, step: &'a Step) -> Vec<&'a str> {
+        let may_give = |result: &&StepResult| {
+            self.givers_of(result).iter().any(|turn| turn.step.name == step.name)
+        };
+        let results = self.program.results_of(&step.name).filter(may_give);
+        results.map(|result| result.name.as_str()).chain([step.name.as_str()]).collect()
     }
 
     /// Whether it is certain, just before the step runs, that no job will run after it and that it
@@ -106,8 +131,9 @@ impl<'a> Schedule<'a> {
     }
 
     /// The most that any job which may run does with the step's output.
-    pub fn use_of(&self, step: &Step) -> Use {
-        self.steps().map(|reader| reader.use_of(&step.name)).max().unwrap_or_default()
+    pub fn use_of(&self, step: &'a Step) -> Use {
+        let most_of = |name| self.steps().map(|reader| reader.use_of(name)).max();
+        self.names_of_output(step).into_iter().filter_map(most_of).max().unwrap_or_default()
     }
 }
 

@@ -14,8 +14,9 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::resume::{ResumeFolder, stamp_of};
 use crate::language::Step;
-use crate::plan::{self, Plan, Scope};
+use crate::plan::{self, Plan};
 use crate::staging::Item;
+use crate::values::Scope;
 
 /// The fingerprint of the job that the step makes in this scope.
 pub fn fingerprint(plan: &Plan, step: &Step, scope: &Scope, resume: &ResumeFolder) -> Result<u128> {

@@ -7,7 +7,8 @@ use job::Engine;
 
 use crate::delivery::{Destination, Keeper};
 use crate::language::{LocalCommand, RESULT, Step};
-use crate::plan::{self, Plan, Request, Value};
+use crate::plan::{self, Plan, Request};
+use crate::values::Value;
 
 pub fn check(
     plan: &Plan,
@@ -26,7 +27,7 @@ pub fn check(
         check_picked_inputs(plan, step)?;
     }
     if destination.is_none()
-        && let Some(printer) = &plan.request.pipeline.print
+        && let Some(printer) = &plan.request.program.ending.print
     {
         check_printer(plan, printer).map_err(|error| printer.place.error(error))?;
     }
@@ -61,7 +62,7 @@ fn check_job(
 /// An input that a `let` picks must be one whose files were found.
 fn check_picked_inputs(plan: &Plan, step: &Step) -> Result<()> {
     for name in step.input.iter().filter_map(|template| template.lone_dotted_name()) {
-        if !matches!(plan.scope.get(name), Some(Value::Paths(_))) {
+        if !matches!(plan.scope.get(name), Some(Value::Paths(_) | Value::Results(_))) {
             let problem =
                 format!("`$({name})` must be the listing of a parameter that some job reads");
             return Err(step.error("input", problem));

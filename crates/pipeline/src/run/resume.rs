@@ -18,6 +18,7 @@ use host::glob;
 use job::Counters;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use crate::language::file_name;
 use crate::plan::Request;
 
 /// The permission bits of the group and of others.
@@ -37,7 +38,7 @@ impl ResumeFolder {
         let mut hasher = Xxh3Default::new();
         user.hash(&mut hasher);
         std::env::current_dir()?.hash(&mut hasher);
-        request.pipeline.name.hash(&mut hasher);
+        request.program.name.hash(&mut hasher);
         request.options.output.hash(&mut hasher);
         let name = format!("tabmill-resume-{:016x}", hasher.finish());
         let path = request.scratch.with_file_name(name);
@@ -63,7 +64,7 @@ impl ResumeFolder {
     }
 
     pub fn saved(&self, job: &str, round: u32, fingerprint: u128) -> SavedRound<'_> {
-        let name = format!("{job}-{round}");
+        let name = format!("{}-{round}", file_name(job));
         let output = self.path.join(format!("{name}.{fingerprint:032x}"));
         SavedRound { folder: &self.path, name, output }
     }

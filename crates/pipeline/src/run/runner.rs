@@ -1,18 +1,21 @@
 //! Runs the steps of a plan in turn: their conditions, their rounds, and the tests after each.
 
+use std::collections::HashMap;
 use std::fs;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 use job::properties::{PRINTED, PRINTED_FORM};
-use job::{Counters, Engine, Event, Events, Job, paths};
+use job::{Counters, Detail, Engine, Event, Events, Job, paths};
 
 use super::fingerprint::fingerprint;
 use super::resume::ResumeFolder;
 use super::streaming::stream_for;
 use crate::delivery::{Keeper, Output};
 use crate::language::{PREVIOUS, Step};
-use crate::plan::{self, Plan, Scope};
+use crate::plan::{self, Plan};
 use crate::staging::Locations;
+use crate::values::{self, Scope, Value};
+use crate::wrong_call::reworded;
 
 /// The paths or URIs under which jobs write their outputs.
 #[derive(Clone, Copy)]
@@ -51,6 +54,8 @@ pub struct Runner<'a> {
     locations: Locations<'a>,
     /// It gains the output and the counters of each job that has run.
     scope: Scope,
+    /// For the result of each `run` step, the job that has given it so far.
+    givers: HashMap<&'a str, &'a Step>,
     keeper: Option<&'a Keeper<'a>>,
     resume: Option<&'a ResumeFolder>,
     /// Whether the result goes to the user, unlike that of a rehearsal.
@@ -67,9 +72,8 @@ impl<'a> Runner<'a> {
         let files: Vec<_> = plan.inputs.files().cloned().collect();
         let locations = Locations::new(plan.inputs, engine.import(&files)?);
         let mut scope = plan.scope.clone();
-        for table in plan.name_tables(&locations) {
-            let path = table.write_in(plan.request.scratch)?;
-            scope.set_file(&table.name, paths::text(&path)?);
+        for result in &plan.request.program.results {
+            scope.set(&result.name, Value::NOTHING);
         }
         Ok(Runner {
             plan,
@@ -77,6 +81,7 @@ impl<'a> Runner<'a> {
             events,
             locations,
             scope,
+            givers: HashMap::new(),
             keeper: None,
             resume: None,
             prints: false,
@@ -105,14 +110,63 @@ impl<'a> Runner<'a> {
             let folder = if may_give_result { folders.for_result } else { folders.for_others };
             let output = self
                 .run_step(step, folder)
-                .map_err(|error| self.plan.inputs.name_originals(error))
-                .with_context(|| format!("job `{}`", step.name))?;
-            if result.as_ref().is_none_or(|(best, _)| schedule.wins_over(step, best)) {
+                .map_err(|error| self.in_users_terms(error))
+                .with_context(|| Detail(format!("job `{}`", step.name)))?;
+            self.pass_on(step, &output);
+            if may_give_result
+                && result.as_ref().is_none_or(|(best, _)| schedule.wins_over(step, best))
+            {
                 result = Some((step, output));
             }
         }
+        self.describe_kept_results()?;
         let (step, output) = result.context("every job was skipped by its `when`")?;
         Ok(Outcome { step, output, scope: self.scope })
+    }
+
+    /// Has an error name the user's files and steps, where a task knew only temporary paths.
+    fn in_users_terms(&self, error: Error) -> Error {
+        reworded(self.plan.inputs.name_originals(error), |message| {
+            let mut renamed = self.plan.inputs.with_typed_names(message);
+            for &name in self.givers.keys() {
+                if let Some(Value::File(output)) = self.scope.get(name) {
+                    let folder = output.source.trim_start_matches("file://");
+                    renamed = renamed
+                        .replace(&format!("{folder}/"), &format!("the result of `{name}`, "));
+                }
+            }
+            (renamed != message).then_some(renamed)
+        })
+    }
+
+    /// Makes the job's output the result of each `run` step of which it is the last job so far.
+    fn pass_on(&mut self, step: &'a Step, output: &str) {
+        for result in self.plan.request.program.results_of(&step.name) {
+            let giver = self.givers.entry(&result.name).or_insert(step);
+            if giver.position <= step.position {
+                *giver = step;
+                self.scope.set_file(&result.name, output);
+            }
+        }
+    }
+
+    /// Makes the copy of each step's result an input like any other, with its own names.
+    fn describe_kept_results(&self) -> Result<()> {
+        let Some(keeper) = self.keeper else { return Ok(()) };
+        for (result, giver) in &self.givers {
+            keeper.describe(&giver.name, &self.plan.beside_result(result, &self.scope)?)?;
+        }
+        Ok(())
+    }
+
+    fn write_name_tables(&mut self, step: &Step) -> Result<()> {
+        let request = self.plan.request;
+        let scheme = if request.storage.is_some() { "" } else { "file://" };
+        for table in self.plan.name_tables(step, &self.scope, &self.locations, scheme) {
+            let path = table.file.write_in(request.scratch)?;
+            self.scope.set_file(&table.name, paths::text(&path)?);
+        }
+        Ok(())
     }
 
     /// Runs the rounds of a step within `folder`, and returns the output of the last.
@@ -121,6 +175,7 @@ impl<'a> Runner<'a> {
         let until = step.repeat.as_ref().and_then(|repeat| repeat.until.as_ref());
         let output_of = |number| format!("{folder}/job{}-{number}", step.position);
         self.scope.begin_rounds(step);
+        self.write_name_tables(step)?;
         for number in 1..=limit {
             self.announce(step, number);
             let round = match self.resume {
@@ -134,7 +189,7 @@ impl<'a> Runner<'a> {
             self.record(step, &round)?;
             self.test_fail_if(step)?;
             let is_done = match until {
-                Some(until) => plan::holds(&self.scope, until)?,
+                Some(until) => values::holds(&self.scope, until)?,
                 None => number == limit,
             };
             if is_done {
@@ -144,8 +199,9 @@ impl<'a> Runner<'a> {
         bail!("its `until` does not hold after the limit of {limit} rounds")
     }
 
-    fn announce(&self, step: &Step, round: u32) {
-        let mut after: Vec<_> = step.needs.iter().map(|need| need.job.as_str()).collect();
+    fn announce<'s>(&'s self, step: &'s Step, round: u32) {
+        let giver_of = |name: &'s str| self.givers.get(name).map_or(name, |giver| &giver.name);
+        let mut after: Vec<_> = step.needs.iter().map(|need| giver_of(&need.job)).collect();
         if round > 1 {
             after.push(&step.name);
         }
@@ -185,7 +241,7 @@ impl<'a> Runner<'a> {
         let options = &request.options;
         let is_plain_run = options.output.is_none()
             && options.keep.is_none()
-            && options.until.is_none()
+            && request.program.until.is_none()
             && !options.resume
             && request.storage.is_none();
         self.prints && is_plain_run && self.plan.schedule.is_certainly_last(step, &self.scope)
@@ -194,7 +250,7 @@ impl<'a> Runner<'a> {
     /// Tells the engine if the parts would only be copied to stdout, so that tasks may write there
     /// themselves. Otherwise it offers them the form in which to stand in for the `print` command.
     fn let_tasks_print(&self, step: &Step, job: &mut Job) -> Result<()> {
-        let skip_print = self.plan.request.pipeline.skip_print.as_ref();
+        let skip_print = self.plan.request.program.ending.skip_print.as_ref();
         if skip_print.is_some_and(|skip| skip.mentions_job(&step.name)) {
             return Ok(());
         }
@@ -226,8 +282,8 @@ impl<'a> Runner<'a> {
 
     fn test_fail_if(&self, step: &Step) -> Result<()> {
         for test in &step.fail_if {
-            if plan::holds(&self.scope, &test.comparison)? {
-                bail!(plan::text(&self.scope, &test.message)?);
+            if values::holds(&self.scope, &test.comparison)? {
+                bail!(values::text(&self.scope, &test.message)?);
             }
         }
         Ok(())

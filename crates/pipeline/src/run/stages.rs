@@ -63,7 +63,7 @@ pub fn run(
     }?;
     // After `--until`, a later run can go on from the jobs of this one.
     if let Some(resume) = resume
-        && request.options.until.is_none()
+        && request.program.until.is_none()
     {
         resume.remove()?;
     }
@@ -83,7 +83,7 @@ fn keeper<'a>(plan: &Plan<'a>) -> Option<Keeper<'a>> {
     Some(Keeper {
         folder: options.keep.as_deref()?,
         overwrite: options.overwrite,
-        beside: plan.request.pipeline.beside.keys().cloned().collect(),
+        beside: plan.request.program.ending.beside.keys().cloned().collect(),
         inputs: plan.inputs,
     })
 }

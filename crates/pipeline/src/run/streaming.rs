@@ -4,8 +4,9 @@ use anyhow::Result;
 use job::Stream;
 
 use crate::language::Step;
-use crate::plan::{self, Plan, Scope};
+use crate::plan::{self, Plan};
 use crate::staging::Item;
+use crate::values::Scope;
 
 /// The rest of the step's only input, if the step is to take that as a stream. If the step needs
 /// the input as a file, this waits until it has all been copied.

@@ -59,8 +59,8 @@ impl Arriving {
     }
 
     /// Reads what no job has, so that the program which writes it does not fail. Returns the last
-    /// bytes of the whole text.
-    pub fn finish(&self) -> Result<Vec<u8>> {
+    /// bytes of the whole text, unless a job has had enough before its end.
+    pub fn finish(&self) -> Result<Option<Vec<u8>>> {
         if let Some(mut rest) = self.take_rest() {
             io::copy(&mut rest, &mut io::sink())
                 .map_err(|error| explain(&self.original, &error, &self.scratch))?;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Error, Result};
 use host::codec::COMPRESSION_RATIO;
 use indexmap::IndexMap;
 use job::{InputFile, Storage};
@@ -213,10 +213,21 @@ impl Inputs {
 
     /// Has an error name the user's file, where a task knew only its link or its copy.
     pub fn name_originals(&self, error: Error) -> Error {
-        match self.with_original_names(&job::message(&error)) {
-            Some(message) => anyhow!(message),
-            None => error,
+        crate::wrong_call::reworded(error, |message| self.with_original_names(message))
+    }
+
+    /// The message with each file of its first line named as the user typed it.
+    pub fn with_typed_names(&self, message: &str) -> String {
+        let (first_line, rest) = message.split_at(message.find('\n').unwrap_or(message.len()));
+        let mut first_line = first_line.to_owned();
+        for member in self.members.values().flatten() {
+            let (whole, _) = self.files.get_index(member.index).expect("a member is a file");
+            let located = format!("{}, line ", whole.display());
+            if let Some(after) = first_line.strip_prefix(&located) {
+                first_line = format!("{}, line {after}", member.name.display());
+            }
         }
+        first_line + rest
     }
 
     /// The text with the user's name for each link and copy. `None` if it names none of them.

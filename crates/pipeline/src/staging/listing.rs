@@ -15,6 +15,7 @@ use host::TempFolder;
 use job::{InputFile, Storage, paths};
 use protocol::compression::Compression;
 use protocol::listing::{HEAD_BYTES, MoreHeads, tail_path, whole_path};
+use protocol::steps::coming_path;
 use protocol::text::printable;
 
 use super::inputs::{Inputs, Member};
@@ -24,6 +25,18 @@ use super::text::Text;
 /// How many files of a parameter get a head. A look at a cluster's file takes a second.
 const LOCAL_HEADS: usize = 4;
 const REMOTE_HEADS: usize = 1;
+
+/// The result of an earlier step, which is listed before it is there.
+#[derive(Clone, Default)]
+pub struct Coming {
+    pub name: String,
+    /// Its likely size.
+    pub bytes: u64,
+    /// Rows like its own, which stand in for its head.
+    pub sample: Vec<u8>,
+    /// The names and the contents of the files that will lie beside its parts.
+    pub beside: Vec<(String, Vec<u8>)>,
+}
 
 /// Writes listings. Their paths, and those in them, are valid for as long as this lives.
 pub struct Listings<'a> {
@@ -97,6 +110,30 @@ impl<'a> Listings<'a> {
             let size = self.inputs.text_bytes_at(member.index);
             writeln!(listing, "{size}\t{}\t{name}", head.display())?;
         }
+        self.save(param, &listing)
+    }
+
+    /// As [`Self::write`], for a parameter that is given the results of earlier steps.
+    pub fn write_coming(&self, param: &str, results: &[Coming]) -> Result<String> {
+        let mut listing = Vec::new();
+        for Coming { name, bytes, sample, beside } in results {
+            let head = self.new_head()?;
+            fs::write(&head, sample)?;
+            fs::write(coming_path(&head), "")?;
+            for (name, text) in beside {
+                fs::write(head.with_file_name(name), text)?;
+            }
+            writeln!(listing, "{bytes}\t{}\t{name}", head.display())?;
+        }
+        self.save(param, &listing)
+    }
+
+    /// A path in a new folder.
+    fn new_head(&self) -> Result<PathBuf> {
+        Ok(tempfile::tempdir_in(&self.folder)?.keep().join("head"))
+    }
+
+    fn save(&self, param: &str, listing: &[u8]) -> Result<String> {
         let path = self.folder.join(format!("{param}.listing"));
         fs::write(&path, listing).with_context(|| format!("cannot write {}", path.display()))?;
         Ok(paths::text(&path)?.to_owned())
@@ -122,7 +159,7 @@ impl<'a> Listings<'a> {
     /// Copies the start of each file into a new folder, and returns the path of the head.
     fn write_head(&self, member: &Member, neighbours: &[InputFile]) -> Result<PathBuf> {
         let file = self.inputs.file(member);
-        let head = tempfile::tempdir_in(&self.folder)?.keep().join("head");
+        let head = self.new_head()?;
         self.copy_start(file, &head)?;
         if self.has_known_end(member) && file.len >= HEAD_BYTES {
             tail::of_file(file)

@@ -14,7 +14,7 @@ mod tail;
 mod text;
 
 pub use inputs::{Inputs, Original};
-pub use listing::Listings;
+pub use listing::{Coming, Listings};
 pub use locations::{Item, Locations};
 pub use rereading::worth_unpacking;
 pub use stager::{Obstacle, Stager, TaskSite};

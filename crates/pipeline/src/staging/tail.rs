@@ -19,22 +19,32 @@ pub fn of_file(file: &InputFile) -> io::Result<Vec<u8>> {
 
 /// The last [`TAIL_BYTES`] that have been read of a stream.
 #[derive(Clone)]
-pub struct StreamTail(Arc<Mutex<VecDeque<u8>>>);
+pub struct StreamTail(Arc<Mutex<Seen>>);
+
+struct Seen {
+    last_bytes: VecDeque<u8>,
+    has_ended: bool,
+}
 
 impl StreamTail {
     /// Follows the stream that goes on after the file `start`. It must be read through the result.
     pub fn follow(start: &InputFile, rest: Stream) -> io::Result<(StreamTail, Stream)> {
-        let tail = StreamTail(Arc::new(Mutex::new(of_file(start)?.into())));
+        let seen = Seen { last_bytes: of_file(start)?.into(), has_ended: false };
+        let tail = StreamTail(Arc::new(Mutex::new(seen)));
         Ok((tail.clone(), Box::new(Followed { rest, tail })))
     }
 
-    pub fn bytes(&self) -> Vec<u8> {
-        self.0.lock().unwrap().clone().into()
+    /// It is `None` if the stream has not been read to its end.
+    pub fn bytes(&self) -> Option<Vec<u8>> {
+        let seen = self.0.lock().unwrap();
+        seen.has_ended.then(|| seen.last_bytes.clone().into())
     }
 
     fn push(&self, text: &[u8]) {
         let surplus_of = |len: usize| len.saturating_sub(TAIL_BYTES as usize);
-        let mut kept = self.0.lock().unwrap();
+        let mut seen = self.0.lock().unwrap();
+        seen.has_ended = text.is_empty();
+        let kept = &mut seen.last_bytes;
         kept.extend(&text[surplus_of(text.len())..]);
         let surplus = surplus_of(kept.len());
         kept.drain(..surplus);

@@ -16,6 +16,9 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// What is assumed of the result of a step that has given no sample.
+    pub const USUAL_ROW_BYTES: usize = 32;
+
     /// This is only an estimate, so a bad row or condition is left for a mapper to report.
     pub fn of(input: &Probed) -> Estimate {
         // This is add-one smoothing: a row that the sample lacks may well come later.
@@ -36,6 +39,9 @@ impl Estimate {
                     if bytes < limit { Ok(()) } else { enough() }
                 })
             });
+        }
+        if bytes == 0 && input.is_coming {
+            bytes = Estimate::USUAL_ROW_BYTES;
         }
         let rows = f64::from(rows);
         Estimate { share: f64::from(kept_rows) / rows, row_bytes: (bytes as f64 / rows).max(1.0) }

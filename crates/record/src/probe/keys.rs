@@ -9,7 +9,7 @@ use protocol::text::excerpt;
 use super::head::Head;
 use super::listing::Listed;
 use super::sample::{enough, read_head, read_tail};
-use crate::read::formats::{has_value, json, logfmt};
+use crate::read::formats::{has_value, paths_in};
 use crate::read::formulas::{Mention, WrongExpression};
 use crate::read::found_keys;
 use crate::read::reader::Reader;
@@ -137,12 +137,6 @@ impl Search {
         if self.rows > ROWS_WITH_LISTED_KEYS {
             return;
         }
-        if format == Format::Logfmt {
-            logfmt::each_pair(row.line(), &mut Vec::new(), |key, _| {
-                self.paths.insert(vec![key.to_vec()]);
-            });
-        } else {
-            self.paths.extend(json::paths_in(row.line()));
-        }
+        self.paths.extend(paths_in(format, row.line()));
     }
 }

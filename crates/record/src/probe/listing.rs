@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use protocol::compression::Compression;
 use protocol::listing::{HEAD_BYTES, TAIL_BYTES, tail_path, whole_path};
+use protocol::steps::coming_path;
 
 use super::head::{GLANCE_BYTES, Head};
 use crate::table::description::Description;
@@ -21,7 +22,9 @@ pub struct Listed {
     pub(super) bytes: u64,
     start: Start,
     /// What the `_columns` beside the head says, if there is one.
-    pub(super) description: Option<Description>,
+    pub description: Option<Description>,
+    /// Whether it is the result of an earlier step, of which the head is only a likeness.
+    pub is_coming: bool,
 }
 
 /// Where the head of a file can be had.
@@ -57,7 +60,8 @@ impl Listed {
         let (head, name) = rest.split_once('\t').unwrap_or_default();
         let bytes = size.parse().ok().context(NO_LISTING)?;
         let start = if head.is_empty() { Start::Unseen } else { Start::File(head.into()) };
-        Ok(Listed { name: name.to_owned(), bytes, start, description: None })
+        let is_coming = !head.is_empty() && coming_path(head.as_ref()).exists();
+        Ok(Listed { name: name.to_owned(), bytes, start, description: None, is_coming })
     }
 
     /// Looks at a regular file on this machine that is not compressed.
@@ -65,7 +69,7 @@ impl Listed {
         let name = path.to_string_lossy().into_owned();
         let bytes = path.metadata().with_context(|| format!("cannot read {name}"))?.len();
         let description = description_beside(path)?;
-        Ok(Listed { name, bytes, start: Start::File(path.into()), description })
+        Ok(Listed { name, bytes, start: Start::File(path.into()), description, is_coming: false })
     }
 
     /// Looks at the `contents` of a pipe or of a compressed file. A text that goes on beyond its
@@ -84,7 +88,13 @@ impl Listed {
     pub fn read(name: &str, source: impl Read) -> io::Result<Listed> {
         let head = Head::read(name, source, HEAD_BYTES)?;
         let bytes = head.bytes.len() as u64;
-        Ok(Listed { name: name.to_owned(), bytes, start: Start::Read(head), description: None })
+        Ok(Listed {
+            name: name.to_owned(),
+            bytes,
+            start: Start::Read(head),
+            description: None,
+            is_coming: false,
+        })
     }
 
     /// Whether it must be unpacked, or is a stream that is still arriving.
@@ -125,13 +135,22 @@ impl Listed {
     /// The file's head and tail, if it is among those that can be looked at.
     pub(super) fn head(&self) -> Result<Option<Head>> {
         let mut head = self.first_bytes(HEAD_BYTES)?;
-        if let (Some(head), Start::File(path)) = (&mut head, &self.start)
+        if let Some(head) = &mut head
+            && self.is_coming
+        {
+            head.is_whole = self.bytes <= head.bytes.len() as u64;
+        } else if let (Some(head), Start::File(path)) = (&mut head, &self.start)
             && !head.is_whole
         {
             // Without its tail a file is only checked less.
             head.tail = read_tail(path).unwrap_or_default();
         }
         Ok(head)
+    }
+
+    /// The lines of its head, if it has one.
+    pub fn first_lines(&self) -> Result<Vec<u8>> {
+        Ok(self.first_bytes(HEAD_BYTES)?.map(|head| head.bytes).unwrap_or_default())
     }
 
     /// As [`Self::head`], for a first look that is cheap enough to take at every file.
@@ -157,7 +176,7 @@ impl Listed {
     }
 
     pub(super) fn folder(&self) -> Option<&Path> {
-        Path::new(&self.name).parent()
+        if self.is_coming { Some(Path::new(&self.name)) } else { Path::new(&self.name).parent() }
     }
 }
 

@@ -7,6 +7,7 @@
 mod doubts;
 mod estimate;
 mod folders;
+mod forecast;
 mod guess;
 mod head;
 mod headers;
@@ -19,6 +20,7 @@ mod settle;
 mod starts;
 
 pub use estimate::Estimate;
+pub use forecast::Sample;
 pub use listing::Listed;
 pub use more_heads::wanted_heads;
 pub use probed::{Probed, ResultColumn};

@@ -1,13 +1,20 @@
 //! What a probe has found, and how a plan derives the description of its result from that.
 
-use super::doubts;
+use anyhow::Result;
+use serde_json::Value;
+
 use super::head::Head;
+use super::listing::Listed;
+use super::sample::json_form;
+use super::{doubts, keys};
+use crate::read::bound_columns::BoundColumns;
 use crate::read::column_type::{Escape, Type};
 use crate::read::layout::Layout;
 use crate::table::column::{Column, Columns, Kind};
 use crate::table::description::Description;
+use crate::table::format::Format;
 use crate::table::names::{Escaped, Names};
-use crate::table::values::{Run, Values};
+use crate::table::values::{JsonForm, Run, Values};
 
 pub struct Probed {
     pub layout: Layout,
@@ -22,6 +29,14 @@ pub struct Probed {
     pub bytes: u64,
     /// Whether most of those bytes cost far more to read a second time than those of a plain file.
     pub is_costly: bool,
+    /// Whether it is the result of earlier steps, whose size is only a guess.
+    pub is_coming: bool,
+    /// The key by which each part of such a result is sorted, if they are.
+    pub order: Option<Columns>,
+    /// Whether a result gets names even if the input has none. A plan sets this.
+    pub names_all_columns: bool,
+    /// Whether every file with rows has a head.
+    pub(super) is_seen_whole: bool,
     /// Those of the files that were sampled.
     pub(super) heads: Vec<Head>,
 }
@@ -63,7 +78,10 @@ impl Probed {
     /// A column of the input as it stands in a result. `kind` is for a column that has no type.
     pub fn column(&self, column: &Column, kind: Kind) -> ResultColumn {
         let typed = self.layout.type_of(column, kind);
-        let values = self.layout.values_of(column).rewritten_as(typed.kind);
+        let mut values = self.layout.values_of(column).rewritten_as(typed.kind);
+        if typed.kind == Kind::Text {
+            values.json = json_form(&self.heads, &self.layout, column);
+        }
         ResultColumn { name: self.layout.name_of(column), typed, values }
     }
 
@@ -72,8 +90,59 @@ impl Probed {
         let rewritten = self.key_column(column);
         match self.layout.settled(column).kind {
             Some(_) => rewritten,
-            None => ResultColumn { values: self.layout.values_of(column), ..rewritten },
+            None => {
+                let values =
+                    Values { json: rewritten.values.json, ..self.layout.values_of(column) };
+                ResultColumn { values, ..rewritten }
+            }
         }
+    }
+
+    /// As [`Self::passed_on`], for a column of a [`Selection`](crate::Selection) under `--as-json`.
+    pub fn passed_on_as_json(&self, column: &Column) -> ResultColumn {
+        let mut passed_on = self.passed_on(column);
+        let is_json = matches!(self.layout.format, Format::Json | Format::Jsonl);
+        if is_json
+            && passed_on.typed.kind == Kind::Text
+            && self.layout.derived_index(column).is_none()
+        {
+            let marks = &mut passed_on.values.notation.null;
+            let quoted: Vec<_> =
+                marks.iter().map(|mark| Value::from(mark.as_str()).to_string()).collect();
+            marks.extend(quoted);
+            passed_on.values.json = Some(JsonForm::Exact);
+        }
+        passed_on
+    }
+
+    /// Checks one more column that the tasks will read.
+    pub fn add_used(&mut self, files: &[Listed], column: &Column) -> Result<()> {
+        self.layout.bind(column, Kind::Text)?;
+        if self.layout.format.is_keyed() {
+            let own = self.layout.own_among(std::slice::from_ref(column));
+            keys::check(files, &self.layout.flags, &own, &[])?;
+        }
+        Ok(())
+    }
+
+    /// Adds the column at this place, which the tasks will be told by its number of the moment.
+    pub fn add_to_bound(&self, bound: &mut BoundColumns, place: usize) {
+        match &self.layout.names {
+            Some(names) => bound.named.extend((place < names.count()).then_some(place)),
+            None => bound.numbered = bound.numbered.max(place + 1),
+        }
+    }
+
+    /// The table's own columns that the tasks read, or whose presence bears on what they do.
+    pub fn bound_columns(&self) -> BoundColumns {
+        let mut bound = self.layout.bound.clone();
+        let names = self.layout.names.as_ref();
+        for column in self.layout.flags.doubtful_names(&[]) {
+            bound
+                .named
+                .extend(names.zip(column.name()).and_then(|(names, name)| names.find(name).ok()));
+        }
+        bound
     }
 
     /// The columns of a key as they stand in a result.
@@ -98,7 +167,9 @@ impl Probed {
             // all the columns. That does no harm to the computed one, which has nothing to escape.
             let result = self.result(&[ResultColumn::computed("row", Kind::Text), added]);
             let values = if self.layout.has_fields() { rows.values } else { result.values.clone() };
-            return Description { escaped: rows.escaped, values, ..result };
+            let has_names = !self.layout.format.is_delimited();
+            let columns = if has_names { result.columns.clone() } else { None };
+            return Description { escaped: rows.escaped, values, columns, ..result };
         };
         let passed_on = |index| self.passed_on(&Column::at(index));
         let mut columns: Vec<_> = (0..names.count()).map(passed_on).collect();
@@ -117,7 +188,8 @@ impl Probed {
         if columns.is_empty() {
             return self.whole_rows();
         }
-        let has_names = self.layout.names.is_some() || self.layout.format.is_keyed();
+        let has_names =
+            self.layout.names.is_some() || self.layout.format.is_keyed() || self.names_all_columns;
         let escaped = columns.iter().map(|column| column.typed.escape == Escape::All);
         Description {
             columns: has_names.then(|| distinct_names(columns)),

@@ -3,10 +3,11 @@
 //! A head may end anywhere, and a fault in it is the task's to report. So an error only ends the
 //! sample early.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use protocol::LineReader;
 
 use super::head::Head;
+use crate::read::enough::Enough;
 use crate::read::field::Field;
 use crate::read::formulas::Uses;
 use crate::read::layout::Layout;
@@ -15,6 +16,8 @@ use crate::read::reading::Reading;
 use crate::read::rows::BATCH;
 use crate::table::column::{Column, Kind};
 use crate::table::description::Description;
+use crate::table::format::Format;
+use crate::table::values::JsonForm;
 
 /// About how many values of a column are taken from each head and each tail.
 const VALUES_PER_PIECE: usize = 1000;
@@ -24,7 +27,11 @@ pub fn read_head(head: &Head, table: &Description, read: impl FnOnce(Reader<&[u8
     read_head_under(head, &Reading::of(table.clone()), read);
 }
 
-fn read_head_under(head: &Head, flags: &Reading, read: impl FnOnce(Reader<&[u8]>) -> Result<()>) {
+pub fn read_head_under(
+    head: &Head,
+    flags: &Reading,
+    read: impl FnOnce(Reader<&[u8]>) -> Result<()>,
+) {
     let flags = Reading { table: head.described_by(&flags.table), ..flags.clone() };
     read_piece(&head.bytes, &flags, true, read);
 }
@@ -60,7 +67,31 @@ pub fn uses(flags: &Reading) -> Uses {
 
 /// Stops the reading of a sample.
 pub fn enough() -> Result<()> {
-    bail!("the sample is large enough")
+    Err(Enough.into())
+}
+
+/// How a column of JSON stands in a result as text, unless the heads have only strings in it.
+pub fn json_form(heads: &[Head], layout: &Layout, column: &Column) -> Option<JsonForm> {
+    let is_json = matches!(layout.format, Format::Json | Format::Jsonl);
+    if !is_json || layout.derived_index(column).is_some() {
+        return layout.values_of(column).json;
+    }
+    let mut strings = 0;
+    let mut others = 0;
+    for head in heads {
+        read_head(head, &layout.flags.table, |mut reader| {
+            let field = reader.bind(column, Kind::Text)?;
+            reader.each_row(|_, row| {
+                if field.is_json_string(row) {
+                    strings += 1;
+                } else if field.text(row).is_some() {
+                    others += 1;
+                }
+                if strings + others < VALUES_PER_PIECE { Ok(()) } else { enough() }
+            })
+        });
+    }
+    (others > 0 || strings == 0).then_some(JsonForm::Bare)
 }
 
 /// Some values of one column, none of which is missing.

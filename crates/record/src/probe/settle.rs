@@ -16,7 +16,7 @@ use crate::read::formulas::Uses;
 use crate::read::layout::Layout;
 use crate::read::reading::Reading;
 use crate::read::source::opening;
-use crate::table::column::{Column, Kind};
+use crate::table::column::{Column, Columns, Kind};
 use crate::table::description::Description;
 use crate::table::format::Format;
 
@@ -81,9 +81,21 @@ pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probe
         width: width(&layout, &heads)?,
         bytes,
         is_costly: 2 * costly_bytes > bytes,
+        is_coming: files.iter().any(|file| file.is_coming),
+        order: order_of_parts(files),
+        names_all_columns: false,
+        is_seen_whole: files.iter().filter(|file| file.bytes > 0).count() == heads.len(),
         layout,
         heads,
     })
+}
+
+/// See [`Probed::order`].
+fn order_of_parts(files: &[Listed]) -> Option<Columns> {
+    let [Listed { is_coming: true, description: Some(description), .. }] = files else {
+        return None;
+    };
+    description.order.clone()
 }
 
 /// Whether the input is seen to have a column of this name: in its header, or in a sampled row of
@@ -116,10 +128,25 @@ impl Guess {
     fn new(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Guess> {
         let heads = sampled_heads(files, &given.table)?;
         let mut flags = given.clone();
+        let is_coming = files.iter().any(|file| file.is_coming);
         if let Some(stored) = stored_description(files, &given.table)? {
-            flags.table = stored.with_flags_of(&given.table);
+            let first_lines = heads.first().map_or(&[][..], |head| &head.bytes);
+            flags.table = stored.checked_against(first_lines).with_flags_of(&given.table);
+            // Names that no file had are only a step's own guess at what they should be.
+            if is_coming && !flags.table.prints_header && flags.table.format().is_delimited() {
+                flags.table.columns = given.table.columns.clone().or(flags.table.columns.take());
+            }
             flags.table.decode_names();
             return Ok(Guess { flags, is_stored: true, heads, preamble: None });
+        }
+        if is_coming {
+            // No header can be looked for in rows that are not there yet.
+            ensure!(
+                !given.table.header || given.table.columns.is_some(),
+                "{} cannot be looked at for its header; give the names with --columns too",
+                files[0].name
+            );
+            flags.table.no_header = !given.table.header;
         }
         for head in &heads {
             opening::refuse_binary(&head.bytes).with_context(|| head.file.clone())?;
@@ -141,7 +168,7 @@ impl Guess {
             note(&remark);
         }
         let drops_lines = given.skip.or(given.skip_footer).is_some() || given.comment().is_some();
-        if self.is_stored && drops_lines {
+        if self.is_stored && self.flags.table.is_of_parts() && drops_lines {
             note(
                 "an output folder holds only rows, so --skip, --skip-footer and --comment leave it whole",
             );

@@ -10,6 +10,7 @@ use super::bad_row::BadRow;
 use super::column_type::Type;
 use super::edges::Place;
 use super::fixed::FixedPoint;
+use super::formats::has_value;
 use super::rows::{BATCH, Row, Rows};
 use super::spelling::{Spelling, is_word};
 use crate::key;
@@ -170,14 +171,21 @@ impl Field {
         value.or_else(|| self.time_with_date(row, text))
     }
 
-    /// A string has a quote before it, or else was decoded and lies outside the line.
     #[inline]
     fn is_json_number(&self, row: &Row) -> bool {
+        self.spelling.has_json_numbers && !self.is_json_string(row)
+    }
+
+    /// Whether the field is one of the table's own, and the row has a string of JSON in it. A string
+    /// has a quote before it, or else was decoded and lies outside the line.
+    #[inline]
+    pub(crate) fn is_json_string(&self, row: &Row) -> bool {
         let (_, [start, _]) = row.piece(self.place);
         let start = start as usize;
         self.spelling.has_json_numbers
-            && row.line_range().contains(&start)
-            && !row.text()[..start].trim_ascii_end().ends_with(b"\"")
+            && has_value(row, self.place)
+            && (!row.line_range().contains(&start)
+                || row.text()[..start].trim_ascii_end().ends_with(b"\""))
     }
 
     fn time_with_date(&self, row: &Row, time: &[u8]) -> Option<Decimal> {

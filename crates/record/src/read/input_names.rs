@@ -17,12 +17,16 @@ const LINEAR_SEARCH_BYTES: u64 = 4096;
 pub fn names_of_input(table: &Path, uri: &str) -> Result<Vec<Vec<u8>>> {
     let uri = full_uri(uri);
     let table = File::open(table).with_context(|| format!("cannot read {}", table.display()))?;
-    let names = look_up(&table, &uri)?;
-    if !names.is_empty() {
-        return Ok(names);
-    }
+    // The parts of an earlier step are listed by their folder.
+    let folder = &uri[..uri.rfind('/').map_or(0, |slash| slash + 1)];
     // The table has the URI as it was typed, and Hadoop may have added a host since.
-    Ok(look_up(&table, &without_host(&uri))?)
+    for listed in [&uri, &without_host(&uri), folder, &without_host(folder)] {
+        let names = look_up(&table, listed)?;
+        if !names.is_empty() {
+            return Ok(names);
+        }
+    }
+    Ok(Vec::new())
 }
 
 /// What the user calls the file at `uri`, by a pipeline's table or else by the URI itself.

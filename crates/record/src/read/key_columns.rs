@@ -105,18 +105,6 @@ impl Key {
         Ok(buffer)
     }
 
-    /// Some fields of a row as they stand in a result, with tabs between them. The text is built in
-    /// `line`.
-    #[inline]
-    pub fn select<'a>(fields: &[Field], row: &Row, line: &'a mut Vec<u8>) -> Result<&'a [u8]> {
-        line.clear();
-        for field in fields {
-            field.write(row, line)?;
-            line.push(b'\t');
-        }
-        Ok(&line[..line.len().saturating_sub(1)])
-    }
-
     /// Appends the fields of a key that [`Self::push`] wrote, with tabs between them.
     #[inline]
     pub fn write(

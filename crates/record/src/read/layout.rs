@@ -10,8 +10,9 @@ use protocol::text::excerpt;
 
 use super::arranger::{Arranger, BadHeader};
 use super::batch::Batch;
+use super::bound_columns::BoundColumns;
 use super::column_type::{Escape, Escapes, Type};
-use super::derived::Derived;
+use super::derived::{Content, Derived, DerivedColumn};
 use super::edges::Place;
 use super::field::Field;
 use super::formats::{NULL, Parser, Wanted};
@@ -22,7 +23,7 @@ use crate::table::column::{Column, Kind, Reference};
 use crate::table::description::Description;
 use crate::table::format::{Delimiter, Format};
 use crate::table::names::Names;
-use crate::table::values::Values;
+use crate::table::values::{JsonForm, Values};
 
 pub struct Layout {
     pub format: Format,
@@ -34,6 +35,7 @@ pub struct Layout {
     /// What each of the table's own fields needs before it can stand in a result.
     pub(crate) escapes: Escapes,
     pub flags: Reading,
+    pub bound: BoundColumns,
     pub(crate) derived: Derived,
     pub(crate) parser: Parser,
     pub(crate) arranger: Arranger,
@@ -82,6 +84,7 @@ impl Layout {
             names: if format.is_delimited() { table.columns.clone() } else { parser.names() },
             has_header,
             escapes: escapes_of(table),
+            bound: BoundColumns::default(),
             derived: Derived::default(),
             parser,
             arranger: Arranger::new(table),
@@ -144,6 +147,7 @@ impl Layout {
             self.place(column)?
         };
         self.require(field.place, &field.label);
+        self.bound.add(column, field.place);
         field.date = self.place_of_date(field.place);
         if let Some(date) = field.date {
             self.require(date, "date");
@@ -153,16 +157,21 @@ impl Layout {
 
     /// A field with the type and the spelling of a column, which is yet to get its place.
     pub(super) fn typed_field(&self, column: &Column, kind: Kind) -> Result<Field> {
-        let Values { notation, is_computed, .. } = self.values_of(column);
-        notation.check()?;
+        self.values_of(column).notation.check()?;
+        Ok(self.unchecked_field(column, kind))
+    }
+
+    /// The same, for a column whose notation is known to make sense.
+    pub(crate) fn unchecked_field(&self, column: &Column, kind: Kind) -> Field {
+        let Values { notation, is_computed, has_dash, .. } = self.values_of(column);
         let mut spelling = Spelling::new(&notation);
         if self.derived_index(column).is_none() {
             spelling.has_json_numbers = matches!(self.format, Format::Json | Format::Jsonl);
-            spelling.has_dash_for_no_number = self.format == Format::AccessLog;
         }
+        spelling.has_dash_for_no_number = has_dash;
         let typed = self.type_of(column, kind);
         let label = column.reference.to_string();
-        Ok(Field { typed, place: Place::At(0), date: None, is_computed, label, spelling })
+        Field { typed, place: Place::At(0), date: None, is_computed, label, spelling }
     }
 
     /// A W3C log has the `date` of its `time` in a column of its own.
@@ -243,7 +252,7 @@ impl Layout {
                 }
             },
             (Reference::Name { name, .. }, None) => bail!(
-                "there is no column {}, since the input has no header; use a number",
+                "there is no column {}, since the input has no header; use a number, or give names with --columns",
                 excerpt(name)
             ),
         }
@@ -292,7 +301,11 @@ impl Layout {
     /// What is known of a column's values. This needs no header, so a reducer can ask too.
     pub fn values_of(&self, column: &Column) -> Values {
         match self.derived_index(column) {
-            Some(index) => self.derived.get(index).values.clone(),
+            Some(index) => {
+                let DerivedColumn { values, content, .. } = self.derived.get(index);
+                let is_bare = *content == Content::Json && values.kind.is_none();
+                Values { json: is_bare.then_some(JsonForm::Bare), ..values.clone() }
+            }
             None => self.values_at(self.index_of(column)),
         }
     }
@@ -301,6 +314,7 @@ impl Layout {
     fn values_at(&self, index: Option<usize>) -> Values {
         let mut values = self.flags.table.values_at(index);
         values.kind = values.kind.or_else(|| self.parser.kind_at(index?));
+        values.has_dash |= self.format == Format::AccessLog && values.kind.is_none();
         if values.notation.time_format.is_none() {
             let implied = index.and_then(|index| self.parser.time_format_at(index));
             values.notation.time_format = implied.map(str::to_owned);

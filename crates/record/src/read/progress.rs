@@ -63,6 +63,10 @@ impl Progress {
         Compression::in_hadoop(Path::new(&uri)).is_some_and(|format| format != Compression::Bzip2)
     }
 
+    pub fn is_of_sample(&self) -> bool {
+        self.origin == Origin::Sample
+    }
+
     /// Of the files that share a task, only the first can lack its start.
     pub fn begin_next_file(&mut self) {
         self.lines = 0;

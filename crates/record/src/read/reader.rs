@@ -11,6 +11,7 @@ use protocol::{LineReader, task};
 
 use super::arranger::Arranger;
 use super::derived::Derived;
+use super::enough::Enough;
 use super::feeder::{Feeder, Visit};
 use super::field::Field;
 use super::formulas::Bound;
@@ -34,6 +35,8 @@ pub struct Reader<'a, R> {
     after_header: Vec<u8>,
     /// What `--where` and `--derive` do to the rows.
     steps: Vec<Box<dyn Step>>,
+    /// So many of those are conditions that run before any column is derived.
+    own_conditions: usize,
     progress: Progress,
     files: Files,
 }
@@ -100,8 +103,15 @@ impl<'a, R: Read> Reader<'a, R> {
     ) -> Result<Self> {
         let blocks = layout.parser.blocks();
         let source = Source::new(input, &layout.flags.table, blocks, progress.has_start_of_file);
-        let mut reader =
-            Reader { source, layout, after_header: Vec::new(), steps: Vec::new(), progress, files };
+        let mut reader = Reader {
+            source,
+            layout,
+            after_header: Vec::new(),
+            steps: Vec::new(),
+            own_conditions: 0,
+            progress,
+            files,
+        };
         reader.begin_file();
         if reader.layout.has_header {
             reader.find_names(used)?;
@@ -110,9 +120,10 @@ impl<'a, R: Read> Reader<'a, R> {
             reader.find_keys(used)?;
         }
         let Bound { own_conditions, later_steps, uses } = reader.layout.bind_formulas()?;
+        reader.own_conditions = own_conditions.len();
         reader.steps = own_conditions.into_iter().chain(later_steps).collect();
         // In a pipeline the plan has warned, and nobody reads the log of a task.
-        if !task::under_engine() {
+        if !task::under_engine() && !reader.progress.is_of_sample() {
             uses.warnings.iter().for_each(|warning| reader.layout.flags.warn(warning));
         }
         Ok(reader)
@@ -199,6 +210,12 @@ impl<'a, R: Read> Reader<'a, R> {
         bound.unwrap_or_default().own_conditions
     }
 
+    /// For a sample of rows as they would be if no condition dropped any.
+    pub(crate) fn drop_conditions(&mut self) {
+        self.steps.drain(..self.own_conditions);
+        self.steps.truncate(self.layout.derived.count());
+    }
+
     /// Has each row cut into all of its fields, and not only as far as those that are bound.
     pub fn want_all_fields(&mut self) {
         self.layout.want_all_fields();
@@ -264,14 +281,21 @@ impl<'a, R: Read> Reader<'a, R> {
             }
         }
         let mut feeder = Feeder::new(&self.layout, steps, visit);
-        self.read_rows(&mut feeder)?;
+        match self.read_each_file(&mut feeder) {
+            Err(error) if !error.is::<Enough>() => return Err(error),
+            _ => self.progress.report_skipped_rows(),
+        }
+        Ok(())
+    }
+
+    fn read_each_file(&mut self, feeder: &mut Feeder) -> Result<()> {
+        self.read_rows(feeder)?;
         while self.next_file() {
             if self.layout.has_header {
                 self.read_header()?;
             }
-            self.read_rows(&mut feeder)?;
+            self.read_rows(feeder)?;
         }
-        self.progress.report_skipped_rows();
         Ok(())
     }
 

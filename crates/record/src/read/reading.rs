@@ -25,6 +25,9 @@ pub struct Reading {
     /// A line of a log must have all its columns, since each of them will be printed
     #[arg(long, help_heading = FROM_A_PLAN)]
     pub all_columns: bool,
+    /// Selected values of JSON keep their quotes, so that they can be printed with their types
+    #[arg(long, help_heading = FROM_A_PLAN)]
+    pub as_json: bool,
     /// A pipeline's table of what the user calls each file, for filename()
     #[arg(long, value_name = "FILE", help_heading = FROM_A_PLAN)]
     pub file_names: Option<PathBuf>,

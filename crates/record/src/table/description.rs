@@ -108,6 +108,10 @@ pub struct Description {
     #[arg(skip)]
     #[serde(skip)]
     pub prints_header: bool,
+    /// Whether a job that the plan knew nothing of has written the parts, so that it may not fit.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub is_doubtful: bool,
 }
 
 impl Description {
@@ -120,6 +124,17 @@ impl Description {
             escaped: Some(Escaped::default()),
             ..Description::default()
         }
+    }
+
+    /// A doubtful description is given up if the first of these lines has another number of fields.
+    pub fn checked_against(self, lines: &[u8]) -> Description {
+        let first_line = lines.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let width = first_line.split(|&byte| byte == b'\t').count();
+        let misfits = self.columns.as_ref().is_some_and(|names| names.count() != width);
+        if self.is_doubtful && misfits && !lines.is_empty() {
+            return Description::of_parts();
+        }
+        Description { is_doubtful: false, ..self }
     }
 
     /// Whether it describes parts that Tabmill wrote, and not a file of the user's.

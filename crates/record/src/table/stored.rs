@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::column::Columns;
 use super::description::Description;
-use super::format::Format;
+use super::format::{Delimiter, Format};
 
 pub const FILE_NAME: &str = "_columns";
 
@@ -55,12 +55,25 @@ pub fn parse(text: &str) -> Result<Description> {
             ("names", names) => table.columns = Some(names.parse()?),
             ("header", flag) => table.prints_header = flag.parse()?,
             ("escaped", flags) => table.escaped = Some(flags.parse().map_err(Error::msg)?),
+            ("doubtful", flag) => table.is_doubtful = flag.parse()?,
             ("order", BY_LINE) => table.order = Some(Columns::default()),
             ("order", columns) => table.order = Some(columns.parse().map_err(Error::msg)?),
             _ => bail!("the line {} is unknown", excerpt(line)),
         }
     }
-    Ok(table)
+    Ok(if table.format == Some(Format::Csv) { as_csv_files(table) } else { table })
+}
+
+/// Parts in CSV are read as any user's files are. Each has the header, if there is one.
+fn as_csv_files(table: Description) -> Description {
+    Description {
+        delimiter: Some(Delimiter::COMMA),
+        header: table.prints_header,
+        no_header: !table.prints_header,
+        multiline: true,
+        escaped: None,
+        ..table
+    }
 }
 
 /// The lines of the file. Parts with no format, such as a Bloom filter's, get the version alone.
@@ -88,6 +101,9 @@ pub fn lines(table: &Description) -> Vec<String> {
     }
     if table.decoded {
         lines.push(format!("encoding={UTF8}"));
+    }
+    if table.is_doubtful {
+        lines.push("doubtful=true".to_owned());
     }
     if table.trim {
         lines.push("trim=true".to_owned());

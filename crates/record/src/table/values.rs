@@ -24,22 +24,39 @@ pub struct Values {
     /// Whether they are times that an expression gave, which are written with their zone's offset.
     #[serde(rename = "local", skip_serializing_if = "Not::not")]
     pub is_local: bool,
+    /// Whether `-` is missing where they are read as numbers, as in an access log.
+    #[serde(rename = "dash", skip_serializing_if = "Not::not")]
+    pub has_dash: bool,
+    /// How they stand for values of JSON, if not all of those are strings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub json: Option<JsonForm>,
     #[serde(flatten)]
     pub notation: Notation,
+}
+
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum JsonForm {
+    /// Strings have lost their quotes, so whatever looks like another value is taken to be that.
+    Bare,
+    /// Each is JSON, with its quotes if it is a string.
+    Exact,
 }
 
 impl Values {
     /// These values once they have been read as `kind` and written again. Text keeps its bytes.
     pub fn rewritten_as(&self, kind: Kind) -> Values {
         let kind = match kind {
-            Kind::Text => return Values { notation: self.notation.clone(), ..Values::default() },
+            Kind::Text => {
+                return Values { kind: None, is_computed: false, is_local: false, ..self.clone() };
+            }
             Kind::Number => Kind::Number,
             // A bucket is written as its start.
             Kind::Time(_) => Kind::Time(None),
         };
         let notation = Notation { null: Vec::new(), ..self.notation.clone() };
         let is_local = self.is_local && kind != Kind::Number;
-        Values { kind: Some(kind), is_computed: true, is_local, notation }
+        Values { kind: Some(kind), is_computed: true, is_local, notation, ..Values::default() }
             .under(&Notation::default())
     }
 
@@ -50,7 +67,10 @@ impl Values {
         } else if self.is_computed && other.is_computed && self.kind == other.kind {
             Values { notation: Notation::default(), is_local: false, ..self }
         } else {
-            Values::default()
+            // Two tables may well agree in all but what their formats imply.
+            let bare = |values: Values| Values { has_dash: false, json: None, ..values };
+            let own = bare(self);
+            if own == bare(other) { own } else { Values::default() }
         }
     }
 

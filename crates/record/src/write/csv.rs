@@ -33,7 +33,7 @@ pub fn push_field(field: &[u8], into: &mut Vec<u8>) {
     }
 }
 
-fn push_quoted(mut field: &[u8], into: &mut Vec<u8>) {
+pub fn push_quoted(mut field: &[u8], into: &mut Vec<u8>) {
     into.push(b'"');
     while let Some(quote) = memchr(b'"', field) {
         into.extend_from_slice(&field[..=quote]);

@@ -109,7 +109,7 @@ impl Objects {
 
 /// A column with no name goes by its number. No two get the same key, or a reader of the JSON would
 /// keep only one of their values.
-fn keys_for(names: Option<&Names>, width: usize) -> Names {
+pub fn keys_for(names: Option<&Names>, width: usize) -> Names {
     let names = names.map_or(&[][..], |names| &names.0);
     let key = |index: usize| match names.get(index) {
         Some(name) if !name.is_empty() => name.clone(),

@@ -4,7 +4,11 @@
 //! gives it those, and anything else gives it the lines that a part would hold.
 
 mod csv;
+mod form;
 mod json;
 mod printer;
+mod spreadsheet;
+mod typed;
 
-pub use printer::{Printer, Target};
+pub use form::{Form, Target};
+pub use printer::Printer;

@@ -1,54 +1,47 @@
 //! The header and the rows of a result, as they are printed.
 
 use anyhow::{Result, bail, ensure};
+use protocol::BOM;
 use protocol::text::{excerpt, push_escaped};
 
-use super::csv;
+use super::form::{Form, Target};
 use super::json::{Objects, ensure_utf8};
+use super::typed::TypedObjects;
+use super::{csv, spreadsheet};
 use crate::read::batch::Batch;
+use crate::read::column_type::Escape;
 use crate::read::layout::Layout;
 use crate::read::reading::Reading;
 use crate::read::rows::Row;
+use crate::table::column::Column;
 use crate::table::description::Description;
 use crate::table::format::Format;
+use crate::table::notation::Notation;
+use crate::table::values::{Run, Values};
 
-/// The format that the user asks for with `--to`.
-#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
-pub enum Target {
-    #[default]
-    Tsv,
-    Csv,
-    Jsonl,
-}
-
-impl Target {
-    /// Whether rows in this format can be printed at all. Rows with keys have no columns for CSV.
-    pub fn takes(self, format: Format) -> bool {
-        self != Target::Csv || !format.is_keyed()
-    }
-}
-
+/// It writes the targets that go [row by row](Target::is_row_by_row), and for `json` the objects.
 pub struct Printer {
-    target: Target,
+    form: Form,
     /// That of the result's parts.
     layout: Layout,
     /// Scratch space for the rows of some lines.
     batch: Batch,
     objects: Objects,
+    typed_objects: TypedObjects,
 }
 
 impl Printer {
-    pub fn new(description: Description, target: Target) -> Result<Printer> {
-        let format = description.format();
-        ensure!(
-            target.takes(format),
-            "whole {} rows have no columns for CSV; pick some with --select",
-            if format == Format::Logfmt { "logfmt" } else { "JSON" }
-        );
+    pub fn new(description: Description, form: Form) -> Result<Printer> {
+        form.check(description.format())?;
         let mut layout = Layout::new(&Reading::of(description), &[])?;
         layout.want_all_fields();
-        let printer =
-            Printer { target, layout, batch: Batch::default(), objects: Objects::default() };
+        let printer = Printer {
+            form,
+            layout,
+            batch: Batch::default(),
+            objects: Objects::default(),
+            typed_objects: TypedObjects::default(),
+        };
         for name in printer.description().columns.iter().flat_map(|names| &names.0) {
             printer.check(name)?;
         }
@@ -61,16 +54,17 @@ impl Printer {
 
     /// Whether the lines of the parts are printed as they are.
     pub fn keeps_lines(&self) -> bool {
-        match self.target {
-            Target::Tsv => true,
-            Target::Csv => false,
-            Target::Jsonl => self.layout.format == Format::Jsonl,
+        if self.form.to == Target::Tsv {
+            // Under a header, the line of a log must become its columns.
+            self.layout.format == Format::Tsv || !self.form.print_header
+        } else {
+            self.form.to.is_json() && self.layout.format == Format::Jsonl
         }
     }
 
     /// Whether some bytes cannot be printed, so that [`Self::check`] may fail.
     pub fn refuses_bytes(&self) -> bool {
-        self.target == Target::Jsonl
+        self.form.to.is_json()
     }
 
     /// Fails if some lines, of a part or printed, hold bytes that the target cannot.
@@ -78,26 +72,69 @@ impl Printer {
         if self.refuses_bytes() { ensure_utf8(lines) } else { Ok(()) }
     }
 
-    /// The line of names. It is empty unless the result has a header and the target takes one.
-    pub fn header(&self) -> Vec<u8> {
+    fn has_header(&self) -> bool {
         let description = self.description();
-        let mut line = Vec::new();
-        let Some(names) = &description.columns else { return line };
-        if !description.prints_header || self.target == Target::Jsonl {
+        let had_one = description.prints_header && description.columns.is_some();
+        self.layout.names.is_some()
+            && !self.form.to.is_json()
+            && (had_one || self.form.print_header)
+    }
+
+    /// What stands before the first row: any byte order mark, and any line of names.
+    pub fn header(&self) -> Vec<u8> {
+        let mut line = Vec::from(if self.form.to == Target::Spreadsheet { BOM } else { b"" });
+        let Some(names) = &self.layout.names else { return line };
+        if !self.has_header() {
+            return line;
+        }
+        if self.form.to == Target::Spreadsheet {
+            spreadsheet::push_cells(names.0.iter().map(Vec::as_slice), &mut line);
+            line.push(b'\n');
             return line;
         }
         for (place, name) in names.0.iter().enumerate() {
-            if self.target == Target::Csv {
+            if self.form.to == Target::Csv {
                 csv::push_field(name, &mut line);
                 line.push(b',');
             } else {
-                push_tsv_name(name, description.is_escaped(place), &mut line);
+                push_tsv_name(name, self.description().is_escaped(place), &mut line);
                 line.push(b'\t');
             }
         }
         line.pop();
         line.push(b'\n');
         line
+    }
+
+    /// The description of a folder whose parts each hold what this prints, as CSV or JSON Lines.
+    pub fn description_of_text(&self) -> Description {
+        let decoded = self.description().gives_utf8();
+        if self.keeps_lines() {
+            return Description { order: None, ..self.description().clone() };
+        }
+        let width = self.layout.names.as_ref().map_or(0, |names| names.count());
+        let width =
+            self.description().values.iter().map(|run| run.index() + 1).fold(width, usize::max);
+        let columns = (0..width).map(|index| self.layout.values_of(&Column::at(index)));
+        if self.form.to.is_csv() {
+            return Description {
+                format: Some(Format::Csv),
+                columns: self.layout.names.clone(),
+                prints_header: self.has_header(),
+                values: Run::all(columns),
+                decoded,
+                ..Description::default()
+            };
+        }
+        // The keys of JSON have no places, so all that can be stored is the marks that all share.
+        let marks = columns.filter(|values| !values.is_computed).map(|values| values.notation.null);
+        let null = marks.reduce(|mut shared, own| {
+            shared.retain(|mark| own.contains(mark));
+            shared
+        });
+        let notation = Notation { null: null.unwrap_or_default(), ..Notation::default() };
+        let values = Run::all([Values { notation, ..Values::default() }]);
+        Description { format: Some(Format::Jsonl), values, decoded, ..Description::of_parts() }
     }
 
     /// Appends the printed form of some whole lines of a part.
@@ -139,14 +176,32 @@ impl Printer {
     /// [check](Self::check) that text.
     #[inline(always)]
     pub fn push_row(&mut self, row: &Row, into: &mut Vec<u8>) {
-        if self.target == Target::Csv {
-            csv::push_row(row, into);
-        } else if self.layout.format == Format::Logfmt {
-            self.objects.push_pairs(row.line(), into);
-        } else {
-            self.objects.push_row(row, self.layout.names.as_ref(), into);
+        let has_fields = self.layout.format != Format::Logfmt;
+        match self.form.to {
+            Target::Csv => csv::push_row(row, into),
+            Target::Jsonl if has_fields && !self.form.typed => {
+                self.objects.push_row(row, self.layout.names.as_ref(), into);
+            }
+            _ => self.push_rarer_row(row, into),
         }
         into.push(b'\n');
+    }
+
+    #[inline(never)]
+    fn push_rarer_row(&mut self, row: &Row, into: &mut Vec<u8>) {
+        if self.layout.format == Format::Logfmt {
+            self.objects.push_pairs(row.line(), into);
+        } else if self.form.to.is_json() {
+            self.typed_objects.push_row(row, &self.layout, into);
+        } else if self.form.to == Target::Spreadsheet {
+            spreadsheet::push_cells(row.fields(), into);
+        } else {
+            for field in row.fields() {
+                Escape::Tabs.write(field, into);
+                into.push(b'\t');
+            }
+            into.pop();
+        }
     }
 }
 

@@ -11,8 +11,8 @@ use record::{Files, Layout};
 
 use super::wire::Lines;
 use crate::join::flags::MapFlags;
-use crate::join::padding::width_of;
 use crate::join::rows::SideRows;
+use crate::join::splice::width_of;
 use crate::shared::bloom::Filter;
 use crate::shared::membership::Membership;
 use crate::shared::sides::{PerSide, Side, SideMapper};
@@ -87,7 +87,7 @@ impl SideMapper for Tagger<'_> {
             Ok(())
         })?;
 
-        if join.width(self.side).is_none() {
+        if join.width(self.side).is_none() && join.selected().is_empty() {
             lines.push_note(join.kind, width.unwrap_or(1));
         }
         Ok(emit(&lines.bytes)?)

@@ -10,7 +10,7 @@ use super::spool::Spool;
 use super::wire::{LEFT, LONE_LEFT, LONE_RIGHT, Note, RIGHT};
 use crate::join::flags::Flags;
 use crate::join::kind::JoinType;
-use crate::join::padding::Padding;
+use crate::join::splice::{Splice, blank_row};
 use crate::shared::memory;
 use crate::shared::sides::{PerSide, Side};
 
@@ -19,7 +19,8 @@ pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<(
         kind: flags.kind,
         // The spool's buffer doubles as it grows, so it may take twice its limit.
         right_rows: Spool::new(memory::for_data()? / 2),
-        paddings: Paddings::of_flags(flags),
+        blanks: Blanks::of_flags(flags)?,
+        splice: Splice::new(flags)?,
     };
     let mut groups = Groups::new(input);
     while let Some(mut group) = groups.next_group()? {
@@ -36,7 +37,8 @@ struct Joiner {
     kind: JoinType,
     /// The right rows of the current key.
     right_rows: Spool,
-    paddings: Paddings,
+    blanks: Blanks,
+    splice: Splice,
 }
 
 impl Joiner {
@@ -49,7 +51,7 @@ impl Joiner {
                 "the mappers had another --type; give all the same one"
             );
             if self.kind.shows(note.side) {
-                self.paddings.widen(note.side, note.width);
+                self.blanks.widen(note.side, note.width);
             }
         }
         Ok(())
@@ -78,8 +80,8 @@ impl Joiner {
             }
         }
         if !has_left_row && !self.right_rows.is_empty() && self.kind.keeps_unmatched(Side::Right) {
-            let padding = self.paddings.of(Side::Left)?;
-            self.right_rows.each(|row| padding.write_with(Side::Right, row, output))?;
+            let blank = self.blanks.of(Side::Left)?;
+            self.right_rows.each(|row| self.splice.write(Side::Right, row, blank, output))?;
         }
         Ok(())
     }
@@ -101,42 +103,39 @@ impl Joiner {
         match self.kind {
             JoinType::Anti => {}
             JoinType::Semi => output.line(row)?,
-            _ => self.right_rows.each(|right_row| output.pair(row, right_row))?,
+            _ => self
+                .right_rows
+                .each(|right_row| self.splice.write(Side::Left, row, right_row, output))?,
         }
         Ok(())
     }
 
     /// Writes a row that matched nothing, if the join's type keeps it.
     #[inline]
-    fn write_unmatched(&self, side: Side, row: &[u8], output: &mut Output) -> Result<()> {
+    fn write_unmatched(&mut self, side: Side, row: &[u8], output: &mut Output) -> Result<()> {
         if self.kind.keeps_unmatched(side) {
-            self.paddings.of(side.other())?.write_with(side, row, output)?;
+            self.splice.write(side, row, self.blanks.of(side.other())?, output)?;
         }
         Ok(())
     }
 }
 
 /// What stands for a missing row of each side. It is `None` while the side's width is unknown.
-struct Paddings(PerSide<Option<Padding>>);
+struct Blanks(PerSide<Option<Vec<u8>>>);
 
-impl Paddings {
-    fn of_flags(flags: &Flags) -> Paddings {
-        Paddings(PerSide::new(|side| {
-            let width = if flags.kind.shows(side) { flags.width(side) } else { Some(0) };
-            width.map(Padding::new)
-        }))
+impl Blanks {
+    fn of_flags(flags: &Flags) -> Result<Blanks> {
+        PerSide::try_new(|side| Ok(flags.width_in_result(side)?.map(blank_row))).map(Blanks)
     }
 
     /// Each mapper notes the width of its own first row, and the greatest one counts.
     fn widen(&mut self, side: Side, width: usize) {
-        if self.0[side].as_ref().is_none_or(|padding| padding.width() < width) {
-            self.0[side] = Some(Padding::new(width));
-        }
+        self.0[side] = self.0[side].take().max(Some(blank_row(width)));
     }
 
     #[inline]
-    fn of(&self, side: Side) -> Result<&Padding> {
-        self.0[side].as_ref().with_context(|| {
+    fn of(&self, side: Side) -> Result<&[u8]> {
+        self.0[side].as_deref().with_context(|| {
             let side = side.name();
             format!("the number of fields of a {side} row is unknown; give it with --{side}-width")
         })

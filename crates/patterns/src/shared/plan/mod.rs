@@ -4,8 +4,10 @@
 //! input, maps that to the description of the result, and prints both as `name=value` lines.
 //! docs/plans.md lists the names.
 
+mod forecast;
 mod printing;
 mod source;
+mod uses;
 
 use std::fmt::Display;
 use std::process::ExitCode;
@@ -18,8 +20,10 @@ use record::{Column, Description, Format, split_list, stored};
 
 use crate::shared::status::Status;
 
-pub use printing::Printing;
+pub use forecast::Forecast;
+pub use printing::{Printing, is_for_step};
 pub use source::Source;
+pub use uses::Uses;
 
 /// The flags of a `plan` role: the files to look at, and the flags of the pattern's tasks.
 #[derive(clap::Args)]
@@ -35,7 +39,7 @@ impl<Flags: clap::Args> Planning<Flags> {
     pub fn run(&self, plan: fn(&Source, &Flags) -> Result<Plan>) -> ExitCode {
         run(|| {
             let mut plan = plan(&self.source, &self.flags)?;
-            plan.set_printing(&self.source.printing, "--");
+            plan.set_printing(self.source.printing(), "--");
             Ok(plan)
         })
     }
@@ -65,6 +69,11 @@ pub struct Plan {
     lines: Vec<String>,
     /// The description of the result, once that has been set.
     result: Description,
+    /// Whether that is not to be stored beside the result.
+    withholds_description: bool,
+    /// What the tasks use of the input, if that is less than all.
+    uses: Option<Uses>,
+    pub forecast: Forecast,
 }
 
 impl Plan {
@@ -82,7 +91,42 @@ impl Plan {
         plan.set_result(result);
         plan.set_splitting(&[input]);
         plan.set_naming(&[input]);
+        plan.set_forecast(input);
         plan
+    }
+
+    /// The plan of jobs whose input is no table, and whose tasks get these `flags`.
+    pub fn of_result(flags: &[String], result: &Description) -> Plan {
+        let mut plan = Plan::default();
+        plan.set_flags(flags.to_vec());
+        plan.set_result(result);
+        plan
+    }
+
+    /// Lets an earlier step of a chain leave out what these tasks do not use.
+    pub fn using(self, uses: Uses) -> Plan {
+        Plan { uses: Some(uses), ..self }
+    }
+
+    /// Says that the result has at most so many rows.
+    pub fn with_most_rows(mut self, rows: u64) -> Plan {
+        self.forecast.limit_rows(rows);
+        self
+    }
+
+    pub fn withhold_description(&mut self) {
+        self.withholds_description = true;
+    }
+
+    /// Sets the forecast of a result that has whole rows of this input, or else one for each group.
+    pub(super) fn set_forecast(&mut self, input: &Probed) {
+        if !Forecast::is_wanted() {
+            return;
+        }
+        let has_whole_rows =
+            Description { order: None, ..self.result.clone() } == input.whole_rows();
+        self.forecast =
+            if has_whole_rows { Forecast::of_rows(input, &[]) } else { Forecast::of_groups(input) };
     }
 
     /// Gives `name` one value.
@@ -111,8 +155,13 @@ impl Plan {
 
     /// Sets what is stored beside the result, and whether it takes work to print it.
     pub(super) fn set_result(&mut self, result: &Description) {
-        self.result = result.clone();
-        self.set_all("columns", stored::lines(result));
+        let is_doubtful = printing::is_extended() && result.columns.is_some();
+        self.result = Description { is_doubtful, ..result.clone() };
+        // Parts that are each sorted are in one order only if there is just one.
+        let needs_one_part = result.order.is_some() && is_for_step() && Uses::of_result().order;
+        self.set_all("reducers", needs_one_part.then_some(1));
+        // Two parts that are each sorted must not share the task of a filter.
+        self.set("shares-tasks", result.order.is_none());
         let only_needs_copying = !result.prints_header && result.order.is_none();
         self.set_all("final-format", only_needs_copying.then_some(Format::Tsv.name()));
         // Copies of earlier built-in pipelines ask for the same fact under this name.
@@ -122,10 +171,9 @@ impl Plan {
     /// Sets what follows from the way in which the result is printed. The result must have been
     /// set. `prefix` starts the flags of the input whose rows it has.
     pub(super) fn set_printing(&mut self, printing: &Printing, prefix: &str) {
-        let can_tasks_print = self.result.order.is_none() && printing.takes(self.result.format());
-        self.set_all("if-task-print", can_tasks_print.then_some(""));
+        self.set_all("if-task-print", printing.suits_tasks(&self.result).then_some(""));
         // A line that does not fit its log is a bad row if all its columns will be printed.
-        if printing.is_converted() && self.result.format == Some(Format::AccessLog) {
+        if printing.needs_all_columns() && self.result.format == Some(Format::AccessLog) {
             self.set("flags", format!("{prefix}all-columns"));
         }
     }
@@ -151,7 +199,12 @@ impl Plan {
         self.set_all("if-filename", need_names.then_some(""));
     }
 
-    fn print(&self, output: &mut Output) -> Result<()> {
+    fn print(mut self, output: &mut Output) -> Result<()> {
+        if !self.withholds_description {
+            self.set_all("columns", stored::lines(&self.result));
+        }
+        self.set_all("uses", self.uses.clone().unwrap_or_else(Uses::everything).words());
+        self.lines.extend(self.forecast.publish()?);
         for line in &self.lines {
             output.line(line.as_bytes())?;
         }

@@ -20,10 +20,14 @@ pub struct Source {
     #[arg(long, value_name = "FILE", conflicts_with = "files")]
     listing: Option<PathBuf>,
     #[command(flatten)]
-    pub(super) printing: Printing,
+    printing: Printing,
 }
 
 impl Source {
+    pub fn printing(&self) -> &Printing {
+        &self.printing
+    }
+
     /// Completes the description in `reading`, and checks that the `used` columns exist.
     pub fn probe(&self, reading: &Reading, used: &[Column]) -> Result<Probed> {
         self.probe_listed(&self.listed()?, reading, used)
@@ -37,6 +41,11 @@ impl Source {
         used: &[Column],
     ) -> Result<Probed> {
         self.printing.probe(files, reading, used)
+    }
+
+    /// The files of a pipeline's listing, which cost nothing to look at. Any others are left out.
+    pub fn listing(&self) -> Result<Vec<Listed>> {
+        self.listing.as_deref().map_or(Ok(Vec::new()), Listed::all)
     }
 
     /// The files, for a plan that looks at them more than once.

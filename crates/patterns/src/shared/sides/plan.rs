@@ -8,7 +8,7 @@ use record::{Column, Description, Reading};
 
 use super::readings::Readings;
 use super::side::{PerSide, Side};
-use crate::shared::plan::{Plan, Printing};
+use crate::shared::plan::{Plan, Printing, Uses};
 
 /// The files of both inputs.
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub struct Listings {
     #[arg(long, value_name = "FILE")]
     right: PathBuf,
     #[command(flatten)]
-    printing: Printing,
+    pub printing: Printing,
 }
 
 impl Listings {
@@ -32,10 +32,20 @@ impl Listings {
         }
     }
 
-    /// Completes the description in `reading`, and checks the columns of the side's `key`.
-    pub fn probe(&self, side: Side, reading: &Reading, key: &[Column]) -> Result<Probed> {
+    pub fn files(&self) -> Result<PerSide<Vec<Listed>>> {
+        PerSide::try_new(|side| Listed::all(self.path(side)))
+    }
+
+    /// Completes the description in `reading`, and checks the side's `key` and its `other` columns.
+    pub fn probe(
+        &self,
+        side: Side,
+        reading: &Reading,
+        key: &[Column],
+        other: &[Column],
+    ) -> Result<Probed> {
         let files = Listed::all(self.path(side))?;
-        let input = self.printing.probe(&files, reading, key);
+        let input = self.printing.probe(&files, reading, &[key, other].concat());
         let input = input.with_context(|| format!("the {} side", side.name()))?;
         input.warn_of_matches(key);
         Ok(input)
@@ -47,12 +57,13 @@ impl Listings {
         Readings(PerSide::new(|side| sides[side].layout.flags.clone()))
     }
 
-    /// The plan of jobs that read both sides. Its tasks get the `own_flags` too.
+    /// The plan of jobs that read both sides. Its tasks get the `own_flags` too, and use so much of each side.
     pub fn plan(
         &self,
         sides: &PerSide<Probed>,
         own_flags: &[String],
         result: &Description,
+        uses: &PerSide<Uses>,
     ) -> Plan {
         let mut flags = own_flags.to_vec();
         for side in Side::BOTH {
@@ -66,6 +77,10 @@ impl Listings {
         plan.set_printing(&self.printing, "--left-");
         plan.set_splitting(&[&sides.left, &sides.right]);
         plan.set_naming(&[&sides.left, &sides.right]);
+        plan.set_forecast(&sides.left);
+        for side in Side::BOTH {
+            plan.set_all(&format!("{}-uses", side.name()), uses[side].words());
+        }
         plan
     }
 }

@@ -14,7 +14,9 @@ mod unicode;
 use std::io::{self, Read};
 
 use protocol::LineReader;
-use record::Spans;
+use protocol::text::push_unescaped;
+use record::probe::Listed;
+use record::{Escaped, Spans};
 
 use crate::shared::combining::{MAX_TABLE_BYTES, Table};
 use pieces::PieceCutter;
@@ -33,6 +35,9 @@ pub struct Tokens {
     /// Put words in lower case, in any script
     #[arg(long)]
     pub lowercase: bool,
+    /// The text is a step's result, in which tabs, line breaks and backslashes are escaped
+    #[arg(long, hide = true)]
+    unescape: bool,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
@@ -44,16 +49,23 @@ pub enum Kind {
 }
 
 impl Tokens {
+    /// The flags for mappers that read the words of these files.
+    pub fn flags_for(files: &[Listed]) -> Vec<String> {
+        let coming = files.iter().filter(|file| file.is_coming);
+        let mut escapes = coming.filter_map(|file| file.description.as_ref()?.escaped.as_ref());
+        if escapes.any(Escaped::any) { vec!["--unescape".to_owned()] } else { Vec::new() }
+    }
+
     /// A counter of such words that holds about `memory` bytes.
     pub fn counter(&self, memory: usize) -> Counter {
         let rules = Rules { segment: self.tokens == Some(Kind::Words), lowercase: self.lowercase };
         if !rules.segment && !rules.lowercase {
-            return Counter { pieces: PieceCounter::new(memory), words: None };
+            return Counter { pieces: PieceCounter::new(memory, self.unescape), words: None };
         }
         // The two tables share what the dictionary leaves, but get a quarter in any case.
         let for_tables = memory.saturating_sub(rules.memory()).max(memory / 4);
         Counter {
-            pieces: PieceCounter::new(for_tables / 2),
+            pieces: PieceCounter::new(for_tables / 2, self.unescape),
             words: Some(WordCounter::new(rules, for_tables / 2)),
         }
     }
@@ -82,13 +94,19 @@ impl Counter {
 /// The first stage, which sees every byte of the text.
 struct PieceCounter {
     cutter: PieceCutter,
+    /// The current chunk with its true bytes, if the text has escapes.
+    unescaped: Option<Vec<u8>>,
     table: Table<u64>,
 }
 
 impl PieceCounter {
-    fn new(memory: usize) -> Self {
+    fn new(memory: usize, has_escapes: bool) -> Self {
         let table = Table::growing(memory.min(MAX_TABLE_BYTES), PIECES_SEED);
-        PieceCounter { cutter: PieceCutter::default(), table }
+        PieceCounter {
+            cutter: PieceCutter::default(),
+            unescaped: has_escapes.then(Vec::new),
+            table,
+        }
     }
 
     /// Gives `emit` the pieces with their counts, whenever the table is full and at the end.
@@ -97,9 +115,14 @@ impl PieceCounter {
         input: &mut LineReader<impl Read>,
         mut emit: impl FnMut(&[u8], u64) -> io::Result<()>,
     ) -> io::Result<()> {
-        let PieceCounter { cutter, table } = self;
+        let PieceCounter { cutter, unescaped, table } = self;
         // Chunks end at any white space, so a long line is never held whole.
-        while let Some(text) = input.next_chunk(pieces::whole_pieces)? {
+        while let Some(mut text) = input.next_chunk(pieces::whole_pieces)? {
+            if let Some(unescaped) = unescaped {
+                unescaped.clear();
+                push_unescaped(unescaped, text);
+                text = unescaped;
+            }
             cutter.each_batch(text, |spans| {
                 while !table.make_room(spans.len()) {
                     table.drain(&mut emit)?;

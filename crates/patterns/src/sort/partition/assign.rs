@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use protocol::{Input, Output, hash, split_key};
-use record::{BATCH, Columns, Description, Key, Keys, Layout, Reader, Reading};
+use record::{BATCH, Columns, Description, Key, Keys, Layout, Reader, Reading, Selection};
 
 use super::flags::{HashFlags, RangeFlags, Target};
 use super::folder::{self, PartWriter};
@@ -37,7 +37,7 @@ pub fn by_hash(flags: &HashFlags, input: &mut Input, output: &mut Output) -> Res
     flags.buckets.check(buckets)?;
     let columns = Columns::of(&flags.key);
     let mut reader = Reader::new(input, &flags.reading, columns)?;
-    let Key(fields) = Key::bind(&mut reader, columns)?;
+    let mut key_fields = Selection::of_key(Key::bind(&mut reader, columns)?);
     let description = describe_parts(&reader.layout, &flags.reading);
 
     let mut key_scratch = Vec::new();
@@ -45,10 +45,10 @@ pub fn by_hash(flags: &HashFlags, input: &mut Input, output: &mut Output) -> Res
     with_sink(&flags.target, buckets, &description, output, |sink| {
         reader.each_row(|layout, row| {
             let printed = layout.whole(row, &mut row_scratch);
-            let key = if fields.is_empty() {
+            let key = if columns.is_empty() {
                 split_key(printed).0
             } else {
-                Key::select(&fields, row, &mut key_scratch)?
+                key_fields.write(row, &mut key_scratch)?
             };
             sink.write(hash::default_partition(key, buckets), printed)
         })

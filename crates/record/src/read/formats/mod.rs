@@ -39,6 +39,16 @@ use crate::table::names::Names;
 use carry::Carry;
 use dialect::Dialect;
 
+/// The path to each key of a line in a keyed format. The keys of JSON are as they are written.
+pub fn paths_in(format: Format, line: &[u8]) -> Vec<Vec<Vec<u8>>> {
+    if format != Format::Logfmt {
+        return json::paths_in(line);
+    }
+    let mut paths = Vec::new();
+    logfmt::each_pair(line, &mut Vec::new(), |key, _| paths.push(vec![key.to_vec()]));
+    paths
+}
+
 pub enum Parser {
     Tsv(tsv::Tsv),
     Csv(csv::Csv),

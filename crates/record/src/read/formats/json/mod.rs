@@ -77,6 +77,13 @@ pub fn paths_in(line: &[u8]) -> Vec<Vec<Vec<u8>>> {
     paths
 }
 
+/// The text of a string that is written so between its quotes.
+pub fn text_of(written: &[u8]) -> Vec<u8> {
+    let mut text = Vec::new();
+    push_unescaped(&mut text, written);
+    text
+}
+
 /// Adds the paths within the value at this token, to which `parent` leads.
 fn add_paths(
     grammar: &Grammar,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use job::{Command, Shipped, paths};
 
 use super::scope::{Scope, Value};
-use crate::language::{Budget, Comparison, Template, Word};
+use crate::language::{Budget, Comparison, Template, Word, own_name};
 
 /// The most text that the names of one job, or of one local command, may come to. It is several
 /// times what Linux lets a command line hold.
@@ -19,6 +19,8 @@ pub enum FileWord {
     Link,
     /// Its absolute path or its URI, for use on this machine.
     Location,
+    /// Its path as the user typed it, for the arguments of a step.
+    Argument,
 }
 
 pub struct Filler<'a> {
@@ -65,15 +67,16 @@ impl<'a> Filler<'a> {
     }
 
     /// The words for `$(--name)`.
-    fn flags(&mut self, name: &str) -> Result<Vec<String>> {
+    pub fn flags(&mut self, name: &str) -> Result<Vec<String>> {
+        let flag = own_name(name);
         let mut flags = Vec::new();
         match self.lookup.scope.require(name)? {
             Value::Flag(false) => {}
-            Value::Flag(true) => flags.push(format!("--{name}")),
+            Value::Flag(true) => flags.push(format!("--{flag}")),
             _ => {
                 for value in self.lookup.words_of(name)? {
                     self.budget.spend(1, name.len() + value.len())?;
-                    flags.push(format!("--{name}={value}"));
+                    flags.push(format!("--{flag}={value}"));
                 }
             }
         }
@@ -93,17 +96,26 @@ impl Lookup<'_> {
         match self.scope.require(name)? {
             Value::Words(words) => Ok(words.clone()),
             Value::Flag(is_on) => Ok(vec![is_on.to_string()]),
-            Value::Paths(paths) => {
-                paths.iter().map(|path| Ok(self.word_for(under_plain_name(path)?))).collect()
+            Value::Paths(paths) => paths.iter().map(|path| self.word_for_path(path)).collect(),
+            Value::Results(names) => {
+                let outputs = self.scope.outputs_of(names).into_iter();
+                Ok(outputs.map(|output| self.word_for(output)).collect())
             }
             Value::File(file) => Ok(vec![self.word_for(file.clone())]),
+        }
+    }
+
+    fn word_for_path(&mut self, path: &Path) -> Result<String> {
+        match self.file_word {
+            FileWord::Argument => Ok(paths::text(path)?.to_owned()),
+            FileWord::Link | FileWord::Location => Ok(self.word_for(under_plain_name(path)?)),
         }
     }
 
     fn word_for(&mut self, file: Shipped) -> String {
         let word = match self.file_word {
             FileWord::Link => file.link.clone(),
-            FileWord::Location => file.source.clone(),
+            FileWord::Location | FileWord::Argument => file.source.clone(),
         };
         self.named_files.push(file);
         word
@@ -119,6 +131,7 @@ pub fn text(scope: &Scope, template: &Template) -> Result<String> {
             Value::Paths(paths) => {
                 paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(" ")
             }
+            Value::Results(names) => names.join(" "),
             Value::File(file) => file.link.clone(),
         };
         Ok(vec![text])

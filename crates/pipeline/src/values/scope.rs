@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::ArgMatches;
 use indexmap::IndexMap;
 use job::Shipped;
 
-use crate::language::{Argument, NAMES, PREVIOUS, Pipeline, Step, THIS, suggestion};
+use crate::language::{PREVIOUS, SEPARATOR, Step, THIS, own_name, suggestion};
 
 #[derive(Clone)]
 pub enum Value {
@@ -16,12 +15,14 @@ pub enum Value {
     Flag(bool),
     /// The values of a path parameter, as the user typed them.
     Paths(Vec<PathBuf>),
+    /// The value of a path parameter that is given the results of these steps or jobs.
+    Results(Vec<String>),
     /// A job's output, or a file that we wrote.
     File(Shipped),
 }
 
 impl Value {
-    const NOTHING: Value = Value::Words(Vec::new());
+    pub const NOTHING: Value = Value::Words(Vec::new());
 
     pub fn word(text: impl ToString) -> Value {
         Value::Words(vec![text.to_string()])
@@ -34,29 +35,6 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// The scope before anything has run. What only a run can give has a stand-in, so that every
-    /// job can be filled in and checked before the first one starts.
-    pub fn new(pipeline: &Pipeline, matches: &ArgMatches) -> Scope {
-        let mut scope = Scope::default();
-        for (name, argument) in pipeline.arguments(matches) {
-            let value = match argument {
-                Argument::Flag(is_on) => Value::Flag(is_on),
-                Argument::Words(words) => Value::Words(words),
-                Argument::Paths(paths) => Value::Paths(paths),
-            };
-            scope.set(name, value);
-        }
-        for step in &pipeline.steps {
-            scope.set_stand_in(&step.name);
-            scope.set_counters(step, |_| "1".to_owned());
-        }
-        scope.set_stand_in(PREVIOUS);
-        for param in &pipeline.params_with_names {
-            scope.set_stand_in(&format!("{param}.{NAMES}"));
-        }
-        scope
-    }
-
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.values.get(name)
     }
@@ -67,7 +45,11 @@ impl Scope {
             let (base, _) = name.split_once('.').unwrap_or_default();
             let prefix = format!("{base}.");
             let siblings = self.values.keys().filter(|known| known.starts_with(&prefix));
-            format!("`$({name})` has no value{}", suggestion(name, siblings.map(String::as_str)))
+            let own = own_name(name);
+            format!(
+                "`$({own})` has no value{}",
+                suggestion(own, siblings.map(|known| own_name(known)))
+            )
         })
     }
 
@@ -75,13 +57,32 @@ impl Scope {
         self.values.insert(name.to_owned(), value);
     }
 
-    /// Has a name stand for a file or folder, which tasks find under that same name.
+    /// Has a name stand for a file or folder, which tasks find under the name that its own
+    /// pipeline has for it.
     pub fn set_file(&mut self, name: &str, location: &str) {
-        self.set(name, Value::File(Shipped { source: location.to_owned(), link: name.to_owned() }));
+        let link = own_name(name).to_owned();
+        self.set(name, Value::File(Shipped { source: location.to_owned(), link }));
     }
 
-    fn set_stand_in(&mut self, name: &str) {
-        self.set_file(name, &format!("/{name}"));
+    /// Those of these results that are there, each under a link that no other file of a job has.
+    pub fn outputs_of(&self, results: &[String]) -> Vec<Shipped> {
+        let output_of = |name: &String| {
+            let Value::File(Shipped { source, .. }) = self.get(name)? else { return None };
+            let link = format!("step.{}", name.replace(SEPARATOR, "."));
+            Some(Shipped { source: source.clone(), link })
+        };
+        results.iter().filter_map(output_of).collect()
+    }
+
+    /// What only a run can give has a stand-in until then, so that every job can be filled in and
+    /// checked before the first one starts.
+    pub fn set_stand_in(&mut self, name: &str) {
+        self.set_file(name, &Scope::stand_in(name));
+    }
+
+    /// The path that stands in for the file of this name.
+    pub fn stand_in(name: &str) -> String {
+        format!("/{name}")
     }
 
     /// Sets each counter of the step that the pipeline names, also as a counter of `this`.

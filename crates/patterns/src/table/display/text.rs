@@ -1,0 +1,55 @@
+//! The text of a cell as a terminal shows it.
+
+use std::fmt::Write;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+/// Stands for what has been cut off. It is one column wide.
+const ELLIPSIS: char = '…';
+
+/// Replaces `shown` by the cell with an escape for all that could drive a terminal, break the line
+/// or turn it around, and for each byte that is not UTF-8.
+pub fn show(cell: &[u8], shown: &mut String) {
+    shown.clear();
+    for chunk in cell.utf8_chunks() {
+        for character in chunk.valid().chars() {
+            if character.is_control() || steers_layout(character) {
+                shown.extend(character.escape_default());
+            } else {
+                shown.push(character);
+            }
+        }
+        let _ = write!(shown, "{}", chunk.invalid().escape_ascii());
+    }
+}
+
+/// Whether it is one of Unicode's separators of lines, or one of its controls of direction.
+fn steers_layout(character: char) -> bool {
+    matches!(character, '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The number of a terminal's columns that a text from [`show`] takes.
+pub fn width(shown: &str) -> usize {
+    if shown.is_ascii() { shown.len() } else { shown.width() }
+}
+
+/// Cuts the text between two graphemes so that it takes at most `room`, and returns its width.
+pub fn cut(shown: &mut String, room: usize) -> usize {
+    let whole = width(shown);
+    if whole <= room {
+        return whole;
+    }
+    let mut used = 0;
+    let mut end = 0;
+    for grapheme in shown.graphemes(true) {
+        used += width(grapheme);
+        if used >= room {
+            break;
+        }
+        end += grapheme.len();
+    }
+    shown.truncate(end);
+    shown.push(ELLIPSIS);
+    width(shown)
+}

@@ -1,0 +1,71 @@
+//! The flags that say how a result is printed.
+
+use anyhow::{Result, ensure};
+
+use crate::table::format::Format;
+
+/// The format that the user asks for with `--to`.
+#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
+pub enum Target {
+    #[default]
+    Tsv,
+    Csv,
+    Jsonl,
+    Json,
+    Table,
+    Bars,
+    Markdown,
+    Spreadsheet,
+}
+
+impl Target {
+    /// Whether each row's text follows from that row alone, so that any task can write its own.
+    pub fn is_row_by_row(self) -> bool {
+        matches!(self, Target::Tsv | Target::Csv | Target::Jsonl | Target::Spreadsheet)
+    }
+
+    pub fn is_json(self) -> bool {
+        matches!(self, Target::Jsonl | Target::Json)
+    }
+
+    pub fn is_csv(self) -> bool {
+        matches!(self, Target::Csv | Target::Spreadsheet)
+    }
+}
+
+#[derive(clap::Args, Clone, Copy, Default)]
+pub struct Form {
+    /// The format to print
+    #[arg(long, value_enum, default_value_t)]
+    pub to: Target,
+    /// Give JSON Lines numbers and nulls, and not only strings
+    #[arg(long)]
+    pub typed: bool,
+    /// Print a header even if the input had none
+    #[arg(long)]
+    pub print_header: bool,
+}
+
+impl Form {
+    pub fn is_typed(self) -> bool {
+        self.typed || self.to == Target::Json
+    }
+
+    /// Whether each column needs a name, even if the input had none.
+    pub fn shows_names(self) -> bool {
+        self.is_typed() || self.print_header || !self.to.is_row_by_row()
+    }
+
+    /// Fails if rows in this format cannot be printed so.
+    pub fn check(self, format: Format) -> Result<()> {
+        ensure!(!self.typed || self.to.is_json(), "--typed is for JSON; add --to jsonl");
+        let rows = if format == Format::Logfmt { "logfmt" } else { "JSON" };
+        let needs_columns = self.to.is_csv() || (self.to == Target::Tsv && self.print_header);
+        ensure!(
+            !(needs_columns && format.is_keyed()),
+            "whole {rows} rows have no columns for {}; pick some with --select",
+            if self.to.is_csv() { "CSV" } else { "a header" }
+        );
+        Ok(())
+    }
+}

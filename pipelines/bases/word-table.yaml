@@ -1,0 +1,20 @@
+about: What makes a table of the result of a pipeline over words.
+
+# Each such pipeline has a `let` called `word-plan`, which names its columns.
+extends: [words, result-format]
+params:
+  to:
+    type: text
+    choices: [tsv, csv, jsonl, json, table, bars, markdown, spreadsheet]
+    default: tsv
+    yields: true
+    of-result: true
+    heading: The result
+    help: The format to print, which on a terminal is table by default. With -o, tsv, csv or jsonl.
+beside:
+  _columns: $(word-plan.columns)
+print: mr-table print --merge $(result) $(--to) $(--result-format)
+on-terminal: { to: table }
+store:
+  when: $(to) != tsv
+  run: convert $(result) $(--to) $(--result-format)
