@@ -57,8 +57,8 @@ def sorted_lines(path: Path) -> str:
     return ", ".join(sorted(path.read_text().splitlines())).replace("\t", "=")
 
 
-def same_numbers(keys: int) -> Digest:
-    """The same rows in any order, with the columns after `keys` equal to nine digits."""
+def same_numbers(keys: int, digits: int = 9) -> Digest:
+    """The same rows in any order, with the columns after `keys` equal to so many digits."""
 
     def digest(path: Path) -> str:
         import polars as pl
@@ -67,7 +67,7 @@ def same_numbers(keys: int) -> Digest:
             path, separator="\t", has_header=False, quote_char=None, infer_schema=False
         )
         numbers = pl.col(rows.collect_schema().names()[keys:])
-        return _row_digest(rows.with_columns(numbers.cast(pl.Float64).round_sig_figs(9)))
+        return _row_digest(rows.with_columns(numbers.cast(pl.Float64).round_sig_figs(digits)))
 
     return digest
 

@@ -281,7 +281,8 @@ def _csv_best_customers(name: str, select: str) -> Workload:
         "polars": Polars(polars),
     }
     files = ("sales.csv", "orders.csv")
-    return Workload(name, files, same_numbers(keys=1), contenders, Speedup(1.5))
+    # The exact sums have up to 11 digits. At fewer, a sum of floats could be rounded the other way.
+    return Workload(name, files, same_numbers(keys=1, digits=12), contenders, Speedup(1.5))
 
 
 def _log_stdin() -> Workload:

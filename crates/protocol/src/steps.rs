@@ -22,6 +22,9 @@ pub const EVERYTHING: &str = "*";
 /// The name under which a command prints the likely size of its result.
 pub const RESULT_BYTES: &str = "tabmill.result-bytes";
 
+/// The line by which a command asks to be run again, once it is known what later steps use.
+pub const ADAPTS: &str = "tabmill.adapts=true";
+
 /// Where the result of a pipeline goes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Destination {

@@ -55,6 +55,7 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
         own_flags.extend(source.printing().keeps_json().then(|| "--as-json".to_owned()));
     }
     let mut plan = Plan::with_flags(&input, &own_flags, &result).using(uses);
+    plan.set_adapting();
     if Forecast::is_wanted() && !columns.is_empty() {
         plan.forecast = Forecast::of_rows(&input, &columns);
     }

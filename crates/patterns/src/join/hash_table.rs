@@ -1,62 +1,96 @@
 //! The small side of a replicated join, as a mapper holds it.
 //!
-//! The lines that `mr-join small` wrote are kept as one text. A hash table leads from a key to one
-//! of its rows, and any other rows of that key are chained to that one. So a key with a single row,
-//! which is the common case, takes no step through the chain.
+//! This is the unchained hash table of Birler and others, *Simple, Efficient, and Robust Hash Tables
+//! for Join Processing*. The rows lie in the order of their buckets, put there by a counting sort.
+//! A directory says where each bucket ends, and has a Bloom filter of 16 bits for its keys. So a key
+//! that is not there mostly costs one look at the directory, and all rows of one that is lie together.
+//!
+//! ```text
+//! directory   end << 16 | filter,  end << 16 | filter,  ...
+//! rows        key length, row length, key, row,  key length, ...
+//! ```
 
-use std::num::NonZeroU32;
+use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use protocol::prefetch::prefetch;
 use protocol::text::human_size;
-use protocol::{count_lines, split_key};
-use record::{BATCH, Keys, Spans};
+use protocol::{LineReader, count_lines, split_key};
+use record::{BATCH, Spans};
 
 use super::splice::width_of;
-use crate::shared::combining::Table;
-use crate::shared::side_file;
+use crate::shared::combining::hash_of;
+use crate::shared::side_file::{self, Rereadable};
 
 /// What a message offers to a user whose replicated join cannot be done.
 pub const OTHER_STRATEGIES: &str = "join-repartition, join-semi or join-bloom";
 
 const CACHE_LINE_BYTES: usize = 64;
+const FILTER_BITS: u32 = 16;
+const LENGTH_BYTES: usize = size_of::<u32>();
+const HEADER_BYTES: usize = 2 * LENGTH_BYTES;
+const FILTER_MASK: u64 = (1 << FILTER_BITS) - 1;
+
+/// Fewer buckets would make more rows to pass over, and more would miss the cache more often.
+const ROWS_PER_BUCKET: usize = 2;
+/// A directory of this many buckets stays in the cache, so a small table gets one for each row.
+const CACHED_BUCKETS: usize = 1 << 15;
+/// The number of rows is first guessed. If a bucket would get more than so many, it is done anew.
+const MAX_LOAD: usize = 2 * ROWS_PER_BUCKET;
 
 pub struct HashTable {
-    /// Lines of `key<TAB>row`, each with its line break.
-    text: Vec<u8>,
-    /// For each key, the row that came last.
-    heads: Table<Entry>,
-    /// All other rows.
-    chained: Vec<Entry>,
+    /// An entry of zeros, and then one for each bucket. So each starts where the one before ends.
+    directory: Vec<u64>,
+    rows: Vec<u8>,
+    first_width: usize,
 }
 
-/// Where one row is, and which row of the same key comes next.
+/// The rows of one bucket, which may have other keys too.
+pub type Bucket<'t> = &'t [u8];
+
+/// What a key's hash comes to.
 #[derive(Clone, Copy, Default)]
-pub struct Entry {
-    /// The row's place in the text. That is never 0, since a key and a tab come before it.
-    start: usize,
-    len: u32,
-    /// The next row's place among the chained ones, counted from 1.
-    next: Option<NonZeroU32>,
+struct Probe {
+    /// The place of its bucket's entry in the directory.
+    entry: usize,
+    /// The bits that it sets in that bucket's filter.
+    bits: u64,
 }
 
-impl Entry {
-    /// Whether this is the default value, which the table gives to a new key.
-    #[inline]
-    fn is_vacant(&self) -> bool {
-        self.start == 0
+/// One line of `mr-join small`.
+#[derive(Clone, Copy, Default)]
+struct Line<'a> {
+    key: &'a [u8],
+    row: &'a [u8],
+    probe: Probe,
+}
+
+impl Line<'_> {
+    fn stored_len(&self) -> usize {
+        HEADER_BYTES + self.key.len() + self.row.len()
     }
+}
+
+/// What the first pass has read.
+#[derive(Default)]
+struct Counted {
+    rows: usize,
+    text_bytes: usize,
+}
+
+fn buckets_for(rows: usize) -> usize {
+    (rows / ROWS_PER_BUCKET).max(rows.min(CACHED_BUCKETS))
 }
 
 impl HashTable {
-    /// The most memory that a row takes: its line, with a tab and a line break, and its slot.
+    /// The memory that a row takes, with its share of the directory.
     #[inline]
     pub fn bytes_for_row(key_len: usize, row_len: usize) -> usize {
-        key_len + row_len + 2 + Table::<Entry>::bytes_for_key(key_len)
+        HEADER_BYTES + key_len + row_len + size_of::<u64>() / ROWS_PER_BUCKET
     }
 
-    /// Reads a file or a job's folder. It fails if the table would not fit in `memory`.
+    /// Reads a file or a job's folder twice. It fails if the table would not fit in `memory`.
     pub fn read(path: &Path, memory: usize) -> Result<HashTable> {
         let too_large = || {
             format!(
@@ -65,79 +99,168 @@ impl HashTable {
                 human_size(memory as u64)
             )
         };
-        let text_bytes = side_file::len(path)? as usize;
+        let file = Rereadable::new(path)?;
+        let text_bytes = side_file::len(file.path())? as usize;
         ensure!(text_bytes <= memory, too_large());
-        // With a byte to spare, the read that finds the end of the file need not grow the buffer.
-        let mut text = Vec::with_capacity(text_bytes + 1);
-        side_file::read_all(path, &mut text)?;
+        let mut first_lines = file.open()?;
+        let first_block = first_lines.next_block()?.unwrap_or_default();
+        let first_line = first_block.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let first_width = width_of(split_key(first_line).1);
+        let likely_rows = text_bytes * count_lines(first_block) as usize / first_block.len().max(1);
 
-        let row_count = count_lines(&text) as usize;
-        let slot_bytes = row_count * Table::<Entry>::bytes_for_key(0);
-        ensure!(text_bytes + slot_bytes <= memory && row_count < u32::MAX as usize, too_large());
-        ensure!(text.is_empty() || text.ends_with(b"\n"), "it is cut off");
-        HashTable::build(text, row_count)
+        let mut table = HashTable { directory: Vec::new(), rows: Vec::new(), first_width };
+        let most_buckets = (memory - text_bytes) / size_of::<u64>();
+        let likely_buckets = buckets_for(likely_rows).min(most_buckets);
+        let counted = table.count(likely_buckets, file.open()?)?;
+        // The reader supplies a last line break that the file lacks.
+        ensure!(counted.text_bytes <= text_bytes, "it is cut off");
+        let row_bytes = table.sizes_to_starts();
+        let most_buckets = memory.saturating_sub(row_bytes) / size_of::<u64>();
+        ensure!(row_bytes <= memory && counted.rows / ROWS_PER_BUCKET <= most_buckets, too_large());
+        if counted.rows > MAX_LOAD * likely_buckets || likely_buckets > most_buckets {
+            table.count(buckets_for(counted.rows).min(most_buckets), file.open()?)?;
+            table.sizes_to_starts();
+        }
+        table.rows = vec![0; row_bytes];
+        table.fill(file.open()?).context("it has changed while it was read")?;
+        Ok(table)
     }
 
-    /// The build phase of the hash join. Keys go in by batches, so that their cache misses overlap.
-    fn build(text: Vec<u8>, row_count: usize) -> Result<HashTable> {
-        let mut heads = Table::<Entry>::with_capacity(row_count);
-        let mut chained = Vec::new();
-        let mut keys = Keys::default();
-        let mut entries = [Entry::default(); BATCH];
-        let mut line_start = 0;
-        for line_end in memchr::memchr_iter(b'\n', &text) {
-            let line = &text[line_start..line_end];
-            line_start = line_end + 1;
-            let (key, row) = split_key(line);
-            let has_tab = key.len() < line.len();
-            ensure!(has_tab, "it is not from `mr-join small`");
+    /// The first pass, which leaves each bucket's size where its end will be.
+    fn count(&mut self, buckets: usize, lines: LineReader<impl Read>) -> Result<Counted> {
+        // An earlier directory is freed first, since two might not fit.
+        self.directory = Vec::new();
+        self.directory = vec![0; 1 + buckets.max(1)];
+        let mut counted = Counted::default();
+        self.each_batch(lines, |table, batch| {
+            for line in batch {
+                let entry = &mut table.directory[line.probe.entry];
+                *entry = (*entry + ((line.stored_len() as u64) << FILTER_BITS)) | line.probe.bits;
+                counted.text_bytes += line.key.len() + line.row.len() + "\t\n".len();
+            }
+            counted.rows += batch.len();
+            Ok(())
+        })?;
+        Ok(counted)
+    }
 
-            let start = line_end - row.len();
-            entries[keys.count()] = Entry { start, len: row.len() as u32, next: None };
-            keys.begin().extend_from_slice(key);
-            keys.keep();
-            if keys.is_full() || line_start == text.len() {
-                heads.look_up(keys.take(), |index, head| {
-                    push_front(head, entries[index], &mut chained);
-                });
+    /// Replaces each size by the sum of those before it, and returns the sum of all.
+    fn sizes_to_starts(&mut self) -> usize {
+        let mut start = 0;
+        for entry in &mut self.directory {
+            let size = *entry >> FILTER_BITS;
+            *entry = (start << FILTER_BITS) | (*entry & FILTER_MASK);
+            start += size;
+        }
+        start as usize
+    }
+
+    /// The second pass. Each row moves its bucket's start on, until that is the bucket's end.
+    fn fill(&mut self, lines: LineReader<impl Read>) -> Result<()> {
+        self.each_batch(lines, |table, batch| {
+            let mut starts = [0; BATCH];
+            for (line, start) in batch.iter().zip(&mut starts) {
+                *start = table.end_at(line.probe.entry);
+                table.directory[line.probe.entry] += (line.stored_len() as u64) << FILTER_BITS;
+                prefetch(&table.rows, *start);
+                prefetch(&table.rows, *start + line.stored_len());
+            }
+            for (line, start) in batch.iter().zip(starts) {
+                let place = table.rows.get_mut(start..start + line.stored_len());
+                let (header, text) = place.context("it has grown")?.split_at_mut(HEADER_BYTES);
+                header[..LENGTH_BYTES].copy_from_slice(&(line.key.len() as u32).to_le_bytes());
+                header[LENGTH_BYTES..].copy_from_slice(&(line.row.len() as u32).to_le_bytes());
+                text[..line.key.len()].copy_from_slice(line.key);
+                text[line.key.len()..].copy_from_slice(line.row);
+            }
+            Ok(())
+        })
+    }
+
+    /// Gives `visit` the lines by batches, whose entries are on their way into the cache.
+    #[inline(always)]
+    fn each_batch(
+        &mut self,
+        mut lines: LineReader<impl Read>,
+        mut visit: impl FnMut(&mut HashTable, &[Line]) -> Result<()>,
+    ) -> Result<()> {
+        while let Some(block) = lines.next_block()? {
+            let mut batch = [Line::default(); BATCH];
+            let mut count = 0;
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'\n', block) {
+                let (key, row) = split_key(&block[start..end]);
+                ensure!(key.len() < end - start, "it is not from `mr-join small`");
+                batch[count] = Line { key, row, probe: self.probe(&block[start..], key.len()) };
+                count += 1;
+                start = end + 1;
+                if count == BATCH || start == block.len() {
+                    visit(self, &batch[..count])?;
+                    count = 0;
+                }
             }
         }
-        Ok(HashTable { text, heads, chained })
+        Ok(())
     }
 
-    /// The probe phase, for a batch of keys. Each key that the table has gets its first row in
-    /// `found`, and that row's text starts on its way into the cache.
+    /// Hashes the first `len` bytes of `text`, and starts to fetch their entry.
     #[inline(always)]
-    pub fn find_all<'t>(&'t self, keys: Spans, found: &mut [Option<&'t Entry>; BATCH]) {
-        self.heads.find_all(keys, |index, head| {
-            found[index] = Some(head);
-            prefetch(&self.text, head.start);
-            prefetch(&self.text, head.start + CACHE_LINE_BYTES);
-        });
+    fn probe(&self, text: &[u8], len: usize) -> Probe {
+        let hash = hash_of(text, len);
+        // The high bits pick the bucket, by Lemire's multiplication, and the low ones the filter's.
+        let bucket = (u128::from(hash) * (self.directory.len() as u128 - 1)) >> 64;
+        let bit = |nibble: u32| 1 << ((hash >> (4 * nibble)) % u64::from(FILTER_BITS));
+        let probe = Probe { entry: 1 + bucket as usize, bits: bit(0) | bit(1) | bit(2) };
+        prefetch(&self.directory, probe.entry);
+        probe
     }
 
-    /// The text of each row of a key, given the first one.
     #[inline(always)]
-    pub fn rows<'t>(&'t self, head: &'t Entry) -> impl Iterator<Item = &'t [u8]> {
-        let next = |entry: &&Entry| self.chained.get(entry.next?.get() as usize - 1);
-        std::iter::successors(Some(head), next)
-            .map(|entry| &self.text[entry.start..][..entry.len as usize])
+    fn end_at(&self, entry: usize) -> usize {
+        (self.directory[entry] >> FILTER_BITS) as usize
+    }
+
+    /// The probe phase, for a batch of keys. Each key that the table may have gets its bucket in
+    /// `found`, and that bucket starts on its way into the cache.
+    #[inline(never)]
+    pub fn find_all<'t>(&'t self, keys: Spans, found: &mut [Bucket<'t>; BATCH]) {
+        let mut probes = [Probe::default(); BATCH];
+        for (probe, &[start, end]) in probes.iter_mut().zip(keys.spans) {
+            *probe = self.probe(&keys.text[start as usize..], (end - start) as usize);
+        }
+        for (Probe { entry, bits }, bucket) in
+            probes.into_iter().zip(&mut found[..keys.spans.len()])
+        {
+            let may_have = self.directory[entry] & bits == bits;
+            // Hits and misses come in no order that a branch could predict.
+            let start = std::hint::select_unpredictable(may_have, self.end_at(entry - 1), 0);
+            let end = std::hint::select_unpredictable(may_have, self.end_at(entry), 0);
+            *bucket = &self.rows[start..end];
+            prefetch(&self.rows, start);
+            prefetch(&self.rows, end.min(start + CACHE_LINE_BYTES));
+            prefetch(&self.rows, end.min(start + 2 * CACHE_LINE_BYTES));
+        }
     }
 
     /// The number of fields of the first row. It is 1 if there are no rows.
     pub fn first_width(&self) -> usize {
-        let first_line = self.text.split(|&byte| byte == b'\n').next().unwrap_or_default();
-        let (_key, row) = split_key(first_line);
-        width_of(row)
+        self.first_width
     }
 }
 
-/// Makes `entry` the head of a key's chain. The head that it replaces moves to `chained`.
+/// The text of each row in the bucket that has this key.
 #[inline(always)]
-fn push_front(head: &mut Entry, entry: Entry, chained: &mut Vec<Entry>) {
-    let earlier = std::mem::replace(head, entry);
-    if !earlier.is_vacant() {
-        chained.push(earlier);
-        head.next = NonZeroU32::new(chained.len() as u32);
-    }
+pub fn rows_with<'t>(mut bucket: Bucket<'t>, key: &[u8]) -> impl Iterator<Item = &'t [u8]> {
+    std::iter::from_fn(move || {
+        loop {
+            let (key_len, rest) = bucket.split_first_chunk()?;
+            let (row_len, rest) = rest.split_first_chunk()?;
+            let (own_key, rest) = rest.split_at(u32::from_le_bytes(*key_len) as usize);
+            let (row, rest) = rest.split_at(u32::from_le_bytes(*row_len) as usize);
+            bucket = rest;
+            if own_key == key {
+                return Some(row);
+            }
+        }
+    })
 }

@@ -58,7 +58,7 @@ pub fn run(flags: &PlanFlags) -> ExitCode {
 fn plan(flags: &PlanFlags) -> Result<Plan> {
     let PlanFlags { listings, join, .. } = flags;
     let room = memory::for_data()?;
-    let mut sides = PerSide::try_new(|side| {
+    let mut sides = PerSide::try_new_at_once(|side| {
         let selected = picking::named_for(side, join.selected())?;
         listings.probe(side, join.reading(side), &join.key(side)?, &selected)
     })?;
@@ -87,6 +87,9 @@ fn plan(flags: &PlanFlags) -> Result<Plan> {
     let result = shape.describe(&sides, &listings.printing);
     let uses = PerSide::new(|side| shape.uses(side, &sides[side]));
     let mut plan = listings.plan(&sides, &own_flags, &result, &uses);
+    if join.selected().is_empty() {
+        plan.set_adapting();
+    }
     if Forecast::is_wanted()
         && let Some(lines) = shape.sample(&sides)
     {

@@ -8,7 +8,7 @@ use protocol::{Input, Output, report, task};
 use record::{BAD_ROWS, BATCH, Files, Keys};
 
 use super::flags::ReplicatedFlags;
-use super::hash_table::{HashTable, OTHER_STRATEGIES};
+use super::hash_table::{Bucket, HashTable, OTHER_STRATEGIES, rows_with};
 use super::kind::JoinType;
 use super::rows::SideRows;
 use super::splice::{Splice, blank_row};
@@ -31,25 +31,24 @@ pub fn map(flags: &ReplicatedFlags, input: &mut Input, output: &mut Output) -> R
     let mut key_buffer = Keys::default();
     reader.each_batch(|layout, rows| {
         // A key with a missing value needs no test of its own, since the table has no such key.
-        let mut found = [None; BATCH];
-        table.find_all(side_rows.keys(rows, &mut key_buffer)?, &mut found);
-        for (index, &head) in found[..rows.count()].iter().enumerate() {
-            let is_in_result = match head {
-                Some(_) => kind != JoinType::Anti,
-                None => keeps_unmatched,
-            };
+        let mut found: [Bucket; BATCH] = [&[]; BATCH];
+        let keys = side_rows.keys(rows, &mut key_buffer)?;
+        table.find_all(keys, &mut found);
+        for (index, &bucket) in found[..rows.count()].iter().enumerate() {
+            if bucket.is_empty() && !keeps_unmatched {
+                continue;
+            }
+            let mut matches = rows_with(bucket, keys.get(index));
+            let first = matches.next();
+            let is_in_result =
+                if first.is_some() { kind != JoinType::Anti } else { keeps_unmatched };
             if !is_in_result {
                 continue;
             }
             let row = side_rows.text(layout, &rows.get(index));
-            match head {
-                None => splice.write(large, row, &blank, output)?,
-                Some(_) if kind == JoinType::Semi => output.line(row)?,
-                Some(head) => {
-                    for held in table.rows(head) {
-                        splice.write(large, row, held, output)?;
-                    }
-                }
+            splice.write(large, row, first.unwrap_or(&blank), output)?;
+            if kind != JoinType::Semi {
+                matches.try_for_each(|held| splice.write(large, row, held, output))?;
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ use std::io::Read;
 
 use anyhow::Result;
 use protocol::LineReader;
-use record::{Escape, Files, Key, Keys, Layout, Reader, Row, Rows, Selection, Spans};
+use record::{Escape, Files, Key, Keys, Layout, Reader, Row, Rows, Selection, Spans, key};
 
 use super::flags::Flags;
 use super::selection::columns_of;
@@ -18,6 +18,8 @@ pub struct SideRows {
     form: Form,
     /// Under `--select`, the columns that this side gives. They stand in place of its form.
     selection: Option<Selection>,
+    /// Whether any of those has a type, and so may make a row a bad one.
+    has_types: bool,
     /// Holds the text of a row that had to be rewritten.
     scratch: Vec<u8>,
 }
@@ -79,7 +81,8 @@ impl SideRows {
             selection = Some(Selection::bind_loosely(&mut reader, &selected)?);
             reader.forgo_whole_rows();
         }
-        Ok((reader, SideRows { key, form, selection, scratch: Vec::new() }))
+        let has_types = selection.as_ref().is_some_and(Selection::has_types);
+        Ok((reader, SideRows { key, form, selection, has_types, scratch: Vec::new() }))
     }
 
     /// Appends the row's key. It returns false if one of the key's values is missing, and such a
@@ -100,10 +103,19 @@ impl SideRows {
                 self.check_width(&row)?;
             }
         }
-        if self.selection.as_ref().is_some_and(Selection::has_types) {
+        if self.has_types {
             rows.iter().try_for_each(|row| self.check_types(&row))?;
         }
         buffer.of(&self.key, rows)
+    }
+
+    /// Whether one of those keys has all its values.
+    #[inline(always)]
+    pub fn can_match(&self, key: &[u8]) -> bool {
+        if self.key.0.len() == 1 {
+            return !key.is_empty();
+        }
+        key.split(|&byte| byte == key::SEPARATOR).all(|column| !column.is_empty())
     }
 
     /// The row as it stands in the result. Its key must have been read first.
@@ -147,7 +159,10 @@ impl SideRows {
     /// Makes a row a bad one if a selected value is not of its type. It goes with the key as above.
     #[inline(always)]
     fn check_types(&self, row: &Row) -> Result<()> {
-        self.selection.as_ref().map_or(Ok(()), |selection| selection.check(row))
+        match &self.selection {
+            Some(selection) if self.has_types => selection.check(row),
+            _ => Ok(()),
+        }
     }
 }
 

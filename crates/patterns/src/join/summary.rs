@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 use protocol::{Input, Output, report, task};
-use record::{Files, Layout};
+use record::{Files, Keys, Layout};
 
 use super::flags::{BloomFlags, Flags};
 use super::hash_table::HashTable;
@@ -22,15 +22,17 @@ use crate::shared::memory;
 pub fn rows(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let (reader, mut side_rows) = SideRows::open(flags, flags.small, Files::All, input)?;
     let is_shown = flags.kind.shows(flags.small);
-    let mut key = Vec::new();
+    let mut key_buffer = Keys::default();
     let mut table_bytes = 0;
-    reader.each_row(|layout, row| {
-        key.clear();
-        let can_match = side_rows.push_key(row, &mut key)?;
-        if can_match {
-            let text = if is_shown { side_rows.text(layout, row) } else { b"" };
+    reader.each_batch(|layout, rows| {
+        let keys = side_rows.keys(rows, &mut key_buffer)?;
+        for (index, key) in keys.iter().enumerate() {
+            if !side_rows.can_match(key) {
+                continue;
+            }
+            let text = if is_shown { side_rows.text(layout, &rows.get(index)) } else { b"" };
             table_bytes += HashTable::bytes_for_row(key.len(), text.len());
-            output.pair(&key, text)?;
+            output.pair(key, text)?;
         }
         Ok(())
     })?;

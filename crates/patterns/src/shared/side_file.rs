@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use protocol::LineReader;
+use tempfile::NamedTempFile;
 
 use crate::shared::parts::{self, InTurn};
 
@@ -27,7 +28,7 @@ pub fn open(path: &Path) -> Result<LineReader<impl Read + use<>>> {
     Ok(LineReader::new(InTurn::new(files_of(path)?, parts::open)))
 }
 
-/// The number of bytes that [`read_all`] will append.
+/// The number of bytes of its contents.
 pub fn len(path: &Path) -> Result<u64> {
     let mut bytes = 0;
     for file in files_of(path)? {
@@ -42,12 +43,30 @@ pub fn len(path: &Path) -> Result<u64> {
     Ok(bytes)
 }
 
-/// Appends all of the contents, with their line endings as they are.
-pub fn read_all(path: &Path, into: &mut Vec<u8>) -> Result<()> {
-    for file in files_of(path)? {
-        parts::open(&file)?.read_to_end(into).map_err(|error| parts::cannot_read(&file, error))?;
+/// A side file that can be read more than once. A pipe is first copied to a temporary file.
+pub struct Rereadable<'a> {
+    original: &'a Path,
+    copy: Option<NamedTempFile>,
+}
+
+impl Rereadable<'_> {
+    pub fn new(path: &Path) -> Result<Rereadable<'_>> {
+        let mut copy = None;
+        if !path.is_dir() && !path.is_file() {
+            let mut contents = parts::open(path)?;
+            io::copy(&mut contents, copy.insert(NamedTempFile::new()?))?;
+        }
+        Ok(Rereadable { original: path, copy })
     }
-    Ok(())
+
+    pub fn path(&self) -> &Path {
+        self.copy.as_ref().map_or(self.original, NamedTempFile::path)
+    }
+
+    /// As [`open`].
+    pub fn open(&self) -> Result<LineReader<impl Read + use<>>> {
+        open(self.path())
+    }
 }
 
 /// Gives `visit` each line of [`open_text`], and adds the file's name to any error from it.

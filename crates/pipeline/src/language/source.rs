@@ -82,9 +82,12 @@ impl Source {
 
     pub fn parse(&self, budget: &mut Budget) -> Result<Document> {
         let mut parse = || {
-            expansion::measure(&self.text, budget)?;
-            // Only `Value` refuses a repeated key, and only our structs give the line of an error.
-            serde_yaml::from_str::<serde_yaml::Value>(&self.text)?;
+            // Each step of a chain loads several built-in files, which are known to be sound.
+            if builtin::text(&self.name).is_none() {
+                expansion::measure(&self.text, budget)?;
+                // Only `Value` refuses a repeated key, and only our structs give the line of an error.
+                serde_yaml::from_str::<serde_yaml::Value>(&self.text)?;
+            }
             serde_yaml::from_str(&self.text)
         };
         parse().map_err(|error| self.parser_error(&error))

@@ -32,12 +32,12 @@ pub struct Asking<'a> {
 /// What the commands of a unit have come to, besides their values.
 #[derive(Default)]
 pub struct Answer<'a> {
-    /// All that they have printed.
-    pub printed: String,
     /// The lines of their stderr.
     pub said: Vec<String>,
     /// The likely size of the result, if one of them has said.
     pub result_bytes: Option<u64>,
+    /// Whether one of them would plan otherwise if it knew what later steps use.
+    pub adapts: bool,
     pub second_looks: Vec<SecondLook<'a>>,
 }
 
@@ -62,7 +62,7 @@ impl<'a> Asking<'a> {
             let said = outcome.said();
             let printed = outcome.into_printed(&command)?;
             self.take_values(name, &printed, &listing_paths, scope, &mut answer)?;
-            answer.printed += &printed;
+            answer.adapts |= printed.lines().any(|line| line == steps::ADAPTS);
             answer.said.extend_from_slice(&said);
             if printed.lines().any(|line| line == TAILS_LATER) {
                 let asking = self.clone();

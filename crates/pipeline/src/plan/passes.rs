@@ -39,7 +39,8 @@ pub fn run_all<'a>(
     }
     for place in (0..count).rev() {
         let uses = planner.uses_of_result(place)?;
-        if uses != planner.plans[place].uses {
+        let plan = &planner.plans[place];
+        if plan.answer.adapts && uses != plan.uses {
             planner.plan(place, uses)?;
         }
     }
@@ -75,9 +76,8 @@ struct UnitPlan<'a> {
     /// What its commands were told that later steps use.
     uses: Vec<String>,
     answer: Answer<'a>,
-    sample: Vec<u8>,
-    /// The likely size of its result.
-    bytes: u64,
+    /// What they have foretold of its result, which has no name here.
+    result: Coming,
     /// Whether the description of one of its inputs has changed since.
     is_stale: bool,
 }
@@ -94,18 +94,26 @@ impl<'a> Planner<'a, '_> {
             uses: uses.clone(),
             sample: is_read.then(|| sample_path.clone()),
         };
-        let asking = Asking { request: self.request, unit, outlook, coming: self.coming(unit)? };
+        let asking = Asking { request: self.request, unit, outlook, coming: self.coming(unit) };
         let answer = asking.run_all(self.listings, self.scope);
         let answer = answer.map_err(|error| self.in_step(unit, error))?;
 
-        let bytes = answer.result_bytes.unwrap_or_else(|| self.input_bytes(&asking));
-        let sample = fs::read(sample_path).unwrap_or_default();
-        let plan = UnitPlan { uses, answer, sample, bytes, is_stale: false };
+        let beside = if is_read { lets::beside(&unit.beside, self.scope)? } else { Vec::new() };
+        let result = Coming {
+            name: String::new(),
+            bytes: answer.result_bytes.unwrap_or_else(|| self.input_bytes(&asking)),
+            sample: fs::read(sample_path).unwrap_or_default(),
+            beside: beside.iter().map(|file| (file.name.clone(), file.text())).collect(),
+        };
+        let plan = UnitPlan { uses, answer, result, is_stale: false };
         if place == self.plans.len() {
             self.plans.push(plan);
             return Ok(());
         }
-        let has_changed = self.plans[place].answer.printed != plan.answer.printed;
+        // Another size would only be a better guess, and is not worth another run.
+        let earlier = &self.plans[place].result;
+        let has_changed =
+            earlier.beside != plan.result.beside || earlier.sample != plan.result.sample;
         self.plans[place] = plan;
         for (reader, plan) in program.units.iter().zip(&mut self.plans) {
             let mut results = results_read(self.request, reader, self.scope);
@@ -115,20 +123,17 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// The results that a unit is to read, as far as they are known before they are there.
-    fn coming(&self, unit: &'a Unit) -> Result<IndexMap<&'a str, Vec<Coming>>> {
+    fn coming(&self, unit: &'a Unit) -> IndexMap<&'a str, Vec<Coming>> {
         let mut coming: IndexMap<_, Vec<_>> = IndexMap::new();
         for (param, result) in results_read(self.request, unit, self.scope) {
+            let known = match result.maker {
+                Some(maker) => self.plans[maker].result.clone(),
+                None => Coming { bytes: self.inputs.text_bytes().max(1), ..Coming::default() },
+            };
             let name = format!("the result of `{}`", result.name);
-            let mut item = Coming { name, bytes: self.inputs.text_bytes(), ..Coming::default() };
-            if let Some(maker) = result.maker {
-                item.bytes = self.plans[maker].bytes;
-                item.sample = self.plans[maker].sample.clone();
-                let beside = lets::beside(&self.request.program.units[maker].beside, self.scope)?;
-                item.beside = beside.iter().map(|file| (file.name.clone(), file.text())).collect();
-            }
-            coming.entry(param).or_default().push(item);
+            coming.entry(param).or_default().push(Coming { name, ..known });
         }
-        Ok(coming)
+        coming
     }
 
     fn input_bytes(&self, asking: &Asking) -> u64 {

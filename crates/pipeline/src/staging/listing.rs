@@ -3,7 +3,8 @@
 //! A listing has a line `SIZE<TAB>HEAD<TAB>NAME` for each file. HEAD is the path of a copy of the
 //! file's start, or is empty. Users' commands read this format, so it cannot change.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::{Read, Write};
 use std::os::unix::fs::symlink;
@@ -46,6 +47,9 @@ pub struct Listings<'a> {
     folder: PathBuf,
     /// The last bytes of the input that was still arriving, once it has ended.
     stream_tail: OnceLock<Vec<u8>>,
+    /// For each parameter that has been listed, the most heads that were asked for. A step may be
+    /// planned twice, and to copy its heads takes time.
+    written: RefCell<HashMap<String, Option<MoreHeads>>>,
     /// Holds a link to the scratch folder, if it takes one to get such a path.
     _link_holder: Option<TempFolder>,
 }
@@ -57,9 +61,17 @@ impl<'a> Listings<'a> {
         scratch: &Path,
     ) -> Result<Listings<'a>> {
         let stream_tail = OnceLock::new();
+        let written = RefCell::default();
         if fits_in_field(scratch) {
             let folder = scratch.into();
-            return Ok(Listings { inputs, storage, folder, stream_tail, _link_holder: None });
+            return Ok(Listings {
+                inputs,
+                storage,
+                folder,
+                stream_tail,
+                written,
+                _link_holder: None,
+            });
         }
         // The format has no escapes. So the data stays where the user wants it, and only a link
         // to it goes to a folder with a plain name.
@@ -69,12 +81,13 @@ impl<'a> Listings<'a> {
             .context("name a folder with no tab or line break in its path with --tmp")?;
         let folder = holder.path().join("scratch");
         symlink(scratch, &folder)?;
-        Ok(Listings { inputs, storage, folder, stream_tail, _link_holder: Some(holder) })
+        Ok(Listings { inputs, storage, folder, stream_tail, written, _link_holder: Some(holder) })
     }
 
     /// Has later listings show the end of the input that was still arriving.
     pub fn add_stream_tail(&self, tail: Vec<u8>) {
         self.stream_tail.get_or_init(|| tail);
+        self.written.borrow_mut().clear();
     }
 
     /// Lists the files of a parameter's INPUTs, and returns the path of the listing.
@@ -88,6 +101,10 @@ impl<'a> Listings<'a> {
         beside: &[&str],
         more: Option<MoreHeads>,
     ) -> Result<String> {
+        if self.written.borrow().get(param).is_some_and(|&earlier| earlier >= more) {
+            return self.path_of(param);
+        }
+        self.written.borrow_mut().insert(param.to_owned(), more);
         let mut listing = Vec::new();
         let mut seen_folders = HashSet::new();
         let mut heads = 0;
@@ -134,9 +151,13 @@ impl<'a> Listings<'a> {
     }
 
     fn save(&self, param: &str, listing: &[u8]) -> Result<String> {
-        let path = self.folder.join(format!("{param}.listing"));
-        fs::write(&path, listing).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(paths::text(&path)?.to_owned())
+        let path = self.path_of(param)?;
+        fs::write(&path, listing).with_context(|| format!("cannot write {path}"))?;
+        Ok(path)
+    }
+
+    fn path_of(&self, param: &str) -> Result<String> {
+        Ok(paths::text(&self.folder.join(format!("{param}.listing")))?.to_owned())
     }
 
     fn neighbours(&self, member: &Member, names: &[&str]) -> Vec<InputFile> {

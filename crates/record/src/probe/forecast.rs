@@ -11,7 +11,7 @@ use crate::read::selection::Selection;
 use crate::table::column::Column;
 
 /// Rows of fields are alike, so a few show all that a probe looks for.
-const BYTES_OF_FIELDS: usize = 64 << 10;
+const BYTES_OF_FIELDS: usize = 32 << 10;
 /// A key may come late. This is just short of a head, which would be taken for a cut-off copy.
 const BYTES_OF_KEYS: usize = HEAD_BYTES as usize - 1;
 

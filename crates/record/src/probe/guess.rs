@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 use protocol::BOM;
 
-use super::head::{Head, TopRow, top_rows};
+use super::head::{Head, SAMPLE_BLOCK_BYTES, TopRow, top_rows};
 use crate::read::batch::Batch;
 use crate::read::formats::{Parser, Wanted, w3c};
 use crate::read::header::MAX_TITLE_ROWS;
@@ -180,7 +180,7 @@ fn regular_rows(rows: &[TopRow]) -> usize {
 
 /// Whether any names are in use, and the row has them all.
 fn has_all(row: &TopRow, used_names: &[String]) -> bool {
-    !used_names.is_empty() && used_names.iter().all(|name| row.cells.find(name).is_ok())
+    !used_names.is_empty() && used_names.iter().all(|name| row.cells.has_once(name))
 }
 
 /// The index of the row that is most likely the header.
@@ -234,6 +234,18 @@ fn has_a_word(Names(cells): &Names) -> bool {
 pub fn has_line_break_in_field(text: &[u8], table: &Description) -> Result<bool> {
     let mut parser = Parser::new(table)?;
     let mut batch = Batch::default();
-    parser.parse(text, Wanted::All, &mut batch)?;
-    Ok(parser.is_inside_field() || batch.all(text).iter().any(|row| row.line().contains(&b'\n')))
+    let mut rest = text;
+    while !rest.is_empty() {
+        let after_block = rest.get(SAMPLE_BLOCK_BYTES..).and_then(|after| after.find_byte(b'\n'));
+        let block =
+            rest.split_off(..after_block.map_or(rest.len(), |lf| SAMPLE_BLOCK_BYTES + lf + 1));
+        let block = block.expect("it ends within the rest");
+        parser.parse(block, Wanted::All, &mut batch)?;
+        if parser.is_inside_field()
+            || batch.all(block).iter().any(|row| row.line().find_byte(b'\n').is_some())
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -17,6 +17,9 @@ use crate::table::names::Names;
 /// This much of a file's start nearly always holds a file's header.
 pub const GLANCE_BYTES: u64 = 4 << 10;
 
+/// A head is read in blocks of this size. Fresh memory for larger ones would cost more than they save.
+pub const SAMPLE_BLOCK_BYTES: usize = 16 << 10;
+
 /// How much of a head a guess parses, and how many of its rows the guess rests on.
 const GUESS_BYTES: usize = 128 << 10;
 const GUESS_ROWS: usize = 100;
@@ -73,7 +76,7 @@ impl Head {
 /// The text of a clean file is its bytes, so it is copied only once it differs from them.
 fn text_of<'a>(bytes: &'a [u8], table: &Description, has_start: bool) -> Result<Cow<'a, [u8]>> {
     let blocks = Parser::new(table)?.blocks();
-    let mut lines = LineReader::new(bytes);
+    let mut lines = LineReader::with_capacity(SAMPLE_BLOCK_BYTES, bytes);
     let mut source = Source::new(&mut lines, table, blocks, has_start);
     let mut text = Cow::Borrowed(&bytes[..0]);
     while let Some(block) = source.next_block()? {
@@ -99,9 +102,19 @@ pub fn top_rows(text: &[u8], table: &Description) -> Result<Vec<TopRow>> {
     if !table.format().is_delimited() {
         return Ok(Vec::new());
     }
+    // Mostly a small start has enough rows.
+    let rows = rows_within(SAMPLE_BLOCK_BYTES, text, table)?;
+    if rows.len() == GUESS_ROWS || text.len() <= SAMPLE_BLOCK_BYTES {
+        Ok(rows)
+    } else {
+        rows_within(GUESS_BYTES, text, table)
+    }
+}
+
+fn rows_within(bytes: usize, text: &[u8], table: &Description) -> Result<Vec<TopRow>> {
     // The lines that were dropped are still there as empty ones, and must not use up the share.
     let empty_lines = text.len() - text.trim_ascii_start().len();
-    let mut start = &text[..text.len().min(empty_lines + GUESS_BYTES)];
+    let mut start = &text[..text.len().min(empty_lines + bytes)];
     if table.comment().is_some() {
         start = text;
     } else if start.len() < text.len() {

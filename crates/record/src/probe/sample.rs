@@ -6,7 +6,7 @@
 use anyhow::Result;
 use protocol::LineReader;
 
-use super::head::Head;
+use super::head::{Head, SAMPLE_BLOCK_BYTES};
 use crate::read::enough::Enough;
 use crate::read::field::Field;
 use crate::read::formulas::Uses;
@@ -54,7 +54,7 @@ fn read_piece(
     has_start: bool,
     read: impl FnOnce(Reader<&[u8]>) -> Result<()>,
 ) {
-    let mut lines = LineReader::new(bytes);
+    let mut lines = LineReader::with_capacity(SAMPLE_BLOCK_BYTES, bytes);
     let _ = Reader::of_sample(&mut lines, flags, has_start).and_then(read);
 }
 

@@ -60,6 +60,11 @@ impl Names {
         !self.indices_of(name).is_empty()
     }
 
+    /// Whether [`Self::find`] would succeed. This spares the work of its message.
+    pub(crate) fn has_once(&self, name: &str) -> bool {
+        self.indices_of(name).len() == 1
+    }
+
     fn indices_of(&self, name: &str) -> Vec<usize> {
         let exact = self.indices_where(|known| known == name.as_bytes());
         if !exact.is_empty() {

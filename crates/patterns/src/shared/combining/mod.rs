@@ -25,5 +25,6 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub use packed::hash_of;
 pub use set::KeySet;
 pub use table::{MAX_TABLE_BYTES, Table};

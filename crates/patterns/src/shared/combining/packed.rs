@@ -146,3 +146,10 @@ pub fn folded_multiply(a: u64, b: u64) -> u64 {
     let product = u128::from(a) * u128::from(b);
     product as u64 ^ (product >> 64) as u64
 }
+
+/// A hash of the first `len` bytes of `text`, for a table of another kind. It may change in any
+/// release, and so is only for use within one process.
+#[inline(always)]
+pub fn hash_of(text: &[u8], len: usize) -> u64 {
+    PackedKey::new(text, len).hash(1)
+}

@@ -10,8 +10,6 @@
 
 use record::{BATCH, Spans};
 
-use super::long_keys::LENGTH_BYTES;
-use super::packed::INLINE_BYTES;
 use super::probation::{CACHED_KEYS, Probation};
 use super::slots::{Probe, Slots};
 
@@ -95,12 +93,6 @@ impl<V: Clone + Default> Table<V> {
 
     pub fn key_count(&self) -> usize {
         self.slots.key_count()
-    }
-
-    /// The memory that a table from [`Self::with_capacity`] takes for each key of this length.
-    pub fn bytes_for_key(len: usize) -> usize {
-        let outside_slots = if len > INLINE_BYTES { LENGTH_BYTES + len } else { 0 };
-        2 * Slots::<V>::BYTES_PER_SLOT + outside_slots
     }
 
     /// Prepares for `new_keys` more keys, and grows if it must and may. Returns false if the table

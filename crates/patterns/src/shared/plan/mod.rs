@@ -14,6 +14,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use protocol::Output;
+use protocol::steps::ADAPTS;
 use protocol::text::excerpt;
 use record::probe::Probed;
 use record::{Column, Description, Format, split_list, stored};
@@ -73,6 +74,7 @@ pub struct Plan {
     withholds_description: bool,
     /// What the tasks use of the input, if that is less than all.
     uses: Option<Uses>,
+    adapts: bool,
     pub forecast: Forecast,
 }
 
@@ -112,6 +114,11 @@ impl Plan {
     pub fn with_most_rows(mut self, rows: u64) -> Plan {
         self.forecast.limit_rows(rows);
         self
+    }
+
+    /// Says that the plan depends on [what later steps use](Uses::of_result).
+    pub fn set_adapting(&mut self) {
+        self.adapts = is_for_step();
     }
 
     pub fn withhold_description(&mut self) {
@@ -159,6 +166,9 @@ impl Plan {
         self.result = Description { is_doubtful, ..result.clone() };
         // Parts that are each sorted are in one order only if there is just one.
         let needs_one_part = result.order.is_some() && is_for_step() && Uses::of_result().order;
+        if result.order.is_some() {
+            self.set_adapting();
+        }
         self.set_all("reducers", needs_one_part.then_some(1));
         // Two parts that are each sorted must not share the task of a filter.
         self.set("shares-tasks", result.order.is_none());
@@ -204,6 +214,7 @@ impl Plan {
             self.set_all("columns", stored::lines(&self.result));
         }
         self.set_all("uses", self.uses.clone().unwrap_or_else(Uses::everything).words());
+        self.lines.extend(self.adapts.then(|| ADAPTS.to_owned()));
         self.lines.extend(self.forecast.publish()?);
         for line in &self.lines {
             output.line(line.as_bytes())?;

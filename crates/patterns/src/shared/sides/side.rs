@@ -37,6 +37,21 @@ impl<T> PerSide<T> {
         PerSide { left: make(Side::Left), right: make(Side::Right) }
     }
 
+    /// As [`Self::try_new`], with each side on a thread of its own.
+    pub fn try_new_at_once<E: Send>(
+        make: impl Fn(Side) -> Result<T, E> + Sync,
+    ) -> Result<PerSide<T>, E>
+    where
+        T: Send,
+    {
+        std::thread::scope(|scope| {
+            let right = scope.spawn(|| make(Side::Right));
+            let left = make(Side::Left);
+            let right = right.join().expect("a panic ends the process");
+            Ok(PerSide { left: left?, right: right? })
+        })
+    }
+
     pub fn try_new<E>(mut make: impl FnMut(Side) -> Result<T, E>) -> Result<PerSide<T>, E> {
         Ok(PerSide { left: make(Side::Left)?, right: make(Side::Right)? })
     }
