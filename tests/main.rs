@@ -3,6 +3,7 @@
 mod arriving;
 mod bloom;
 mod capabilities;
+mod chains;
 mod checking;
 mod conformance;
 mod counting;

@@ -47,6 +47,11 @@ fn a_pipe_gives_what_a_run_gives() {
         "median shop/orders.csv --by amount",
         "frequent shop/orders.csv --key customer --sketch-above 99999",
         "shanghai.yaml",
+        "best.yaml shop/orders.csv",
+        "filter shop/orders.csv --limit 3 --to markdown",
+        "join --left shop/orders.csv --right shop/customers.csv --on customer \
+         --then groupby --derive 'net = amount * 0.8' --key name --agg spent=sum:net \
+         --then topk --by spent -k 3",
         "join-bloom --left shop/orders.csv --right shop/customers.csv --on customer",
     ] {
         assert_pipe_prints(&sandbox, call, sandbox.stdout(&format!("tabmill run {call}")));

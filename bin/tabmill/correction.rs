@@ -1,13 +1,19 @@
-//! Ends the message about a wrong call with the corrected command, where one word is to blame.
+//! Ends the message about a wrong call with the corrected command, where one word is to blame or
+//! one flag is missing.
 
 use std::ffi::OsString;
 
 use clap::error::{ContextKind, ContextValue};
 use clap::{ArgMatches, Command};
 use job::shell_word;
+use pipeline::BUILT_IN;
+
+use crate::help::THEN;
 
 /// What stands between a wrong name and the right one, in our messages and in those of a `let`.
 const QUESTION: &str = "did you mean `";
+/// What stands before a flag that is certainly missing.
+const VERDICT: &str = ", so add ";
 
 /// As [`protocol::arguments::matches`], with the correction after any error.
 pub fn matches(command: Command, words: &[OsString]) -> ArgMatches {
@@ -29,19 +35,54 @@ fn for_clap(error: &clap::Error) -> Option<String> {
     kinds.into_iter().find_map(|(wrong, right)| advice(text(wrong)?, text(right)?))
 }
 
-/// For a message whose first line has the form "... `WRONG` ... did you mean `RIGHT`?".
+/// For a message whose first line asks "`WRONG` ... did you mean `RIGHT`?", or says "so add --FLAG".
 pub fn for_message(message: &str) -> Option<String> {
-    let (before, after) = message.lines().next()?.split_once(QUESTION)?;
-    let (right, _) = after.split_once("`?")?;
-    advice(before.rsplit('`').nth(1)?, right)
+    let cause = message.lines().next()?;
+    if let Some((before, after)) = cause.split_once(QUESTION) {
+        let (right, _) = after.split_once("`?")?;
+        return advice(before.rsplit('`').nth(1)?, right);
+    }
+    let (_, addition) = cause.rsplit_once(VERDICT)?;
+    let (flag, value) = addition.split_once(' ')?;
+    Some(command(&completed(typed_words()?, flag, value)?))
 }
 
 fn advice(wrong: &str, right: &str) -> Option<String> {
-    let typed: Option<Vec<String>> =
-        std::env::args_os().skip(1).map(|word| word.into_string().ok()).collect();
-    let words = corrected(typed?, wrong, right)?;
+    Some(command(&corrected(typed_words()?, wrong, right)?))
+}
+
+fn typed_words() -> Option<Vec<String>> {
+    std::env::args_os().skip(1).map(|word| word.into_string().ok()).collect()
+}
+
+fn command(words: &[String]) -> String {
     let words: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
-    Some(format!("Try: tabmill {}", words.join(" ")))
+    format!("Try: tabmill {}", words.join(" "))
+}
+
+/// The words with one more flag, which says how to read an input, if its place is certain.
+///
+/// A flag such as `--left-format` goes beside `--left`. Any other is for the first step's INPUT.
+fn completed(mut words: Vec<String>, flag: &str, value: &str) -> Option<Vec<String>> {
+    let is_given = |word: &String| word.split('=').next() == Some(flag);
+    if words.iter().any(is_given) || value.contains(' ') || words.iter().any(|word| word == "--") {
+        return None;
+    }
+    let places_of = |wanted: &str| -> Vec<usize> {
+        (0..words.len()).filter(|&place| words[place] == wanted).collect()
+    };
+    let place = match flag.rsplit_once('-').filter(|(owner, _)| *owner != "-") {
+        Some((owner, _)) => {
+            let [place] = places_of(owner)[..] else { return None };
+            place
+        }
+        None => places_of(&format!("--{THEN}")).first().copied().unwrap_or(words.len()),
+    };
+    // A pipeline of the user's own may not have the flag.
+    let is_built_in = |word: &String| BUILT_IN.iter().any(|(name, _)| name == word);
+    words.iter().take(2).find(|word| is_built_in(word))?;
+    words.splice(place..place, [flag.to_owned(), value.to_owned()]);
+    Some(words)
 }
 
 /// The words with `right` for `wrong`, if that stands in them just once as a whole name.

@@ -57,6 +57,13 @@ table! {
     intersect: LocalOnly, "intersect --left orders.csv --right cities.tsv --key city:desc";
     except: LocalOnly, "except --left orders.csv --right orders.csv --right-where 'amount > 50'";
     bloom: LocalOnly, "bloom orders.csv --key id";
+    chain: AlsoYarn,
+        "filter orders.csv --where 'amount > 9' --then join --right cities.tsv --on city \
+         --then groupby --derive 'net = amount * size' --key customer,city --agg total=sum:net \
+         --then topk --by total -k 12";
+    chain_in_order: LocalOnly,
+        "sort orders.csv --by amount:num,id:num --then filter --select id,note --limit 9 --to json";
+    first_rows: AlsoYarn, "filter orders.csv --where 'customer = 7' --limit 6";
     python: AlsoYarn, "$REPO/pipelines/examples/python/lengths.yaml books";
 }
 
@@ -89,6 +96,19 @@ fn compare(call: &str, runners: Runners) {
     sandbox.prints(&format!("{LOCAL_RUNNER}{hadoop} --split-size 6K{order}"), &wanted);
     if runners == Runners::AlsoYarn {
         sandbox.prints(&format!("{}{hadoop} --split-size 16K{order}", yarn()), &wanted);
+    }
+}
+
+#[test]
+fn a_folder_of_csv_or_json_lines() {
+    let sandbox = Sandbox::new();
+    write_tables(&sandbox);
+    for format in ["csv", "jsonl"] {
+        let run = format!("tabmill groupby orders.csv --key city --to {format} -o out --overwrite");
+        let print = "tabmill filter out --select city,count --then sort --by city";
+        let wanted = sandbox.stdout(&format!("{run} && {print}"));
+        let hadoop = format!("{LOCAL_RUNNER}{run} --engine hadoop --reducers 3 && {print}");
+        sandbox.prints(&hadoop, wanted);
     }
 }
 

@@ -8,6 +8,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 use crate::language::{Argument, Arguments, POSITIONAL, Pipeline, RunStep, Word, own_name};
 use crate::values::{FileWord, Filler, Scope, Value};
@@ -95,6 +96,17 @@ fn paths_of(name: &str, scope: &Scope) -> Option<Vec<PathBuf>> {
 
 /// What clap says, without the usage of a command that nobody has typed.
 fn in_one_line(error: clap::Error) -> anyhow::Error {
+    let has_tip = error.get(ContextKind::SuggestedArg).is_some();
+    if let Some(ContextValue::String(flag)) = error.get(ContextKind::InvalidArg)
+        && error.kind() == ErrorKind::UnknownArgument
+        && flag.starts_with('-')
+        && !has_tip
+    {
+        return anyhow!(
+            "this pipeline has no flag `{flag}`; a step runs one pipeline, without --then, and \
+             the flags of `tabmill run` belong on the command line"
+        );
+    }
     let text = error.to_string().replace(RESULT_MARK, "");
     let is_about_error = |line: &&str| !line.starts_with("Usage:") && !line.starts_with("For more");
     let lines: Vec<_> = text.lines().take_while(is_about_error).map(str::trim).collect();

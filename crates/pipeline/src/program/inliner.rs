@@ -72,10 +72,7 @@ impl Inliner {
         arguments: &Arguments,
         frame: &Frame,
     ) -> Result<Inlined> {
-        ensure!(
-            self.program.units.len() < MAX_UNITS,
-            "this is past the limit of {MAX_UNITS} steps; do pipelines run each other in a cycle?"
-        );
+        self.ensure_room()?;
         let for_result = arguments.only(|name| pipeline.has_result_param(name));
         pipeline.add_prefix(&frame.prefix);
         self.declare(&pipeline, arguments, frame)?;
@@ -108,6 +105,14 @@ impl Inliner {
             }
         }
         Ok(inlined)
+    }
+
+    fn ensure_room(&self) -> Result<()> {
+        ensure!(
+            self.program.units.len() < MAX_UNITS,
+            "this is past the limit of {MAX_UNITS} steps; do pipelines run each other in a cycle?"
+        );
+        Ok(())
     }
 
     /// Gives each of the pipeline's names its value, or a stand-in for it.
@@ -214,6 +219,7 @@ impl Inliner {
         frame: &Frame,
     ) -> Result<Inlined> {
         let in_step = |error| step.place.child("run").error(error);
+        self.ensure_room().map_err(in_step)?;
         let pipeline = files::load(&step.pipeline).map_err(in_step)?;
         let mut arguments =
             binding::arguments(step, &pipeline, &self.program.scope).map_err(in_step)?;

@@ -1,9 +1,10 @@
 //! Finds the files of one INPUT: a file, a folder with its subfolders, a glob, a URI, or `-`.
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use host::glob::{self, Dialect};
 use job::{InputFile, Storage, paths};
 
@@ -63,10 +64,33 @@ fn matches(input: &Path) -> Result<Vec<PathBuf>> {
         Some(pattern) if input.symlink_metadata().is_err() => {
             let matches = glob::matches(pattern, Dialect::Shell)?;
             let is_glob = pattern.contains(['*', '?', '[', '{']);
-            let problem = if is_glob { "matches no file" } else { "does not exist" };
-            ensure!(!matches.is_empty(), "the input {pattern} {problem}");
+            if matches.is_empty() && is_glob {
+                bail!("the input {pattern} matches no file");
+            }
+            if matches.is_empty() {
+                match near_miss(input) {
+                    Some(near) => bail!(
+                        "the input `{pattern}` does not exist; did you mean `{}`?",
+                        near.display()
+                    ),
+                    None => bail!("the input {pattern} does not exist"),
+                }
+            }
             Ok(matches)
         }
         _ => Ok(vec![input.to_owned()]),
     }
+}
+
+/// The file beside this missing one whose name is one slip of the hand away, if just one is.
+fn near_miss(missing: &Path) -> Option<PathBuf> {
+    let wrong = missing.file_name()?.to_str()?;
+    let entries = fs::read_dir(missing.with_file_name(".")).ok()?;
+    let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    // Another digit makes another day's file, which is no correction.
+    let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
+    let is_near =
+        |name: &String| strsim::osa_distance(wrong, name) == 1 && digits(name) == digits(wrong);
+    let [near] = &names.filter(is_near).collect::<Vec<_>>()[..] else { return None };
+    Some(missing.with_file_name(near))
 }

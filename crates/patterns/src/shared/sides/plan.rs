@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Error, Result};
 use record::probe::{Listed, Probed};
 use record::{Column, Description, Reading};
 
@@ -46,7 +46,7 @@ impl Listings {
     ) -> Result<Probed> {
         let files = Listed::all(self.path(side))?;
         let input = self.printing.probe(&files, reading, &[key, other].concat());
-        let input = input.with_context(|| format!("the {} side", side.name()))?;
+        let input = input.map_err(|error| about_side(error, side))?;
         input.warn_of_matches(key);
         Ok(input)
     }
@@ -83,4 +83,17 @@ impl Listings {
         }
         plan
     }
+}
+
+/// Names the side, also in any flag that the message advises, since a bare flag holds for both.
+fn about_side(error: Error, side: Side) -> Error {
+    const ADVICE: &str = "so add --";
+    let name = side.name();
+    let message = format!("{error:#}");
+    let error = if message.contains(ADVICE) {
+        Error::msg(message.replace(ADVICE, &format!("{ADVICE}{name}-")))
+    } else {
+        error
+    };
+    error.context(format!("the {name} side"))
 }

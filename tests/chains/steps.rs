@@ -1,0 +1,155 @@
+//! `--then`: what travels from step to step, and what the commands make of a chain.
+
+use bstr::ByteSlice;
+
+use super::{JOIN, shop};
+use crate::sandbox::Sandbox;
+use crate::scripts::WITH_HADOOP;
+
+const BEST: &str = "--then groupby --derive 'net = amount * 2' --key name --agg spent=sum:net \
+                    --then topk --by spent -k 2";
+const ANSWER: &str = "name\tspent\nAda\t61\nBo, Jr\t10.5\n";
+
+#[test]
+fn a_question_is_one_command() {
+    let sandbox = shop();
+    sandbox.prints_calmly(&format!("tabmill run {JOIN} {BEST}"), ANSWER);
+    sandbox.prints_calmly(&format!("tabmill {JOIN} -j 1 {BEST} --reducers 3"), ANSWER);
+    let csv = "name,spent\nAda,61\n\"Bo, Jr\",10.5\n";
+    sandbox.prints(&format!("tabmill {JOIN} --to csv {BEST}"), csv);
+}
+
+#[test]
+fn escapes_and_missing_values_travel() {
+    let chain = "tabmill filter orders.csv --then filter --select id,note,amount";
+    let sandbox = shop();
+    sandbox.prints(
+        &format!("{chain} --then sort --by id:num --to csv"),
+        "id,note,amount\n1,a\tb,10.5\n2,plain,4\n3,\"two\nlines\",20\n4,back\\slash,\n5,,1.25\n",
+    );
+    sandbox.write("marks.csv", "k,n\na,NA\na,2\n");
+    sandbox.prints(
+        "tabmill filter marks.csv --null NA --then groupby --agg count:n,sum:n",
+        "count_n\tsum_n\n1\t2\n",
+    );
+}
+
+#[test]
+fn types_travel() {
+    let sandbox = Sandbox::with(&[("in.csv", "k,n\na,9\nb,10\n")]);
+    sandbox.prints(
+        "tabmill groupby in.csv --key k --agg total=sum:n --then sort --by total",
+        "k\ttotal\na\t9\nb\t10\n",
+    );
+}
+
+#[test]
+fn there_is_a_header_if_an_input_had_one() {
+    let sandbox = Sandbox::with(&[("in", "b a b\n")]);
+    let chain = "tabmill wordcount in --then topk --by count -k 1";
+    sandbox.prints(chain, "b\t2\n");
+    sandbox.prints(&format!("{chain} --print-header"), "word\tcount\nb\t2\n");
+    sandbox.prints("tabmill index in --then filter --select files --where \"word = 'a'\"", "in\n");
+}
+
+#[test]
+fn words_are_counted_in_the_values_of_a_result() {
+    shop().prints(
+        "tabmill filter orders.csv --where 'id < 4' --select note --then wordcount",
+        "word\tcount\na\t1\nb\t1\nlines\t1\nplain\t1\ntwo\t1\n",
+    );
+}
+
+#[test]
+fn a_result_is_the_side_that_is_not_given() {
+    let sandbox = shop();
+    let keys = "tabmill distinct orders.csv --key customer --then except --key customer";
+    sandbox.prints(&format!("{keys} --right customers.csv"), "customer\n9\n");
+    sandbox.prints(&format!("{keys} --left customers.csv"), "customer\n6\n");
+}
+
+#[test]
+fn a_join_selects_from_both_sides() {
+    let sandbox = shop();
+    for strategy in ["", "-repartition", "-semi", "-bloom"] {
+        let join = JOIN.replace("join", &format!("join{strategy}"));
+        sandbox.prints(
+            &format!("tabmill {join} --type full --select who=name,right.customer,left.id | sort"),
+            "\t\t4\nAda\t7\t1\nAda\t7\t3\nBo, Jr\t8\t2\nBo, Jr\t8\t5\nCy\t6\t\nwho\tcustomer\tid\n",
+        );
+    }
+    sandbox.write("plans.jsonl", "{\"id\":7,\"plan\":{\"name\":\"gold\"}}\n");
+    sandbox.prints(
+        "tabmill join --left orders.csv --right plans.jsonl --on customer=id \
+         --select left.id,plan=right.plan.name --then sort --by id",
+        "id\tplan\n1\tgold\n3\tgold\n",
+    );
+}
+
+#[test]
+fn a_step_carries_only_what_later_ones_use() {
+    let sandbox = shop();
+    sandbox.prints(&format!("tabmill {JOIN} {BEST} --keep jobs"), ANSWER);
+    sandbox.prints(
+        "cat jobs/join/replicated/part* | sort",
+        "1.25\tBo, Jr\n10.5\tAda\n20\tAda\n4\tBo, Jr\n",
+    );
+}
+
+#[test]
+fn an_order_reaches_a_step_that_needs_it() {
+    let sandbox = Sandbox::new();
+    sandbox.prints(
+        "seq 5000 > in; tabmill groupby in --key 1:num:desc --then filter --limit 2 --reducers 4",
+        "5000\t1\n4999\t1\n",
+    );
+}
+
+#[test]
+fn a_run_can_end_after_a_step() {
+    shop().prints(
+        "tabmill groupby orders.csv --key customer --then topk --by count -k 1 --until groupby",
+        "customer\tcount\n7\t2\n8\t2\n9\t1\n",
+    );
+}
+
+#[test]
+fn every_script_gives_the_same_rows() {
+    let sandbox = shop();
+    let explain = format!("tabmill explain {JOIN} {BEST}");
+    sandbox.prints(&format!("{explain} --as pipe > script; sh script"), ANSWER);
+    sandbox.prints(&format!("{WITH_HADOOP}{explain} > script; sh script"), ANSWER);
+    // Only the last result leaves the cluster.
+    assert_eq!(sandbox.read("script").find_iter("hadoop fs -get").count(), 1);
+
+    sandbox.prints(&format!("{explain} --as yaml > best.yaml; tabmill run best.yaml"), ANSWER);
+    sandbox.write("more.csv", "id,customer,amount,note\n1,6,3,\n");
+    sandbox.prints("tabmill run best.yaml more.csv", "name\tspent\nCy\t6\n");
+}
+
+#[test]
+fn a_chain_is_checked_and_reported() {
+    let sandbox = shop();
+    assert!(sandbox.stdout(&format!("tabmill check {JOIN} {BEST}")).contains_str("is the same"));
+    sandbox.prints(&format!("tabmill {JOIN} {BEST} --report run.html"), ANSWER);
+    for job in ["join/replicated", "groupby/groups", "topk/top"] {
+        assert!(sandbox.read("run.html").contains_str(job), "{job}");
+    }
+    let hostile = "filter orders.csv --then filter --where \"note != '<script>x</script>'\"";
+    sandbox.stdout(&format!("tabmill {hostile} --report run.html"));
+    assert!(!sandbox.read("run.html").contains_str("<script>x"));
+}
+
+#[test]
+fn a_chain_resumes_after_its_finished_steps() {
+    let sandbox = shop();
+    for (name, mapper) in [("noted", "echo ran >> $HERE/runs; cat"), ("fails", "cat $HERE/ok -")] {
+        let job = format!("only:\n    input: $(input)\n    mapper: sh -c '{mapper}'");
+        let file = format!("params: {{ input: {{ type: path }} }}\njobs:\n  {job}\n");
+        sandbox.write(&format!("{name}.yaml"), file);
+    }
+    let run = "tabmill distinct orders.csv --key customer --then noted.yaml --then fails.yaml \
+               --tmp work --resume -j 1";
+    sandbox.fails(&format!("mkdir work; {run}"), 1, &["fails/only"]);
+    sandbox.prints(&format!("touch ok; {run}; cat runs"), "7\n8\n9\nran\n");
+}
