@@ -11,7 +11,8 @@ fn with_examples() -> Sandbox {
 }
 
 /// A block marked `sh` must work in `pipelines/examples`. One that builds Tabmill or needs a
-/// cluster is marked `console`, and `--engine hadoop` is left to the tests on Hadoop.
+/// cluster is marked `console`, and `--engine hadoop` is left to the tests on Hadoop. A block
+/// marked `output` right after it is what a terminal must show.
 #[test]
 fn the_examples_in_the_documents_work() {
     let pages = Sandbox::new().stdout("cd $REPO; ls README.md docs/*.md docs/*/*.md");
@@ -19,13 +20,29 @@ fn the_examples_in_the_documents_work() {
     for page in pages.lines() {
         let text = std::fs::read_to_string(format!("{REPOSITORY}/{}", page.as_bstr())).unwrap();
         let sandbox = with_examples();
-        for block in text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
+        let mut checked_outputs = 0;
+        for rest in text.split("```sh\n").skip(1) {
+            let (block, after) = rest.split_once("```").unwrap();
             let script = block.replace(" --engine hadoop", "").replace("cd pipelines/examples", "");
-            sandbox.stdout(&format!("set -e\n{script}"));
+            if let Some(output) = after.trim_start().strip_prefix("```output\n") {
+                sandbox.write("../example", script);
+                let on_terminal = "python3 $REPO/tests/on_terminal.py 80 bash -e ../example";
+                sandbox.prints(on_terminal, output.split("```").next().unwrap());
+                checked_outputs += 1;
+            } else {
+                sandbox.stdout(&format!("set -e\n{script}"));
+            }
             count += 1;
         }
+        assert_eq!(checked_outputs, text.matches("```output").count(), "{}", page.as_bstr());
     }
     assert!(count >= 15, "{count}");
+}
+
+#[test]
+fn the_readme_shows_the_pipeline_that_it_runs() {
+    let read = |name| std::fs::read_to_string(format!("{REPOSITORY}/{name}")).unwrap();
+    assert!(read("README.md").contains(&read("pipelines/examples/hours.yaml")));
 }
 
 #[test]

@@ -151,5 +151,5 @@ fn a_chain_resumes_after_its_finished_steps() {
     let run = "tabmill distinct orders.csv --key customer --then noted.yaml --then fails.yaml \
                --tmp work --resume -j 1";
     sandbox.fails(&format!("mkdir work; {run}"), 1, &["fails/only"]);
-    sandbox.prints(&format!("touch ok; {run}; cat runs"), "7\n8\n9\nran\n");
+    sandbox.prints(&format!("touch ok; {run}; cat runs"), "7\t\n8\t\n9\t\nran\n");
 }
