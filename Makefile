@@ -109,6 +109,8 @@ STATIC_FLAGS += -C link-arg=-Wl,--icf=all
 endif
 # The Chinese dictionary's packer asks for zstd's formats from before 2016, which nothing reads.
 STATIC_CFLAGS = -UZSTD_LEGACY_SUPPORT
+# zstd's second decoder of sequences only speeds up windows of over 16 MiB.
+STATIC_CFLAGS += -DZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT
 # The median size of the stripped mr-* executables must stay below this many bytes.
 MOST_MEDIAN_BYTES = 6000000
 static:

@@ -3,7 +3,7 @@
 use clap::{Args, Command, FromArgMatches};
 use protocol::LineReader;
 use record::probe::{Listed, probe};
-use record::{Column, Columns, Key, Reader, Reading};
+use record::{Column, Columns, Key, Reader, Reading, Selection};
 
 /// A buffer that is shorter than most lines has to be refilled and to grow.
 const SMALL_BUFFER: usize = 7;
@@ -44,11 +44,11 @@ fn rows(
 ) -> anyhow::Result<Vec<Vec<u8>>> {
     let mut lines = LineReader::with_capacity(capacity, text);
     let mut reader = Reader::new(&mut lines, reading, columns)?;
-    let Key(fields) = Key::bind(&mut reader, columns)?;
+    let mut selection = Selection::of_key(Key::bind(&mut reader, columns)?);
     let mut rows = Vec::new();
     let mut scratch = Vec::new();
     reader.each_row(|layout, row| {
-        rows.push(Key::select(&fields, row, &mut scratch)?.to_vec());
+        rows.push(selection.write(row, &mut scratch)?.to_vec());
         rows.push(layout.whole(row, &mut scratch).to_vec());
         Ok(())
     })?;

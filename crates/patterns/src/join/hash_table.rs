@@ -19,7 +19,6 @@ use protocol::text::human_size;
 use protocol::{LineReader, count_lines, split_key};
 use record::{BATCH, Spans};
 
-use super::splice::width_of;
 use crate::shared::combining::hash_of;
 use crate::shared::side_file::{self, Rereadable};
 
@@ -43,7 +42,7 @@ pub struct HashTable {
     /// An entry of zeros, and then one for each bucket. So each starts where the one before ends.
     directory: Vec<u64>,
     rows: Vec<u8>,
-    first_width: usize,
+    first_row: Vec<u8>,
 }
 
 /// The rows of one bucket, which may have other keys too.
@@ -105,10 +104,10 @@ impl HashTable {
         let mut first_lines = file.open()?;
         let first_block = first_lines.next_block()?.unwrap_or_default();
         let first_line = first_block.split(|&byte| byte == b'\n').next().unwrap_or_default();
-        let first_width = width_of(split_key(first_line).1);
+        let first_row = split_key(first_line).1.to_vec();
         let likely_rows = text_bytes * count_lines(first_block) as usize / first_block.len().max(1);
 
-        let mut table = HashTable { directory: Vec::new(), rows: Vec::new(), first_width };
+        let mut table = HashTable { directory: Vec::new(), rows: Vec::new(), first_row };
         let most_buckets = (memory - text_bytes) / size_of::<u64>();
         let likely_buckets = buckets_for(likely_rows).min(most_buckets);
         let counted = table.count(likely_buckets, file.open()?)?;
@@ -242,9 +241,9 @@ impl HashTable {
         }
     }
 
-    /// The number of fields of the first row. It is 1 if there are no rows.
-    pub fn first_width(&self) -> usize {
-        self.first_width
+    /// The first row of the file. It is empty if there are no rows.
+    pub fn first_row(&self) -> &[u8] {
+        &self.first_row
     }
 }
 

@@ -11,7 +11,7 @@ use super::flags::ReplicatedFlags;
 use super::hash_table::{Bucket, HashTable, OTHER_STRATEGIES, rows_with};
 use super::kind::JoinType;
 use super::rows::SideRows;
-use super::splice::{Splice, blank_row};
+use super::splice::{Splice, blank_row, width_of};
 use crate::shared::memory;
 use crate::shared::sides::Side;
 
@@ -22,7 +22,8 @@ pub fn map(flags: &ReplicatedFlags, input: &mut Input, output: &mut Output) -> R
     carry_bad_rows(*earlier_bad_rows);
     let table = HashTable::read(path, memory::for_data()?);
     let table = table.with_context(|| path.display().to_string())?;
-    let blank = blank_row(join.width_in_result(join.small)?.unwrap_or_else(|| table.first_width()));
+    let blank =
+        blank_row(join.width_in_result(join.small)?.unwrap_or_else(|| width_of(table.first_row())));
     let mut splice = Splice::new(join)?;
 
     let large = join.small.other();

@@ -11,7 +11,6 @@ use indexmap::IndexMap;
 use super::comparison::Comparison;
 use super::document::{Kind, Param, Shuffle};
 use super::params::{self, Arguments, POSITIONAL};
-use super::references::RESERVED;
 use super::source::Place;
 use super::template::{Template, Word};
 
@@ -73,11 +72,6 @@ impl Pipeline {
     /// Its parameters as command-line flags.
     pub fn flags(&self) -> Vec<Arg> {
         params::flags(&self.params, |name| self.needed_params.contains(name))
-    }
-
-    /// Whether a word of letters, digits, `-` and `_` can name a step beside the parameter `input`.
-    pub fn may_name_a_step(word: &str) -> bool {
-        word.starts_with(char::is_alphabetic) && word != POSITIONAL && !RESERVED.contains(&word)
     }
 
     /// Whether it has a parameter of this name.

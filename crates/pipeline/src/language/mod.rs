@@ -38,7 +38,7 @@ pub use checker::load;
 pub use comparison::{Comparison, Operator};
 pub use definition::{Ending, Entry, LocalCommand, Need, Pipeline, Repeat, RunStep, Step, Use};
 pub use document::{Kind, Shuffle, schema};
-pub use naming::{Rename, SEPARATOR, file_name, own_name, prefix_of};
+pub use naming::{Rename, SEPARATOR, file_name, may_name_a_step, own_name, prefix_of};
 pub use params::{Argument, Arguments, POSITIONAL};
 pub use references::{EARLIER, NAMES, PREVIOUS, REDUCERS, RESULT, THIS};
 pub use source::{Files, Source};

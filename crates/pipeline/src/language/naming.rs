@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 
 use super::comparison::Comparison;
 use super::definition::{Ending, Entry, LocalCommand, Pipeline, RunStep, Step};
+use super::params::POSITIONAL;
 use super::references::RESERVED;
 use super::template::{Template, Word};
 use super::yielding;
@@ -165,4 +166,9 @@ impl<T: Rename> Rename for Option<T> {
     fn rename(&mut self, rename: &dyn Fn(&mut String)) {
         self.iter_mut().for_each(|item| item.rename(rename));
     }
+}
+
+/// Whether a word of letters, digits, `-` and `_` can name a step beside the parameter `input`.
+pub fn may_name_a_step(word: &str) -> bool {
+    word.starts_with(char::is_alphabetic) && word != POSITIONAL && !RESERVED.contains(&word)
 }

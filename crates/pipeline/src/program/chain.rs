@@ -7,7 +7,7 @@ use clap::ArgMatches;
 
 use super::flat::Program;
 use super::inliner::{Delivery, Inliner};
-use crate::language::{Arguments, Pipeline};
+use crate::language::{Arguments, Pipeline, may_name_a_step};
 
 /// It has at least one link.
 pub struct Chain {
@@ -32,7 +32,7 @@ impl Link {
     pub fn name_for(pipeline: &Pipeline, earlier: &[Link]) -> String {
         let stem = Path::new(&pipeline.name).file_stem().unwrap_or_default().to_string_lossy();
         let mut word = stem.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
-        if !Pipeline::may_name_a_step(&word) {
+        if !may_name_a_step(&word) {
             word.insert_str(0, "step-");
         }
         let mut name = word.clone();
