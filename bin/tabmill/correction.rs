@@ -1,10 +1,11 @@
 //! Ends the message about a wrong call with the corrected command, where one word is to blame or
 //! one flag is missing.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 
-use clap::error::{ContextKind, ContextValue};
-use clap::{ArgMatches, Command};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{Arg, ArgMatches, Command};
 use job::shell_word;
 use pipeline::BUILT_IN;
 
@@ -20,19 +21,45 @@ pub fn matches(command: Command, words: &[OsString]) -> ArgMatches {
     protocol::arguments::matches_with_advice(command, words, for_clap)
 }
 
-fn for_clap(error: &clap::Error) -> Option<String> {
+fn for_clap(parser: &Command, error: &clap::Error) -> Option<String> {
+    // The flags after a `then` that lacks its dashes are wrong only for that reason.
+    let words = typed_words()?;
+    if words.windows(2).any(|pair| pair[0] == THEN && is_built_in(&pair[1])) {
+        return advice(THEN, &format!("--{THEN}"));
+    }
     // Clap lists its suggestions with the likeliest last.
     let text = |kind| match error.get(kind)? {
         ContextValue::String(text) => Some(text),
         ContextValue::Strings(texts) => texts.last(),
         _ => None,
     };
+    if error.kind() == ErrorKind::UnknownArgument {
+        let wrong = text(ContextKind::InvalidArg)?;
+        return advice(wrong, &format!("--{}", meant_flag(parser, wrong.strip_prefix("--")?)?));
+    }
     let kinds = [
         (ContextKind::InvalidValue, ContextKind::SuggestedValue),
-        (ContextKind::InvalidArg, ContextKind::SuggestedArg),
         (ContextKind::InvalidSubcommand, ContextKind::SuggestedSubcommand),
     ];
     kinds.into_iter().find_map(|(wrong, right)| advice(text(wrong)?, text(right)?))
+}
+
+/// The one flag that is a slip of the hand away from `wrong`, or else the one that it abbreviates.
+/// Clap's own suggestion may be any flag that shares some letters with it.
+fn meant_flag<'c>(parser: &'c Command, wrong: &str) -> Option<&'c str> {
+    let commands = std::iter::once(parser).chain(parser.get_subcommands());
+    let flags: BTreeSet<&str> =
+        commands.flat_map(Command::get_arguments).filter_map(Arg::get_long).collect();
+    let only = |is_meant: &dyn Fn(&str) -> bool| {
+        let meant: Vec<&str> = flags.iter().copied().filter(|flag| is_meant(flag)).collect();
+        if let [flag] = meant[..] { Some(flag) } else { None }
+    };
+    only(&|flag| wrong.len() > 2 && strsim::osa_distance(wrong, flag) == 1)
+        .or_else(|| only(&|flag| wrong.len() > 3 && flag.starts_with(wrong)))
+}
+
+fn is_built_in(word: &str) -> bool {
+    BUILT_IN.iter().any(|&(name, _)| name == word)
 }
 
 /// For a message whose first line asks "`WRONG` ... did you mean `RIGHT`?", or says "so add --FLAG".
@@ -79,7 +106,6 @@ fn completed(mut words: Vec<String>, flag: &str, value: &str) -> Option<Vec<Stri
         None => places_of(&format!("--{THEN}")).first().copied().unwrap_or(words.len()),
     };
     // A pipeline of the user's own may not have the flag.
-    let is_built_in = |word: &String| BUILT_IN.iter().any(|(name, _)| name == word);
     words.iter().take(2).find(|word| is_built_in(word))?;
     words.splice(place..place, [flag.to_owned(), value.to_owned()]);
     Some(words)

@@ -79,11 +79,13 @@ fn a_job_added_to_a_join_does_not_get_its_header() {
     let sandbox = shop();
     let job =
         "cut:\n    input:\n      - $(replicated)\n      - $(repartition)\n    mapper: cut -f1";
-    sandbox.write("p.yaml", format!("extends: join\njobs:\n  {job}\n"));
-    sandbox.prints(
-        "tabmill run p.yaml --left orders.csv --right customers.csv --on customer | sort",
-        "1\n2\n3\n5\n",
-    );
+    for lets in ["", "let: { mine: echo n=1 }"] {
+        sandbox.write("p.yaml", format!("extends: join\n{lets}\njobs:\n  {job}\n"));
+        sandbox.prints(
+            "tabmill run p.yaml --left orders.csv --right customers.csv --on customer | sort",
+            "1\n2\n3\n5\n",
+        );
+    }
 }
 
 #[test]
@@ -102,4 +104,28 @@ fn a_wrong_step_is_named_with_its_line() {
         let cause = stderr.lines().next().unwrap();
         assert!(cause.contains("p.yaml:6") && cause.contains(words), "{stderr}");
     }
+}
+
+#[test]
+fn a_job_added_to_a_word_count_does_not_get_its_names() {
+    let file = "extends: wordcount\njobs:\n  more: { input: $(counts), mapper: sed s/^/x/ }\n";
+    let sandbox = Sandbox::with(&[("p.yaml", file), ("in", "a\n")]);
+    sandbox.prints("tabmill run p.yaml in --to jsonl", "{\"1\":\"xa\",\"2\":\"1\"}\n");
+}
+
+#[test]
+fn a_job_that_replaces_the_filter_is_never_passed_over() {
+    let file = "extends: filter\njobs:\n  filter: { input: $(input), mapper: grep 3 }\n";
+    let sandbox = Sandbox::with(&[("p.yaml", file), ("in", "1\n2\n3\n")]);
+    sandbox.prints("tabmill run p.yaml in --limit 1", "3\n");
+}
+
+#[test]
+fn a_pipeline_with_its_own_to_keeps_its_folder_in_tsv() {
+    let sandbox = shop();
+    sandbox.write("p.yaml", "extends: groupby\nparams:\n  to: { type: text, default: csv }\n");
+    sandbox.prints(
+        "tabmill run p.yaml customers.csv --key city -o out; cat out/p*",
+        "Oslo\t2\nRome\t1\n",
+    );
 }

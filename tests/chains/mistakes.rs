@@ -26,6 +26,8 @@ fn the_first_line_is_the_cause() {
         ),
         ("filter orders.csv --then groupby --agg sum:note", "the result of `filter`"),
         (&format!("{JOIN} --right-where 'name > 1'"), "customers.csv, line 2"),
+        ("distinct orders.csv --key id --then filter --select 2", "the step before gives only 1"),
+        ("groupby orders.csv --then topk --by count --format csv", "before the first --then"),
         ("streaming -input orders.csv -output out -mapper 'ls absent'", "absent"),
     ] {
         let assert = sandbox.run(&format!("tabmill {call}")).failure();
@@ -44,6 +46,8 @@ fn the_corrected_command_works() {
         ("groupby order.csv", "groupby orders.csv"),
         ("groupby orders.csv --to tabel", "groupby orders.csv --to table"),
         ("filter orders.csv --selct id", "filter orders.csv --select id"),
+        ("groupby orders.csv --kye id", "groupby orders.csv --key id"),
+        ("groupby orders.csv then topk --by count", "groupby orders.csv --then topk --by count"),
         ("filter orders.csv --then grupby", "filter orders.csv --then groupby"),
         ("groupby orders.csv --agg sum:amuont", "groupby orders.csv --agg sum:amount"),
         ("filter orders.csv --where 'amuont > 1'", "filter orders.csv --where 'amount > 1'"),
@@ -66,7 +70,8 @@ fn the_corrected_command_works() {
 #[test]
 fn a_doubtful_correction_is_not_offered() {
     let sandbox = Sandbox::with(&[("day-1.csv", "a,b\n1,2\n")]);
-    for call in ["filter day-2.csv", "filter day-1.csv --select zebra"] {
+    for call in ["filter day-2.csv", "filter day-1.csv --select zebra", "sort day-1.csv --limit 2"]
+    {
         let assert = sandbox.run(&format!("tabmill {call}")).failure();
         assert!(!assert.get_output().stderr.contains_str("Try:"), "{call}");
     }

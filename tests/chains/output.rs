@@ -89,3 +89,20 @@ fn a_folder_of_csv_or_json_lines_is_an_input() {
     }
     sandbox.fails(&format!("{TOTALS} -o out --to markdown"), 2, &["leave out -o"]);
 }
+
+#[test]
+fn a_folder_of_json_lines_keeps_a_spelling_or_warns() {
+    let sandbox = Sandbox::with(&[("in.csv", "k;v\n1.000;2.000\n1.000;1,5\n")]);
+    let read = "in.csv --decimal-comma --thousands . --to jsonl";
+    sandbox.prints_calmly(
+        &format!("tabmill filter {read} -o rows && tabmill groupby rows --agg sum:v"),
+        "2001.5\n",
+    );
+    sandbox
+        .warns(&format!("tabmill groupby {read} --key k --agg sum:v -o sums"), &["--to csv can"]);
+    let log = "$REPO/pipelines/examples/access.log --format access-log";
+    sandbox.prints(
+        &format!("tabmill filter {log} -o log --to jsonl && tabmill groupby log --agg sum:bytes"),
+        sandbox.stdout(&format!("tabmill groupby {log} --agg sum:bytes")),
+    );
+}

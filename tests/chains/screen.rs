@@ -63,3 +63,21 @@ fn a_long_result_is_not_held() {
     let print = "sh -c 'ulimit -d 16000; exec mr-table print rows --to table'";
     sandbox.prints(&format!("python3 $REPO/tests/on_terminal.py 40 {print} | wc -l"), "100002\n");
 }
+
+#[test]
+fn a_bar_keeps_its_number() {
+    let sandbox = Sandbox::with(&[("in.csv", "first,second,n\nabcdefgh,abcdefgh,12\n")]);
+    sandbox.prints(
+        &format!("{} filter in.csv --to bars | head -n 3", on_terminal(24)),
+        "first      n\n────────  ──\nabcdefgh  12  ████████\n",
+    );
+}
+
+#[test]
+fn a_column_that_was_shown_stays() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .stdout("{ echo a,n; seq 99999 | sed s/^/abcdefgh,/; echo q,1$(seq -s '' 15); } > in.csv");
+    let shown = sandbox.stdout(&format!("{} filter in.csv", on_terminal(20)));
+    assert!(shown.contains_str("1123456789101112"), "{:?}", shown.lines().last());
+}

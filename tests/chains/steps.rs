@@ -153,3 +153,41 @@ fn a_chain_resumes_after_its_finished_steps() {
     sandbox.fails(&format!("mkdir work; {run}"), 1, &["fails/only"]);
     sandbox.prints(&format!("touch ok; {run}; cat runs"), "7\t\n8\t\n9\t\nran\n");
 }
+
+#[test]
+fn the_keys_of_json_are_columns_after_a_join() {
+    let sales =
+        "{\"id\":1,\"price\":10,\"a,\\\"b.c\":[1]}\n{\"id\":2,\"price\":20,\"late\":\"7\"}\n";
+    let sandbox = Sandbox::with(&[("sales.jsonl", sales), ("list.csv", "id,price\n1,1\n2,2\n")]);
+    let join = "tabmill join --left sales.jsonl --right list.csv --on id";
+    sandbox.prints_calmly(
+        &format!(
+            "{join} --derive 'two = 2' --then groupby --agg sum:price,sum:price_right,sum:two"
+        ),
+        "sum_price\tsum_price_right\tsum_two\n30\t3\t4\n",
+    );
+    sandbox.prints_calmly(
+        &format!("{join} --then sort --by id"),
+        "id\tprice\ta,\"b.c\tlate\tid_right\tprice_right\n1\t10\t[1]\t\t1\t1\n2\t20\t\t7\t2\t2\n",
+    );
+    sandbox.stdout("seq 200000 | sed 's/.*/{\"id\":&,\"price\":1}/' > sales.jsonl");
+    sandbox.warns(&format!("{join} --then sort --by id"), &["keys of its first rows"]);
+    sandbox.prints_calmly(&format!("{join} --then groupby --agg sum:price"), "sum_price\n2\n");
+}
+
+#[test]
+fn the_form_of_the_result_holds_for_an_earlier_end() {
+    let run = "tabmill groupby orders.csv --then filter --until groupby";
+    let sandbox = shop();
+    sandbox.prints(&format!("{run} --to json"), "[\n{\"count\":5}\n]\n");
+    sandbox.prints(&format!("{run} --to jsonl -o out; cat out/part*"), "{\"count\":\"5\"}\n");
+}
+
+#[test]
+fn a_dollar_stays_text_in_a_pipeline_file() {
+    let chain = "filter orders.csv --derive \"p = '\\$\\$(input) \\$(input) \\$'\" \
+                 --then distinct --key p";
+    let wanted = "p\n$$(input) $(input) $\n";
+    shop()
+        .prints(&format!("tabmill explain {chain} --as yaml > p.yaml; tabmill run p.yaml"), wanted);
+}

@@ -25,14 +25,14 @@ pub fn parse_from<T: Parser>(words: impl IntoIterator<Item = impl Into<OsString>
 
 /// As [`Command::get_matches_from`], which ends the process after an error or a help page.
 pub fn matches(command: Command, words: &[OsString]) -> ArgMatches {
-    matches_with_advice(command, words, |_| None)
+    matches_with_advice(command, words, |_, _| None)
 }
 
 /// The same. If `advise` has a line for an error, that takes the place of the usage.
 pub fn matches_with_advice(
     command: Command,
     words: &[OsString],
-    advise: fn(&clap::Error) -> Option<String>,
+    advise: fn(&Command, &clap::Error) -> Option<String>,
 ) -> ArgMatches {
     // Clap's colours are escape sequences too. Without them, any that is left is not clap's.
     let error = match command.clone().styles(Styles::plain()).try_get_matches_from(words) {
@@ -40,9 +40,10 @@ pub fn matches_with_advice(
         Err(error) => error,
     };
     let mut text = error.render().ansi().to_string();
-    let advice = advise(&error);
+    let advice = advise(&command, &error);
     if let Some(advice) = &advice {
-        let end = text.find("\nUsage:").or(text.find("\nFor more information"));
+        let mut ends = ["\n  tip:", "\nUsage:", "\nFor more information"].into_iter();
+        let end = ends.find_map(|heading| text.find(heading));
         text.truncate(end.unwrap_or(text.len()));
         text += &format!("\n{advice}\n");
     }

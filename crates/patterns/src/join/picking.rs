@@ -1,6 +1,7 @@
 //! Settles which columns a join writes: those of `--select`, or those that later steps use.
 
 use anyhow::{Result, bail, ensure};
+use protocol::report::note;
 use protocol::text::excerpt;
 use record::probe::{Listed, Probed, has_column};
 use record::{Column, Names, Reference};
@@ -11,6 +12,9 @@ use super::selection::Pick;
 use crate::shared::plan::{Uses, is_for_step};
 use crate::shared::selected::split_name;
 use crate::shared::sides::{PerSide, Side};
+
+/// Rows with more different keys than this are maps, whose keys are data and not columns.
+const MAX_KEYS: usize = 1000;
 
 /// A column of the result.
 #[derive(Clone)]
@@ -48,28 +52,12 @@ impl<'a> Picker<'a> {
         files: &'a PerSide<Vec<Listed>>,
         sides: &'a mut PerSide<Probed>,
     ) -> Self {
-        let own =
-            PerSide::new(
-                |side| if kind.shows(side) { names_of(side, &sides[side]) } else { Vec::new() },
-            );
-        let mut names = own.clone();
-        rename_clashes(&own.left, &mut names.right);
-        let mut all = Vec::new();
-        for side in Side::BOTH {
-            for (place, name) in names[side].iter().enumerate() {
-                all.push(NamedPick {
-                    pick: Pick { side, column: Column::at(place) },
-                    name: name.clone(),
-                    place: Some(place),
-                    depends_on_others: *name != own[side][place],
-                });
-            }
-        }
+        let all = in_result(kind, |side| columns_of(side, &sides[side]));
         Picker { kind, files, sides, all }
     }
 
     fn names(&self) -> Names {
-        Names(self.all.iter().map(|column| column.name.clone()).collect())
+        names_of(&self.all)
     }
 
     fn keyed_sides(&self) -> impl Iterator<Item = Side> + use<'_> {
@@ -80,20 +68,33 @@ impl<'a> Picker<'a> {
 
     /// What a join with no `--select` gives a later step, unless that is its whole rows.
     ///
-    /// The line of a log is then its columns, so that the step can name them.
-    pub fn for_later_steps(&self, later: &Uses) -> Option<Vec<NamedPick>> {
+    /// A line of a log or of JSON is then its columns, so that the step can name them.
+    pub fn for_later_steps(&self, later: &Uses) -> Result<Option<Vec<NamedPick>>> {
         let shown = || Side::BOTH.into_iter().filter(|&side| self.kind.shows(side));
-        let has_lines = shown().any(|side| !self.sides[side].layout.has_fields());
-        let has_names = shown().any(|side| self.sides[side].layout.names.is_some());
-        if !is_for_step() || !has_names || self.keyed_sides().next().is_some() {
-            return None;
+        let has_keys = self.keyed_sides().next().is_some();
+        let has_lines = has_keys || shown().any(|side| !self.sides[side].layout.has_fields());
+        let has_names = has_keys || shown().any(|side| self.sides[side].layout.names.is_some());
+        // A semi-join or an anti-join only filters, so its lines stay lines.
+        if !is_for_step() || !has_names || (has_lines && !self.kind.shows(Side::Right)) {
+            return Ok(None);
         }
-        match later.pick(Some(&self.names())) {
-            // A semi-join or an anti-join only filters, so its lines stay lines.
-            _ if has_lines && !self.kind.shows(Side::Right) => None,
-            Some(places) => Some(places.into_iter().map(|place| self.all[place].clone()).collect()),
-            None => has_lines.then(|| self.all.clone()),
+        let keys = PerSide::try_new(|side| keys_of(side, &self.sides[side]))?;
+        let all = in_result(self.kind, |side| {
+            [columns_of(side, &self.sides[side]), keys[side].clone()].concat()
+        });
+        if let Some(places) = later.pick(Some(&names_of(&all))) {
+            return Ok(Some(places.into_iter().map(|place| all[place].clone()).collect()));
         }
+        let may_lose_keys =
+            |side: &Side| later.is_everything() && !self.sides[*side].is_sampled_whole();
+        for side in self.keyed_sides().filter(may_lose_keys) {
+            note(&format!(
+                "warning: the {} side passes on only the keys of its first rows; \
+                 to be sure of any other, name it in --select",
+                side.name()
+            ));
+        }
+        Ok(has_lines.then_some(all))
     }
 
     /// The columns of `--select`.
@@ -178,11 +179,53 @@ impl<'a> Picker<'a> {
     }
 }
 
-/// The names of a side's columns, which for a table with no header are such as `left_1`.
-fn names_of(side: Side, probed: &Probed) -> Vec<Vec<u8>> {
-    if let Some(Names(names)) = probed.layout.all_names() {
-        return names;
+/// The columns that the sides show, each with a name of its own.
+fn in_result(kind: JoinType, own: impl Fn(Side) -> Vec<NamedPick>) -> Vec<NamedPick> {
+    let mut all = own(Side::Left);
+    if !kind.shows(Side::Right) {
+        return all;
     }
+    let right = own(Side::Right);
+    let Names(mut names) = names_of(&right);
+    rename_clashes(&names_of(&all).0, &mut names);
+    for (column, name) in right.into_iter().zip(names) {
+        all.push(NamedPick { depends_on_others: name != column.name, name, ..column });
+    }
+    all
+}
+
+fn names_of(columns: &[NamedPick]) -> Names {
+    Names(columns.iter().map(|column| column.name.clone()).collect())
+}
+
+/// The columns of a side that has no keys. In a table with no header they are such as `left_1`.
+fn columns_of(side: Side, probed: &Probed) -> Vec<NamedPick> {
     let width = if probed.layout.format.is_keyed() { 0 } else { probed.width.unwrap_or(1) };
-    (1..=width).map(|number| format!("{}_{number}", side.name()).into()).collect()
+    let numbered = || (1..=width).map(|number| format!("{}_{number}", side.name()).into());
+    let Names(names) = probed.layout.all_names().unwrap_or_else(|| Names(numbered().collect()));
+    let column = |(place, name)| NamedPick {
+        pick: Pick { side, column: Column::at(place) },
+        name,
+        place: Some(place),
+        depends_on_others: false,
+    };
+    names.into_iter().enumerate().map(column).collect()
+}
+
+/// A column for each key that the sampled rows of a side of JSON or logfmt have at their top.
+fn keys_of(side: Side, probed: &Probed) -> Result<Vec<NamedPick>> {
+    let names = if probed.layout.format.is_keyed() { probed.sampled_keys() } else { Vec::new() };
+    let advice = || format!("pick the keys of the {} side with --select", side.name());
+    ensure!(names.len() <= MAX_KEYS, "the rows have over {MAX_KEYS} keys; {}", advice());
+    let mut columns = Vec::new();
+    for name in names {
+        let text = str::from_utf8(&name).ok().filter(|text| !text.contains(char::is_control));
+        let Some(text) = text else {
+            bail!("{} cannot name a column; {}", excerpt(&name), advice())
+        };
+        let reference = Reference::Name { name: text.to_owned(), is_quoted: true };
+        let pick = Pick { side, column: Column { reference, kind: None, descending: false } };
+        columns.push(NamedPick { pick, name, place: None, depends_on_others: false });
+    }
+    Ok(columns)
 }

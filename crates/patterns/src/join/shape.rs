@@ -31,7 +31,7 @@ impl Shape {
         let mut picker = Picker::new(kind, &files, sides);
         let later = Uses::of_result();
         Ok(match flags.join.selected() {
-            [] => Shape { kind, picks: picker.for_later_steps(&later), numbered: later.first() },
+            [] => Shape { kind, picks: picker.for_later_steps(&later)?, numbered: later.first() },
             selected => Shape { kind, picks: Some(picker.selected(selected)?), numbered: 0 },
         })
     }

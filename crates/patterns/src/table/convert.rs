@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
+use protocol::report::note;
 use protocol::tally::Tally;
 use protocol::{Input, Output, task};
 use record::probe::Listed;
@@ -64,6 +65,12 @@ fn plan(PlanFlags { listing, form }: &PlanFlags) -> Result<Plan> {
     }
     let printer =
         Printer::new(source.clone(), *form).map_err(|error| WrongExpression(error.to_string()))?;
+    if printer.loses_spelling() {
+        note(
+            "warning: these columns differ in how they spell numbers, times or missing values, \
+             and a folder of JSON Lines cannot store that; --to csv can",
+        );
+    }
     let flags: Vec<_> =
         stored::lines(&source).iter().map(|line| format!("--described={line}")).collect();
     Ok(Plan::of_result(&flags, &printer.description_of_text()))

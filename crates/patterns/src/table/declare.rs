@@ -51,7 +51,9 @@ fn declare(flags: &Flags) -> Result<Plan> {
     };
     let mut plan = Plan::of_result(&Tokens::flags_for(&earlier), &result);
     let is_tsv = flags.printing.form().is_none_or(|form| form.to == Target::Tsv);
-    if flags.bare_folder && is_tsv && Destination::of_process() == Destination::Folder {
+    let is_bare = flags.bare_folder && is_tsv && Destination::of_process() == Destination::Folder;
+    // The names need not hold for the rows of a job that was added later.
+    if is_bare || plan::is_extended() {
         plan.withhold_description();
     }
     Ok(plan)

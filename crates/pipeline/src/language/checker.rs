@@ -74,7 +74,10 @@ impl Checker<'_> {
             };
             self.entries.insert(name.clone(), entry);
         }
-        let describes_result = !layer.document.lets.is_empty() || !layer.document.beside.is_empty();
+        let names_beside = self.pipeline.ending.beside.values().flat_map(|text| text.names());
+        let mut lets_beside = names_beside.filter_map(|name| Some(name.split_once('.')?.0));
+        let describes_result = !layer.document.beside.is_empty()
+            || lets_beside.any(|name| layer.document.lets.contains_key(name));
         for entry in self.entries.values_mut() {
             if let Entry::Job(step) = entry {
                 step.is_planned_for |= describes_result;
@@ -101,8 +104,11 @@ impl Checker<'_> {
     /// Adds what the file says of the result to the pipeline, and to each `run` step so far.
     fn add_ending(&mut self, layer: &Layer) -> Result<()> {
         let ending = self.ending_of(layer)?;
+        let is_declared_anew = |name: &str| layer.document.params.contains_key(name);
+        self.pipeline.ending.drop_store_if(is_declared_anew);
         for entry in self.entries.values_mut() {
             if let Entry::Run(step) = entry {
+                step.ending.drop_store_if(is_declared_anew);
                 step.ending.overlay(ending.clone());
             }
         }

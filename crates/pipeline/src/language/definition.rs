@@ -51,6 +51,13 @@ pub struct Ending {
 }
 
 impl Ending {
+    /// Drops a `store` whose `when` asks about a parameter that has been given another meaning.
+    pub fn drop_store_if(&mut self, is_declared_anew: impl Fn(&str) -> bool) {
+        self.store.take_if(|store| {
+            store.when.as_ref().is_some_and(|when| when.names().any(&is_declared_anew))
+        });
+    }
+
     /// Adds what a later file says.
     pub fn overlay(&mut self, later: Ending) {
         // These stand for the earlier command, and for the files that that reads.

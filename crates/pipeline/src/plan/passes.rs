@@ -130,7 +130,7 @@ impl<'a> Planner<'a, '_> {
                 Some(maker) => self.plans[maker].result.clone(),
                 None => Coming { bytes: self.inputs.text_bytes().max(1), ..Coming::default() },
             };
-            let name = format!("the result of `{}`", result.name);
+            let name = StepResult::in_message(&result.name);
             coming.entry(param).or_default().push(Coming { name, ..known });
         }
         coming

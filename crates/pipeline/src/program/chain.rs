@@ -59,6 +59,12 @@ impl Chain {
         folders.find(|folder| *folder != "").unwrap_or("".as_ref())
     }
 
+    /// The flags such as `--to`, which the last link holds for the whole chain.
+    fn arguments_for_result(&self) -> Arguments {
+        let last = self.links.last().expect("a chain has a link");
+        last.arguments.only(|name| last.pipeline.has_result_param(name))
+    }
+
     /// Inlines each link, and each pipeline that one of them runs.
     pub fn inline(mut self, delivery: Delivery) -> Result<Program> {
         let first = &self.links[0].pipeline;
@@ -71,7 +77,10 @@ impl Chain {
         if !stands_alone
             && let Some(last) = self.links.iter().position(|link| inliner.take_until(&link.name))
         {
+            let for_result = self.arguments_for_result();
             self.links.truncate(last + 1);
+            let Link { pipeline, arguments, .. } = &mut self.links[last];
+            arguments.overlay(for_result.only(|name| pipeline.has_result_param(name)));
         }
         let last = self.links.pop().expect("a chain has a link");
         for (position, Link { name, pipeline, arguments }) in self.links.into_iter().enumerate() {

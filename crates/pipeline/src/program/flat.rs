@@ -53,3 +53,13 @@ impl Program {
         self.results.iter().filter(may_give)
     }
 }
+
+/// The name of the result that `store` reads. No name in a file can start as it does.
+pub(super) const TO_STORE: &str = "_result";
+
+impl StepResult {
+    /// What a message calls the result of this name.
+    pub fn in_message(name: &str) -> String {
+        if name == TO_STORE { "the result".to_owned() } else { format!("the result of `{name}`") }
+    }
+}

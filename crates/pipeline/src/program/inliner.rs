@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use protocol::steps::Destination;
 
 use super::binding;
-use super::flat::{Program, StepResult};
+use super::flat::{Program, StepResult, TO_STORE};
 use super::frame::{self, Frame};
 use super::unit::{self, Unit};
 use crate::files;
@@ -16,9 +16,6 @@ use crate::values::{self, Value};
 /// The most pipelines that one call may come to. Steps can multiply, and each is planned by a
 /// process of its own.
 const MAX_UNITS: usize = 256;
-
-/// The name of the result that `store` reads. No name in a file can start as it does.
-const TO_STORE: &str = "_result";
 
 /// What the flags of a run say about its result.
 pub struct Delivery {

@@ -89,5 +89,5 @@ fn path_word(path: &std::path::Path) -> Result<String> {
 
 /// A word that a pipeline reads back as this very text.
 fn literal(text: &str) -> String {
-    shell_word(&text.replace("$$", "$$$$").replace("$(", "$$("))
+    shell_word(&text.replace('$', "$$"))
 }

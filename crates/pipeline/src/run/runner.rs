@@ -13,6 +13,7 @@ use super::streaming::stream_for;
 use crate::delivery::{Keeper, Output};
 use crate::language::{PREVIOUS, Step};
 use crate::plan::{self, Plan};
+use crate::program::StepResult;
 use crate::staging::Locations;
 use crate::values::{self, Scope, Value};
 use crate::wrong_call::reworded;
@@ -131,8 +132,8 @@ impl<'a> Runner<'a> {
             for &name in self.givers.keys() {
                 if let Some(Value::File(output)) = self.scope.get(name) {
                     let folder = output.source.trim_start_matches("file://");
-                    renamed = renamed
-                        .replace(&format!("{folder}/"), &format!("the result of `{name}`, "));
+                    let result = StepResult::in_message(name);
+                    renamed = renamed.replace(&format!("{folder}/"), &format!("{result}, "));
                 }
             }
             (renamed != message).then_some(renamed)

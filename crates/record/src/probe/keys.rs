@@ -85,6 +85,23 @@ pub fn is_seen(column: &Column, files: &[Listed], table: &Description) -> bool {
     Search::run(column, files, table).is_ok_and(|search| search.is_found)
 }
 
+/// The keys at the top of the sampled rows, in the order in which they first come.
+pub fn at_top(heads: &[Head], table: &Description) -> Vec<Vec<u8>> {
+    let mut keys = Vec::new();
+    let mut known = BTreeSet::new();
+    for head in heads {
+        read_head(head, table, |reader: Reader<&[u8]>| {
+            reader.each_row(|layout, row| {
+                let paths = paths_in(layout.format, row.line()).into_iter();
+                let own = paths.filter_map(|path| path.into_iter().next());
+                keys.extend(own.filter(|key| known.insert(key.clone())));
+                Ok(())
+            })
+        });
+    }
+    keys
+}
+
 /// The outcome of a search for one column among the sampled rows.
 #[derive(Default)]
 struct Search {

@@ -115,6 +115,19 @@ impl Probed {
         passed_on
     }
 
+    /// The names of the columns of JSON or logfmt: the keys of the sampled rows, and the derived ones.
+    pub fn sampled_keys(&self) -> Vec<Vec<u8>> {
+        let mut names = keys::at_top(&self.heads, &self.layout.flags.table);
+        let Names(derived) = self.layout.derived.added_names();
+        names.retain(|name| !derived.contains(name));
+        [names, derived].concat()
+    }
+
+    /// Whether the sampled rows are all that the input has.
+    pub fn is_sampled_whole(&self) -> bool {
+        !self.is_coming && self.is_seen_whole && self.heads.iter().all(|head| head.is_whole)
+    }
+
     /// Checks one more column that the tasks will read.
     pub fn add_used(&mut self, files: &[Listed], column: &Column) -> Result<()> {
         self.layout.bind(column, Kind::Text)?;

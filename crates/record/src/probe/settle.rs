@@ -16,7 +16,7 @@ use crate::read::formulas::Uses;
 use crate::read::layout::Layout;
 use crate::read::reading::Reading;
 use crate::read::source::opening;
-use crate::table::column::{Column, Columns, Kind};
+use crate::table::column::{Column, Columns, Kind, Reference};
 use crate::table::description::Description;
 use crate::table::format::Format;
 
@@ -58,6 +58,9 @@ pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probe
     if layout.format.is_keyed() {
         keys::check(files, &flags, &own_used, &uses.mentions)?;
     }
+    if is_stored && files.iter().all(|file| file.is_coming) {
+        check_numbers(&layout, &heads, &own_used)?;
+    }
     doubts::about_values(&heads, &flags, &own_used, &uses);
 
     let bytes = files.iter().map(|file| file.bytes).sum();
@@ -88,6 +91,25 @@ pub fn probe(files: &[Listed], given: &Reading, used: &[Column]) -> Result<Probe
         layout,
         heads,
     })
+}
+
+/// An earlier step has named all columns of its result, unless its sample shows further ones.
+fn check_numbers(layout: &Layout, heads: &[Head], used: &[Column]) -> Result<()> {
+    let (Some(names), Format::Tsv) = (&layout.names, layout.format) else { return Ok(()) };
+    let lines = heads.iter().flat_map(|head| head.bytes.split(|&byte| byte == b'\n'));
+    let widths = lines.map(|line| line.split(|&byte| byte == b'\t').count());
+    let width = widths.fold(names.count(), usize::max);
+    for column in used {
+        if let Reference::Index(index) = column.reference {
+            ensure!(
+                index < width,
+                "there is no column {}, since the step before gives only {width}: {}",
+                index + 1,
+                names.listed()
+            );
+        }
+    }
+    Ok(())
 }
 
 /// See [`Probed::order`].

@@ -282,7 +282,9 @@ impl Layout {
             "; TSV has no quotes, so for quoted fields add --format csv"
         } else if !names.iter().all(|name| name.is_utf8()) {
             "; the header is not UTF-8, so name its encoding with --encoding"
-        } else if let [name] = &names[..] {
+        } else if let [name] = &names[..]
+            && !self.flags.table.is_of_parts()
+        {
             // A header of one name is often a whole line in another format.
             format_hint(self.format, name)
         } else {

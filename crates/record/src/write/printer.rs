@@ -112,29 +112,56 @@ impl Printer {
         if self.keeps_lines() {
             return Description { order: None, ..self.description().clone() };
         }
-        let width = self.layout.names.as_ref().map_or(0, |names| names.count());
-        let width =
-            self.description().values.iter().map(|run| run.index() + 1).fold(width, usize::max);
-        let columns = (0..width).map(|index| self.layout.values_of(&Column::at(index)));
         if self.form.to.is_csv() {
             return Description {
                 format: Some(Format::Csv),
                 columns: self.layout.names.clone(),
                 prints_header: self.has_header(),
-                values: Run::all(columns),
+                values: Run::all(self.values()),
                 decoded,
                 ..Description::default()
             };
         }
-        // The keys of JSON have no places, so all that can be stored is the marks that all share.
-        let marks = columns.filter(|values| !values.is_computed).map(|values| values.notation.null);
-        let null = marks.reduce(|mut shared, own| {
-            shared.retain(|mark| own.contains(mark));
-            shared
-        });
-        let notation = Notation { null: null.unwrap_or_default(), ..Notation::default() };
-        let values = Run::all([Values { notation, ..Values::default() }]);
+        let values = Run::all([self.values_of_all_keys()]);
         Description { format: Some(Format::Jsonl), values, decoded, ..Description::of_parts() }
+    }
+
+    /// Whether [`Self::description_of_text`] lacks the spelling of some column.
+    pub fn loses_spelling(&self) -> bool {
+        if self.keeps_lines() || self.form.to.is_csv() {
+            return false;
+        }
+        let stored = self.values_of_all_keys().notation;
+        self.values().filter(|values| !values.is_computed).any(|Values { mut notation, .. }| {
+            // With types, a mark for no value has become `null`.
+            if self.form.is_typed() {
+                notation.null.clone_from(&stored.null);
+            }
+            notation != stored
+        })
+    }
+
+    fn values(&self) -> impl Iterator<Item = Values> {
+        let named = self.layout.names.as_ref().map_or(0, |names| names.count());
+        let runs = self.description().values.iter();
+        let width = runs.map(|run| run.index() + 1).fold(named, usize::max);
+        (0..width).map(|index| self.layout.values_of(&Column::at(index)))
+    }
+
+    /// The keys of JSON have no places, so all that can be stored is what holds for every one.
+    fn values_of_all_keys(&self) -> Values {
+        let (computed, kept): (Vec<_>, Vec<_>) =
+            self.values().partition(|values| values.is_computed);
+        let Some(first) = kept.first() else { return Values::default() };
+        let mut null = first.notation.null.clone();
+        null.retain(|mark| kept.iter().all(|other| other.notation.null.contains(mark)));
+        let spelling = |values: &Values| Notation { null: Vec::new(), ..values.notation.clone() };
+        let is_shared =
+            computed.is_empty() && kept.iter().all(|other| spelling(other) == spelling(first));
+        let notation = if is_shared { spelling(first) } else { Notation::default() };
+        let mut untyped = kept.iter().filter(|values| values.kind.is_none()).peekable();
+        let has_dash = untyped.peek().is_some() && untyped.all(|values| values.has_dash);
+        Values { notation: Notation { null, ..notation }, has_dash, ..Values::default() }
     }
 
     /// Appends the printed form of some whole lines of a part.

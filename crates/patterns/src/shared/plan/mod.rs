@@ -22,7 +22,7 @@ use record::{Column, Description, Format, split_list, stored};
 use crate::shared::status::Status;
 
 pub use forecast::Forecast;
-pub use printing::{Printing, is_for_step};
+pub use printing::{Printing, is_extended, is_for_step};
 pub use source::Source;
 pub use uses::Uses;
 
@@ -162,7 +162,7 @@ impl Plan {
 
     /// Sets what is stored beside the result, and whether it takes work to print it.
     pub(super) fn set_result(&mut self, result: &Description) {
-        let is_doubtful = printing::is_extended() && result.columns.is_some();
+        let is_doubtful = is_extended() && result.columns.is_some();
         self.result = Description { is_doubtful, ..result.clone() };
         // Parts that are each sorted are in one order only if there is just one.
         let needs_one_part = result.order.is_some() && is_for_step() && Uses::of_result().order;

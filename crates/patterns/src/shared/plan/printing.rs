@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use protocol::listing::TAILS_LATER;
 use protocol::steps::{Destination, EXTENDED_VARIABLE};
@@ -76,7 +76,14 @@ impl Printing {
         if files.iter().any(Listed::lacks_tail) {
             writeln!(io::stdout(), "{TAILS_LATER}")?;
         }
-        let mut input = probe(files, reading, used)?;
+        let mut input = probe(files, reading, used);
+        if reading.table.format.is_some() && files.iter().any(|file| file.is_coming) {
+            input = input.context(
+                "this step's --format is applied to the result before it, \
+                 so one for your files belongs before the first --then",
+            );
+        }
+        let mut input = input?;
         input.warn_of_escapes(self.is_converted());
         input.names_all_columns = is_for_step() || self.form().is_some_and(Form::shows_names);
         Ok(input)

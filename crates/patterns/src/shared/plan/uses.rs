@@ -92,6 +92,10 @@ impl Uses {
         (places.len() < names.len() && self.first <= names.len()).then_some(places)
     }
 
+    pub fn is_everything(&self) -> bool {
+        self.is_everything
+    }
+
     /// So many of the first columns must keep their places.
     pub fn first(&self) -> usize {
         self.first

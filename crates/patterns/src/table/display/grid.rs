@@ -58,7 +58,8 @@ struct Grid {
     bars: Option<Bars>,
     alignment: Alignment,
     demands: Vec<Demand>,
-    /// Those of the columns that are shown, which are the first ones.
+    /// The places of the columns that are shown, and their widths.
+    places: Vec<usize>,
     widths: Vec<usize>,
     /// The line that is being built, and its current cell.
     line: String,
@@ -87,10 +88,23 @@ impl Grid {
             }
         }
         let for_bars = self.bars.as_ref().map_or(0, |bars| GAP + bars.width);
-        self.widths = match self.screen {
-            Some(width) => widths::share(&self.demands, width.saturating_sub(for_bars).max(1)),
-            None => self.demands.iter().map(|demand| demand.whole).collect(),
+        let Some(screen) = self.screen else {
+            self.places = (0..self.demands.len()).collect();
+            self.widths = self.demands.iter().map(|demand| demand.whole).collect();
+            return;
         };
+        // The columns stand here by their claim to room. A bar means nothing without its number.
+        let mut places: Vec<usize> = (0..self.demands.len()).collect();
+        let favoured = usize::from(self.bars.is_some()).min(places.len());
+        places.rotate_right(favoured);
+        let demands: Vec<_> = places.iter().map(|&place| self.demands[place]).collect();
+        // A column that has been shown stays, even if a later number then makes the line too long.
+        let room = screen.saturating_sub(for_bars).max(1);
+        self.widths = widths::share(&demands, room, self.widths.len());
+        places.truncate(self.widths.len());
+        places.rotate_left(favoured);
+        self.widths.rotate_left(favoured);
+        self.places = places;
     }
 
     fn print_header(&mut self, names: &[&[u8]], output: &mut Output) -> Result<()> {
@@ -118,7 +132,7 @@ impl Grid {
     /// Builds the line, with a gap after each cell.
     fn lay_out(&mut self, cells: &[&[u8]]) {
         self.line.clear();
-        for (place, &width) in self.widths.iter().enumerate() {
+        for (&place, &width) in self.places.iter().zip(&self.widths) {
             text::show(cells.get(place).copied().unwrap_or_default(), &mut self.cell);
             let room = if self.screen.is_some() { width } else { usize::MAX };
             let padding = width.saturating_sub(text::cut(&mut self.cell, room));

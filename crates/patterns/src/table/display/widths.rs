@@ -22,15 +22,15 @@ impl Demand {
     }
 }
 
-/// The widths of as many of the first columns as fit in `room`, and at least of one.
+/// The widths of as many of the first columns as fit in `room`, but of `least` in any case.
 ///
 /// This is max-min fairness: narrow columns stay whole, and wide ones are all cut to one limit.
-pub fn share(demands: &[Demand], room: usize) -> Vec<usize> {
+pub fn share(demands: &[Demand], room: usize, least: usize) -> Vec<usize> {
     let total = |demands: &[Demand], limit| {
         demands.iter().map(|demand| demand.within(limit) + GAP).sum::<usize>().saturating_sub(GAP)
     };
-    let mut count = demands.len().min(room);
-    while count > 1 && total(&demands[..count], MIN_CUT_WIDTH) > room {
+    let mut count = demands.len().min(room.max(least));
+    while count > least.max(1) && total(&demands[..count], MIN_CUT_WIDTH) > room {
         count -= 1;
     }
     let shown = &demands[..count];
@@ -49,9 +49,10 @@ mod tests {
     fn wide_texts_are_cut_before_a_column_is_left_out() {
         let text = |whole| Demand { whole, firm: 0 };
         let demands = [text(3), text(50), Demand { whole: 12, firm: 12 }, text(30)];
-        assert_eq!(share(&demands, 200), [3, 50, 12, 30]);
-        assert_eq!(share(&demands, 61), [3, 20, 12, 20]);
-        assert_eq!(share(&demands, 30), [3, 11, 12]);
-        assert_eq!(share(&demands[1..], 5), [5]);
+        assert_eq!(share(&demands, 200, 0), [3, 50, 12, 30]);
+        assert_eq!(share(&demands, 61, 0), [3, 20, 12, 20]);
+        assert_eq!(share(&demands, 30, 0), [3, 11, 12]);
+        assert_eq!(share(&demands, 30, 4), [3, 8, 12, 8]);
+        assert_eq!(share(&demands[1..], 5, 0), [5]);
     }
 }

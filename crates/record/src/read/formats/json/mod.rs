@@ -96,7 +96,7 @@ fn add_paths(
         return grammar.skip_value(at, parent.len());
     }
     grammar.object(at, parent.len(), |key, value| {
-        let path = [parent, &[text[grammar.key(key, value).range].to_vec()]].concat();
+        let path = [parent, &[text_of(&text[grammar.key(key, value).range])]].concat();
         paths.push(path.clone());
         add_paths(grammar, text, value, &path, paths)
     })
