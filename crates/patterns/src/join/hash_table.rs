@@ -16,7 +16,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use protocol::prefetch::prefetch;
 use protocol::text::human_size;
-use protocol::{LineReader, count_lines, split_key};
+use protocol::{LineReader, split_key};
 use record::{BATCH, Spans};
 
 use crate::shared::combining::hash_of;
@@ -29,20 +29,21 @@ const CACHE_LINE_BYTES: usize = 64;
 const FILTER_BITS: u32 = 16;
 const LENGTH_BYTES: usize = size_of::<u32>();
 const HEADER_BYTES: usize = 2 * LENGTH_BYTES;
+/// The tab and the line break of a line in the file.
+const MARK_BYTES: usize = 2;
+const ENTRY_BYTES: usize = size_of::<u64>();
 const FILTER_MASK: u64 = (1 << FILTER_BITS) - 1;
 
-/// Fewer buckets would make more rows to pass over, and more would miss the cache more often.
-const ROWS_PER_BUCKET: usize = 2;
-/// A directory of this many buckets stays in the cache, so a small table gets one for each row.
-const CACHED_BUCKETS: usize = 1 << 15;
-/// The number of rows is first guessed. If a bucket would get more than so many, it is done anew.
-const MAX_LOAD: usize = 2 * ROWS_PER_BUCKET;
+/// There is a bucket for so many bytes of the file, so that most buckets lie in a cache line or two.
+const TEXT_BYTES_PER_BUCKET: usize = 48;
+/// A directory of this many buckets stays in the cache, so a small table gets more than its share.
+const CACHED_BUCKETS: usize = 1 << 14;
 
 pub struct HashTable {
     /// An entry of zeros, and then one for each bucket. So each starts where the one before ends.
     directory: Vec<u64>,
     rows: Vec<u8>,
-    first_row: Vec<u8>,
+    first_row: Option<Vec<u8>>,
 }
 
 /// The rows of one bucket, which may have other keys too.
@@ -71,22 +72,15 @@ impl Line<'_> {
     }
 }
 
-/// What the first pass has read.
-#[derive(Default)]
-struct Counted {
-    rows: usize,
-    text_bytes: usize,
-}
-
-fn buckets_for(rows: usize) -> usize {
-    (rows / ROWS_PER_BUCKET).max(rows.min(CACHED_BUCKETS))
-}
-
 impl HashTable {
     /// The memory that a row takes, with its share of the directory.
     #[inline]
     pub fn bytes_for_row(key_len: usize, row_len: usize) -> usize {
-        HEADER_BYTES + key_len + row_len + size_of::<u64>() / ROWS_PER_BUCKET
+        let text_bytes = key_len + row_len + MARK_BYTES;
+        HEADER_BYTES
+            + key_len
+            + row_len
+            + (text_bytes * ENTRY_BYTES).div_ceil(TEXT_BYTES_PER_BUCKET)
     }
 
     /// Reads a file or a job's folder twice. It fails if the table would not fit in `memory`.
@@ -101,46 +95,34 @@ impl HashTable {
         let file = Rereadable::new(path)?;
         let text_bytes = side_file::len(file.path())? as usize;
         ensure!(text_bytes <= memory, too_large());
-        let mut first_lines = file.open()?;
-        let first_block = first_lines.next_block()?.unwrap_or_default();
-        let first_line = first_block.split(|&byte| byte == b'\n').next().unwrap_or_default();
-        let first_row = split_key(first_line).1.to_vec();
-        let likely_rows = text_bytes * count_lines(first_block) as usize / first_block.len().max(1);
-
-        let mut table = HashTable { directory: Vec::new(), rows: Vec::new(), first_row };
-        let most_buckets = (memory - text_bytes) / size_of::<u64>();
-        let likely_buckets = buckets_for(likely_rows).min(most_buckets);
-        let counted = table.count(likely_buckets, file.open()?)?;
+        let buckets = (text_bytes / TEXT_BYTES_PER_BUCKET).max(text_bytes.clamp(1, CACHED_BUCKETS));
+        let mut table =
+            HashTable { directory: vec![0; 1 + buckets], rows: Vec::new(), first_row: None };
         // The reader supplies a last line break that the file lacks.
-        ensure!(counted.text_bytes <= text_bytes, "it is cut off");
+        ensure!(table.count(file.open()?)? <= text_bytes, "it is cut off");
         let row_bytes = table.sizes_to_starts();
-        let most_buckets = memory.saturating_sub(row_bytes) / size_of::<u64>();
-        ensure!(row_bytes <= memory && counted.rows / ROWS_PER_BUCKET <= most_buckets, too_large());
-        if counted.rows > MAX_LOAD * likely_buckets || likely_buckets > most_buckets {
-            table.count(buckets_for(counted.rows).min(most_buckets), file.open()?)?;
-            table.sizes_to_starts();
-        }
+        ensure!(
+            row_bytes + text_bytes / TEXT_BYTES_PER_BUCKET * ENTRY_BYTES <= memory,
+            too_large()
+        );
         table.rows = vec![0; row_bytes];
         table.fill(file.open()?).context("it has changed while it was read")?;
         Ok(table)
     }
 
-    /// The first pass, which leaves each bucket's size where its end will be.
-    fn count(&mut self, buckets: usize, lines: LineReader<impl Read>) -> Result<Counted> {
-        // An earlier directory is freed first, since two might not fit.
-        self.directory = Vec::new();
-        self.directory = vec![0; 1 + buckets.max(1)];
-        let mut counted = Counted::default();
+    /// The first pass, which leaves each bucket's size where its end will be. Returns the bytes read.
+    fn count(&mut self, lines: LineReader<impl Read>) -> Result<usize> {
+        let mut text_bytes = 0;
         self.each_batch(lines, |table, batch| {
+            table.first_row.get_or_insert_with(|| batch[0].row.to_vec());
             for line in batch {
                 let entry = &mut table.directory[line.probe.entry];
                 *entry = (*entry + ((line.stored_len() as u64) << FILTER_BITS)) | line.probe.bits;
-                counted.text_bytes += line.key.len() + line.row.len() + "\t\n".len();
+                text_bytes += line.key.len() + line.row.len() + MARK_BYTES;
             }
-            counted.rows += batch.len();
             Ok(())
         })?;
-        Ok(counted)
+        Ok(text_bytes)
     }
 
     /// Replaces each size by the sum of those before it, and returns the sum of all.
@@ -236,14 +218,15 @@ impl HashTable {
             let end = std::hint::select_unpredictable(may_have, self.end_at(entry), 0);
             *bucket = &self.rows[start..end];
             prefetch(&self.rows, start);
-            prefetch(&self.rows, end.min(start + CACHE_LINE_BYTES));
-            prefetch(&self.rows, end.min(start + 2 * CACHE_LINE_BYTES));
+            let last = end.saturating_sub(1);
+            prefetch(&self.rows, last.min(start + CACHE_LINE_BYTES));
+            prefetch(&self.rows, last.min(start + 2 * CACHE_LINE_BYTES));
         }
     }
 
     /// The first row of the file. It is empty if there are no rows.
     pub fn first_row(&self) -> &[u8] {
-        &self.first_row
+        self.first_row.as_deref().unwrap_or_default()
     }
 }
 
