@@ -79,5 +79,5 @@ fn a_column_that_was_shown_stays() {
     sandbox
         .stdout("{ echo a,n; seq 99999 | sed s/^/abcdefgh,/; echo q,1$(seq -s '' 15); } > in.csv");
     let shown = sandbox.stdout(&format!("{} filter in.csv", on_terminal(20)));
-    assert!(shown.contains_str("1123456789101112"), "{:?}", shown.lines().last());
+    assert!(shown.contains_str("1123456789101112"), "{:?}", shown.lines().next_back());
 }

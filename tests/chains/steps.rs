@@ -1,6 +1,7 @@
 //! `--then`: what travels from step to step, and what the commands make of a chain.
 
 use bstr::ByteSlice;
+use predicates::str::contains;
 
 use super::{JOIN, shop};
 use crate::sandbox::Sandbox;
@@ -170,6 +171,8 @@ fn the_keys_of_json_are_columns_after_a_join() {
         &format!("{join} --then sort --by id"),
         "id\tprice\ta,\"b.c\tlate\tid_right\tprice_right\n1\t10\t[1]\t\t1\t1\n2\t20\t\t7\t2\t2\n",
     );
+    sandbox.write("sales.jsonl", "[\n  1\n]\n");
+    sandbox.run(&format!("{join} --then sort --by id")).failure().stderr(contains("-format json"));
     sandbox.stdout("seq 200000 | sed 's/.*/{\"id\":&,\"price\":1}/' > sales.jsonl");
     sandbox.warns(&format!("{join} --then sort --by id"), &["keys of its first rows"]);
     sandbox.prints_calmly(&format!("{join} --then groupby --agg sum:price"), "sum_price\n2\n");

@@ -214,7 +214,15 @@ fn columns_of(side: Side, probed: &Probed) -> Vec<NamedPick> {
 
 /// A column for each key that the sampled rows of a side of JSON or logfmt have at their top.
 fn keys_of(side: Side, probed: &Probed) -> Result<Vec<NamedPick>> {
-    let names = if probed.layout.format.is_keyed() { probed.sampled_keys() } else { Vec::new() };
+    if !probed.layout.format.is_keyed() {
+        return Ok(Vec::new());
+    }
+    let names = probed.sampled_keys();
+    ensure!(
+        !names.is_empty() || probed.bytes == 0 || probed.is_coming,
+        "no line at the start of the {0} side has a key; if it is one JSON document, add --{0}-format json",
+        side.name()
+    );
     let advice = || format!("pick the keys of the {} side with --select", side.name());
     ensure!(names.len() <= MAX_KEYS, "the rows have over {MAX_KEYS} keys; {}", advice());
     let mut columns = Vec::new();
