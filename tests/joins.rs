@@ -141,7 +141,7 @@ fn join_says_what_it_picks() {
         ("--left many.tsv --right few.tsv", "replicated, since the right side"),
         ("--left many.tsv --right few.tsv --type full", "repartition"),
         ("--left many.tsv --right many.tsv --memory 64K", "repartition"),
-        ("--left many.tsv --right many.tsv --memory 64K --right-where '2 = 1'", "bloom"),
+        ("--left many.tsv --right many.tsv --memory 64K --right-where '2 < 3'", "bloom"),
         ("--left few.tsv --right late.tsv --type left --memory 64K", "repartition"),
         (
             "--left late.tsv --right late.tsv --memory 1M --right-where '2 = 1'",
