@@ -8,10 +8,10 @@ use anyhow::Result;
 use record::probe::probe;
 
 use crate::groupby::Aggregates;
-use crate::quantile::Fraction;
 use crate::shared::bloom::parse_rate;
 use crate::shared::plan::{Plan, Source};
 use crate::shared::range::Range;
+use crate::shared::ranks::Fraction;
 use crate::table;
 
 #[derive(clap::Args)]

@@ -11,13 +11,10 @@ use protocol::Output;
 use record::{BATCH, Field, Key, Keys, Rows, Spans};
 
 use super::seen::Seen;
-use super::wire;
+use super::wire::{self, PACKET_BYTES};
 
 /// The number of open packets. A group has the place that its serial number gives.
 const PLACES: usize = 64;
-
-/// A packet is sent once it has this many bytes.
-const PACKET_BYTES: usize = 4 << 10;
 
 /// Tells the groups of a mapper apart, even those from before and after a flush.
 pub type Serial = u64;

@@ -10,8 +10,8 @@ pub struct Flags {
     /// The columns to group by, such as time:hour,status [default: one group of all rows]
     #[arg(long, value_name = "COLS")]
     key: Option<Columns>,
-    /// count, or FUNCTION:COL with count, sum, avg, min, max, var, stddev, count-distinct or
-    /// approx-distinct; NAME= before one names it
+    /// count, or FUNCTION:COL with count, sum, avg, min, max, median, p95 or the like, mode, values,
+    /// var, stddev, count-distinct or approx-distinct; NAME= before one names it
     #[arg(long = "agg", value_name = "LIST", default_value = "count")]
     pub aggregates: Aggregates,
     #[command(flatten)]

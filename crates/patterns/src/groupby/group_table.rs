@@ -3,7 +3,6 @@
 //! A hash table gives each key a number, and that number indexes one array of states for each
 //! aggregate. When either is full, all groups are written out and the mapper starts again.
 
-use std::hint::select_unpredictable;
 use std::io;
 
 use anyhow::Result;
@@ -12,57 +11,61 @@ use record::{BATCH, Keys, Rows, Spans};
 
 use super::accumulator::Accumulator;
 use super::distinct::Serial;
+use super::ordered::ValueBuffer;
 use super::wire;
 use crate::shared::combining::Table;
 
 pub struct GroupTable {
-    /// Each key's group number plus one, since the table gives a new key the value 0.
+    /// The groups since the last flush.
     numbers: Table<u32>,
-    /// The groups since the last flush. They are numbered from 0, in the order in which they came.
-    group_count: u32,
     /// The number of groups that have been flushed.
     flushed_groups: Serial,
     /// The group of each row of the batch that was added last.
     batch_groups: [u32; BATCH],
-    /// One for each aggregate.
-    accumulators: Vec<Box<dyn Accumulator>>,
+    contents: Contents,
     /// The bytes that the states of all accumulators may take together.
     state_budget: usize,
 }
 
 impl GroupTable {
     /// The keys may take `share` bytes, and the states as many again.
-    pub fn new(accumulators: Vec<Box<dyn Accumulator>>, share: usize) -> GroupTable {
+    pub fn new(contents: Contents, share: usize) -> GroupTable {
         let numbers = Table::new(share, 1);
         GroupTable {
             numbers,
-            group_count: 0,
             flushed_groups: 0,
             batch_groups: [0; BATCH],
-            accumulators,
+            contents,
             state_budget: share,
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.group_count == 0
+        self.numbers.key_count() == 0
     }
 
     /// Reads the values of a batch. No group changes yet, since a row may be bad.
     #[inline]
     pub fn read(&mut self, rows: &Rows) -> Result<()> {
-        self.accumulators.iter_mut().try_for_each(|accumulator| accumulator.read(rows))
+        let Contents { accumulators, buffers } = &mut self.contents;
+        accumulators.iter_mut().try_for_each(|accumulator| accumulator.read(rows))?;
+        buffers.iter_mut().try_for_each(|values| values.read(rows))
     }
 
     /// Adds the batch that was read last, whose rows have these keys.
     pub fn add(&mut self, keys: Spans, output: &mut Output) -> io::Result<()> {
         let row_count = keys.spans.len();
-        while !self.numbers.make_room(row_count) || self.state_bytes() > self.state_budget {
+        while !self.make_room(row_count) {
             self.flush(output)?;
         }
-        self.number_groups(keys);
-        for accumulator in &mut self.accumulators {
-            accumulator.add(&self.batch_groups[..row_count], self.group_count as usize);
+
+        self.numbers.number(keys, &mut self.batch_groups);
+        let groups = &self.batch_groups[..row_count];
+        for accumulator in &mut self.contents.accumulators {
+            accumulator.add(groups, self.numbers.key_count());
+        }
+        for values in &mut self.contents.buffers {
+            values.add(groups);
         }
         Ok(())
     }
@@ -75,77 +78,85 @@ impl GroupTable {
     /// Gives an empty table one group with no rows, under the empty key.
     pub fn add_empty_group(&mut self) {
         self.numbers.make_room(1);
-        self.group_count = 1;
-        *self.numbers.entry(b"") = self.group_count;
+        self.numbers.number_of(b"");
         self.reset_states();
     }
 
-    /// Writes a line for each group, and empties the table.
+    /// Writes the lines of each group, and empties the table.
     pub fn flush(&mut self, output: &mut Output) -> io::Result<()> {
+        let group_count = self.numbers.key_count();
+        for values in &mut self.contents.buffers {
+            values.begin_flush(group_count);
+        }
+
         // Keys leave the table in an order that has nothing to do with their numbers. They are
         // gathered into batches, so that the cache misses on their states can overlap.
         let mut keys = Keys::default();
         let mut groups = [0; BATCH];
         let mut buffer = Vec::new();
-        self.numbers.drain(|key, number| {
-            groups[keys.count()] = number - 1;
+        self.numbers.drain_numbered(|key, number| {
+            groups[keys.count()] = number as u32;
             keys.begin().extend_from_slice(key);
             keys.keep();
             if keys.is_full() {
-                write_batch(&self.accumulators, keys.take(), &groups, &mut buffer, output)?;
+                self.contents.write_batch(keys.take(), &groups, &mut buffer, output)?;
             }
             io::Result::Ok(())
         })?;
-        write_batch(&self.accumulators, keys.take(), &groups, &mut buffer, output)?;
-        self.flushed_groups += Serial::from(self.group_count);
-        self.group_count = 0;
+        self.contents.write_batch(keys.take(), &groups, &mut buffer, output)?;
+        self.flushed_groups += group_count as Serial;
         self.reset_states();
         Ok(())
     }
 
-    /// Puts the group number of each key into `batch_groups`. A new key gets the next number.
-    #[inline(always)]
-    fn number_groups(&mut self, keys: Spans) {
-        let groups = &mut self.batch_groups;
-        let mut group_count = self.group_count;
-        self.numbers.look_up(keys, |index, number| {
-            // There is no branch here, since new and known keys come in no predictable order.
-            let is_new = *number == 0;
-            group_count += u32::from(is_new);
-            *number = select_unpredictable(is_new, group_count, *number);
-            // The remainder never wraps. It only lets the compiler drop the bounds check.
-            groups[index % BATCH] = *number - 1;
-        });
-        self.group_count = group_count;
+    #[inline]
+    fn make_room(&mut self, row_count: usize) -> bool {
+        self.numbers.make_room(row_count)
+            && self.state_bytes() <= self.state_budget
+            && self.contents.buffers.iter_mut().all(ValueBuffer::make_room)
     }
 
     #[inline]
     fn state_bytes(&self) -> usize {
-        self.accumulators.iter().map(|accumulator| accumulator.memory()).sum()
+        self.contents.accumulators.iter().map(|accumulator| accumulator.memory()).sum()
     }
 
     /// Gives each group the state of no values.
     fn reset_states(&mut self) {
-        for accumulator in &mut self.accumulators {
-            accumulator.reset(self.group_count as usize);
+        for accumulator in &mut self.contents.accumulators {
+            accumulator.reset(self.numbers.key_count());
         }
     }
 }
 
-/// Writes a line for each key. The start of `groups` has their group numbers.
-fn write_batch(
-    accumulators: &[Box<dyn Accumulator>],
-    keys: Spans,
-    groups: &[u32; BATCH],
-    buffer: &mut Vec<u8>,
-    output: &mut Output,
-) -> io::Result<()> {
-    let groups = &groups[..keys.spans.len()];
-    for accumulator in accumulators {
-        accumulator.prefetch(groups);
+/// All that the aggregates hold of the groups.
+#[derive(Default)]
+pub struct Contents {
+    /// One for each aggregate that has a state.
+    pub accumulators: Vec<Box<dyn Accumulator>>,
+    /// One for each column whose values are needed in order.
+    pub buffers: Vec<ValueBuffer>,
+}
+
+impl Contents {
+    /// Writes the lines of each key. The start of `groups` has their group numbers.
+    fn write_batch(
+        &mut self,
+        keys: Spans,
+        groups: &[u32; BATCH],
+        buffer: &mut Vec<u8>,
+        output: &mut Output,
+    ) -> io::Result<()> {
+        let groups = &groups[..keys.spans.len()];
+        for accumulator in &self.accumulators {
+            accumulator.prefetch(groups);
+        }
+        for (key, &group) in keys.iter().zip(groups) {
+            output.pair(key, wire::write_states(&self.accumulators, group as usize, buffer))?;
+            for values in &mut self.buffers {
+                values.write_group(key, group as usize, output)?;
+            }
+        }
+        Ok(())
     }
-    for (key, &group) in keys.iter().zip(groups) {
-        output.pair(key, wire::write_states(accumulators, group as usize, buffer))?;
-    }
-    Ok(())
 }

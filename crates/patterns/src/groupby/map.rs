@@ -6,11 +6,12 @@ use anyhow::Result;
 use protocol::{Input, Output};
 use record::{Key, Keys, Reader};
 
-use super::accumulator::Accumulator;
-use super::aggregate::{Aggregates, Function};
+use super::aggregate::Aggregates;
 use super::distinct::DistinctColumn;
 use super::flags::Flags;
-use super::group_table::GroupTable;
+use super::function::Function;
+use super::group_table::{Contents, GroupTable};
+use super::ordered::ValueBuffer;
 use crate::shared::combining::MAX_TABLE_BYTES;
 use crate::shared::memory;
 
@@ -19,13 +20,13 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
     reader.forgo_whole_rows();
     let key = Key::bind(&mut reader, flags.key())?;
 
-    // The groups' keys, their states and any distinct values get equal shares of the memory.
-    let distinct_counts = flags.aggregates.distinct_counts();
-    let shares = if distinct_counts == 0 { 2 } else { 3 };
+    // The groups' keys, their states and any values that wait for a packet get equal shares.
+    let senders = flags.aggregates.sender_count();
+    let shares = if senders == 0 { 2 } else { 3 };
     let share = (memory::for_data()? / shares).min(MAX_TABLE_BYTES);
-    let BoundAggregates { accumulators, mut distinct_columns } =
-        BoundAggregates::new(&flags.aggregates, &mut reader, share / distinct_counts.max(1))?;
-    let mut groups = GroupTable::new(accumulators, share);
+    let BoundAggregates { contents, mut distinct_columns } =
+        BoundAggregates::new(&flags.aggregates, &mut reader, share / senders.max(1))?;
+    let mut groups = GroupTable::new(contents, share);
 
     let mut key_buffer = Keys::default();
     reader.each_batch(|_, rows| {
@@ -56,34 +57,41 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
 }
 
 /// The aggregates, each bound to the field that it reads.
+#[derive(Default)]
 struct BoundAggregates {
-    /// One for each aggregate.
-    accumulators: Vec<Box<dyn Accumulator>>,
+    contents: Contents,
     /// One for each count-distinct.
     distinct_columns: Vec<DistinctColumn>,
 }
 
 impl BoundAggregates {
-    /// Each count-distinct may take `set_memory`.
+    /// Each aggregate that sends packets may take `memory`.
     fn new(
         aggregates: &Aggregates,
         reader: &mut Reader<impl Read>,
-        set_memory: usize,
+        memory: usize,
     ) -> Result<BoundAggregates> {
-        let mut accumulators = Vec::new();
-        let mut distinct_columns = Vec::new();
+        let mut bound = BoundAggregates::default();
         for (index, aggregate) in aggregates.iter().enumerate() {
-            let mut field = match &aggregate.column {
-                Some(column) => Some(reader.bind(column, aggregate.default_kind())?),
+            let field = match &aggregate.column {
+                Some(column) => Some(reader.bind(column, aggregate.function.default_kind())?),
                 None => None,
             };
-            if aggregate.function == Function::CountDistinct
-                && let Some(field) = field.take()
+            bound
+                .contents
+                .accumulators
+                .extend(aggregate.accumulator(&reader.layout, field.clone())?);
+
+            if aggregates.sender_for(index) == Some(index)
+                && let Some(field) = field
             {
-                distinct_columns.push(DistinctColumn::new(index, field, set_memory));
+                if aggregate.function == Function::CountDistinct {
+                    bound.distinct_columns.push(DistinctColumn::new(index, field, memory));
+                } else {
+                    bound.contents.buffers.push(ValueBuffer::new(index, field, memory));
+                }
             }
-            accumulators.push(aggregate.accumulator(&reader.layout, field)?);
         }
-        Ok(BoundAggregates { accumulators, distinct_columns })
+        Ok(bound)
     }
 }

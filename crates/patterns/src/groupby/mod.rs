@@ -4,12 +4,12 @@
 //! Processing with MapReduce*. A mapper keeps a partial state of each aggregate for each group,
 //! such as a count and a sum for a mean. The reducer merges a group's states and finishes them.
 //!
-//! An exact count of distinct values has no state of bounded size. Its values therefore go through
-//! the shuffle in packets, and two kinds of line are on the wire:
+//! An exact count of distinct values has no state of bounded size, and nor has a median or the like.
+//! Their values go through the shuffle in packets, so two kinds of line are on the wire:
 //!
 //! ```text
-//! key<TAB>=state<TAB>state...        the partial state of every aggregate
-//! key<TAB>#index<TAB>value<TAB>...   values of the count-distinct at this index of --agg
+//! key<TAB>=state<TAB>state...   the partial state of every aggregate that has one
+//! key<TAB>#index<TAB>packet     some values for the aggregate at this index of --agg
 //! ```
 //!
 //! The lines of a key may reach the reducer in any order, so the job also works under Hadoop's
@@ -19,8 +19,10 @@ mod accumulator;
 mod aggregate;
 mod distinct;
 mod flags;
+mod function;
 mod group_table;
 mod map;
+mod ordered;
 mod plan;
 mod reduce;
 mod seen;

@@ -7,8 +7,11 @@ use super::accumulator::Accumulator;
 
 /// Starts a value that holds the partial state of every aggregate.
 const STATES_MARK: u8 = b'=';
-/// Starts a value that holds some values of a count-distinct.
-const DISTINCT_MARK: u8 = b'#';
+/// Starts a value that holds a packet.
+const PACKET_MARK: u8 = b'#';
+
+/// A packet is sent once it has this many bytes.
+pub const PACKET_BYTES: usize = 4 << 10;
 
 /// The states of one group, as the value of a line. The text is built in `buffer`.
 #[inline]
@@ -23,13 +26,16 @@ pub fn write_states<'a>(
         accumulator.write_state(group, buffer);
         buffer.push(b'\t');
     }
-    &buffer[..buffer.len() - 1]
+    buffer.strip_suffix(b"\t").unwrap_or(buffer)
 }
 
 /// Merges what [`write_states`] wrote. It returns `None` unless each accumulator finds its state
 /// there, and no state is left over.
 #[inline]
 pub fn merge_states(accumulators: &mut [Box<dyn Accumulator>], value: &[u8]) -> Option<()> {
+    if accumulators.is_empty() {
+        return (value == [STATES_MARK]).then_some(());
+    }
     let mut states = value.strip_prefix(&[STATES_MARK])?.split(|&byte| byte == b'\t');
     for accumulator in accumulators {
         accumulator.merge(states.next()?)?;
@@ -37,24 +43,23 @@ pub fn merge_states(accumulators: &mut [Box<dyn Accumulator>], value: &[u8]) -> 
     if states.next().is_some() { None } else { Some(()) }
 }
 
-/// Appends the start of a line for the count-distinct at `index` among the aggregates. Each of its
-/// values must follow after a tab.
+/// Appends the start of a line for the aggregate at `index`. Its packet must follow after a tab.
 #[inline]
 pub fn begin_packet(key: &[u8], index: usize, into: &mut Vec<u8>) {
     into.extend_from_slice(key);
-    into.extend([b'\t', DISTINCT_MARK]);
+    into.extend([b'\t', PACKET_MARK]);
     push_count(into, index as u64);
 }
 
-/// Whether this value of a line belongs to a count-distinct.
+/// Whether this value of a line holds a packet.
 #[inline]
 pub fn is_packet(value: &[u8]) -> bool {
-    value.first() == Some(&DISTINCT_MARK)
+    value.first() == Some(&PACKET_MARK)
 }
 
-/// The index of the count-distinct that such a value belongs to, and its packet.
+/// The index of the aggregate that such a value belongs to, and its packet.
 #[inline]
 pub fn read_packet(value: &[u8]) -> Option<(usize, &[u8])> {
-    let (digits, packet) = split_key(value.strip_prefix(&[DISTINCT_MARK])?);
+    let (digits, packet) = split_key(value.strip_prefix(&[PACKET_MARK])?);
     Some((parse_count(digits)? as usize, packet))
 }

@@ -1,10 +1,11 @@
 //! The flags of `mr-quantile`, and the ranks that they ask for.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use expr::RecordFlags;
-use record::{Column, Decimal};
+use record::Column;
+
+use crate::shared::ranks::{Fraction, middle_ranks};
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -46,36 +47,12 @@ impl Flags {
             return vec![if counts_from_the_bottom { k } else { from_the_top(k) }];
         }
         if self.at.is_empty() {
-            return vec![count.div_ceil(2), count / 2 + 1];
+            return middle_ranks(count).into();
         }
         let rank_at = |share: &Fraction| {
-            let place = share.of(count).ceiling().unwrap_or(0).max(1) as u64;
+            let place = share.rank_among(count);
             if self.by.descending { from_the_top(place) } else { place }
         };
         self.at.iter().map(rank_at).collect()
-    }
-}
-
-/// A number from 0 to 1.
-#[derive(Clone)]
-pub struct Fraction(pub Decimal);
-
-impl Fraction {
-    /// This share of `count`, exactly.
-    pub fn of(&self, count: u64) -> Decimal {
-        &self.0 * &count.into()
-    }
-}
-
-impl FromStr for Fraction {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Fraction, Self::Err> {
-        match Decimal::parse(text.as_bytes(), b'.') {
-            Ok(number) if (Decimal::ZERO..=Decimal::new(1, 0)).contains(&number) => {
-                Ok(Fraction(number))
-            }
-            _ => Err("it must be a number from 0 to 1"),
-        }
     }
 }

@@ -36,7 +36,6 @@ use std::process::ExitCode;
 
 use crate::shared::role::{self, run_mapper, run_task};
 use flags::Flags;
-pub(crate) use flags::Fraction;
 
 /// The subcommands of `mr-quantile`.
 pub type Role = role::Role<Flags>;

@@ -8,11 +8,12 @@ use std::io::{Read, Write};
 
 use anyhow::{Context, Result, ensure};
 use protocol::{Groups, Input, Output, report, task};
-use record::{Decimal, Kind, Layout, Type, key};
+use record::{Decimal, Kind, Layout, Type};
 
 use super::counts::{ALL_VALUES, Counts, FOREIGN};
-use super::flags::{Flags, Fraction};
+use super::flags::Flags;
 use super::window::Window;
+use crate::shared::ranks::{Fraction, write_median};
 
 pub fn combine(input: &mut Input, output: &mut Output) -> Result<()> {
     let mut groups = Groups::new(input);
@@ -126,11 +127,13 @@ fn write_answer(flags: &Flags, windows: &[Window<Vec<u8>>], output: &mut Output)
         }
         return Ok(());
     }
-    let answer = match windows {
-        [lower, upper] if typed.kind != Kind::Text => mean_of(&lower.high, &upper.high, &typed)?,
-        // This is the k-th value, or else the lower of two middle texts, which have no mean.
-        _ => value_of(&windows[0].high, &typed)?,
-    };
+    let mut answer = Vec::new();
+    match windows {
+        [lower, upper] => {
+            write_median(&typed, [&lower.high, &upper.high], &mut answer).context(FOREIGN)?
+        }
+        _ => answer = value_of(&windows[0].high, &typed)?,
+    }
     Ok(output.line(&answer)?)
 }
 
@@ -138,15 +141,5 @@ fn write_answer(flags: &Flags, windows: &[Window<Vec<u8>>], output: &mut Output)
 fn value_of(key: &[u8], typed: &Type) -> Result<Vec<u8>> {
     let mut text = Vec::new();
     typed.write_key(key, &mut Vec::new(), &mut text).context(FOREIGN)?;
-    Ok(text)
-}
-
-/// The mean of the numbers or times that two keys stand for, as it is printed.
-fn mean_of(lower: &[u8], upper: &[u8], typed: &Type) -> Result<Vec<u8>> {
-    const HALF: Decimal = Decimal::new(5, 1);
-    let mut sum = key::read_number(lower, false).context(FOREIGN)?;
-    sum += &key::read_number(upper, false).context(FOREIGN)?;
-    let mut text = Vec::new();
-    typed.write_value(&(&sum * &HALF), &mut text);
     Ok(text)
 }

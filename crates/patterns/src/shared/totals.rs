@@ -54,28 +54,13 @@ impl<'s> Totals<'s> {
     }
 
     /// Gives `visit` each different key with its total, in no useful order, and forgets them all.
-    pub fn drain(&mut self, mut visit: impl FnMut(&[u8], u64) -> Result<()>) -> Result<()> {
+    pub fn drain(&mut self, visit: impl FnMut(&[u8], u64) -> Result<()>) -> Result<()> {
         if !self.has_spilled {
             return self.held.combine()?.drain(visit);
         }
         self.spill()?;
         self.has_spilled = false;
-        let mut current_key = Vec::new();
-        let mut current_total: Option<u64> = None;
-        self.spilled.drain(|line| {
-            let (key, count) = split_key(line);
-            if key != current_key
-                && let Some(total) = current_total.take()
-            {
-                visit(&current_key, total)?;
-            }
-            key.clone_into(&mut current_key);
-            let sum =
-                parse_count(count).and_then(|count| count.checked_add(current_total.unwrap_or(0)));
-            current_total = Some(sum.context(BAD_COUNT)?);
-            anyhow::Ok(())
-        })?;
-        current_total.map_or(Ok(()), |total| visit(&current_key, total))
+        drain_totals(&mut self.spilled, visit)
     }
 
     /// Returns the number of different keys, and forgets them.
@@ -102,6 +87,29 @@ impl<'s> Totals<'s> {
             Ok(self.spilled.push(&line)?)
         })
     }
+}
+
+/// Empties a sort of lines `key<TAB>count`, and gives `visit` each key in order with its total.
+pub fn drain_totals(
+    lines: &mut ExternalSort,
+    mut visit: impl FnMut(&[u8], u64) -> Result<()>,
+) -> Result<()> {
+    let mut current_key = Vec::new();
+    let mut current_total: Option<u64> = None;
+    lines.drain(|line| {
+        let (key, count) = split_key(line);
+        if key != current_key
+            && let Some(total) = current_total.take()
+        {
+            visit(&current_key, total)?;
+        }
+        key.clone_into(&mut current_key);
+        let sum =
+            parse_count(count).and_then(|count| count.checked_add(current_total.unwrap_or(0)));
+        current_total = Some(sum.context(BAD_COUNT)?);
+        anyhow::Ok(())
+    })?;
+    current_total.map_or(Ok(()), |total| visit(&current_key, total))
 }
 
 struct HeldPackets {

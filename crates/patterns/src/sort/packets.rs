@@ -7,7 +7,7 @@ use protocol::prefetch::prefetch;
 
 use super::cuts::Cuts;
 use super::wire::{self, Form, PacketKind, SLICE_DIGITS};
-use crate::shared::memory;
+use crate::shared::{binary, memory};
 
 const CACHE_LINE_BYTES: usize = 64;
 /// This is not a power of two, because then the ends of all open packets would compete for the
@@ -40,7 +40,7 @@ impl<'a> PacketWriter<'a> {
         for piece in pieces {
             match kind {
                 PacketKind::Items => output.write_all(piece)?,
-                PacketKind::Numbers | PacketKind::Repeats => wire::write_escaped(piece, output)?,
+                PacketKind::Numbers | PacketKind::Repeats => binary::write_escaped(piece, output)?,
             }
         }
         output.write_all(b"\n")

@@ -12,6 +12,7 @@ use shuffle::{ExternalSort, Radix, Store};
 
 use super::item::{push_number_key, row_of};
 use super::wire::{self, FOREIGN, Form, PacketKind};
+use crate::shared::binary::read_words;
 
 /// Repeats are expanded, and words are turned into text, this many at a time.
 const NUMBERS_PER_STEP: usize = 512;
@@ -65,13 +66,15 @@ impl<'a> SliceSorter<'a> {
     }
 
     fn add_numbers(&mut self, packet: &[u8]) -> Result<()> {
-        let words = words_of(packet, &mut self.unescaped)?;
+        let words = read_words(packet, &mut self.unescaped).context(FOREIGN)?;
         self.numbers.extend(words.iter().map(|&word| Compact(u64::from_le_bytes(word))));
         Ok(self.keep_numbers_within_memory()?)
     }
 
     fn add_repeats(&mut self, packet: &[u8]) -> Result<()> {
-        let &[number, count] = words_of(packet, &mut self.unescaped)? else { bail!(FOREIGN) };
+        let Some(&[number, count]) = read_words(packet, &mut self.unescaped) else {
+            bail!(FOREIGN)
+        };
         let number = Compact(u64::from_le_bytes(number));
         let mut left = u64::from_le_bytes(count) as usize;
         while left > 0 {
@@ -134,13 +137,6 @@ impl<'a> SliceSorter<'a> {
         self.numbers.clear();
         Ok(())
     }
-}
-
-/// The eight-byte words that an escaped packet holds.
-fn words_of<'a>(packet: &'a [u8], scratch: &'a mut Vec<u8>) -> Result<&'a [[u8; 8]]> {
-    let (words, rest) = wire::unescape(packet, scratch).context(FOREIGN)?.as_chunks();
-    ensure!(rest.is_empty(), FOREIGN);
-    Ok(words)
 }
 
 /// Writes a line for each number at the start of `text`, and returns their length in all. `text`

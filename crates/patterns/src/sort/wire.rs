@@ -8,8 +8,6 @@
 //! Sorting these lines as bytes brings the packets of each slice together, with the slices in
 //! order. No packet holds a line break, so the lines can pass through Hadoop or `sort`.
 
-use std::io::{self, Write};
-
 use anyhow::{Result, ensure};
 use protocol::split_key;
 use record::Column;
@@ -71,7 +69,7 @@ pub enum PacketKind {
     Items = b'i',
     /// Lone numbers, each as the eight little-endian bytes of a `Compact`. They are [escaped].
     ///
-    /// [escaped]: write_escaped
+    /// [escaped]: crate::shared::binary
     Numbers = b'n',
     /// One lone number and how often it occurs, as two words that are written in the same way.
     Repeats = b'r',
@@ -130,34 +128,4 @@ pub fn take_item<'a>(packet: &mut &'a [u8]) -> Option<&'a [u8]> {
     let (item, rest) = after_length.split_at_checked(len)?;
     *packet = rest;
     Some(item)
-}
-
-/// In a packet of words, this byte says that the next one has its bits inverted.
-const ESCAPE: u8 = 0xFE;
-
-/// Writes bytes of any value, with an escape for each line break and for the escape itself.
-pub fn write_escaped(bytes: &[u8], into: &mut impl Write) -> io::Result<()> {
-    let mut start = 0;
-    for at in memchr::memchr3_iter(b'\n', b'\r', ESCAPE, bytes) {
-        into.write_all(&bytes[start..at])?;
-        into.write_all(&[ESCAPE, !bytes[at]])?;
-        start = at + 1;
-    }
-    into.write_all(&bytes[start..])
-}
-
-/// Undoes [`write_escaped`]. `None` if an escape is cut off, or is followed by another.
-pub fn unescape<'a>(escaped: &'a [u8], scratch: &'a mut Vec<u8>) -> Option<&'a [u8]> {
-    scratch.clear();
-    let mut start = 0;
-    for at in memchr::memchr_iter(ESCAPE, escaped) {
-        scratch.extend_from_slice(escaped.get(start..at)?);
-        scratch.push(!*escaped.get(at + 1)?);
-        start = at + 2;
-    }
-    if scratch.is_empty() {
-        return Some(escaped);
-    }
-    scratch.extend_from_slice(&escaped[start..]);
-    Some(scratch)
 }

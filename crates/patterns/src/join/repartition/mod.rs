@@ -6,7 +6,6 @@
 
 mod map;
 mod reduce;
-mod spool;
 mod wire;
 
 pub use map::map;

@@ -6,13 +6,13 @@ use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use protocol::text::excerpt;
 use protocol::{Group, Groups, Input, Output};
 
-use super::spool::Spool;
 use super::wire::{LEFT, LONE_LEFT, LONE_RIGHT, Note, RIGHT};
 use crate::join::flags::Flags;
 use crate::join::kind::JoinType;
 use crate::join::splice::{Splice, blank_row};
 use crate::shared::memory;
 use crate::shared::sides::{PerSide, Side};
+use crate::shared::spool::Spool;
 
 pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let mut joiner = Joiner {

@@ -14,9 +14,11 @@
 //!
 //! From the leaves up: `packed` is a key as a slot holds it, and `long_keys` keeps the keys that do
 //! not fit there. `slots` is the hash table itself. `table` adds the batches and decides when to
-//! grow and when to drain, with the help of `probation`. `set` is a table without values.
+//! grow and when to drain, with the help of `probation`. `set` is a table without values, and
+//! `numbering` one whose values are the numbers of its keys.
 
 mod long_keys;
+mod numbering;
 mod packed;
 mod probation;
 mod set;

@@ -1,4 +1,4 @@
-//! The right rows of one key, which are read again for every left row of that key.
+//! The rows of one key, for a reducer that must read them more than once.
 //!
 //! They are kept in memory up to a limit. Beyond it they go to a nameless temporary file, so one
 //! key may have any number of rows.
@@ -47,7 +47,10 @@ impl Spool {
 
     /// Gives `visit` each row, in the order in which they came.
     #[inline]
-    pub fn each(&mut self, mut visit: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+    pub fn each<E: From<io::Error>>(
+        &mut self,
+        mut visit: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
         if let Some(file) = &mut self.file {
             file.rewind()?;
             let mut spilled = LineReader::new(file);
