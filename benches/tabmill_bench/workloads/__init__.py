@@ -5,11 +5,11 @@ from then on it runs by default. To add a workload, append it to its family's `W
 """
 
 from ..workload import Workload
-from . import everyday, grouping, joins, limits, ranking, sorting, streaming, text, twins
+from . import everyday, grouping, joins, limits, per_group, ranking, sorting, streaming, text, twins
 
 WORKLOADS: dict[str, Workload] = {
     workload.name: workload
-    for family in (text, streaming, grouping, sorting, ranking, joins, twins, everyday, limits)
+    for family in (text, streaming, grouping, sorting, ranking, joins, twins, everyday, per_group, limits)
     for workload in family.WORKLOADS
 }
 

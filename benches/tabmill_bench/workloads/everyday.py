@@ -9,118 +9,83 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..contenders import ClickHouse, Contenders, DuckDB, Polars, Shell
-from ..digests import Digest, same_csv_rows, same_json_rows, same_lines, same_numbers
+from ..digests import same_csv_rows, same_json_rows, same_lines, same_numbers
 from ..workload import Speedup, Workload
 from .common import tabmill
+from .readers import duckdb_csv_text, duckdb_log, lean_workload, polars_csv, polars_log, without_header
 
 if TYPE_CHECKING:
     import polars as pl
 
-_LOG_NAMES = ["ip", "id", "who", "time", "zone", "request", "status", "bytes", "referer", "agent"]
 _TO_CSV = "FORMAT csv, HEADER"
 _HOUR = "%Y-%m-%dT%H:00:00Z"
-
-
-def _workload(
-    name: str, file: str, digest: Digest, contenders: Contenders, goal: float
-) -> Workload:
-    return Workload(name, (file,), digest, contenders, Speedup(goal, in_less_memory=True))
-
-
-def _without_header(arguments: str) -> Shell:
-    return Shell(tabmill(arguments).script.replace(">", "| tail -n +2 >"))
-
-
-def _csv(file: str, **types: str) -> pl.LazyFrame:
-    import polars as pl
-
-    kinds = {name: getattr(pl, kind) for name, kind in types.items()}
-    return pl.scan_csv(file, infer_schema=False, schema_overrides=kinds)
-
-
-def _csv_text(file: str) -> str:
-    return f"read_csv('{file}', all_varchar=true)"
-
-
-def _log(file: str) -> pl.LazyFrame:
-    """As fields between spaces, which is far faster than a regex."""
-    import polars as pl
-
-    schema = {name: pl.Int64() if name == "bytes" else pl.String() for name in _LOG_NAMES}
-    return pl.scan_csv(file, separator=" ", has_header=False, schema=schema)
-
-
-def _duckdb_log(file: str) -> str:
-    columns = dict.fromkeys(_LOG_NAMES, "VARCHAR") | {"bytes": "BIGINT"}
-    form = "delim=' ', quote='\"', header=false, auto_detect=false"
-    return f"read_csv('{file}', columns={columns}, {form})"
 
 
 def _csv_groupby(name: str, file: str, goal: float) -> Workload:
     def polars() -> pl.LazyFrame:
         import polars as pl
 
-        groups = _csv(file, price="Float64").group_by("mode")
+        groups = polars_csv(file, price="Float64").group_by("mode")
         return groups.agg(pl.len(), pl.sum("price")).sort("mode")
 
     contenders: Contenders = {
-        "tabmill": _without_header(f"groupby {file} --key mode --agg count,sum:price"),
+        "tabmill": without_header(f"groupby {file} --key mode --agg count,sum:price"),
         "duckdb": DuckDB(f"SELECT mode, count(*), sum(price) FROM '{file}' GROUP BY 1 ORDER BY 1"),
         "polars": Polars(polars),
     }
-    return _workload(name, file, same_numbers(keys=1), contenders, goal)
+    return lean_workload(name, file, same_numbers(keys=1), contenders, goal)
 
 
 def _csv_count_distinct(name: str, file: str, goal: float) -> Workload:
     def polars() -> pl.LazyFrame:
         import polars as pl
 
-        return _csv(file).group_by("mode").agg(pl.col("partkey").n_unique()).sort("mode")
+        return polars_csv(file).group_by("mode").agg(pl.col("partkey").n_unique()).sort("mode")
 
     query = f"SELECT mode, count(DISTINCT partkey) FROM '{file}' GROUP BY 1 ORDER BY 1"
     contenders: Contenders = {
-        "tabmill": _without_header(f"groupby {file} --key mode --agg count-distinct:partkey"),
+        "tabmill": without_header(f"groupby {file} --key mode --agg count-distinct:partkey"),
         "duckdb": DuckDB(query),
         "polars": Polars(polars),
     }
-    return _workload(name, file, same_lines, contenders, goal)
+    return lean_workload(name, file, same_lines, contenders, goal)
 
 
 def _csv_filter(name: str, file: str, goal: float) -> Workload:
     def polars() -> pl.LazyFrame:
         import polars as pl
 
-        return _csv(file, qty="Int32").filter(pl.col("qty") > 10)
+        return polars_csv(file, qty="Int32").filter(pl.col("qty") > 10)
 
     contenders: Contenders = {
         "tabmill": tabmill(f"filter {file} --where 'qty > 10' --to csv"),
-        "duckdb": DuckDB(f"FROM {_csv_text(file)} WHERE qty::INT > 10", options=_TO_CSV),
+        "duckdb": DuckDB(f"FROM {duckdb_csv_text(file)} WHERE qty::INT > 10", options=_TO_CSV),
         "polars": Polars(polars, to="csv"),
     }
-    return _workload(name, file, same_csv_rows(), contenders, goal)
+    return lean_workload(name, file, same_csv_rows(), contenders, goal)
 
 
 def _csv_sort(name: str, file: str, goal: float) -> Workload:
     def polars() -> pl.LazyFrame:
         import polars as pl
 
-        return _csv(file).sort(pl.col("price").cast(pl.Float64))
+        return polars_csv(file).sort(pl.col("price").cast(pl.Float64))
 
     contenders: Contenders = {
         "tabmill": tabmill(f"sort {file} --by price:num --to csv"),
-        "duckdb": DuckDB(f"FROM {_csv_text(file)} ORDER BY price::DOUBLE", options=_TO_CSV),
+        "duckdb": DuckDB(f"FROM {duckdb_csv_text(file)} ORDER BY price::DOUBLE", options=_TO_CSV),
         "polars": Polars(polars, to="csv"),
     }
-    return _workload(name, file, same_csv_rows(ordered_by="price"), contenders, goal)
+    return lean_workload(name, file, same_csv_rows(ordered_by="price"), contenders, goal)
 
 
 def _csv_to_jsonl(name: str, file: str, goal: float) -> Workload:
     contenders: Contenders = {
         "tabmill": tabmill(f"filter {file} --to jsonl"),
-        "duckdb": DuckDB(f"FROM {_csv_text(file)}", options="FORMAT json"),
-        "polars": Polars(lambda: _csv(file), to="jsonl"),
+        "duckdb": DuckDB(f"FROM {duckdb_csv_text(file)}", options="FORMAT json"),
+        "polars": Polars(lambda: polars_csv(file), to="jsonl"),
     }
-    return _workload(name, file, same_json_rows, contenders, goal)
+    return lean_workload(name, file, same_json_rows, contenders, goal)
 
 
 def _jsonl_groupby(name: str, file: str, goal: float) -> Workload:
@@ -136,7 +101,7 @@ def _jsonl_groupby(name: str, file: str, goal: float) -> Workload:
         "duckdb": DuckDB(query),
         "polars": Polars(polars),
     }
-    return _workload(name, file, same_numbers(keys=1), contenders, goal)
+    return lean_workload(name, file, same_numbers(keys=1), contenders, goal)
 
 
 def _jsonl_hourly(name: str, file: str, goal: float) -> Workload:
@@ -155,23 +120,23 @@ def _jsonl_hourly(name: str, file: str, goal: float) -> Workload:
         "duckdb": DuckDB(f"SELECT strftime(h, '{_HOUR}'), level, n FROM ({hours}) ORDER BY 1, 2"),
         "polars": Polars(polars),
     }
-    return _workload(name, file, same_lines, contenders, goal)
+    return lean_workload(name, file, same_lines, contenders, goal)
 
 
 def _log_top_ips(name: str, file: str, goal: float) -> Workload:
     def polars() -> pl.LazyFrame:
-        counts = _log(file).group_by("ip").len()
+        counts = polars_log(file).group_by("ip").len()
         return counts.sort("len", "ip", descending=[True, False]).head(10)
 
     query = "SELECT {} AS a, count(*) AS n FROM {} GROUP BY a ORDER BY n DESC, a LIMIT 10"
     first_word = "splitByChar(' ', line, 1)[1]"
     contenders: Contenders = {
         "tabmill": tabmill(f"frequent {file} --format access-log --key ip"),
-        "duckdb": DuckDB(query.format("ip", _duckdb_log(file))),
+        "duckdb": DuckDB(query.format("ip", duckdb_log(file))),
         "chdb-lines": ClickHouse(query.format(first_word, f"file('{file}', LineAsString)")),
         "polars": Polars(polars),
     }
-    return _workload(name, file, same_lines, contenders, goal)
+    return lean_workload(name, file, same_lines, contenders, goal)
 
 
 def _log_hourly(name: str, file: str, goal: float) -> Workload:
@@ -180,13 +145,13 @@ def _log_hourly(name: str, file: str, goal: float) -> Workload:
     def polars() -> pl.LazyFrame:
         import polars as pl
 
-        groups = _log(file).group_by(pl.col("time").str.slice(1, 14), "status")
+        groups = polars_log(file).group_by(pl.col("time").str.slice(1, 14), "status")
         hour = (pl.col("time") + ":00").str.to_datetime("%d/%b/%Y:%H:%M").dt.strftime(_HOUR)
         return groups.agg(pl.len(), pl.sum("bytes")).with_columns(hour).sort("time", "status")
 
     hours = (
         "SELECT time[2:15] AS h, status, count(*) AS n, sum(bytes) AS b"
-        f" FROM {_duckdb_log(file)} GROUP BY 1, 2"
+        f" FROM {duckdb_log(file)} GROUP BY 1, 2"
     )
     query = f"SELECT strftime(strptime(h, '%d/%b/%Y:%H'), '{_HOUR}'), status, n, b FROM ({hours})"
     arguments = "--format access-log --key time:hour,status --agg count,sum:bytes"
@@ -195,7 +160,7 @@ def _log_hourly(name: str, file: str, goal: float) -> Workload:
         "duckdb": DuckDB(query),
         "polars": Polars(polars),
     }
-    return _workload(name, file, same_lines, contenders, goal)
+    return lean_workload(name, file, same_lines, contenders, goal)
 
 
 def _log_routes() -> Workload:
@@ -204,11 +169,11 @@ def _log_routes() -> Workload:
 
         before_query = pl.col("request").str.splitn("?", 2).struct[0]
         route = before_query.str.splitn(" ", 2).struct[1].alias("route")
-        return _log("site.log").group_by(route).agg(pl.len(), pl.sum("bytes")).sort("route")
+        return polars_log("site.log").group_by(route).agg(pl.len(), pl.sum("bytes")).sort("route")
 
     query = (
         "SELECT split_part(split_part(request, ' ', 2), '?', 1), count(*), sum(bytes)"
-        f" FROM {_duckdb_log('site.log')} GROUP BY 1 ORDER BY 1"
+        f" FROM {duckdb_log('site.log')} GROUP BY 1 ORDER BY 1"
     )
     route = "--derive \"route = split_part(path, '?', 1)\""
     arguments = f"--format access-log {route} --key route --agg count,sum:bytes"
@@ -217,7 +182,7 @@ def _log_routes() -> Workload:
         "duckdb": DuckDB(query),
         "polars": Polars(polars),
     }
-    return _workload("log-routes", "site.log", same_lines, contenders, 2)
+    return lean_workload("log-routes", "site.log", same_lines, contenders, 2)
 
 
 def _csv_pricing() -> Workload:
@@ -228,7 +193,7 @@ def _csv_pricing() -> Workload:
         import polars as pl
 
         numbers = dict.fromkeys(["price", "discount", "tax"], "Float64")
-        sales = _csv("sales.csv", qty="Int32", **numbers).filter(pl.col("ship") <= last_day)
+        sales = polars_csv("sales.csv", qty="Int32", **numbers).filter(pl.col("ship") <= last_day)
         net = pl.col("price") * (1 - pl.col("discount"))
         sales = sales.with_columns(net=net, charge=net * (1 + pl.col("tax")))
         sums = pl.sum("qty", "price", "net", "charge")
@@ -246,11 +211,11 @@ def _csv_pricing() -> Workload:
         " --agg sum:qty,sum:price,sum:net,sum:charge,avg:qty,avg:price,avg:discount,count"
     )
     contenders: Contenders = {
-        "tabmill": _without_header(arguments),
+        "tabmill": without_header(arguments),
         "duckdb": DuckDB(query),
         "polars": Polars(polars),
     }
-    return _workload("csv-pricing", "sales.csv", same_numbers(keys=2), contenders, 2)
+    return lean_workload("csv-pricing", "sales.csv", same_numbers(keys=2), contenders, 2)
 
 
 def _csv_best_customers(name: str, select: str) -> Workload:
@@ -259,9 +224,9 @@ def _csv_best_customers(name: str, select: str) -> Workload:
     def polars() -> pl.LazyFrame:
         import polars as pl
 
-        sales = _csv("sales.csv", orderkey="Int64", price="Float64", discount="Float64")
+        sales = polars_csv("sales.csv", orderkey="Int64", price="Float64", discount="Float64")
         returned = sales.filter(pl.col("flag") == "R")
-        joined = returned.join(_csv("orders.csv", orderkey="Int64"), on="orderkey")
+        joined = returned.join(polars_csv("orders.csv", orderkey="Int64"), on="orderkey")
         totals = joined.group_by("custkey").agg((pl.col("price") * (1 - pl.col("discount"))).sum())
         return totals.sort("price", descending=True).head(20)
 
@@ -276,7 +241,7 @@ def _csv_best_customers(name: str, select: str) -> Workload:
         " --agg revenue=sum:net --then topk --by revenue -k 20"
     )
     contenders: Contenders = {
-        "tabmill": _without_header(arguments),
+        "tabmill": without_header(arguments),
         "duckdb": DuckDB(query),
         "polars": Polars(polars),
     }

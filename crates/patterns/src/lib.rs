@@ -7,6 +7,7 @@
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
 pub mod bloom;
+pub mod describe;
 pub mod distinct;
 pub mod filter;
 pub mod frequent;
@@ -17,11 +18,13 @@ pub mod index;
 pub mod join;
 pub mod quantile;
 pub mod released_probe;
+pub mod sample;
 pub mod sets;
 mod shared;
 pub mod sort;
 pub mod table;
 pub mod topk;
+pub mod window;
 pub mod wordcount;
 
 pub use shared::plan::Planning;

@@ -8,16 +8,14 @@ use std::io;
 use std::path::Path;
 
 use anyhow::Result;
-use protocol::{Groups, Input, Output, report};
-use shuffle::Store;
+use protocol::{Input, Output, report};
 
 use super::flags::Flags;
 use super::keys;
-use super::packets::{Bins, Packets};
 use super::ranking::{Printer, Ranking};
 use super::shortlist::{self, Shortlist};
 use crate::shared::best::first_lines;
-use crate::shared::combining::{MAX_TABLE_BYTES, Table};
+use crate::shared::bins::{self, Counter, Packets};
 use crate::shared::memory;
 
 pub fn count(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
@@ -28,14 +26,9 @@ pub fn count(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()
 }
 
 fn count_every_key(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let mut packets = Packets::new();
-    let mut flush = |table: &mut Table<u64>| -> Result<()> {
-        Ok(table.drain(|key, count| packets.add(key, count, output))?)
-    };
-    let mut table = Table::new(memory::for_data()?.min(MAX_TABLE_BYTES), 1);
-    keys::count_all(flags, input, &mut table, &mut flush)?;
-    flush(&mut table)?;
-    Ok(packets.finish(output)?)
+    let mut counter = Counter::new(memory::for_data()?);
+    keys::each_batch(flags, input, |keys| Ok(counter.add(keys, output)?))?;
+    Ok(counter.finish(output)?)
 }
 
 fn count_shortlist(
@@ -60,20 +53,16 @@ fn count_shortlist(
 }
 
 pub fn best(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let mut groups = Groups::new(input);
     let mut ranking = Ranking::new(flags.k)?;
-    let store = Store::new(std::env::temp_dir(), 0);
-    let mut bins = Bins::new(&store)?;
-    while let Some(mut group) = groups.next_group()? {
-        bins.add_up(&mut group, |key, count| {
-            ranking.offer(key, count);
-            // Only ranked lines may leave early, since `finish` picks the best of them.
-            if flags.only.is_none() {
-                ranking.best.flush_if_full(output)?;
-            }
-            Ok(())
-        })?;
-    }
+    bins::each_total(input, |key, count| {
+        ranking.offer(key, count);
+        // Only ranked lines may leave early, since `finish` picks the best of them.
+        if flags.only.is_none() {
+            ranking.best.flush_if_full(output)?;
+        }
+        Ok(())
+    })?;
+
     let Some(path) = &flags.only else { return Ok(ranking.best.flush(output)?) };
     if Shortlist::read(path)?.is_complete_down_to(ranking.kth_count()) {
         report::counter(report::STEERING, "proved", 1);

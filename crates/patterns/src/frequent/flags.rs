@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use expr::RecordFlags;
-use record::Columns;
+use record::{Column, Columns};
 
 use crate::shared::range::Range;
 
@@ -12,6 +12,9 @@ pub struct Flags {
     /// The columns to count [default: the whole row]
     #[arg(long, value_name = "COLS")]
     pub key: Option<Columns>,
+    /// For `count`, `best` and `finish`: keep K keys of each group that these columns make
+    #[arg(long, value_name = "COLS", conflicts_with = "only")]
+    per: Option<Columns>,
     /// How many keys to keep
     #[arg(short, long, default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..))]
     pub k: u64,
@@ -34,4 +37,20 @@ pub struct Flags {
     pub only: Option<PathBuf>,
     #[command(flatten)]
     pub reading: RecordFlags,
+}
+
+impl Flags {
+    /// The columns of a group. There are none if all rows are one.
+    pub fn per(&self) -> &[Column] {
+        Columns::of(&self.per)
+    }
+
+    pub fn has_groups(&self) -> bool {
+        self.per.is_some()
+    }
+
+    /// The columns of the group, and then those of the key.
+    pub fn used_columns(&self) -> Vec<Column> {
+        [self.per(), Columns::of(&self.key)].concat()
+    }
 }

@@ -8,8 +8,8 @@ use record::{BATCH, Keys};
 
 use super::flags::Flags;
 use super::keys;
-use super::packets::{self, Packets};
 use super::sketch::{Limits, MAX_WEIGHT, Sketch};
+use crate::shared::bins::{self, Packets};
 use crate::shared::combining::Table;
 use crate::shared::memory;
 
@@ -49,7 +49,7 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         Ok(sketch.write_if_full(output)?)
     })?;
     if let Some(mut table) = exact {
-        packets::send_all(&mut table, output)?;
+        bins::send_all(&mut table, output)?;
     }
     Ok(sketch.map_or(Ok(()), |sketch| sketch.write(output))?)
 }

@@ -10,6 +10,8 @@
 //!   With `--exact`, the sketch's job counts in tables, and ranks the keys itself if none gets full.
 //! - **Exact counts, in one process** (`scan`), if the distinct keys fit in memory.
 //!
+//! [`per_group`] finds them within each group, always with exact counts.
+//!
 //! The sketch's mapper writes these lines, which sort in this order:
 //!
 //! ```text
@@ -30,7 +32,7 @@ mod exact;
 mod flags;
 mod keys;
 mod map;
-mod packets;
+mod per_group;
 mod plan;
 mod ranking;
 mod reduce;
@@ -68,11 +70,22 @@ pub enum Role {
 /// The whole `main` of `mr-frequent`.
 pub fn run(role: &Role) -> ExitCode {
     match role {
+        Role::Map(flags) | Role::Combine(flags) | Role::Reduce(flags) | Role::Scan(flags)
+            if flags.has_groups() =>
+        {
+            protocol::run_without_input(|_| Err("--per needs the roles count, best and finish"))
+        }
         Role::Map(flags) => run_mapper(map::map, flags),
         Role::Combine(_) => protocol::run(reduce::combine),
         Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Scan(flags) => run_on_user_data(|input, output| scan::scan(flags, input, output)),
         Role::Count(flags) => run_mapper(exact::count, flags),
+        Role::Best(flags) if flags.has_groups() => {
+            protocol::run(|input, output| per_group::best(flags, input, output))
+        }
+        Role::Finish(flags) if flags.has_groups() => {
+            run_task(|input, output| per_group::finish(flags, input, output))
+        }
         Role::Best(flags) => run_task(|input, output| exact::best(flags, input, output)),
         Role::Finish(flags) => run_task(|input, output| exact::finish(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),

@@ -1,21 +1,29 @@
-//! The plan of the most frequent keys: it writes the key, or the whole row, and then a count.
+//! The plan of the most frequent keys: it writes any group, the key or the whole row, and a count.
 
 use anyhow::Result;
 use record::probe::ResultColumn;
-use record::{Columns, Kind};
+use record::{Columns, Description, Kind};
 
 use super::flags::Flags;
 use crate::shared::plan::{Plan, Source, Uses};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     let key = Columns::of(&flags.key);
-    let input = source.probe(&flags.reading, key)?;
-    input.warn_of_groups(key);
+    let mut input = source.probe(&flags.reading, &flags.used_columns())?;
+    input.warn_of_groups(&flags.used_columns());
+
+    // The sketch knows no groups. The pipeline skips it for input that is costly to read again.
+    input.is_costly |= flags.has_groups();
+
+    let group = input.key(flags.per());
     let count = ResultColumn::computed("count", Kind::Number);
-    let result = if key.is_empty() {
-        input.whole_rows_and(count)
+    let rows = if key.is_empty() {
+        input.whole_rows_between(&group, count)
     } else {
-        input.result(&[input.key(key), vec![count]].concat())
+        input.result(&[group.clone(), input.key(key), vec![count]].concat())
     };
-    Ok(Plan::new(&input, &result).using(Uses::key_of(&input, key)).with_most_rows(flags.k))
+    let order = flags.has_groups().then(|| ResultColumn::order(&group, 0));
+
+    let plan = Plan::new(&input, &Description { order, ..rows }).using(Uses::key_of(&input, key));
+    Ok(if flags.has_groups() { plan } else { plan.with_most_rows(flags.k) })
 }

@@ -16,7 +16,7 @@ pub struct Ranked<'a> {
 
 impl<'a> Ranked<'a> {
     #[inline]
-    fn push_line(&self, line: &mut Vec<u8>) {
+    pub fn push_line(&self, line: &mut Vec<u8>) {
         key::push_number(line, &self.count.into(), true);
         line.push(key::SEPARATOR);
         line.extend_from_slice(self.key);
@@ -89,8 +89,13 @@ impl Printer {
     }
 
     pub fn print(&mut self, line: &[u8], output: &mut Output) -> Result<()> {
+        self.print_after(b"", line, output)
+    }
+
+    /// The same for a row that has `start` before its key.
+    pub fn print_after(&mut self, start: &[u8], line: &[u8], output: &mut Output) -> Result<()> {
         let Ranked { key, count } = Ranked::parse(line)?;
-        self.fields.clear();
+        start.clone_into(&mut self.fields);
         Key::write_or_row(&self.types, key, &mut self.scratch, &mut self.fields)?;
         Ok(output.count(&self.fields, count)?)
     }

@@ -10,10 +10,10 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::counting_filter::{CountingFilter, error_bound};
 use super::flags::Flags;
-use super::packets::Bins;
 use super::ranking::{Printer, Ranking};
 use super::shortlist;
-use super::wire::{self, BIN, FLOOR, ROWS};
+use super::wire::{self, FLOOR, ROWS};
+use crate::shared::bins::{BIN, Bins};
 use crate::shared::counts::total;
 
 /// A shortlist may take only one part in this many of the reducer's memory, because the mappers of

@@ -25,7 +25,11 @@ pub fn scan(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()>
 
 fn count_in_table(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let mut table = Table::growing(memory::for_data()?, 1);
-    keys::count_all(flags, input, &mut table, |_| bail!(TOO_MANY))?;
+    keys::each_batch(flags, input, |keys| {
+        ensure!(table.make_room(keys.spans.len()), TOO_MANY);
+        table.look_up(keys, |_, count| *count += 1);
+        Ok(())
+    })?;
     let mut ranking = Ranking::new(flags.k)?;
     table.drain(|key, count| {
         ranking.offer(key, count);

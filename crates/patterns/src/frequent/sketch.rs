@@ -13,8 +13,8 @@ use record::{BATCH, Spans};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::counting_filter::{CHUNKS, CountingFilter};
-use super::packets::Packets;
 use super::wire::{self, FLOOR, ROWS};
+use crate::shared::bins::Packets;
 
 /// The most rows that one key of a batch may stand for.
 pub const MAX_WEIGHT: u32 = 1 << 16;

@@ -14,8 +14,6 @@ pub const FLOOR: &[u8] = b"!floor";
 pub const ROWS: &[u8] = b"!rows";
 /// Comes before the number of a chunk.
 const CHUNK: &str = "#";
-/// Comes before the number of a bin, on the line of a packet.
-pub const BIN: u8 = b'@';
 
 /// Writes the line for one chunk of a filter, unless all of its counters are 0.
 pub fn write_chunk(

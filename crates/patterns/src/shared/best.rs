@@ -32,7 +32,17 @@ pub struct Best {
 
 impl Best {
     pub fn new(k: u64) -> io::Result<Best> {
-        Ok(Best { heap: BinaryHeap::new(), k, used_bytes: 0, memory: memory::for_data()? })
+        Ok(Best::within(k, memory::for_data()?))
+    }
+
+    #[inline]
+    pub fn within(k: u64, memory: usize) -> Best {
+        Best { heap: BinaryHeap::new(), k, used_bytes: 0, memory }
+    }
+
+    #[inline]
+    pub fn used_bytes(&self) -> usize {
+        self.used_bytes
     }
 
     /// How many lines are kept.
@@ -105,8 +115,13 @@ impl Best {
 
     /// Writes the lines in no particular order, and starts over with none.
     pub fn flush(&mut self, output: &mut Output) -> io::Result<()> {
+        self.drain().try_for_each(|line| output.line(&line))
+    }
+
+    /// Takes all lines out, in no particular order.
+    pub fn drain(&mut self) -> impl Iterator<Item = Vec<u8>> {
         self.used_bytes = 0;
-        self.heap.drain().try_for_each(|line| output.line(&line))
+        self.heap.drain()
     }
 
     /// The lines, best first.

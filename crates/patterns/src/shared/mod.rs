@@ -1,7 +1,9 @@
 //! What several patterns use. Nothing here knows a pattern.
 
 pub mod best;
+pub mod best_of_each;
 pub mod binary;
+pub mod bins;
 pub mod bloom;
 pub mod combining;
 pub mod counts;
@@ -15,6 +17,7 @@ pub mod printing;
 pub mod range;
 pub mod ranks;
 pub mod role;
+pub mod sample_sort;
 pub mod selected;
 pub mod side_file;
 pub mod sides;

@@ -1,143 +1,52 @@
-//! The cuts of a sample sort: how many there are, where they come from, and their file.
-//!
-//! The file starts with a header. Each further line is a cut, escaped like a text key.
-//!
-//! ```text
-//! tabmill-cuts=1 <types of the key><TAB><number of buckets>
-//! ```
+//! Where the cuts of a total sort come from, and their form for lone numbers.
 
-use std::io;
-use std::path::Path;
-
-use anyhow::{Context, Result, ensure};
-use protocol::{Output, split_key};
-use record::{Compact, Decimal, Kind, key, parse_count};
+use anyhow::{Result, ensure};
+use record::{Compact, Decimal, Kind};
 
 use super::flags::Flags;
 use super::item::{push_number_key, row_of};
 use crate::shared::range::Range;
-use crate::shared::side_file;
+use crate::shared::sample_sort::cuts::{Cuts, slices_for};
 
-const VERSION: &[u8] = b"tabmill-cuts=1";
-/// With more slices than this in all, a mapper's open packets would not fit the cache.
-const WANTED_SLICES: u32 = 512;
-/// A bucket has at least this many slices, so that a run of equal rows can be spread evenly.
-const MIN_SLICES_PER_BUCKET: u32 = 8;
-
-pub struct Cuts {
-    /// At least 1.
-    pub buckets: u32,
-    /// The cuts in order. Slice n holds the items from cut n - 1 to cut n. There is one cut fewer
-    /// than [`slices_for`] the buckets, or none at all if the sample was empty.
-    pub items: Vec<Vec<u8>>,
+/// The cuts that `--cuts` or `--range` gives. With neither, there must be just one bucket.
+pub fn from_flags(flags: &Flags) -> Result<Option<Cuts>> {
+    let cuts = if let Some(path) = &flags.cuts {
+        Cuts::read(path, &flags.key_types())?
+    } else if let Some(range) = &flags.range {
+        let first = &flags.columns()[0];
+        ensure!(first.kind != Some(Kind::Text), "--range needs a column of numbers");
+        evenly(range, flags.buckets.count(), first.descending)
+    } else {
+        flags.buckets.check(1)?;
+        return Ok(None);
+    };
+    flags.buckets.check(cuts.buckets)?;
+    Ok(Some(cuts))
 }
 
-/// The number of slices that this many buckets have in all.
-pub fn slices_for(buckets: u32) -> usize {
-    buckets as usize * slices_per_bucket(buckets) as usize
+/// Cuts at equal distances. Each is the item of a lone number, which also sorts in the right
+/// place among the items of wider rows.
+fn evenly(range: &Range, buckets: u32, descending: bool) -> Cuts {
+    let slices = slices_for(buckets) as u64;
+    let mut span = -range.low.clone();
+    span += &range.high;
+    let mut items = Vec::new();
+    for index in 1..slices {
+        let mut value = (&span * &index.into()).divided_by(&slices.into());
+        value += &range.low;
+        let mut item = Vec::new();
+        push_number_key(&mut item, &value, descending);
+        value.write(&mut item);
+        items.push(item);
+    }
+    // For a descending key, they have been made in reverse.
+    items.sort();
+    Cuts { buckets, items }
 }
 
-#[inline]
-fn slices_per_bucket(buckets: u32) -> u32 {
-    (WANTED_SLICES / buckets).max(MIN_SLICES_PER_BUCKET)
-}
-
-impl Cuts {
-    /// The cuts that `--cuts` or `--range` gives. With neither, there must be just one bucket.
-    pub fn from_flags(flags: &Flags) -> Result<Option<Cuts>> {
-        let cuts = if let Some(path) = &flags.cuts {
-            Cuts::read(path, &flags.key_types())?
-        } else if let Some(range) = &flags.range {
-            let first = &flags.columns()[0];
-            ensure!(first.kind != Some(Kind::Text), "--range needs a column of numbers");
-            Cuts::evenly(range, flags.buckets.count(), first.descending)
-        } else {
-            flags.buckets.check(1)?;
-            return Ok(None);
-        };
-        flags.buckets.check(cuts.buckets)?;
-        Ok(Some(cuts))
-    }
-
-    /// Cuts at equal distances. Each is the item of a lone number, which also sorts in the right
-    /// place among the items of wider rows.
-    fn evenly(range: &Range, buckets: u32, descending: bool) -> Cuts {
-        let slices = slices_for(buckets) as u64;
-        let mut span = -range.low.clone();
-        span += &range.high;
-        let mut items = Vec::new();
-        for index in 1..slices {
-            let mut value = (&span * &index.into()).divided_by(&slices.into());
-            value += &range.low;
-            let mut item = Vec::new();
-            push_number_key(&mut item, &value, descending);
-            value.write(&mut item);
-            items.push(item);
-        }
-        // For a descending key, they have been made in reverse.
-        items.sort();
-        Cuts { buckets, items }
-    }
-
-    fn read(path: &Path, key_types: &str) -> Result<Cuts> {
-        let mut buckets = None;
-        let mut items = Vec::new();
-        let mut scratch = Vec::new();
-        side_file::each_line(path, |line| {
-            if buckets.is_none() {
-                buckets = Some(read_header(line, key_types)?);
-            } else {
-                // Under Hadoop's default flags, a line that has no tab gains one at its end.
-                let (cut, _) = split_key(line);
-                items.push(key::to_text(cut, &mut scratch).to_vec());
-            }
-            Ok(())
-        })?;
-        let cuts = Cuts { buckets: buckets.unwrap_or(0), items };
-        ensure!(cuts.is_valid(), "the cuts in {} are damaged", path.display());
-        Ok(cuts)
-    }
-
-    fn is_valid(&self) -> bool {
-        self.buckets > 0
-            && (self.items.is_empty() || self.slices() == slices_for(self.buckets))
-            && self.items.is_sorted()
-    }
-
-    pub fn write(&self, key_types: &[u8], output: &mut Output) -> io::Result<()> {
-        output.count(&[VERSION, b" ", key_types].concat(), self.buckets.into())?;
-        let mut scratch = Vec::new();
-        for item in &self.items {
-            output.line(key::from_text(item, &mut scratch))?;
-        }
-        Ok(())
-    }
-
-    pub fn slices(&self) -> usize {
-        self.items.len() + 1
-    }
-
-    #[inline]
-    pub fn bucket_of(&self, slice: usize) -> u32 {
-        slice as u32 / slices_per_bucket(self.buckets)
-    }
-
-    /// The same cuts as words, if every one of them is a lone number.
-    pub fn as_numbers(&self, descending: bool) -> Option<Vec<Compact>> {
-        self.items.iter().map(|item| as_number(item, descending)).collect()
-    }
-}
-
-/// Checks the first line of a file of cuts, and returns its number of buckets.
-fn read_header(line: &[u8], key_types: &str) -> Result<u32> {
-    const FOREIGN: &str = "it is not from `mr-partition cuts`";
-    let (types, buckets) = split_key(line.strip_prefix(VERSION).context(FOREIGN)?);
-    ensure!(
-        types.trim_ascii() == key_types.as_bytes(),
-        "these cuts are for another key; give the same --by as to `mr-partition sample`"
-    );
-    let buckets = parse_count(buckets.trim_ascii()).context(FOREIGN)?;
-    u32::try_from(buckets).ok().context(FOREIGN)
+/// The cuts as words, if every one of them is a lone number.
+pub fn as_numbers(cuts: &Cuts, descending: bool) -> Option<Vec<Compact>> {
+    cuts.items.iter().map(|item| as_number(item, descending)).collect()
 }
 
 /// The word from which the reducer would make exactly this item, if there is one.

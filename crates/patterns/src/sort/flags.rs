@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
 use expr::RecordFlags;
-use protocol::task;
 use record::{Column, Columns, Kind};
 
 use crate::shared::range::Range;
+use crate::shared::sample_sort::buckets::Buckets;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -50,38 +49,4 @@ impl Flags {
         }
         Columns(types).to_string()
     }
-}
-
-#[derive(clap::Args)]
-pub struct Buckets {
-    /// The number of buckets [default: the job's reducers, or 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    buckets: Option<u32>,
-}
-
-impl Buckets {
-    pub fn count(&self) -> u32 {
-        self.buckets.or_else(reducers).unwrap_or(1)
-    }
-
-    /// Fails unless labels for `count` buckets suit both the job and the flag. Labels for any other
-    /// number than that of the reducers would send rows to the wrong ones.
-    pub fn check(&self, count: u32) -> Result<()> {
-        if let Some(reducers) = reducers() {
-            ensure!(
-                reducers == count,
-                "there are {count} buckets, but the job has {reducers} reducers; make them equal"
-            );
-        }
-        ensure!(
-            self.buckets.is_none_or(|given| given == count),
-            "the cuts are for {count} buckets, not for as many as --buckets says"
-        );
-        Ok(())
-    }
-}
-
-/// The number of reducers, if this is a task of a job that has any.
-fn reducers() -> Option<u32> {
-    task::reducers().map(|count| count as u32).filter(|&count| count > 0)
 }

@@ -16,11 +16,12 @@ use std::io;
 use protocol::Output;
 use record::{BATCH, Compact, Field, Key, Kind, Layout, Plain, Rows};
 
-use super::cuts::Cuts;
-use super::packets::{OpenPackets, PacketWriter};
+use super::cuts::as_numbers;
 use super::repeats::Repeats;
-use super::search::NumberSearch;
-use super::wire::PacketKind;
+use crate::shared::sample_sort::cuts::Cuts;
+use crate::shared::sample_sort::packets::{OpenPackets, PacketWriter};
+use crate::shared::sample_sort::search::NumberSearch;
+use crate::shared::sample_sort::wire::PacketKind;
 
 pub struct LoneNumbers<'a> {
     /// The one column of the key.
@@ -28,7 +29,7 @@ pub struct LoneNumbers<'a> {
     search: NumberSearch,
     /// `None` if the cuts show no number to be common.
     repeats: Option<Repeats>,
-    writer: &'a PacketWriter<'a>,
+    writer: &'a PacketWriter,
     packets: OpenPackets<'a>,
     /// Room to parse the numbers of a batch.
     parsed: [Option<Plain>; BATCH],
@@ -43,7 +44,7 @@ impl<'a> LoneNumbers<'a> {
         layout: &Layout,
         key: &Key,
         cuts: &Cuts,
-        writer: &'a PacketWriter<'a>,
+        writer: &'a PacketWriter,
     ) -> io::Result<Option<LoneNumbers<'a>>> {
         let [field] = &key.0[..] else { return Ok(None) };
         // The reducer writes every number with a point, so a decimal comma would be lost.
@@ -54,7 +55,7 @@ impl<'a> LoneNumbers<'a> {
         {
             return Ok(None);
         }
-        let Some(cuts) = cuts.as_numbers(field.typed.descending) else { return Ok(None) };
+        let Some(cuts) = as_numbers(cuts, field.typed.descending) else { return Ok(None) };
         Ok(Some(LoneNumbers {
             field: field.clone(),
             search: NumberSearch::new(&cuts),

@@ -9,24 +9,37 @@ use anyhow::Result;
 use protocol::{Input, Output};
 use record::{Keys, Reader};
 
-use super::cuts::Cuts;
+use super::cuts;
 use super::flags::Flags;
 use super::item::{self, ItemBuilder};
 use super::lone_numbers::LoneNumbers;
-use super::packets::{OpenPackets, PacketWriter};
-use super::search::ItemSearch;
-use super::wire::{self, Form, PacketKind, SINGLE_ITEM};
+use crate::shared::sample_sort::cuts::Cuts;
+use crate::shared::sample_sort::packets::{OpenPackets, PacketWriter};
+use crate::shared::sample_sort::sampling::Sample;
+use crate::shared::sample_sort::search::ItemSearch;
+use crate::shared::sample_sort::wire::{self, Form, PacketKind, SINGLE_ITEM};
 
 pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let cuts = Cuts::from_flags(flags)?;
+    let cuts = cuts::from_flags(flags)?;
     let (reader, builder) = item::open(flags, input)?;
     let form = Form::of(&flags.columns())?;
     let Some(cuts) = cuts else { return write_single_items(reader, builder, form, output) };
 
-    let writer = PacketWriter::new(&cuts, form);
+    let writer = PacketWriter::evenly(cuts.buckets, form);
     let lone_numbers = LoneNumbers::new(&reader.layout, &builder.key, &cuts, &writer)?;
     let packets = OpenPackets::new(&writer, PacketKind::Items)?;
     write_packets(reader, builder, &cuts, packets, lone_numbers, output)
+}
+
+/// The mapper of the job that finds the cuts.
+pub fn sample(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let (reader, mut builder) = item::open(flags, input)?;
+    let mut sample = Sample::new(flags.buckets.count())?;
+    sample.draw(reader, |layout, row, item| {
+        item.extend_from_slice(builder.of_row(layout, &row.get(0))?);
+        Ok(())
+    })?;
+    Ok(sample.write(&flags.key_types(), output)?)
 }
 
 /// Without cuts there is one bucket, and the shuffle sorts the items as lines.
@@ -54,7 +67,7 @@ fn write_packets(
     mut lone_numbers: Option<LoneNumbers>,
     output: &mut Output,
 ) -> Result<()> {
-    let mut search = ItemSearch::new(cuts);
+    let mut search = ItemSearch::new(&cuts.items);
     let mut buffer = Keys::default();
     let mut other_rows = Vec::new();
     reader.each_batch(|layout, rows| {
@@ -67,7 +80,7 @@ fn write_packets(
         // may be sent before this point.
         let items = builder.of_rows(layout, rows, &other_rows, &mut buffer)?;
         for (item, slice) in items.iter().zip(search.slices_of(items)) {
-            packets.add(slice as usize, [&wire::encode_length(item), item], output)?;
+            packets.add_item(slice as usize, item, output)?;
         }
         if let Some(lone_numbers) = &mut lone_numbers {
             lone_numbers.send_picked(output)?;

@@ -118,6 +118,7 @@ impl Block {
         let as_tsv = Description {
             escaped: description.escaped.clone(),
             columns: description.columns.clone(),
+            values: description.values.clone(),
             ..Description::of_parts()
         };
         let mut input = LineReader::with_capacity(text.len(), text);

@@ -51,7 +51,7 @@ impl Flags {
         columns.extend_from_slice(&key);
         columns.extend_from_slice(after_key);
         let result = match &self.then {
-            Some(name) if columns.is_empty() => input.whole_rows_and(computed(name)),
+            Some(name) if columns.is_empty() => input.whole_rows_between(&[], computed(name)),
             Some(name) => input.result(&[columns, vec![computed(name)]].concat()),
             None => input.result(&columns),
         };

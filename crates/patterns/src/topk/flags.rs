@@ -1,13 +1,16 @@
 //! The flags of `mr-topk`.
 
 use expr::RecordFlags;
-use record::Column;
+use record::{Column, Columns};
 
 #[derive(clap::Args)]
 pub struct Flags {
     /// The column to rank by, read as numbers unless it is typed
     #[arg(long, value_name = "COL", default_value = "1")]
     pub by: Column,
+    /// Keep K rows of each group that these columns make
+    #[arg(long, value_name = "COLS")]
+    per: Option<Columns>,
     /// How many rows to keep
     #[arg(short, long, value_parser = clap::value_parser!(u64).range(1..))]
     pub k: u64,
@@ -22,6 +25,15 @@ pub struct Flags {
 }
 
 impl Flags {
+    /// The columns of a group. There are none if all rows are one.
+    pub fn per(&self) -> &[Column] {
+        Columns::of(&self.per)
+    }
+
+    pub fn used_columns(&self) -> Vec<Column> {
+        self.per().iter().chain([&self.by]).cloned().collect()
+    }
+
     /// The column, in the direction that puts the best value first. A `:desc` on it swaps what
     /// counts as largest and smallest.
     pub fn best_first(&self) -> Column {

@@ -10,8 +10,11 @@
 //!
 //! The key is written so that the best value sorts first. The whole line is one field, so under
 //! any of Hadoop's flags a tie goes to the row whose bytes sort first.
+//!
+//! With `--per`, each group has a heap, and each line [follows its group](crate::shared::best_of_each).
 
 mod flags;
+mod line;
 mod map;
 mod plan;
 mod reduce;

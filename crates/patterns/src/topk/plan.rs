@@ -7,6 +7,6 @@ use crate::shared::plan::{Plan, Source, ensure_one_column};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     ensure_one_column("--by", &flags.by)?;
-    let input = source.probe(&flags.reading, std::slice::from_ref(&flags.by))?;
-    Ok(Plan::new(&input, &input.whole_rows()).with_most_rows(flags.k))
+    let input = source.probe(&flags.reading, &flags.used_columns())?;
+    Ok(Plan::of_rows_per_group(&input, flags.per(), flags.k))
 }

@@ -19,5 +19,5 @@ pub use number::{push_number, read_number};
 pub(crate) use text::{ESCAPED, count_escaped, is_plain};
 pub use text::{
     SEPARATOR, from_text, push_columns, push_start, push_text, push_text_descending,
-    read_text_descending, to_row, to_text,
+    read_text_descending, split_columns, to_row, to_text,
 };

@@ -145,6 +145,14 @@ pub fn push_columns(key: &mut Vec<u8>, row: &[u8]) {
     key.pop();
 }
 
+/// Cuts a key in two after so many of its columns. `None` unless it has more than those.
+#[inline]
+pub fn split_columns(key: &[u8], count: usize) -> Option<(&[u8], &[u8])> {
+    let mut separators = (0..key.len()).filter(|&at| key[at] == SEPARATOR);
+    let end = separators.nth(count.checked_sub(1)?)?;
+    Some((&key[..end], &key[end + 1..]))
+}
+
 /// `text` as a key of one column. `scratch` is used only if the two differ.
 #[inline]
 pub fn from_text<'a>(text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {

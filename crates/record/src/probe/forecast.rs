@@ -39,41 +39,63 @@ impl Probed {
     /// The sample of a result with these columns. With none, it has whole rows.
     pub fn sample(&self, columns: &[Column]) -> Sample {
         let has_keys = columns.is_empty() && self.layout.format.is_keyed();
-        let limit = if has_keys { BYTES_OF_KEYS } else { BYTES_OF_FIELDS };
+        self.sample_within(limit_for(has_keys), |reader, emit| write_rows(reader, columns, emit))
+    }
+
+    /// The sample of a result whose rows `make` gives to its second argument, for whole rows that it
+    /// reads.
+    pub fn sample_made_by(&self, make: impl FnMut(Reader<&[u8]>, Emit) -> Result<()>) -> Sample {
+        self.sample_within(limit_for(self.layout.format.is_keyed()), make)
+    }
+
+    /// Lets `read` use a reader of each head. It has the derived columns, but no conditions.
+    pub fn read_heads(&self, mut read: impl FnMut(Reader<&[u8]>) -> Result<()>) {
+        let flags = Reading { file_names: None, ..self.layout.flags.clone() };
+        for head in &self.heads {
+            read_head_under(head, &flags, |mut reader| {
+                reader.drop_conditions();
+                read(reader)
+            });
+        }
+    }
+
+    fn sample_within(
+        &self,
+        limit: usize,
+        mut make: impl FnMut(Reader<&[u8]>, Emit) -> Result<()>,
+    ) -> Sample {
         let seen_bytes: usize = self.heads.iter().map(|head| head.bytes.len()).sum();
         let is_whole = self.heads.iter().all(|head| head.is_whole) && self.is_seen_whole;
         let mut sample = Sample { lines: Vec::with_capacity(limit.min(seen_bytes)), is_whole };
-        let flags = Reading { file_names: None, ..self.layout.flags.clone() };
-        for head in &self.heads {
-            read_head_under(head, &flags, |reader| add_rows(reader, columns, limit, &mut sample));
-        }
+        let mut add_line = |line: &[u8]| {
+            if sample.lines.len() + line.len() >= limit {
+                sample.is_whole = false;
+                return enough();
+            }
+            sample.lines.extend_from_slice(line);
+            sample.lines.push(b'\n');
+            Ok(())
+        };
+        self.read_heads(|reader| make(reader, &mut add_line));
         sample
     }
 }
 
-fn add_rows(
-    mut reader: Reader<&[u8]>,
-    columns: &[Column],
-    limit: usize,
-    sample: &mut Sample,
-) -> Result<()> {
-    reader.drop_conditions();
+/// Takes one row of a sample, and stops the reading once that is full.
+type Emit<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
+
+fn limit_for(has_keys: bool) -> usize {
+    if has_keys { BYTES_OF_KEYS } else { BYTES_OF_FIELDS }
+}
+
+fn write_rows(mut reader: Reader<&[u8]>, columns: &[Column], emit: Emit) -> Result<()> {
     let mut selection = Selection::bind_loosely(&mut reader, columns)?;
     if !columns.is_empty() {
         reader.forgo_whole_rows();
     }
     let mut scratch = Vec::new();
-    reader.each_row(|layout, row| {
-        let line = match columns {
-            [] => layout.whole(row, &mut scratch),
-            _ => selection.write(row, &mut scratch)?,
-        };
-        if sample.lines.len() + line.len() >= limit {
-            sample.is_whole = false;
-            return enough();
-        }
-        sample.lines.extend_from_slice(line);
-        sample.lines.push(b'\n');
-        Ok(())
+    reader.each_row(|layout, row| match columns {
+        [] => emit(layout.whole(row, &mut scratch)),
+        _ => emit(selection.write(row, &mut scratch)?),
     })
 }

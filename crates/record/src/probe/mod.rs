@@ -17,6 +17,7 @@ mod more_heads;
 mod probed;
 mod sample;
 mod settle;
+mod spellings;
 mod starts;
 
 pub use estimate::Estimate;
@@ -25,3 +26,4 @@ pub use listing::Listed;
 pub use more_heads::wanted_heads;
 pub use probed::{Probed, ResultColumn};
 pub use settle::{has_column, probe};
+pub use spellings::advise as advise_on_spelling;

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::head::Head;
 use super::listing::Listed;
-use super::sample::json_form;
+use super::sample::{SampledColumn, json_form};
 use super::{doubts, keys};
 use crate::read::bound_columns::BoundColumns;
 use crate::read::column_type::{Escape, Type};
@@ -123,6 +123,16 @@ impl Probed {
         [names, derived].concat()
     }
 
+    /// Whether most sampled values of a column are numbers, or else times. `None` if they are neither.
+    pub fn sampled_kind(&self, column: &Column) -> Option<Kind> {
+        let sample = SampledColumn::of_any(&self.heads, &self.layout, column)?;
+        let fits = |&kind: &Kind| {
+            let read = sample.iter().filter_map(|value| sample.field.spelling.parse(value, kind));
+            2 * read.count() > sample.values.len()
+        };
+        [Kind::Number, Kind::Time(None)].into_iter().find(fits)
+    }
+
     /// Whether the sampled rows are all that the input has.
     pub fn is_sampled_whole(&self) -> bool {
         !self.is_coming && self.is_seen_whole && self.heads.iter().all(|head| head.is_whole)
@@ -172,22 +182,50 @@ impl Probed {
         key
     }
 
-    /// The description of a result that has each row whole, and then one computed column.
-    pub fn whole_rows_and(&self, added: ResultColumn) -> Description {
+    /// The description of a result that has some columns, each row whole, and one computed column.
+    pub fn whole_rows_between(&self, before: &[ResultColumn], added: ResultColumn) -> Description {
         let rows = self.whole_rows();
-        let Some(names) = &rows.columns else {
-            // A row without names has any number of fields, so what holds for them must hold for
-            // all the columns. That does no harm to the computed one, which has nothing to escape.
-            let result = self.result(&[ResultColumn::computed("row", Kind::Text), added]);
-            let values = if self.layout.has_fields() { rows.values } else { result.values.clone() };
-            let has_names = !self.layout.format.is_delimited();
-            let columns = if has_names { result.columns.clone() } else { None };
-            return Description { escaped: rows.escaped, values, columns, ..result };
-        };
         let passed_on = |index| self.passed_on(&Column::at(index));
-        let mut columns: Vec<_> = (0..names.count()).map(passed_on).collect();
-        columns.push(added);
-        self.result(&columns)
+        let mut columns = before.to_vec();
+        if let Some(names) = &rows.columns {
+            columns.extend((0..names.count()).map(passed_on));
+            columns.push(added);
+            return self.result(&columns);
+        }
+        if !self.layout.has_fields() {
+            columns.extend([ResultColumn::computed("row", Kind::Text), added]);
+            return self.result(&columns);
+        }
+
+        // A row without names has any number of fields, so what holds for its last must hold for
+        // all later columns. That does no harm to the computed one, which has nothing to escape.
+        columns.extend((0..self.width.unwrap_or(1)).map(passed_on));
+        Description { columns: None, ..self.result(&columns) }
+    }
+
+    /// The order of whole rows that are sorted by these columns. It is `None` unless each of them
+    /// can be read again from such a row's fields, and is then sure to give the same key.
+    pub fn order_of_whole_rows(&self, columns: &[Column]) -> Option<Columns> {
+        let layout = &self.layout;
+        if !matches!(layout.format, Format::Tsv | Format::Csv) {
+            return None;
+        }
+
+        let in_result = |column: &Column| {
+            let place = match layout.derived_index(column) {
+                None => layout.index_of(column)?,
+                derived => {
+                    (0..self.width?).find(|&at| layout.derived_index(&Column::at(at)) == derived)?
+                }
+            };
+            let Type { kind, descending, escape, .. } = layout.type_of(column, Kind::Text);
+            (escape != Escape::Tabs).then(|| Column {
+                kind: Some(kind),
+                descending,
+                ..Column::at(place)
+            })
+        };
+        columns.iter().map(in_result).collect::<Option<_>>().map(Columns)
     }
 
     /// The description of a result that has the input's rows whole.

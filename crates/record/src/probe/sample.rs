@@ -106,19 +106,13 @@ impl SampledColumn {
         SampledColumn::take_from(heads, &Reading::of(table.clone()), column, false)
     }
 
-    /// As [`Self::take`], and then some from all the rest of each, which costs a pass over them.
-    pub fn take_widely(
-        heads: &[Head],
-        table: &Description,
-        column: &Column,
-    ) -> Option<SampledColumn> {
-        SampledColumn::take_from(heads, &Reading::of(table.clone()), column, true)
-    }
-
-    /// As [`Self::take_widely`], for a column that the formulas of the flags derive.
-    pub fn take_derived(heads: &[Head], flags: &Reading, column: &Column) -> Option<SampledColumn> {
-        let formulas = flags.formulas.clone();
-        let flags = Reading { formulas, ..Reading::of(flags.table.clone()) };
+    /// As [`Self::take`], and then some from all the rest of each, which costs a pass over them. The
+    /// column may be a derived one.
+    pub fn of_any(heads: &[Head], layout: &Layout, column: &Column) -> Option<SampledColumn> {
+        let mut flags = Reading::of(layout.flags.table.clone());
+        if layout.derived_index(column).is_some() {
+            flags.formulas.clone_from(&layout.flags.formulas);
+        }
         SampledColumn::take_from(heads, &flags, column, true)
     }
 

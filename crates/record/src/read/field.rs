@@ -91,6 +91,24 @@ impl Field {
         numbers
     }
 
+    /// Gives `visit` each number or time in this field, after the index of its row. A field of text
+    /// has none.
+    #[inline(always)]
+    pub fn each_number(&self, rows: &Rows, mut visit: impl FnMut(usize, Decimal)) -> Result<()> {
+        if self.typed.kind == Kind::Text {
+            return Ok(());
+        }
+        let mut buffer = [None; BATCH];
+        for (index, plain) in self.plain_numbers(rows, &mut buffer).iter().enumerate() {
+            if let Some(plain) = plain {
+                visit(index, plain.value());
+            } else if let Some(number) = self.value(&rows.get(index))? {
+                visit(index, number);
+            }
+        }
+        Ok(())
+    }
+
     /// This field of all rows as numbers in fixed point, if each is plain or missing. They are read
     /// only once, however many fields have this column.
     pub fn fixed_point(&self, rows: &Rows) -> Option<Rc<FixedPoint>> {

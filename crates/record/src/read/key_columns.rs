@@ -81,6 +81,13 @@ impl Key {
         Ok(())
     }
 
+    /// The first column of a key from [`Self::push_for_sort`], if that is a number or a time.
+    #[inline]
+    pub fn first_for_sort(key: &[u8]) -> Option<&[u8]> {
+        let end = key.iter().position(|&byte| byte == SEPARATOR)?;
+        Some(&key[..end]).filter(|column| *column != [MISSING_LAST])
+    }
+
     /// The row's key, built in `buffer`. If the key has no columns, each of the row's fields is
     /// one, so that the same row gives the same key in TSV and in CSV.
     #[inline(always)]

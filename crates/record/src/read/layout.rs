@@ -155,6 +155,14 @@ impl Layout {
         Ok(field)
     }
 
+    /// Binds a column as text unless the user has typed it. So even a column with a type of its own,
+    /// such as a log's time, keeps its spelling.
+    pub fn bind_as_written(&mut self, column: &Column) -> Result<Field> {
+        let mut column = self.settled(column).into_owned();
+        let kind = *column.kind.get_or_insert(Kind::Text);
+        self.bind(&column, kind)
+    }
+
     /// A field with the type and the spelling of a column, which is yet to get its place.
     pub(super) fn typed_field(&self, column: &Column, kind: Kind) -> Result<Field> {
         self.values_of(column).notation.check()?;
@@ -293,7 +301,7 @@ impl Layout {
     }
 
     /// The index of a column, if that is known and the same in all rows.
-    fn index_of(&self, column: &Column) -> Option<usize> {
+    pub(crate) fn index_of(&self, column: &Column) -> Option<usize> {
         match self.place(&self.settled(column)) {
             Ok(Place::At(index)) => Some(index),
             Ok(Place::Last | Place::Derived(_)) | Err(_) => None,
@@ -406,9 +414,15 @@ impl Layout {
         self.has_final_lines && !self.arranger.moves_fields()
     }
 
-    /// Whether the pattern may read whole rows that have derived columns.
+    /// Whether whole rows have derived columns, or will get some from the pattern.
+    #[inline(always)]
+    pub(crate) fn gains_columns(&self) -> bool {
+        !self.derived.is_empty() || self.flags.gains_columns
+    }
+
+    /// Whether the pattern may read such rows.
     pub(crate) fn gives_derived_rows(&self) -> bool {
-        self.may_read_whole_rows && !self.derived.is_empty()
+        self.may_read_whole_rows && self.gains_columns()
     }
 }
 

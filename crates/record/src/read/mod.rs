@@ -8,6 +8,7 @@
 //! [`progress`] what becomes of a bad row. To read the code from the leaves, start at [`edges`].
 
 pub mod aligned;
+pub mod all_columns;
 pub mod arranger;
 pub mod bad_row;
 pub mod batch;
@@ -28,6 +29,7 @@ pub mod header;
 pub mod hints;
 pub mod input_names;
 pub mod key_columns;
+pub mod key_writer;
 pub mod keys;
 pub mod layout;
 pub mod location;

@@ -6,7 +6,7 @@ use super::bad_row::BadRow;
 use super::decoded::NewColumn;
 use super::derived::Content;
 use super::edges::Place;
-use super::formats::{json, logfmt};
+use super::key_writer::{KeyWriter, push_value};
 use super::layout::Layout;
 use super::rows::{Row, Rows};
 use super::step::{MAX_BATCH_BYTES, Produced, Step};
@@ -17,7 +17,7 @@ use crate::value::span::{Span, Spans, bytes_of};
 pub struct NewKeys {
     format: Format,
     keys: Vec<NewKey>,
-    editor: json::Editor,
+    writer: KeyWriter,
     /// The new lines of a batch, and where each lies.
     lines: Vec<u8>,
     spans: Vec<Span>,
@@ -42,7 +42,7 @@ impl NewKeys {
         NewKeys {
             format: layout.format,
             keys: layout.derived.added().iter().map(key).collect(),
-            editor: json::Editor::default(),
+            writer: KeyWriter::new(layout.format),
             lines: Vec::new(),
             spans: Vec::new(),
             line: Vec::new(),
@@ -51,28 +51,14 @@ impl NewKeys {
     }
 
     fn rewrite(&mut self, row: &Row) -> Result<()> {
-        let NewKeys { format, keys, editor, line, value, .. } = self;
+        let NewKeys { format, keys, writer, line, value, .. } = self;
         line.clear();
         line.extend_from_slice(row.line());
         for key in keys {
             let (text, span) = row.piece(key.place);
-            let text = bytes_of(text, span);
-            let name = key.column.name().unwrap_or_default();
             value.clear();
-            if *format == Format::Logfmt {
-                logfmt::push_value(text, value);
-                logfmt::set(line, name.as_bytes(), value);
-                continue;
-            }
-            match key.content {
-                _ if text.is_empty() => value.extend(b"null"),
-                Content::Json => value.extend_from_slice(text),
-                Content::Text | Content::AnyBytes => json::push_string(text, value),
-            }
-            if editor.set(line, key.column.path(), value).is_none() {
-                let problem = format!("column {name}: the row has no JSON object to hold that key");
-                return Err(BadRow::error(problem));
-            }
+            push_value(*format, bytes_of(text, span), key.content == Content::Json, value);
+            writer.set(line, &key.column, value)?;
         }
         Ok(())
     }

@@ -276,7 +276,7 @@ impl<'a, R: Read> Reader<'a, R> {
         if self.layout.gives_derived_rows() {
             // A line of a log then becomes the fields of all its columns.
             self.layout.require_all_columns();
-            if self.layout.format.is_keyed() {
+            if self.layout.format.is_keyed() && self.layout.has_derived() {
                 steps.push(Box::new(NewKeys::new(&self.layout)));
             }
         }

@@ -36,6 +36,9 @@ pub struct Reading {
     #[arg(skip)]
     pub formulas: Option<Arc<dyn Formulas>>,
 
+    /// Whether the pattern adds columns to whole rows, which are then as if they had derived ones.
+    #[arg(skip)]
+    pub gains_columns: bool,
     /// `left-` or `right-`, if these are the flags of one of two inputs.
     #[arg(skip)]
     pub prefix: String,

@@ -22,15 +22,20 @@ impl Layout {
     pub(crate) fn bind_formulas(&mut self) -> Result<Bound> {
         let Some(formulas) = self.flags.formulas.clone() else { return Ok(Bound::default()) };
         self.derived = Derived::default();
-        let is_in_no_key = |c: char| c <= ' ' || c == '=' || c == '"';
-        if self.format == Format::Logfmt
-            && let Some(name) =
-                formulas.derived_names().iter().find(|name| name.contains(is_in_no_key))
-        {
-            let problem = "is no key of logfmt, which has no spaces, quotes or equals signs";
-            bail!(WrongExpression(format!("--derive: {} {problem}", excerpt(name))));
+        for name in formulas.derived_names() {
+            self.check_new_key("--derive", name.as_bytes())?;
         }
         formulas.bind(self)
+    }
+
+    /// Fails if the table's rows cannot gain a column of this name, which `flag` asks for.
+    pub fn check_new_key(&self, flag: &str, name: &[u8]) -> Result<()> {
+        let is_in_no_key = |&byte: &u8| byte <= b' ' || byte == b'=' || byte == b'"';
+        if self.format == Format::Logfmt && name.iter().any(is_in_no_key) {
+            let problem = "is no key of logfmt, which has no spaces, quotes or equals signs";
+            bail!(WrongExpression(format!("{flag}: {} {problem}", excerpt(name))));
+        }
+        Ok(())
     }
 
     /// The index of a derived column among those that have been added so far.

@@ -99,7 +99,7 @@ impl<'a> Rows<'a> {
     }
 
     #[inline]
-    pub(crate) fn slice(&self, range: Range<usize>) -> Rows<'a> {
+    pub fn slice(&self, range: Range<usize>) -> Rows<'a> {
         let first_derived = self.first_derived + range.start;
         Rows {
             starts: &self.starts[range.clone()],

@@ -21,15 +21,10 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Binds each column as text unless the user has typed it. So even a column with a type of its
-    /// own, such as a log's time, keeps its spelling.
+    /// Binds each column [as it is written](crate::Layout::bind_as_written).
     pub fn bind(reader: &mut Reader<impl Read>, columns: &[Column]) -> Result<Selection> {
-        let mut fields = Vec::new();
-        for column in columns {
-            let mut column = reader.layout.settled(column).into_owned();
-            let kind = *column.kind.get_or_insert(Kind::Text);
-            fields.push(reader.bind(&column, kind)?);
-        }
+        let fields = columns.iter().map(|column| reader.layout.bind_as_written(column));
+        let fields = fields.collect::<Result<_>>()?;
         Ok(Selection { fields, keeps_json: reader.layout.flags.as_json, json: Vec::new() })
     }
 

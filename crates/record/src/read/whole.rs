@@ -20,13 +20,13 @@ impl Layout {
     /// Whether a whole row of the current file stands in a result as the line that it was.
     #[inline]
     pub fn keeps_lines(&self) -> bool {
-        self.has_lines_of_result() && self.derived.is_empty()
+        self.has_lines_of_result() && !self.gains_columns()
     }
 
     /// Whether a whole row stands in a result as fields, and not as a line of another format.
     #[inline]
     pub fn has_fields(&self) -> bool {
-        self.format.is_delimited() || (!self.derived.is_empty() && !self.format.is_keyed())
+        self.format.is_delimited() || (self.gains_columns() && !self.format.is_keyed())
     }
 
     pub fn has_derived(&self) -> bool {
@@ -90,7 +90,7 @@ impl Layout {
         if self.keeps_lines() {
             return row.line();
         }
-        if !self.derived.is_empty() {
+        if self.gains_columns() {
             return self.whole_with_derived(row, scratch);
         }
         scratch.clear();
@@ -164,7 +164,7 @@ impl Layout {
         let own_count = match (width, &self.names) {
             (Some(width), _) => width,
             // An added column must stand under its name, however many fields the row has.
-            (None, Some(names)) if !self.derived.is_empty() => names.count(),
+            (None, Some(names)) if self.gains_columns() => names.count(),
             _ => row.width(),
         };
         let derived_piece = |index| {

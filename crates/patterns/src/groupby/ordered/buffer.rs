@@ -7,7 +7,7 @@ use std::io;
 
 use anyhow::Result;
 use protocol::Output;
-use record::{BATCH, Compact, Field, Keys, Kind, Rows, Span, bytes_of};
+use record::{BATCH, Compact, Field, Keys, Rows, Span, bytes_of};
 
 use super::by_group::WordsByGroup;
 use super::packet;
@@ -61,14 +61,10 @@ impl ValueBuffer {
         batch.keys.clear();
         batch.rows_of_keys.clear();
 
-        let mut buffer = [None; BATCH];
-        for (index, plain) in field.plain_numbers(rows, &mut buffer).iter().enumerate() {
-            let number = match plain {
-                Some(plain) => Some(plain.value()),
-                None if field.typed.kind == Kind::Text => None,
-                None => field.value(&rows.get(index))?,
-            };
-            if let Some(word) = number.as_ref().and_then(Compact::of_value) {
+        let mut words = [None; BATCH];
+        field.each_number(rows, |index, number| words[index] = Compact::of_value(&number))?;
+        for (index, &word) in words[..rows.count()].iter().enumerate() {
+            if let Some(word) = word {
                 batch.numbers.push((index as u8, word));
             } else if field.push_key(&rows.get(index), batch.keys.begin())? {
                 batch.keys.keep();

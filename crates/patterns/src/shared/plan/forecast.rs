@@ -25,7 +25,11 @@ impl Forecast {
 
     /// That of a result with these columns of the input's rows. With none, it has them whole.
     pub fn of_rows(input: &Probed, columns: &[Column]) -> Forecast {
-        let sample = input.sample(columns);
+        Forecast::of_sample(input, input.sample(columns))
+    }
+
+    /// That of a result with one row like these for each row of the input.
+    pub fn of_sample(input: &Probed, sample: Sample) -> Forecast {
         let Estimate { share, row_bytes } = Estimate::of(input);
         let rows = share * input.bytes as f64 / row_bytes;
         Forecast { bytes: rows * sample.row_bytes().unwrap_or(row_bytes), sample }

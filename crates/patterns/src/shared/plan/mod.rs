@@ -75,6 +75,8 @@ pub struct Plan {
     /// What the tasks use of the input, if that is less than all.
     uses: Option<Uses>,
     adapts: bool,
+    /// Whether the last job must have one reducer, for the rows to come in their order.
+    needs_one_part: bool,
     pub forecast: Forecast,
 }
 
@@ -95,6 +97,16 @@ impl Plan {
         plan.set_naming(&[input]);
         plan.set_forecast(input);
         plan
+    }
+
+    /// The plan of jobs that keep up to so many whole rows of each group, in the order of the groups.
+    pub fn of_rows_per_group(input: &Probed, per: &[Column], rows: u64) -> Plan {
+        input.warn_of_groups(per);
+        let order = if per.is_empty() { None } else { input.order_of_whole_rows(per) };
+        let can_be_merged = order.is_some();
+        let mut plan = Plan::new(input, &Description { order, ..input.whole_rows() });
+        plan.needs_one_part |= !can_be_merged;
+        if per.is_empty() { plan.with_most_rows(rows) } else { plan }
     }
 
     /// The plan of jobs whose input is no table, and whose tasks get these `flags`.
@@ -165,11 +177,10 @@ impl Plan {
         let is_doubtful = is_extended() && result.columns.is_some();
         self.result = Description { is_doubtful, ..result.clone() };
         // Parts that are each sorted are in one order only if there is just one.
-        let needs_one_part = result.order.is_some() && is_for_step() && Uses::of_result().order;
+        self.needs_one_part = result.order.is_some() && is_for_step() && Uses::of_result().order;
         if result.order.is_some() {
             self.set_adapting();
         }
-        self.set_all("reducers", needs_one_part.then_some(1));
         // Two parts that are each sorted must not share the task of a filter.
         self.set("shares-tasks", result.order.is_none());
         let only_needs_copying = !result.prints_header && result.order.is_none();
@@ -213,6 +224,7 @@ impl Plan {
         if !self.withholds_description {
             self.set_all("columns", stored::lines(&self.result));
         }
+        self.set_all("reducers", self.needs_one_part.then_some(1));
         self.set_all("uses", self.uses.clone().unwrap_or_else(Uses::everything).words());
         self.lines.extend(self.adapts.then(|| ADAPTS.to_owned()));
         self.lines.extend(self.forecast.publish()?);

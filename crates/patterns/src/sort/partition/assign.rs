@@ -6,18 +6,17 @@ use record::{BATCH, Columns, Description, Key, Keys, Layout, Reader, Reading, Se
 
 use super::flags::{HashFlags, RangeFlags, Target};
 use super::folder::{self, PartWriter};
-use crate::sort::cuts::Cuts;
-use crate::sort::item;
-use crate::sort::label::label;
-use crate::sort::search::ItemSearch;
+use crate::shared::sample_sort::label::label;
+use crate::shared::sample_sort::search::ItemSearch;
+use crate::sort::{cuts, item};
 
 pub fn by_range(flags: &RangeFlags, input: &mut Input, output: &mut Output) -> Result<()> {
     let cuts =
-        Cuts::from_flags(&flags.sort)?.context("say where to cut, with --cuts or --range")?;
+        cuts::from_flags(&flags.sort)?.context("say where to cut, with --cuts or --range")?;
     let (reader, mut builder) = item::open(&flags.sort, input)?;
     let description = describe_parts(&reader.layout, &flags.sort.reading);
 
-    let mut search = ItemSearch::new(&cuts);
+    let mut search = ItemSearch::new(&cuts.items);
     let every_index = Vec::from_iter(0..BATCH);
     let mut buffer = Keys::default();
     let mut scratch = Vec::new();

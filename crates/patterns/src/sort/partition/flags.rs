@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use expr::RecordFlags;
 use record::Columns;
 
-use crate::sort::flags::{Buckets, Flags};
+use crate::shared::sample_sort::buckets::Buckets;
+use crate::sort::flags::Flags;
 
 #[derive(clap::Args)]
 pub struct RangeFlags {

@@ -8,17 +8,19 @@
 //! label<TAB>row
 //! ```
 //!
-//! The [sort's introduction](super) says what a cut, a bucket and a label are.
+//! The [sample sort](crate::shared::sample_sort) says what a cut, a bucket and a label are.
 
 mod assign;
 mod flags;
 mod folder;
-mod sample;
 
 use std::process::ExitCode;
 
 use crate::shared::role::run_mapper;
-use crate::sort::flags::{Buckets, Flags};
+use crate::shared::sample_sort::buckets::Buckets;
+use crate::shared::sample_sort::sampling::choose_cuts;
+use crate::sort::flags::Flags;
+use crate::sort::map;
 use flags::{HashFlags, RangeFlags};
 
 #[derive(clap::Subcommand)]
@@ -36,10 +38,8 @@ pub enum Role {
 /// The whole `main` of `mr-partition`.
 pub fn run(role: &Role) -> ExitCode {
     match role {
-        Role::Sample(flags) => run_mapper(sample::draw, flags),
-        Role::Cuts(buckets) => {
-            protocol::run(|input, output| sample::choose_cuts(buckets, input, output))
-        }
+        Role::Sample(flags) => run_mapper(map::sample, flags),
+        Role::Cuts(buckets) => protocol::run(|input, output| choose_cuts(buckets, input, output)),
         Role::Range(flags) => run_mapper(assign::by_range, flags),
         Role::Hash(flags) => run_mapper(assign::by_hash, flags),
     }

@@ -3,7 +3,7 @@
 //! Each doubt is one function from the sample to a sentence, which names the cause and the flag
 //! that settles it. None of them changes how the input is read, and a clean file raises none.
 
-mod cells;
+pub mod cells;
 mod conditions;
 mod escapes;
 mod fields;

@@ -16,11 +16,7 @@ pub fn about_order(heads: &[Head], layout: &Layout, columns: &[Column]) {
     let flags = &layout.flags;
     let columns = columns.iter().map(|column| layout.settled(column));
     for column in columns.filter(|column| column.kind.is_none()) {
-        let sample = match layout.derived_index(&column) {
-            Some(_) => SampledColumn::take_derived(heads, flags, &column),
-            None => SampledColumn::take_widely(heads, &flags.table, &column),
-        };
-        if let Some(sample) = sample
+        if let Some(sample) = SampledColumn::of_any(heads, layout, &column)
             && sample.field.typed.kind == Kind::Text
             && let Some(doubt) = doubt(&sample)
         {

@@ -1,11 +1,11 @@
-//! Reads the parts of a JSON value, and sets a key of a JSON object, for derived columns.
+//! Reads the parts of a JSON value, and sets a key of a JSON object.
 
 use std::ops::Range;
 
 use memchr::{memchr, memmem};
 
 use super::escapes::{push_string, push_unescaped};
-use super::grammar::Grammar;
+use super::grammar::{Grammar, Next};
 use crate::read::scan::Tokens;
 
 /// Scratch space, which is used again for each value.
@@ -42,6 +42,22 @@ impl Editor {
         };
         let end = grammar.array(0, 0, read_item).ok()?;
         (grammar.byte(end) == b'\n').then_some(())
+    }
+
+    /// Gives `visit` each value within a valid line that is no object with members. It gets the path
+    /// to the value, which is built in `path`, the value as a field would have it, and whether that
+    /// is no string. A key with a dot in it has quotes, as in the name of a column.
+    pub fn each_leaf(
+        &mut self,
+        line: &[u8],
+        path: &mut Vec<u8>,
+        visit: impl FnMut(&[u8], &[u8], bool),
+    ) {
+        self.load(line);
+        let Editor { text, tokens, decoded } = self;
+        path.clear();
+        let grammar = &Grammar::new(text, tokens);
+        let _ = Leaves { grammar, text, decoded, path, visit }.walk(0, 0);
     }
 
     /// Appends the value at this path of keys as a field would have it, or nothing if it is absent.
@@ -128,6 +144,40 @@ impl Editor {
         new_text.resize(new_text.len() + new_objects, b'}');
         line.splice(replaced, new_text.iter().copied());
         Some(())
+    }
+}
+
+/// The walk of [`Editor::each_leaf`].
+struct Leaves<'a, Visit> {
+    grammar: &'a Grammar<'a>,
+    text: &'a [u8],
+    decoded: &'a mut Vec<u8>,
+    path: &'a mut Vec<u8>,
+    visit: Visit,
+}
+
+impl<Visit: FnMut(&[u8], &[u8], bool)> Leaves<'_, Visit> {
+    fn walk(&mut self, at: usize, depth: usize) -> Next {
+        let grammar = self.grammar;
+        let has_members = grammar.byte(at) == b'{' && (depth == 0 || grammar.byte(at + 1) != b'}');
+        if !has_members {
+            let next = grammar.skip_value(at, depth)?;
+            let value = as_field(grammar, self.text, at..next, self.decoded);
+            (self.visit)(self.path, value, grammar.byte(at) != b'"');
+            return Ok(next);
+        }
+
+        let parent_len = self.path.len();
+        grammar.object(at, depth, |key, value| {
+            self.path.truncate(parent_len);
+            self.path.extend((depth > 0).then_some(b'.'));
+            let written = &self.text[grammar.key(key, value).range];
+            let quote = written.contains(&b'.').then_some(b'"');
+            self.path.extend(quote);
+            push_unescaped(self.path, written);
+            self.path.extend(quote);
+            self.walk(value, depth + 1)
+        })
     }
 }
 

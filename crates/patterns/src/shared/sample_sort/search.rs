@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use record::{BATCH, Compact, Spans};
 
-use super::cuts::Cuts;
 use super::tree::{Found, SearchTree};
 
 /// A start that all cuts share is skipped only if it is this long, since each item is then checked
@@ -60,8 +59,7 @@ pub struct ItemSearch<'a> {
 }
 
 impl<'a> ItemSearch<'a> {
-    pub fn new(cuts: &'a Cuts) -> ItemSearch<'a> {
-        let cuts = &cuts.items[..];
+    pub fn new(cuts: &'a [Vec<u8>]) -> ItemSearch<'a> {
         let shared = shared_start(cuts);
         let prefixes = cuts.iter().map(|cut| prefix(&cut[shared.len()..])).collect();
         let prefixes = SearchTree::new(prefixes);
@@ -157,11 +155,11 @@ mod tests {
         #[test]
         fn an_item_lies_between_the_cuts_of_its_slice(item in ITEM, mut cuts in vec(ITEM, 0..11)) {
             cuts.sort();
-            let items = cuts.iter().map(|cut| cut.clone().into_bytes()).collect();
+            let items: Vec<_> = cuts.iter().map(|cut| cut.clone().into_bytes()).collect();
             let mut batch = Keys::default();
             batch.begin().extend_from_slice(item.as_bytes());
             batch.keep();
-            let slice = ItemSearch::new(&Cuts { buckets: 1, items }).slices_of(batch.take())[0];
+            let slice = ItemSearch::new(&items).slices_of(batch.take())[0];
             let (before, after) = cuts.split_at(slice as usize);
             prop_assert!(before.iter().all(|cut| *cut <= item));
             prop_assert!(after.iter().all(|cut| *cut >= item));

@@ -7,16 +7,17 @@ use std::io::{self, Read};
 
 use anyhow::{Context, Result, ensure};
 use protocol::text::excerpt;
-use protocol::{Group, Output};
-use record::push_count;
+use protocol::{Group, Groups, Input, Output};
+use record::{Spans, push_count};
 use shuffle::Store;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::wire::BIN;
-use crate::shared::combining::Table;
+use crate::shared::combining::{MAX_TABLE_BYTES, Table};
 use crate::shared::memory;
 use crate::shared::totals::{Entries, Totals};
 
+/// Comes before the number of a bin, on the line of a packet.
+pub const BIN: u8 = b'@';
 const BINS: usize = 256;
 
 /// A packet is sent once it has this many bytes.
@@ -63,6 +64,36 @@ impl Packets {
     }
 }
 
+/// Counts keys in a combining table, and sends the counts in packets whenever that is full.
+pub struct Counter {
+    table: Table<u64>,
+    packets: Packets,
+}
+
+impl Counter {
+    pub fn new(memory: usize) -> Counter {
+        Counter { table: Table::new(memory.min(MAX_TABLE_BYTES), 1), packets: Packets::new() }
+    }
+
+    #[inline]
+    pub fn add(&mut self, keys: Spans, output: &mut Output) -> io::Result<()> {
+        while !self.table.make_room(keys.spans.len()) {
+            self.send(output)?;
+        }
+        self.table.look_up(keys, |_, count| *count += 1);
+        Ok(())
+    }
+
+    pub fn finish(mut self, output: &mut Output) -> io::Result<()> {
+        self.send(output)?;
+        self.packets.finish(output)
+    }
+
+    fn send(&mut self, output: &mut Output) -> io::Result<()> {
+        self.table.drain(|key, count| self.packets.add(key, count, output))
+    }
+}
+
 /// Empties a table of counts into packets.
 pub fn send_all(table: &mut Table<u64>, output: &mut Output) -> io::Result<()> {
     let mut packets = Packets::new();
@@ -73,6 +104,21 @@ pub fn send_all(table: &mut Table<u64>, output: &mut Output) -> io::Result<()> {
 fn begin_line(bin: usize, packet: &mut Vec<u8>) {
     packet.push(BIN);
     push_count(packet, bin as u64);
+}
+
+/// Gives `visit` each key of an input that has nothing but packets, with its total. That takes up to
+/// half of the task's memory.
+pub fn each_total(
+    input: &mut Input,
+    mut visit: impl FnMut(&[u8], u64) -> Result<()>,
+) -> Result<()> {
+    let store = Store::new(std::env::temp_dir(), 0);
+    let mut bins = Bins::new(&store)?;
+    let mut groups = Groups::new(input);
+    while let Some(mut group) = groups.next_group()? {
+        bins.add_up(&mut group, &mut visit)?;
+    }
+    Ok(())
 }
 
 /// Adds up the packets of one bin after another.
@@ -90,7 +136,7 @@ impl<'s> Bins<'s> {
         lines: &mut Group<impl Read>,
         visit: impl FnMut(&[u8], u64) -> Result<()>,
     ) -> Result<()> {
-        let foreign = |key: &[u8]| format!("{} was not written by `mr-frequent`", excerpt(key));
+        let foreign = |key: &[u8]| format!("{} is no packet of counted keys", excerpt(key));
         ensure!(lines.key().starts_with(&[BIN]), foreign(lines.key()));
         while let Some(packet) = lines.next_value()? {
             self.0.add_packet(packet)?;

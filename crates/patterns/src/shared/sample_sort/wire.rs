@@ -1,4 +1,4 @@
-//! The lines that pass from the sort's mapper to its reducer.
+//! The lines that pass from a mapper to its reducer.
 //!
 //! ```text
 //! label<TAB><form><slice in hex><kind of packet><packet>
@@ -20,7 +20,7 @@ pub const SINGLE_ITEM: u8 = b'=';
 pub const SLICE_DIGITS: usize = 6;
 
 /// The error for a line that the reducer cannot read.
-pub const FOREIGN: &str = "it was not written by `mr-sort map` with the same flags";
+pub const FOREIGN: &str = "it was not written by the role `map` with the same flags";
 
 /// What the reducer must know of the key: how many columns it has, and whether the first descends.
 ///
@@ -29,6 +29,9 @@ pub const FOREIGN: &str = "it was not written by `mr-sort map` with the same fla
 pub struct Form(u8);
 
 impl Form {
+    /// For a reducer that needs to be told nothing.
+    pub const PLAIN: Form = Form(Form::FIRST);
+
     /// Forms count up from this byte, which is above the tab and the line breaks.
     const FIRST: u8 = b'0';
     const MAX_COLUMNS: usize = 100;
@@ -120,9 +123,22 @@ pub fn encode_length(item: &[u8]) -> [u8; LENGTH_BYTES] {
     std::array::from_fn(|group| 0x80 | (item.len() >> (7 * group)) as u8)
 }
 
+/// Gives `visit` each item of a packet of them.
+#[inline(always)]
+pub fn each_item(
+    mut packet: &[u8],
+    mut visit: impl FnMut(&[u8]) -> std::io::Result<()>,
+) -> Result<()> {
+    while let Some(item) = take_item(&mut packet) {
+        visit(item)?;
+    }
+    ensure!(packet.is_empty(), FOREIGN);
+    Ok(())
+}
+
 /// Takes the first item off a packet. If no whole item is left, the packet stays as it is.
 #[inline(always)]
-pub fn take_item<'a>(packet: &mut &'a [u8]) -> Option<&'a [u8]> {
+fn take_item<'a>(packet: &mut &'a [u8]) -> Option<&'a [u8]> {
     let (groups, after_length) = packet.split_first_chunk::<LENGTH_BYTES>()?;
     let len = groups.iter().rfold(0, |len, group| len << 7 | usize::from(group & 0x7F));
     let (item, rest) = after_length.split_at_checked(len)?;

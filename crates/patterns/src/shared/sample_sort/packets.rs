@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use protocol::Output;
 use protocol::prefetch::prefetch;
 
-use super::cuts::Cuts;
+use super::cuts;
 use super::wire::{self, Form, PacketKind, SLICE_DIGITS};
 use crate::shared::{binary, memory};
 
@@ -15,16 +15,30 @@ const CACHE_LINE_BYTES: usize = 64;
 const MAX_PACKET_BYTES: usize = (4 << 10) + CACHE_LINE_BYTES;
 
 /// Writes packets as lines for the reducers of their slices.
-pub struct PacketWriter<'a> {
-    cuts: &'a Cuts,
+pub struct PacketWriter {
+    bucket_of_slice: Vec<u32>,
     /// For each bucket, the bytes with which its lines start.
     line_starts: Vec<Vec<u8>>,
 }
 
-impl<'a> PacketWriter<'a> {
-    pub fn new(cuts: &'a Cuts, form: Form) -> PacketWriter<'a> {
-        let start = |bucket| wire::line_start(bucket, cuts.buckets, form);
-        PacketWriter { cuts, line_starts: (0..cuts.buckets).map(start).collect() }
+impl PacketWriter {
+    pub fn new(buckets: u32, bucket_of_slice: Vec<u32>, form: Form) -> PacketWriter {
+        let start = |bucket| wire::line_start(bucket, buckets, form);
+        PacketWriter { bucket_of_slice, line_starts: (0..buckets).map(start).collect() }
+    }
+
+    /// For buckets that have equally many slices.
+    pub fn evenly(buckets: u32, form: Form) -> PacketWriter {
+        let slices = 0..cuts::slices_for(buckets);
+        PacketWriter::new(
+            buckets,
+            slices.map(|slice| cuts::bucket_of(slice, buckets)).collect(),
+            form,
+        )
+    }
+
+    pub fn slices(&self) -> usize {
+        self.bucket_of_slice.len()
     }
 
     /// Writes one packet, which consists of these pieces.
@@ -35,7 +49,7 @@ impl<'a> PacketWriter<'a> {
         pieces: impl IntoIterator<Item = &'p [u8]>,
         output: &mut Output,
     ) -> io::Result<()> {
-        output.write_all(&self.line_starts[self.cuts.bucket_of(slice) as usize])?;
+        output.write_all(&self.line_starts[self.bucket_of_slice[slice] as usize])?;
         write!(output, "{slice:0SLICE_DIGITS$x}{}", char::from(kind as u8))?;
         for piece in pieces {
             match kind {
@@ -49,7 +63,7 @@ impl<'a> PacketWriter<'a> {
 
 /// An open packet of one kind for each slice.
 pub struct OpenPackets<'a> {
-    writer: &'a PacketWriter<'a>,
+    writer: &'a PacketWriter,
     kind: PacketKind,
     /// The bytes reserved for each slice's packet.
     packet_capacity: usize,
@@ -61,8 +75,8 @@ pub struct OpenPackets<'a> {
 
 impl<'a> OpenPackets<'a> {
     /// The packets take at most a quarter of the task's memory.
-    pub fn new(writer: &'a PacketWriter<'a>, kind: PacketKind) -> io::Result<OpenPackets<'a>> {
-        let slices = writer.cuts.slices();
+    pub fn new(writer: &'a PacketWriter, kind: PacketKind) -> io::Result<OpenPackets<'a>> {
+        let slices = writer.slices();
         let packet_capacity = (memory::for_data()? / 4 / slices).min(MAX_PACKET_BYTES);
         let bytes = vec![0; slices * packet_capacity];
         Ok(OpenPackets { writer, kind, packet_capacity, bytes, lens: vec![0; slices] })
@@ -93,6 +107,11 @@ impl<'a> OpenPackets<'a> {
         // The processor's own prefetcher cannot follow hundreds of packets at once.
         prefetch(&self.bytes, at + CACHE_LINE_BYTES);
         Ok(())
+    }
+
+    #[inline(always)]
+    pub fn add_item(&mut self, slice: usize, item: &[u8], output: &mut Output) -> io::Result<()> {
+        self.add(slice, [&wire::encode_length(item), item], output)
     }
 
     /// Sends every packet that is not empty.

@@ -1,4 +1,4 @@
-//! The job that finds a sort's cuts: mappers draw a sample, and one reducer takes its quantiles.
+//! The job that finds the cuts: mappers draw a sample, and one reducer takes its quantiles.
 //!
 //! Splits differ in size, so each sampled item has a weight: the number of rows that it stands for.
 //!
@@ -7,18 +7,17 @@
 //! =item<TAB>weight    a sampled item, escaped like a text key
 //! ```
 
-use std::io;
+use std::io::{self, Read};
 
 use anyhow::{Context, Result, bail};
 use protocol::{Groups, Input, Output, task};
-use record::key;
+use record::{Layout, Reader, Rows, key};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::buckets::Buckets;
+use super::cuts::{Cuts, slices_for};
 use crate::shared::counts::total;
 use crate::shared::memory;
-use crate::sort::cuts::{Cuts, slices_for};
-use crate::sort::flags::{Buckets, Flags};
-use crate::sort::item;
 
 const TOTAL: u8 = b'#';
 const ITEM: u8 = b'=';
@@ -34,28 +33,11 @@ const MAX_ITEM_BYTES: usize = 16 << 10;
 /// An item's entry in a vector that may be half empty.
 const OVERHEAD_PER_ITEM: usize = 2 * size_of::<Vec<u8>>();
 
-/// The mapper.
-pub fn draw(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let mut sample = Sample::new(flags.buckets.count())?;
-    let (reader, mut builder) = item::open(flags, input)?;
-    let mut rows_before = 0;
-    reader.each_batch(|layout, rows| {
-        let rows_after = rows_before + rows.count() as u64;
-        while sample.next_row < rows_after {
-            let row = rows.get((sample.next_row - rows_before) as usize);
-            sample.add(builder.of_row(layout, &row)?);
-        }
-        rows_before = rows_after;
-        Ok(())
-    })?;
-    Ok(sample.write(&flags.key_types(), output)?)
-}
-
 /// A stratified sample of a stream of unknown length: one random row from each stretch of rows.
 ///
 /// When the sample is full, the stretches are joined in pairs, and each pair keeps one of its two
 /// items. Unlike a reservoir, this covers a sorted input evenly.
-struct Sample {
+pub struct Sample {
     /// One item from each stretch so far.
     items: Vec<Vec<u8>>,
     /// The length of a stretch, which is also the weight of each item.
@@ -71,7 +53,7 @@ struct Sample {
 }
 
 impl Sample {
-    fn new(buckets: u32) -> io::Result<Sample> {
+    pub fn new(buckets: u32) -> io::Result<Sample> {
         let mappers = task::property("mapreduce.job.maps").and_then(|count| count.parse().ok());
         let mappers: usize = mappers.unwrap_or(1);
         let wanted_in_all = ITEMS_PER_SLICE * slices_for(buckets);
@@ -86,6 +68,28 @@ impl Sample {
             bytes: 0,
             max_bytes: memory::for_data()?.max(MIN_MEMORY),
             random: Random::for_this_task(),
+        })
+    }
+
+    /// Samples all of an input. `push_item` gets each sampled row as a batch of its own, and appends
+    /// its item.
+    pub fn draw(
+        &mut self,
+        reader: Reader<impl Read>,
+        mut push_item: impl FnMut(&Layout, &Rows, &mut Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
+        let mut rows_before = 0;
+        let mut item = Vec::new();
+        reader.each_batch(|layout, rows| {
+            let rows_after = rows_before + rows.count() as u64;
+            while self.next_row < rows_after {
+                let index = self.next_row.saturating_sub(rows_before) as usize;
+                item.clear();
+                push_item(layout, &rows.slice(index..index + 1), &mut item)?;
+                self.add(&item);
+            }
+            rows_before = rows_after;
+            Ok(())
         })
     }
 
@@ -115,7 +119,7 @@ impl Sample {
         self.items.len() as u64 * self.stretch_rows
     }
 
-    fn write(&self, key_types: &str, output: &mut Output) -> io::Result<()> {
+    pub fn write(&self, key_types: &str, output: &mut Output) -> io::Result<()> {
         output.count(&[&[TOTAL], key_types.as_bytes()].concat(), self.rows_covered())?;
         let mut line = Vec::new();
         for item in &self.items {

@@ -1,0 +1,90 @@
+//! The plan of a description: it writes a row for each column. It also tells the user what it has seen.
+
+use anyhow::Result;
+use record::probe::{Probed, ResultColumn};
+use record::{Description, Enough, Escape, Kind, Layout, Names, Type, Values, Whence};
+
+use super::columns::{self, AllColumns};
+use super::flags::Flags;
+use super::remarks::{self, SampledColumn};
+use crate::shared::plan::{Plan, Source};
+
+/// The sample ends after so many rows, or once it has so many values in all.
+const MAX_SAMPLED_ROWS: u64 = 1000;
+const MAX_SAMPLED_VALUES: usize = 50_000;
+/// The first keys travel on the mappers' command lines.
+const MAX_KEY_BYTES: usize = 30 << 10;
+
+pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
+    let input = source.probe(&flags.reading, &[])?;
+    let sample = sample_columns(&input);
+    if !input.is_coming {
+        remarks::tell_reading(&input, &sample.entries);
+    }
+    remarks::tell_spellings(&sample.entries);
+
+    let mut own_flags = Vec::new();
+    if input.layout.format.is_keyed() && !sample.entries.is_empty() {
+        let mut bytes = 0;
+        let names = sample.entries.into_iter().map(|entry| entry.name);
+        let first = names.take_while(|name| {
+            bytes += name.len() + 1;
+            bytes <= MAX_KEY_BYTES
+        });
+        own_flags.push(format!("--first-keys={}", Names(first.collect())));
+    }
+    Ok(Plan::with_flags(&input, &own_flags, &result(&input)))
+}
+
+fn sample_columns(input: &Probed) -> AllColumns<SampledColumn> {
+    let new_column = |layout: &Layout, whence: Whence| {
+        let column = layout.column_of(whence);
+        let has_type =
+            layout.values_of(&column).kind.is_some_and(|kind| !matches!(kind, Kind::Time(_)));
+        SampledColumn {
+            spelling: layout.spelling_of(&column).spelling,
+            has_type,
+            values: Vec::new(),
+        }
+    };
+    let mut columns = AllColumns::new(&input.layout, new_column);
+    let mut value_count = 0;
+    input.read_heads(|mut reader| {
+        columns::want_all(&mut reader);
+        reader.each_batch(|layout, rows| {
+            if columns.row_count >= MAX_SAMPLED_ROWS || value_count >= MAX_SAMPLED_VALUES {
+                return Err(Enough.into());
+            }
+            columns.add(layout, rows, |column, cells| {
+                let values = cells.values.iter().filter(|value| !column.spelling.is_missing(value));
+                if !cells.is_bare_json {
+                    column.values.extend(values.map(<[u8]>::to_vec));
+                }
+                value_count += cells.values.spans.len();
+            });
+            Ok(())
+        })
+    });
+    columns
+}
+
+/// It has a header whatever the input is, since its rows could not be read without one.
+fn result(input: &Probed) -> Description {
+    let text = |name: &str| ResultColumn {
+        name: name.into(),
+        typed: Type { escape: Escape::All, ..Type::plain(Kind::Text) },
+        values: Values::default(),
+    };
+    let number = |name| ResultColumn::computed(name, Kind::Number);
+    let columns = [
+        text("column"),
+        text("type"),
+        number("values"),
+        number("missing"),
+        number("distinct"),
+        text("min"),
+        text("max"),
+        number("mean"),
+    ];
+    input.named_result(&columns)
+}

@@ -1,0 +1,189 @@
+//! What is known of a column's values, in a form that can be merged.
+//!
+//! A column's type is known only after its last value. So its values are summed up as numbers, as
+//! times and as text side by side, until one of them is no number or no time.
+
+use bstr::ByteSlice;
+use record::{Decimal, Escape, Kind, Type, key, parse_count, push_count};
+
+use crate::shared::hyperloglog::Sketch;
+
+/// The least and the greatest of some values.
+#[derive(Default)]
+pub struct Extent<T>(Option<[T; 2]>);
+
+impl Extent<Decimal> {
+    #[inline(always)]
+    pub fn add(&mut self, value: &Decimal) {
+        match &mut self.0 {
+            Some([least, _]) if value < least => *least = value.clone(),
+            Some([_, greatest]) if value > greatest => *greatest = value.clone(),
+            Some(_) => {}
+            None => self.0 = Some([value.clone(), value.clone()]),
+        }
+    }
+}
+
+impl Extent<Vec<u8>> {
+    #[inline(always)]
+    fn add(&mut self, text: &[u8]) {
+        // The first bytes mostly decide, and then no call of `memcmp` is needed.
+        match &mut self.0 {
+            Some([least, _]) if text.first() <= least.first() && text < &least[..] => {
+                text.clone_into(least)
+            }
+            Some([_, greatest]) if text.first() >= greatest.first() && text > &greatest[..] => {
+                text.clone_into(greatest)
+            }
+            Some(_) => {}
+            None => self.0 = Some([text.to_vec(), text.to_vec()]),
+        }
+    }
+}
+
+/// Some values as text.
+#[derive(Default)]
+pub struct Texts {
+    pub count: u64,
+    extent: Extent<Vec<u8>>,
+    sketch: Sketch,
+}
+
+impl Texts {
+    /// Takes note of a value without counting it. Doing so twice changes nothing.
+    #[inline(always)]
+    pub fn note(&mut self, text: &[u8]) {
+        self.extent.add(text);
+        self.sketch.insert(text);
+    }
+
+    fn write(&self, into: &mut Vec<u8>) {
+        push_count(into, self.count);
+        for end in 0..2 {
+            into.push(b'\t');
+            key::push_text(into, self.extent.0.as_ref().map_or(&[][..], |ends| &ends[end]));
+        }
+        into.push(b'\t');
+        self.sketch.write_text(into);
+    }
+
+    fn merge<'f>(&mut self, fields: &mut impl Iterator<Item = &'f [u8]>) -> Option<()> {
+        self.count = self.count.checked_add(parse_count(fields.next()?)?)?;
+        for end in [fields.next()?, fields.next()?].into_iter().filter(|end| !end.is_empty()) {
+            self.extent.add(key::to_text(end, &mut Vec::new()));
+        }
+        self.sketch.merge_text(fields.next()?)
+    }
+
+    fn memory(&self) -> usize {
+        self.sketch.memory() + self.extent.0.iter().flatten().map(Vec::capacity).sum::<usize>()
+    }
+}
+
+#[derive(Default)]
+pub struct Summary {
+    pub values: Texts,
+    /// The values that are missing among numbers, and yet values among texts: blanks, and a log's `-`.
+    pub voids: Texts,
+    /// What some value has shown that the column is not.
+    pub is_no_integer: bool,
+    pub is_no_number: bool,
+    pub is_no_time: bool,
+    pub numbers: Extent<Decimal>,
+    pub sum: Decimal,
+    /// In seconds since 1970.
+    pub times: Extent<Decimal>,
+}
+
+impl Summary {
+    /// The bytes that it owns on the heap.
+    pub fn memory(&self) -> usize {
+        let ends = self.numbers.0.iter().flatten();
+        self.values.memory()
+            + self.voids.memory()
+            + ends.chain([&self.sum]).map(Decimal::heap_bytes).sum::<usize>()
+    }
+
+    /// Appends the summary as fields, each after a tab.
+    pub fn write(&self, into: &mut Vec<u8>) {
+        for texts in [&self.values, &self.voids] {
+            into.push(b'\t');
+            texts.write(into);
+        }
+        for is_not in [self.is_no_integer, self.is_no_number, self.is_no_time] {
+            into.push(b'\t');
+            push_count(into, is_not.into());
+        }
+        into.push(b'\t');
+        self.sum.write(into);
+        for Extent(ends) in [&self.numbers, &self.times] {
+            for end in 0..2 {
+                into.push(b'\t');
+                ends.iter().for_each(|ends| ends[end].write(into));
+            }
+        }
+    }
+
+    /// Merges the fields that [`Self::write`] wrote. It returns `None` if they are no summary.
+    pub fn merge(&mut self, text: &[u8]) -> Option<()> {
+        let fields = &mut text.split_str("\t");
+        self.values.merge(fields)?;
+        self.voids.merge(fields)?;
+        for is_not in [&mut self.is_no_integer, &mut self.is_no_number, &mut self.is_no_time] {
+            *is_not |= parse_count(fields.next()?)? > 0;
+        }
+        self.sum += &Decimal::parse_sum(fields.next()?)?;
+        for extent in [&mut self.numbers, &mut self.times] {
+            for end in [fields.next()?, fields.next()?].into_iter().filter(|end| !end.is_empty()) {
+                extent.add(&Decimal::parse_sum(end)?);
+            }
+        }
+        Some(())
+    }
+
+    /// Appends all fields of a result's row but the name, each after a tab, for a table of so many rows.
+    pub fn finish(mut self, rows: u64, into: &mut Vec<u8>) {
+        let (name, kind) = self.type_of_column();
+        if kind == Kind::Text {
+            let mut voids = Vec::new();
+            self.voids.write(&mut voids);
+            self.values.merge(&mut voids.split_str("\t"));
+        }
+        into.push(b'\t');
+        into.extend(name.bytes());
+
+        let Texts { count, extent, sketch } = &self.values;
+        for count in [*count, rows.saturating_sub(*count), sketch.estimate().min(*count)] {
+            into.push(b'\t');
+            push_count(into, count);
+        }
+
+        for end in 0..2 {
+            into.push(b'\t');
+            let Extent(ends) = if kind == Kind::Number { &self.numbers } else { &self.times };
+            match (kind, &extent.0, ends) {
+                (Kind::Text, Some(texts), _) => Escape::All.write(&texts[end], into),
+                (Kind::Number | Kind::Time(_), _, Some(ends)) => {
+                    Type::plain(kind).write_value(&ends[end], into)
+                }
+                _ => {}
+            }
+        }
+
+        into.push(b'\t');
+        if kind == Kind::Number {
+            self.sum.divided_by(&Decimal::from(*count)).write(into);
+        }
+    }
+
+    fn type_of_column(&self) -> (&'static str, Kind) {
+        match self {
+            _ if self.values.count == 0 && self.voids.count == 0 => ("empty", Kind::Text),
+            _ if self.values.count == 0 => ("text", Kind::Text),
+            Summary { is_no_time: false, .. } => ("time", Kind::Time(None)),
+            Summary { is_no_number: true, .. } => ("text", Kind::Text),
+            Summary { is_no_integer: true, .. } => ("number", Kind::Number),
+            _ => ("integer", Kind::Number),
+        }
+    }
+}

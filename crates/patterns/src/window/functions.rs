@@ -1,0 +1,135 @@
+//! Works out the value of each function of `--add`, row by row through a group.
+
+use record::{Decimal, Key, key, push_count};
+
+use super::added::Function;
+use super::frame::Frame;
+use super::item;
+
+/// A function with what it remembers of its group.
+pub struct Running {
+    function: Function,
+    /// Its place in `--add`, and so that of its value in each row.
+    index: usize,
+    /// Whether the first column of `--by` descends.
+    descends: bool,
+    /// The last rank or session that it gave, or the number of the values in `sum`.
+    count: u64,
+    sum: Decimal,
+    /// The time of the row before, for a session.
+    last_time: Option<Decimal>,
+}
+
+impl Running {
+    pub fn new(function: Function, index: usize, descends: bool) -> Running {
+        Running { function, index, descends, count: 0, sum: Decimal::ZERO, last_time: None }
+    }
+
+    /// How many rows before the current one it looks at.
+    pub fn rows_behind(&self) -> usize {
+        match self.function {
+            Function::Lag(rows) | Function::MovingAverage(rows) => rows,
+            Function::Rank | Function::DenseRank | Function::Delta => 1,
+            _ => 0,
+        }
+    }
+
+    pub fn rows_ahead(&self) -> usize {
+        if let Function::Lead(rows) = self.function { rows } else { 0 }
+    }
+
+    #[inline]
+    pub fn begin_group(&mut self) {
+        *self = Running::new(self.function, self.index, self.descends);
+    }
+
+    /// Takes a part of the sum of the whole group, for a share.
+    pub fn add_to_total(&mut self, part: &Decimal) {
+        self.sum += part;
+    }
+
+    /// Appends the value for the frame's current row, which has this number in its group, from 1.
+    /// It must be called once for each row. A missing value is empty.
+    #[inline(always)]
+    pub fn write(&mut self, frame: &Frame, row_number: u64, into: &mut Vec<u8>) {
+        let number = match self.function {
+            Function::RowNumber => return push_count(into, row_number),
+            Function::Rank => return push_count(into, self.rank(frame, row_number)),
+            Function::DenseRank => return push_count(into, self.rank(frame, self.count + 1)),
+            Function::Lag(rows) => return self.copy(frame.before(rows), into),
+            Function::Lead(rows) => return self.copy(frame.after(rows), into),
+            Function::Session(gap) => self.session(frame, gap).map(Decimal::from),
+            Function::Delta => self.delta(frame),
+            Function::RunningSum => self.running_sum(frame),
+            Function::Share => self.share(frame),
+            Function::MovingAverage(rows) => self.moving_average(frame, rows),
+        };
+        if let Some(number) = number {
+            number.write(into);
+        }
+    }
+
+    /// A row keeps the rank of the one before it if they tie, and otherwise gets the `next`.
+    fn rank(&mut self, frame: &Frame, next: u64) -> u64 {
+        if frame.before(1).is_none_or(|before| before.order() != frame.current().order()) {
+            self.count = next;
+        }
+        self.count
+    }
+
+    fn copy(&self, row: Option<&item::HeldRow>, into: &mut Vec<u8>) {
+        if let Some(row) = row {
+            item::push_unescaped(into, row.value(self.index));
+        }
+    }
+
+    /// A row that has no time is in no session.
+    #[inline(always)]
+    fn session(&mut self, frame: &Frame, longest_gap: u64) -> Option<u64> {
+        let time = key::read_number(Key::first_for_sort(frame.current().order())?, self.descends)?;
+        let goes_on = |last: Decimal| (&time - &last).abs() <= Decimal::from(longest_gap);
+        if !self.last_time.take().is_some_and(goes_on) {
+            self.count += 1;
+        }
+        self.last_time = Some(time);
+        Some(self.count)
+    }
+
+    fn delta(&self, frame: &Frame) -> Option<Decimal> {
+        Some(&frame.current().number(self.index)? - &frame.before(1)?.number(self.index)?)
+    }
+
+    #[inline(always)]
+    fn running_sum(&mut self, frame: &Frame) -> Option<Decimal> {
+        self.add_current(frame);
+        (self.count > 0).then(|| self.sum.clone())
+    }
+
+    /// Nothing has a share of a sum of 0.
+    fn share(&self, frame: &Frame) -> Option<Decimal> {
+        let value = frame.current().number(self.index)?;
+        if self.sum.sign().is_eq() {
+            return None;
+        }
+        let quotient = value.divided_by(&self.sum.abs());
+        Some(if self.sum.sign().is_lt() { -quotient } else { quotient })
+    }
+
+    /// The sum is exact, so taking each value out of it again leaves no error behind.
+    fn moving_average(&mut self, frame: &Frame, rows: usize) -> Option<Decimal> {
+        self.add_current(frame);
+        if let Some(leaving) = frame.before(rows).and_then(|row| row.number(self.index)) {
+            self.sum = &self.sum - &leaving;
+            self.count -= 1;
+        }
+        (self.count > 0).then(|| self.sum.divided_by(&self.count.into()))
+    }
+
+    #[inline(always)]
+    fn add_current(&mut self, frame: &Frame) {
+        if let Some(value) = frame.current().number(self.index) {
+            self.sum += &value;
+            self.count += 1;
+        }
+    }
+}

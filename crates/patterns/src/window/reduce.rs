@@ -1,0 +1,145 @@
+//! The reducer, which sorts each slice and then walks through its groups.
+
+use anyhow::{Context, Result, ensure};
+use protocol::{Input, Output};
+use record::{Column, KeyWriter, Layout};
+use shuffle::{ExternalSort, Store};
+
+use super::flags::Flags;
+use super::frame::Frame;
+use super::functions::Running;
+use super::item;
+use crate::shared::memory;
+use crate::shared::sample_sort::slices::{self, SliceReducer};
+use crate::shared::sample_sort::wire::{self, FOREIGN, PacketKind};
+
+pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let layout = Layout::new(&flags.reading(), &flags.used_columns())?;
+    let memory = memory::for_data()?;
+    let walk = Walk::new(flags, &layout, memory / 2);
+    // A slice spills only when the memory is used up, so the store gets none to keep runs in.
+    let store = Store::new(std::env::temp_dir(), 0);
+    let slice = ExternalSort::new(&store, memory / 2);
+
+    match slices::read(input, output, |_| Reducer { slice, walk })? {
+        Some(mut reducer) => reducer.walk.end_group(&mut |row| Ok(output.line(row)?)),
+        None => Ok(()),
+    }
+}
+
+struct Reducer<'s> {
+    slice: ExternalSort<'s>,
+    walk: Walk,
+}
+
+impl SliceReducer for Reducer<'_> {
+    fn add_packet(&mut self, kind: PacketKind, packet: &[u8]) -> Result<()> {
+        ensure!(kind == PacketKind::Items, FOREIGN);
+        wire::each_item(packet, |item| self.slice.push(item))
+    }
+
+    fn end_slice(&mut self, output: &mut Output) -> Result<()> {
+        self.slice.drain(|item| self.walk.add(item, &mut |row| Ok(output.line(row)?)))
+    }
+
+    fn write_single(&mut self, item: &[u8], output: &mut Output) -> Result<()> {
+        self.walk.add(item, &mut |row| Ok(output.line(row)?))
+    }
+}
+
+/// Takes items in their order, and gives the finished rows.
+pub struct Walk {
+    group: Vec<u8>,
+    /// How many rows of the group have been finished.
+    row_count: u64,
+    frame: Frame,
+    max_frame_bytes: usize,
+    functions: Vec<Running>,
+    /// For rows of JSON or logfmt, which gain keys and not fields: the writer, and those keys.
+    keys: Option<(KeyWriter, Vec<Column>)>,
+    row: Vec<u8>,
+    value: Vec<u8>,
+}
+
+impl Walk {
+    pub fn new(flags: &Flags, layout: &Layout, memory: usize) -> Walk {
+        let descends = flags.by().first().is_some_and(|first| first.descending);
+        let added = flags.added().iter();
+        let functions: Vec<_> = added
+            .clone()
+            .enumerate()
+            .map(|(index, added)| Running::new(added.function, index, descends))
+            .collect();
+        let behind = functions.iter().map(Running::rows_behind).max().unwrap_or(0);
+        let ahead = functions.iter().map(Running::rows_ahead).max().unwrap_or(0);
+        let names = added.map(|added| Column::named(&String::from_utf8_lossy(&added.name(layout))));
+
+        Walk {
+            group: Vec::new(),
+            row_count: 0,
+            frame: Frame::new(behind, ahead),
+            max_frame_bytes: memory,
+            functions,
+            keys: layout
+                .format
+                .is_keyed()
+                .then(|| (KeyWriter::new(layout.format), names.collect())),
+            row: Vec::new(),
+            value: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, item: &[u8], emit: &mut impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let (group, rest) = item::split_group(item);
+        if group != self.group {
+            self.end_group(emit)?;
+            group.clone_into(&mut self.group);
+        }
+        if let Some((index, part)) = item::read_sum(rest) {
+            self.functions.get_mut(index).context(FOREIGN)?.add_to_total(&part);
+            return Ok(());
+        }
+
+        self.frame.push(rest, self.functions.len()).context(FOREIGN)?;
+        ensure!(
+            self.frame.fits(self.max_frame_bytes),
+            "the rows that a lag, a lead or a moving average reaches do not fit in memory; \
+             raise --memory, or first drop columns with `filter --select`"
+        );
+        if self.frame.is_complete() { self.finish_row(emit) } else { Ok(()) }
+    }
+
+    /// Gives the rows that were waiting for later ones, and prepares for another group.
+    #[inline]
+    pub fn end_group(&mut self, emit: &mut impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        while self.frame.has_current() {
+            self.finish_row(emit)?;
+        }
+        self.frame.clear();
+        self.row_count = 0;
+        self.functions.iter_mut().for_each(Running::begin_group);
+        Ok(())
+    }
+
+    #[inline]
+    fn finish_row(&mut self, emit: &mut impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let Walk { row_count, frame, functions, keys, row, value, .. } = self;
+        *row_count += 1;
+        row.clear();
+        item::push_unescaped(row, frame.current().row());
+
+        for (index, function) in functions.iter_mut().enumerate() {
+            if let Some((writer, names)) = keys {
+                value.clear();
+                function.write(frame, *row_count, value);
+                writer.set(row, &names[index], value)?;
+            } else {
+                row.push(b'\t');
+                function.write(frame, *row_count, row);
+            }
+        }
+        frame.advance();
+        emit(row)
+    }
+}

@@ -1,0 +1,113 @@
+//! Sends each item to a slice, so that all items of a group reach one reducer in their order.
+
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+use protocol::Output;
+use record::Spans;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::flags::Flags;
+use super::item;
+use crate::shared::sample_sort::cuts::Cuts;
+use crate::shared::sample_sort::packets::{OpenPackets, PacketWriter};
+use crate::shared::sample_sort::search::ItemSearch;
+use crate::shared::sample_sort::wire::{self, Form, PacketKind, SINGLE_ITEM};
+
+/// Stands in a file of cuts where a sort has the types of its key.
+pub const KEY_TYPES: &str = "window";
+
+/// How the items are divided into slices.
+pub struct Slicing {
+    /// If there are none, the hash of an item's group picks its slice.
+    cuts: Option<Vec<Vec<u8>>>,
+    writer: PacketWriter,
+}
+
+impl Slicing {
+    /// It is `None` if the shuffle is to sort the items one by one, as in a pipe.
+    pub fn from_flags(flags: &Flags) -> Result<Option<Slicing>> {
+        let buckets = flags.buckets.count();
+        if let Some(path) = &flags.cuts {
+            let cuts = Cuts::read(path, KEY_TYPES)?;
+            flags.buckets.check(cuts.buckets)?;
+            return Ok(Some(Slicing::between_groups(cuts)));
+        }
+
+        flags.buckets.check(buckets)?;
+        if flags.unordered {
+            return Ok(Some(Slicing {
+                cuts: None,
+                writer: PacketWriter::evenly(buckets, Form::PLAIN),
+            }));
+        }
+        ensure!(buckets == 1, "several reducers need --cuts, or else --unordered");
+        Ok(None)
+    }
+
+    /// Moves the end of each bucket on to the end of the group in which it lies. The cuts within
+    /// that group stay, so even a huge group is sorted in small slices.
+    fn between_groups(cuts: Cuts) -> Slicing {
+        let ends_bucket = |&slice: &usize| cuts.bucket_of(slice) != cuts.bucket_of(slice + 1);
+        let last_slices = (0..cuts.items.len()).filter(ends_bucket);
+        let ends: Vec<_> =
+            last_slices.map(|slice| item::end_of_group(&cuts.items[slice])).collect();
+
+        let mut all = [&cuts.items[..], &ends].concat();
+        all.sort();
+        let bucket_after = |cut: &Vec<u8>| ends.partition_point(|end| end <= cut) as u32;
+        let bucket_of_slice = std::iter::once(0).chain(all.iter().map(bucket_after)).collect();
+        Slicing {
+            cuts: Some(all),
+            writer: PacketWriter::new(cuts.buckets, bucket_of_slice, Form::PLAIN),
+        }
+    }
+}
+
+pub enum Router<'a> {
+    /// Each item is a line, which has this start.
+    Singly(Vec<u8>),
+    ByRange(ItemSearch<'a>, OpenPackets<'a>),
+    /// There are so many slices.
+    ByHash(usize, OpenPackets<'a>),
+}
+
+impl<'a> Router<'a> {
+    pub fn new(slicing: Option<&'a Slicing>) -> io::Result<Router<'a>> {
+        let Some(Slicing { cuts, writer }) = slicing else {
+            let mut start = wire::line_start(0, 1, Form::PLAIN);
+            start.push(SINGLE_ITEM);
+            return Ok(Router::Singly(start));
+        };
+        let packets = OpenPackets::new(writer, PacketKind::Items)?;
+        Ok(match cuts {
+            Some(cuts) => Router::ByRange(ItemSearch::new(cuts), packets),
+            None => Router::ByHash(writer.slices(), packets),
+        })
+    }
+
+    pub fn send(&mut self, items: Spans, output: &mut Output) -> io::Result<()> {
+        match self {
+            Router::Singly(start) => items.iter().try_for_each(|item| {
+                output.write_all(start)?;
+                output.line(item)
+            }),
+            Router::ByRange(search, packets) => {
+                let mut sliced = items.iter().zip(search.slices_of(items));
+                sliced.try_for_each(|(item, slice)| packets.add_item(slice as usize, item, output))
+            }
+            Router::ByHash(slices, packets) => items.iter().try_for_each(|item| {
+                let hash = xxh3_64(item::split_group(item).0);
+                let slice = ((hash >> 32) * *slices as u64) >> 32;
+                packets.add_item(slice as usize, item, output)
+            }),
+        }
+    }
+
+    pub fn finish(self, output: &mut Output) -> io::Result<()> {
+        match self {
+            Router::Singly(_) => Ok(()),
+            Router::ByRange(_, packets) | Router::ByHash(_, packets) => packets.finish(output),
+        }
+    }
+}
