@@ -10,6 +10,6 @@ let:
 jobs:
   summaries:
     input: $(input)
-    mapper: mr-describe map $(--records) $(table.flags) --file-names=$(table.if-filename)$(input.names)
-    reducer: mr-describe reduce
+    mapper: mr-describe map $(--records) $(table.flags) --hashes=$(table.hashes) --file-names=$(table.if-filename)$(input.names)
+    reducer: mr-describe reduce --hashes=$(table.hashes)
     reducers: 1

@@ -20,8 +20,6 @@ pub struct Entry<T> {
     pub position: Position,
     pub name: Vec<u8>,
     pub value: T,
-    /// The number of the last row that had this key, since a row may have it twice.
-    last_row: Option<u64>,
 }
 
 /// Where a column stands, apart from its name.
@@ -32,7 +30,7 @@ pub enum Position {
     Key,
 }
 
-pub struct AllColumns<T> {
+pub struct AllColumns<'a, T> {
     /// In the order in which they were first seen.
     pub entries: Vec<Entry<T>>,
     /// The place in `entries` of each of the table's own columns, each added one, and each key.
@@ -40,12 +38,12 @@ pub struct AllColumns<T> {
     added: Vec<Option<usize>>,
     keys: Table<u32>,
     walk: EveryColumn,
-    new_value: fn(&Layout, Whence) -> T,
+    new_value: &'a dyn Fn(&Layout, Whence) -> T,
     pub row_count: u64,
 }
 
-impl<T> AllColumns<T> {
-    pub fn new(layout: &Layout, new_value: fn(&Layout, Whence) -> T) -> AllColumns<T> {
+impl<'a, T> AllColumns<'a, T> {
+    pub fn new(layout: &Layout, new_value: &'a dyn Fn(&Layout, Whence) -> T) -> AllColumns<'a, T> {
         let mut columns = AllColumns {
             entries: Vec::new(),
             own: Vec::new(),
@@ -64,12 +62,8 @@ impl<T> AllColumns<T> {
     /// Gives `visit` the cells of each column of these rows, with the value that is kept for it.
     pub fn add(&mut self, layout: &Layout, rows: &Rows, mut visit: impl FnMut(&mut T, Cells)) {
         let mut walk = std::mem::take(&mut self.walk);
-        walk.walk(layout, rows, |index, whence, cells| {
-            let row = Some(self.row_count + index as u64);
-            let entry = self.entry(layout, whence);
-            if std::mem::replace(&mut entry.last_row, row) != row {
-                visit(&mut entry.value, cells);
-            }
+        walk.walk(layout, rows, |whence, cells| {
+            visit(&mut self.entry(layout, whence).value, cells)
         });
         self.walk = walk;
         self.row_count += rows.count() as u64;
@@ -98,7 +92,7 @@ impl<T> AllColumns<T> {
                 _ => layout.name_of(&layout.column_of(whence)),
             };
             let value = (self.new_value)(layout, whence);
-            self.entries.push(Entry { position, name, value, last_row: None });
+            self.entries.push(Entry { position, name, value });
         }
         &mut self.entries[place]
     }

@@ -20,14 +20,22 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
     let key_ranks: HashMap<&[u8], usize> = first_keys.map(Vec::as_slice).zip(0..).collect();
     let max_bytes = memory::for_data()? / 2;
 
+    let new_reader = &|layout: &Layout, whence: Whence| {
+        let column = layout.column_of(whence);
+        ColumnReader::new(
+            layout.spelling_of(&column).spelling,
+            layout.values_of(&column).kind,
+            flags.hashes,
+        )
+    };
     let mut columns = AllColumns::new(&reader.layout, new_reader);
     let mut value_bytes = 0;
     let mut known_count = columns.entries.len();
     reader.each_batch(|layout, rows| {
         columns.add(layout, rows, |column, cells| {
-            let earlier_bytes = column.memory();
+            let earlier_bytes = column.summary.memory();
             column.add(cells);
-            value_bytes = value_bytes + column.memory() - earlier_bytes;
+            value_bytes = (value_bytes + column.summary.memory()).saturating_sub(earlier_bytes);
         });
         // The columns that a header names take their room whether or not they are written out.
         let found = &columns.entries[known_count..];
@@ -40,11 +48,6 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
         Ok(())
     })?;
     Ok(write_all(&columns, &key_ranks, output)?)
-}
-
-fn new_reader(layout: &Layout, whence: Whence) -> ColumnReader {
-    let column = layout.column_of(whence);
-    ColumnReader::new(layout.spelling_of(&column).spelling, layout.values_of(&column).kind)
 }
 
 /// `key_ranks` has the places of the keys that come first.

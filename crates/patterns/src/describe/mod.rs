@@ -12,6 +12,7 @@
 //! A position is a text that sorts as the columns stand.
 
 mod columns;
+mod distinct;
 mod flags;
 mod map;
 mod plan;
@@ -32,8 +33,10 @@ pub type Role = role::Role<Flags>;
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(map::map, flags),
-        Role::Combine(_) => protocol::run(reduce::combine),
-        Role::Reduce(_) => run_task(reduce::reduce),
+        Role::Combine(flags) => {
+            protocol::run(|input, output| reduce::combine(flags, input, output))
+        }
+        Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

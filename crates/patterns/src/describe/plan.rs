@@ -4,14 +4,17 @@ use anyhow::Result;
 use record::probe::{Probed, ResultColumn};
 use record::{Description, Enough, Escape, Kind, Layout, Names, Type, Values, Whence};
 
-use super::columns::{self, AllColumns};
-use super::flags::Flags;
+use super::columns::{self, AllColumns, Entry};
+use super::flags::{Flags, MAX_HASHES};
 use super::remarks::{self, SampledColumn};
 use crate::shared::plan::{Plan, Source};
 
 /// The sample ends after so many rows, or once it has so many values in all.
 const MAX_SAMPLED_ROWS: u64 = 1000;
 const MAX_SAMPLED_VALUES: usize = 50_000;
+/// The columns of a wide table share so many hashes, but each keeps enough for an error of 3%.
+const HASHES_OF_TABLE: u32 = 1 << 20;
+const MIN_HASHES: u32 = 1 << 10;
 /// The first keys travel on the mappers' command lines.
 const MAX_KEY_BYTES: usize = 30 << 10;
 
@@ -19,24 +22,27 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     let input = source.probe(&flags.reading, &[])?;
     let sample = sample_columns(&input);
     if !input.is_coming {
-        remarks::tell_reading(&input, &sample.entries);
+        remarks::tell_reading(&input, &sample);
     }
-    remarks::tell_spellings(&sample.entries);
+    remarks::tell_spellings(&sample);
 
+    let hashes = (HASHES_OF_TABLE / sample.len().max(1) as u32).clamp(MIN_HASHES, MAX_HASHES);
     let mut own_flags = Vec::new();
-    if input.layout.format.is_keyed() && !sample.entries.is_empty() {
+    if input.layout.format.is_keyed() && !sample.is_empty() {
         let mut bytes = 0;
-        let names = sample.entries.into_iter().map(|entry| entry.name);
+        let names = sample.into_iter().map(|entry| entry.name);
         let first = names.take_while(|name| {
             bytes += name.len() + 1;
             bytes <= MAX_KEY_BYTES
         });
         own_flags.push(format!("--first-keys={}", Names(first.collect())));
     }
-    Ok(Plan::with_flags(&input, &own_flags, &result(&input)))
+    let mut plan = Plan::with_flags(&input, &own_flags, &result(&input));
+    plan.set("hashes", hashes);
+    Ok(plan)
 }
 
-fn sample_columns(input: &Probed) -> AllColumns<SampledColumn> {
+fn sample_columns(input: &Probed) -> Vec<Entry<SampledColumn>> {
     let new_column = |layout: &Layout, whence: Whence| {
         let column = layout.column_of(whence);
         let has_type =
@@ -47,7 +53,7 @@ fn sample_columns(input: &Probed) -> AllColumns<SampledColumn> {
             values: Vec::new(),
         }
     };
-    let mut columns = AllColumns::new(&input.layout, new_column);
+    let mut columns = AllColumns::new(&input.layout, &new_column);
     let mut value_count = 0;
     input.read_heads(|mut reader| {
         columns::want_all(&mut reader);
@@ -65,7 +71,7 @@ fn sample_columns(input: &Probed) -> AllColumns<SampledColumn> {
             Ok(())
         })
     });
-    columns
+    columns.entries
 }
 
 /// It has a header whatever the input is, since its rows could not be read without one.

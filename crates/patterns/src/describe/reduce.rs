@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use protocol::{Group, Groups, Input, Output, split_key};
 use record::{Escape, key};
 
+use super::flags::Flags;
 use super::summary::Summary;
 use crate::shared::counts::total;
 
@@ -14,13 +15,13 @@ pub const ROWS: &[u8] = b"!rows";
 
 const FOREIGN: &str = "the input is not from `mr-describe map`";
 
-pub fn combine(input: &mut Input, output: &mut Output) -> Result<()> {
+pub fn combine(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let mut groups = Groups::new(input);
     while let Some(mut group) = groups.next_group()? {
         if group.key() == ROWS {
             output.count(ROWS, total(&mut group)?)?;
         } else {
-            let (mut value, summary) = merge(&mut group)?;
+            let (mut value, summary) = merge(flags, &mut group)?;
             summary.write(&mut value);
             output.pair(group.key(), &value)?;
         }
@@ -28,7 +29,7 @@ pub fn combine(input: &mut Input, output: &mut Output) -> Result<()> {
     Ok(())
 }
 
-pub fn reduce(input: &mut Input, output: &mut Output) -> Result<()> {
+pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let mut groups = Groups::new(input);
     let Some(mut first) = groups.next_group()? else { return Ok(()) };
     ensure!(
@@ -40,7 +41,7 @@ pub fn reduce(input: &mut Input, output: &mut Output) -> Result<()> {
     let mut row = Vec::new();
     let mut scratch = Vec::new();
     while let Some(mut group) = groups.next_group()? {
-        let (name, summary) = merge(&mut group)?;
+        let (name, summary) = merge(flags, &mut group)?;
         row.clear();
         Escape::All.write(key::to_text(&name, &mut scratch), &mut row);
         summary.finish(rows, &mut row);
@@ -50,9 +51,9 @@ pub fn reduce(input: &mut Input, output: &mut Output) -> Result<()> {
 }
 
 /// The name of a column as the wire has it, and the summary of all its values.
-fn merge(group: &mut Group<impl Read>) -> Result<(Vec<u8>, Summary)> {
+fn merge(flags: &Flags, group: &mut Group<impl Read>) -> Result<(Vec<u8>, Summary)> {
     let mut name: Option<Vec<u8>> = None;
-    let mut summary = Summary::default();
+    let mut summary = Summary::new(flags.hashes);
     while let Some(value) = group.next_value()? {
         let (own_name, fields) = split_key(value);
         // Without a plan, only the first split of a file has seen its header. The others have the

@@ -4,9 +4,11 @@
 //! times and as text side by side, until one of them is no number or no time.
 
 use bstr::ByteSlice;
-use record::{Decimal, Escape, Kind, Type, key, parse_count, push_count};
+use record::{Decimal, Escape, Kind, Spans, Type, key, parse_count, push_count};
 
-use crate::shared::hyperloglog::Sketch;
+use super::distinct::LowestHashes;
+use crate::shared::combining::hash_of;
+use crate::shared::prefix::prefix;
 
 /// The least and the greatest of some values.
 #[derive(Default)]
@@ -25,36 +27,52 @@ impl Extent<Decimal> {
 }
 
 impl Extent<Vec<u8>> {
-    #[inline(always)]
     fn add(&mut self, text: &[u8]) {
-        // The first bytes mostly decide, and then no call of `memcmp` is needed.
         match &mut self.0 {
-            Some([least, _]) if text.first() <= least.first() && text < &least[..] => {
-                text.clone_into(least)
-            }
-            Some([_, greatest]) if text.first() >= greatest.first() && text > &greatest[..] => {
-                text.clone_into(greatest)
-            }
+            Some([least, _]) if text < &least[..] => text.clone_into(least),
+            Some([_, greatest]) if text > &greatest[..] => text.clone_into(greatest),
             Some(_) => {}
             None => self.0 = Some([text.to_vec(), text.to_vec()]),
         }
     }
+
+    /// The [prefixes](prefix) of the two ends. A text whose own lies between them changes neither.
+    fn prefixes(&self) -> [u64; 2] {
+        self.0.as_ref().map_or([0, 0], |ends| ends.each_ref().map(|end| prefix(end, end.len())))
+    }
 }
 
 /// Some values as text.
-#[derive(Default)]
 pub struct Texts {
     pub count: u64,
     extent: Extent<Vec<u8>>,
-    sketch: Sketch,
+    distinct: LowestHashes,
 }
 
 impl Texts {
-    /// Takes note of a value without counting it. Doing so twice changes nothing.
+    fn new(hashes: u32) -> Texts {
+        Texts { count: 0, extent: Extent::default(), distinct: LowestHashes::new(hashes as usize) }
+    }
+
+    /// Adds some values. `visit` gets each that has not come before, and perhaps others.
     #[inline(always)]
-    pub fn note(&mut self, text: &[u8]) {
-        self.extent.add(text);
-        self.sketch.insert(text);
+    pub fn add(&mut self, values: Spans, mut visit: impl FnMut(&[u8])) {
+        self.count += values.spans.len() as u64;
+        let [mut low, mut high] = self.extent.prefixes();
+        for &[start, end] in values.spans {
+            let rest = &values.text[start as usize..];
+            let len = (end - start) as usize;
+            if !self.distinct.insert(hash_of(rest, len)) {
+                continue;
+            }
+
+            let own = prefix(rest, len);
+            if own <= low || own >= high {
+                self.extent.add(&rest[..len]);
+                [low, high] = self.extent.prefixes();
+            }
+            visit(&rest[..len]);
+        }
     }
 
     fn write(&self, into: &mut Vec<u8>) {
@@ -64,7 +82,7 @@ impl Texts {
             key::push_text(into, self.extent.0.as_ref().map_or(&[][..], |ends| &ends[end]));
         }
         into.push(b'\t');
-        self.sketch.write_text(into);
+        self.distinct.write(into);
     }
 
     fn merge<'f>(&mut self, fields: &mut impl Iterator<Item = &'f [u8]>) -> Option<()> {
@@ -72,15 +90,14 @@ impl Texts {
         for end in [fields.next()?, fields.next()?].into_iter().filter(|end| !end.is_empty()) {
             self.extent.add(key::to_text(end, &mut Vec::new()));
         }
-        self.sketch.merge_text(fields.next()?)
+        self.distinct.merge(fields.next()?)
     }
 
     fn memory(&self) -> usize {
-        self.sketch.memory() + self.extent.0.iter().flatten().map(Vec::capacity).sum::<usize>()
+        self.distinct.memory() + self.extent.0.iter().flatten().map(Vec::capacity).sum::<usize>()
     }
 }
 
-#[derive(Default)]
 pub struct Summary {
     pub values: Texts,
     /// The values that are missing among numbers, and yet values among texts: blanks, and a log's `-`.
@@ -96,6 +113,20 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// `hashes` is as the flag of that name.
+    pub fn new(hashes: u32) -> Summary {
+        Summary {
+            values: Texts::new(hashes),
+            voids: Texts::new(hashes),
+            is_no_integer: false,
+            is_no_number: false,
+            is_no_time: false,
+            numbers: Extent::default(),
+            sum: Decimal::ZERO,
+            times: Extent::default(),
+        }
+    }
+
     /// The bytes that it owns on the heap.
     pub fn memory(&self) -> usize {
         let ends = self.numbers.0.iter().flatten();
@@ -152,8 +183,8 @@ impl Summary {
         into.push(b'\t');
         into.extend(name.bytes());
 
-        let Texts { count, extent, sketch } = &self.values;
-        for count in [*count, rows.saturating_sub(*count), sketch.estimate().min(*count)] {
+        let Texts { count, extent, distinct } = &self.values;
+        for count in [*count, rows.saturating_sub(*count), distinct.estimate().min(*count)] {
             into.push(b'\t');
             push_count(into, count);
         }

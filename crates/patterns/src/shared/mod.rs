@@ -13,6 +13,7 @@ pub mod memory;
 pub mod naming;
 pub mod parts;
 pub mod plan;
+pub mod prefix;
 pub mod printing;
 pub mod range;
 pub mod ranks;

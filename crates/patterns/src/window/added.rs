@@ -11,7 +11,7 @@ use crate::shared::naming;
 const MAX_ROWS: usize = 1_000_000;
 
 /// The units of a gap, each with its seconds.
-const UNITS: [(char, u64); 4] = [('s', 1), ('m', 60), ('h', 60 * 60), ('d', 24 * 60 * 60)];
+const UNITS: [(char, i64); 4] = [('s', 1), ('m', 60), ('h', 60 * 60), ('d', 24 * 60 * 60)];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Function {
@@ -27,7 +27,7 @@ pub enum Function {
     /// It is the mean of so many rows, the current one included.
     MovingAverage(usize),
     /// A gap of more than so many seconds starts another.
-    Session(u64),
+    Session(i64),
 }
 
 impl Function {
@@ -102,10 +102,10 @@ impl fmt::Display for Function {
 }
 
 /// Reads a gap such as `30m` as its seconds.
-fn parse_gap(text: &str) -> Option<u64> {
-    let in_unit = |&(unit, seconds): &(char, u64)| {
+fn parse_gap(text: &str) -> Option<i64> {
+    let in_unit = |&(unit, seconds): &(char, i64)| {
         let count: u32 = text.trim().strip_suffix(unit)?.parse().ok()?;
-        Some(u64::from(count) * seconds)
+        Some(i64::from(count) * seconds)
     };
     UNITS.iter().find_map(in_unit)
 }

@@ -34,7 +34,10 @@ pub struct Flags {
     pub seen_types: Option<Columns>,
     /// Keep only these of a row's own columns
     #[arg(long, value_name = "COLS", help_heading = FROM_A_PLAN)]
-    pub select: Option<Columns>,
+    select: Option<Columns>,
+    /// Keep only the columns of --per, which then cross the shuffle once
+    #[arg(long, conflicts_with = "select", help_heading = FROM_A_PLAN)]
+    only_group: bool,
     #[command(flatten)]
     reading: RecordFlags,
 }
@@ -52,6 +55,14 @@ impl Flags {
         &self.add.0
     }
 
+    pub fn kept(&self) -> Kept {
+        match &self.select {
+            Some(Columns(columns)) => Kept::Columns(columns.clone()),
+            None if self.only_group => Kept::Group,
+            None => Kept::All,
+        }
+    }
+
     pub fn has_session(&self) -> bool {
         self.added().iter().any(|added| matches!(added.function, Function::Session(_)))
     }
@@ -65,6 +76,14 @@ impl Flags {
     pub fn reading(&self) -> Reading {
         Reading { gains_columns: true, ..Reading::clone(&self.reading) }
     }
+}
+
+/// What the result has of each row of the input.
+pub enum Kept {
+    All,
+    Columns(Vec<Column>),
+    /// It has the columns of `--per`, which are plain text.
+    Group,
 }
 
 /// The columns that a window reads, each with the type in which it does so.

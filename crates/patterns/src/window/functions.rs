@@ -1,18 +1,16 @@
 //! Works out the value of each function of `--add`, row by row through a group.
 
-use record::{Decimal, Key, key, push_count};
+use record::{Decimal, key, push_count};
 
 use super::added::Function;
 use super::frame::Frame;
-use super::item;
+use super::item::HeldRow;
 
 /// A function with what it remembers of its group.
 pub struct Running {
     function: Function,
     /// Its place in `--add`, and so that of its value in each row.
     index: usize,
-    /// Whether the first column of `--by` descends.
-    descends: bool,
     /// The last rank or session that it gave, or the number of the values in `sum`.
     count: u64,
     sum: Decimal,
@@ -21,8 +19,8 @@ pub struct Running {
 }
 
 impl Running {
-    pub fn new(function: Function, index: usize, descends: bool) -> Running {
-        Running { function, index, descends, count: 0, sum: Decimal::ZERO, last_time: None }
+    pub fn new(function: Function, index: usize) -> Running {
+        Running { function, index, count: 0, sum: Decimal::ZERO, last_time: None }
     }
 
     /// How many rows before the current one it looks at.
@@ -40,7 +38,7 @@ impl Running {
 
     #[inline]
     pub fn begin_group(&mut self) {
-        *self = Running::new(self.function, self.index, self.descends);
+        *self = Running::new(self.function, self.index);
     }
 
     /// Takes a part of the sum of the whole group, for a share.
@@ -58,7 +56,7 @@ impl Running {
             Function::DenseRank => return push_count(into, self.rank(frame, self.count + 1)),
             Function::Lag(rows) => return self.copy(frame.before(rows), into),
             Function::Lead(rows) => return self.copy(frame.after(rows), into),
-            Function::Session(gap) => self.session(frame, gap).map(Decimal::from),
+            Function::Session(gap) => return self.write_session(frame, gap, into),
             Function::Delta => self.delta(frame),
             Function::RunningSum => self.running_sum(frame),
             Function::Share => self.share(frame),
@@ -77,22 +75,24 @@ impl Running {
         self.count
     }
 
-    fn copy(&self, row: Option<&item::HeldRow>, into: &mut Vec<u8>) {
+    fn copy(&self, row: Option<&HeldRow>, into: &mut Vec<u8>) {
         if let Some(row) = row {
-            item::push_unescaped(into, row.value(self.index));
+            into.extend_from_slice(row.value(self.index));
         }
     }
 
     /// A row that has no time is in no session.
     #[inline(always)]
-    fn session(&mut self, frame: &Frame, longest_gap: u64) -> Option<u64> {
-        let time = key::read_number(Key::first_for_sort(frame.current().order())?, self.descends)?;
-        let goes_on = |last: Decimal| (&time - &last).abs() <= Decimal::from(longest_gap);
+    fn write_session(&mut self, frame: &Frame, longest_gap: i64, into: &mut Vec<u8>) {
+        // Times that descend are read as their negatives, and so always ascend.
+        let column = frame.current().first_in_order();
+        let Some(time) = column.and_then(|column| key::read_number(column, false)) else { return };
+        let goes_on = |last: Decimal| &time - &last <= Decimal::from(longest_gap);
         if !self.last_time.take().is_some_and(goes_on) {
             self.count += 1;
         }
         self.last_time = Some(time);
-        Some(self.count)
+        push_count(into, self.count);
     }
 
     fn delta(&self, frame: &Frame) -> Option<Decimal> {

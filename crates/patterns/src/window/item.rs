@@ -9,10 +9,8 @@
 //! below any other byte, so sums come before their group's rows, and rows with equal keys sort by
 //! their own bytes. To keep that so, the two lowest bytes are escaped in rows and values.
 
-use std::ops::Range;
-
-use memchr::{memchr, memchr2};
-use record::{Decimal, parse_count, push_count};
+use memchr::memchr2;
+use record::{Decimal, Key, Spans, parse_count, push_count};
 
 const END: u8 = 0;
 /// It stands before a byte up to itself, which is then written as one more than it is.
@@ -25,17 +23,35 @@ pub fn push_group(item: &mut Vec<u8>, group: &[u8]) {
     item.push(b'\t');
 }
 
+/// Whether rows and values are escaped. Few hold a byte that needs it, so a batch of items is first
+/// written without, and [checked](needs_escapes) as a whole.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Escapes {
+    Off,
+    On,
+}
+
+/// Whether items that were written without escapes, and have so many values in all, need some.
+#[inline]
+pub fn needs_escapes(items: Spans, value_count: usize) -> bool {
+    let len = items.spans.last().map_or(0, |&[_, end]| end as usize);
+    // The compiler adds up a chunk in vectors of bytes, which so few of them cannot overflow.
+    let in_chunk = |chunk: &[u8]| chunk.iter().map(|&byte| u8::from(byte <= ESCAPE)).sum::<u8>();
+    items.text[..len].chunks(224).map(|chunk| usize::from(in_chunk(chunk))).sum::<usize>()
+        > value_count
+}
+
 /// Ends the order, and appends the row.
 #[inline(always)]
-pub fn push_row(item: &mut Vec<u8>, row: &[u8]) {
+pub fn push_row(item: &mut Vec<u8>, row: &[u8], escapes: Escapes) {
     item.push(b'\t');
-    push_escaped(item, row);
+    push_text(item, row, escapes);
 }
 
 #[inline(always)]
-pub fn push_value(item: &mut Vec<u8>, value: &[u8]) {
+pub fn push_value(item: &mut Vec<u8>, value: &[u8], escapes: Escapes) {
     item.push(END);
-    push_escaped(item, value);
+    push_text(item, value, escapes);
 }
 
 /// As [`push_value`]. A missing number is empty.
@@ -54,26 +70,13 @@ pub fn push_sum(item: &mut Vec<u8>, index: usize, sum: &Decimal) {
 }
 
 #[inline(always)]
-fn push_escaped(item: &mut Vec<u8>, mut text: &[u8]) {
-    while let Some(at) = memchr2(END, ESCAPE, text) {
-        item.extend_from_slice(&text[..at]);
-        item.extend([ESCAPE, text[at] + 1]);
-        text = &text[at + 1..];
+fn push_text(item: &mut Vec<u8>, text: &[u8], escapes: Escapes) {
+    if escapes == Escapes::Off {
+        return item.extend_from_slice(text);
     }
-    item.extend_from_slice(text);
-}
-
-/// Appends the row or the value that a piece of an item stands for.
-#[inline(always)]
-pub fn push_unescaped(into: &mut Vec<u8>, mut piece: &[u8]) {
-    while let Some(at) = memchr(ESCAPE, piece)
-        && let Some(raised) = piece.get(at + 1)
-    {
-        into.extend_from_slice(&piece[..at]);
-        into.push(raised.wrapping_sub(1));
-        piece = &piece[at + 2..];
+    for &byte in text {
+        if byte <= ESCAPE { item.extend([ESCAPE, byte + 1]) } else { item.push(byte) }
     }
-    into.extend_from_slice(piece);
 }
 
 /// An item's group, and all that follows it.
@@ -94,46 +97,73 @@ pub fn read_sum(rest: &[u8]) -> Option<(usize, Decimal)> {
     Some((parse_count(pieces.next()?)? as usize, Decimal::parse_sum(pieces.next()?)?))
 }
 
-/// A copy of a row's item without its group. It is used again for later rows.
+/// A row's item without its group, and without escapes. It is used again for later rows.
 #[derive(Default)]
 pub struct HeldRow {
     text: Vec<u8>,
-    /// Where the order, the row and each value lie in `text`.
-    pieces: Vec<Range<usize>>,
+    order_len: usize,
+    /// Where the row and each value end in `text`. Each starts one byte after the end before it.
+    ends: Vec<usize>,
 }
 
 impl HeldRow {
     /// Takes what follows an item's group. Returns `None` unless that has so many values.
     #[inline(always)]
     pub fn fill(&mut self, rest: &[u8], value_count: usize) -> Option<()> {
-        let order_len = protocol::split_key(rest).0.len();
-        let row_end = memchr(END, rest).filter(|&end| end > order_len)?;
-        self.pieces.clear();
-        self.pieces.extend([0..order_len, order_len + 1..row_end]);
+        self.order_len = protocol::split_key(rest).0.len();
+        self.ends.clear();
+        self.text.clear();
+        self.text.extend_from_slice(rest);
 
-        let mut start = row_end + 1;
-        for value in rest[start..].split(|&byte| byte == END) {
-            self.pieces.push(start..start + value.len());
-            start += value.len() + 1;
+        // The row is long enough for a search. The values are short.
+        let first_low = memchr2(END, ESCAPE, rest).filter(|&at| at > self.order_len)?;
+        let mut has_escapes = false;
+        for (at, &byte) in rest.iter().enumerate().skip(first_low) {
+            has_escapes |= byte == ESCAPE;
+            if byte == END {
+                self.ends.push(at);
+            }
         }
-        rest.clone_into(&mut self.text);
-        (self.pieces.len() == 2 + value_count).then_some(())
+        if has_escapes {
+            self.unescape(rest)?;
+        }
+        self.ends.push(self.text.len());
+        (self.ends.len() == 1 + value_count).then_some(())
+    }
+
+    #[cold]
+    fn unescape(&mut self, rest: &[u8]) -> Option<()> {
+        self.ends.clear();
+        self.text.clear();
+        let mut bytes = rest.iter().copied();
+        while let Some(byte) = bytes.next() {
+            if byte == END {
+                self.ends.push(self.text.len());
+            }
+            self.text.push(if byte == ESCAPE { bytes.next()?.checked_sub(1)? } else { byte });
+        }
+        Some(())
     }
 
     #[inline(always)]
     pub fn order(&self) -> &[u8] {
-        &self.text[self.pieces[0].clone()]
+        &self.text[..self.order_len]
     }
 
-    /// It is still escaped, as are the values.
+    /// The first column of the order, if that is a number or a time.
+    #[inline(always)]
+    pub fn first_in_order(&self) -> Option<&[u8]> {
+        Key::first_for_sort(&self.text)
+    }
+
     #[inline(always)]
     pub fn row(&self) -> &[u8] {
-        &self.text[self.pieces[1].clone()]
+        &self.text[self.order_len + 1..self.ends[0]]
     }
 
     #[inline(always)]
     pub fn value(&self, index: usize) -> &[u8] {
-        &self.text[self.pieces[2 + index].clone()]
+        &self.text[self.ends[index] + 1..self.ends[index + 1]]
     }
 
     #[inline(always)]
@@ -144,8 +174,6 @@ impl HeldRow {
 
     #[inline(always)]
     pub fn memory(&self) -> usize {
-        size_of::<HeldRow>()
-            + self.text.capacity()
-            + self.pieces.capacity() * size_of::<Range<usize>>()
+        size_of::<HeldRow>() + self.text.capacity() + self.ends.capacity() * size_of::<usize>()
     }
 }

@@ -5,10 +5,10 @@
 
 use anyhow::Result;
 use record::probe::{Probed, ResultColumn};
-use record::{Column, Columns, Kind, Names};
+use record::{Column, Columns, Kind, Layout, Names};
 
 use super::added::Function;
-use super::flags::{Flags, Typed};
+use super::flags::{Flags, Kept, Typed};
 use super::reduce::Walk;
 use super::rows::ItemBuilder;
 use crate::shared::plan::{Forecast, Plan, Source, Uses};
@@ -37,19 +37,21 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
         input.whole_rows()
     };
 
-    let mut own_flags = Vec::new();
-    for (flag, columns) in [("--seen-types", &seen_types), ("--select", &selected)] {
-        if !columns.is_empty() {
-            own_flags.push(format!("{flag}={}", Columns(columns.clone())));
-        }
-    }
+    let kept = kept_as(selected, flags, &input.layout);
+    let mut own_flags = Vec::from_iter(match &kept {
+        Kept::All => None,
+        Kept::Columns(columns) => Some(format!("--select={}", Columns(columns.clone()))),
+        Kept::Group => Some("--only-group".to_owned()),
+    });
+    own_flags
+        .extend((!seen_types.is_empty()).then(|| format!("--seen-types={}", Columns(seen_types))));
     own_flags.extend((!needs_order).then(|| "--unordered".to_owned()));
 
     let mut plan = Plan::with_flags(&input, &own_flags, &result);
     plan.set("needs-cuts", needs_order);
     plan.set_adapting();
     if Forecast::is_wanted() {
-        plan.forecast = forecast(flags, &input, &typed, &selected);
+        plan.forecast = forecast(flags, &input, &typed, &kept);
     }
     Ok(plan)
 }
@@ -108,12 +110,30 @@ fn columns_to_keep(
     places.into_iter().map(Column::at).collect()
 }
 
+/// The group's key can stand in for the `selected` columns if it has just their bytes.
+fn kept_as(selected: Vec<Column>, flags: &Flags, layout: &Layout) -> Kept {
+    let is_plain = |column: &Column| {
+        layout.type_of(column, Kind::Text).kind == Kind::Text
+            && layout.values_of(column).notation.null.is_empty()
+    };
+    let names =
+        |columns: &[Column]| Vec::from_iter(columns.iter().map(|column| layout.name_of(column)));
+    if selected.is_empty() {
+        Kept::All
+    } else if names(&selected) == names(flags.per()) && flags.per().iter().all(is_plain) {
+        Kept::Group
+    } else {
+        Kept::Columns(selected)
+    }
+}
+
 /// The sampled rows go through the window in the order in which they stand. Their values are then
 /// not those of the result, but they have its form.
-fn forecast(flags: &Flags, input: &Probed, typed: &Typed, selected: &[Column]) -> Forecast {
-    let sample = input.sample_made_by(|mut reader, mut emit| {
-        let mut builder = ItemBuilder::bind(flags, typed, selected, &mut reader)?;
-        let mut walk = Walk::new(flags, &reader.layout, usize::MAX);
+fn forecast(flags: &Flags, input: &Probed, typed: &Typed, kept: &Kept) -> Forecast {
+    let sample = input.sample_made_by(|mut reader, add_line| {
+        let mut emit = |pieces: [&[u8]; 2]| add_line(&pieces.concat());
+        let mut builder = ItemBuilder::bind(flags, typed, kept, &mut reader)?;
+        let mut walk = Walk::new(flags, kept, &reader.layout, usize::MAX);
         reader.each_batch(|layout, rows| {
             builder
                 .of_rows(layout, rows)?

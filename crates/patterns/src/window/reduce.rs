@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result, ensure};
 use protocol::{Input, Output};
-use record::{Column, KeyWriter, Layout};
+use record::{Column, Key, KeyWriter, Layout, Type};
 use shuffle::{ExternalSort, Store};
 
-use super::flags::Flags;
+use super::flags::{Flags, Kept};
 use super::frame::Frame;
 use super::functions::Running;
 use super::item;
@@ -16,13 +16,13 @@ use crate::shared::sample_sort::wire::{self, FOREIGN, PacketKind};
 pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let layout = Layout::new(&flags.reading(), &flags.used_columns())?;
     let memory = memory::for_data()?;
-    let walk = Walk::new(flags, &layout, memory / 2);
+    let walk = Walk::new(flags, &flags.kept(), &layout, memory / 2);
     // A slice spills only when the memory is used up, so the store gets none to keep runs in.
     let store = Store::new(std::env::temp_dir(), 0);
     let slice = ExternalSort::new(&store, memory / 2);
 
     match slices::read(input, output, |_| Reducer { slice, walk })? {
-        Some(mut reducer) => reducer.walk.end_group(&mut |row| Ok(output.line(row)?)),
+        Some(mut reducer) => reducer.walk.end_group(&mut write_to(output)),
         None => Ok(()),
     }
 }
@@ -39,17 +39,23 @@ impl SliceReducer for Reducer<'_> {
     }
 
     fn end_slice(&mut self, output: &mut Output) -> Result<()> {
-        self.slice.drain(|item| self.walk.add(item, &mut |row| Ok(output.line(row)?)))
+        self.slice.drain(|item| self.walk.add(item, &mut write_to(output)))
     }
 
     fn write_single(&mut self, item: &[u8], output: &mut Output) -> Result<()> {
-        self.walk.add(item, &mut |row| Ok(output.line(row)?))
+        self.walk.add(item, &mut write_to(output))
     }
 }
+
+/// Takes a finished row in two pieces, which spares copying it.
+pub trait Emit: FnMut([&[u8]; 2]) -> Result<()> {}
+impl<F: FnMut([&[u8]; 2]) -> Result<()>> Emit for F {}
 
 /// Takes items in their order, and gives the finished rows.
 pub struct Walk {
     group: Vec<u8>,
+    /// The types of the group's columns, if those are all that is kept of a row.
+    group_types: Option<Vec<Type>>,
     /// How many rows of the group have been finished.
     row_count: u64,
     frame: Frame,
@@ -58,17 +64,16 @@ pub struct Walk {
     /// For rows of JSON or logfmt, which gain keys and not fields: the writer, and those keys.
     keys: Option<(KeyWriter, Vec<Column>)>,
     row: Vec<u8>,
-    value: Vec<u8>,
+    added: Vec<u8>,
 }
 
 impl Walk {
-    pub fn new(flags: &Flags, layout: &Layout, memory: usize) -> Walk {
-        let descends = flags.by().first().is_some_and(|first| first.descending);
+    pub fn new(flags: &Flags, kept: &Kept, layout: &Layout, memory: usize) -> Walk {
         let added = flags.added().iter();
         let functions: Vec<_> = added
             .clone()
             .enumerate()
-            .map(|(index, added)| Running::new(added.function, index, descends))
+            .map(|(index, added)| Running::new(added.function, index))
             .collect();
         let behind = functions.iter().map(Running::rows_behind).max().unwrap_or(0);
         let ahead = functions.iter().map(Running::rows_ahead).max().unwrap_or(0);
@@ -76,6 +81,7 @@ impl Walk {
 
         Walk {
             group: Vec::new(),
+            group_types: matches!(kept, Kept::Group).then(|| layout.types_of(flags.per())),
             row_count: 0,
             frame: Frame::new(behind, ahead),
             max_frame_bytes: memory,
@@ -85,12 +91,12 @@ impl Walk {
                 .is_keyed()
                 .then(|| (KeyWriter::new(layout.format), names.collect())),
             row: Vec::new(),
-            value: Vec::new(),
+            added: Vec::new(),
         }
     }
 
     #[inline(always)]
-    pub fn add(&mut self, item: &[u8], emit: &mut impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    pub fn add(&mut self, item: &[u8], emit: &mut impl Emit) -> Result<()> {
         let (group, rest) = item::split_group(item);
         if group != self.group {
             self.end_group(emit)?;
@@ -112,7 +118,7 @@ impl Walk {
 
     /// Gives the rows that were waiting for later ones, and prepares for another group.
     #[inline]
-    pub fn end_group(&mut self, emit: &mut impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    pub fn end_group(&mut self, emit: &mut impl Emit) -> Result<()> {
         while self.frame.has_current() {
             self.finish_row(emit)?;
         }
@@ -123,23 +129,39 @@ impl Walk {
     }
 
     #[inline]
-    fn finish_row(&mut self, emit: &mut impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let Walk { row_count, frame, functions, keys, row, value, .. } = self;
+    fn finish_row(&mut self, emit: &mut impl Emit) -> Result<()> {
+        let Walk { group, group_types, row_count, frame, functions, keys, row, added, .. } = self;
         *row_count += 1;
-        row.clear();
-        item::push_unescaped(row, frame.current().row());
 
-        for (index, function) in functions.iter_mut().enumerate() {
-            if let Some((writer, names)) = keys {
-                value.clear();
-                function.write(frame, *row_count, value);
-                writer.set(row, &names[index], value)?;
-            } else {
-                row.push(b'\t');
-                function.write(frame, *row_count, row);
+        added.clear();
+        if let Some(types) = group_types
+            && *row_count == 1
+        {
+            row.clear();
+            Key::write(types, group, added, row)?;
+            added.clear();
+        }
+        if let Some((writer, names)) = keys {
+            frame.current().row().clone_into(row);
+            for (function, name) in functions.iter_mut().zip(names) {
+                function.write(frame, *row_count, added);
+                writer.set(row, name, added)?;
+                added.clear();
             }
+            emit([row, b""])?;
+        } else {
+            for function in functions {
+                added.push(b'\t');
+                function.write(frame, *row_count, added);
+            }
+            emit([if group_types.is_some() { row } else { frame.current().row() }, added])?;
         }
         frame.advance();
-        emit(row)
+        Ok(())
     }
+}
+
+#[inline(always)]
+fn write_to(output: &mut Output) -> impl Emit {
+    |[start, end]: [&[u8]; 2]| Ok(output.together([start, end, b"\n"])?)
 }

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use anyhow::{Result, ensure};
 use protocol::Output;
 use record::Spans;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::flags::Flags;
 use super::item;
+use crate::shared::combining::hash_of;
 use crate::shared::sample_sort::cuts::Cuts;
 use crate::shared::sample_sort::packets::{OpenPackets, PacketWriter};
 use crate::shared::sample_sort::search::ItemSearch;
@@ -97,7 +97,7 @@ impl<'a> Router<'a> {
                 sliced.try_for_each(|(item, slice)| packets.add_item(slice as usize, item, output))
             }
             Router::ByHash(slices, packets) => items.iter().try_for_each(|item| {
-                let hash = xxh3_64(item::split_group(item).0);
+                let hash = hash_of(item, item::split_group(item).0.len());
                 let slice = ((hash >> 32) * *slices as u64) >> 32;
                 packets.add_item(slice as usize, item, output)
             }),

@@ -3,21 +3,23 @@
 use std::io::Read;
 
 use anyhow::Result;
-use record::{
-    Column, Columns, Field, Key, Keys, Kind, Layout, Reader, Row, Rows, Selection, Spans,
-};
+use record::{Field, Key, Keys, Kind, Layout, Reader, Row, Rows, Selection, Spans};
 
-use super::flags::{Flags, Typed};
-use super::item;
+use super::flags::{Flags, Kept, Typed};
+use super::item::{self, Escapes};
 
 pub struct ItemBuilder {
     per: Key,
+    /// The first column of `--by` if it has times, which are read faster a batch at a time.
+    by_time: Key,
+    /// The other columns of `--by`.
     by: Key,
     /// It is `None` if rows are kept whole.
     selection: Option<Selection>,
     /// One for each item of `--add`.
     values: Vec<Value>,
     groups: Keys,
+    times: Keys,
     items: Keys,
     scratch: Vec<u8>,
 }
@@ -39,14 +41,13 @@ pub struct Batch<'a> {
 impl ItemBuilder {
     pub fn of_task(flags: &Flags, reader: &mut Reader<impl Read>) -> Result<ItemBuilder> {
         let typed = Typed::of_task(flags, &reader.layout)?;
-        ItemBuilder::bind(flags, &typed, Columns::of(&flags.select), reader)
+        ItemBuilder::bind(flags, &typed, &flags.kept(), reader)
     }
 
-    /// With no `selected` columns, rows are kept whole.
     pub fn bind(
         flags: &Flags,
         typed: &Typed,
-        selected: &[Column],
+        kept: &Kept,
         reader: &mut Reader<impl Read>,
     ) -> Result<ItemBuilder> {
         let mut values = Vec::new();
@@ -61,18 +62,25 @@ impl ItemBuilder {
         }
 
         let per = Key::bind(reader, flags.per())?;
-        let by = Key::bind(reader, &typed.by)?;
-        let mut selection = None;
-        if !selected.is_empty() {
-            selection = Some(Selection::bind_loosely(reader, selected)?);
+        let mut by = Key::bind(reader, &typed.by)?;
+        let has_times = by.0.first().is_some_and(|first| matches!(first.typed.kind, Kind::Time(_)));
+        let by_time = Key(by.0.drain(..usize::from(has_times)).collect());
+        let selection = match kept {
+            Kept::All => None,
+            Kept::Columns(columns) => Some(Selection::bind_loosely(reader, columns)?),
+            Kept::Group => Some(Selection::bind(reader, &[])?),
+        };
+        if selection.is_some() {
             reader.forgo_whole_rows();
         }
         Ok(ItemBuilder {
             per,
+            by_time,
             by,
             selection,
             values,
             groups: Keys::default(),
+            times: Keys::default(),
             items: Keys::default(),
             scratch: Vec::new(),
         })
@@ -87,24 +95,39 @@ impl ItemBuilder {
     }
 
     pub fn of_rows<'a>(&'a mut self, layout: &Layout, rows: &Rows<'a>) -> Result<Batch<'a>> {
-        let ItemBuilder { per, by, selection, values, groups, items, scratch } = self;
-        let groups = groups.of(per, rows)?;
-        items.clear();
-        for (row, group) in rows.iter().zip(groups.iter()) {
-            layout.check_room_for_keys(&row)?;
-            let item = items.begin();
-            item::push_group(item, group);
-            by.push_for_sort(&row, item)?;
-            match selection {
-                Some(selection) => item::push_row(item, selection.write(&row, scratch)?),
-                None => item::push_row(item, layout.whole(&row, scratch)),
+        let groups = self.groups.of(&self.per, rows)?;
+        let times = if self.by_time.0.is_empty() {
+            None
+        } else {
+            Some(self.times.of(&self.by_time, rows)?)
+        };
+
+        for escapes in [Escapes::Off, Escapes::On] {
+            self.items.clear();
+            for (index, row) in rows.iter().enumerate() {
+                layout.check_room_for_keys(&row)?;
+                let item = self.items.begin();
+                item::push_group(item, groups.get(index));
+                if let Some(times) = times {
+                    self.by_time.push_again_for_sort(times.get(index), item)?;
+                }
+                self.by.push_for_sort(&row, item)?;
+
+                let printed = match &mut self.selection {
+                    Some(selection) => selection.write(&row, &mut self.scratch)?,
+                    None => layout.whole(&row, &mut self.scratch),
+                };
+                item::push_row(item, printed, escapes);
+                for value in &self.values {
+                    value.push(layout, &row, escapes, &mut self.scratch, item)?;
+                }
+                self.items.keep();
             }
-            for value in values.iter() {
-                value.push(layout, &row, scratch, item)?;
+            if !item::needs_escapes(self.items.kept(), rows.count() * self.values.len()) {
+                break;
             }
-            items.keep();
         }
-        Ok(Batch { groups, items: items.take() })
+        Ok(Batch { groups, items: self.items.take() })
     }
 }
 
@@ -114,6 +137,7 @@ impl Value {
         &self,
         layout: &Layout,
         row: &Row,
+        escapes: Escapes,
         scratch: &mut Vec<u8>,
         item: &mut Vec<u8>,
     ) -> Result<()> {
@@ -123,7 +147,7 @@ impl Value {
             Value::Copy(field) => {
                 scratch.clear();
                 layout.write_value(field, row, scratch)?;
-                item::push_value(item, scratch);
+                item::push_value(item, scratch, escapes);
             }
         }
         Ok(())

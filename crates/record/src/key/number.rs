@@ -17,7 +17,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::value::number::{Decimal, MAX_PLACES};
+use crate::value::number::{Decimal, MAX_PLACES, POWERS_OF_TEN, parse_count};
 
 /// The whole column of the number 0.
 const ZERO: u8 = b'O';
@@ -63,7 +63,27 @@ pub fn push_number(key: &mut Vec<u8>, number: &Decimal, descending: bool) {
 }
 
 /// The number that a column from [`push_number`] stands for, or `None` if it is no such column.
+#[inline]
 pub fn read_number(column: &[u8], descending: bool) -> Option<Decimal> {
+    read_short(column, descending).or_else(|| read_any(column, descending))
+}
+
+/// Reads a number that is not mirrored and fits a word. `None` says only that it is not of this form.
+#[inline(always)]
+fn read_short(column: &[u8], descending: bool) -> Option<Decimal> {
+    let (&lead, digits) = column.split_first()?;
+    let exponent = BELOW_SHORT + i32::from(lead.checked_sub(ZERO + 1)?);
+    if !SHORT_EXPONENTS.contains(&exponent) {
+        return None;
+    }
+    let size = i64::try_from(parse_count(digits)?).ok()?;
+    let units = if descending { -size } else { size };
+    let scale = digits.len() as i32 - exponent;
+    let zeros = POWERS_OF_TEN.get(scale.min(0).unsigned_abs() as usize)?;
+    Some(Decimal::new(units.checked_mul(*zeros)?, scale.max(0) as u32))
+}
+
+fn read_any(column: &[u8], descending: bool) -> Option<Decimal> {
     let (&lead, rest) = column.split_first()?;
     if lead == ZERO {
         return Some(Decimal::ZERO);

@@ -2,13 +2,18 @@
 //!
 //! Rows of JSON and logfmt name their own values, so a column may first show up in any row.
 
+use std::collections::HashMap;
+
+use super::aligned::Aligned;
 use super::edges::Place;
 use super::field::Field;
+use super::fixed::FixedPoint;
 use super::formats::{json, logfmt};
 use super::layout::Layout;
 use super::rows::{BATCH, Rows};
 use crate::table::column::{Column, Kind};
 use crate::table::format::Format;
+use crate::value::number::Plain;
 use crate::value::span::{Span, Spans};
 
 /// Which column some values are from.
@@ -30,73 +35,158 @@ pub struct Cells<'a> {
     pub is_bare_json: bool,
 }
 
+impl Cells<'_> {
+    /// The values as numbers, if none is missing and all are plain numbers with this decimal point.
+    pub fn fixed_point(&self, point: u8) -> Option<FixedPoint> {
+        let Spans { text, spans } = self.values;
+        Aligned::read(text, self.values.iter().next()?, spans.iter().copied(), point).or_else(
+            || {
+                let mut numbers = [None; BATCH];
+                for (number, &span) in numbers.iter_mut().zip(spans) {
+                    *number = Some(Plain::parse(text, span, point)?);
+                }
+                FixedPoint::of_plain(&numbers[..spans.len()])
+            },
+        )
+    }
+}
+
 /// Scratch space for a walk through the columns.
 #[derive(Default)]
 pub struct EveryColumn {
     spans: Vec<Span>,
-    editor: json::Editor,
-    buffer: Vec<u8>,
+    keys: KeyedColumns,
 }
 
 impl EveryColumn {
     /// Gives `visit` the values that these rows have, whose reader must [want all
-    /// fields](crate::Reader::want_all_fields). Keys come row by row, each after the row's index.
-    /// Any other column comes at once, after the index 0.
-    pub fn walk(
-        &mut self,
-        layout: &Layout,
-        rows: &Rows,
-        mut visit: impl FnMut(usize, Whence, Cells),
-    ) {
+    /// fields](crate::Reader::want_all_fields).
+    pub fn walk(&mut self, layout: &Layout, rows: &Rows, mut visit: impl FnMut(Whence, Cells)) {
         if layout.format.is_keyed() {
-            for (index, row) in rows.iter().enumerate() {
-                self.walk_keys(layout.format, layout.line(&row), |key, cells| {
-                    visit(index, Whence::Key(key), cells)
-                });
-            }
-            return;
+            return self.keys.walk(layout, rows, visit);
         }
 
         let narrowest = rows.narrowest();
         let named = layout.names.as_ref().map(|names| names.count());
         for index in 0..rows.widest().max(named.unwrap_or(0)) {
             let place = layout.derived.replacing(index).map_or(Place::At(index), Place::Derived);
-            let values = self.column(rows, place, index < narrowest);
+            let values = self.column(rows, place, narrowest);
             // A delimiter at the end of each line makes no column.
             let is_surplus = named.is_some_and(|count| index >= count);
             if !is_surplus || values.iter().any(|value| !value.is_empty()) {
-                visit(0, Whence::Own(index), Cells { values, is_bare_json: false });
+                visit(Whence::Own(index), Cells { values, is_bare_json: false });
             }
         }
         for (index, &derived) in layout.derived.added().iter().enumerate() {
-            let values = self.column(rows, Place::Derived(derived), true);
-            visit(0, Whence::Added(index), Cells { values, is_bare_json: false });
+            let values = self.column(rows, Place::Derived(derived), narrowest);
+            visit(Whence::Added(index), Cells { values, is_bare_json: false });
         }
     }
 
     #[inline]
-    fn column<'a>(&'a mut self, rows: &Rows<'a>, place: Place, is_in_all_rows: bool) -> Spans<'a> {
+    fn column<'a>(&'a mut self, rows: &Rows<'a>, place: Place, narrowest: usize) -> Spans<'a> {
         self.spans.clear();
-        self.spans.reserve(BATCH);
         match place {
-            Place::At(index) if !is_in_all_rows => {
+            Place::At(index) if index >= narrowest => {
                 let wide_rows = rows.iter().filter(|row| index < row.width());
                 self.spans.extend(wide_rows.map(|row| row.span(index)));
+            }
+            Place::At(index) if index + 1 < narrowest => {
+                // Only the last field can have a CR after it, and few columns have any quotes.
+                self.spans.extend(rows.wrapped_spans(place));
+                if self.spans.iter().any(|&[start, _]| rows.text.get(start as usize) == Some(&b'"'))
+                {
+                    self.spans.clear();
+                    self.spans.extend(rows.spans(place));
+                }
             }
             _ => self.spans.extend(rows.spans(place)),
         }
         Spans { text: rows.text_at(place), spans: &self.spans }
     }
+}
 
-    fn walk_keys(&mut self, format: Format, line: &[u8], mut visit: impl FnMut(&[u8], Cells)) {
-        let mut visit_one = |key: &[u8], text: &[u8], is_bare_json| {
-            let values = Spans { text, spans: &[[0, text.len() as u32]] };
-            visit(key, Cells { values, is_bare_json });
+/// Turns rows that name their own values into columns.
+#[derive(Default)]
+struct KeyedColumns {
+    editor: json::Editor,
+    buffer: Vec<u8>,
+    /// The keys of the current rows in the order in which they came, and the place of each there.
+    columns: Vec<KeyedColumn>,
+    places: HashMap<Vec<u8>, usize>,
+    /// The values of all of them.
+    text: Vec<u8>,
+}
+
+struct KeyedColumn {
+    key: Vec<u8>,
+    values: Vec<KeyedValue>,
+}
+
+struct KeyedValue {
+    row: usize,
+    span: Span,
+    is_bare_json: bool,
+}
+
+impl KeyedColumns {
+    fn walk(&mut self, layout: &Layout, rows: &Rows, mut visit: impl FnMut(Whence, Cells)) {
+        // Keys may be data, such as ids, and then must not pile up.
+        if self.columns.iter().any(|column| column.values.is_empty()) {
+            self.columns.clear();
+            self.places.clear();
+        }
+        self.columns.iter_mut().for_each(|column| column.values.clear());
+        self.text.clear();
+        for (index, row) in rows.iter().enumerate() {
+            self.add_row(layout.format, index, layout.line(&row));
+        }
+
+        let mut spans = Vec::new();
+        for KeyedColumn { key, values } in &self.columns {
+            for is_bare_json in [false, true] {
+                spans.clear();
+                spans.extend(
+                    values
+                        .iter()
+                        .filter(|value| value.is_bare_json == is_bare_json)
+                        .map(|value| value.span),
+                );
+                if !spans.is_empty() {
+                    visit(
+                        Whence::Key(key),
+                        Cells { values: Spans { text: &self.text, spans: &spans }, is_bare_json },
+                    );
+                }
+            }
+        }
+    }
+
+    fn add_row(&mut self, format: Format, row: usize, line: &[u8]) {
+        let KeyedColumns { editor, buffer, columns, places, text } = self;
+        let mut next_place = 0;
+        let mut add = |key: &[u8], value: &[u8], is_bare_json| {
+            // Most rows have the keys of the one before, in the same order.
+            let is_expected = columns.get(next_place).is_some_and(|column| column.key == key);
+            let place = if is_expected { Some(next_place) } else { places.get(key).copied() };
+            let place = place.unwrap_or_else(|| {
+                places.insert(key.to_vec(), columns.len());
+                columns.push(KeyedColumn { key: key.to_vec(), values: Vec::new() });
+                columns.len() - 1
+            });
+            next_place = place + 1;
+
+            let span = [text.len() as u32, (text.len() + value.len()) as u32];
+            text.extend_from_slice(value);
+            // Of two equal keys in a row, the later holds.
+            let values = &mut columns[place].values;
+            values.pop_if(|last| last.row == row);
+            values.push(KeyedValue { row, span, is_bare_json });
         };
         if format == Format::Logfmt {
-            logfmt::each_pair(line, &mut self.buffer, |key, value| visit_one(key, value, false));
+            logfmt::each_pair(line, buffer, |key, value| add(key, value, false));
         } else {
-            self.editor.each_leaf(line, &mut self.buffer, visit_one);
+            editor.each_leaf(line, buffer, add);
         }
     }
 }

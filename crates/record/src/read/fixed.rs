@@ -82,6 +82,23 @@ impl FixedPoint {
         Decimal::new(self.units[row], self.scale)
     }
 
+    /// Whether the numbers were written with any places after the point.
+    pub fn has_places(&self) -> bool {
+        self.scale > 0
+    }
+
+    /// The least, the greatest and the sum of the first `count` numbers, which must be present.
+    /// `None` if there are none, or if the sum might overflow.
+    pub fn extremes_and_sum(&self, count: usize) -> Option<[Decimal; 3]> {
+        self.bound.checked_mul(BATCH as i64)?;
+        let (&first, others) = self.units[..count].split_first()?;
+        let add = |[least, greatest, sum]: [i64; 3], &units: &i64| {
+            [least.min(units), greatest.max(units), sum + units]
+        };
+        let figures = others.iter().fold([first; 3], add);
+        Some(figures.map(|units| Decimal::new(units, self.scale)))
+    }
+
     pub fn plus(&self, other: &FixedPoint) -> Option<FixedPoint> {
         self.plus_times(other, 1)
     }

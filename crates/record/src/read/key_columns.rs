@@ -6,6 +6,7 @@ use std::io::Read;
 
 use anyhow::{Context, Result};
 use protocol::text::excerpt;
+use protocol::window;
 
 use super::column_type::Type;
 use super::field::Field;
@@ -14,6 +15,7 @@ use super::reader::Reader;
 use super::rows::Row;
 use crate::key::{self, SEPARATOR};
 use crate::table::column::{Column, Kind};
+use crate::value::span::WINDOW;
 
 /// In a key for sorting, this stands for a missing value. It is above the first byte of any number,
 /// and above [`PRESENT`].
@@ -67,24 +69,28 @@ impl Key {
     #[inline(always)]
     pub fn push_for_sort(&self, row: &Row, into: &mut Vec<u8>) -> Result<()> {
         for field in self.fields() {
-            let start = into.len();
-            if field.typed.kind == Kind::Text {
-                into.push(PRESENT);
-            }
-            let has_value = field.push_key(row, into)?;
-            if !has_value {
-                into.truncate(start);
-                into.push(MISSING_LAST);
-            }
-            into.push(SEPARATOR);
+            push_column_for_sort(field, into, |into| field.push_key(row, into))?;
         }
         Ok(())
     }
 
+    /// The same for a key of one column, given what [`Self::push`] has written for the row.
+    #[inline(always)]
+    pub fn push_again_for_sort(&self, column: &[u8], into: &mut Vec<u8>) -> Result<()> {
+        push_column_for_sort(&self.0[0], into, |into| {
+            into.extend_from_slice(column);
+            Ok(!column.is_empty())
+        })
+    }
+
     /// The first column of a key from [`Self::push_for_sort`], if that is a number or a time.
+    /// Any bytes after the key only add speed.
     #[inline]
     pub fn first_for_sort(key: &[u8]) -> Option<&[u8]> {
-        let end = key.iter().position(|&byte| byte == SEPARATOR)?;
+        let end = match key.first_chunk() {
+            Some(first) if let end @ ..WINDOW = window::find(first, SEPARATOR..=SEPARATOR) => end,
+            _ => key.iter().position(|&byte| byte == SEPARATOR)?,
+        };
         Some(&key[..end]).filter(|column| *column != [MISSING_LAST])
     }
 
@@ -140,6 +146,25 @@ impl Key {
         }
         Key::write(types, key, scratch, into)
     }
+}
+
+/// `push_key` appends the column as any key has it, and returns whether it has a value.
+#[inline(always)]
+fn push_column_for_sort(
+    field: &Field,
+    into: &mut Vec<u8>,
+    push_key: impl FnOnce(&mut Vec<u8>) -> Result<bool>,
+) -> Result<()> {
+    let start = into.len();
+    if field.typed.kind == Kind::Text {
+        into.push(PRESENT);
+    }
+    if !push_key(into)? {
+        into.truncate(start);
+        into.push(MISSING_LAST);
+    }
+    into.push(SEPARATOR);
+    Ok(())
 }
 
 /// Returns `None` if the key does not have columns of these types.

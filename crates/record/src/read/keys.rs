@@ -76,6 +76,12 @@ impl Keys {
         self.end = 0;
     }
 
+    /// The keys that were kept so far.
+    #[inline]
+    pub fn kept(&self) -> Spans<'_> {
+        Spans { text: &self.bytes, spans: &self.spans[..self.count] }
+    }
+
     /// Lends out the keys that were kept, and starts over.
     #[inline]
     pub fn take(&mut self) -> Spans<'_> {

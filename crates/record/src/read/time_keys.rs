@@ -9,7 +9,7 @@ use super::rows::Row;
 use crate::key;
 use crate::table::column::Kind;
 use crate::value::number::Decimal;
-use crate::value::time::{self, Bucket, RecentTimes};
+use crate::value::time::{self, Bucket, Moment, RecentTimes};
 
 /// No key of a time is longer. A copy of this fixed size is faster than one of the key alone.
 const ROOM: usize = 32;
@@ -22,6 +22,8 @@ pub struct TimeKeys<'a> {
     /// The key of the last row, which takes the first `len` of at least [`ROOM`] bytes.
     key: &'a mut Vec<u8>,
     len: usize,
+    /// The time of that key, if there are no buckets.
+    moment: Option<Moment>,
     /// The start of that key's bucket, in seconds.
     start: Option<i64>,
     /// Some seconds that are known to lie within that bucket. There may be none.
@@ -33,7 +35,16 @@ impl<'a> TimeKeys<'a> {
     pub fn new(field: &'a Field, buffer: &'a mut Vec<u8>) -> Option<TimeKeys<'a>> {
         let Kind::Time(bucket) = field.typed.kind else { return None };
         let times = RecentTimes::new(&field.spelling.times);
-        Some(TimeKeys { field, bucket, times, key: buffer, len: 0, start: None, within: 0..0 })
+        Some(TimeKeys {
+            field,
+            bucket,
+            times,
+            key: buffer,
+            len: 0,
+            moment: None,
+            start: None,
+            within: 0..0,
+        })
     }
 
     /// The key of a field with this `text`, and its length. `row` is called only if that is no time
@@ -57,12 +68,15 @@ impl<'a> TimeKeys<'a> {
                     self.enter(bucket, second);
                 }
             }
+            (Some(moment), None) if self.moment == Some(moment) => {}
             (Some(moment), None) => {
+                self.moment = Some(moment);
                 self.key.clear();
                 key::push_number(self.key, &time::to_seconds(moment), typed.descending);
                 self.pad_key();
             }
             (None, _) => {
+                self.moment = None;
                 self.start = None;
                 self.within = 0..0;
                 self.key.clear();

@@ -30,11 +30,10 @@ pub struct ValueBuffer {
     writer: packet::Writer,
 }
 
-/// The values of the rows that were read last. A row whose value is missing is in neither list.
-#[derive(Default)]
+/// The values of the rows that were read last. A missing one is neither a word nor a key.
 struct Batch {
-    /// Each number that fits a word, after the index of its row.
-    numbers: Vec<(u8, Compact)>,
+    /// Each row's number, if that fits a word.
+    words: [Option<Compact>; BATCH],
     /// The other values as keys, and the indexes of their rows.
     keys: Keys,
     rows_of_keys: Vec<u8>,
@@ -45,7 +44,7 @@ impl ValueBuffer {
     pub fn new(index: usize, field: Field, memory: usize) -> ValueBuffer {
         ValueBuffer {
             field,
-            batch: Batch::default(),
+            batch: Batch { words: [None; BATCH], keys: Keys::default(), rows_of_keys: Vec::new() },
             numbers: WordsByGroup::default(),
             others: WordsByGroup::default(),
             dictionary: Dictionary::new(memory / 2),
@@ -57,16 +56,17 @@ impl ValueBuffer {
     /// Reads the values of a batch. None is kept yet, since a row may be bad.
     pub fn read(&mut self, rows: &Rows) -> Result<()> {
         let ValueBuffer { field, batch, .. } = self;
-        batch.numbers.clear();
+        batch.words.fill(None);
         batch.keys.clear();
         batch.rows_of_keys.clear();
 
-        let mut words = [None; BATCH];
-        field.each_number(rows, |index, number| words[index] = Compact::of_value(&number))?;
-        for (index, &word) in words[..rows.count()].iter().enumerate() {
-            if let Some(word) = word {
-                batch.numbers.push((index as u8, word));
-            } else if field.push_key(&rows.get(index), batch.keys.begin())? {
+        field.each_number(
+            rows,
+            #[inline(always)]
+            |index, number| batch.words[index] = Compact::of_value(&number),
+        )?;
+        for (index, word) in batch.words[..rows.count()].iter().enumerate() {
+            if word.is_none() && field.push_key(&rows.get(index), batch.keys.begin())? {
                 batch.keys.keep();
                 batch.rows_of_keys.push(index as u8);
             }
@@ -83,8 +83,10 @@ impl ValueBuffer {
 
     /// Keeps the values that were read last. `groups` has the number of each row's group.
     pub fn add(&mut self, groups: &[u32]) {
-        for &(row, Compact(word)) in &self.batch.numbers {
-            self.numbers.push(groups[usize::from(row)], word);
+        for (&group, word) in groups.iter().zip(self.batch.words) {
+            if let Some(Compact(word)) = word {
+                self.numbers.push(group, word);
+            }
         }
 
         let mut places = [0; BATCH];

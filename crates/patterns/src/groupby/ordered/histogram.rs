@@ -1,6 +1,6 @@
 //! The different values of one group with their counts, in order and in bounded memory.
 //!
-//! Numbers that fit a word are sorted as words. If they outgrow the memory, or if the group has
+//! Numbers that fit a word are selected or sorted as words. If they outgrow the memory, or if the group has
 //! other values too, all go through an external sort as keys.
 
 use std::io;
@@ -105,22 +105,41 @@ impl<'s> Histogram<'s> {
         Ok(())
     }
 
-    /// Puts the values in order, once the group has had its last packet.
+    /// Prepares to be read, once the group has had its last packet.
+    #[inline]
     pub fn settle(&mut self) -> Result<()> {
-        self.merge_equal_words();
         if !self.has_keys {
             return Ok(());
         }
 
+        self.merge_equal_words();
         self.turn_words_into_keys()?;
         drain_totals(&mut self.keys, |value, count| {
             Ok(self.settled_keys.push(line_of(Value::Key(value), count, &mut self.line))?)
         })
     }
 
-    /// Gives `visit` each [settled](Self::settle) value with its count, in ascending order.
+    /// Replaces `key` by the value of this rank, which is from 1 to the total.
+    pub fn write_key_at(&mut self, rank: u64, key: &mut Vec<u8>) -> Result<()> {
+        if !self.has_keys {
+            Value::Word(select(&mut self.words, self.total, rank)).write_key(key);
+            return Ok(());
+        }
+
+        let mut below = 0;
+        self.each(|value, count| {
+            if below < rank && rank <= below + count {
+                value.write_key(key);
+            }
+            below += count;
+            Ok(())
+        })
+    }
+
+    /// Gives `visit` each different value with its count, in ascending order.
     #[inline]
     pub fn each(&mut self, mut visit: impl FnMut(Value, u64) -> Result<()>) -> Result<()> {
+        self.merge_equal_words();
         for &(word, count) in &self.words {
             visit(Value::Word(word), count)?;
         }
@@ -146,6 +165,30 @@ impl<'s> Histogram<'s> {
             self.keys.push(line_of(Value::Word(word), count, &mut self.line))?;
         }
         Ok(())
+    }
+}
+
+/// Quickselect with weights: the word of this rank, among words whose counts add up to `total`.
+fn select(mut words: &mut [(Compact, u64)], mut total: u64, mut rank: u64) -> Compact {
+    loop {
+        // With equal counts this place is right at once. The margin keeps the time linear for any.
+        let likely = (u128::from(rank - 1) * words.len() as u128 / u128::from(total)) as usize;
+        let margin = words.len() / 32;
+        let place = likely.clamp(margin, words.len() - 1 - margin);
+        let (lower, &mut (word, count), higher) =
+            words.select_nth_unstable_by_key(place, |&(word, _)| word);
+
+        let below: u64 = lower.iter().map(|&(_, count)| count).sum();
+        if rank <= below {
+            words = lower;
+            total = below;
+        } else if rank <= below + count {
+            return word;
+        } else {
+            words = higher;
+            total -= below + count;
+            rank -= below + count;
+        }
     }
 }
 

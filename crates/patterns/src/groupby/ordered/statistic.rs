@@ -43,29 +43,18 @@ impl Finisher {
         match statistic {
             Statistic::Values => return self.write_list(typed, histogram, row, spill),
             Statistic::Median => {
-                self.pick_ranks(&middle_ranks(total), histogram)?;
+                for (rank, picked) in middle_ranks(total).into_iter().zip(&mut self.picked) {
+                    histogram.write_key_at(rank, picked)?;
+                }
                 let [lower, upper] = &self.picked;
                 return write_median(typed, [lower, upper], row).context(OTHER_TYPE);
             }
             Statistic::Percentile(share) => {
-                self.pick_ranks(&[share.rank_among(total)], histogram)?
+                histogram.write_key_at(share.rank_among(total), &mut self.picked[0])?
             }
             Statistic::Mode => self.pick_commonest(histogram)?,
         }
         typed.write_key(&self.picked[0], &mut self.scratch, row).context(OTHER_TYPE)
-    }
-
-    fn pick_ranks(&mut self, ranks: &[u64], histogram: &mut Histogram) -> Result<()> {
-        let mut below = 0;
-        histogram.each(|value, count| {
-            for (&rank, picked) in ranks.iter().zip(&mut self.picked) {
-                if below < rank && rank <= below + count {
-                    value.write_key(picked);
-                }
-            }
-            below += count;
-            Ok(())
-        })
     }
 
     /// Of values that are equally common, the first stays.

@@ -148,7 +148,7 @@ pub fn folded_multiply(a: u64, b: u64) -> u64 {
 }
 
 /// A hash of the first `len` bytes of `text`, for a table of another kind. It may change in any
-/// release, and so is only for use within one process.
+/// release, and so is only for use within one job.
 #[inline(always)]
 pub fn hash_of(text: &[u8], len: usize) -> u64 {
     PackedKey::new(text, len).hash(1)

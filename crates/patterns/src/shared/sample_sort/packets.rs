@@ -111,7 +111,10 @@ impl<'a> OpenPackets<'a> {
 
     #[inline(always)]
     pub fn add_item(&mut self, slice: usize, item: &[u8], output: &mut Output) -> io::Result<()> {
-        self.add(slice, [&wire::encode_length(item), item], output)
+        match wire::short_length(item) {
+            Some(length) => self.add(slice, [&length, item], output),
+            None => self.add(slice, [&wire::long_length(item), item], output),
+        }
     }
 
     /// Sends every packet that is not empty.

@@ -9,6 +9,7 @@ use std::ops::Range;
 use record::{BATCH, Compact, Spans};
 
 use super::tree::{Found, SearchTree};
+use crate::shared::prefix::prefix;
 
 /// A start that all cuts share is skipped only if it is this long, since each item is then checked
 /// for it. A shorter one leaves enough of a prefix to tell most cuts apart.
@@ -61,14 +62,14 @@ pub struct ItemSearch<'a> {
 impl<'a> ItemSearch<'a> {
     pub fn new(cuts: &'a [Vec<u8>]) -> ItemSearch<'a> {
         let shared = shared_start(cuts);
-        let prefixes = cuts.iter().map(|cut| prefix(&cut[shared.len()..])).collect();
+        let prefixes = cuts.iter().map(|cut| prefix_after(shared, cut)).collect();
         let prefixes = SearchTree::new(prefixes);
         ItemSearch { cuts, shared, prefixes, ties: TieBreaker::default() }
     }
 
     /// The slice of each item. Entries beyond the last item mean nothing.
     pub fn slices_of(&mut self, items: Spans) -> [u32; BATCH] {
-        let prefix_of = |item: &[u8]| prefix(item.get(self.shared.len()..).unwrap_or_default());
+        let prefix_of = |item: &[u8]| prefix_after(self.shared, item);
         let Found { words, below: mut slices } =
             self.prefixes.search_all(items.iter().map(prefix_of));
         for ((item, slice), &prefix) in items.iter().zip(&mut slices).zip(&words) {
@@ -102,18 +103,11 @@ fn shared_start(cuts: &[Vec<u8>]) -> &[u8] {
     if len >= MIN_SHARED_BYTES { &first[..len] } else { &[] }
 }
 
-/// The first eight bytes, padded with zeros, as a word that sorts as they do.
+/// The prefix of what follows the `shared` start of an item.
 #[inline(always)]
-fn prefix(bytes: &[u8]) -> u64 {
-    if let Some(first) = bytes.first_chunk() {
-        return u64::from_be_bytes(*first);
-    }
-    // For so few bytes, shifts are quicker than a copy of variable length.
-    let mut word = 0;
-    for (index, &byte) in bytes.iter().enumerate() {
-        word |= u64::from(byte) << (56 - 8 * index);
-    }
-    word
+fn prefix_after(shared: &[u8], item: &[u8]) -> u64 {
+    let rest = item.get(shared.len()..).unwrap_or_default();
+    prefix(rest, rest.len())
 }
 
 /// Picks one of the slices that lie between equal cuts, with a linear congruential generator.

@@ -68,7 +68,7 @@ pub fn line_start(bucket: u32, buckets: u32, form: Form) -> Vec<u8> {
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u8)]
 pub enum PacketKind {
-    /// Items, each after its [length](encode_length).
+    /// Items, each after its [length](short_length).
     Items = b'i',
     /// Lone numbers, each as the eight little-endian bytes of a `Compact`. They are [escaped].
     ///
@@ -114,13 +114,23 @@ impl<'a> Line<'a> {
     }
 }
 
-const LENGTH_BYTES: usize = 5;
+/// The first byte of a long item's length, which takes so many more.
+const LONG: u8 = 0xFF;
+const LONG_LENGTH_BYTES: usize = 5;
 
-/// The length of an item in groups of seven bits, lowest first. Each byte has its top bit set, so
-/// none is a line break. Items hold no line break either, so a packet of them needs no escapes.
+/// The length of a short item, as one byte. Its top bit is set, so it is no line break. Items hold
+/// no line break either, so a packet of them needs no escapes.
 #[inline(always)]
-pub fn encode_length(item: &[u8]) -> [u8; LENGTH_BYTES] {
-    std::array::from_fn(|group| 0x80 | (item.len() >> (7 * group)) as u8)
+pub fn short_length(item: &[u8]) -> Option<[u8; 1]> {
+    (item.len() < usize::from(LONG & 0x7F)).then_some([0x80 | item.len() as u8])
+}
+
+/// The length of any item: a mark, and then groups of seven bits, lowest first.
+#[inline(always)]
+pub fn long_length(item: &[u8]) -> [u8; 1 + LONG_LENGTH_BYTES] {
+    std::array::from_fn(|at| {
+        at.checked_sub(1).map_or(LONG, |group| 0x80 | (item.len() >> (7 * group)) as u8)
+    })
 }
 
 /// Gives `visit` each item of a packet of them.
@@ -139,8 +149,13 @@ pub fn each_item(
 /// Takes the first item off a packet. If no whole item is left, the packet stays as it is.
 #[inline(always)]
 fn take_item<'a>(packet: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let (groups, after_length) = packet.split_first_chunk::<LENGTH_BYTES>()?;
-    let len = groups.iter().rfold(0, |len, group| len << 7 | usize::from(group & 0x7F));
+    let (len, after_length) = match packet.split_first()? {
+        (&LONG, rest) => {
+            let (groups, rest) = rest.split_first_chunk::<LONG_LENGTH_BYTES>()?;
+            (groups.iter().rfold(0, |len, group| len << 7 | usize::from(group & 0x7F)), rest)
+        }
+        (short, rest) => (usize::from(short & 0x7F), rest),
+    };
     let (item, rest) = after_length.split_at_checked(len)?;
     *packet = rest;
     Some(item)
