@@ -6,8 +6,11 @@
 //! A HyperLogLog would be smaller, but could not tell that a value has come before. This can for most
 //! columns, and such a value then needs no more than to be counted.
 
+use std::hint::select_unpredictable;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
+use protocol::prefetch::prefetch;
 
 /// Stands in a slot that has no hash. A hash of this value is never below the bar.
 const FREE: u64 = u64::MAX;
@@ -29,6 +32,13 @@ impl LowestHashes {
 
     pub fn memory(&self) -> usize {
         size_of_val(&self.slots[..])
+    }
+
+    /// Starts to load the slot of a hash, if [`Self::insert`] will look at that.
+    #[inline(always)]
+    pub fn prefetch(&self, hash: u64) {
+        let slot = hash as usize & (self.slots.len() - 1);
+        prefetch(&self.slots, select_unpredictable(hash < self.bar, slot, 0));
     }
 
     /// Adds a hash. Returns false only if it has certainly come before.

@@ -4,7 +4,7 @@
 //! times and as text side by side, until one of them is no number or no time.
 
 use bstr::ByteSlice;
-use record::{Decimal, Escape, Kind, Spans, Type, key, parse_count, push_count};
+use record::{BATCH, Decimal, Escape, Kind, Spans, Type, key, parse_count, push_count};
 
 use super::distinct::LowestHashes;
 use crate::shared::combining::hash_of;
@@ -54,18 +54,24 @@ impl Texts {
         Texts { count: 0, extent: Extent::default(), distinct: LowestHashes::new(hashes as usize) }
     }
 
-    /// Adds some values. `visit` gets each that has not come before, and perhaps others.
+    /// Adds up to a batch of values. `visit` gets each that has not come before, and perhaps others.
     #[inline(always)]
     pub fn add(&mut self, values: Spans, mut visit: impl FnMut(&[u8])) {
         self.count += values.spans.len() as u64;
+        let mut hashes = [0; BATCH];
+        for (hash, &[start, end]) in hashes.iter_mut().zip(values.spans) {
+            *hash = hash_of(&values.text[start as usize..], (end - start) as usize);
+            self.distinct.prefetch(*hash);
+        }
+
         let [mut low, mut high] = self.extent.prefixes();
-        for &[start, end] in values.spans {
-            let rest = &values.text[start as usize..];
-            let len = (end - start) as usize;
-            if !self.distinct.insert(hash_of(rest, len)) {
+        for (hash, &[start, end]) in hashes.iter().zip(values.spans) {
+            if !self.distinct.insert(*hash) {
                 continue;
             }
 
+            let rest = &values.text[start as usize..];
+            let len = (end - start) as usize;
             let own = prefix(rest, len);
             if own <= low || own >= high {
                 self.extent.add(&rest[..len]);

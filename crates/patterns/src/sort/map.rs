@@ -79,9 +79,7 @@ fn write_packets(
         // A bad row fails here, and the reader then offers the batch again row by row. So nothing
         // may be sent before this point.
         let items = builder.of_rows(layout, rows, &other_rows, &mut buffer)?;
-        for (item, slice) in items.iter().zip(search.slices_of(items)) {
-            packets.add_item(slice as usize, item, output)?;
-        }
+        packets.add_items(items, &search.slices_of(items), output)?;
         if let Some(lone_numbers) = &mut lone_numbers {
             lone_numbers.send_picked(output)?;
         }

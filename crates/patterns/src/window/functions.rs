@@ -46,13 +46,12 @@ impl Running {
         self.sum += part;
     }
 
-    /// Appends the value for the frame's current row, which has this number in its group, from 1.
-    /// It must be called once for each row. A missing value is empty.
+    /// Appends the value for the frame's current row. It must be called once for each row. A missing value is empty.
     #[inline(always)]
-    pub fn write(&mut self, frame: &Frame, row_number: u64, into: &mut Vec<u8>) {
+    pub fn write(&mut self, frame: &Frame, into: &mut Vec<u8>) {
         let number = match self.function {
-            Function::RowNumber => return push_count(into, row_number),
-            Function::Rank => return push_count(into, self.rank(frame, row_number)),
+            Function::RowNumber => return push_count(into, frame.row_number()),
+            Function::Rank => return push_count(into, self.rank(frame, frame.row_number())),
             Function::DenseRank => return push_count(into, self.rank(frame, self.count + 1)),
             Function::Lag(rows) => return self.copy(frame.before(rows), into),
             Function::Lead(rows) => return self.copy(frame.after(rows), into),

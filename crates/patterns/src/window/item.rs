@@ -9,8 +9,10 @@
 //! below any other byte, so sums come before their group's rows, and rows with equal keys sort by
 //! their own bytes. To keep that so, the two lowest bytes are escaped in rows and values.
 
-use memchr::memchr2;
-use record::{Decimal, Key, Spans, parse_count, push_count};
+use std::ops::RangeInclusive;
+
+use protocol::window;
+use record::{Decimal, Key, Spans, WINDOW, parse_count, push_count};
 
 const END: u8 = 0;
 /// It stands before a byte up to itself, which is then written as one more than it is.
@@ -110,32 +112,43 @@ impl HeldRow {
     /// Takes what follows an item's group. Returns `None` unless that has so many values.
     #[inline(always)]
     pub fn fill(&mut self, rest: &[u8], value_count: usize) -> Option<()> {
-        self.order_len = protocol::split_key(rest).0.len();
         self.ends.clear();
         self.text.clear();
         self.text.extend_from_slice(rest);
+        // The padding lets the text be searched a window at a time, and ends its last value.
+        self.text.extend([END; WINDOW]);
 
-        // The row is long enough for a search. The values are short.
-        let first_low = memchr2(END, ESCAPE, rest).filter(|&at| at > self.order_len)?;
-        let mut has_escapes = false;
-        for (at, &byte) in rest.iter().enumerate().skip(first_low) {
-            has_escapes |= byte == ESCAPE;
-            if byte == END {
-                self.ends.push(at);
+        self.order_len = self.find(0, b'\t'..=b'\t');
+        let mut end = self.order_len;
+        while end < rest.len() {
+            end = self.find(end + 1, END..=ESCAPE);
+            if self.text[end] == ESCAPE {
+                self.unescape(rest)?;
+                break;
+            }
+            self.ends.push(end);
+        }
+        (self.ends.len() == 1 + value_count).then_some(())
+    }
+
+    /// The position of the first of these bytes from `start` on, or else one within the padding.
+    #[inline(always)]
+    fn find(&self, mut start: usize, wanted: RangeInclusive<u8>) -> usize {
+        while let Some(bytes) = self.text[start..].first_chunk() {
+            let distance = window::find(bytes, wanted.clone());
+            start += distance;
+            if distance < WINDOW {
+                break;
             }
         }
-        if has_escapes {
-            self.unescape(rest)?;
-        }
-        self.ends.push(self.text.len());
-        (self.ends.len() == 1 + value_count).then_some(())
+        start
     }
 
     #[cold]
     fn unescape(&mut self, rest: &[u8]) -> Option<()> {
         self.ends.clear();
         self.text.clear();
-        let mut bytes = rest.iter().copied();
+        let mut bytes = rest.iter().copied().chain([END]);
         while let Some(byte) = bytes.next() {
             if byte == END {
                 self.ends.push(self.text.len());
@@ -173,7 +186,7 @@ impl HeldRow {
     }
 
     #[inline(always)]
-    pub fn memory(&self) -> usize {
-        size_of::<HeldRow>() + self.text.capacity() + self.ends.capacity() * size_of::<usize>()
+    pub fn heap_bytes(&self) -> usize {
+        self.text.capacity() + self.ends.capacity() * size_of::<usize>()
     }
 }

@@ -56,8 +56,6 @@ pub struct Walk {
     group: Vec<u8>,
     /// The types of the group's columns, if those are all that is kept of a row.
     group_types: Option<Vec<Type>>,
-    /// How many rows of the group have been finished.
-    row_count: u64,
     frame: Frame,
     max_frame_bytes: usize,
     functions: Vec<Running>,
@@ -82,7 +80,6 @@ impl Walk {
         Walk {
             group: Vec::new(),
             group_types: matches!(kept, Kept::Group).then(|| layout.types_of(flags.per())),
-            row_count: 0,
             frame: Frame::new(behind, ahead),
             max_frame_bytes: memory,
             functions,
@@ -123,19 +120,16 @@ impl Walk {
             self.finish_row(emit)?;
         }
         self.frame.clear();
-        self.row_count = 0;
         self.functions.iter_mut().for_each(Running::begin_group);
         Ok(())
     }
 
     #[inline]
     fn finish_row(&mut self, emit: &mut impl Emit) -> Result<()> {
-        let Walk { group, group_types, row_count, frame, functions, keys, row, added, .. } = self;
-        *row_count += 1;
-
+        let Walk { group, group_types, frame, functions, keys, row, added, .. } = self;
         added.clear();
         if let Some(types) = group_types
-            && *row_count == 1
+            && frame.row_number() == 1
         {
             row.clear();
             Key::write(types, group, added, row)?;
@@ -144,7 +138,7 @@ impl Walk {
         if let Some((writer, names)) = keys {
             frame.current().row().clone_into(row);
             for (function, name) in functions.iter_mut().zip(names) {
-                function.write(frame, *row_count, added);
+                function.write(frame, added);
                 writer.set(row, name, added)?;
                 added.clear();
             }
@@ -152,7 +146,7 @@ impl Walk {
         } else {
             for function in functions {
                 added.push(b'\t');
-                function.write(frame, *row_count, added);
+                function.write(frame, added);
             }
             emit([if group_types.is_some() { row } else { frame.current().row() }, added])?;
         }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use protocol::Output;
-use record::Spans;
+use record::{BATCH, Spans};
 
 use super::flags::Flags;
 use super::item;
@@ -93,14 +93,16 @@ impl<'a> Router<'a> {
                 output.line(item)
             }),
             Router::ByRange(search, packets) => {
-                let mut sliced = items.iter().zip(search.slices_of(items));
-                sliced.try_for_each(|(item, slice)| packets.add_item(slice as usize, item, output))
+                packets.add_items(items, &search.slices_of(items), output)
             }
-            Router::ByHash(slices, packets) => items.iter().try_for_each(|item| {
-                let hash = hash_of(item, item::split_group(item).0.len());
-                let slice = ((hash >> 32) * *slices as u64) >> 32;
-                packets.add_item(slice as usize, item, output)
-            }),
+            Router::ByHash(slice_count, packets) => {
+                let mut slices = [0; BATCH];
+                for (slice, item) in slices.iter_mut().zip(items.iter()) {
+                    let hash = hash_of(item, item::split_group(item).0.len());
+                    *slice = (((hash >> 32) * *slice_count as u64) >> 32) as u32;
+                }
+                packets.add_items(items, &slices, output)
+            }
         }
     }
 

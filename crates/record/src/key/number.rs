@@ -17,7 +17,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::value::number::{Decimal, MAX_PLACES, POWERS_OF_TEN, parse_count};
+use crate::value::number::{Decimal, MAX_PLACES, POWERS_OF_TEN};
 
 /// The whole column of the number 0.
 const ZERO: u8 = b'O';
@@ -73,10 +73,13 @@ pub fn read_number(column: &[u8], descending: bool) -> Option<Decimal> {
 fn read_short(column: &[u8], descending: bool) -> Option<Decimal> {
     let (&lead, digits) = column.split_first()?;
     let exponent = BELOW_SHORT + i32::from(lead.checked_sub(ZERO + 1)?);
-    if !SHORT_EXPONENTS.contains(&exponent) {
+    if !SHORT_EXPONENTS.contains(&exponent) || digits.len() >= POWERS_OF_TEN.len() {
         return None;
     }
-    let size = i64::try_from(parse_count(digits)?).ok()?;
+    let append = |size: i64, &digit: &u8| {
+        digit.is_ascii_digit().then(|| 10 * size + i64::from(digit - b'0'))
+    };
+    let size = digits.iter().try_fold(0, append)?;
     let units = if descending { -size } else { size };
     let scale = digits.len() as i32 - exponent;
     let zeros = POWERS_OF_TEN.get(scale.min(0).unsigned_abs() as usize)?;

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use protocol::Output;
 use protocol::prefetch::prefetch;
+use record::Spans;
 
 use super::cuts;
 use super::wire::{self, Form, PacketKind, SLICE_DIGITS};
@@ -109,12 +110,27 @@ impl<'a> OpenPackets<'a> {
         Ok(())
     }
 
-    #[inline(always)]
-    pub fn add_item(&mut self, slice: usize, item: &[u8], output: &mut Output) -> io::Result<()> {
-        match wire::short_length(item) {
-            Some(length) => self.add(slice, [&length, item], output),
-            None => self.add(slice, [&wire::long_length(item), item], output),
+    /// Adds each item to the packet of its slice.
+    #[inline]
+    pub fn add_items(
+        &mut self,
+        items: Spans,
+        slices: &[u32],
+        output: &mut Output,
+    ) -> io::Result<()> {
+        for &slice in &slices[..items.spans.len()] {
+            prefetch(
+                &self.bytes,
+                slice as usize * self.packet_capacity + self.lens[slice as usize],
+            );
         }
+        for (item, &slice) in items.iter().zip(slices) {
+            match wire::short_length(item) {
+                Some(length) => self.add(slice as usize, [&length, item], output)?,
+                None => self.add(slice as usize, [&wire::long_length(item), item], output)?,
+            }
+        }
+        Ok(())
     }
 
     /// Sends every packet that is not empty.
