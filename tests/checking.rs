@@ -161,6 +161,8 @@ fn every_built_in_pipeline_passes() {
             "topk" | "kth" => "in.csv -k 3999",
             "quantile" => "in.csv --at 0.3 --tolerance 0.1",
             "frequent" => "in.csv --key n --sketch-above 0",
+            "sample" => "in.csv -n 50",
+            "window" => "in.csv --per n --by text --add rank,share:n",
             _ => "in.csv",
         };
         sandbox.stdout(&format!("tabmill check {name} {arguments}"));

@@ -17,6 +17,7 @@ mod folders;
 mod formats;
 mod frequent;
 mod generated;
+mod groups;
 mod inputs;
 mod joins;
 mod language;

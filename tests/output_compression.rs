@@ -27,7 +27,14 @@ fn call_of(sandbox: &Sandbox, name: &str) -> String {
     let has = |flag: &str| help.contains_str(format!("{flag} <"));
     let mut call = name.to_owned();
     call += if has("--left") { " --left a.csv --right b.csv" } else { " a.csv" };
-    for (flag, value) in [("--on", "key"), ("--key", "key"), ("--by", "n"), ("--at", "0.5")] {
+    for (flag, value) in [
+        ("--on", "key"),
+        ("--key", "key"),
+        ("--by", "n"),
+        ("--at", "0.5"),
+        ("--add", "rank"),
+        (" -n", "3"),
+    ] {
         if has(flag) {
             call += &format!(" {flag} {value}");
         }

@@ -102,6 +102,19 @@ def _make_hot_key(path: Path) -> None:
     rows.write_csv(path, include_header=False, quote_style="never")
 
 
+def _scattered(row: str, count: int) -> Callable[[Path], None]:
+    """Makes a row for each number below `count`, which stands for the braces, in no useful order."""
+
+    def make(path: Path) -> None:
+        import polars as pl
+
+        numbers = pl.int_range(count) * 611_953 % count
+        rows = pl.select(pl.format(row, *[numbers] * row.count("{}")))
+        rows.write_csv(path, include_header=False, quote_style="never")
+
+    return make
+
+
 def _make_many_files(path: Path) -> None:
     path.mkdir()
     for number in range(100_000):
@@ -174,6 +187,8 @@ GENERATORS: dict[str, Callable[[Path], object]] = {
     "sorted-records.tsv": _through("records.tsv", 'sort -S 2G "$1"'),
     "skewed-numbers.txt": _make_skewed,
     "hot-key.tsv": _make_hot_key,
+    "one-group.tsv": _scattered("hot\t{}", 50_000_000),
+    "many-groups.tsv": _scattered("{}\t{}", 10_000_000),
     "two-rows.tsv": lambda path: path.write_bytes(b"hot\ta\nhot\tb\n"),
 }
 

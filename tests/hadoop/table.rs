@@ -29,6 +29,7 @@ table! {
     distinct: LocalOnly, "distinct orders.csv --key city,amount:num:desc";
     groupby: LocalOnly,
         "groupby orders.csv --key time:day,city --agg count,avg:amount,count-distinct:customer";
+    percentiles: AlsoYarn, "groupby orders.csv --key city --agg median:amount,p90:time:time,mode:customer,values:note";
     groupby_nothing: LocalOnly, "groupby orders.csv --where 'city = none' --agg count";
     expressions: AlsoYarn,
         r#"groupby orders.csv --zone Asia/Kolkata --derive 'f = filename()' --key f,word,at:6h \
@@ -41,6 +42,12 @@ table! {
     sort: AlsoYarn, "sort orders.csv --by amount:num:desc,city";
     sort_range: LocalOnly, "sort orders.csv --by amount --range 0..100";
     topk: LocalOnly, "topk orders.csv --by amount -k 30";
+    topk_per_group: LocalOnly, "topk orders.csv --by amount --per city,time:day -k 2";
+    frequent_per_group: LocalOnly, "frequent orders.csv --key amount --per city -k 3";
+    window: AlsoYarn, "window orders.csv --per city --by time --add rank,lead2:note,share:amount,session:20m";
+    visits: LocalOnly, "window orders.csv --per customer --by time --add visit=session:1h --then groupby --key customer --agg max:visit";
+    sample: LocalOnly, "sample orders.csv -n 9 --per city --seed 3";
+    describe: LocalOnly, "describe orders.csv";
     kth: LocalOnly, "kth orders.csv --by amount -k 77";
     median: LocalOnly, "median orders.csv --by time:time";
     quantile: AlsoYarn, "quantile orders.csv --by id --at 0.3,0.9";
@@ -118,4 +125,16 @@ fn no_pipeline_lacks_a_row() {
     for name in pipelines.to_str().unwrap().lines() {
         assert!(CALLS.iter().any(|call| call.split(' ').next() == Some(name)), "{name}");
     }
+}
+
+/// The table's own inputs are too small to get a survey.
+#[test]
+fn a_sample_with_a_survey() {
+    let sandbox = Sandbox::new();
+    let run = "tabmill sample in.tsv -n 20 --seed 3";
+    let wanted = sandbox.stdout(&format!("seq 60000 > in.tsv; {run}"));
+    sandbox.prints(
+        &format!("{LOCAL_RUNNER}{run} --engine hadoop --reducers 2 --split-size 100K"),
+        wanted,
+    );
 }

@@ -1,12 +1,13 @@
-"""Workloads that check how time and memory grow: with the input, and with the number of files."""
+"""Workloads that check how time and memory grow: with the input, its groups and its files."""
 
 import re
+from collections import deque
 from pathlib import Path
 
 from ..contenders import Contenders, Shell
 from ..digests import same_lines
 from ..settings import THREADS
-from ..workload import Scaling, Workload
+from ..workload import MemoryLimit, Scaling, Workload
 from .common import tabmill
 from .streaming import streaming
 
@@ -50,6 +51,47 @@ def _scaling(name: str, call: str) -> Workload:
     )
 
 
+# For each call, what it gives on one group of 50 million rows and on 10 million groups of one row:
+# the number of rows, and the last of them where that is certain.
+_PER_GROUP = {
+    "percentiles": (
+        "groupby {} --key 1 --agg median:2,p99:2,mode:2:num",
+        "1 hot 24999999.5 49499999 0",
+        "10000000 9999999 9999999 9999999 9999999",
+    ),
+    "topk": ("topk {} --per 1 --by 2 -k 3", "3 hot 49999997", "10000000 9999999 9999999"),
+    "frequent": (
+        "frequent {} --per 1 --key 2:num -k 3",
+        "3 hot 2 1",
+        "10000000 9999999 9999999 1",
+    ),
+    "window": (
+        "window {} --per 1 --by 2:num --add row-number,lead:2,share:2",
+        "50000000 hot 49999999 50000000  0.00000004",
+        "10000000 9999999 9999999 1  1",
+    ),
+    "sample": ("sample {} --per 1 -n 1000 --then groupby", "1 1000", "1 10000000"),
+    "describe": (
+        "describe {} --then filter --select values,max",
+        "2 50000000 49999999",
+        "2 10000000 9999999",
+    ),
+}
+
+
+def _count_and_last_row(path: Path) -> str:
+    with path.open() as file:
+        [(count, row)] = deque(enumerate(file, 1), maxlen=1)
+    return f"{count} {row.rstrip()}".replace("\t", " ")
+
+
+def _extreme(name: str, call: str, file: str, answer: str) -> Workload:
+    contenders: Contenders = {"tabmill": tabmill(f"{call.format(file)} --memory {_BUDGET_MIB}M")}
+    goal = MemoryLimit(_BUDGET_MIB)
+    name = f"{file.removesuffix('.tsv')}-{name}"
+    return Workload(name, (file,), _count_and_last_row, contenders, goal, expected=lambda: answer)
+
+
 def _many_files(name: str, ours: Shell) -> Workload:
     contenders: Contenders = {
         "tabmill": Shell(f"ulimit -n 256; {ours.script}"),
@@ -60,6 +102,11 @@ def _many_files(name: str, ours: Shell) -> Workload:
 
 WORKLOADS = (
     *(_scaling(name, call) for name, call in _CALLS.items()),
+    *(
+        _extreme(name, call, file, answer)
+        for name, (call, *answers) in _PER_GROUP.items()
+        for file, answer in zip(("one-group.tsv", "many-groups.tsv"), answers, strict=True)
+    ),
     _many_files("many-files", tabmill("filter many-files")),
     _many_files("many-tasks", streaming("-input many-files -mapper cat -reducer cat")),
 )

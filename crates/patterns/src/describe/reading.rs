@@ -45,6 +45,7 @@ impl ColumnReader {
         let ColumnReader { summary, spelling, has_times } = self;
         summary.values.add(values, |text| {
             if !summary.is_no_time {
+                summary.is_no_date |= !matches!(text, [_, _, _, _, b'-', _, _, b'-', _, _]);
                 match read_time(spelling, *has_times, text) {
                     Some(time) => summary.times.add(&time),
                     None => summary.is_no_time = true,

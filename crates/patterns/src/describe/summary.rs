@@ -112,6 +112,8 @@ pub struct Summary {
     pub is_no_integer: bool,
     pub is_no_number: bool,
     pub is_no_time: bool,
+    /// A date is a time that is written as in `2024-03-04`, with no time of day.
+    pub is_no_date: bool,
     pub numbers: Extent<Decimal>,
     pub sum: Decimal,
     /// In seconds since 1970.
@@ -127,6 +129,7 @@ impl Summary {
             is_no_integer: false,
             is_no_number: false,
             is_no_time: false,
+            is_no_date: false,
             numbers: Extent::default(),
             sum: Decimal::ZERO,
             times: Extent::default(),
@@ -147,7 +150,7 @@ impl Summary {
             into.push(b'\t');
             texts.write(into);
         }
-        for is_not in [self.is_no_integer, self.is_no_number, self.is_no_time] {
+        for is_not in [self.is_no_integer, self.is_no_number, self.is_no_time, self.is_no_date] {
             into.push(b'\t');
             push_count(into, is_not.into());
         }
@@ -166,7 +169,12 @@ impl Summary {
         let fields = &mut text.split_str("\t");
         self.values.merge(fields)?;
         self.voids.merge(fields)?;
-        for is_not in [&mut self.is_no_integer, &mut self.is_no_number, &mut self.is_no_time] {
+        for is_not in [
+            &mut self.is_no_integer,
+            &mut self.is_no_number,
+            &mut self.is_no_time,
+            &mut self.is_no_date,
+        ] {
             *is_not |= parse_count(fields.next()?)? > 0;
         }
         self.sum += &Decimal::parse_sum(fields.next()?)?;
@@ -200,6 +208,9 @@ impl Summary {
             let Extent(ends) = if kind == Kind::Number { &self.numbers } else { &self.times };
             match (kind, &extent.0, ends) {
                 (Kind::Text, Some(texts), _) => Escape::All.write(&texts[end], into),
+                (Kind::Time(_), Some(texts), _) if !self.is_no_date => {
+                    into.extend_from_slice(&texts[end])
+                }
                 (Kind::Number | Kind::Time(_), _, Some(ends)) => {
                     Type::plain(kind).write_value(&ends[end], into)
                 }

@@ -50,7 +50,6 @@ pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<(
     while let Some(mut group) = groups.next_group()? {
         gathered.begin_group();
         states.merge_group(&mut group, |_, value| gathered.add(value))?;
-        gathered.end_group()?;
 
         row.clear();
         Key::write(&key_types, group.key(), &mut scratch, &mut row)?;
@@ -169,11 +168,6 @@ impl<'s> Gathered<'s> {
         } else {
             bail!(not_from_mapper(value))
         }
-    }
-
-    #[inline]
-    fn end_group(&mut self) -> Result<()> {
-        self.histograms.iter_mut().flatten().try_for_each(Histogram::settle)
     }
 
     /// This also forgets the values.

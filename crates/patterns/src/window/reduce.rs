@@ -13,6 +13,9 @@ use crate::shared::memory;
 use crate::shared::sample_sort::slices::{self, SliceReducer};
 use crate::shared::sample_sort::wire::{self, FOREIGN, PacketKind};
 
+/// A frame may take this much, however small the budget is.
+const MIN_FRAME_BYTES: usize = 1 << 20;
+
 pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let layout = Layout::new(&flags.reading(), &flags.used_columns())?;
     let memory = memory::for_data()?;
@@ -81,7 +84,7 @@ impl Walk {
             group: Vec::new(),
             group_types: matches!(kept, Kept::Group).then(|| layout.types_of(flags.per())),
             frame: Frame::new(behind, ahead),
-            max_frame_bytes: memory,
+            max_frame_bytes: memory.max(MIN_FRAME_BYTES),
             functions,
             keys: layout
                 .format

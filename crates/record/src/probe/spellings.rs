@@ -65,8 +65,8 @@ pub fn advise(spelling: &Spelling, values: &[&[u8]]) -> Option<String> {
         return advise_on_units(spelling, &filled);
     };
 
-    let is_mark =
-        |void: &&[u8]| !void.is_empty() && !(spelling.has_dash_for_no_number && *void == b"-");
+    let is_implied = |void: &[u8]| spelling.has_dash_for_no_number && void == b"-";
+    let is_mark = |void: &&[u8]| !void.is_empty() && !is_implied(void);
     let mut marks: Vec<&[u8]> =
         voids.iter().map(|void| void.trim_ascii()).filter(is_mark).collect();
     marks.sort_unstable();

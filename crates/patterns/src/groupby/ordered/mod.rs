@@ -9,6 +9,7 @@ mod by_group;
 mod histogram;
 mod packet;
 mod statistic;
+mod words;
 
 pub use buffer::ValueBuffer;
 pub use histogram::Histogram;

@@ -9,11 +9,14 @@
 
 use std::io::{self, Write};
 
+use anyhow::{Context, Result, ensure};
 use protocol::Output;
 use record::{Compact, parse_count, push_count};
 
 use crate::groupby::wire::{self, PACKET_BYTES};
 use crate::shared::binary;
+
+pub const DAMAGED: &str = "a packet of values is not from `mr-groupby map` with the same --agg";
 
 const WORDS: u8 = b'w';
 const KEYS: u8 = b'k';
@@ -93,39 +96,48 @@ impl Writer {
 
 /// What a packet holds.
 pub enum Packet<'a> {
-    Words(&'a [[u8; 8]]),
+    Words(&'a [u8]),
     Keys(&'a [u8]),
 }
 
-impl<'a> Packet<'a> {
-    pub fn parse(text: &'a [u8], scratch: &'a mut Vec<u8>) -> Option<Packet<'a>> {
+impl Packet<'_> {
+    pub fn parse(text: &[u8]) -> Option<Packet<'_>> {
         match text {
-            [WORDS, words @ ..] => binary::read_words(words, scratch).map(Packet::Words),
+            [WORDS, words @ ..] => Some(Packet::Words(words)),
             [KEYS, b'\t', entries @ ..] => Some(Packet::Keys(entries)),
             _ => None,
         }
     }
 }
 
-/// Takes the next number and its count off the words of a packet.
+/// Gives `visit` each number of a packet of words, with its count.
 #[inline(always)]
-pub fn take_word(words: &mut &[[u8; 8]]) -> Option<(Compact, u64)> {
-    let (word, count, rest) = match *words {
-        [word, again, count, rest @ ..] if word == again => {
-            (word, u64::from_le_bytes(*count), rest)
-        }
-        [word, rest @ ..] => (word, 1, rest),
-        [] => return None,
-    };
-    *words = rest;
-    Some((Compact(u64::from_le_bytes(*word)), count))
+pub fn each_word(
+    packet: &[u8],
+    scratch: &mut Vec<u8>,
+    mut visit: impl FnMut(Compact, u64) -> Result<()>,
+) -> Result<()> {
+    let mut words = binary::read_words(packet, scratch).context(DAMAGED)?;
+    loop {
+        let (word, count, rest) = match words {
+            [word, again, count, rest @ ..] if word == again => {
+                (word, u64::from_le_bytes(*count), rest)
+            }
+            [word, rest @ ..] => (word, 1, rest),
+            [] => return Ok(()),
+        };
+        ensure!(count > 0, DAMAGED);
+        visit(Compact(u64::from_le_bytes(*word)), count)?;
+        words = rest;
+    }
 }
 
-/// The values of a packet of keys with their counts. One with no count that can be read is `None`.
-pub fn counted_keys(entries: &[u8]) -> impl Iterator<Item = Option<(&[u8], u64)>> {
-    let mut pieces = entries.split(|&byte| byte == b'\t');
-    std::iter::from_fn(move || {
-        let value = pieces.next()?;
-        Some(pieces.next().and_then(parse_count).map(|count| (value, count)))
-    })
+/// Gives `visit` each value of a packet of keys, with its count.
+pub fn each_key(packet: &[u8], mut visit: impl FnMut(&[u8], u64) -> Result<()>) -> Result<()> {
+    let mut pieces = packet.split(|&byte| byte == b'\t');
+    while let Some(value) = pieces.next() {
+        let count = pieces.next().and_then(parse_count).filter(|&count| count > 0);
+        visit(value, count.context(DAMAGED)?)?;
+    }
+    Ok(())
 }

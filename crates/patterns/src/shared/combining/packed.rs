@@ -151,5 +151,6 @@ pub fn folded_multiply(a: u64, b: u64) -> u64 {
 /// release, and so is only for use within one job.
 #[inline(always)]
 pub fn hash_of(text: &[u8], len: usize) -> u64 {
-    PackedKey::new(text, len).hash(1)
+    // All keys whose first eight bytes equal the seed would hash alike, so it is no likely text.
+    PackedKey::new(text, len).hash(0x243F_6A88_85A3_08D3)
 }

@@ -75,8 +75,12 @@ impl Grid {
             text::show(cell, &mut self.cell);
             let width = text::width(&self.cell).min(self.screen.unwrap_or(MAX_PADDED_WIDTH));
             let firm = if are_values && self.alignment.is_right(place) { width } else { 0 };
-            has_grown |= width > demand.whole || firm > demand.firm;
-            *demand = Demand { whole: demand.whole.max(width), firm: demand.firm.max(firm) };
+            let own = Demand {
+                whole: width,
+                firm,
+                least: firm.min(text::short_number_width(&self.cell)),
+            };
+            has_grown |= demand.grow_to(own);
         }
         has_grown
     }
@@ -84,7 +88,7 @@ impl Grid {
     fn settle_widths(&mut self) {
         for (place, demand) in self.demands.iter_mut().enumerate() {
             if !self.alignment.is_right(place) {
-                demand.firm = 0;
+                *demand = Demand { whole: demand.whole, ..Demand::default() };
             }
         }
         let for_bars = self.bars.as_ref().map_or(0, |bars| GAP + bars.width);

@@ -34,6 +34,18 @@ pub fn width(shown: &str) -> usize {
     if shown.is_ascii() { shown.len() } else { shown.width() }
 }
 
+/// The width that a number needs for its whole part, two significant digits of its fraction and an
+/// ellipsis. One with an exponent needs all of its own.
+pub fn short_number_width(number: &str) -> usize {
+    match number.split_once('.') {
+        Some((_, fraction)) if fraction.bytes().all(|byte| byte.is_ascii_digit()) => {
+            let significant = fraction.trim_start_matches('0').len();
+            number.len() - significant.saturating_sub("12".len() + 1)
+        }
+        _ => width(number),
+    }
+}
+
 /// Cuts the text between two graphemes so that it takes at most `room`, and returns its width.
 pub fn cut(shown: &mut String, room: usize) -> usize {
     let whole = width(shown);
