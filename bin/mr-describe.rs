@@ -11,7 +11,7 @@ static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 protocol::declare_capabilities! {
     "map" => [Raw, Framed, Stored],
     "combine" => [Direct],
-    "reduce" => [Direct, Printing],
+    "reduce" => [Direct],
 }
 
 /// Sum up each column of a table: its type, counts, extremes and mean.

@@ -13,3 +13,10 @@ jobs:
     mapper: mr-describe map $(--records) $(table.flags) --hashes=$(table.hashes) --file-names=$(table.if-filename)$(input.names)
     reducer: mr-describe reduce --hashes=$(table.hashes)
     reducers: 1
+# Eight columns leave little room on a screen, and a name or a time that is cut says nothing.
+print: mr-table print --wrap $(result) $(--to) $(--result-format)
+# A pipeline that has its own `print` inherits neither of these.
+on-terminal: { to: table }
+store:
+  when: $(to) != tsv
+  run: convert $(result) $(--to) $(--result-format)

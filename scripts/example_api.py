@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints the example of JSON Lines: half an hour of made-up calls to a shop's API.
 
-    scripts/example_api.py > pipelines/examples/api.jsonl
+scripts/example_api.py > pipelines/examples/api.jsonl
 """
 
 import json

@@ -103,7 +103,7 @@ def _make_hot_key(path: Path) -> None:
 
 
 def _scattered(row: str, count: int) -> Callable[[Path], None]:
-    """Makes a row for each number below `count`, which stands for the braces, in no useful order."""
+    """Makes a row for each number below `count`, which fills the braces, in no useful order."""
 
     def make(path: Path) -> None:
         import polars as pl

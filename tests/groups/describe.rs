@@ -144,7 +144,28 @@ fn it_says_how_it_read_the_file_and_which_flags_would_help() {
         sandbox
             .stdout(&format!("tabmill describe in.csv {flags} | grep -qE '^value.(number|time)'"));
     }
+    assert_eq!(remarks("1.9.4|1.10.2", ""), reading);
     assert!(remarks("$5|$7.50", "").contains("--derive"));
-    let log = "tabmill describe $REPO/pipelines/examples/access.log 2>&1";
-    assert!(sandbox.stdout(log).contains_str("add --format access-log"));
+    sandbox.write("syslog", "Mar  4 10:15:07 mill cron[7]: done\n");
+    for (file, format) in [
+        ("$REPO/pipelines/examples/access.log", "access-log"),
+        ("$REPO/pipelines/examples/api.jsonl", "jsonl"),
+        ("syslog", "syslog"),
+    ] {
+        let told = sandbox.stdout(&format!("tabmill describe - < {file} 2>&1"));
+        assert!(told.contains_str(format!("add --format {format}")), "{told}");
+    }
+}
+
+#[test]
+fn a_screen_shows_long_names_and_times_whole() {
+    let sandbox =
+        Sandbox::with(&[("in.csv", "the_time_of_the_first_call,n\n2024-03-04T10:15:07Z,1\n")]);
+    let screen =
+        sandbox.stdout("python3 $REPO/tests/on_terminal.py 80 tabmill describe in.csv").to_string();
+    assert!(
+        screen.lines().all(|line| line.chars().count() <= 80) && !screen.contains('…'),
+        "{screen}"
+    );
+    assert!(screen.contains("07Z") && screen.contains("call"), "{screen}");
 }

@@ -110,7 +110,7 @@ fn a_pipe_gives_what_the_pipeline_gives() {
 #[test]
 fn rows_of_json_and_logfmt_gain_keys() {
     let sandbox = Sandbox::with(&[
-        ("in.jsonl", "{\"t\":2,\"v\":\"7\"}\n{\"t\":1,\"v\":{\"a\":\t1}}\n{\"t\":3,\"n\":0}\n"),
+        ("in.jsonl", "{\"t\":2,\"v\":\"7\"}\n{\"t\":1,\"v\":{\"a\":\t1}}\n{\"t\":3}\n"),
         ("in.log", "t=2 v=b\nt=1 v=\"a b\"\n"),
     ]);
     sandbox.prints(
@@ -169,9 +169,80 @@ fn mistakes_are_named() {
         ("session:30m", 1, "needs --by"),
         ("cumsum:b", 1, "line 2"),
         ("share:a:time", 1, "takes numbers"),
+        ("b=cumsum:a", 1, "already"),
+        ("n=rank --where 'n = 1'", 1, "--then filter"),
     ] {
         sandbox.fails(&format!("tabmill window in.csv --add {added}"), status, &[words]);
     }
+    sandbox.warns("tabmill window in.csv --add lag:a", &["without --by"]);
     let too_wide = "seq 200000 | tabmill window - --add lead100000:1 --memory 8M";
     sandbox.fails(too_wide, 1, &["do not fit in memory", "--memory"]);
+}
+
+#[test]
+fn a_delta_follows_the_time_format_with_or_without_a_session() {
+    let sandbox = Sandbox::with(&[(
+        "in.csv",
+        "day,ms,n\n20240131,1700000000000,3\n20240201,1700000005000,5\n",
+    )]);
+    for (flags, wanted) in [
+        ("%Y%m%d --by day --add delta:day,delta:n", "86400\t2\n"),
+        ("epoch-ms --by ms --add delta:ms,delta:n", "5\t2\n"),
+    ] {
+        for more in ["", ",session:1d"] {
+            sandbox.prints_calmly(
+                &format!(
+                    "tabmill window in.csv --time-format {flags}{more} | tail -1 | cut -f 4,5"
+                ),
+                wanted,
+            );
+        }
+    }
+    sandbox.warns("tabmill window in.csv --by ms --add session:30m", &["--time-format epoch-ms"]);
+}
+
+#[test]
+fn no_key_is_replaced() {
+    let sandbox = Sandbox::with(&[("in.jsonl", "{\"t\":1,\"rank\":9,\"a\":{\"b\":2}}\n")]);
+    for added in ["rank", "t=rank", "session:1h,session:2h", "n=rank,n=row-number"] {
+        sandbox.fails(
+            &format!("tabmill window in.jsonl --by t --add {added}"),
+            1,
+            &["already", "NAME="],
+        );
+    }
+    sandbox.prints(
+        "tabmill window in.jsonl --by t --add r=rank,cumsum:a.b",
+        "{\"t\":1,\"rank\":9,\"a\":{\"b\":2},\"r\":1,\"cumsum_a_b\":2}\n",
+    );
+}
+
+#[test]
+fn a_later_step_finds_an_added_column_in_rows_of_any_width_or_fails() {
+    let sandbox = Sandbox::with(&[("short", "a\t1\tx\na\t2\n"), ("long", "a\t1\na\t2\t7\n")]);
+    let chain = "--by 2:num --add c=cumsum:2 --then groupby --agg sum:c";
+    sandbox.prints(&format!("tabmill window short {chain}"), "4\n");
+    sandbox.fails(&format!("tabmill window long {chain}"), 1, &["line 2", "3 fields"]);
+    sandbox.prints("tabmill window long --by 2:num --add c=cumsum:2", "a\t1\t1\na\t2\t7\t3\n");
+}
+
+#[test]
+fn a_frame_holds_no_more_than_it_reaches() {
+    let sandbox = Sandbox::new();
+    let long = "x".repeat(20_000);
+    let row = |n: usize| format!("{n}\t{}\n", if n % 97 == 0 { &long } else { "" });
+    sandbox.write("in.tsv", String::from_iter((0..30_000).map(row)));
+    let window = "tabmill window in.tsv --by 1:num --add lag200:1,moving-avg20000:1 --memory 8M";
+    sandbox.prints(&format!("{window} | tail -1 | cut -f 3-"), "29799\t19999.5\n");
+}
+
+#[test]
+fn the_keys_of_a_group_by_show_their_types_to_the_next_step() {
+    let sandbox = Sandbox::with(&[("in.csv", "day,n\n2024-01-01,9\n2024-01-03,10\n")]);
+    let days = "tabmill groupby in.csv --key day --then window --by day --add delta:day";
+    sandbox.prints_calmly(&format!("{days} | tail -1"), "2024-01-03\t1\t172800\n");
+    sandbox.warns(
+        "tabmill groupby in.csv --key n --then window --by n --add cumsum:count",
+        &["n:num"],
+    );
 }

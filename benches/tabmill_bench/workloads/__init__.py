@@ -9,7 +9,18 @@ from . import everyday, grouping, joins, limits, per_group, ranking, sorting, st
 
 WORKLOADS: dict[str, Workload] = {
     workload.name: workload
-    for family in (text, streaming, grouping, sorting, ranking, joins, twins, everyday, per_group, limits)
+    for family in (
+        text,
+        streaming,
+        grouping,
+        sorting,
+        ranking,
+        joins,
+        twins,
+        everyday,
+        per_group,
+        limits,
+    )
     for workload in family.WORKLOADS
 }
 

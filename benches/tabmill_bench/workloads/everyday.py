@@ -12,7 +12,14 @@ from ..contenders import ClickHouse, Contenders, DuckDB, Polars, Shell
 from ..digests import same_csv_rows, same_json_rows, same_lines, same_numbers
 from ..workload import Speedup, Workload
 from .common import tabmill
-from .readers import duckdb_csv_text, duckdb_log, lean_workload, polars_csv, polars_log, without_header
+from .readers import (
+    duckdb_csv_text,
+    duckdb_log,
+    lean_workload,
+    polars_csv,
+    polars_log,
+    without_header,
+)
 
 if TYPE_CHECKING:
     import polars as pl

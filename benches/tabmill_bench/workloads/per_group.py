@@ -10,7 +10,14 @@ from ..contenders import Contenders, DuckDB, Polars
 from ..digests import same_csv_rows, same_lines, same_numbers, sorted_lines
 from ..workload import Workload
 from .common import tabmill
-from .readers import duckdb_csv_text, duckdb_log, lean_workload, polars_csv, polars_log, without_header
+from .readers import (
+    duckdb_csv_text,
+    duckdb_log,
+    lean_workload,
+    polars_csv,
+    polars_log,
+    without_header,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -119,8 +126,9 @@ def _csv_running_sum() -> Workload:
 
     order = "ship, orderkey::BIGINT, line::INT"
     query = (
-        f"SELECT *, sum(qty::INT) OVER (PARTITION BY suppkey ORDER BY {order} ROWS UNBOUNDED PRECEDING)"
-        f" AS total FROM {duckdb_csv_text('sales.csv')} ORDER BY suppkey, {order}"
+        f"SELECT *, sum(qty::INT) OVER (PARTITION BY suppkey ORDER BY {order}"
+        f" ROWS UNBOUNDED PRECEDING) AS total FROM {duckdb_csv_text('sales.csv')}"
+        f" ORDER BY suppkey, {order}"
     )
     arguments = "--per suppkey --by ship,orderkey:num,line:num --add total=cumsum:qty"
     contenders: Contenders = {
@@ -157,4 +165,10 @@ def _log_visits() -> Workload:
     return lean_workload("log-visits", "site.log", sorted_lines, contenders, 1.5)
 
 
-WORKLOADS = (_jsonl_p95(), _log_top_per_status(), _csv_describe(), _csv_running_sum(), _log_visits())
+WORKLOADS = (
+    _jsonl_p95(),
+    _log_top_per_status(),
+    _csv_describe(),
+    _csv_running_sum(),
+    _log_visits(),
+)

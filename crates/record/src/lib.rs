@@ -18,7 +18,7 @@ mod table;
 mod value;
 mod write;
 
-pub use read::all_columns::{Cells, EveryColumn, Whence};
+pub use read::all_columns::{Cells, ColumnWalk, Whence};
 pub use read::bad_row::BadRow;
 pub use read::bound_columns::BoundColumns;
 pub use read::column_type::{Escape, Escapes, Type};

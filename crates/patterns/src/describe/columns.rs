@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use record::{Cells, EveryColumn, Layout, Reader, Rows, Whence};
+use record::{Cells, Column, ColumnWalk, Layout, Reader, Rows, Whence};
 
 use crate::shared::combining::Table;
 
@@ -37,7 +37,7 @@ pub struct AllColumns<'a, T> {
     own: Vec<Option<usize>>,
     added: Vec<Option<usize>>,
     keys: Table<u32>,
-    walk: EveryColumn,
+    walk: ColumnWalk,
     new_value: &'a dyn Fn(&Layout, Whence) -> T,
     pub row_count: u64,
 }
@@ -49,7 +49,7 @@ impl<'a, T> AllColumns<'a, T> {
             own: Vec::new(),
             added: Vec::new(),
             keys: Table::with_capacity(0),
-            walk: EveryColumn::default(),
+            walk: ColumnWalk::default(),
             new_value,
             row_count: 0,
         };
@@ -89,11 +89,16 @@ impl<'a, T> AllColumns<'a, T> {
         if place == next_place {
             let name = match whence {
                 Whence::Key(key) => key.to_vec(),
-                _ => layout.name_of(&layout.column_of(whence)),
+                _ => name_or_number(layout, &layout.column_of(whence)),
             };
             let value = (self.new_value)(layout, whence);
             self.entries.push(Entry { position, name, value });
         }
         &mut self.entries[place]
     }
+}
+
+fn name_or_number(layout: &Layout, column: &Column) -> Vec<u8> {
+    let name = layout.name_of(column);
+    if name.trim_ascii().is_empty() { column.reference.to_string().into() } else { name }
 }

@@ -23,7 +23,7 @@ mod summary;
 
 use std::process::ExitCode;
 
-use crate::shared::role::{self, run_mapper, run_task};
+use crate::shared::role::{self, run_mapper};
 use flags::Flags;
 
 /// The subcommands of `mr-describe`.
@@ -36,7 +36,7 @@ pub fn run(role: &Role) -> ExitCode {
         Role::Combine(flags) => {
             protocol::run(|input, output| reduce::combine(flags, input, output))
         }
-        Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
+        Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

@@ -6,7 +6,7 @@ use record::{Description, Enough, Escape, Kind, Layout, Names, Type, Values, Whe
 
 use super::columns::{self, AllColumns, Entry};
 use super::flags::{Flags, MAX_HASHES};
-use super::remarks::{self, SampledColumn};
+use super::remarks::{self, ColumnSample};
 use crate::shared::plan::{Plan, Source};
 
 /// The sample ends after so many rows, or once it has so many values in all.
@@ -42,12 +42,12 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     Ok(plan)
 }
 
-fn sample_columns(input: &Probed) -> Vec<Entry<SampledColumn>> {
+fn sample_columns(input: &Probed) -> Vec<Entry<ColumnSample>> {
     let new_column = |layout: &Layout, whence: Whence| {
         let column = layout.column_of(whence);
         let has_type =
             layout.values_of(&column).kind.is_some_and(|kind| !matches!(kind, Kind::Time(_)));
-        SampledColumn {
+        ColumnSample {
             spelling: layout.spelling_of(&column).spelling,
             has_type,
             values: Vec::new(),
@@ -63,9 +63,10 @@ fn sample_columns(input: &Probed) -> Vec<Entry<SampledColumn>> {
             }
             columns.add(layout, rows, |column, cells| {
                 let values = cells.values.iter().filter(|value| !column.spelling.is_missing(value));
-                if !cells.is_bare_json {
-                    column.values.extend(values.map(<[u8]>::to_vec));
-                }
+                // No flag bears on the spelling of a number of JSON, but a whole one may be a time.
+                let may_need_flag =
+                    |value: &&[u8]| !cells.is_bare_json || value.iter().all(u8::is_ascii_digit);
+                column.values.extend(values.filter(may_need_flag).map(<[u8]>::to_vec));
                 value_count += cells.values.spans.len();
             });
             Ok(())
@@ -74,7 +75,6 @@ fn sample_columns(input: &Probed) -> Vec<Entry<SampledColumn>> {
     columns.entries
 }
 
-/// It has a header whatever the input is, since its rows could not be read without one.
 fn result(input: &Probed) -> Description {
     let text = |name: &str| ResultColumn {
         name: name.into(),

@@ -1,19 +1,12 @@
 //! Reads the values of one column into its summary.
 
-use std::ops::Range;
-
 use bstr::ByteSlice;
-use record::time::TimeFormat;
 use record::{BATCH, Cells, Decimal, Kind, Span, Spans, Spelling, bytes_of};
 
 use super::summary::Summary;
 
 /// Fewer numbers than this do not repay the work on a whole batch.
 const MIN_PLAIN_BATCH: usize = 8;
-
-/// Under a `--time-format` that counts from some day, any number is a time. It is taken for one only
-/// within these seconds, which are the years from 1973 to 2099.
-const LIKELY_SECONDS: Range<Decimal> = Decimal::new(100_000_000, 0)..Decimal::new(4_100_000_000, 0);
 
 pub struct ColumnReader {
     pub summary: Summary,
@@ -46,7 +39,12 @@ impl ColumnReader {
         summary.values.add(values, |text| {
             if !summary.is_no_time {
                 summary.is_no_date |= !matches!(text, [_, _, _, _, b'-', _, _, b'-', _, _]);
-                match read_time(spelling, *has_times, text) {
+                let time = if *has_times {
+                    spelling.parse(text, Kind::Time(None))
+                } else {
+                    spelling.evident_time(text)
+                };
+                match time {
                     Some(time) => summary.times.add(&time),
                     None => summary.is_no_time = true,
                 }
@@ -135,20 +133,4 @@ impl ColumnReader {
             summary.numbers.add(&number);
         }
     }
-}
-
-/// A bare number can be read as seconds since 1970. That makes it a time only if the column is known
-/// to have times.
-#[inline(never)]
-fn read_time(spelling: &Spelling, has_times: bool, text: &[u8]) -> Option<Decimal> {
-    let time = spelling.parse(text, Kind::Time(None))?;
-    let is_meant = has_times
-        || match spelling.times.format {
-            TimeFormat::Standard => Decimal::parse(text, b'.').is_err(),
-            TimeFormat::Epoch { .. } | TimeFormat::Spreadsheet { .. } => {
-                LIKELY_SECONDS.contains(&time)
-            }
-            TimeFormat::Strptime(_) => true,
-        };
-    is_meant.then_some(time)
 }

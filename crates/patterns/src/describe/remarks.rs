@@ -11,7 +11,7 @@ use super::columns::Entry;
 const MAX_NAMED: usize = 5;
 const MAX_REMARKS: usize = 10;
 
-pub struct SampledColumn {
+pub struct ColumnSample {
     pub spelling: Spelling,
     /// Whether a formula or an earlier run has said that it has numbers or text.
     pub has_type: bool,
@@ -19,7 +19,7 @@ pub struct SampledColumn {
     pub values: Vec<Vec<u8>>,
 }
 
-pub fn tell_reading(input: &Probed, columns: &[Entry<SampledColumn>]) {
+pub fn tell_reading(input: &Probed, columns: &[Entry<ColumnSample>]) {
     let table = input.description();
     let format = table.format();
     let mut remark = format!("read as --format {}", format.name());
@@ -37,7 +37,7 @@ pub fn tell_reading(input: &Probed, columns: &[Entry<SampledColumn>]) {
     if let [Entry { value, .. }] = columns
         && let Some(line) = value.values.first()
         && matches!(format, Format::Tsv | Format::Csv)
-        && line.contains(&b' ')
+        && line.iter().any(|byte| b" {;|".contains(byte))
     {
         remark += format_hint(format, line);
     }
@@ -45,7 +45,7 @@ pub fn tell_reading(input: &Probed, columns: &[Entry<SampledColumn>]) {
 }
 
 /// Columns that the same flags would help share one remark.
-pub fn tell_spellings(columns: &[Entry<SampledColumn>]) {
+pub fn tell_spellings(columns: &[Entry<ColumnSample>]) {
     let mut remarks: Vec<(String, Vec<String>)> = Vec::new();
     for Entry { name, value: column, .. } in columns.iter().filter(|entry| !entry.value.has_type) {
         let values: Vec<&[u8]> = column.values.iter().map(Vec::as_slice).collect();

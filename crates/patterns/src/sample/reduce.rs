@@ -25,15 +25,17 @@ pub fn draw(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()>
             .context("the input is not from `mr-sample map`")?;
         let row = key::to_text(row, &mut scratch);
 
-        Lot::of(row, flags.seed).each_ticket(copies, |ticket| {
+        Lot::of(row, flags.seed).each_ticket(copies, |ticket, is_held| {
             let group = best.group_of(group, output)?;
             if best.rules_out(group, ticket.to_bits()) {
                 return Ok(false);
             }
-            line.clear();
-            write!(line, "{:0TICKET_DIGITS$x}", ticket.to_bits())?;
-            line.extend_from_slice(row);
-            best.offer(group, &line, grade_of);
+            if is_held {
+                line.clear();
+                write!(line, "{:0TICKET_DIGITS$x}", ticket.to_bits())?;
+                line.extend_from_slice(row);
+                best.offer(group, &line, grade_of);
+            }
             Ok(true)
         })
     })?;

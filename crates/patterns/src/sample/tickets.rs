@@ -23,12 +23,12 @@ impl Lot {
         blocks(most_copies).any(|size| self.uniform(size, 0) <= bar * size as f64)
     }
 
-    /// Gives `offer` the tickets of so many copies. Once that returns false for a ticket, it may be
-    /// spared any higher one.
+    /// Deals tickets to so many copies. `offer` gets each ticket, and whether a copy holds it. Once
+    /// that returns false, it may be spared any higher one.
     pub fn each_ticket<E>(
         self,
         copies: u64,
-        mut offer: impl FnMut(f64) -> Result<bool, E>,
+        mut offer: impl FnMut(f64, bool) -> Result<bool, E>,
     ) -> Result<(), E> {
         for size in blocks(copies) {
             // The earlier blocks have one place less than this one, and the last may not be full.
@@ -39,11 +39,10 @@ impl Lot {
                 ticket -= (-self.uniform(size, 2 * dealt)).ln_1p() / places_left;
 
                 let place = self.uniform(size, 2 * dealt + 1) * places_left;
-                if place < copies_left as f64 {
-                    copies_left -= 1;
-                    if !offer(ticket)? || copies_left == 0 {
-                        break;
-                    }
+                let is_held = place < copies_left as f64;
+                copies_left -= u64::from(is_held);
+                if !offer(ticket, is_held)? || copies_left == 0 {
+                    break;
                 }
             }
         }
@@ -87,8 +86,8 @@ mod tests {
 
     fn tickets(lot: Lot, copies: u64) -> Vec<f64> {
         let mut all = Vec::new();
-        let keep = |ticket| {
-            all.push(ticket);
+        let keep = |ticket, is_held: bool| {
+            all.extend(is_held.then_some(ticket));
             Ok::<_, ()>(true)
         };
         lot.each_ticket(copies, keep).unwrap();

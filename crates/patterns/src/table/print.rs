@@ -13,7 +13,7 @@ use bstr::ByteSlice;
 use protocol::Output;
 use record::{Form, Printer, Target};
 
-use super::display;
+use super::display::{self, Style};
 use super::rows::{Folder, GO_ON};
 use crate::shared::parts::{self, InTurn};
 
@@ -24,6 +24,9 @@ pub struct Flags {
     /// Merge parts that are each sorted by their first column [default: as its _columns file says]
     #[arg(long)]
     merge: bool,
+    /// In a table on a terminal, go on with a long text in the lines below
+    #[arg(long)]
+    wrap: bool,
     #[command(flatten)]
     form: Form,
 }
@@ -35,9 +38,10 @@ pub fn run(flags: &Flags, output: &mut Output) -> Result<()> {
     if flags.form.print_header {
         folder.number_columns()?;
     }
+    let wraps = flags.wrap;
     match flags.form.to {
-        Target::Table => display::print_grid(&folder, false, output),
-        Target::Bars => display::print_grid(&folder, true, output),
+        Target::Table => display::print_grid(&folder, Style { has_bars: false, wraps }, output),
+        Target::Bars => display::print_grid(&folder, Style { has_bars: true, wraps }, output),
         Target::Markdown => display::print_markdown(&folder, output),
         _ => print_rows(&folder, flags.form, output),
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use bstr::ByteSlice;
 use record::{Column, Layout, split_list};
 
 use crate::shared::naming;
@@ -115,17 +116,17 @@ pub struct Added {
     pub function: Function,
     pub column: Option<Column>,
     /// What the user wants it called in the result.
-    name: Option<String>,
+    pub name: Option<String>,
 }
 
 impl Added {
-    pub fn has_name(&self) -> bool {
-        self.name.is_some()
-    }
-
     pub fn name(&self, layout: &Layout) -> Vec<u8> {
         match &self.name {
             Some(name) => name.clone().into(),
+            None if layout.format.is_keyed() => {
+                // In the name of a key, a dot would lead into a nested object.
+                naming::default_name(self.function, self.column.as_ref(), layout).replace(".", "_")
+            }
             None => naming::default_name(self.function, self.column.as_ref(), layout),
         }
     }

@@ -9,6 +9,8 @@ use record::{Column, Columns, FROM_A_PLAN, Kind, Layout, Reading};
 use super::added::{Added, AddedList, Function};
 use crate::shared::sample_sort::buckets::Buckets;
 
+const TIME: Kind = Kind::Time(None);
+
 #[derive(clap::Args)]
 pub struct Flags {
     /// The columns that make the groups [default: one group of all rows]
@@ -87,16 +89,16 @@ pub enum Kept {
 }
 
 /// The columns that a window reads, each with the type in which it does so.
-pub struct Typed {
+pub struct TypedColumns {
     pub by: Vec<Column>,
     /// For each item of `--add`, its column if it has one. One that is only copied keeps its bytes,
     /// and so gets no type.
     pub values: Vec<Option<Column>>,
 }
 
-impl Typed {
+impl TypedColumns {
     /// `seen_types` is as the flag of that name.
-    pub fn new(flags: &Flags, layout: &Layout, seen_types: &[Column]) -> Result<Typed> {
+    pub fn new(flags: &Flags, layout: &Layout, seen_types: &[Column]) -> Result<TypedColumns> {
         let seen = |column: &Column| {
             seen_types.iter().find(|seen| seen.reference == column.reference)?.kind
         };
@@ -108,7 +110,9 @@ impl Typed {
         let mut by = flags.by().to_vec();
         if flags.has_session() {
             ensure!(!by.is_empty(), "a session needs --by, with the column of times first");
-            by[0] = with_kind(&by[0], seen(&by[0]).unwrap_or(Kind::Time(None)));
+            let has_time_format = layout.values_of(&by[0]).notation.time_format.is_some();
+            let kind = if has_time_format { None } else { seen(&by[0]) };
+            by[0] = with_kind(&by[0], kind.unwrap_or(TIME));
             ensure!(
                 by[0].kind != Some(Kind::Text),
                 "a session needs times, but the first column of --by is typed as text"
@@ -119,7 +123,15 @@ impl Typed {
         for Added { function, column, .. } in flags.added() {
             values.push(match column {
                 Some(column) if *function == Function::Delta => {
-                    let typed = with_kind(column, seen(column).unwrap_or(Kind::Number));
+                    let is_it_as_time = |other: &Column| {
+                        other.reference == column.reference && other.kind == Some(TIME)
+                    };
+                    let kind = if flags.by().iter().any(is_it_as_time) {
+                        Some(TIME)
+                    } else {
+                        seen(column)
+                    };
+                    let typed = with_kind(column, kind.unwrap_or(Kind::Number));
                     ensure!(
                         typed.kind != Some(Kind::Text),
                         "delta takes numbers or times, but its column is typed as text"
@@ -138,11 +150,11 @@ impl Typed {
                 copied => copied.clone(),
             });
         }
-        Ok(Typed { by, values })
+        Ok(TypedColumns { by, values })
     }
 
     /// As the tasks have them.
-    pub fn of_task(flags: &Flags, layout: &Layout) -> Result<Typed> {
-        Typed::new(flags, layout, Columns::of(&flags.seen_types))
+    pub fn of_task(flags: &Flags, layout: &Layout) -> Result<TypedColumns> {
+        TypedColumns::new(flags, layout, Columns::of(&flags.seen_types))
     }
 }

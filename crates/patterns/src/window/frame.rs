@@ -2,6 +2,8 @@
 
 use super::item::HeldRow;
 
+const FEW_ROWS: usize = 4;
+
 /// A ring buffer, whose rows keep their memory for those that come after them.
 pub struct Frame {
     /// Row n of a group lies at n modulo the length, which is a power of two.
@@ -45,10 +47,10 @@ impl Frame {
         Some(())
     }
 
-    /// Whether the rows take at most so many bytes. A few rows may be of any length.
+    /// The bytes that the rows take. A few rows may be of any length, and so count as nothing.
     #[inline(always)]
-    pub fn fits(&self, bytes: usize) -> bool {
-        self.rows.len() <= 4 || self.heap_bytes + size_of_val(&self.rows[..]) <= bytes
+    pub fn memory(&self) -> usize {
+        if self.rows.len() <= FEW_ROWS { 0 } else { self.heap_bytes + size_of_val(&self.rows[..]) }
     }
 
     #[inline(always)]

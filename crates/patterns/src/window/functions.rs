@@ -1,5 +1,7 @@
 //! Works out the value of each function of `--add`, row by row through a group.
 
+use std::collections::VecDeque;
+
 use record::{Decimal, key, push_count};
 
 use super::added::Function;
@@ -7,7 +9,7 @@ use super::frame::Frame;
 use super::item::HeldRow;
 
 /// A function with what it remembers of its group.
-pub struct Running {
+pub struct Evaluator {
     function: Function,
     /// Its place in `--add`, and so that of its value in each row.
     index: usize,
@@ -16,17 +18,26 @@ pub struct Running {
     sum: Decimal,
     /// The time of the row before, for a session.
     last_time: Option<Decimal>,
+    /// The values in the window of a moving average, which needs no more of their rows.
+    recent: VecDeque<Option<Decimal>>,
 }
 
-impl Running {
-    pub fn new(function: Function, index: usize) -> Running {
-        Running { function, index, count: 0, sum: Decimal::ZERO, last_time: None }
+impl Evaluator {
+    pub fn new(function: Function, index: usize) -> Evaluator {
+        Evaluator {
+            function,
+            index,
+            count: 0,
+            sum: Decimal::ZERO,
+            last_time: None,
+            recent: VecDeque::new(),
+        }
     }
 
     /// How many rows before the current one it looks at.
     pub fn rows_behind(&self) -> usize {
         match self.function {
-            Function::Lag(rows) | Function::MovingAverage(rows) => rows,
+            Function::Lag(rows) => rows,
             Function::Rank | Function::DenseRank | Function::Delta => 1,
             _ => 0,
         }
@@ -38,7 +49,15 @@ impl Running {
 
     #[inline]
     pub fn begin_group(&mut self) {
-        *self = Running::new(self.function, self.index);
+        self.count = 0;
+        self.sum = Decimal::ZERO;
+        self.last_time = None;
+        self.recent.clear();
+    }
+
+    #[inline]
+    pub fn memory(&self) -> usize {
+        self.recent.len() * size_of::<Option<Decimal>>()
     }
 
     /// Takes a part of the sum of the whole group, for a share.
@@ -116,8 +135,11 @@ impl Running {
 
     /// The sum is exact, so taking each value out of it again leaves no error behind.
     fn moving_average(&mut self, frame: &Frame, rows: usize) -> Option<Decimal> {
-        self.add_current(frame);
-        if let Some(leaving) = frame.before(rows).and_then(|row| row.number(self.index)) {
+        let value = self.add_current(frame);
+        self.recent.push_back(value);
+        if self.recent.len() > rows
+            && let Some(leaving) = self.recent.pop_front().flatten()
+        {
             self.sum = &self.sum - &leaving;
             self.count -= 1;
         }
@@ -125,10 +147,10 @@ impl Running {
     }
 
     #[inline(always)]
-    fn add_current(&mut self, frame: &Frame) {
-        if let Some(value) = frame.current().number(self.index) {
-            self.sum += &value;
-            self.count += 1;
-        }
+    fn add_current(&mut self, frame: &Frame) -> Option<Decimal> {
+        let value = frame.current().number(self.index)?;
+        self.sum += &value;
+        self.count += 1;
+        Some(value)
     }
 }

@@ -18,6 +18,9 @@ const END: u8 = 0;
 /// It stands before a byte up to itself, which is then written as one more than it is.
 const ESCAPE: u8 = 1;
 
+/// A held row may keep so much more room than twice its length.
+const SPARE_BYTES: usize = 128;
+
 /// Starts an item. An order, which may be empty, or a sum must follow.
 #[inline(always)]
 pub fn push_group(item: &mut Vec<u8>, group: &[u8]) {
@@ -114,6 +117,8 @@ impl HeldRow {
     pub fn fill(&mut self, rest: &[u8], value_count: usize) -> Option<()> {
         self.ends.clear();
         self.text.clear();
+        // One long row must not keep its memory for good.
+        self.text.shrink_to(2 * rest.len() + SPARE_BYTES);
         self.text.extend_from_slice(rest);
         // The padding lets the text be searched a window at a time, and ends its last value.
         self.text.extend([END; WINDOW]);

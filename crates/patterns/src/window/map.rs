@@ -7,7 +7,7 @@ use record::Reader;
 use super::added::Function;
 use super::flags::Flags;
 use super::routes::{KEY_TYPES, Router, Slicing};
-use super::rows::{Batch, ItemBuilder};
+use super::rows::{ItemBatch, ItemBuilder};
 use super::sums::GroupSums;
 use crate::shared::combining::MAX_TABLE_BYTES;
 use crate::shared::memory;
@@ -23,7 +23,7 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
     reader.each_batch(|layout, rows| {
         // A bad row fails here, and the reader then offers the batch again row by row. So nothing
         // may be sent before this point.
-        let Batch { groups, items } = builder.of_rows(layout, rows)?;
+        let ItemBatch { groups, items } = builder.of_rows(layout, rows)?;
         router.send(items, output)?;
         all_sums.iter_mut().try_for_each(|sums| sums.add(groups, rows, &mut router, output))
     })?;

@@ -3,43 +3,44 @@
 //! In a chain, later steps may need neither the order of the groups nor all of a row's columns. The
 //! plan then spares the job that finds the cuts, and has the mappers drop the other columns.
 
-use anyhow::Result;
-use record::probe::{Probed, ResultColumn};
-use record::{Column, Columns, Kind, Layout, Names};
+use anyhow::{Error, Result, ensure};
+use protocol::report::note;
+use protocol::steps::Destination;
+use protocol::text::excerpt;
+use record::probe::{Listed, Probed, ResultColumn, has_column};
+use record::{Column, Columns, Description, Kind, Layout, Names};
 
-use super::added::Function;
-use super::flags::{Flags, Kept, Typed};
+use super::added::{Added, Function};
+use super::flags::{Flags, Kept, TypedColumns};
 use super::reduce::Walk;
 use super::rows::ItemBuilder;
 use crate::shared::plan::{Forecast, Plan, Source, Uses};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
-    let mut input = source.probe(&flags.reading(), &flags.used_columns())?;
+    let files = source.listed()?;
+    let probed = source.probe_listed(&files, &flags.reading(), &flags.used_columns());
+    let mut input = probed.map_err(|error| with_advice(error, flags))?;
     let seen_types = seen_types(flags, &input);
-    let typed = Typed::new(flags, &input.layout, &seen_types)?;
+    let typed = TypedColumns::new(flags, &input.layout, &seen_types)?;
     input.warn_of_groups(flags.per());
     input.warn_of_order(&typed.by);
-    input.names_all_columns |= flags.added().iter().any(|added| added.has_name());
+    if flags.has_session() && typed.by[0].kind == Some(Kind::Number) {
+        input.warn_of_seconds(&typed.by[0]);
+    }
+    warn_of_no_order(flags);
+    check_names(flags, &files, &input.layout)?;
 
     let later = Uses::of_result();
     let needs_order = later.order || later.is_everything();
     let added = added_columns(flags, &input);
-    let selected =
-        if needs_order { Vec::new() } else { columns_to_keep(flags, &input, &added, &later) };
+    let selected = if needs_order { None } else { columns_to_keep(flags, &input, &added, &later) };
+    let is_stored = Destination::of_process() == Destination::Folder;
+    input.names_all_columns |= is_stored && flags.added().iter().any(|added| added.name.is_some());
+    let result = describe(&input, selected.as_deref(), added);
+    let kept = selected.map_or(Kept::All, |columns| kept_as(columns, flags, &input.layout));
 
-    let result = if input.layout.has_fields() {
-        let all = Vec::from_iter((0..input.width.unwrap_or(1)).map(Column::at));
-        let kept = if selected.is_empty() { &all } else { &selected };
-        input
-            .result(&Vec::from_iter(kept.iter().map(|column| input.passed_on(column)).chain(added)))
-    } else {
-        added.iter().try_for_each(|column| input.layout.check_new_key("--add", &column.name))?;
-        input.whole_rows()
-    };
-
-    let kept = kept_as(selected, flags, &input.layout);
     let mut own_flags = Vec::from_iter(match &kept {
-        Kept::All => None,
+        Kept::All => numbers_as_names(&input, &result).map(|names| format!("--columns={names}")),
         Kept::Columns(columns) => Some(format!("--select={}", Columns(columns.clone()))),
         Kept::Group => Some("--only-group".to_owned()),
     });
@@ -60,17 +61,78 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
 fn seen_types(flags: &Flags, input: &Probed) -> Vec<Column> {
     let deltas = flags.added().iter().filter(|added| added.function == Function::Delta);
     let mut columns: Vec<&Column> = deltas.filter_map(|added| added.column.as_ref()).collect();
-    let of_session = flags.by().first().filter(|_| flags.has_session());
-    columns.extend(of_session);
+    if flags.has_session() {
+        columns.extend(flags.by().first());
+    }
 
     let with_seen_kind = |column: &Column| {
-        let has_time_format = input.layout.values_of(column).notation.time_format.is_some();
-        let is_sure_time =
-            has_time_format && of_session.is_some_and(|first| first.reference == column.reference);
-        let kind = if is_sure_time { Kind::Time(None) } else { input.sampled_kind(column)? };
+        let kind = input.sampled_kind(column)?;
         Some(Column { reference: column.reference.clone(), kind: Some(kind), descending: false })
     };
     columns.into_iter().filter(|column| column.kind.is_none()).filter_map(with_seen_kind).collect()
+}
+
+/// The likeliest first mistake is a condition on a column that is yet to be added.
+fn with_advice(error: Error, flags: &Flags) -> Error {
+    let message = error.to_string();
+    let mut names = flags.added().iter().filter_map(|added| added.name.as_ref());
+    if names.any(|name| message.contains(&format!("column {}", excerpt(name)))) {
+        error.context(
+            "the columns of --add exist only after the window, as in `--then filter --where ...`",
+        )
+    } else {
+        error
+    }
+}
+
+/// Any order will do to number the rows of each group, as when all but one of them are to go.
+fn warn_of_no_order(flags: &Flags) {
+    let needs_order = |added: &Added| match added.function {
+        Function::Share => false,
+        Function::RowNumber => flags.per().is_empty(),
+        _ => true,
+    };
+    if flags.by().is_empty() && flags.added().iter().any(needs_order) {
+        note(
+            "warning: without --by, rows are in the order of their bytes, and not in that of the input",
+        );
+    }
+}
+
+/// Of two columns with one name, a later step would take the wrong one, and a key would be lost.
+fn check_names(flags: &Flags, files: &[Listed], layout: &Layout) -> Result<()> {
+    let mut taken = layout.all_names().unwrap_or_default();
+    for added in flags.added() {
+        let name = added.name(layout);
+        layout.check_new_key("--add", &name)?;
+        let key = Column::named(&String::from_utf8_lossy(&name));
+        let is_key = layout.format.is_keyed() && has_column(files, &layout.flags, &key);
+        ensure!(
+            !is_key && !taken.0.contains(&name),
+            "--add: the rows have a column {} already; put another NAME= before {}",
+            excerpt(&name),
+            added.function
+        );
+        taken.0.push(name);
+    }
+    Ok(())
+}
+
+fn describe(input: &Probed, selected: Option<&[Column]>, added: Vec<ResultColumn>) -> Description {
+    if !input.layout.has_fields() {
+        return input.whole_rows();
+    }
+    let all = Vec::from_iter((0..input.width.unwrap_or(1)).map(Column::at));
+    let own = selected.unwrap_or(&all).iter().map(|column| input.passed_on(column));
+    input.result(&Vec::from_iter(own.chain(added)))
+}
+
+/// Names for an input that has none, if the result has some. The tasks then give every row the same
+/// width, so that an added column stands under its name.
+fn numbers_as_names(input: &Probed, result: &Description) -> Option<Names> {
+    let Names(names) = result.columns.as_ref()?;
+    let own_count = input.width? - input.layout.added_count();
+    input.layout.names.is_none().then(|| Names(names[..own_count].to_vec()))
 }
 
 fn added_columns(flags: &Flags, input: &Probed) -> Vec<ResultColumn> {
@@ -85,29 +147,27 @@ fn added_columns(flags: &Flags, input: &Probed) -> Vec<ResultColumn> {
     columns
 }
 
-/// The input's columns that later steps use, or none if rows must stay whole.
+/// The input's columns that later steps use, or `None` if rows must stay whole.
 fn columns_to_keep(
     flags: &Flags,
     input: &Probed,
     added: &[ResultColumn],
     later: &Uses,
-) -> Vec<Column> {
-    // Rows that tie are ordered by all their bytes, so a function that can tell needs all of them.
-    let can_tell = flags.added().iter().any(|added| added.function.depends_on_ties());
-    let Some(Names(own)) = input.layout.all_names().filter(|_| !can_tell) else {
-        return Vec::new();
-    };
-
+) -> Option<Vec<Column>> {
+    let Names(own) = input.layout.all_names()?;
     let all = Names(own.iter().chain(added.iter().map(|column| &column.name)).cloned().collect());
-    // Of two columns with one name, the second is called after its place, which must then stay.
-    let Some(mut places) = later.pick(Some(&all)).filter(|_| all == all.distinct()) else {
-        return Vec::new();
-    };
+    // Rows that tie are ordered by all their bytes, so a function that can tell needs all of them.
+    // And of two columns with one name, the second is called after its place, which must then stay.
+    if flags.added().iter().any(|added| added.function.depends_on_ties()) || all != all.distinct() {
+        return None;
+    }
+
+    let mut places = later.pick(Some(&all))?;
     places.retain(|&place| place < own.len());
     if places.is_empty() {
         places.push(0);
     }
-    places.into_iter().map(Column::at).collect()
+    Some(places.into_iter().map(Column::at).collect())
 }
 
 /// The group's key can stand in for the `selected` columns if it has just their bytes.
@@ -118,9 +178,7 @@ fn kept_as(selected: Vec<Column>, flags: &Flags, layout: &Layout) -> Kept {
     };
     let names =
         |columns: &[Column]| Vec::from_iter(columns.iter().map(|column| layout.name_of(column)));
-    if selected.is_empty() {
-        Kept::All
-    } else if names(&selected) == names(flags.per()) && flags.per().iter().all(is_plain) {
+    if names(&selected) == names(flags.per()) && flags.per().iter().all(is_plain) {
         Kept::Group
     } else {
         Kept::Columns(selected)
@@ -129,7 +187,7 @@ fn kept_as(selected: Vec<Column>, flags: &Flags, layout: &Layout) -> Kept {
 
 /// The sampled rows go through the window in the order in which they stand. Their values are then
 /// not those of the result, but they have its form.
-fn forecast(flags: &Flags, input: &Probed, typed: &Typed, kept: &Kept) -> Forecast {
+fn forecast(flags: &Flags, input: &Probed, typed: &TypedColumns, kept: &Kept) -> Forecast {
     let sample = input.sample_made_by(|mut reader, add_line| {
         let mut emit = |pieces: [&[u8]; 2]| add_line(&pieces.concat());
         let mut builder = ItemBuilder::bind(flags, typed, kept, &mut reader)?;

@@ -7,7 +7,7 @@ use shuffle::{ExternalSort, Store};
 
 use super::flags::{Flags, Kept};
 use super::frame::Frame;
-use super::functions::Running;
+use super::functions::Evaluator;
 use super::item;
 use crate::shared::memory;
 use crate::shared::sample_sort::slices::{self, SliceReducer};
@@ -61,7 +61,7 @@ pub struct Walk {
     group_types: Option<Vec<Type>>,
     frame: Frame,
     max_frame_bytes: usize,
-    functions: Vec<Running>,
+    functions: Vec<Evaluator>,
     /// For rows of JSON or logfmt, which gain keys and not fields: the writer, and those keys.
     keys: Option<(KeyWriter, Vec<Column>)>,
     row: Vec<u8>,
@@ -74,10 +74,10 @@ impl Walk {
         let functions: Vec<_> = added
             .clone()
             .enumerate()
-            .map(|(index, added)| Running::new(added.function, index))
+            .map(|(index, added)| Evaluator::new(added.function, index))
             .collect();
-        let behind = functions.iter().map(Running::rows_behind).max().unwrap_or(0);
-        let ahead = functions.iter().map(Running::rows_ahead).max().unwrap_or(0);
+        let behind = functions.iter().map(Evaluator::rows_behind).max().unwrap_or(0);
+        let ahead = functions.iter().map(Evaluator::rows_ahead).max().unwrap_or(0);
         let names = added.map(|added| Column::named(&String::from_utf8_lossy(&added.name(layout))));
 
         Walk {
@@ -109,7 +109,8 @@ impl Walk {
 
         self.frame.push(rest, self.functions.len()).context(FOREIGN)?;
         ensure!(
-            self.frame.fits(self.max_frame_bytes),
+            self.frame.memory() + self.functions.iter().map(Evaluator::memory).sum::<usize>()
+                <= self.max_frame_bytes,
             "the rows that a lag, a lead or a moving average reaches do not fit in memory; \
              raise --memory, or first drop columns with `filter --select`"
         );
@@ -123,7 +124,7 @@ impl Walk {
             self.finish_row(emit)?;
         }
         self.frame.clear();
-        self.functions.iter_mut().for_each(Running::begin_group);
+        self.functions.iter_mut().for_each(Evaluator::begin_group);
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::io::Read;
 use anyhow::Result;
 use record::{Field, Key, Keys, Kind, Layout, Reader, Row, Rows, Selection, Spans};
 
-use super::flags::{Flags, Kept, Typed};
+use super::flags::{Flags, Kept, TypedColumns};
 use super::item::{self, Escapes};
 
 pub struct ItemBuilder {
@@ -33,20 +33,20 @@ enum Value {
 }
 
 /// The groups and the items of some rows.
-pub struct Batch<'a> {
+pub struct ItemBatch<'a> {
     pub groups: Spans<'a>,
     pub items: Spans<'a>,
 }
 
 impl ItemBuilder {
     pub fn of_task(flags: &Flags, reader: &mut Reader<impl Read>) -> Result<ItemBuilder> {
-        let typed = Typed::of_task(flags, &reader.layout)?;
+        let typed = TypedColumns::of_task(flags, &reader.layout)?;
         ItemBuilder::bind(flags, &typed, &flags.kept(), reader)
     }
 
     pub fn bind(
         flags: &Flags,
-        typed: &Typed,
+        typed: &TypedColumns,
         kept: &Kept,
         reader: &mut Reader<impl Read>,
     ) -> Result<ItemBuilder> {
@@ -94,7 +94,7 @@ impl ItemBuilder {
         }
     }
 
-    pub fn of_rows<'a>(&'a mut self, layout: &Layout, rows: &Rows<'a>) -> Result<Batch<'a>> {
+    pub fn of_rows<'a>(&'a mut self, layout: &Layout, rows: &Rows<'a>) -> Result<ItemBatch<'a>> {
         let groups = self.groups.of(&self.per, rows)?;
         let times = if self.by_time.0.is_empty() {
             None
@@ -127,7 +127,7 @@ impl ItemBuilder {
                 break;
             }
         }
-        Ok(Batch { groups, items: self.items.take() })
+        Ok(ItemBatch { groups, items: self.items.take() })
     }
 }
 

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::head::Head;
 use super::listing::Listed;
 use super::sample::{SampledColumn, json_form};
+use super::spellings::epoch_format;
 use super::{doubts, keys};
 use crate::read::bound_columns::BoundColumns;
 use crate::read::column_type::{Escape, Type};
@@ -123,14 +124,17 @@ impl Probed {
         [names, derived].concat()
     }
 
-    /// Whether most sampled values of a column are numbers, or else times. `None` if they are neither.
+    /// Whether most sampled values of a column are evidently times, or else numbers. It is `None` if
+    /// they are neither, or if there are none.
     pub fn sampled_kind(&self, column: &Column) -> Option<Kind> {
         let sample = SampledColumn::of_any(&self.heads, &self.layout, column)?;
-        let fits = |&kind: &Kind| {
-            let read = sample.iter().filter_map(|value| sample.field.spelling.parse(value, kind));
-            2 * read.count() > sample.values.len()
-        };
-        [Kind::Number, Kind::Time(None)].into_iter().find(fits)
+        let spelling = &sample.field.spelling;
+        let is_most = |count: usize| 2 * count > sample.values.len();
+        if is_most(sample.iter().filter_map(|value| spelling.evident_time(value)).count()) {
+            return Some(Kind::Time(None));
+        }
+        is_most(sample.iter().filter_map(|value| spelling.number(value)).count())
+            .then_some(Kind::Number)
     }
 
     /// Whether the sampled rows are all that the input has.
@@ -269,6 +273,20 @@ impl Probed {
     /// For columns by which the rows are put in order.
     pub fn warn_of_order(&self, columns: &[Column]) {
         doubts::about_order(&self.heads, &self.layout, columns);
+    }
+
+    /// For a column whose numbers are taken as seconds.
+    pub fn warn_of_seconds(&self, column: &Column) {
+        let Some(sample) = SampledColumn::of_any(&self.heads, &self.layout, column) else { return };
+        if let Some(format) =
+            epoch_format(&Vec::from_iter(sample.iter())).filter(|&format| format != "epoch")
+        {
+            let label = &sample.field.label;
+            self.layout.flags.warn(&format!(
+                "the numbers of {label} count as seconds, but they look like finer times since 1970; \
+                 if so, write {label}:time and add --time-format {format}"
+            ));
+        }
     }
 
     /// For a key whose equal values are gathered.

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::doubts::cells::{is_date_in_no_order, is_void, without_unit};
+use super::doubts::cells::{is_date_in_no_order, is_void, is_year, without_unit};
 use crate::read::spelling::Spelling;
 use crate::table::column::Kind;
 use crate::table::notation::Notation;
@@ -51,9 +51,11 @@ pub fn advise(spelling: &Spelling, values: &[&[u8]]) -> Option<String> {
     }
 
     let (looks, mut flags) = if reads_all(spelling, Kind::Number, &filled) {
-        match epoch_format(&filled).filter(|_| !spelling.has_time_format()) {
-            Some(format) => ("times since 1970", format!("--time-format {format}")),
-            None => ("numbers", String::new()),
+        match epoch_format(&filled) {
+            Some(format) if !spelling.has_time_format() => {
+                ("times since 1970", format!("--time-format {format}"))
+            }
+            _ => ("numbers", String::new()),
         }
     } else if reads_all(spelling, Kind::Time(None), &filled) {
         ("times", String::new())
@@ -81,7 +83,8 @@ fn reads_all(spelling: &Spelling, kind: Kind, values: &[&[u8]]) -> bool {
     values.iter().all(|value| spelling.parse(value, kind).is_some())
 }
 
-fn epoch_format(values: &[&[u8]]) -> Option<&'static str> {
+/// The `--time-format` under which these numbers are times of our age, if there is one.
+pub fn epoch_format(values: &[&[u8]]) -> Option<&'static str> {
     let has_digits = |count: usize| {
         values.iter().all(|value| {
             value.starts_with(b"1") && value.split_str(".").next().map(<[u8]>::len) == Some(count)
@@ -113,7 +116,10 @@ fn flags_for_times(spelling: &Spelling, values: &[&[u8]]) -> Option<String> {
     if values.iter().all(|value| lacks_only_year(&spelling.times, value)) {
         return Some("--year, with the year".to_owned());
     }
-    if !values.iter().all(|value| value.iter().any(u8::is_ascii_digit)) {
+    // The number of a version, such as 1.9.4, would pass for a date too.
+    let may_be_date =
+        |value: &&[u8]| is_date_in_no_order(value) || value.get(..4).is_some_and(is_year);
+    if !values.iter().all(may_be_date) {
         return None;
     }
 

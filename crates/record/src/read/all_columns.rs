@@ -13,6 +13,7 @@ use super::layout::Layout;
 use super::rows::{BATCH, Rows};
 use crate::table::column::{Column, Kind};
 use crate::table::format::Format;
+use crate::table::names::Names;
 use crate::value::number::Plain;
 use crate::value::span::{Span, Spans};
 
@@ -53,12 +54,12 @@ impl Cells<'_> {
 
 /// Scratch space for a walk through the columns.
 #[derive(Default)]
-pub struct EveryColumn {
+pub struct ColumnWalk {
     spans: Vec<Span>,
     keys: KeyedColumns,
 }
 
-impl EveryColumn {
+impl ColumnWalk {
     /// Gives `visit` the values that these rows have, whose reader must [want all
     /// fields](crate::Reader::want_all_fields).
     pub fn walk(&mut self, layout: &Layout, rows: &Rows, mut visit: impl FnMut(Whence, Cells)) {
@@ -67,7 +68,7 @@ impl EveryColumn {
         }
 
         let narrowest = rows.narrowest();
-        let named = layout.names.as_ref().map(|names| names.count());
+        let named = layout.names.as_ref().map(Names::count);
         for index in 0..rows.widest().max(named.unwrap_or(0)) {
             let place = layout.derived.replacing(index).map_or(Place::At(index), Place::Derived);
             let values = self.column(rows, place, narrowest);
@@ -194,11 +195,8 @@ impl KeyedColumns {
 impl Layout {
     /// The columns that are known before any row is read.
     pub fn known_columns(&self) -> impl Iterator<Item = Whence<'static>> + use<> {
-        let own = self
-            .names
-            .as_ref()
-            .filter(|_| !self.has_assumed_names)
-            .map_or(0, |names| names.count());
+        let own =
+            if self.has_assumed_names { 0 } else { self.names.as_ref().map_or(0, Names::count) };
         let added = if self.format.is_keyed() { 0 } else { self.added_count() };
         (0..own).map(Whence::Own).chain((0..added).map(Whence::Added))
     }

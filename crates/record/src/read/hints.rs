@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use super::formats::w3c;
 use crate::table::format::Format;
 use crate::table::names::Names;
+use crate::value::time::{TimeParser, lacks_only_year};
 
 /// A row that fewer than this many filled lines follow may belong to a footer.
 const MAX_FOOTER_LINES: usize = 3;
@@ -25,11 +26,17 @@ pub fn format_hint(read_as: Format, line: &[u8]) -> &'static str {
         Format::AccessLog => "; for a log of another form, add --log-format",
         Format::Logfmt | Format::Syslog | Format::Regex => "",
         _ if has("] \"") => "; this looks like an access log, so add --format access-log",
+        _ if starts_as_syslog(line) => "; this looks like syslog, so add --format syslog",
         _ if has("  ") && !has(",") => "; if its columns are aligned, add --delimiter whitespace",
         Format::Tsv if has(",") || has(";") => "; this looks like CSV, so add --format csv",
         _ if has("=") && has(" ") => "; if its fields are key=value, add --format logfmt",
         _ => "; if something else parts its fields, name it with --delimiter",
     }
+}
+
+fn starts_as_syslog(line: &[u8]) -> bool {
+    let time = line.get(.."Mar  4 10:15:07".len());
+    time.is_some_and(|time| lacks_only_year(&TimeParser::default(), time))
 }
 
 /// For a line that its parser has refused.

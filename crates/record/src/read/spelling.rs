@@ -1,5 +1,7 @@
 //! Reads the numbers, the times and the missing values of a column, in its [`Notation`].
 
+use std::ops::Range;
+
 use super::formats::NULL;
 use crate::table::column::Kind;
 use crate::table::notation::Notation;
@@ -8,6 +10,10 @@ use crate::value::time::{self, TimeFormat, TimeParser};
 
 /// The longest word that is likely to be a mark for a missing value, such as `NULL` or `n/a`.
 const MAX_LIKELY_MARK: usize = 4;
+
+/// Under a `--time-format` that counts from some day, any number is a time. It is evidently one only
+/// within these seconds, which are the years from 1973 to 2099.
+const LIKELY_SECONDS: Range<Decimal> = Decimal::new(100_000_000, 0)..Decimal::new(4_100_000_000, 0);
 
 #[derive(Clone)]
 pub struct Spelling {
@@ -77,6 +83,21 @@ impl Spelling {
         ungrouped.or_else(|| self.thousands.as_ref()?.parse(text, self.point))
     }
 
+    /// Reads a time in a column that has no type. A bare number could be read as seconds since 1970,
+    /// but that alone does not make it a time.
+    #[inline(never)]
+    pub fn evident_time(&self, text: &[u8]) -> Option<Decimal> {
+        let time = self.parse(text, Kind::Time(None))?;
+        let is_evident = match self.times.format {
+            TimeFormat::Standard => Decimal::parse(text, b'.').is_err(),
+            TimeFormat::Epoch { .. } | TimeFormat::Spreadsheet { .. } => {
+                LIKELY_SECONDS.contains(&time)
+            }
+            TimeFormat::Strptime(_) => true,
+        };
+        is_evident.then_some(time)
+    }
+
     /// Reads the time that a condition names, which may be spelt as the column's times are, or in
     /// a standard way.
     pub fn time_in_condition(&self, text: &[u8]) -> Option<Decimal> {
@@ -141,7 +162,8 @@ impl Spelling {
         let is_date = text.get(1..).is_some_and(|rest| rest.contains(&b'-'));
         if is_date && self.times.parse(text).is_some() {
             return format!(
-                "{}; to compute with a time, see date_diff() and + interval 1 day",
+                "{}; to take it as a time, put :time after the column, and to compute with a time, see \
+                 date_diff() and + interval 1 day",
                 BadNumber::Malformed
             );
         }

@@ -63,7 +63,8 @@ impl Form {
         let needs_columns = self.to.is_csv() || (self.to == Target::Tsv && self.print_header);
         ensure!(
             !(needs_columns && format.is_keyed()),
-            "whole {rows} rows have no columns for {}; pick some with --select",
+            "whole {rows} rows have no columns for {}; pick some with --select, \
+             as in `--then filter --select COLS`",
             if self.to.is_csv() { "CSV" } else { "a header" }
         );
         Ok(())

@@ -4,8 +4,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 use protocol::steps::{RESULT_BYTES, SAMPLE_VARIABLE};
-use record::Column;
 use record::probe::{Estimate, Probed, Sample};
+use record::{Column, Kind};
 
 /// What is assumed of the groups of a table, as a share of its size. A join that is told too
 /// little only loses a pass over them.
@@ -38,6 +38,19 @@ impl Forecast {
     /// That of a result with a row for each key.
     pub fn of_groups(input: &Probed) -> Forecast {
         Forecast { sample: Sample::default(), bytes: SHARE_OF_GROUPS * input.bytes as f64 }
+    }
+
+    /// The same, with a sample. Its rows have the input's keys, and no values in so many more columns.
+    pub fn of_keys(input: &Probed, key: &[Column], further_columns: usize) -> Forecast {
+        let as_in_result = |column: &Column| {
+            let kind = Some(input.layout.type_of(column, Kind::Text).kind);
+            Column { kind, ..input.layout.settled(column).into_owned() }
+        };
+        let keys = input.sample(&Vec::from_iter(key.iter().map(as_in_result)));
+        let ending = "\t".repeat(further_columns) + "\n";
+        let lines =
+            keys.rows().flat_map(|row| [row, ending.as_bytes()]).flatten().copied().collect();
+        Forecast { sample: Sample { lines, is_whole: false }, ..Forecast::of_groups(input) }
     }
 
     /// That of a result with about so many rows like these.

@@ -23,14 +23,25 @@ const MAX_PADDED_WIDTH: usize = 200;
 /// The longest bar. On a terminal it also takes at most a third of the width.
 const MAX_BAR_WIDTH: usize = 40;
 
-pub fn print(folder: &Folder, has_bars: bool, output: &mut Output) -> Result<()> {
+/// A text that wraps takes up to so many lines, and is cut in the last.
+const MAX_WRAPPED_LINES: usize = 4;
+/// A longer number wraps too, if a column would otherwise be left out.
+const MAX_UNWRAPPED_DIGITS: usize = 10;
+
+pub struct Style {
+    pub has_bars: bool,
+    /// Whether a text that is too long for its column goes on in the lines below.
+    pub wraps: bool,
+}
+
+pub fn print(folder: &Folder, Style { has_bars, wraps }: Style, output: &mut Output) -> Result<()> {
     let screen = io::stdout().is_terminal().then(|| {
         terminal_size_of(io::stdout()).map_or(USUAL_WIDTH, |(Width(width), _)| width.into())
     });
     let mut table = Table::new(folder, if screen.is_some() { Extent::Start } else { Extent::All })?;
     let bar_width = screen.map_or(MAX_BAR_WIDTH, |width| MAX_BAR_WIDTH.min(width / 3));
     let bars = has_bars.then(|| Bars::new(&mut table, bar_width)).transpose()?;
-    let mut grid = Grid { screen, bars, ..Grid::default() };
+    let mut grid = Grid { screen, bars, wraps, ..Grid::default() };
 
     let names = table.names.clone();
     let names: Vec<&[u8]> = names.iter().map(Vec::as_slice).collect();
@@ -56,6 +67,7 @@ struct Grid {
     /// The width of the terminal, if stdout is one.
     screen: Option<usize>,
     bars: Option<Bars>,
+    wraps: bool,
     alignment: Alignment,
     demands: Vec<Demand>,
     /// The places of the columns that are shown, and their widths.
@@ -75,11 +87,11 @@ impl Grid {
             text::show(cell, &mut self.cell);
             let width = text::width(&self.cell).min(self.screen.unwrap_or(MAX_PADDED_WIDTH));
             let firm = if are_values && self.alignment.is_right(place) { width } else { 0 };
-            let own = Demand {
-                whole: width,
-                firm,
-                least: firm.min(text::short_number_width(&self.cell)),
-            };
+            let mut least = firm.min(text::short_number_width(&self.cell));
+            if self.wraps {
+                least = least.min(MAX_UNWRAPPED_DIGITS);
+            }
+            let own = Demand { whole: width, firm, least };
             has_grown |= demand.grow_to(own);
         }
         has_grown
@@ -112,7 +124,7 @@ impl Grid {
     }
 
     fn print_header(&mut self, names: &[&[u8]], output: &mut Output) -> Result<()> {
-        self.lay_out(names);
+        self.lay_out(names, 0, true);
         output.line(self.line.trim_end_matches(' ').as_bytes())?;
         let rules: Vec<String> = self.widths.iter().map(|&width| "─".repeat(width)).collect();
         Ok(output.line(rules.join(&" ".repeat(GAP)).as_bytes())?)
@@ -126,25 +138,51 @@ impl Grid {
         if self.measure(cells, true) {
             self.settle_widths();
         }
-        self.lay_out(cells);
-        if let Some(bars) = &mut self.bars {
-            bars.push(cells, numbers, &mut self.line)?;
+        for index in 0.. {
+            let is_last = !self.wraps || index + 1 == MAX_WRAPPED_LINES;
+            let goes_on = self.lay_out(cells, index, is_last);
+            if index == 0
+                && let Some(bars) = &mut self.bars
+            {
+                bars.push(cells, numbers, &mut self.line)?;
+            }
+            output.line(self.line.trim_end_matches(' ').as_bytes())?;
+            if !goes_on {
+                break;
+            }
         }
-        Ok(output.line(self.line.trim_end_matches(' ').as_bytes())?)
+        Ok(())
     }
 
-    /// Builds the line, with a gap after each cell.
-    fn lay_out(&mut self, cells: &[&[u8]]) {
+    /// Builds a row's line with this index, with a gap after each cell. Returns whether some text goes
+    /// on in the next line. A number is cut instead if that leaves its whole part, and so is anything in
+    /// the last line.
+    fn lay_out(&mut self, cells: &[&[u8]], index: usize, is_last: bool) -> bool {
         self.line.clear();
+        let mut goes_on = false;
         for (&place, &width) in self.places.iter().zip(&self.widths) {
             text::show(cells.get(place).copied().unwrap_or_default(), &mut self.cell);
             let room = if self.screen.is_some() { width } else { usize::MAX };
+            let is_right = self.alignment.is_right(place);
+            let is_number = is_right && text::short_number_width(&self.cell) <= room;
+            for _ in 0..index {
+                let shown =
+                    if is_number { self.cell.len() } else { text::fitting_len(&self.cell, room) };
+                self.cell.drain(..shown);
+            }
+            if !is_last && !is_number {
+                let shown = text::fitting_len(&self.cell, room);
+                goes_on |= shown < self.cell.len();
+                self.cell.truncate(shown);
+            }
+
             let padding = width.saturating_sub(text::cut(&mut self.cell, room));
-            let before = if self.alignment.is_right(place) { padding } else { 0 };
+            let before = if is_right { padding } else { 0 };
             self.line.extend(std::iter::repeat_n(' ', before));
             self.line += &self.cell;
             self.line.extend(std::iter::repeat_n(' ', padding - before + GAP));
         }
+        goes_on
     }
 
     /// Prints a line that spans all columns.

@@ -10,5 +10,5 @@ mod markdown;
 mod text;
 mod widths;
 
-pub use grid::print as print_grid;
+pub use grid::{Style, print as print_grid};
 pub use markdown::print as print_markdown;

@@ -52,16 +52,17 @@ pub fn cut(shown: &mut String, room: usize) -> usize {
     if whole <= room {
         return whole;
     }
-    let mut used = 0;
-    let mut end = 0;
-    for grapheme in shown.graphemes(true) {
-        used += width(grapheme);
-        if used >= room {
-            break;
-        }
-        end += grapheme.len();
-    }
-    shown.truncate(end);
+    shown.truncate(fitting_len(shown, room.saturating_sub(1)));
     shown.push(ELLIPSIS);
     width(shown)
+}
+
+/// The length of the longest start of a text that takes at most `room`, and ends between graphemes.
+pub fn fitting_len(shown: &str, room: usize) -> usize {
+    let mut used = 0;
+    let fits = |grapheme: &&str| {
+        used += width(grapheme);
+        used <= room
+    };
+    shown.graphemes(true).take_while(fits).map(str::len).sum()
 }

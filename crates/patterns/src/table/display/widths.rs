@@ -13,7 +13,7 @@ pub struct Demand {
     pub whole: usize,
     /// The width of its widest number, which is cut only if that lets all columns fit.
     pub firm: usize,
-    /// What is then left of that width, since only a long fraction is cut.
+    /// What is then left of that width, which is all but a long fraction unless lines wrap.
     pub least: usize,
 }
 
@@ -28,6 +28,14 @@ impl Demand {
         std::mem::replace(self, grown) != grown
     }
 
+    /// What it asks for once any long fraction is cut.
+    fn without_fraction(self) -> Demand {
+        if self.least == self.firm {
+            return self;
+        }
+        Demand { whole: self.whole.min(self.least.max(MIN_CUT_WIDTH)), firm: self.least, ..self }
+    }
+
     /// Its width if no text may be wider than `limit`.
     fn within(self, limit: usize) -> usize {
         self.whole.min(limit.max(self.firm))
@@ -40,8 +48,7 @@ pub fn share(demands: &[Demand], room: usize, least: usize) -> Vec<usize> {
     if widths.len() == demands.len() {
         return widths;
     }
-    let yielding: Vec<_> =
-        demands.iter().map(|&demand| Demand { firm: demand.least, ..demand }).collect();
+    let yielding: Vec<_> = demands.iter().map(|demand| demand.without_fraction()).collect();
     let widths = share_fairly(&yielding, room, 0);
     if widths.len() == demands.len() { widths } else { share_fairly(demands, room, least) }
 }
@@ -83,7 +90,7 @@ mod tests {
         let text = Demand { whole: 20, ..Demand::default() };
         let demands = [text, Demand { whole: 17, firm: 17, least: 5 }, text];
         assert_eq!(share(&demands, 40, 0), [9, 17, 9]);
-        assert_eq!(share(&demands, 34, 0), [10, 10, 10]);
+        assert_eq!(share(&demands, 34, 0), [11, 8, 11]);
         assert_eq!(share(&demands, 27, 0), [8, 17]);
     }
 }

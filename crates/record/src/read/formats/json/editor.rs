@@ -46,7 +46,7 @@ impl Editor {
 
     /// Gives `visit` each value within a valid line that is no object with members. It gets the path
     /// to the value, which is built in `path`, the value as a field would have it, and whether that
-    /// is no string. A key with a dot in it has quotes, as in the name of a column.
+    /// is no string. A key with a dot in it has quotes, so that no two paths are alike.
     pub fn each_leaf(
         &mut self,
         line: &[u8],
