@@ -230,7 +230,7 @@ fn a_later_step_finds_an_added_column_in_rows_of_any_width_or_fails() {
 fn a_frame_holds_no_more_than_it_reaches() {
     let sandbox = Sandbox::new();
     let long = "x".repeat(20_000);
-    let row = |n: usize| format!("{n}\t{}\n", if n % 97 == 0 { &long } else { "" });
+    let row = |n: usize| format!("{n}\t{}\n", if n.is_multiple_of(97) { &long } else { "" });
     sandbox.write("in.tsv", String::from_iter((0..30_000).map(row)));
     let window = "tabmill window in.tsv --by 1:num --add lag200:1,moving-avg20000:1 --memory 8M";
     sandbox.prints(&format!("{window} | tail -1 | cut -f 3-"), "29799\t19999.5\n");

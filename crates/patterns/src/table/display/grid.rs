@@ -24,7 +24,7 @@ const MAX_PADDED_WIDTH: usize = 200;
 const MAX_BAR_WIDTH: usize = 40;
 
 /// A text that wraps takes up to so many lines, and is cut in the last.
-const MAX_WRAPPED_LINES: usize = 4;
+const MAX_WRAPPED_LINES: usize = 6;
 /// A longer number wraps too, if a column would otherwise be left out.
 const MAX_UNWRAPPED_DIGITS: usize = 10;
 
