@@ -81,6 +81,9 @@ fn a_chain_gives_what_its_steps_give_through_folders() {
     for (added, later) in [
         ("v=session:30m", "groupby --key ip --agg max:v"),
         ("v=rank,share:bytes", "groupby --key status --agg sum:v,max:share_bytes"),
+        ("v=delta:time", "groupby --key ip --agg sum:v,max:v"),
+        ("v=row-number", "groupby --agg sum:v"),
+        ("v=row-number", "groupby --key path --agg sum:v"),
         ("v=cumsum:bytes", "groupby --key path --agg sum:v"),
         ("v=lag:path", "filter --select v --limit 9"),
     ] {
@@ -89,6 +92,11 @@ fn a_chain_gives_what_its_steps_give_through_folders() {
         sandbox.prints(&format!("{window} --then {later}"), &wanted);
         sandbox.prints(&format!("{window} --then {later} --split-size 9K --reducers 3"), &wanted);
     }
+    let gaps = format!("tabmill window {LOG} --per ip --by time:desc --add v=delta:time");
+    let wanted = sandbox
+        .stdout(&format!("{gaps} -o out --overwrite && tabmill groupby out --agg min:v,count:v"));
+    sandbox.prints(&format!("{gaps} --then groupby --agg min:v,count:v"), wanted);
+
     let visits =
         format!("explain window {LOG} --per ip --by time --add session:1h --then groupby --key ip");
     sandbox

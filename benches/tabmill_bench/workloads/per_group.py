@@ -140,7 +140,7 @@ def _csv_running_sum() -> Workload:
     return lean_workload("csv-running-sum", "sales.csv", digest, contenders, 1.5)
 
 
-def _log_visits() -> Workload:
+def _log_visits(name: str, steps: str) -> Workload:
     """A visit starts with each request that follows none from its address within half an hour."""
 
     def polars() -> pl.LazyFrame:
@@ -153,16 +153,13 @@ def _log_visits() -> Workload:
 
     times = f"SELECT ip, epoch(strptime(time, '{_LOG_TIME}')) AS t FROM {duckdb_log('site.log')}"
     gaps = f"SELECT t - lag(t) OVER (PARTITION BY ip ORDER BY t) AS gap FROM ({times})"
-    arguments = (
-        "window site.log --format access-log --per ip --by time --add visit=session:30m"
-        " --then groupby --key ip --agg visits=max:visit --then groupby --agg sum:visits"
-    )
+    arguments = f"window site.log --format access-log --per ip --by time {steps}"
     contenders: Contenders = {
         "tabmill": tabmill(arguments),
         "duckdb": DuckDB(f"SELECT count(*) FROM ({gaps}) WHERE gap IS NULL OR gap > {_GAP_S}"),
         "polars": Polars(polars),
     }
-    return lean_workload("log-visits", "site.log", sorted_lines, contenders, 1.5)
+    return lean_workload(name, "site.log", sorted_lines, contenders, 1.5)
 
 
 WORKLOADS = (
@@ -170,5 +167,13 @@ WORKLOADS = (
     _log_top_per_status(),
     _csv_describe(),
     _csv_running_sum(),
-    _log_visits(),
+    _log_visits(
+        "log-visits",
+        f"--add gap=delta:time --then groupby --where 'gap is null or gap > {_GAP_S}'",
+    ),
+    _log_visits(
+        "log-visits-by-session",
+        "--add visit=session:30m --then groupby --key ip --agg visits=max:visit"
+        " --then groupby --agg sum:visits",
+    ),
 )

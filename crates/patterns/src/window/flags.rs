@@ -153,6 +153,17 @@ impl TypedColumns {
         Ok(TypedColumns { by, values })
     }
 
+    /// Whether the item at this index is a delta of the first column of `--by`, in the same type. Its
+    /// values are then in each row's order already.
+    pub fn is_delta_of_order(&self, flags: &Flags, layout: &Layout, index: usize) -> bool {
+        let Some((column, first)) = self.values[index].as_ref().zip(self.by.first()) else {
+            return false;
+        };
+        flags.added()[index].function == Function::Delta
+            && column.reference == first.reference
+            && column.kind == Some(layout.type_of(first, Kind::Text).kind)
+    }
+
     /// As the tasks have them.
     pub fn of_task(flags: &Flags, layout: &Layout) -> Result<TypedColumns> {
         TypedColumns::new(flags, layout, Columns::of(&flags.seen_types))

@@ -8,28 +8,40 @@ use super::added::Function;
 use super::frame::Frame;
 use super::item::HeldRow;
 
+/// Where a row has the number that a function reads.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Value,
+    /// It is the first column of `--by`.
+    Order {
+        descends: bool,
+    },
+}
+
 /// A function with what it remembers of its group.
 pub struct Evaluator {
     function: Function,
     /// Its place in `--add`, and so that of its value in each row.
     index: usize,
+    source: Source,
     /// The last rank or session that it gave, or the number of the values in `sum`.
     count: u64,
     sum: Decimal,
-    /// The time of the row before, for a session.
-    last_time: Option<Decimal>,
+    /// The time or the value of the row before, for a session or a delta.
+    last: Option<Decimal>,
     /// The values in the window of a moving average, which needs no more of their rows.
     recent: VecDeque<Option<Decimal>>,
 }
 
 impl Evaluator {
-    pub fn new(function: Function, index: usize) -> Evaluator {
+    pub fn new(function: Function, index: usize, source: Source) -> Evaluator {
         Evaluator {
             function,
             index,
+            source,
             count: 0,
             sum: Decimal::ZERO,
-            last_time: None,
+            last: None,
             recent: VecDeque::new(),
         }
     }
@@ -38,7 +50,7 @@ impl Evaluator {
     pub fn rows_behind(&self) -> usize {
         match self.function {
             Function::Lag(rows) => rows,
-            Function::Rank | Function::DenseRank | Function::Delta => 1,
+            Function::Rank | Function::DenseRank => 1,
             _ => 0,
         }
     }
@@ -51,7 +63,7 @@ impl Evaluator {
     pub fn begin_group(&mut self) {
         self.count = 0;
         self.sum = Decimal::ZERO;
-        self.last_time = None;
+        self.last = None;
         self.recent.clear();
     }
 
@@ -106,15 +118,24 @@ impl Evaluator {
         let column = frame.current().first_in_order();
         let Some(time) = column.and_then(|column| key::read_number(column, false)) else { return };
         let goes_on = |last: Decimal| &time - &last <= Decimal::from(longest_gap);
-        if !self.last_time.take().is_some_and(goes_on) {
+        if !self.last.take().is_some_and(goes_on) {
             self.count += 1;
         }
-        self.last_time = Some(time);
+        self.last = Some(time);
         push_count(into, self.count);
     }
 
-    fn delta(&self, frame: &Frame) -> Option<Decimal> {
-        Some(&frame.current().number(self.index)? - &frame.before(1)?.number(self.index)?)
+    #[inline(always)]
+    fn delta(&mut self, frame: &Frame) -> Option<Decimal> {
+        let row = frame.current();
+        let value = match self.source {
+            Source::Value => row.number(self.index),
+            Source::Order { descends } => {
+                row.first_in_order().and_then(|column| key::read_number(column, descends))
+            }
+        };
+        let last = std::mem::replace(&mut self.last, value);
+        Some(self.last.as_ref()? - &last?)
     }
 
     #[inline(always)]

@@ -37,7 +37,11 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     let is_stored = Destination::of_process() == Destination::Folder;
     input.names_all_columns |= is_stored && flags.added().iter().any(|added| added.name.is_some());
     let result = describe(&input, selected.as_deref(), added);
-    let kept = selected.map_or(Kept::All, |columns| kept_as(columns, flags, &input.layout));
+    let kept = match selected {
+        None => Kept::All,
+        Some(columns) if are_the_group(&columns, flags, &input.layout) => Kept::Group,
+        Some(columns) => Kept::Columns(columns),
+    };
 
     let mut own_flags = Vec::from_iter(match &kept {
         Kept::All => numbers_as_names(&input, &result).map(|names| format!("--columns={names}")),
@@ -156,33 +160,49 @@ fn columns_to_keep(
 ) -> Option<Vec<Column>> {
     let Names(own) = input.layout.all_names()?;
     let all = Names(own.iter().chain(added.iter().map(|column| &column.name)).cloned().collect());
-    // Rows that tie are ordered by all their bytes, so a function that can tell needs all of them.
-    // And of two columns with one name, the second is called after its place, which must then stay.
-    if flags.added().iter().any(|added| added.function.depends_on_ties()) || all != all.distinct() {
+    // Of two columns with one name, the second is called after its place, which must then stay.
+    if all != all.distinct() {
+        return None;
+    }
+    let places = later.pick(Some(&all))?.into_iter().filter(|&place| place < own.len());
+    let mut columns: Vec<Column> = places.map(Column::at).collect();
+
+    // Rows that tie are ordered by all their bytes. If a function's values depend on that order, no
+    // byte may be dropped, unless neither it nor a later step could tell those rows apart.
+    let are_alike = columns.is_empty() || are_the_group(&columns, flags, &input.layout);
+    let is_unharmed = |added: &Added| {
+        !added.function.depends_on_ties() || (are_alike && reads_only_order(added, flags))
+    };
+    if !flags.added().iter().all(is_unharmed) {
         return None;
     }
 
-    let mut places = later.pick(Some(&all))?;
-    places.retain(|&place| place < own.len());
-    if places.is_empty() {
-        places.push(0);
+    // A row needs a field, and those of the group cost nothing.
+    if columns.is_empty() {
+        let is_free = !flags.per().is_empty() && are_the_group(flags.per(), flags, &input.layout);
+        columns = if is_free { flags.per().to_vec() } else { vec![Column::at(0)] };
     }
-    Some(places.into_iter().map(Column::at).collect())
+    Some(columns)
 }
 
-/// The group's key can stand in for the `selected` columns if it has just their bytes.
-fn kept_as(selected: Vec<Column>, flags: &Flags, layout: &Layout) -> Kept {
+/// Whether rows that tie are sure to give the function the same value to work on.
+fn reads_only_order(added: &Added, flags: &Flags) -> bool {
+    let Some(column) = &added.column else { return true };
+    let is_it = |by: &Column| {
+        by.reference == column.reference && !matches!(by.kind, Some(Kind::Time(Some(_))))
+    };
+    !added.function.copies() && flags.by().iter().any(is_it)
+}
+
+/// Whether the group's key has just the bytes of these columns, and so can stand in for them.
+fn are_the_group(columns: &[Column], flags: &Flags, layout: &Layout) -> bool {
     let is_plain = |column: &Column| {
         layout.type_of(column, Kind::Text).kind == Kind::Text
             && layout.values_of(column).notation.null.is_empty()
     };
     let names =
         |columns: &[Column]| Vec::from_iter(columns.iter().map(|column| layout.name_of(column)));
-    if names(&selected) == names(flags.per()) && flags.per().iter().all(is_plain) {
-        Kept::Group
-    } else {
-        Kept::Columns(selected)
-    }
+    names(columns) == names(flags.per()) && flags.per().iter().all(is_plain)
 }
 
 /// The sampled rows go through the window in the order in which they stand. Their values are then
@@ -191,7 +211,7 @@ fn forecast(flags: &Flags, input: &Probed, typed: &TypedColumns, kept: &Kept) ->
     let sample = input.sample_made_by(|mut reader, add_line| {
         let mut emit = |pieces: [&[u8]; 2]| add_line(&pieces.concat());
         let mut builder = ItemBuilder::bind(flags, typed, kept, &mut reader)?;
-        let mut walk = Walk::new(flags, kept, &reader.layout, usize::MAX);
+        let mut walk = Walk::new(flags, typed, kept, &reader.layout, usize::MAX);
         reader.each_batch(|layout, rows| {
             builder
                 .of_rows(layout, rows)?

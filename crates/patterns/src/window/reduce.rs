@@ -5,9 +5,9 @@ use protocol::{Input, Output};
 use record::{Column, Key, KeyWriter, Layout, Type};
 use shuffle::{ExternalSort, Store};
 
-use super::flags::{Flags, Kept};
+use super::flags::{Flags, Kept, TypedColumns};
 use super::frame::Frame;
-use super::functions::Evaluator;
+use super::functions::{Evaluator, Source};
 use super::item;
 use crate::shared::memory;
 use crate::shared::sample_sort::slices::{self, SliceReducer};
@@ -19,7 +19,8 @@ const MIN_FRAME_BYTES: usize = 1 << 20;
 pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let layout = Layout::new(&flags.reading(), &flags.used_columns())?;
     let memory = memory::for_data()?;
-    let walk = Walk::new(flags, &flags.kept(), &layout, memory / 2);
+    let typed = TypedColumns::of_task(flags, &layout)?;
+    let walk = Walk::new(flags, &typed, &flags.kept(), &layout, memory / 2);
     // A slice spills only when the memory is used up, so the store gets none to keep runs in.
     let store = Store::new(std::env::temp_dir(), 0);
     let slice = ExternalSort::new(&store, memory / 2);
@@ -69,16 +70,28 @@ pub struct Walk {
 }
 
 impl Walk {
-    pub fn new(flags: &Flags, kept: &Kept, layout: &Layout, memory: usize) -> Walk {
-        let added = flags.added().iter();
-        let functions: Vec<_> = added
-            .clone()
-            .enumerate()
-            .map(|(index, added)| Evaluator::new(added.function, index))
-            .collect();
+    pub fn new(
+        flags: &Flags,
+        typed: &TypedColumns,
+        kept: &Kept,
+        layout: &Layout,
+        memory: usize,
+    ) -> Walk {
+        let mut functions = Vec::new();
+        for (index, added) in flags.added().iter().enumerate() {
+            let source = if typed.is_delta_of_order(flags, layout, index) {
+                Source::Order { descends: typed.by[0].descending }
+            } else {
+                Source::Value
+            };
+            functions.push(Evaluator::new(added.function, index, source));
+        }
         let behind = functions.iter().map(Evaluator::rows_behind).max().unwrap_or(0);
         let ahead = functions.iter().map(Evaluator::rows_ahead).max().unwrap_or(0);
-        let names = added.map(|added| Column::named(&String::from_utf8_lossy(&added.name(layout))));
+        let names = flags
+            .added()
+            .iter()
+            .map(|added| Column::named(&String::from_utf8_lossy(&added.name(layout))));
 
         Walk {
             group: Vec::new(),

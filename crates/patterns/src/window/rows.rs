@@ -51,9 +51,10 @@ impl ItemBuilder {
         reader: &mut Reader<impl Read>,
     ) -> Result<ItemBuilder> {
         let mut values = Vec::new();
-        for (added, column) in flags.added().iter().zip(&typed.values) {
+        for (index, (added, column)) in flags.added().iter().zip(&typed.values).enumerate() {
             values.push(match column {
                 None => Value::Nothing,
+                Some(_) if typed.is_delta_of_order(flags, &reader.layout, index) => Value::Nothing,
                 Some(column) if added.function.copies() => {
                     Value::Copy(reader.layout.bind_as_written(column)?)
                 }
