@@ -38,11 +38,13 @@ fn quotients(rows: &[&Row], at: usize) -> [Option<f64>; 2] {
     let numbers = |rows: &[&Row]| Vec::from_iter(rows.iter().filter_map(|row| row.number));
     let total: i64 = numbers(rows).iter().sum();
     let recent = numbers(&rows[at.saturating_sub(2)..=at]);
-    [
-        rows[at].number.filter(|_| total != 0).map(|number| number as f64 / total as f64),
-        (!recent.is_empty())
-            .then(|| recent.iter().sum::<i64>() as f64 / 10.0 / recent.len() as f64),
-    ]
+    let share = match rows[at].number {
+        Some(number) if total != 0 => Some(number as f64 / total as f64),
+        _ => None,
+    };
+    let mean = (!recent.is_empty())
+        .then(|| recent.iter().sum::<i64>() as f64 / 10.0 / recent.len() as f64);
+    [share, mean]
 }
 
 proptest! {
