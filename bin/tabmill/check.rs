@@ -5,8 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use check::Verdict;
-use job::properties::REDUCERS;
-use job::{Engine, Job, Silent};
+use job::Engine;
 use pipeline::{Call, Delivery, Options};
 
 use crate::call::{self, Flags, PipelineAndRest};
@@ -71,16 +70,5 @@ fn of_job(words: &[OsString]) -> Result<Verdict, Failure> {
     }
     own.reporting.warn_if_wanted();
     let scratch = own.resources.scratch().map_err(wrong_call)?;
-    // A job that asks for several reducers must work with any number of them.
-    let pins_reducers = matches!(parsed.job.properties.parsed(REDUCERS)?, Some(0u32 | 1));
-    let mut subject = |engine: &dyn Engine, reducers, folder: &Path| {
-        let output = folder.join("output");
-        let mut job = Job { output: job::paths::text(&output)?.to_owned(), ..parsed.job.clone() };
-        if !pins_reducers {
-            job.properties.set(REDUCERS, reducers);
-        }
-        engine.run(&job, &Silent)?;
-        Ok(output)
-    };
-    Ok(check::run(scratch.path(), ".".as_ref(), own.resources.settings(), &mut subject)?)
+    Ok(check::run_job(scratch.path(), own.resources.settings(), &parsed.job)?)
 }

@@ -15,6 +15,7 @@ mod man;
 mod reporting;
 mod resources;
 mod run;
+mod shim;
 mod show;
 mod streaming;
 mod words;
@@ -32,6 +33,7 @@ static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 enum Cli {
     Run(run::Args),
     Streaming(streaming::Args),
+    Shim(shim::Args),
     Explain(explain::Args),
     Check(check::Args),
     /// List the built-in pipelines
@@ -57,9 +59,13 @@ fn parse() -> Cli {
 }
 
 fn main() -> ExitCode {
+    if let Some(client) = ::shim::Client::of_this_process() {
+        return client.run(std::env::args_os().skip(1));
+    }
     exit::report(match parse() {
         Cli::Run(args) => run::run(args),
         Cli::Streaming(args) => streaming::run(args),
+        Cli::Shim(args) => return shim::run(args),
         Cli::Explain(args) => explain::run(args),
         Cli::Check(args) => check::run(args),
         Cli::Schema => exit::print(&pipeline::schema()),

@@ -62,6 +62,7 @@ Options:
   -partitioner CLASS      org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner
   -inputformat CLASS      TextInputFormat, KeyValueTextInputFormat, or NLineInputFormat
                           or CombineTextInputFormat in org.apache.hadoop.mapred.lib
+  -inputreader SPEC       StreamXmlRecordReader,begin=TEXT,end=TEXT
   -io MODE                text or keyonlytext
   -cmdenv NAME=VALUE      Set a variable for the commands
   -file PATH...           Ship files, as -files does
@@ -72,11 +73,8 @@ Example:
     -mapper 'python3 mapper.py' -reducer 'python3 reducer.py' -numReduceTasks 2
 ";
 
-/// Hadoop's exit status for a missing input or an existing output. Any other failure gives 1.
-const BAD_PATH: u8 = 5;
-
 pub fn run(Args { words }: Args) -> Outcome {
-    let Some((Own { resources, reporting }, Parsed { mut job, mut warnings })) = parse(words)?
+    let Some((Own { resources, reporting }, Parsed { mut job, mut warnings, .. })) = parse(words)?
     else {
         return exit::print(HELP);
     };
@@ -94,10 +92,8 @@ pub fn run(Args { words }: Args) -> Outcome {
     let settings =
         Settings { hooks: check::on_failure(reporting.find_bad_record), ..resources.settings() };
     let outcome = LocalEngine::new(scratch.path(), settings).run(&job, &reporter);
-    reporting::finish(reporter, outcome).map_err(|error| Failure {
-        status: if error.is::<BadPath>() { BAD_PATH } else { 1 },
-        error,
-    })
+    reporting::finish(reporter, outcome)
+        .map_err(|error| Failure { status: BadPath::exit_status(&error), error })
 }
 
 /// Parses our own flags and then Hadoop's. Returns `None` if the words ask for help.

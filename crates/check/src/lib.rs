@@ -13,8 +13,10 @@ mod checker;
 mod engine;
 mod sample;
 mod seen;
+mod single_job;
 mod trial;
 mod unshipped;
 
 pub use bad_record::on_failure;
 pub use checker::{Subject, Verdict, run};
+pub use single_job::run_job;

@@ -16,11 +16,13 @@ use protocol::text::excerpt;
 pub enum Dialect {
     /// `**` is the same as `*`. A path is skipped if its last name is hidden.
     Hadoop,
+    /// As `Hadoop`, but no name is hidden.
+    HadoopFs,
     /// `**` is any number of folders. No wildcard matches a hidden name.
     Shell,
 }
 
-/// The existing paths that a glob names, in name order. Both dialects know `*`, `?`, `[a-z]`,
+/// The existing paths that a glob names, in name order. All dialects know `*`, `?`, `[a-z]`,
 /// `[!a]`, `{a,b}` and the backslash.
 pub fn matches(glob: &str, dialect: Dialect) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();

@@ -37,6 +37,8 @@ pub(crate) fn start() -> io::Result<Guard> {
     let (reader, writer) = io::pipe()?;
     PIPE.get_or_init(|| writer);
     let mut command = Command::new(std::env::current_exe()?);
+    // This executable may bear the name of a Hadoop command, under which it has no subcommands.
+    command.arg0("tabmill");
     command.args([SUBCOMMAND, &std::process::id().to_string()]);
     // In a group of its own, it survives a signal to all of ours.
     command.process_group(0);

@@ -3,6 +3,7 @@
 //! A run holds a lock on each of its outermost folders, and the system releases that lock however
 //! the run ends. So a folder with such a name that can be locked is a leftover.
 
+use std::ffi::OsStr;
 use std::fs::{self, DirEntry, File};
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -48,7 +49,13 @@ pub fn claim(parent: &Path, prefix: &str) -> io::Result<Claim> {
     }
 }
 
-fn clear(parent: &Path) {
+/// Whether a name is that of a folder which a run uses, or has left behind.
+pub fn is_temporary(name: &OsStr) -> bool {
+    name.as_encoded_bytes().ends_with(SUFFIX.as_bytes())
+}
+
+/// Removes the leftovers that lie directly in `parent`.
+pub fn clear(parent: &Path) {
     let Ok(entries) = fs::read_dir(parent) else { return };
     for entry in entries.flatten().filter(is_our_temporary_folder) {
         let folder = entry.path();
@@ -67,6 +74,6 @@ fn clear(parent: &Path) {
 
 fn is_our_temporary_folder(entry: &DirEntry) -> bool {
     let user = rustix::process::geteuid().as_raw();
-    entry.file_name().as_encoded_bytes().ends_with(SUFFIX.as_bytes())
+    is_temporary(&entry.file_name())
         && entry.metadata().is_ok_and(|found| found.is_dir() && found.uid() == user)
 }

@@ -6,7 +6,8 @@
 //! | --- | --- |
 //! | [`cleanup`], [`guardian`] | Undoing things at a return, a signal or a kill |
 //! | `process`, `mark` | A [`ProcessGroup`], which ends with all that it started |
-//! | `temp_folder`, `remote_folder`, `leftovers`, `folder` | Folders that vanish |
+//! | [`foreground`] | A child that takes the place of this process at the terminal |
+//! | `temp_folder`, `remote_folder`, [`leftovers`], `folder` | Folders that vanish |
 //! | `commit` | A [`PendingOutput`], which appears whole or not at all |
 //! | `outlet`, `stdout_file` | Stdout as a file that tasks write to |
 //! | [`glob`], `listing`, [`codec`], [`archive`], `flag_files` | Finding and reading files |
@@ -22,9 +23,10 @@ mod commit;
 pub mod elf;
 mod flag_files;
 mod folder;
+pub mod foreground;
 pub mod glob;
 pub mod guardian;
-mod leftovers;
+pub mod leftovers;
 mod listing;
 mod mark;
 pub mod mentions;

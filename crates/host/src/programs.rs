@@ -17,6 +17,11 @@ use crate::elf;
 /// The `PATH` of a process that has none.
 const DEFAULT_PATH: &str = "/usr/bin:/bin";
 
+/// The `PATH` of this process.
+pub fn own_search_path() -> OsString {
+    env::var_os("PATH").unwrap_or_else(|| DEFAULT_PATH.into())
+}
+
 /// A `PATH` for commands that run in another folder. It starts with `tools`, and goes on with the
 /// entries of our own `PATH`, made absolute.
 pub fn search_path(tools: Option<&Path>) -> Result<OsString> {
@@ -24,7 +29,7 @@ pub fn search_path(tools: Option<&Path>) -> Result<OsString> {
     if let Some(tools) = tools {
         folders.push(tools.to_owned());
     }
-    let ours = env::var_os("PATH").unwrap_or_else(|| DEFAULT_PATH.into());
+    let ours = own_search_path();
     folders.extend(env::split_paths(&ours).filter_map(|path| std::path::absolute(path).ok()));
     Ok(env::join_paths(folders)?)
 }

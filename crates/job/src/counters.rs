@@ -63,6 +63,20 @@ impl Counters {
         named.fold(0, |sum, (.., total)| sum.wrapping_add(total))
     }
 
+    /// Every counter under the name of its group, indented with tabs as Hadoop's client prints them.
+    pub fn as_hadoop(&self) -> String {
+        let mut report = format!("Counters: {}", self.totals.len());
+        let mut current_group = None;
+        for (group, name, total) in self.iter() {
+            if current_group != Some(group) {
+                current_group = Some(group);
+                report += &format!("\n\t{group}");
+            }
+            report += &format!("\n\t\t{name}={total}");
+        }
+        report
+    }
+
     /// The group, name and total of each counter, in order of group and then name.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str, i64)> {
         self.totals.iter().map(|(key, &total)| (key.group.as_str(), key.name.as_str(), total))

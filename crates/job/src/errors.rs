@@ -6,6 +6,13 @@ use std::fmt;
 #[derive(Debug)]
 pub struct BadPath(pub String);
 
+impl BadPath {
+    /// The exit status of Hadoop's client for a job that has failed with this error.
+    pub fn exit_status(error: &anyhow::Error) -> u8 {
+        if error.is::<BadPath>() { 5 } else { 1 }
+    }
+}
+
 impl fmt::Display for BadPath {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.0)

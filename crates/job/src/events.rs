@@ -93,6 +93,11 @@ impl TaskId {
         }
     }
 
+    /// Its part of Hadoop's identifiers, such as `m_000003`.
+    pub fn as_hadoop(self) -> String {
+        format!("{}_{:06}", &self.kind()[..1], self.number())
+    }
+
     pub fn number(self) -> usize {
         let (TaskId::Map(number) | TaskId::Reduce(number)) = self;
         number

@@ -109,6 +109,11 @@ pub fn from_literal(input: &str) -> String {
     path
 }
 
+/// Whether a glob may stand for anything but one path.
+pub fn has_wildcard(glob: &str) -> bool {
+    unescaped(glob).any(|(_, c)| matches!(c, '*' | '?' | '[' | '{'))
+}
+
 /// Cuts a list at those of its commas that are outside braces.
 pub fn split_list(list: &str) -> Vec<&str> {
     let mut pieces = Vec::new();

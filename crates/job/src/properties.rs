@@ -46,10 +46,14 @@ pub const MAP_INPUT: &str = "stream.map.input";
 pub const MAP_OUTPUT: &str = "stream.map.output";
 pub const REDUCE_INPUT: &str = "stream.reduce.input";
 pub const REDUCE_OUTPUT: &str = "stream.reduce.output";
+/// The class with which [`READER_FORMAT`] reads records.
+pub const RECORD_READER: &str = "stream.recordreader.class";
 
 /// The value of the four `stream.*` properties above that makes the whole line the key.
 pub const KEY_ONLY: &str = "keyonlytext";
 pub const FIELD_PARTITIONER: &str = "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner";
+/// The input format that `-inputreader` stands for.
+pub const READER_FORMAT: &str = "org.apache.hadoop.streaming.StreamInputFormat";
 
 /// Hadoop's own limit on `${...}` in one value.
 const MAX_SUBSTITUTIONS: usize = 20;
@@ -64,6 +68,10 @@ pub struct Properties {
 impl Properties {
     pub fn set(&mut self, name: &str, value: impl ToString) {
         self.values.insert(current_name(name).to_owned(), value.to_string());
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.values.remove(current_name(name));
     }
 
     /// As in Hadoop, an empty value means that the property is not set.

@@ -48,6 +48,12 @@ fn in_property(name: &str, value: &str) -> Vec<String> {
              in bash, write $'{escape}'"
         ));
     }
+    if is_separator && let Some(escape) = TYPED_ESCAPES.iter().find(|text| text[1..] == *value) {
+        warnings.push(format!(
+            "{name} is the text `{value}`, which is what a shell leaves of an unquoted `{escape}`; \
+             in bash, write $'{escape}'"
+        ));
+    }
     // Hadoop stores a job's properties as XML, which has no way to write these.
     if value.contains(|c| c < ' ' && !"\t\n\r".contains(c)) {
         warnings.push(format!(

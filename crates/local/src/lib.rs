@@ -43,6 +43,6 @@ mod workspace;
 pub use engine::LocalEngine;
 pub use hooks::{FailedTask, HeldPair, Hooks, Record, RunStage, WriteInput};
 pub use names::shown;
-pub use settings::{Settings, TaskOrder};
+pub use settings::{PlayedCluster, Settings, TaskOrder};
 pub use streaming::Role;
 pub use task::CommandFailed;

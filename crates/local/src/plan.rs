@@ -110,7 +110,7 @@ impl<'a> Plan<'a> {
     /// Whether a mapper gets the input's own lines, so that they need not be taken apart.
     pub fn maps_plain_lines(&self) -> bool {
         self.mapper.input == Join::ValueOnly
-            && !matches!(self.format, Format::KeyValue(_))
+            && self.format.has_offset_keys()
             && matches!(self.ending(), Ending::Line | Ending::Delimiter(b"\n"))
     }
 
@@ -182,6 +182,5 @@ fn reduce_stage<'a>(role: Role, worker: Worker<'a>, properties: &Properties) -> 
 
 /// Whether the mapper's keys are the byte offsets of its records, which sort as numbers.
 fn passes_offsets(mapper: &Stage, format: &Format) -> bool {
-    matches!(mapper.worker, Worker::Class(Class::Identity))
-        && !matches!(format, Format::KeyValue(_))
+    matches!(mapper.worker, Worker::Class(Class::Identity)) && format.has_offset_keys()
 }

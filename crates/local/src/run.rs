@@ -56,7 +56,8 @@ impl Runner<'_> {
             events,
             output: &output,
             outlet: loan.as_ref().map(|loan| &loan.file),
-            id: &format!("local{}_{:04}", std::process::id(), self.job_number),
+            id: &self.settings.job_id(self.job_number),
+            played_cluster: self.settings.played_cluster.as_ref(),
             state: State::default(),
         };
         warn_of_traps(&running)?;

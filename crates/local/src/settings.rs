@@ -24,6 +24,18 @@ pub struct Settings {
     /// Where the tasks of a job that is to be printed may write.
     pub outlet: Option<Arc<Outlet>>,
     pub hooks: Arc<dyn Hooks>,
+    pub played_cluster: Option<PlayedCluster>,
+}
+
+/// A cluster that this machine plays. Tasks are told the names that they would be told there.
+#[derive(Clone)]
+pub struct PlayedCluster {
+    /// The first number in the id of each job.
+    pub id: u128,
+    /// The folder that plays the cluster's file system.
+    pub root: PathBuf,
+    /// The scheme and the authority of that file system, such as `hdfs://localhost:9000`.
+    pub uri: String,
 }
 
 /// How map tasks are numbered, and so the parts of a map-only job.
@@ -48,6 +60,7 @@ impl Default for Settings {
             uses_declarations: false,
             outlet: None,
             hooks: Arc::new(NoHooks),
+            played_cluster: None,
         }
     }
 }
@@ -57,6 +70,14 @@ impl Settings {
     pub fn task_memory(&self) -> usize {
         let budget = self.budget();
         budget.share(budget.slots()).command
+    }
+
+    /// What follows `job_` in the id of an engine's job. Its jobs are numbered from 1.
+    pub fn job_id(&self, number: usize) -> String {
+        match &self.played_cluster {
+            Some(cluster) => format!("{}_{number:04}", cluster.id),
+            None => format!("local{}_{number:04}", std::process::id()),
+        }
     }
 
     /// How many inputs may be unpacked at once, before any job runs.

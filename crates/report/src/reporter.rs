@@ -78,7 +78,7 @@ impl Reporter {
             state.progress.warn(&warning);
         }
         if self.settings.style == Style::AsHadoop {
-            state.progress.print(&summary::as_hadoop(counters));
+            state.progress.print(&format!("tabmill: {}", counters.as_hadoop()));
         } else {
             for line in summary::own_counters(&job.name, counters) {
                 state.progress.print(&line);

@@ -54,17 +54,3 @@ pub fn own_counters(job_name: &str, counters: &Counters) -> impl Iterator<Item =
         printable(format!("[{job_name}] {group}: {name}={total}").as_bytes())
     })
 }
-
-/// Every counter under the name of its group, indented with tabs as Hadoop's client prints them.
-pub fn as_hadoop(counters: &Counters) -> String {
-    let mut report = format!("tabmill: Counters: {}", counters.iter().len());
-    let mut current_group = None;
-    for (group, name, total) in counters.iter() {
-        if current_group != Some(group) {
-            current_group = Some(group);
-            report += &format!("\n\t{group}");
-        }
-        report += &format!("\n\t\t{name}={total}");
-    }
-    report
-}

@@ -4,4 +4,5 @@ mod guard;
 mod signals;
 
 pub use guard::{Guard, defer, guarded, uninterrupted};
-pub use signals::on_signals;
+pub(crate) use signals::is_ignored;
+pub use signals::{on_signals, on_signals_without_children};

@@ -14,6 +14,12 @@ use crate::guardian;
 /// From now on SIGINT, SIGTERM and SIGHUP undo everything, newest first, and then take effect.
 /// While the returned guard lives, not even SIGKILL leaves a child running.
 pub fn on_signals() -> io::Result<Guard> {
+    on_signals_without_children()?;
+    guardian::start()
+}
+
+/// As [`on_signals`], for a process that starts no other, and so needs no guardian.
+pub fn on_signals_without_children() -> io::Result<()> {
     // Once this signal has a handler, a write past `ulimit -f` fails as one on a full disk does.
     signal_hook::flag::register(SIGXFSZ, Arc::new(AtomicBool::new(false)))?;
     let handled = [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal));
@@ -25,12 +31,12 @@ pub fn on_signals() -> io::Result<Guard> {
             });
         }
     })?;
-    guardian::start()
+    Ok(())
 }
 
 /// A signal that `nohup` or a shell told us to ignore stays ignored.
 #[allow(unsafe_code)]
-fn is_ignored(signal: i32) -> bool {
+pub fn is_ignored(signal: i32) -> bool {
     // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
     unsafe {
         let mut current: libc::sigaction = std::mem::zeroed();

@@ -46,6 +46,14 @@ impl<'a> Options<'a> {
         Ok(options)
     }
 
+    /// Parses only the generic options, and returns the words that follow them.
+    pub fn parse_generic(words: &'a [String]) -> Result<(Options<'a>, &'a [String])> {
+        let mut options = Options { entries: Vec::new() };
+        let mut rest = words.iter().map(String::as_str).peekable();
+        options.take_generic(&mut rest)?;
+        Ok((options, &words[words.len() - rest.len()..]))
+    }
+
     fn take_generic(&mut self, words: &mut Peekable<impl Iterator<Item = &'a str>>) -> Result<()> {
         while let Some(option) = words.peek().and_then(|word| GenericOption::parse(word)) {
             words.next();

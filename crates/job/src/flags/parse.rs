@@ -12,7 +12,8 @@ use super::xml::Configuration;
 use crate::command::Command;
 use crate::job::{Job, Shipped};
 use crate::properties::{
-    DEFAULT_FILE_SYSTEM, MAP_INPUT, MAP_OUTPUT, Properties, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS,
+    DEFAULT_FILE_SYSTEM, MAP_INPUT, MAP_OUTPUT, Properties, READER_FORMAT, RECORD_READER,
+    REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS,
 };
 use crate::traps;
 
@@ -24,6 +25,9 @@ pub struct Parsed {
     pub job: Job,
     /// Warnings about flags that left no trace in the job.
     pub warnings: Vec<String>,
+    /// The items of `-cacheFile` and `-cacheArchive`. A plain path there is on the default file
+    /// system, whereas one in `-files` or `-archives` is on this machine.
+    pub cached: Vec<Shipped>,
 }
 
 /// Returns `None` if the flags ask for help.
@@ -32,13 +36,20 @@ pub fn parse(words: &[String], files: &dyn Files) -> Result<Option<Parsed>> {
     if options.has("help") || options.has("info") {
         return Ok(None);
     }
-    if let Some(reader) = options.first("inputreader") {
-        bail!("-inputreader {} needs a Java class, which only Hadoop can run", excerpt(reader));
-    }
     let mut parser = Parser { options, files, warnings: Vec::new() };
     let job = parser.job()?;
     parser.warn_of_ignored_options();
-    Ok(Some(Parsed { job, warnings: parser.warnings }))
+    Ok(Some(Parsed { job, cached: parser.cached()?, warnings: parser.warnings }))
+}
+
+/// For Hadoop's other tools: the properties that the generic options set, and the words after them.
+pub fn parse_generic<'a>(
+    words: &'a [String],
+    files: &'a dyn Files,
+) -> Result<(Properties, &'a [String])> {
+    let (options, rest) = Options::parse_generic(words)?;
+    let properties = Parser { options, files, warnings: Vec::new() }.properties()?;
+    Ok((properties, rest))
 }
 
 struct Parser<'a> {
@@ -69,6 +80,7 @@ impl<'a> Parser<'a> {
             ..Job::default()
         };
         self.ship_files(&mut job)?;
+        self.set_reader(&mut job);
         Ok(job)
     }
 
@@ -175,6 +187,32 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    fn cached(&self) -> Result<Vec<Shipped>> {
+        let lists = self.options.all("cacheFile").chain(self.options.all("cacheArchive"));
+        lists.flat_map(|list| list.split(',')).map(shipped_from_uri).collect()
+    }
+
+    /// `-inputreader CLASS,NAME=VALUE,...` is short for an input format and some properties.
+    fn set_reader(&mut self, job: &mut Job) {
+        let Some(reader) = self.options.first("inputreader") else { return };
+        let mut pieces = reader.split(',');
+        job.properties.set(RECORD_READER, pieces.next().unwrap_or_default());
+        for piece in pieces {
+            let (name, value) = piece.split_once('=').unwrap_or((piece, ""));
+            job.properties.set(&format!("stream.recordreader.{name}"), value);
+        }
+        let format = job.input_format.as_deref();
+        match format.map(|class| class.trim_start_matches("org.apache.hadoop.mapred.")) {
+            None | Some("KeyValueTextInputFormat" | "SequenceFileInputFormat") => {
+                job.input_format = Some(READER_FORMAT.to_owned());
+            }
+            Some(class) if class.ends_with("StreamInputFormat") => {}
+            Some(class) => {
+                self.warnings.push(format!("-inputreader does nothing with -inputformat {class}"));
+            }
+        }
+    }
+
     /// The items of the comma-separated lists of a generic option and of its older equivalent.
     fn listed_uris(&self, generic: &'a str, older: &'a str) -> impl Iterator<Item = &'a str> {
         let lists = self.options.first(generic).into_iter().chain(self.options.all(older));
@@ -194,7 +232,7 @@ impl<'a> Parser<'a> {
 }
 
 /// Reads `SOURCE` or `SOURCE#LINK`, in which both parts are percent-encoded.
-fn shipped_from_uri(uri: &str) -> Result<Shipped> {
+pub fn shipped_from_uri(uri: &str) -> Result<Shipped> {
     let decode = |text| -> Result<String> {
         let decoded = percent_decode_str(text).decode_utf8();
         Ok(decoded.with_context(|| format!("{uri} is not UTF-8 once decoded"))?.into_owned())

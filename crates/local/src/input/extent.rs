@@ -62,11 +62,6 @@ impl Extent {
         self.origin.as_ref().map_or(self.range.start, |origin| origin.offset.saturating_sub(1))
     }
 
-    /// The file's name as a mapper is told it. As in Hadoop, it is not percent-encoded.
-    pub fn uri(&self) -> String {
-        format!("file:{}", self.path().display())
-    }
-
     pub fn encoding(&self) -> Encoding {
         match Compression::in_hadoop(&self.file.path) {
             None => Encoding::Plain,

@@ -2,20 +2,23 @@
 
 use anyhow::{Result, ensure};
 use job::Properties;
+use job::properties::{READER_FORMAT, RECORD_READER};
 
+use super::xml::Marks;
 use crate::streaming::{PairParser, unknown_class};
 
 const TEXT: &str = "org.apache.hadoop.mapred.TextInputFormat";
 const KEY_VALUE: &str = "org.apache.hadoop.mapred.KeyValueTextInputFormat";
 const N_LINE: &str = "org.apache.hadoop.mapred.lib.NLineInputFormat";
 const COMBINE: &str = "org.apache.hadoop.mapred.lib.CombineTextInputFormat";
+const XML_READER: &str = "org.apache.hadoop.streaming.StreamXmlRecordReader";
 
 const KEY_SEPARATOR: &str = "mapreduce.input.keyvaluelinerecordreader.key.value.separator";
 const LINES_PER_MAP: &str = "mapreduce.input.lineinputformat.linespermap";
 const MAX_SPLIT_SIZE: &str = "mapreduce.input.fileinputformat.split.maxsize";
 const RECORD_DELIMITER: &str = "textinputformat.record.delimiter";
 
-/// In all formats but `KeyValue`, a record's key is its byte offset and its value is its text.
+/// In all formats but `KeyValue` and `Xml`, a record's key is its byte offset and its value is its text.
 pub enum Format {
     Text,
     /// Each line is cut into a key and a value.
@@ -28,15 +31,16 @@ pub enum Format {
     Combine {
         max_bytes: Option<u64>,
     },
+    /// The text from one mark to another is a key, and its value is empty.
+    Xml(Marks),
 }
 
 impl Format {
     pub fn new(class: Option<&str>, properties: &Properties) -> Result<Format> {
         match class.unwrap_or(TEXT) {
             TEXT | "TextInputFormat" => Ok(Format::Text),
-            KEY_VALUE | "KeyValueTextInputFormat" => {
-                Ok(Format::KeyValue(PairParser::at(&[key_separator(properties)], 1)))
-            }
+            KEY_VALUE | "KeyValueTextInputFormat" => Ok(Format::key_value(properties)),
+            READER_FORMAT | "StreamInputFormat" => Format::of_reader(properties),
             N_LINE => {
                 let lines = properties.parsed(LINES_PER_MAP)?.unwrap_or(1);
                 ensure!(lines > 0, "{LINES_PER_MAP} must be at least 1");
@@ -50,14 +54,30 @@ impl Format {
         }
     }
 
+    fn key_value(properties: &Properties) -> Format {
+        Format::KeyValue(PairParser::at(&[key_separator(properties)], 1))
+    }
+
+    fn of_reader(properties: &Properties) -> Result<Format> {
+        match properties.get(RECORD_READER) {
+            Some(XML_READER | "StreamXmlRecordReader") => Ok(Format::Xml(Marks::new(properties)?)),
+            Some(class) => Err(unknown_class("record reader", class, &[XML_READER])),
+            None => Ok(Format::key_value(properties)),
+        }
+    }
+
+    pub fn has_offset_keys(&self) -> bool {
+        !matches!(self, Format::KeyValue(_) | Format::Xml(_))
+    }
+
     /// What ends a record, if not a line ending.
     pub fn delimiter(&self, properties: &Properties) -> Option<Vec<u8>> {
         match self {
             Format::Text | Format::Combine { .. } => {
                 properties.get(RECORD_DELIMITER).map(Vec::from)
             }
-            // In Hadoop these two never look at the property.
-            Format::KeyValue(_) | Format::NLine { .. } => None,
+            // In Hadoop these never look at the property.
+            Format::KeyValue(_) | Format::NLine { .. } | Format::Xml(_) => None,
         }
     }
 }

@@ -14,6 +14,7 @@ mod records;
 mod splits;
 pub mod stream;
 mod supply;
+mod xml;
 
 pub use bounds::{open_at_records, with_record_bytes};
 pub use ending::Ending;

@@ -11,7 +11,7 @@ use protocol::compression::Compression;
 const TEXT_OUTPUT: &str = "org.apache.hadoop.mapred.TextOutputFormat";
 
 /// Each of these would change a job's result on Hadoop, in a way that we cannot follow.
-const UNSUPPORTED: [&str; 14] = [
+const UNSUPPORTED: [&str; 13] = [
     "mapred.map.runner.class",
     "mapred.output.committer.class",
     "mapreduce.input.linerecordreader.line.maxlength",
@@ -25,7 +25,6 @@ const UNSUPPORTED: [&str; 14] = [
     "mapreduce.job.partitioner.class",
     "mapreduce.job.reduce.class",
     "stream.io.identifier.resolver.class",
-    "stream.recordreader.class",
 ];
 
 /// The properties that name the class of the shuffled keys. The first that is set holds.

@@ -19,7 +19,7 @@ pub fn of_task(job: &RunningJob, id: TaskId, attempt: u32, output: &Path) -> Vec
     let output = format!("file:{}", output.display());
     environment.set_both("mapreduce.task.output.dir", "mapred.work.output.dir", output);
     if let Some(split) = job.split_of(id) {
-        environment.describe_input(split.first());
+        environment.describe_input(split.first(), &job.uri_of(split.first()));
     }
     environment.variables
 }
@@ -55,20 +55,16 @@ impl Environment {
     }
 
     fn describe_attempt(&mut self, job_id: &str, id: TaskId, attempt: u32) {
-        let (letter, number) = match id {
-            TaskId::Map(number) => ('m', number),
-            TaskId::Reduce(number) => ('r', number),
-        };
-        let task = format!("{job_id}_{letter}_{number:06}");
+        let task = format!("{job_id}_{}", id.as_hadoop());
         self.set_both("mapreduce.task.id", "mapred.tip.id", format!("task_{task}"));
         let attempt = format!("attempt_{task}_{attempt}");
         self.set_both("mapreduce.task.attempt.id", "mapred.task.id", attempt);
-        self.set_both("mapreduce.task.partition", "mapred.task.partition", number);
+        self.set_both("mapreduce.task.partition", "mapred.task.partition", id.number());
         self.set_both("mapreduce.task.ismap", "mapred.task.is.map", matches!(id, TaskId::Map(_)));
     }
 
-    fn describe_input(&mut self, extent: &Extent) {
-        self.set_both("mapreduce.map.input.file", "map.input.file", extent.uri());
+    fn describe_input(&mut self, extent: &Extent, uri: &str) {
+        self.set_both("mapreduce.map.input.file", "map.input.file", uri);
         self.set_both("mapreduce.map.input.start", "map.input.start", extent.start());
         self.set_both("mapreduce.map.input.length", "map.input.length", extent.len());
         if let Some(origin) = &extent.origin {

@@ -26,9 +26,9 @@ impl<'a, 's> MapperPipe<'a, 's> {
         MapperPipe { stdin, is_framed: capabilities.has(Capability::Framed) }
     }
 
-    /// Says that what follows is from the extent's file.
-    pub fn begin_file(&mut self, extent: &Extent) -> io::Result<()> {
-        if self.is_framed { frames::begin_file(self.stdin, &extent.uri()) } else { Ok(()) }
+    /// Says that what follows is from the file with this URI.
+    pub fn begin_file(&mut self, uri: &str) -> io::Result<()> {
+        if self.is_framed { frames::begin_file(self.stdin, uri) } else { Ok(()) }
     }
 
     /// Must come before each write to `stdin` itself.

@@ -10,9 +10,10 @@ use job::{Event, Events, TaskId};
 use crate::capabilities::InUse;
 use crate::folders::Folders;
 use crate::hooks::Hooks;
-use crate::input::{Split, Splits};
+use crate::input::{Extent, Split, Splits};
 use crate::plan::Plan;
 use crate::process::Children;
+use crate::settings::PlayedCluster;
 use crate::workspace::Workspace;
 
 pub struct RunningJob<'a> {
@@ -29,6 +30,7 @@ pub struct RunningJob<'a> {
     pub outlet: Option<&'a File>,
     /// The part of Hadoop's identifiers that all tasks share, such as `local123_0001`.
     pub id: &'a str,
+    pub played_cluster: Option<&'a PlayedCluster>,
     pub state: State,
 }
 
@@ -48,6 +50,16 @@ impl RunningJob<'_> {
             TaskId::Map(number) => Some(self.splits.get(number)),
             TaskId::Reduce(_) => None,
         }
+    }
+
+    /// The name of an extent's file as a mapper is told it. As in Hadoop, it is not percent-encoded.
+    pub fn uri_of(&self, extent: &Extent) -> String {
+        if let Some(cluster) = self.played_cluster
+            && let Ok(inside) = extent.path().strip_prefix(&cluster.root)
+        {
+            return format!("{}/{}", cluster.uri, inside.display());
+        }
+        format!("file:{}", extent.path().display())
     }
 
     pub fn warn_once(&self, warning: &str) {

@@ -32,6 +32,7 @@ impl<'a> SplitInput<'a> {
     pub fn text<'p>(&self, pair: &Pair<'p>) -> &'p [u8] {
         match self.job.plan.format {
             Format::KeyValue(_) => pair.bytes,
+            Format::Xml(_) => pair.key(),
             _ => pair.value().unwrap_or_default(),
         }
     }
@@ -50,13 +51,14 @@ impl<'a> SplitInput<'a> {
             } else if !extent.starts_file() {
                 line += self.count_records(&Extent::new(&extent.file, 0..extent.range.start))?;
             }
-            return Ok(format!("{}, line {line}", shown(extent.path())));
+            let unit = if let Format::Xml(_) = self.job.plan.format { "record" } else { "line" };
+            return Ok(format!("{}, {unit} {line}", shown(extent.path())));
         }
         bail!("the input has changed")
     }
 
     fn count_records(&self, extent: &Extent) -> Result<u64> {
-        input::each_record(&self.stored(extent), self.job.plan.ending(), |_, _| Ok(()))
+        self.pairs(&self.stored(extent)).each(|_, _| Ok(()))
     }
 
     /// The bytes to read for an extent. They are its own, unless the hooks have a stand-in.
@@ -103,7 +105,7 @@ impl Feed for SplitInput<'_> {
         for (index, extent) in self.split.extents.iter().enumerate() {
             // Any other extent goes on where the one before it ended.
             if index == 0 || extent.starts_file() {
-                pipe.begin_file(extent)?;
+                pipe.begin_file(&self.job.uri_of(extent))?;
             }
             count +=
                 self.feed_extent(extent, join, &mut pipe).with_context(|| cannot_read(extent))?;
@@ -142,6 +144,18 @@ impl Input for ExtentPairs<'_> {
     fn each(self, mut visit: impl FnMut(&[u8], Pair) -> Result<()>) -> Result<u64> {
         let plan = self.job.plan;
         let mut scratch = Vec::new();
+        if let Format::Xml(marks) = &plan.format {
+            let outcome = marks.each_record(self.stored, |record| {
+                visit(record, Pair::join(record, b"", &mut scratch))
+            })?;
+            if outcome.has_unended_record {
+                self.job.warn_once(&format!(
+                    "{} ends inside a record, which is dropped, as in Hadoop",
+                    shown(self.stored.path())
+                ));
+            }
+            return Ok(outcome.records);
+        }
         let mut digits = itoa::Buffer::new();
         input::each_record(self.stored, plan.ending(), |offset, record| {
             let pair = match &plan.format {

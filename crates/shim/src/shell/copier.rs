@@ -1,0 +1,148 @@
+//! Copies files and folders, within a file system or from one to the other.
+
+use std::collections::HashSet;
+use std::fs::{self, File, FileTimes};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+
+use super::context::Shell;
+use super::destination;
+use super::writer::Writer;
+use crate::files::{Entry, System};
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub may_replace: bool,
+    /// Whether a copy gets the times, the mode and the owner of its source.
+    pub preserves: bool,
+}
+
+/// Copies each source to its place under the destination, and goes on after an error.
+pub fn copy_all(
+    shell: &Shell,
+    sources: &[Entry],
+    destination: &Entry,
+    options: Options,
+) -> Result<()> {
+    destination::check(shell.files, destination, sources.len(), options.may_replace)?;
+    let mut copier = Copier {
+        shell,
+        options,
+        writer: Writer::new(shell, destination, options.may_replace),
+        open_folders: HashSet::new(),
+        finished_folders: Vec::new(),
+    };
+    shell.each_existing(sources, &mut |source| {
+        if sources.len() > 1 && copier.passes_over(source, destination) {
+            return Ok(());
+        }
+        copier.copy(source, &destination::target(shell.files, source, destination)?)
+    })?;
+    copier.finish()
+}
+
+struct Copier<'a> {
+    shell: &'a Shell<'a>,
+    options: Options,
+    writer: Writer<'a>,
+    /// The sources and the targets of the folders that are being copied. A link, or a second name
+    /// for a folder, could lead back to one of them, and the copy would then never end.
+    open_folders: HashSet<FolderId>,
+    /// Each comes after those within it.
+    finished_folders: Vec<CopiedFolder>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct FolderId {
+    device: u64,
+    inode: u64,
+}
+
+struct CopiedFolder {
+    source: Entry,
+    target: Entry,
+}
+
+impl FolderId {
+    fn of(folder: &Entry) -> Result<FolderId> {
+        let found = fs::metadata(&folder.real).map_err(|error| folder.io_error(error))?;
+        Ok(FolderId { device: found.dev(), inode: found.ino() })
+    }
+}
+
+impl Copier<'_> {
+    fn copy(&mut self, source: &Entry, target: &Entry) -> Result<()> {
+        if source.is_folder() {
+            return self.copy_folder(source, target);
+        }
+        let mut bytes = source.open_for_copy()?;
+        self.writer.write(target, |file, path| {
+            if let Err(error) = io::copy(&mut bytes, file) {
+                bail!("`{}' to `{}': {error}", source.shown, target.shown);
+            }
+            if self.options.preserves && path.is_file() {
+                preserve(self.shell, source, target, path)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn copy_folder(&mut self, source: &Entry, target: &Entry) -> Result<()> {
+        if target.exists() {
+            target.ensure_folder()?;
+        }
+        source.create_if_implied()?;
+        let source_id = FolderId::of(source)?;
+        let is_open = self.open_folders.contains(&source_id);
+        ensure!(!is_open, source.error("is a subdirectory of itself"));
+        let children = self.shell.children(source)?;
+        fs::create_dir_all(&target.real).map_err(|error| target.io_error(error))?;
+
+        let ids = [source_id, FolderId::of(target)?];
+        self.open_folders.extend(ids);
+        self.shell.each_existing(&children, &mut |child| {
+            if self.passes_over(child, target) {
+                return Ok(());
+            }
+            self.copy(child, &self.shell.files.child(target, child.name())?)
+        })?;
+        self.open_folders.retain(|id| !ids.contains(id));
+        self.finished_folders.push(CopiedFolder { source: source.clone(), target: target.clone() });
+        Ok(())
+    }
+
+    /// The root may lie among a script's own files, where `put *` finds it. On the machine that the
+    /// script was written for, there was no such folder.
+    fn passes_over(&self, source: &Entry, destination: &Entry) -> bool {
+        let is_upload = source.system == System::Local && destination.system == System::Hdfs;
+        let is_root = is_upload && source.real == self.shell.files.root();
+        if is_root {
+            self.shell.warn(&source.error("Left out, since it plays HDFS").to_string());
+        }
+        is_root
+    }
+
+    fn finish(self) -> Result<()> {
+        self.writer.finish()?;
+        // This comes last, since each file that arrives changes the time of its folder.
+        if self.options.preserves {
+            for CopiedFolder { source, target } in &self.finished_folders {
+                self.shell.tolerate(preserve(self.shell, source, target, &target.real))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `copy` is the file or the folder that is `target`, or that will be.
+fn preserve(shell: &Shell, source: &Entry, target: &Entry, copy: &Path) -> Result<()> {
+    let times = FileTimes::new()
+        .set_modified(source.modified().try_into()?)
+        .set_accessed(source.accessed().try_into()?);
+    let timed = File::open(copy).and_then(|file| file.set_times(times));
+    timed.map_err(|error| target.io_error(error))?;
+    shell.set_attributes(target, copy, &shell.files.attributes(source))
+}

@@ -1,0 +1,80 @@
+//! `getmerge` and `appendToFile`, which join several files into one.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
+
+use anyhow::{Result, ensure};
+
+use super::arguments::Arguments;
+use super::context::Shell;
+use super::copy::STDIN;
+use super::destination;
+use super::writer::Writer;
+use crate::files::{Entry, Problem};
+
+pub fn merge(shell: &Shell, arguments: &Arguments) -> Result<()> {
+    let (sources, last) = destination::split(arguments.operands);
+    let target = shell.files.find_local(last)?;
+    ensure!(!target.is_folder(), target.problem(Problem::IsFolder));
+    let mut parts = Vec::new();
+    shell.each_existing(&shell.expand(sources)?, &mut |source| {
+        parts.extend(if source.is_folder() {
+            shell.children(source)?
+        } else {
+            vec![source.clone()]
+        });
+        Ok(())
+    })?;
+    if shell.error_count() > 0 {
+        return Ok(());
+    }
+    let skips_empty = arguments.has("skip-empty-file");
+    parts.retain(|part| !part.is_folder() && (part.size() > 0 || !skips_empty));
+    let ending: &[u8] = if arguments.has("nl") { b"\n" } else { b"" };
+
+    let mut writer = Writer::new(shell, &target, true);
+    writer.write(&target, |file, _| {
+        for part in &parts {
+            copy_into(part, file, &target)?;
+            file.write_all(ending).map_err(|error| target.error(error))?;
+        }
+        Ok(())
+    })?;
+    writer.finish()
+}
+
+pub fn append(shell: &Shell, arguments: &Arguments) -> Result<()> {
+    let (sources, last) = destination::split(arguments.operands);
+    let target = destination::expand(shell.files, last)?;
+    ensure!(!target.is_folder(), target.problem(Problem::IsFolder));
+    let takes_stdin = sources.iter().any(|source| source == STDIN);
+    ensure!(!takes_stdin || sources.len() == 1, "stdin (-) must be the sole input argument");
+    let sources = if takes_stdin { Vec::new() } else { shell.find_local(sources)? };
+
+    ensure_sole_name(shell, &target)?;
+    target.create_parents()?;
+    // In this mode, tasks that append at the same time do not overwrite each other.
+    let opened = File::options().append(true).create(true).open(&target.real);
+    let mut file = opened.map_err(|error| target.io_error(error))?;
+    if takes_stdin {
+        io::copy(&mut io::stdin().lock(), &mut file).map_err(|error| target.error(error))?;
+    }
+    sources.iter().try_for_each(|source| copy_into(source, &mut file, &target))
+}
+
+/// Replaces a file that has hard links with a copy, since another of its names may be outside the root.
+fn ensure_sole_name(shell: &Shell, target: &Entry) -> Result<()> {
+    if target.metadata.as_ref().is_none_or(|found| found.nlink() == 1) {
+        return Ok(());
+    }
+    let mut writer = Writer::new(shell, target, true);
+    writer.write(target, |file, _| copy_into(target, file, target))?;
+    writer.finish()?;
+    ensure!(shell.error_count() == 0, target.error("Nothing was appended"));
+    Ok(())
+}
+
+fn copy_into(source: &Entry, file: &mut File, target: &Entry) -> Result<()> {
+    io::copy(&mut source.open_for_copy()?, file).map(drop).map_err(|error| target.error(error))
+}

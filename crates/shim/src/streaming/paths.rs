@@ -1,0 +1,93 @@
+//! Replaces the inputs and the shipped files of a job with the files that they really are.
+//!
+//! The engine follows links and knows nothing of the root. So each glob is expanded here, and each
+//! folder is searched for links, before the engine sees a path.
+
+use anyhow::{Context, Result, ensure};
+use job::flags::shipped_from_uri;
+use job::properties::DEFAULT_FILE_SYSTEM;
+use job::{BadPath, Job, Shipped, paths};
+use protocol::task::variable_name;
+
+use crate::files::{Entry, FileSystems, NoMatch, System};
+
+/// The properties that do what `-cacheFile` and `-cacheArchive` do, by their new and old names.
+const CACHE_FILES: [&str; 2] = ["mapreduce.job.cache.files", "mapred.cache.files"];
+const CACHE_ARCHIVES: [&str; 2] = ["mapreduce.job.cache.archives", "mapred.cache.archives"];
+
+/// `cached` are the shipped items whose plain paths are on the default file system.
+pub fn resolve(job: &mut Job, cached: &[Shipped], files: &FileSystems) -> Result<()> {
+    let mut inputs = Vec::new();
+    for glob in job.inputs.iter().flat_map(|list| paths::split_list(list)) {
+        for entry in matches(glob, files)? {
+            ensure_no_link_within(&entry, files)?;
+            inputs.push(paths::literal(paths::text(&entry.real)?));
+        }
+    }
+    job.inputs = inputs;
+
+    let mut cached = cached.to_vec();
+    cached.extend(ship_cached_by_property(job)?);
+    for item in job.files.iter_mut().chain(&mut job.archives) {
+        if cached.contains(item) || item.source.starts_with("hdfs:") {
+            let real = real_source(&item.source, files);
+            item.source = real.with_context(|| format!("cannot ship {}", item.source))?;
+        }
+    }
+
+    // The engine knows only this machine's file system, but a task may ask which is the default.
+    job.properties.remove(DEFAULT_FILE_SYSTEM);
+    let default = match files.default_system() {
+        System::Hdfs => files.uri(System::Hdfs),
+        System::Local => "file:///".to_owned(),
+    };
+    job.env.insert(0, (variable_name(DEFAULT_FILE_SYSTEM), default));
+    Ok(())
+}
+
+/// What a glob matches, less hidden names. As in Hadoop, it must match something.
+fn matches(glob: &str, files: &FileSystems) -> Result<Vec<Entry>> {
+    let mut entries = match files.expand(glob) {
+        Err(error) if error.is::<NoMatch>() => Vec::new(),
+        listing => listing?.into_iter().collect::<Result<_>>()?,
+    };
+    entries.retain(|entry| !paths::is_hidden(&entry.path));
+    ensure!(!entries.is_empty(), BadPath(format!("Input Pattern {glob} matches 0 files")));
+    for entry in &entries {
+        let name = files.full_name(entry);
+        ensure!(entry.exists(), BadPath(format!("Input path does not exist: {name}")));
+        entry.create_if_implied()?;
+    }
+    Ok(entries)
+}
+
+/// Adds the items that the job's properties ask for, and returns them.
+fn ship_cached_by_property(job: &mut Job) -> Result<Vec<Shipped>> {
+    let listed = |names: [&str; 2]| -> Result<Vec<Shipped>> {
+        let lists = names.into_iter().filter_map(|name| job.properties.get(name));
+        lists.flat_map(|list| list.split(',')).map(shipped_from_uri).collect()
+    };
+    let files = listed(CACHE_FILES)?;
+    let archives = listed(CACHE_ARCHIVES)?;
+    files.iter().try_for_each(|file| job.ship(file.clone()))?;
+    archives.iter().try_for_each(|archive| job.ship_archive(archive.clone()))?;
+    Ok([files, archives].concat())
+}
+
+fn real_source(source: &str, files: &FileSystems) -> Result<String> {
+    let entry = files.find(source)?;
+    entry.ensure_exists()?;
+    entry.create_if_implied()?;
+    ensure_no_link_within(&entry, files)?;
+    Ok(paths::text(&entry.real)?.to_owned())
+}
+
+/// A link is an error as soon as it is looked up.
+fn ensure_no_link_within(entry: &Entry, files: &FileSystems) -> Result<()> {
+    if entry.system == System::Hdfs && entry.is_folder() {
+        for child in files.children(entry)? {
+            ensure_no_link_within(&child?, files)?;
+        }
+    }
+    Ok(())
+}
