@@ -122,7 +122,7 @@ impl FileSystems {
             return Ok(vec![Ok(entry)]);
         }
         let pattern = location.names(&paths::literal(&working_folder))?.join("/");
-        let found = self.matches(system, &pattern)?;
+        let found = self.matches(system, &pattern).with_context(|| format!("`{text}'"))?;
         ensure!(!found.is_empty(), NoMatch(text.to_owned()));
         Ok(found.iter().map(|path| self.look_up(system, path.clone(), spell(path))).collect())
     }
@@ -139,10 +139,7 @@ impl FileSystems {
                 continue;
             }
             let whole = format!("{}/{alternative}", paths::literal(paths::text(&top)?));
-            let Ok(matches) = glob::matches(&whole, Dialect::HadoopFs) else {
-                bail!("Illegal file pattern, or a folder that cannot be listed: /{pattern}");
-            };
-            for real in matches {
+            for real in glob::matches(&whole, Dialect::HadoopFs)? {
                 let inside = real.strip_prefix(&top)?;
                 if !inside.iter().any(host::leftovers::is_temporary) {
                     found.push(Path::new("/").join(inside));
@@ -208,8 +205,12 @@ impl FileSystems {
         match (&entry.metadata, entry.system) {
             (Some(metadata), System::Local) => Attributes::of_local(metadata),
             _ => Attributes::stored(&entry.real)
-                .unwrap_or_else(|| Attributes::of_new(entry.is_folder(), &self.user)),
+                .unwrap_or_else(|| self.new_attributes(entry.is_folder())),
         }
+    }
+
+    pub fn new_attributes(&self, is_folder: bool) -> Attributes {
+        Attributes::of_new(is_folder, &self.user)
     }
 
     /// Where a relative path starts.

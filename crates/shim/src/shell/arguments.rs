@@ -2,12 +2,13 @@
 //!
 //! Flags do not combine, and they end at the first operand or at `--`.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use crate::mistake::Mistake;
 
 pub struct Syntax {
-    /// Each flag without its first dash. One that takes a value ends with a space and a name for it.
+    /// Each flag as the usage shows it, without its first dash. `t <threads>` takes the next word
+    /// as its value, and `p[topax]` any of those letters.
     pub flags: &'static [&'static str],
     /// The operands as the usage shows them.
     pub operands: &'static str,
@@ -34,18 +35,19 @@ impl<'a> Arguments<'a> {
                 words = rest;
                 break;
             }
-            match syntax.takes_value(name) {
-                Some(true) => {
-                    flags.push((name, rest.first().map_or("", String::as_str)));
-                    words = rest.get(1..).unwrap_or_default();
-                }
-                Some(false) => {
-                    flags.push((name, ""));
-                    words = rest;
-                }
-                None if syntax.takes_dashed_operand => break,
-                None => bail!(Mistake(format!("Illegal option {word}"))),
+            let Some(flag) = syntax.flags.iter().find_map(|flag| Flag::matching(flag, name)) else {
+                ensure!(syntax.takes_dashed_operand, Mistake(format!("Illegal option {word}")));
+                break;
+            };
+            words = rest;
+            let mut value = flag.letters;
+            if flag.takes_word
+                && let Some((next, after)) = words.split_first()
+            {
+                value = next;
+                words = after;
             }
+            flags.push((flag.name, value));
         }
         ensure_count(words.len(), syntax.least, syntax.most)?;
         Ok(Arguments { flags, operands: words })
@@ -60,11 +62,23 @@ impl<'a> Arguments<'a> {
     }
 }
 
-impl Syntax {
-    /// `None` if the command has no such flag.
-    fn takes_value(&self, name: &str) -> Option<bool> {
-        let flag = self.flags.iter().find(|flag| flag.split(' ').next() == Some(name))?;
-        Some(flag.contains(' '))
+/// One use of a flag.
+struct Flag<'a> {
+    name: &'a str,
+    /// Those that are joined to it, which are its value.
+    letters: &'a str,
+    /// Whether the next word is its value.
+    takes_word: bool,
+}
+
+impl<'a> Flag<'a> {
+    /// `usage` is an item of [`Syntax::flags`], and `typed` is a word without its dash.
+    fn matching(usage: &'a str, typed: &'a str) -> Option<Flag<'a>> {
+        let (name, rest) = usage.split_at(usage.find([' ', '[']).unwrap_or(usage.len()));
+        let allowed = rest.strip_prefix('[').unwrap_or_default().trim_end_matches(']');
+        let letters = typed.strip_prefix(name)?;
+        let is_match = letters.chars().all(|letter| allowed.contains(letter));
+        is_match.then_some(Flag { name, letters, takes_word: rest.starts_with(' ') })
     }
 }
 

@@ -24,13 +24,13 @@ pub struct Command {
 const LS: &[&str] = &["C", "d", "h", "q", "R", "t", "S", "r", "u"];
 const PUT: &[&str] = &["f", "p", "l", "d", "t <threads>", "q <queue size>"];
 const GET: &[&str] = &["f", "p", "ignoreCrc", "t <threads>", "q <queue size>"];
-const CP: &[&str] = &["f", "p", "ptopax", "d", "t <threads>", "q <queue size>"];
-const RM: &[&str] = &["f", "r", "R", "skipTrash"];
+const CP: &[&str] = &["f", "p[topax]", "d", "t <threads>", "q <queue size>"];
+const RM: &[&str] = &["f", "r", "R", "skipTrash", "safely"];
 const DU: &[&str] = &["s", "h", "v", "x"];
 
 #[rustfmt::skip]
 const COMMANDS: &[Command] = &[
-    command("appendToFile", join::append, &["n"], "<localsrc> ... <dst>", 2),
+    command("appendToFile", join::append, &["n"], "<localsrc> ... <dst>", 0),
     command("cat", print::cat, &["ignoreCrc"], "<src> ...", 1),
     command("chgrp", ownership::chgrp, &["R"], "GROUP PATH...", 2),
     command("chmod", ownership::chmod, &["R"], "<MODE[,MODE]... | OCTALMODE> PATH...", 2).with_dashed_operand(),

@@ -16,8 +16,16 @@ use crate::files::{Entry, System};
 #[derive(Clone, Copy)]
 pub struct Options {
     pub may_replace: bool,
-    /// Whether a copy gets the times, the mode and the owner of its source.
-    pub preserves: bool,
+    pub preserved: Preserved,
+}
+
+/// What a copy takes over from its source.
+#[derive(Clone, Copy)]
+pub struct Preserved {
+    pub times: bool,
+    /// The group goes with it.
+    pub owner: bool,
+    pub mode: bool,
 }
 
 /// Copies each source to its place under the destination, and goes on after an error.
@@ -83,8 +91,8 @@ impl Copier<'_> {
             if let Err(error) = io::copy(&mut bytes, file) {
                 bail!("`{}' to `{}': {error}", source.shown, target.shown);
             }
-            if self.options.preserves && path.is_file() {
-                preserve(self.shell, source, target, path)?;
+            if path.is_file() {
+                self.options.preserved.apply(self.shell, source, target, path)?;
             }
             Ok(())
         })
@@ -128,21 +136,35 @@ impl Copier<'_> {
     fn finish(self) -> Result<()> {
         self.writer.finish()?;
         // This comes last, since each file that arrives changes the time of its folder.
-        if self.options.preserves {
-            for CopiedFolder { source, target } in &self.finished_folders {
-                self.shell.tolerate(preserve(self.shell, source, target, &target.real))?;
-            }
+        for CopiedFolder { source, target } in &self.finished_folders {
+            let preserved = self.options.preserved.apply(self.shell, source, target, &target.real);
+            self.shell.tolerate(preserved)?;
         }
         Ok(())
     }
 }
 
-/// `copy` is the file or the folder that is `target`, or that will be.
-fn preserve(shell: &Shell, source: &Entry, target: &Entry, copy: &Path) -> Result<()> {
-    let times = FileTimes::new()
-        .set_modified(source.modified().try_into()?)
-        .set_accessed(source.accessed().try_into()?);
-    let timed = File::open(copy).and_then(|file| file.set_times(times));
-    timed.map_err(|error| target.io_error(error))?;
-    shell.set_attributes(target, copy, &shell.files.attributes(source))
+impl Preserved {
+    /// `copy` is the file or the folder that is `target`, or that will be.
+    fn apply(self, shell: &Shell, source: &Entry, target: &Entry, copy: &Path) -> Result<()> {
+        if self.times {
+            let times = FileTimes::new().set_modified(source.modified().try_into()?);
+            let times = times.set_accessed(source.accessed().try_into()?);
+            let timed = File::open(copy).and_then(|file| file.set_times(times));
+            timed.map_err(|error| target.io_error(error))?;
+        }
+        if !self.owner && !self.mode {
+            return Ok(());
+        }
+        let original = shell.files.attributes(source);
+        let mut attributes = shell.files.new_attributes(source.is_folder());
+        if self.owner {
+            attributes.owner = original.owner;
+            attributes.group = original.group;
+        }
+        if self.mode {
+            attributes.mode = original.mode;
+        }
+        shell.set_attributes(target, copy, &attributes)
+    }
 }

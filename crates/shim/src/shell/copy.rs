@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::arguments::Arguments;
 use super::context::Shell;
-use super::copier::{Options, copy_all};
+use super::copier::{Options, Preserved, copy_all};
 use super::destination;
 use super::writer::Writer;
 use crate::files::{Entry, Problem};
@@ -15,8 +15,13 @@ use crate::files::{Entry, Problem};
 pub const STDIN: &str = "-";
 
 fn options(arguments: &Arguments) -> Options {
-    let preserves = arguments.has("p") || arguments.has("ptopax");
-    Options { may_replace: arguments.has("f"), preserves }
+    // A plain `-p` preserves everything.
+    let preserves = |letter| {
+        arguments.value("p").is_some_and(|letters| letters.is_empty() || letters.contains(letter))
+    };
+    let preserved =
+        Preserved { times: preserves('t'), owner: preserves('o'), mode: preserves('p') };
+    Options { may_replace: arguments.has("f"), preserved }
 }
 
 pub fn put(shell: &Shell, arguments: &Arguments) -> Result<()> {

@@ -13,14 +13,12 @@ pub fn mkdir(shell: &Shell, arguments: &Arguments) -> Result<()> {
     shell.each(&shell.expand(arguments.operands)?, &mut |entry| {
         ensure!(entry.is_folder() || !entry.exists(), entry.problem(Problem::IsNoFolder));
         // Scripts make the home folder by hand, and may have used it here before they do.
-        let made = if arguments.has("p") || shell.files.needs_no_mkdir(entry) {
-            fs::create_dir_all(&entry.real)
-        } else {
+        if !arguments.has("p") && !shell.files.needs_no_mkdir(entry) {
+            ensure!(!entry.exists(), entry.problem(Problem::Exists));
             shell.files.parent(entry)?.ensure_exists()?;
-            entry.create_parents()?;
-            fs::create_dir(&entry.real)
-        };
-        made.map_err(|error| entry.io_error(error))
+        }
+        entry.create_parents()?;
+        fs::create_dir_all(&entry.real).map_err(|error| entry.io_error(error))
     })
 }
 

@@ -45,6 +45,8 @@ pub fn merge(shell: &Shell, arguments: &Arguments) -> Result<()> {
 }
 
 pub fn append(shell: &Shell, arguments: &Arguments) -> Result<()> {
+    // For this one command, Hadoop does not count that as a mistake in usage.
+    ensure!(arguments.operands.len() >= 2, "missing destination argument");
     let (sources, last) = destination::split(arguments.operands);
     let target = destination::expand(shell.files, last)?;
     ensure!(!target.is_folder(), target.problem(Problem::IsFolder));

@@ -6,8 +6,12 @@ use anyhow::{Result, bail, ensure};
 
 use super::arguments::Arguments;
 use super::context::Shell;
+use super::sizes::Totals;
 use crate::files::{Entry, Location, NoMatch, Problem};
 use crate::mistake::Mistake;
+
+/// Hadoop's default for the most files that `rm -safely` removes without a question.
+const SAFE_FILES: u64 = 100;
 
 pub fn rm(shell: &Shell, arguments: &Arguments) -> Result<()> {
     remove_all(shell, arguments, arguments.has("r") || arguments.has("R"))
@@ -31,6 +35,9 @@ fn remove_all(shell: &Shell, arguments: &Arguments, takes_folders: bool) -> Resu
     shell.each_existing(&entries, &mut |entry| {
         ensure!(takes_folders || !entry.is_folder(), entry.problem(Problem::IsFolder));
         ensure_not_root(entry)?;
+        if arguments.has("safely") {
+            ensure_few_files(shell, entry)?;
+        }
         entry.remove()?;
         shell.say(&format!("Deleted {}", entry.shown))
     })
@@ -41,6 +48,14 @@ fn ensure_has_path(operand: &str) -> Result<()> {
     if Location::parse(operand).is_ok_and(|location| location.path.is_empty()) {
         bail!(Mistake(format!("{operand} has a host but no path; is a variable empty?")));
     }
+    Ok(())
+}
+
+/// Where Hadoop would ask, a script has nobody to answer. So this refuses.
+fn ensure_few_files(shell: &Shell, entry: &Entry) -> Result<()> {
+    let files = Totals::of(shell, entry)?.files;
+    let problem = format!("Holds {files} files, and -safely removes at most {SAFE_FILES}");
+    ensure!(files <= SAFE_FILES, entry.error(problem));
     Ok(())
 }
 

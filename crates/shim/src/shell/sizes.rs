@@ -8,9 +8,9 @@ use super::units;
 use crate::files::Entry;
 
 #[derive(Default)]
-struct Totals {
+pub struct Totals {
     folders: u64,
-    files: u64,
+    pub files: u64,
     bytes: u64,
     /// The bytes of each file, as many times as it has replicas.
     replicated_bytes: u64,
@@ -18,7 +18,7 @@ struct Totals {
 
 impl Totals {
     /// A folder counts itself.
-    fn of(shell: &Shell, top: &Entry) -> Result<Totals> {
+    pub fn of(shell: &Shell, top: &Entry) -> Result<Totals> {
         let mut totals = Totals::default();
         shell.walk(std::slice::from_ref(top), true, &mut |entry| {
             if entry.is_folder() {

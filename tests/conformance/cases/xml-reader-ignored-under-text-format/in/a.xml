@@ -1,0 +1,2 @@
+x<page>a</page>
+y
