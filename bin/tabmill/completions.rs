@@ -24,12 +24,13 @@ pub fn run(args: &Args, mut tabmill: Command) -> Outcome {
     let run = tabmill.find_subcommand("run").expect("it has just been changed");
     let short_forms: Vec<_> = run.get_subcommands().cloned().collect();
     let names = Arg::new("pipeline").value_parser(Vec::from_iter(BUILT_IN.iter().map(name_of)));
-    let check_streaming = Command::new("streaming").arg(streaming_words());
+    let job = Command::new("streaming").arg(streaming_words());
     tabmill = tabmill
         .subcommands(short_forms)
         .mut_subcommand("show", |show| show.mut_arg("pipeline", |_| names))
-        .mut_subcommand("streaming", |job| job.mut_arg("words", |_| streaming_words()))
-        .mut_subcommand("check", |check| check.subcommand(check_streaming))
+        .mut_subcommand("streaming", |streaming| streaming.mut_arg("words", |_| streaming_words()))
+        .mut_subcommand("check", |check| check.subcommand(job.clone()))
+        .mut_subcommand("explain", |explain| explain.subcommand(job))
         .disable_help_subcommand(true);
 
     let mut script = Vec::new();

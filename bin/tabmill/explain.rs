@@ -1,21 +1,31 @@
 //! `tabmill explain`: prints the jobs of a call as a script, a graph or a pipeline file.
 
+use std::ffi::OsString;
+
+use anyhow::Result;
+use job::flags::Parsed;
 use job::{Engine, paths};
-use pipeline::{Call, Options};
+use pipeline::{Call, Chain, Options, Transcript};
+use protocol::report::note;
 
 use crate::call::{self, PipelineAndRest};
 use crate::exit::{self, Outcome, wrong_call};
+use crate::streaming;
 
 /// Print the jobs that `run` would run with the same arguments
+///
+/// After `streaming` it takes the flags of Hadoop's streaming jar, and prints that job as a
+/// pipeline file, or in another form.
 #[derive(clap::Args)]
 #[command(
-    override_usage = "tabmill explain <PIPELINE> [INPUT]... [--as FORM] [FLAGS]",
+    override_usage = "tabmill explain <PIPELINE> [INPUT]... [--as FORM] [FLAGS]\n       \
+        tabmill explain streaming <HADOOP FLAGS>... [--as FORM]",
     arg_required_else_help = true
 )]
 pub struct Args {
-    // These are here for the help. `call::parse` reads them, together with the pipeline's own.
+    // For a pipeline, `call::parse` reads these again, together with the pipeline's own.
     #[command(flatten)]
-    _flags: Flags,
+    flags: Flags,
     #[command(subcommand)]
     call: Option<PipelineAndRest>,
 }
@@ -23,17 +33,16 @@ pub struct Args {
 #[derive(clap::Args)]
 #[group(id = "explain")]
 struct Flags {
-    /// What to print
-    #[arg(long = "as", value_name = "FORM", value_enum, default_value_t)]
-    form: Form,
+    /// What to print [default: hadoop, and for a Streaming job yaml]
+    #[arg(long = "as", value_name = "FORM", value_enum)]
+    form: Option<Form>,
     #[command(flatten)]
     run: call::Flags,
 }
 
-#[derive(clap::ValueEnum, Clone, Copy, Default)]
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
 enum Form {
     /// A shell script of `hadoop jar` commands
-    #[default]
     Hadoop,
     /// A shell script of Unix pipes
     Pipe,
@@ -44,7 +53,61 @@ enum Form {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let (chain, Flags { form, run: flags }) = call::parse(args.call)?;
+    if let Some(PipelineAndRest::Words(words)) = &args.call
+        && words[0] == "streaming"
+    {
+        return of_job(&words[1..], args.flags.form);
+    }
+    let (chain, Flags { form, run }) = call::parse(args.call)?;
+    of_chain(chain, form.unwrap_or(Form::Hadoop), &run)
+}
+
+/// The flags of a Streaming job, once `--as` is taken out and `-output` has become `-o`.
+#[derive(clap::Parser)]
+#[command(name = "tabmill explain streaming", no_binary_name = true)]
+struct JobFlags {
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// A job becomes a pipeline file, and any other form is that of this pipeline. `early_form` is the
+/// one that was given before the word `streaming`.
+fn of_job(words: &[OsString], early_form: Option<Form>) -> Outcome {
+    let mut words: Vec<_> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let mut own_words = take_form(&mut words);
+    let Some((_, parsed)) = streaming::parse(words).map_err(wrong_call)? else {
+        return exit::print(streaming::HELP);
+    };
+    own_words.push(format!("--output={}", parsed.job.output));
+    let Flags { form, run } = protocol::arguments::parse_from::<JobFlags>(own_words).flags;
+    let (transcript, chain) = transcribe(parsed).map_err(wrong_call)?;
+    match form.or(early_form) {
+        None | Some(Form::Yaml) => exit::print(&transcript.yaml),
+        Some(form) => of_chain(chain, form, &run),
+    }
+}
+
+/// Removes `--as FORM` from the words, wherever it stands, and returns it.
+fn take_form(words: &mut Vec<String>) -> Vec<String> {
+    let is_flag = |word: &String| word == "--as" || word.starts_with("--as=");
+    let Some(start) = words.iter().position(is_flag) else { return Vec::new() };
+    let count = if words[start] == "--as" { 2 } else { 1 };
+    words.drain(start..words.len().min(start + count)).collect()
+}
+
+/// Prints the warnings that a run of the job would start with.
+fn transcribe(Parsed { mut job, mut warnings, .. }: Parsed) -> Result<(Transcript, Chain)> {
+    warnings.extend(host::mentions::ship_mentioned_files(&mut job)?);
+    warnings.extend(job::traps::in_properties(&job));
+    let transcript = Transcript::of(&job)?;
+    for warning in warnings.iter().chain(&transcript.warnings) {
+        note(&format!("tabmill: warning: {warning}"));
+    }
+    let chain = transcript.call(&job)?;
+    Ok((transcript, chain))
+}
+
+fn of_chain(chain: Chain, form: Form, flags: &call::Flags) -> Outcome {
     let title = chain.title();
     // This can fail only for its own form, and inlining uses the chain up.
     let yaml = chain.as_yaml();

@@ -116,8 +116,8 @@ impl HadoopEngine {
 
     /// Makes the job name each shipped file of this machine by the URI of a link to it.
     fn link_shipped_files(&self, job: &mut Job) -> Result<()> {
-        let local: Vec<_> =
-            job.files.iter_mut().filter(|file| file.source.starts_with('/')).collect();
+        let shipped = job.files.iter_mut().chain(&mut job.archives);
+        let local: Vec<_> = shipped.filter(|file| file.source.starts_with('/')).collect();
         let sources = local.iter().map(|file| Path::new(&file.source));
         let Links { folder, names } = Links::new(&self.client.scratch, sources)?;
         for (file, name) in local.into_iter().zip(names) {

@@ -52,6 +52,8 @@ pub const RECORD_READER: &str = "stream.recordreader.class";
 /// The value of the four `stream.*` properties above that makes the whole line the key.
 pub const KEY_ONLY: &str = "keyonlytext";
 pub const FIELD_PARTITIONER: &str = "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner";
+pub const IDENTITY_MAPPER: &str = "org.apache.hadoop.mapred.lib.IdentityMapper";
+pub const IDENTITY_REDUCER: &str = "org.apache.hadoop.mapred.lib.IdentityReducer";
 /// The input format that `-inputreader` stands for.
 pub const READER_FORMAT: &str = "org.apache.hadoop.streaming.StreamInputFormat";
 

@@ -29,9 +29,23 @@ fn load_within(name: &str, depth: usize) -> Result<Pipeline> {
     Ok(pipeline)
 }
 
+/// Checks a pipeline that is in no file. Its paths start from the current folder.
+pub fn load_text(name: &str, text: &str) -> Result<Pipeline> {
+    language::load(name, &OneText(text))
+}
+
 /// The text of that pipeline, without its bases and unchecked.
 pub fn yaml_of(name: &str) -> Result<String> {
     Ok(Source::open(name, &Disk)?.text)
+}
+
+/// Has this text under any name.
+struct OneText<'a>(&'a str);
+
+impl Files for OneText<'_> {
+    fn open(&self, _: &Path) -> io::Result<Option<Box<dyn Read>>> {
+        Ok(Some(Box::new(io::Cursor::new(self.0.to_owned()))))
+    }
 }
 
 struct Disk;

@@ -33,5 +33,5 @@ pub use call::Call;
 pub use files::{load, yaml_of};
 pub use language::{BUILT_IN, POSITIONAL, Pipeline, schema};
 pub use plan::Options;
-pub use program::{Chain, Delivery, Link, Program, result_word};
+pub use program::{Chain, Delivery, Link, Program, Transcript, result_word};
 pub use wrong_call::WrongCall;

@@ -131,9 +131,9 @@ fn upload_folder() -> String {
 
 /// Ships each local file whose path is no plain URI through a link whose path is one.
 fn link_awkward_files(script: &mut Script, job: &mut Job) {
-    for (index, file) in job.files.iter_mut().enumerate() {
+    for (index, file) in job.files.iter_mut().chain(&mut job.archives).enumerate() {
         if file.source.starts_with('/') && !file.source.split('/').all(paths::is_plain) {
-            let name = paths::plain_name(index, Path::new(&file.link));
+            let name = paths::plain_name(index, Path::new(&file.source));
             let link = format!("{}/{name}", variable("here"));
             script.line(format!("link_file {} {} || exit", word(&file.source), word(&link)));
             file.source = link;

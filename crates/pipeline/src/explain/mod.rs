@@ -18,6 +18,7 @@ mod form;
 mod hadoop;
 mod mermaid;
 mod pipe;
+mod pipe_rules;
 mod script;
 mod shell;
 mod staging;

@@ -4,12 +4,15 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use host::codec;
-use job::properties::{COMPARATOR, COMPRESS, KEY_ONLY, MAP_OUTPUT};
-use job::{Command, InputFile, Job, Properties, paths};
+use job::properties::{IDENTITY_REDUCER, MAP_OUTPUT, REDUCE_OUTPUT};
+use job::{Command, InputFile, Job, paths};
 use protocol::compression::Compression;
 use protocol::task::variable_name;
 
 use super::form::Form;
+use super::pipe_rules::{
+    Cut, MAP_KEY_FIELDS, RECORD_DELIMITER, REDUCE_KEY_FIELDS, refuse_unlike_pipe,
+};
 use super::shell::{self, Script, variable, word};
 use super::staging::{decompressor, restage};
 use crate::plan::{self, Request};
@@ -23,15 +26,13 @@ tab=$(printf '\t') cr=$(printf '\r') mark=$(printf '\357\273\277')
 try() { ("$@") || rm -f "$here/ok"; }
 # A task may leave some of its input unread, which must not break the pipe before it.
 run() { try task "$@"; try cat > /dev/null; }
-ship() { cp -RL "$1" "./$2" && chmod -R u+rwx "./$2"; }
+ship() { mkdir -p "$(dirname "./$2")" && cp -RL "$1" "./$2" && chmod -R u+rwx "./$2"; }
 unmarked() { try env LC_ALL=C sed "1s/^$mark//"; }
 # As in Hadoop, the last line needs no ending, CRLF and CR end a line too,
-# and a line with no tab gains one.
+# and a line with fewer tabs than its key has fields gains one.
 ended() { try env LC_ALL=C cut -b 1-; }
 lines() { ended | try env LC_ALL=C sed "s/$cr\$//" | try env LC_ALL=C tr '\r' '\n'; }
-pairs() { lines | try env LC_ALL=C sed "/$tab/!s/\$/$tab/"; }"#;
-
-const RECORD_DELIMITER: &str = "textinputformat.record.delimiter";
+pairs() { lines | try env LC_ALL=C sed "/\($tab[^$tab]*\)\{$1\}/!s/\$/$tab/"; }"#;
 
 /// The starts of the properties that only engines read, so that no task needs them as variables.
 const ENGINE_PREFIXES: [&str; 5] = ["fs.", "mapreduce.", "stream.", "tabmill.", "textinputformat."];
@@ -81,13 +82,17 @@ impl Form for PipeForm<'_> {
             script.line(format!("ship {} {} || exit", word(&file.source), word(&file.link)));
         }
         define_task(script, &job)?;
-        define_map(script, &job);
+        let map_output = Cut::of(&job, MAP_OUTPUT, MAP_KEY_FIELDS)?;
+        define_map(script, &job, map_output);
         define_map_all(script, &job);
 
         let mut pipe = "try map_all".to_owned();
         if let Some(reducer) = &job.reducer {
-            let key = if shuffles_lines(&job) { "" } else { r#" -s -t "$tab" -k 1,1"# };
-            pipe += &format!(" | try env LC_ALL=C sort{key} | run {}", task(reducer, &job));
+            pipe += &format!(" | try env LC_ALL=C {}", map_output.sort());
+            if reducer.program() != IDENTITY_REDUCER {
+                let output = Cut::of(&job, REDUCE_OUTPUT, REDUCE_KEY_FIELDS)?;
+                pipe += &format!(" | run {}", task(reducer, &job, output));
+            }
         }
         script.line(format!("{pipe} > {output}/part-00000 || exit"));
         script.line(format!(r#"[ -e "$here/ok" ] && : > {output}/_SUCCESS"#));
@@ -114,14 +119,14 @@ impl Form for PipeForm<'_> {
 
 /// Defines `map FILE`, which runs the mapper over one file. A script uses no capability, so the
 /// mapper gets what Hadoop would give it.
-fn define_map(script: &mut Script, job: &Job) {
+fn define_map(script: &mut Script, job: &Job, output: Cut) {
     let mapper = job.mapper.as_ref().expect("a pipeline's job has a mapper");
     let records = if job.properties.get(RECORD_DELIMITER).is_some() { "ended" } else { "lines" };
     let split = r#"mapreduce_map_input_file="file:$1" mapreduce_map_input_start=0"#;
     let number = "mapreduce_task_partition=$maps";
     script.open("map() {");
     script.line(format!(r#"try text "$1" | unmarked | {records} |"#));
-    script.line(format!("  run {split} {number} {}", task(mapper, job)));
+    script.line(format!("  run {split} {number} {}", task(mapper, job, output)));
     script.line("maps=$((maps + 1))");
     script.close("}");
 }
@@ -185,35 +190,11 @@ fn define_map_all(script: &mut Script, job: &Job) {
 }
 
 /// The end of a pipe: the words of a task's command, and what Hadoop does to its output.
-fn task(command: &Command, job: &Job) -> String {
+fn task(command: &Command, job: &Job, output: Cut) -> String {
     let is_shipped = job.files.iter().any(|file| file.link == command.program());
     let words = shell::words(&plan::words_after_env(command, is_shipped));
-    format!("{words} | {}", if shuffles_lines(job) { "lines" } else { "pairs" })
-}
-
-fn shuffles_lines(job: &Job) -> bool {
-    job.properties.get(MAP_OUTPUT) == Some(KEY_ONLY)
-}
-
-/// Refuses a job whose result the pipe would get wrong.
-fn refuse_unlike_pipe(job: &Job) -> Result<()> {
-    let is_class = |program: &&str| *program == "aggregate" || program.starts_with("org.apache.");
-    let class = job.commands().map(Command::program).find(is_class);
-    match unsupported_property(&job.properties).or(class) {
-        Some(name) => bail!("a pipe has nothing to stand for {name}; try --as hadoop"),
-        None => Ok(()),
+    match output {
+        Cut::WholeLines => format!("{words} | lines"),
+        Cut::AfterFields(count) => format!("{words} | pairs {count}"),
     }
-}
-
-fn unsupported_property(properties: &Properties) -> Option<&str> {
-    let is_unsupported = |name: &str, value: &str| match name {
-        RECORD_DELIMITER => value != "\n",
-        COMPARATOR => true,
-        // The codec and its settings mean nothing while compression is off.
-        _ if name.starts_with(COMPRESS) => properties.flag(COMPRESS) == Some(true),
-        _ if name.starts_with("stream.") => value != KEY_ONLY,
-        _ => name.starts_with("mapreduce.output."),
-    };
-    let (name, _) = properties.iter().find(|(name, value)| is_unsupported(name, value))?;
-    Some(name)
 }

@@ -219,6 +219,10 @@ pub struct Step {
     pub reducer: Option<Vec<Word>>,
     pub reducers: Option<Template>,
     pub files: Vec<Template>,
+    pub archives: Vec<Template>,
+    pub input_format: Option<Template>,
+    pub partitioner: Option<Template>,
+    pub output_format: Option<Template>,
     /// This and the next three include what `every-job` says.
     pub env: IndexMap<String, Template>,
     pub conf: IndexMap<String, Template>,
@@ -249,7 +253,8 @@ impl Step {
 
     /// What it does with the files of a path parameter, and under which key.
     pub fn use_of_param(&self, param: &str) -> Option<(&'static str, Use)> {
-        let mut others = self.files.iter().chain(self.env.values()).chain(self.conf.values());
+        let listed = self.files.iter().chain(&self.archives);
+        let mut others = listed.chain(self.env.values()).chain(self.conf.values());
         let is_shipped = self.commands().flatten().any(|word| word.mentions(param))
             || others.any(|template| template.names().any(|name| name == param));
         // A `let` may pick any parameter as the input.

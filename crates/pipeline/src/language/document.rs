@@ -127,8 +127,18 @@ pub struct JobEntry {
     pub reducer: Option<String>,
     #[schemars(with = "Option<Scalar>")]
     pub reducers: Option<String>,
+    /// Files and folders to ship. `PATH#NAME` gives one another name in the task's folder.
     #[serde(default)]
     pub files: List,
+    /// Archives to ship unpacked, written as `files` are.
+    #[serde(default)]
+    pub archives: List,
+    /// A Java class, as for `-inputformat`.
+    pub inputformat: Option<String>,
+    /// A Java class, as for `-partitioner`.
+    pub partitioner: Option<String>,
+    /// A Java class, as for `-outputformat`.
+    pub outputformat: Option<String>,
     #[serde(default)]
     #[schemars(with = "IndexMap<String, Scalar>")]
     pub env: IndexMap<String, String>,
@@ -154,6 +164,10 @@ impl JobEntry {
             ("reducer", self.reducer.is_some()),
             ("reducers", self.reducers.is_some()),
             ("files", !self.files.items.is_empty()),
+            ("archives", !self.archives.items.is_empty()),
+            ("inputformat", self.inputformat.is_some()),
+            ("partitioner", self.partitioner.is_some()),
+            ("outputformat", self.outputformat.is_some()),
             ("env", !self.env.is_empty()),
             ("conf", !self.conf.is_empty()),
             ("shuffle", self.shuffle.is_some()),

@@ -137,6 +137,10 @@ impl Rename for Step {
         self.reducer.rename(rename);
         self.reducers.rename(rename);
         self.files.rename(rename);
+        self.archives.rename(rename);
+        self.input_format.rename(rename);
+        self.partitioner.rename(rename);
+        self.output_format.rename(rename);
         self.when.rename(rename);
         for template in self.env.values_mut().chain(self.conf.values_mut()) {
             template.rename(rename);

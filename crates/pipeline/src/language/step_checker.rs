@@ -85,10 +85,11 @@ impl<'a> StepChecker<'a, '_> {
             mapper: self.texts.command(&self.site("mapper"), self.mapper)?,
             input: self.paths("input", self.input)?,
             files: self.paths("files", &entry.files.items)?,
-            reducers: match &entry.reducers {
-                Some(text) => Some(self.texts.template(&self.site("reducers"), text)?),
-                None => None,
-            },
+            archives: self.paths("archives", &entry.archives.items)?,
+            reducers: self.optional_value("reducers", entry.reducers.as_deref())?,
+            input_format: self.optional_value("inputformat", entry.inputformat.as_deref())?,
+            partitioner: self.optional_value("partitioner", entry.partitioner.as_deref())?,
+            output_format: self.optional_value("outputformat", entry.outputformat.as_deref())?,
             when: match &entry.when {
                 Some(text) => Some(self.texts.comparison(&self.site("when"), text)?),
                 None => None,
@@ -165,6 +166,14 @@ impl<'a> StepChecker<'a, '_> {
         Ok(settings)
     }
 
+    fn optional_value(
+        &mut self,
+        key: &'static str,
+        text: Option<&str>,
+    ) -> Result<Option<Template>> {
+        text.map(|text| self.texts.template(&self.site(key), text)).transpose()
+    }
+
     fn optional_command(
         &mut self,
         key: &'static str,
@@ -200,7 +209,7 @@ impl<'a> StepChecker<'a, '_> {
         }
     }
 
-    /// Checks the items of `input` or `files`.
+    /// Checks the items of `input`, `files` or `archives`.
     fn paths(&mut self, key: &'static str, items: &[String]) -> Result<Vec<Template>> {
         let mut templates = Vec::new();
         for (index, text) in items.iter().enumerate() {

@@ -38,6 +38,18 @@ impl Template {
         Ok(template)
     }
 
+    /// A text that [`Self::parse`] reads back as this very text, with no name in it.
+    pub fn escape(text: &str) -> String {
+        let mut escaped = String::new();
+        for (at, c) in text.char_indices() {
+            escaped.push(c);
+            if c == '$' && text[at + 1..].starts_with(['(', '$']) {
+                escaped.push('$');
+            }
+        }
+        escaped
+    }
+
     fn push_text(&mut self, text: &str) {
         if let Some(Piece::Text(last)) = self.pieces.last_mut() {
             last.push_str(text);

@@ -1,13 +1,13 @@
 //! Lowers a step to a job, by filling in its names.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use job::properties::{
     FIELD_PARTITIONER, JOB_NAME, KEY_ONLY, MAP_OUTPUT, MIN_SPLIT_SIZE, PARTITIONER_OPTIONS,
     REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS,
 };
-use job::{Command, Job, Properties, Shipped, Storage};
+use job::{Command, Job, Properties, Shipped, Storage, paths};
 use protocol::starts;
 
 use crate::language::{Shuffle, Step, Template, Word, prefix_of};
@@ -71,7 +71,8 @@ fn items<'a>(
 
 /// The step's job, with neither inputs nor an output. Its own `conf` wins over `defaults`.
 pub fn job(step: &Step, scope: &Scope, defaults: &Properties) -> Result<Job> {
-    let listed_files = listed_files(step, scope).map_err(|error| step.error("files", error))?;
+    let listed_files =
+        listed(step, &step.files, scope).map_err(|error| step.error("files", error))?;
     let mut lowering = Lowering {
         step,
         filler: Filler::new(scope, FileWord::Link),
@@ -86,6 +87,7 @@ pub fn job(step: &Step, scope: &Scope, defaults: &Properties) -> Result<Job> {
     lowering.set_commands()?;
     lowering.set_env()?;
     lowering.set_shuffle();
+    lowering.set_classes()?;
     lowering.set_conf()?;
     lowering.set_reducers()?;
 
@@ -93,24 +95,38 @@ pub fn job(step: &Step, scope: &Scope, defaults: &Properties) -> Result<Job> {
     for file in listed_files.into_iter().chain(filler.into_named_files()) {
         job.ship(file).map_err(|error| step.error("files", error))?;
     }
+    let archives = listed(step, &step.archives, scope);
+    archives
+        .and_then(|archives| archives.into_iter().try_for_each(|archive| job.ship_archive(archive)))
+        .map_err(|error| step.error("archives", error))?;
     carry_awkward_env(&mut job);
     Ok(job)
 }
 
-/// What the step lists under `files`.
-fn listed_files(step: &Step, scope: &Scope) -> Result<Vec<Shipped>> {
+/// What the step lists under `files` or `archives`.
+fn listed(step: &Step, templates: &[Template], scope: &Scope) -> Result<Vec<Shipped>> {
     let mut files = Vec::new();
-    for item in items(step, &step.files, scope)? {
+    for item in items(step, templates, scope)? {
         match item {
             Item::Output(output) => files.push(output),
             Item::Paths(paths) => {
                 for path in paths {
-                    files.push(under_own_name(&path)?);
+                    files.push(under_chosen_name(&path)?);
                 }
             }
         }
     }
     Ok(files)
+}
+
+/// Reads `PATH` or `PATH#NAME`. If a file has the `#` in its own name, that file is meant.
+fn under_chosen_name(item: &Path) -> Result<Shipped> {
+    if let Some((path, link)) = item.to_str().and_then(|text| text.rsplit_once('#'))
+        && !paths::without_file_scheme(item)?.exists()
+    {
+        return Ok(Shipped { link: link.to_owned(), ..under_own_name(path.as_ref())? });
+    }
+    under_own_name(item)
 }
 
 /// A job that is being filled in, one key of its step after another.
@@ -154,6 +170,17 @@ impl Lowering<'_> {
         }
     }
 
+    /// A partitioner that the step names displaces that of `shuffle: lines`.
+    fn set_classes(&mut self) -> Result<()> {
+        let step = self.step;
+        self.job.input_format = self.optional_value("inputformat", &step.input_format)?;
+        self.job.output_format = self.optional_value("outputformat", &step.output_format)?;
+        if let Some(class) = self.optional_value("partitioner", &step.partitioner)? {
+            self.job.partitioner = Some(class);
+        }
+        Ok(())
+    }
+
     fn set_conf(&mut self) -> Result<()> {
         for (name, template) in &self.step.conf {
             let Some(value) = self.value("conf", template)? else { continue };
@@ -170,9 +197,7 @@ impl Lowering<'_> {
     }
 
     fn set_reducers(&mut self) -> Result<()> {
-        if let Some(template) = &self.step.reducers
-            && let Some(count) = self.value("reducers", template)?
-        {
+        if let Some(count) = self.optional_value("reducers", &self.step.reducers)? {
             self.job.properties.set(REDUCERS, count);
         }
         if self.job.reducer.is_none() {
@@ -186,6 +211,10 @@ impl Lowering<'_> {
 
     fn command(&mut self, key: &str, words: &[Word]) -> Result<Command> {
         self.filler.command(words).map_err(|error| self.step.error(key, error))
+    }
+
+    fn optional_value(&mut self, key: &str, template: &Option<Template>) -> Result<Option<String>> {
+        template.as_ref().map_or(Ok(None), |template| self.value(key, template))
     }
 
     fn value(&mut self, key: &str, template: &Template) -> Result<Option<String>> {

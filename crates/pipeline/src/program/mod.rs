@@ -9,6 +9,7 @@ mod chain;
 mod flat;
 mod frame;
 mod inliner;
+mod transcript;
 mod unit;
 mod yaml;
 
@@ -16,4 +17,5 @@ pub use binding::result_word;
 pub use chain::{Chain, Link};
 pub use flat::{Program, StepResult};
 pub use inliner::Delivery;
+pub use transcript::Transcript;
 pub use unit::Unit;

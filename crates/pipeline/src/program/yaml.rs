@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::binding::step_in;
 use super::chain::{Chain, Link};
-use crate::language::{Argument, Kind, POSITIONAL};
+use crate::language::{Argument, Kind, POSITIONAL, Template};
 
 #[derive(Serialize)]
 struct File {
@@ -18,11 +18,11 @@ struct File {
 }
 
 #[derive(Serialize)]
-struct Param {
+pub(super) struct Param {
     #[serde(rename = "type")]
-    kind: Kind,
+    pub kind: Kind,
     #[serde(skip_serializing_if = "Option::is_none")]
-    default: Option<String>,
+    pub default: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -88,6 +88,6 @@ fn path_word(path: &std::path::Path) -> Result<String> {
 }
 
 /// A word that a pipeline reads back as this very text.
-fn literal(text: &str) -> String {
-    shell_word(&text.replace('$', "$$"))
+pub(super) fn literal(text: &str) -> String {
+    shell_word(&Template::escape(text))
 }

@@ -14,6 +14,7 @@ use local::{LocalEngine, PlayedCluster};
 
 use self::log::ClientLog;
 use self::output::Output;
+use self::paths::MissingCacheFile;
 use crate::files::{FileSystems, System};
 use crate::settings::Settings;
 
@@ -27,7 +28,11 @@ pub fn run(words: &[String], settings: &Settings) -> u8 {
         Ok(()) => 0,
         Err(error) => {
             client.log.fail(&error);
-            BadPath::exit_status(&error)
+            if error.is::<MissingCacheFile>() {
+                MissingCacheFile::EXIT_STATUS
+            } else {
+                BadPath::exit_status(&error)
+            }
         }
     }
 }

@@ -3,6 +3,8 @@
 //! The engine follows links and knows nothing of the root. So each glob is expanded here, and each
 //! folder is searched for links, before the engine sees a path.
 
+use std::fmt;
+
 use anyhow::{Context, Result, ensure};
 use job::flags::shipped_from_uri;
 use job::properties::DEFAULT_FILE_SYSTEM;
@@ -14,6 +16,22 @@ use crate::files::{Entry, FileSystems, NoMatch, System};
 /// The properties that do what `-cacheFile` and `-cacheArchive` do, by their new and old names.
 const CACHE_FILES: [&str; 2] = ["mapreduce.job.cache.files", "mapred.cache.files"];
 const CACHE_ARCHIVES: [&str; 2] = ["mapreduce.job.cache.archives", "mapred.cache.archives"];
+
+/// The error for a `-cacheFile` that does not exist, which has its own exit status in Hadoop.
+#[derive(Debug)]
+pub struct MissingCacheFile(String);
+
+impl MissingCacheFile {
+    pub const EXIT_STATUS: u8 = 2;
+}
+
+impl fmt::Display for MissingCacheFile {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "File does not exist: {}", self.0)
+    }
+}
+
+impl std::error::Error for MissingCacheFile {}
 
 /// `cached` are the shipped items whose plain paths are on the default file system.
 pub fn resolve(job: &mut Job, cached: &[Shipped], files: &FileSystems) -> Result<()> {
@@ -30,8 +48,12 @@ pub fn resolve(job: &mut Job, cached: &[Shipped], files: &FileSystems) -> Result
     cached.extend(ship_cached_by_property(job)?);
     for item in job.files.iter_mut().chain(&mut job.archives) {
         if cached.contains(item) || item.source.starts_with("hdfs:") {
-            let real = real_source(&item.source, files);
-            item.source = real.with_context(|| format!("cannot ship {}", item.source))?;
+            let entry = files.find(&item.source)?;
+            ensure!(
+                entry.exists() || !cached.contains(item),
+                MissingCacheFile(item.source.clone())
+            );
+            item.source = real_source(&entry, files).context("cannot ship a file")?;
         }
     }
 
@@ -74,11 +96,10 @@ fn ship_cached_by_property(job: &mut Job) -> Result<Vec<Shipped>> {
     Ok([files, archives].concat())
 }
 
-fn real_source(source: &str, files: &FileSystems) -> Result<String> {
-    let entry = files.find(source)?;
+fn real_source(entry: &Entry, files: &FileSystems) -> Result<String> {
     entry.ensure_exists()?;
     entry.create_if_implied()?;
-    ensure_no_link_within(&entry, files)?;
+    ensure_no_link_within(entry, files)?;
     Ok(paths::text(&entry.real)?.to_owned())
 }
 

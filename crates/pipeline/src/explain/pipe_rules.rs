@@ -1,0 +1,90 @@
+//! Which of Hadoop's rules for keys and values a Unix pipe can follow.
+
+use anyhow::{Result, bail};
+use job::properties::{
+    COMPARATOR, COMPRESS, IDENTITY_REDUCER, KEY_ONLY, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT,
+};
+use job::{Command, Job, Properties};
+
+pub const RECORD_DELIMITER: &str = "textinputformat.record.delimiter";
+pub const MAP_KEY_FIELDS: &str = "stream.num.map.output.key.fields";
+pub const REDUCE_KEY_FIELDS: &str = "stream.num.reduce.output.key.fields";
+
+/// Where a line that a command writes is cut into its key and its value.
+#[derive(Clone, Copy)]
+pub enum Cut {
+    WholeLines,
+    /// There is at least one field.
+    AfterFields(u8),
+}
+
+impl Cut {
+    /// The two properties name a stream's mode, and the number of fields in its keys.
+    pub fn of(job: &Job, stream: &str, key_fields: &str) -> Result<Cut> {
+        if job.properties.get(stream) == Some(KEY_ONLY) {
+            return Ok(Cut::WholeLines);
+        }
+        match job.properties.parsed(key_fields)?.unwrap_or(1) {
+            0 => bail!("a pipe has nothing to stand for {key_fields}=0; try --as hadoop"),
+            count => Ok(Cut::AfterFields(count)),
+        }
+    }
+
+    /// The command that sorts such lines by their keys.
+    pub fn sort(self) -> String {
+        match self {
+            Cut::WholeLines => "sort".to_owned(),
+            Cut::AfterFields(count) => format!(r#"sort -s -t "$tab" -k 1,{count}"#),
+        }
+    }
+}
+
+/// Refuses a job whose result the pipe would get wrong.
+pub fn refuse_unlike_pipe(job: &Job) -> Result<()> {
+    let is_class = |program: &&str| {
+        program.eq_ignore_ascii_case("aggregate") || program.starts_with("org.apache.")
+    };
+    let mut programs = job.commands().map(Command::program);
+    let unsupported = [
+        unsupported_property(&job.properties),
+        half_of_key_only(job),
+        job.input_format.as_deref().filter(|class| !is_default(class, "TextInputFormat")),
+        job.output_format.as_deref().filter(|class| !is_default(class, "TextOutputFormat")),
+        programs.find(|program| is_class(program) && *program != IDENTITY_REDUCER),
+        job.archives.first().map(|archive| archive.source.as_str()),
+    ];
+    match unsupported.into_iter().flatten().next() {
+        Some(name) => bail!("a pipe has nothing to stand for {name}; try --as hadoop"),
+        None => Ok(()),
+    }
+}
+
+fn is_default(class: &str, default: &str) -> bool {
+    class.trim_start_matches("org.apache.hadoop.mapred.") == default
+}
+
+fn unsupported_property(properties: &Properties) -> Option<&str> {
+    let is_unsupported = |name: &str, value: &str| match name {
+        RECORD_DELIMITER => value != "\n",
+        COMPARATOR => true,
+        MAP_KEY_FIELDS | REDUCE_KEY_FIELDS => false,
+        MAP_OUTPUT | REDUCE_INPUT | REDUCE_OUTPUT => value != KEY_ONLY,
+        // The codec and its settings mean nothing while compression is off.
+        _ if name.starts_with(COMPRESS) => properties.flag(COMPRESS) == Some(true),
+        _ if name.starts_with("stream.") || name.starts_with("mapreduce.output.") => {
+            !(name.ends_with(".separator") && value == "\t")
+        }
+        _ => false,
+    };
+    let (name, _) = properties.iter().find(|(name, value)| is_unsupported(name, value))?;
+    Some(name)
+}
+
+/// In a pipe, the reducer reads the very lines that the mappers wrote. In Hadoop it does so only if
+/// both streams have the same mode.
+fn half_of_key_only(job: &Job) -> Option<&'static str> {
+    let is_command =
+        job.reducer.as_ref().is_some_and(|reducer| reducer.program() != IDENTITY_REDUCER);
+    let differs = job.properties.get(MAP_OUTPUT) != job.properties.get(REDUCE_INPUT);
+    (is_command && differs).then_some("keyonlytext on only one side of the shuffle")
+}
