@@ -11,7 +11,7 @@ STATIC = target/$(HOST)/release
 EXECUTABLES = tabmill $(basename $(notdir $(wildcard bin/mr-*.rs)))
 DIST = tabmill-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(HOST)
 
-.PHONY: build demo test generate test-seeds test-system test-dist test-packages test-duckdb test-hadoop fuzz lint bench static install dist
+.PHONY: build demo test generate test-seeds test-system test-dist test-packages test-duckdb test-mrjob test-hadoop fuzz lint bench static install dist
 
 build:
 	$(CARGO) build --release --locked
@@ -71,9 +71,15 @@ test-duckdb: $(DUCKDB_VENV)/installed
 	$(CARGO) build --workspace --locked
 	$(DUCKDB_VENV)/bin/python tests/duckdb/compare.py target/debug/tabmill $(SEEDS)
 
-$(DUCKDB_VENV)/installed: tests/duckdb/requirements.txt
-	python3 -m venv $(DUCKDB_VENV)
-	$(DUCKDB_VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+# Runs mrjob's own Hadoop runner through the shim.
+test-mrjob: target/mrjob-venv/installed
+	$(CARGO) build --workspace --locked
+	PATH='$(CURDIR)/target/debug:$(CURDIR)/target/mrjob-venv/bin':"$$PATH" \
+		python3 -m unittest discover --start-directory tests/mrjob
+
+target/%-venv/installed: tests/%/requirements.txt
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
 # Needs Java 17 and Maven.

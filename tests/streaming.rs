@@ -153,7 +153,9 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         ("", "-mapper cat -partitioner com.example.ByDay", "com.example.ByDay"),
         ("", "-inputformat SequenceFileAsTextInputFormat", "SequenceFileAsTextInputFormat"),
         ("", "-outputformat com.example.Many", "com.example.Many"),
-        ("", "-inputreader StreamXmlRecordReader,begin=a", "StreamXmlRecordReader"),
+        ("", "-inputreader StreamXmlRecordReader,begin=a", "no `end` mark"),
+        ("", "-inputreader StreamXmlRecordReader,begin=a,end=b,slowmatch=true", "slowmatch"),
+        ("", "-inputreader com.example.Reader", "com.example.Reader"),
         ("", "-mapper cat -io typedbytes", "typedbytes"),
         ("", "-input hdfs:///logs", "`hdfs:`"),
         ("-files s3a://bucket/a", "", "`s3a:`"),
@@ -177,6 +179,9 @@ fn known_traps_get_a_warning() {
         ("-D mapred.text.key.comparator.options=-n", "", "KeyFieldBasedComparator"),
         ("-D mapred.text.key.partitioner.options=-k1", "", "KeyFieldBasedPartitioner"),
         (r"-D 'stream.map.output.field.separator=\t'", "", r"$'\t'"),
+        (r"-D stream.map.output.field.separator=\t", "", r"unquoted `\t`"),
+        (r"-D mapred.textoutputformat.separator=\t", "", r"unquoted `\t`"),
+        ("", "-inputformat TextInputFormat -inputreader a.B", "-inputreader does nothing"),
         ("", "-mapper 'echo | sort'", "without a shell"),
         ("", "-mapper 'echo >x'", "without a shell"),
         ("-files in -files in#other", "", "more than once"),
@@ -187,6 +192,32 @@ fn known_traps_get_a_warning() {
         sandbox.warns(&parts_of(generic, options), &[words]);
     }
     sandbox.run(&job("", "-mapper \"tr '|' ,\"")).success().stderr(contains("warning").not());
+}
+
+#[test]
+fn xml_that_cannot_be_read_whole_is_not_passed_over_in_silence() {
+    let sandbox = Sandbox::with(&[("in", "<a>1</a><a>2")]);
+    let options = "-inputreader 'StreamXmlRecordReader,begin=<a>,end=</a>' -mapper cat";
+    sandbox.warns(&parts_of("", options), &["in ends inside a record"]);
+    sandbox.fails(&format!("gzip -k in; {} -input in.gz", job("", options)), 1, &["compressed"]);
+}
+
+#[test]
+fn xml_records_are_the_same_at_any_split_size() {
+    let mut random = fastrand::Rng::with_seed(20);
+    let mut text = String::new();
+    let mut wanted = Vec::new();
+    for number in 0..40 {
+        let record = format!("<row>{number}{}</row>", "x".repeat(random.usize(..30)));
+        text += &format!("{record}{}", ["", "\n", " <other/> "][random.usize(..3)]);
+        wanted.push(format!("{record}\t\n"));
+    }
+    wanted.sort();
+    let sandbox = Sandbox::with(&[("in", &text)]);
+    let options = "-inputreader 'StreamXmlRecordReader,begin=<row>,end=</row>' -mapper cat";
+    for bytes in [7, 23, 64, 100_000] {
+        sandbox.prints(&parts_of(&splits_of(bytes), options), wanted.concat());
+    }
 }
 
 #[test]

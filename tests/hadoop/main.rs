@@ -1,5 +1,7 @@
 //! Tests on Apache Hadoop's released jars. `make test-hadoop` starts the cluster that they need.
 
+#[path = "../shim/calls.rs"]
+mod calls;
 mod compression;
 #[path = "../conformance/mod.rs"]
 mod conformance;
@@ -8,6 +10,7 @@ mod engine;
 #[path = "../sandbox.rs"]
 mod sandbox;
 mod saved;
+mod shim;
 mod table;
 
 use sandbox::Sandbox;

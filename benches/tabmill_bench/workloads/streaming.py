@@ -40,9 +40,14 @@ def _cat(name: str, memory: str) -> Workload:
     return Workload(name, ("records.tsv",), same_bytes, contenders, Speedup(2))
 
 
-_HADOOP = (
+# What precedes a command that is to find Hadoop, in local mode.
+_WITH_HADOOP = (
     'cd "$TMPDIR" && HADOOP_HOME=$("$SCRIPTS/../../tests/hadoop/install") && export HADOOP_HOME'
-    ' && HADOOP_CONF_DIR=$HADOOP_HOME/etc HADOOP_JIT= "$HADOOP_HOME/bin/hadoop"'
+    " && PATH=$HADOOP_HOME/bin:$PATH HADOOP_CONF_DIR=$HADOOP_HOME/etc HADOOP_JIT="
+    ' HADOOP_OPTS="-Djava.io.tmpdir=$TMPDIR"'
+)
+_HADOOP = (
+    f"{_WITH_HADOOP} hadoop"
     ' jar "$HADOOP_HOME"/share/hadoop/tools/lib/hadoop-streaming-*.jar -D "hadoop.tmp.dir=$TMPDIR"'
     f" -D mapreduce.local.map.tasks.maximum={THREADS}"
     f" -D mapreduce.local.reduce.tasks.maximum={THREADS}"
@@ -74,6 +79,16 @@ def _on_hadoop() -> Workload:
     return Workload("hadoop-mapper", ("small.txt",), same_bytes, contenders, ours="mr-wordcount")
 
 
+def _under_shim(name: str, script: str) -> Workload:
+    """One script, unchanged, under the shim and with Hadoop."""
+    command = f'bash "$SCRIPTS/{script}" "$input" "$OUT" {THREADS}'
+    contenders: Contenders = {
+        "tabmill": Shell(f'input=$PWD/small.txt; cd "$TMPDIR" && tabmill shim -- {command}'),
+        "hadoop": Shell(f"input=$PWD/small.txt; {_WITH_HADOOP} {command}"),
+    }
+    return Workload(name, ("small.txt",), same_bytes, contenders)
+
+
 WORKLOADS = (
     _python("streaming-python", THREADS, Speedup(1.5)),
     _python("streaming-python-1", tasks=1),
@@ -81,4 +96,6 @@ WORKLOADS = (
     _cat("streaming-cat-128mb", "128M"),
     _against_hadoop(),
     _on_hadoop(),
+    _under_shim("shim-script", "vocabulary.sh"),
+    _under_shim("shim-fs", "housekeeping.sh"),
 )

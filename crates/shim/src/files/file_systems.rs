@@ -70,6 +70,14 @@ impl FileSystems {
         }
     }
 
+    /// The URI of a file system as a whole.
+    pub fn name_of(&self, system: System) -> String {
+        match system {
+            System::Hdfs => self.uri(system),
+            System::Local => "file:///".to_owned(),
+        }
+    }
+
     pub fn default_system(&self) -> System {
         self.default
     }

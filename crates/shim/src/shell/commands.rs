@@ -39,6 +39,7 @@ const COMMANDS: &[Command] = &[
     command("copyToLocal", copy::get, GET, "<src> ... <localdst>", 1),
     command("count", sizes::count, &["q", "h", "v", "u", "x"], "<path> ...", 1),
     command("cp", copy::cp, CP, "<src> ... <dst>", 2),
+    command("df", sizes::df, &["h"], "[<path> ...]", 0),
     command("du", sizes::du, DU, "<path> ...", 0),
     command("dus", sizes::dus, DU, "<path> ...", 0).deprecated_for("du -s"),
     command("get", copy::get, GET, "<src> ... <localdst>", 1),

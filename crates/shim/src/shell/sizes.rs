@@ -1,4 +1,4 @@
-//! `du` and `count`, which add up what lies under a path.
+//! `du`, `count` and `df`, which say how much lies under a path, and how much more would fit.
 
 use anyhow::Result;
 
@@ -55,15 +55,66 @@ fn print_usage(shell: &Shell, arguments: &Arguments, is_summary: bool) -> Result
         }
         Ok(())
     })?;
-    if arguments.has("v") && !rows.is_empty() {
-        let header = ["SIZE", "DISK_SPACE_CONSUMED_WITH_ALL_REPLICAS", "FULL_PATH_NAME"];
+    let header = ["SIZE", "DISK_SPACE_CONSUMED_WITH_ALL_REPLICAS", "FULL_PATH_NAME"];
+    let header = if arguments.has("v") { Some(header) } else { None };
+    print_table(shell, header, rows, Alignment::Left)
+}
+
+/// The figures are those of the disk that holds the path.
+pub fn df(shell: &Shell, arguments: &Arguments) -> Result<()> {
+    let root = ["/".to_owned()];
+    let paths = if arguments.operands.is_empty() { &root } else { arguments.operands };
+    let mut rows = Vec::new();
+    shell.each_existing(&shell.expand(paths)?, &mut |entry| {
+        let on_disk = if entry.is_implied { shell.files.root() } else { &entry.real };
+        let disk = rustix::fs::statvfs(on_disk).map_err(|error| entry.io_error(error.into()))?;
+        let used = disk.f_blocks.saturating_sub(disk.f_bfree);
+        let size = |blocks: u64| units::size(blocks * disk.f_frsize, arguments.has("h"));
+        let share = format!("{:.0}%", 100.0 * used as f64 / disk.f_blocks.max(1) as f64);
+        let name = shell.files.name_of(entry.system);
+        rows.push([name, size(disk.f_blocks), size(used), size(disk.f_bavail), share]);
+        Ok(())
+    })?;
+    print_table(
+        shell,
+        Some(["Filesystem", "Size", "Used", "Available", "Use%"]),
+        rows,
+        Alignment::Right,
+    )
+}
+
+/// The side to which the columns after the first are aligned.
+#[derive(PartialEq)]
+enum Alignment {
+    Left,
+    Right,
+}
+
+/// A table with no rows has no header either.
+fn print_table<const N: usize>(
+    shell: &Shell,
+    header: Option<[&str; N]>,
+    mut rows: Vec<[String; N]>,
+    alignment: Alignment,
+) -> Result<()> {
+    if let Some(header) = header
+        && !rows.is_empty()
+    {
         rows.insert(0, header.map(String::from));
     }
-    let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
-    let size_width = width(0);
-    let replicated_width = width(1);
-    for [size, replicated, name] in &rows {
-        shell.say(&format!("{size:size_width$}  {replicated:replicated_width$}  {name}"))?;
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+    for row in rows {
+        let cells = row.iter().zip(widths).enumerate().map(|(column, (cell, width))| {
+            if column > 0 && alignment == Alignment::Right {
+                format!("{cell:>width$}")
+            } else if column + 1 < N {
+                format!("{cell:width$}")
+            } else {
+                cell.clone()
+            }
+        });
+        shell.say(&cells.collect::<Vec<_>>().join("  "))?;
     }
     Ok(())
 }

@@ -59,10 +59,7 @@ pub fn resolve(job: &mut Job, cached: &[Shipped], files: &FileSystems) -> Result
 
     // The engine knows only this machine's file system, but a task may ask which is the default.
     job.properties.remove(DEFAULT_FILE_SYSTEM);
-    let default = match files.default_system() {
-        System::Hdfs => files.uri(System::Hdfs),
-        System::Local => "file:///".to_owned(),
-    };
+    let default = files.name_of(files.default_system());
     job.env.insert(0, (variable_name(DEFAULT_FILE_SYSTEM), default));
     Ok(())
 }
