@@ -65,7 +65,12 @@ class HadoopRunner(unittest.TestCase):
         self.assertIn("ValueError: a poisoned word", cause)
 
     def test_whole_files_shipped_files_and_an_output_folder(self):
-        for name, text in [("a", "1"), ("b", "123"), ("units.txt", "bytes"), ("more/label.txt", "!")]:
+        for name, text in [
+            ("a", "1"),
+            ("b", "123"),
+            ("units.txt", "bytes"),
+            ("more/label.txt", "!"),
+        ]:
             self.write(name, text)
         flags = ["--files", "units.txt", "--dirs", "more#labels", "--output-dir", "hdfs:///sizes"]
         self.run_job("mr_sizes.py", "a", "b", *flags)
