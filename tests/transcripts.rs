@@ -22,11 +22,13 @@ fn sandbox() -> Sandbox {
 fn plain_jobs() -> Vec<String> {
     let jobs = [
         "-input in -mapper cat",
-        "-input 'in/{a,b}',more -mapper cat -reducer 'cut -f 1' -combiner cat",
+        "-input 'in/{a,b}' -mapper cat -reducer 'cut -f 1' -combiner cat",
         "-input in/a -mapper 'cut -f 2' -reducer cat -numReduceTasks 0",
         r#"-input in -mapper "sh -c 'cat; echo \$(echo a) \$\$x | tr -d 0-9'" -reducer "awk '{ print \$1 }'""#,
         "-D 'my.label=$(x) ${mapreduce.job.name}' -D mapred.job.name=n -files lib/map.sh#m \
          -input in/a -mapper m -cmdenv LABEL=l",
+        "-input in/a -mapper cat -cmdenv 'LABEL=$x'",
+        "-D mapreduce.my.limit=5 -input in/a -mapper 'printenv map_input_file mapreduce_my_limit'",
         "-input in/a -mapper map.sh -file lib/map.sh",
         "-input in/a -mapper 'sh lib/map.sh'",
         "-D stream.num.map.output.key.fields=2 -input in -mapper cat -reducer 'cut -f 2,3'",
@@ -94,12 +96,18 @@ fn the_file_takes_other_inputs_and_needs_none_to_be_written() {
 }
 
 #[test]
+fn with_no_output_the_pipe_prints_the_rows_of_all_inputs() {
+    let script = "tabmill explain streaming -input more,in/b -mapper cat --as pipe | sh";
+    sandbox().prints(script, "b\t1\nc\t\nd\t4\n");
+}
+
+#[test]
 fn what_a_pipeline_would_do_otherwise_is_said() {
     let sandbox = sandbox();
     let explain = "tabmill explain streaming -output out -mapper cat -input more";
     sandbox.warns(&format!("{explain} -lazyOutput"), &["-lazyOutput"]);
-    sandbox.warns(&format!("{explain} hdfs:///logs"), &["more hdfs:///logs"]);
-    sandbox.fails(&format!("{explain} more"), 2, &["named twice"]);
+    sandbox.warns(&format!("{explain},in"), &["its inputs", "more in"]);
+    sandbox.fails(&format!("{explain} in in/a"), 2, &["named twice"]);
     sandbox.fails(&format!("{explain} --as table"), 2, &["table"]);
 }
 

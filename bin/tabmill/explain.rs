@@ -62,6 +62,14 @@ pub fn run(args: Args) -> Outcome {
     of_chain(chain, form.unwrap_or(Form::Hadoop), &run)
 }
 
+const JOB_HELP: &str = "\
+Print a Streaming job as a pipeline file, or in another form.
+
+Usage: tabmill explain streaming <HADOOP FLAGS>... [--as yaml|pipe|hadoop|mermaid]
+
+`tabmill streaming -help` lists Hadoop's flags. -output may be left out.
+";
+
 /// The flags of a Streaming job, once `--as` is taken out and `-output` has become `-o`.
 #[derive(clap::Parser)]
 #[command(name = "tabmill explain streaming", no_binary_name = true)]
@@ -75,14 +83,24 @@ struct JobFlags {
 fn of_job(words: &[OsString], early_form: Option<Form>) -> Outcome {
     let mut words: Vec<_> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
     let mut own_words = take_form(&mut words);
+    // Without an output, the job's rows are printed, as those of a pipeline are.
+    let has_output = words.iter().any(|word| word == "-output" || word == "--output");
+    if !has_output && !words.is_empty() && words != ["-h"] {
+        words.extend(["-output", "unused"].map(String::from));
+    }
     let Some((_, parsed)) = streaming::parse(words).map_err(wrong_call)? else {
-        return exit::print(streaming::HELP);
+        return exit::print(JOB_HELP);
     };
-    own_words.push(format!("--output={}", parsed.job.output));
+    if has_output {
+        own_words.push(format!("--output={}", parsed.job.output));
+    }
     let Flags { form, run } = protocol::arguments::parse_from::<JobFlags>(own_words).flags;
     let (transcript, chain) = transcribe(parsed).map_err(wrong_call)?;
     match form.or(early_form) {
-        None | Some(Form::Yaml) => exit::print(&transcript.yaml),
+        None | Some(Form::Yaml) => {
+            warn(&transcript.warnings);
+            exit::print(&transcript.yaml)
+        }
         Some(form) => of_chain(chain, form, &run),
     }
 }
@@ -100,11 +118,15 @@ fn transcribe(Parsed { mut job, mut warnings, .. }: Parsed) -> Result<(Transcrip
     warnings.extend(host::mentions::ship_mentioned_files(&mut job)?);
     warnings.extend(job::traps::in_properties(&job));
     let transcript = Transcript::of(&job)?;
-    for warning in warnings.iter().chain(&transcript.warnings) {
-        note(&format!("tabmill: warning: {warning}"));
-    }
+    warn(&warnings);
     let chain = transcript.call(&job)?;
     Ok((transcript, chain))
+}
+
+fn warn(warnings: &[String]) {
+    for warning in warnings {
+        note(&format!("tabmill: warning: {warning}"));
+    }
 }
 
 fn of_chain(chain: Chain, form: Form, flags: &call::Flags) -> Outcome {

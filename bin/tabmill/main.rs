@@ -59,8 +59,8 @@ fn parse() -> Cli {
 }
 
 fn main() -> ExitCode {
-    if let Some(client) = ::shim::Client::of_this_process() {
-        return client.run(std::env::args_os().skip(1));
+    if let Some(stand_in) = ::shim::StandIn::of_this_process() {
+        return ::shim::serve(stand_in, std::env::args_os().skip(1));
     }
     exit::report(match parse() {
         Cli::Run(args) => run::run(args),

@@ -36,14 +36,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> ExitCode {
-    let outcome =
-        Settings::new(&args.root, args.check).map_err(wrong_call).and_then(|settings| match &args
-            .install
-        {
-            Some(folder) => install(folder, &settings),
-            None => wrap(&args.command, &settings),
-        });
-    outcome.unwrap_or_else(|failure| exit::report(Err(failure)))
+    try_run(&args).unwrap_or_else(|failure| exit::report(Err(failure)))
+}
+
+fn try_run(args: &Args) -> Result<ExitCode, Failure> {
+    let settings = Settings::new(&args.root, args.check).map_err(wrong_call)?;
+    match &args.install {
+        Some(folder) => install(folder, &settings),
+        None => wrap(&args.command, &settings),
+    }
 }
 
 fn install(folder: &Path, settings: &Settings) -> Result<ExitCode, Failure> {

@@ -1,4 +1,4 @@
-//! The shim beside a real HDFS.
+//! The shim beside a real HDFS, and a job that was explained as a pipeline.
 
 use crate::calls::{Answer, Calls, STDIN, USER};
 use crate::sandbox::Sandbox;
@@ -47,4 +47,14 @@ fn a_whole_script_prints_the_same_on_yarn_and_under_the_shim() {
     let on_yarn = sandbox.stdout(&format!("{}bash run.sh", yarn()));
     assert!(on_yarn.starts_with(b"status 0\nstatus 5\nstatus 5\nstatus 2\n"), "{on_yarn}");
     sandbox.prints("tabmill shim -- bash run.sh", on_yarn);
+}
+
+#[test]
+fn an_explained_job_with_xml_and_an_archive_runs_on_hadoop() {
+    let sandbox = Sandbox::with(&[("in.xml", "<all><p>b</p><p>a</p></all>"), ("side", "beside\n")]);
+    let script = "tar -czf 'a side.tgz' side
+        tabmill explain streaming -archives 'a%20side.tgz#lib' -input in.xml -mapper 'cat - lib/side' \
+          -inputreader 'StreamXmlRecordReader,begin=<p>,end=</p>' > job.yaml
+        tabmill run job.yaml --engine hadoop";
+    sandbox.prints(&format!("{LOCAL_RUNNER}{script}"), "<p>a</p>\t\n<p>b</p>\t\nbeside\t\n");
 }

@@ -76,6 +76,7 @@ fn what_the_shell_cannot_do_is_refused_by_name() {
         ("-fs viewfs://cluster -ls /", 1, "viewfs"),
         ("-text /f.seq", 1, "SequenceFile"),
         ("-text /f.snappy", 1, "nappy"),
+        ("-D fs.trash.interval=60 -rm /f.seq", 1, "no trash"),
         ("-chown bob file://$PWD", 1, "only in HDFS"),
     ] {
         fails(&sandbox, &format!("hadoop fs {call}"), status, &[name]);
@@ -88,6 +89,7 @@ fn what_the_shell_cannot_do_is_refused_by_name() {
 fn a_copy_that_runs_out_of_room_leaves_what_was_there() {
     let large = "x".repeat(100_000);
     let sandbox = Sandbox::with(&[("hdfs/large", &large), ("hdfs/old", "old"), ("old", "old")]);
+    sandbox.stdout("ln -s work/old ../link");
     for call in [
         "-put hdfs/large /new",
         "-put -f - /old < hdfs/large",
@@ -95,6 +97,8 @@ fn a_copy_that_runs_out_of_room_leaves_what_was_there() {
         "-get /large new",
         "-get -f /large old",
         "-getmerge /large old",
+        "-get -f /large ../link",
+        "-getmerge /large ../link",
     ] {
         fails(&sandbox, &format!("ulimit -f 50; hadoop fs {call}"), 1, &["too large"]);
         assert_eq!(sandbox.names(""), ["hdfs", "old"]);
@@ -128,6 +132,26 @@ fn a_device_or_a_pipe_is_used_and_never_replaced() {
     let script = "set -e; hadoop fs -put <(echo piped) /f
         mkfifo pipe; cat pipe & hadoop fs -getmerge /f pipe; wait; [ -p pipe ]";
     prints(&sandbox, script, "piped\n");
+    prints(
+        &sandbox,
+        "hadoop fs -put /proc/version; hadoop fs -cat version | cmp - /proc/version",
+        "",
+    );
+}
+
+#[test]
+fn a_local_link_to_the_source_loses_nothing() {
+    let sandbox = Sandbox::with(&[("hdfs/f", "x\n")]);
+    let script = "ln -s hdfs/f link; hadoop fs -getmerge /f /f link; [ -L link ] && cat link
+        hadoop fs -get -f /f link; cat hdfs/f";
+    prints(&sandbox, script, &"x\n".repeat(4));
+}
+
+#[test]
+fn many_files_need_few_descriptors() {
+    let script = "mkdir d; touch d/{1..50}; hadoop fs -mkdir /d; ulimit -n 30
+        hadoop fs -moveFromLocal d/* /d && ls hdfs/d | wc -l";
+    prints(&Sandbox::new(), script, "50\n");
 }
 
 #[test]

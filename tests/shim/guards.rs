@@ -40,7 +40,11 @@ fn an_empty_variable_removes_nothing() {
         "hdfs://$EMPTY",
         "\"/out/{$EMPTY,b}\"",
     ] {
-        sandbox.run(&shimmed(&sandbox, &format!("{ENSURE_ROOT}hadoop fs -rm -r {path}"))).failure();
+        prints(
+            &sandbox,
+            &format!("{ENSURE_ROOT}hadoop fs -rm -r {path} || echo refused"),
+            "refused\n",
+        );
         assert_eq!(sandbox.stdout("find hdfs | sort"), before, "{path}");
     }
 }
@@ -62,16 +66,20 @@ fn a_link_is_neither_read_nor_written() {
         "streaming -files hdfs:///d -input /d/f -output /out -mapper cat",
         "streaming -input /d/f -output /out -mapper cat -cacheFile /link/f#f",
     ] {
-        fails(&sandbox, &format!("hadoop {call}"), 1, &["symbolic link"]);
+        let message = fails(&sandbox, &format!("hadoop {call}"), 1, &["symbolic link"]);
+        assert!(call.contains("/link/f") || !message.contains("link/f"), "{message}");
     }
     sandbox.prints("ls outside got; cat outside/f", "got:\nf\n\noutside:\nf\nsecret\n");
 }
 
 #[test]
-fn an_append_to_a_hard_link_changes_only_the_name_in_the_root() {
+fn a_change_of_a_hard_link_reaches_only_the_name_in_the_root() {
     let sandbox = with_links();
     let script = "ln outside/f hdfs/f; hadoop fs -appendToFile new /f; cat outside/f hdfs/f";
     prints(&sandbox, script, "secret\nsecret\nnew\n");
+    let script = "touch -d @5 empty; ln empty hdfs/a; ln empty hdfs/b
+        hadoop fs -touchz /a; hadoop fs -chmod 600 /b; stat -c '%Y %h' empty";
+    prints(&sandbox, script, "5 1\n");
 }
 
 #[test]

@@ -44,13 +44,15 @@ fn the_log_has_hadoops_form_even_on_a_terminal() {
         "TIME INFO mapreduce.Job:  map 100% reduce 0%",
         "TIME INFO mapreduce.Job:  map 100% reduce 100%",
         "TIME INFO mapreduce.Job: Job job_N_0001 completed successfully",
-        "TIME INFO mapreduce.Job: Counters: 9",
+        "TIME INFO mapreduce.Job: Counters: 10",
         "TIME INFO streaming.StreamJob: Output directory: out",
     ];
     // A slow machine reports its progress in between too.
     let is_partial = |line: &String| Regex::new(r" [1-9]\d?%").unwrap().is_match(line);
     assert_eq!(Vec::from_iter(records.into_iter().filter(|line| !is_partial(line))), wanted);
-    assert!(counters.iter().any(|line| line.trim() == "seen=2"), "{log}");
+    for counter in ["seen=2", "Reduce input groups=2"] {
+        assert!(counters.iter().any(|line| line.trim() == counter), "{log}");
+    }
     assert_eq!(sandbox.read("hdfs/user/ann/out/part-00000"), "a\t\nb\t\n");
 }
 
@@ -112,6 +114,7 @@ fn a_task_is_told_hdfs_names_and_may_put_files_in_the_output() {
     let sandbox = with_input();
     let mapper = r#"#!/bin/sh -e
         echo $mapreduce_map_input_file $fs_defaultFS
+        echo $mapreduce_input_fileinputformat_inputdir $mapreduce_job_user_name
         hadoop fs -get $mapreduce_map_input_file copy
         hadoop fs -put copy $mapreduce_output_fileoutputformat_outputdir
         hadoop fs -put copy $mapreduce_task_output_dir/side"#;
@@ -121,7 +124,8 @@ fn a_task_is_told_hdfs_names_and_may_put_files_in_the_output() {
          hadoop fs -ls -C /new/out; hadoop fs -cat /new/out/part-00000"
     );
     let names = "/new/out/_SUCCESS\n/new/out/copy\n/new/out/part-00000\n/new/out/side\n";
-    prints(&sandbox, &script, &format!("{names}hdfs://name:8020/in/a.txt hdfs://name:8020\t\n"));
+    let told = "hdfs://name:8020/in ann\t\nhdfs://name:8020/in/a.txt hdfs://name:8020\t\n";
+    prints(&sandbox, &script, &format!("{names}{told}"));
 }
 
 #[test]
@@ -144,6 +148,20 @@ fn a_check_fails_a_job_that_depends_on_its_splits() {
     assert!(output.stderr.contains_str("the answer of 100 rows is the same"));
     sandbox.fails(&checked("wc"), 1, &["the answer changes", "may differ on a cluster"]);
     assert_eq!(sandbox.names("hdfs/wc"), ["_SUCCESS", "part-00000"]);
+}
+
+#[test]
+fn a_check_leaves_what_the_real_run_has_put() {
+    let sandbox = Sandbox::new();
+    let reducer = "#!/bin/sh -e
+        tee rows; hadoop fs -put rows /once; hadoop fs -put -f - /model < rows
+        hadoop fs -cp /model file://$PWD/copy; [ -s copy ]";
+    sandbox.write("reduce.sh", reducer);
+    let script = format!(
+        "mkdir hdfs; seq -f %01000g 2000 > hdfs/in; tabmill shim --check -- {JOB} -files reduce.sh \
+         -input /in -output /out -mapper cat -reducer reduce.sh -numReduceTasks 1 && wc -l < hdfs/model"
+    );
+    sandbox.prints(&script, "2000\n");
 }
 
 #[test]

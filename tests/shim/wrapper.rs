@@ -17,6 +17,8 @@ fn the_command_gets_its_arguments_and_stdin_and_gives_the_status() {
         .code(7)
         .stdout("a b|--root|in\n");
     sandbox.fails("tabmill shim -- ./absent.sh", 127, &["absent.sh"]);
+    sandbox.write_script("crlf.sh", "#!/bin/sh\r\n");
+    sandbox.fails("tabmill shim -- ./crlf.sh", 127, &["CRLF"]);
     sandbox.fails("chmod -x run.sh; tabmill shim -- ./run.sh", 126, &["bash ./run.sh"]);
     sandbox.fails("tabmill shim --root run.sh -- true", 2, &["cannot play HDFS"]);
 }
@@ -55,8 +57,8 @@ fn a_signal_reaches_the_command_and_ends_the_shim_alike() {
 fn installed_stand_ins_remember_their_root_and_replace_nothing_else() {
     let sandbox = Sandbox::with(&[("store/f", "x\n"), ("other/f", "y\n"), ("real/yarn", "real")]);
     let script = "set -e; tabmill shim --install bin; tabmill shim --root store --install bin
-        PATH=$PWD/bin:$PATH; cd real; hadoop fs -cat /f; TABMILL_SHIM_ROOT=../other hdfs dfs -cat /f
-        mapred streaming -input /f -output /out -mapper 'hadoop fs -cat /f'; cat ../store/out/p*";
+        cd real; PATH=../bin:$PATH hadoop fs -cat /f; TABMILL_SHIM_ROOT=../other ../bin/hdfs dfs -cat /f
+        ../bin/mapred streaming -input /f -output /out -mapper 'hadoop fs -cat /f'; cat ../store/out/p*";
     sandbox.prints(script, "x\ny\nx\t\n");
     sandbox.fails("tabmill shim --install real", 1, &["real/yarn exists"]);
     assert_eq!(sandbox.names("real"), ["yarn"]);

@@ -1,7 +1,7 @@
 //! The part of a job's input that a trial reads: the first lines of a few files.
 //!
 //! The files keep their names, since a mapper may go by them. An uncompressed one is read where it
-//! lies, only not to its end. The head of a compressed one is unpacked into a stand-in.
+//! lies, only not to its end. The head of a compressed one is unpacked into a substitute.
 
 use std::collections::HashMap;
 use std::fs;
@@ -33,17 +33,17 @@ pub fn description() -> String {
 
 /// The sample of one job.
 pub struct Sample {
-    /// Holds the stand-ins.
+    /// Holds the substitutes.
     folder: TempDir,
-    /// The stand-in of each compressed file, by that file's path.
-    stand_ins: Mutex<HashMap<PathBuf, InputFile>>,
+    /// The substitute of each compressed file, by that file's path.
+    substitutes: Mutex<HashMap<PathBuf, InputFile>>,
     is_cut: AtomicBool,
 }
 
 impl Sample {
     pub fn new(scratch: &Path) -> io::Result<Sample> {
         let folder = TempDir::with_prefix_in("sample-", scratch)?;
-        Ok(Sample { folder, stand_ins: Mutex::default(), is_cut: AtomicBool::new(false) })
+        Ok(Sample { folder, substitutes: Mutex::default(), is_cut: AtomicBool::new(false) })
     }
 
     /// Whether [`Self::draw`] has left anything out.
@@ -64,7 +64,7 @@ impl Sample {
 
     /// The text to read in place of a compressed file of the sample.
     pub fn unpacked_head(&self, file: &InputFile) -> Option<InputFile> {
-        self.stand_ins.lock().unwrap().get(&file.path).cloned()
+        self.substitutes.lock().unwrap().get(&file.path).cloned()
     }
 
     fn head_of(&self, file: &InputFile) -> Result<InputFile> {
@@ -75,12 +75,12 @@ impl Sample {
         if Compression::in_hadoop(&file.path).is_none() {
             return Ok(InputFile { len, ..file.clone() });
         }
-        let mut stand_ins = self.stand_ins.lock().unwrap();
-        if !stand_ins.contains_key(&file.path) {
-            let path = self.folder.path().join(stand_ins.len().to_string());
+        let mut substitutes = self.substitutes.lock().unwrap();
+        if !substitutes.contains_key(&file.path) {
+            let path = self.folder.path().join(substitutes.len().to_string());
             fs::write(&path, head.text)
                 .with_context(|| format!("cannot write {}", shown(&path)))?;
-            stand_ins.insert(file.path.clone(), InputFile::new(path, len));
+            substitutes.insert(file.path.clone(), InputFile::new(path, len));
         }
         Ok(file.clone())
     }

@@ -63,7 +63,7 @@ impl Hooks for TrialHooks {
         self.sample.draw(listed)
     }
 
-    fn stand_in(&self, file: &InputFile) -> Option<InputFile> {
+    fn substitute(&self, file: &InputFile) -> Option<InputFile> {
         self.sample.unpacked_head(file)
     }
 

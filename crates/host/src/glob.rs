@@ -3,6 +3,7 @@
 //! Braces are expanded first. Each glob is then followed one component at a time, from the set of
 //! paths that the components before it matched.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,13 +17,11 @@ use protocol::text::excerpt;
 pub enum Dialect {
     /// `**` is the same as `*`. A path is skipped if its last name is hidden.
     Hadoop,
-    /// As `Hadoop`, but no name is hidden.
-    HadoopFs,
     /// `**` is any number of folders. No wildcard matches a hidden name.
     Shell,
 }
 
-/// The existing paths that a glob names, in name order. All dialects know `*`, `?`, `[a-z]`,
+/// The existing paths that a glob names, in name order. Both dialects know `*`, `?`, `[a-z]`,
 /// `[!a]`, `{a,b}` and the backslash.
 pub fn matches(glob: &str, dialect: Dialect) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
@@ -40,6 +39,15 @@ pub fn matches(glob: &str, dialect: Dialect) -> Result<Vec<PathBuf>> {
         found.extend(paths.into_iter().filter(|path| path.exists()));
     }
     Ok(found)
+}
+
+/// The names in `folder`, hidden ones too, that match a glob with no slash and no braces. One that
+/// has no wildcard is returned whether it exists or not.
+pub fn names_in(folder: &Path, glob: &str) -> Result<Vec<OsString>> {
+    let component = Component::parse(glob, Dialect::Hadoop)
+        .with_context(|| format!("{} is not a valid glob", excerpt(glob)))?;
+    let paths = component.follow(vec![folder.to_owned()], Dialect::Hadoop)?;
+    Ok(paths.iter().filter_map(|path| path.file_name()).map(OsString::from).collect())
 }
 
 /// All that a folder holds, in name order.

@@ -77,6 +77,12 @@ impl Command {
         &self.words
     }
 
+    /// Whether it is no program, but one of Hadoop's own classes or the reducer `aggregate`.
+    pub fn is_hadoop_class(&self) -> bool {
+        let [word] = &self.words[..] else { return false };
+        word.starts_with("org.apache.") || word.eq_ignore_ascii_case("aggregate")
+    }
+
     pub fn program(&self) -> &str {
         &self.words[0]
     }

@@ -57,6 +57,11 @@ pub const IDENTITY_REDUCER: &str = "org.apache.hadoop.mapred.lib.IdentityReducer
 /// The input format that `-inputreader` stands for.
 pub const READER_FORMAT: &str = "org.apache.hadoop.streaming.StreamInputFormat";
 
+/// The class of an input or output format, without the package that Streaming assumes.
+pub fn short_format_name(class: &str) -> &str {
+    class.trim_start_matches("org.apache.hadoop.mapred.")
+}
+
 /// Hadoop's own limit on `${...}` in one value.
 const MAX_SUBSTITUTIONS: usize = 20;
 

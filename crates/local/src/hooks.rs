@@ -21,8 +21,8 @@ pub trait Hooks: Send + Sync {
     }
 
     /// An uncompressed file to read in place of `file`. Tasks still see the name of `file`, and a
-    /// split of it gets the same share of the stand-in.
-    fn stand_in(&self, _file: &InputFile) -> Option<InputFile> {
+    /// split of it gets the same share of the substitute.
+    fn substitute(&self, _file: &InputFile) -> Option<InputFile> {
         None
     }
 

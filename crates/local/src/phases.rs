@@ -112,6 +112,7 @@ impl<'a> Reduce<'a> {
             store: self.store,
             segments: &self.partitions[number],
             merge_memory: self.merge_memory,
+            groups: None,
         }
     }
 }

@@ -10,86 +10,51 @@ use protocol::text::{excerpt, printable_lines};
 
 use crate::mistake::Mistake;
 use crate::settings::Settings;
+use crate::stand_ins::{HADOOP_VERSION, StandIn};
 use crate::{shell, streaming};
 
-/// The release whose behaviour the stand-ins follow, and against which they are tested.
-pub const HADOOP_VERSION: &str = "3.4.2";
-
-/// One of Hadoop's commands.
-#[derive(Clone, Copy)]
-pub enum Client {
-    Hadoop,
-    Hdfs,
-    Mapred,
-    Yarn,
+/// Does what the arguments say, prints any error, and returns the exit status.
+pub fn serve(stand_in: StandIn, arguments: impl Iterator<Item = OsString>) -> ExitCode {
+    let status = dispatch(stand_in, arguments).unwrap_or_else(|error| {
+        let message = printable_lines(&job::message(&error));
+        protocol::report::log(&format!("{}: {message}", stand_in.name()));
+        if error.is::<Mistake>() { Mistake::EXIT_STATUS } else { 1 }
+    });
+    ExitCode::from(status)
 }
 
-impl Client {
-    pub(crate) const ALL: [Client; 4] =
-        [Client::Hadoop, Client::Hdfs, Client::Mapred, Client::Yarn];
-
-    /// The command under whose name this process was started, if any.
-    pub fn of_this_process() -> Option<Client> {
-        let program = std::env::args_os().next()?;
-        let name = Path::new(&program).file_name()?;
-        Client::ALL.into_iter().find(|client| name == client.name())
+fn subcommands(stand_in: StandIn) -> &'static [&'static str] {
+    match stand_in {
+        StandIn::Hadoop => &["fs", "dfs", "jar", "streaming", "dfsadmin", "version"],
+        StandIn::Hdfs => &["dfs", "dfsadmin", "version"],
+        StandIn::Mapred => &["streaming", "version"],
+        StandIn::Yarn => &["jar", "version"],
     }
+}
 
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Client::Hadoop => "hadoop",
-            Client::Hdfs => "hdfs",
-            Client::Mapred => "mapred",
-            Client::Yarn => "yarn",
+fn dispatch(stand_in: StandIn, arguments: impl Iterator<Item = OsString>) -> Result<u8> {
+    let words = arguments.map(into_text).collect::<Result<Vec<_>>>()?;
+    let summary = format!(
+        "This is Tabmill's stand-in for {}, which has only these subcommands: {}.",
+        stand_in.name(),
+        subcommands(stand_in).join(", ")
+    );
+    let Some((subcommand, rest)) = after_script_options(&words).split_first() else {
+        bail!("name a subcommand. {summary}");
+    };
+    match subcommand.as_str() {
+        "--help" | "-help" | "-h" | "help" => print(&summary),
+        name if !subcommands(stand_in).contains(&name) => {
+            bail!("{} is not supported. {summary}", excerpt(name))
         }
-    }
-
-    fn subcommands(self) -> &'static [&'static str] {
-        match self {
-            Client::Hadoop => &["fs", "dfs", "jar", "streaming", "dfsadmin", "version"],
-            Client::Hdfs => &["dfs", "dfsadmin", "version"],
-            Client::Mapred => &["streaming", "version"],
-            Client::Yarn => &["jar", "version"],
-        }
-    }
-
-    /// Does what the arguments say, prints any error, and returns the exit status.
-    pub fn run(self, arguments: impl Iterator<Item = OsString>) -> ExitCode {
-        let status = self.dispatch(arguments).unwrap_or_else(|error| {
-            let message = printable_lines(&job::message(&error));
-            protocol::report::log(&format!("{}: {message}", self.name()));
-            if error.is::<Mistake>() { Mistake::EXIT_STATUS } else { 1 }
-        });
-        ExitCode::from(status)
-    }
-
-    fn dispatch(self, arguments: impl Iterator<Item = OsString>) -> Result<u8> {
-        let words = arguments.map(into_text).collect::<Result<Vec<_>>>()?;
-        let Some((subcommand, rest)) = after_script_options(&words).split_first() else {
-            bail!("name a subcommand. {}", self.summary());
-        };
-        match subcommand.as_str() {
-            "--help" | "-help" | "-h" | "help" => print(&self.summary()),
-            name if !self.subcommands().contains(&name) => {
-                bail!("{} is not supported. {}", excerpt(name), self.summary())
-            }
-            "fs" | "dfs" => Ok(shell::run(rest, &Settings::of_this_process()?)),
-            "jar" => Ok(streaming::run(after_streaming_jar(rest)?, &Settings::of_this_process()?)),
-            "streaming" => Ok(streaming::run(rest, &Settings::of_this_process()?)),
-            "dfsadmin" => administer(rest),
-            _ => print(&format!(
-                "Hadoop {HADOOP_VERSION}\nThis is a stand-in, from the shim of Tabmill {}.",
-                env!("CARGO_PKG_VERSION")
-            )),
-        }
-    }
-
-    fn summary(self) -> String {
-        format!(
-            "This is Tabmill's stand-in for {}, which has only these subcommands: {}.",
-            self.name(),
-            self.subcommands().join(", ")
-        )
+        "fs" | "dfs" => Ok(shell::run(rest, &Settings::of_this_process()?)),
+        "jar" => Ok(streaming::run(after_streaming_jar(rest)?, &Settings::of_this_process()?)),
+        "streaming" => Ok(streaming::run(rest, &Settings::of_this_process()?)),
+        "dfsadmin" => administer(rest),
+        _ => print(&format!(
+            "Hadoop {HADOOP_VERSION}\nThis is a stand-in, from the shim of Tabmill {}.",
+            env!("CARGO_PKG_VERSION")
+        )),
     }
 }
 

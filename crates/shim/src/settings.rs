@@ -13,6 +13,8 @@ use job::paths;
 
 const ROOT: &str = "TABMILL_SHIM_ROOT";
 const CHECK: &str = "TABMILL_SHIM_CHECK";
+/// It is set for the tasks of a check's trials.
+pub const IN_TRIAL: &str = "TABMILL_SHIM_TRIAL";
 
 /// The name of the file beside the stand-ins.
 const FILE: &str = ".tabmill-shim";

@@ -6,11 +6,10 @@ use std::process::{Child, Command, ExitStatus};
 use std::{env, fmt, io};
 
 use anyhow::{Context, Result};
-use host::TempFolder;
 use rustix::io::Errno;
 
-use crate::installation;
 use crate::settings::Settings;
+use crate::stand_ins::{self, PROGRAM_FOLDER};
 
 /// Drivers also find Hadoop by these, and mrjob prefers the first to `HADOOP_HOME`. One that is
 /// left as it was could lead a script to a real cluster.
@@ -41,10 +40,14 @@ impl fmt::Display for NotStarted {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let program = self.program.display();
         write!(f, "cannot run {program}: {}", self.cause)?;
-        if Path::new(&self.program).is_file() {
-            write!(f, "; if it is a shell script, write `bash {program}`")?;
+        if !Path::new(&self.program).is_file() {
+            Ok(())
+        } else if self.cause.kind() == io::ErrorKind::NotFound && program.to_string().contains('/')
+        {
+            write!(f, "; its #! line names no program that exists, or ends in CRLF")
+        } else {
+            write!(f, "; if it is a shell script, write `bash {program}`")
         }
-        Ok(())
     }
 }
 
@@ -53,18 +56,14 @@ impl std::error::Error for NotStarted {}
 /// `command` is a program and its arguments. The stand-ins are removed when it has ended.
 pub fn wrap(command: &[OsString], settings: &Settings) -> Result<ExitStatus> {
     let program = command.first().context("name a command to run")?;
-    let parent = env::temp_dir();
-    let home = TempFolder::outermost(&parent, "tabmill-hadoop-").with_context(|| {
-        format!("cannot make a folder in {}; set TMPDIR to another place", parent.display())
-    })?;
-    installation::lay_out_home(home.path(), settings)?;
+    let home = stand_ins::temporary_home(settings)?;
     let variables = variables(home.path(), settings)?;
     host::foreground::run(|| start(command, &variables))
         .map_err(|cause| NotStarted { program: program.clone(), cause }.into())
 }
 
 fn variables(home: &Path, settings: &Settings) -> Result<Vec<(String, OsString)>> {
-    let mut search_path = vec![home.join("bin")];
+    let mut search_path = vec![home.join(PROGRAM_FOLDER)];
     search_path.extend(env::split_paths(&host::programs::own_search_path()));
     let mut variables = vec![
         ("PATH".to_owned(), env::join_paths(search_path)?),

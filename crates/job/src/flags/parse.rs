@@ -13,7 +13,7 @@ use crate::command::Command;
 use crate::job::{Job, Shipped};
 use crate::properties::{
     DEFAULT_FILE_SYSTEM, MAP_INPUT, MAP_OUTPUT, Properties, READER_FORMAT, RECORD_READER,
-    REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS,
+    REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS, short_format_name,
 };
 use crate::traps;
 
@@ -196,13 +196,16 @@ impl<'a> Parser<'a> {
     fn set_reader(&mut self, job: &mut Job) {
         let Some(reader) = self.options.first("inputreader") else { return };
         let mut pieces = reader.split(',');
-        job.properties.set(RECORD_READER, pieces.next().unwrap_or_default());
+        let class = pieces.next().unwrap_or_default();
+        // Only the option takes a class by its short name. The property does not.
+        let package = if class.contains('.') { "" } else { "org.apache.hadoop.streaming." };
+        job.properties.set(RECORD_READER, format!("{package}{class}"));
         for piece in pieces {
             let (name, value) = piece.split_once('=').unwrap_or((piece, ""));
             job.properties.set(&format!("stream.recordreader.{name}"), value);
         }
         let format = job.input_format.as_deref();
-        match format.map(|class| class.trim_start_matches("org.apache.hadoop.mapred.")) {
+        match format.map(short_format_name) {
             None | Some("KeyValueTextInputFormat" | "SequenceFileInputFormat") => {
                 job.input_format = Some(READER_FORMAT.to_owned());
             }

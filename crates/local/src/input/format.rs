@@ -60,7 +60,7 @@ impl Format {
 
     fn of_reader(properties: &Properties) -> Result<Format> {
         match properties.get(RECORD_READER) {
-            Some(XML_READER | "StreamXmlRecordReader") => Ok(Format::Xml(Marks::new(properties)?)),
+            Some(XML_READER) => Ok(Format::Xml(Marks::new(properties)?)),
             Some(class) => Err(unknown_class("record reader", class, &[XML_READER])),
             None => Ok(Format::key_value(properties)),
         }

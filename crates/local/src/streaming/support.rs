@@ -1,4 +1,4 @@
-//! Refuses a job that names a Java class for which we have no stand-in.
+//! Refuses a job that names a Java class for which we have no substitute.
 //!
 //! Most of Hadoop's properties only tune it, and are ignored. Those here change a job's result.
 

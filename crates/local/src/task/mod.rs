@@ -4,7 +4,7 @@
 //! split -> mapper -> sort buffer -> combiner -> runs        runs -> merge -> reducer -> part
 //! ```
 //!
-//! `map` and `reduce` connect a stage to its input and its output. `stage` runs it, as a stand-in
+//! `map` and `reduce` connect a stage to its input and its output. `stage` runs it, as a substitute
 //! for a Java class or through `invocation` as a child process.
 
 mod attempt;

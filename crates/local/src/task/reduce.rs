@@ -1,6 +1,7 @@
 //! A reduce task. It merges one partition of every run, and feeds that to the reducer.
 
 use std::cmp::Reverse;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use anyhow::Result;
 use job::{Counters, Event, HEAVIEST_KEYS, HeavyKey};
@@ -19,6 +20,11 @@ const SHOWN_KEY_BYTES: usize = 200;
 
 pub fn to_part(task: &Task, input: Partition) -> Result<()> {
     let mut part = Part::new(task);
+    // Scripts read this counter from Hadoop's log. It costs a comparison per record, so no other
+    // run keeps it.
+    let groups = AtomicU64::new(0);
+    let counts_groups = task.job.played_cluster.is_some();
+    let input = Partition { groups: counts_groups.then_some(&groups), ..input };
     // A task that prints may have a header to write, even if it has no rows.
     if input.segments.is_empty() && !task.job.capabilities.has(Capability::Printing) {
         run_and_discard(task, input)?;
@@ -26,6 +32,9 @@ pub fn to_part(task: &Task, input: Partition) -> Result<()> {
         held::run_with_hooks(&task.job.plan.reducer, task, input, &mut part)?;
     }
     task.count(Counters::SHUFFLED_BYTES, input.stored_bytes());
+    if counts_groups {
+        task.count("Reduce input groups", groups.load(Relaxed));
+    }
     task.count_output(Role::Reducer, part.finish()?);
     if task.job.events.wants_keys() {
         task.job.events.send(Event::HeavyKeys(&input.heaviest_keys()?));
@@ -75,15 +84,26 @@ pub struct Partition<'a> {
     /// The task's share of each run that has records for it.
     pub segments: &'a [Segment<'a>],
     pub merge_memory: usize,
+    /// Where a reading leaves the number of different keys, if that is wanted.
+    pub groups: Option<&'a AtomicU64>,
 }
 
 impl Input for Partition<'_> {
     fn each(self, mut visit: impl FnMut(&[u8], Pair) -> Result<()>) -> Result<u64> {
         let mut merged = shuffle::merge(self.store, self.segments, self.merge_memory)?;
         let mut count = 0;
+        let mut groups = 0;
+        let mut last_key = Vec::new();
         while let Some(record) = merged.next_record()? {
+            if self.groups.is_some() && (count == 0 || record.key() != last_key) {
+                record.key().clone_into(&mut last_key);
+                groups += 1;
+            }
             visit(record.key(), self.order.pair(record))?;
             count += 1;
+        }
+        if let Some(total) = self.groups {
+            total.store(groups, Relaxed);
         }
         Ok(count)
     }

@@ -61,10 +61,10 @@ impl<'a> SplitInput<'a> {
         self.pairs(&self.stored(extent)).each(|_, _| Ok(()))
     }
 
-    /// The bytes to read for an extent. They are its own, unless the hooks have a stand-in.
+    /// The bytes to read for an extent. They are its own, unless the hooks have a substitute.
     fn stored(&self, extent: &Extent) -> Extent {
-        match self.job.hooks.stand_in(&extent.file) {
-            Some(stand_in) => extent.same_share_of(stand_in),
+        match self.job.hooks.substitute(&extent.file) {
+            Some(substitute) => extent.same_share_of(substitute),
             None => extent.clone(),
         }
     }

@@ -1,6 +1,6 @@
 //! Runs a mapper, combiner or reducer: pairs go in, and pairs come out.
 //!
-//! A stand-in for a Java class takes the pairs as they are. A command needs them as lines, and
+//! A substitute for a Java class takes the pairs as they are. A command needs them as lines, and
 //! [`Feed`] and [`Collect`] let an input or an output pass those on in whole blocks.
 
 use std::fs::File;

@@ -64,7 +64,7 @@ impl Form for ClusterForm<'_> {
                 continue;
             }
             let name = paths::plain_name(index, &file.path);
-            if inputs.stand_in() == Some(index) {
+            if inputs.substitute() == Some(index) {
                 script.line(format!(r#": > "$here"/input/{name}"#));
             } else if let Some(original) = inputs.original(index) {
                 restage(script, original, &format!(r#""$here"/input/{name}"#))?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use host::codec;
-use job::properties::{IDENTITY_REDUCER, MAP_OUTPUT, REDUCE_OUTPUT};
+use job::properties::{IDENTITY_REDUCER, MAP_OUTPUT, REDUCE_OUTPUT, REDUCERS};
 use job::{Command, InputFile, Job, paths};
 use protocol::compression::Compression;
 use protocol::task::variable_name;
@@ -35,7 +35,7 @@ lines() { ended | try env LC_ALL=C sed "s/$cr\$//" | try env LC_ALL=C tr '\r' '\
 pairs() { lines | try env LC_ALL=C sed "/\($tab[^$tab]*\)\{$1\}/!s/\$/$tab/"; }"#;
 
 /// The starts of the properties that only engines read, so that no task needs them as variables.
-const ENGINE_PREFIXES: [&str; 5] = ["fs.", "mapreduce.", "stream.", "tabmill.", "textinputformat."];
+const ENGINE_PREFIXES: [&str; 4] = ["fs.", "stream.", "tabmill.", "textinputformat."];
 
 pub struct PipeForm<'a> {
     pub request: &'a Request<'a>,
@@ -65,8 +65,8 @@ impl Form for PipeForm<'_> {
                 "a pipe cannot read {}; try --as hadoop",
                 file.path.display()
             );
-            let is_stand_in = inputs.stand_in() == Some(index);
-            let path = if is_stand_in { Path::new("/dev/null") } else { &file.path };
+            let is_substitute = inputs.substitute() == Some(index);
+            let path = if is_substitute { Path::new("/dev/null") } else { &file.path };
             uris.push(format!("file://{}", paths::text(&std::path::absolute(path)?)?));
         }
         Ok(uris)
@@ -124,9 +124,11 @@ fn define_map(script: &mut Script, job: &Job, output: Cut) {
     let records = if job.properties.get(RECORD_DELIMITER).is_some() { "ended" } else { "lines" };
     let split = r#"mapreduce_map_input_file="file:$1" mapreduce_map_input_start=0"#;
     let number = "mapreduce_task_partition=$maps";
+    let old_names = r#"map_input_file="file:$1" map_input_start=0 mapred_task_partition=$maps"#;
     script.open("map() {");
     script.line(format!(r#"try text "$1" | unmarked | {records} |"#));
-    script.line(format!("  run {split} {number} {}", task(mapper, job, output)));
+    script.line(format!("  run {split} {number} \\"));
+    script.line(format!("    {old_names} {}", task(mapper, job, output)));
     script.line("maps=$((maps + 1))");
     script.close("}");
 }
@@ -156,15 +158,14 @@ fn define_text(script: &mut Script) {
 /// It uses `env` and not `export`. So a variable need not have a shell's kind of name and cannot
 /// change one of ours, and a program is never taken for a built-in or one of our functions.
 fn define_task(script: &mut Script, job: &Job) -> Result<()> {
-    let mut variables = vec![
-        "mapreduce_task_partition=0".to_owned(),
-        format!("mapreduce_job_reduces={}", job.reducers()?.min(1)),
-    ];
+    let mut variables = Vec::new();
     for (name, value) in job.properties.iter() {
-        if !ENGINE_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+        if name != REDUCERS && !ENGINE_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
             variables.push(format!("{}={value}", variable_name(name)));
         }
     }
+    variables.push(format!("mapreduce_job_reduces={}", job.reducers()?.min(1)));
+    variables.extend(["mapreduce_task_partition=0", "mapred_task_partition=0"].map(String::from));
     variables.extend(job.env.iter().map(|(name, value)| format!("{name}={value}")));
     let variables = shell::words(&variables);
     script.line(format!(r#"task() {{ env PATH="$PWD:$PATH" {variables} "$@"; }}"#));

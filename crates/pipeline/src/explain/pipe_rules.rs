@@ -2,7 +2,8 @@
 
 use anyhow::{Result, bail};
 use job::properties::{
-    COMPARATOR, COMPRESS, IDENTITY_REDUCER, KEY_ONLY, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT,
+    COMPARATOR, COMPRESS, IDENTITY_REDUCER, KEY_ONLY, MAP_OUTPUT, READER_FORMAT, REDUCE_INPUT,
+    REDUCE_OUTPUT, short_format_name,
 };
 use job::{Command, Job, Properties};
 
@@ -41,26 +42,23 @@ impl Cut {
 
 /// Refuses a job whose result the pipe would get wrong.
 pub fn refuse_unlike_pipe(job: &Job) -> Result<()> {
-    let is_class = |program: &&str| {
-        program.eq_ignore_ascii_case("aggregate") || program.starts_with("org.apache.")
-    };
-    let mut programs = job.commands().map(Command::program);
+    let is_class =
+        |command: &&Command| command.is_hadoop_class() && command.program() != IDENTITY_REDUCER;
+    let input_format = job.input_format.as_deref().map(short_format_name);
+    let output_format = job.output_format.as_deref().map(short_format_name);
     let unsupported = [
+        (input_format == Some(READER_FORMAT)).then_some("-inputreader"),
+        input_format.filter(|&class| class != "TextInputFormat"),
+        output_format.filter(|&class| class != "TextOutputFormat"),
         unsupported_property(&job.properties),
         half_of_key_only(job),
-        job.input_format.as_deref().filter(|class| !is_default(class, "TextInputFormat")),
-        job.output_format.as_deref().filter(|class| !is_default(class, "TextOutputFormat")),
-        programs.find(|program| is_class(program) && *program != IDENTITY_REDUCER),
-        job.archives.first().map(|archive| archive.source.as_str()),
+        job.commands().find(is_class).map(Command::program),
+        (!job.archives.is_empty()).then_some("-archives"),
     ];
     match unsupported.into_iter().flatten().next() {
         Some(name) => bail!("a pipe has nothing to stand for {name}; try --as hadoop"),
         None => Ok(()),
     }
-}
-
-fn is_default(class: &str, default: &str) -> bool {
-    class.trim_start_matches("org.apache.hadoop.mapred.") == default
 }
 
 fn unsupported_property(properties: &Properties) -> Option<&str> {

@@ -232,6 +232,9 @@ fn carry_awkward_env(job: &mut Job) {
         return;
     }
     for command in [&mut job.mapper, &mut job.combiner, &mut job.reducer].into_iter().flatten() {
+        if command.is_hadoop_class() {
+            continue;
+        }
         let is_shipped = job.files.iter().any(|file| file.link == command.program());
         let mut words = vec!["env".to_owned()];
         if assignments[0].starts_with('-') {

@@ -15,7 +15,7 @@ pub struct NameTable {
 }
 
 impl NameTable {
-    /// The table of a path parameter, if the job ships it and has only its stand-in so far. One
+    /// The table of a path parameter, if the job ships it and has only its substitute so far. One
     /// that lists the results of steps could not have been written any earlier.
     pub(super) fn if_lacking(
         param: &str,
@@ -25,7 +25,7 @@ impl NameTable {
         scheme: &str,
     ) -> Option<NameTable> {
         let name = format!("{param}.{NAMES}");
-        if !job.shipped().any(|file| file.source == Scope::stand_in(&name)) {
+        if !job.shipped().any(|file| file.source == Scope::substitute(&name)) {
             return None;
         }
         let lines = match scope.get(param)? {

@@ -19,7 +19,7 @@ pub struct Program {
     pub(crate) ending: Ending,
     /// The job after which to stop. If `--until` names a whole step, the later ones are gone.
     pub(crate) until: Option<String>,
-    /// The values of the parameters, and stand-ins for all that the jobs will give.
+    /// The values of the parameters, and substitutes for all that the jobs will give.
     pub(crate) scope: Scope,
     /// The path parameters for which some job asks for the table `$(param.names)`.
     pub(crate) params_with_names: Vec<String>,

@@ -48,7 +48,7 @@ impl Inliner {
         let destination =
             if delivery.has_folder { Destination::Folder } else { Destination::Stdout };
         let mut program = Program { name, about, until: delivery.until, ..Program::default() };
-        program.scope.set_stand_in(PREVIOUS);
+        program.scope.set_substitute(PREVIOUS);
         Inliner {
             program,
             positions: Vec::new(),
@@ -112,20 +112,20 @@ impl Inliner {
         Ok(())
     }
 
-    /// Gives each of the pipeline's names its value, or a stand-in for it.
+    /// Gives each of the pipeline's names its value, or a substitute for it.
     fn declare(&mut self, pipeline: &Pipeline, arguments: &Arguments, frame: &Frame) -> Result<()> {
         let Program { scope, params_with_names, reread_params, warnings, .. } = &mut self.program;
         for (name, argument) in &arguments.values {
             scope.set(&frame.whole_name(name), binding::value(name, argument.clone())?);
         }
         for entry in &pipeline.entries {
-            scope.set_stand_in(entry.name());
+            scope.set_substitute(entry.name());
         }
         for job in pipeline.jobs() {
             scope.set_counters(job, |_| "1".to_owned());
         }
         for param in &pipeline.params_with_names {
-            scope.set_stand_in(&format!("{param}.{NAMES}"));
+            scope.set_substitute(&format!("{param}.{NAMES}"));
             params_with_names.push(param.clone());
         }
         let reread = pipeline.params.iter().filter(|(_, param)| param.reread);
@@ -228,7 +228,7 @@ impl Inliner {
 
     /// Lets later steps and jobs refer to the result by this name.
     pub fn name_result(&mut self, name: &str, inlined: &Inlined) {
-        self.program.scope.set_stand_in(name);
+        self.program.scope.set_substitute(name);
         self.program.results.push(StepResult {
             name: name.to_owned(),
             jobs: inlined.jobs.clone(),

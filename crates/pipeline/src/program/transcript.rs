@@ -1,5 +1,7 @@
 //! Writes a Streaming job as a pipeline file of one job.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 use job::properties::{IDENTITY_MAPPER, IDENTITY_REDUCER, REDUCERS};
@@ -17,7 +19,7 @@ const NAME: &str = "streaming";
 pub struct Transcript {
     /// Its paths are right for a file that is saved in the current folder.
     pub yaml: String,
-    /// What the pipeline does not carry over.
+    /// What the user of that file must know.
     pub warnings: Vec<String>,
 }
 
@@ -55,10 +57,10 @@ struct Entry {
 }
 
 impl Transcript {
-    /// The job's inputs become the default of the parameter `input`. Its output is left to `-o`.
+    /// The job's input becomes the default of the parameter `input`. Its output is left to `-o`.
     pub fn of(job: &Job) -> Result<Transcript> {
         let mut warnings = Vec::new();
-        let input = Param { kind: Kind::Path, default: as_one_input(job, &mut warnings)? };
+        let input = Param { kind: Kind::Path, default: default_input(job, &mut warnings)? };
         if job.lazy_output {
             warnings.push("a pipeline has no -lazyOutput, so it keeps its empty parts".to_owned());
         }
@@ -120,24 +122,26 @@ fn shipped(Shipped { source, link }: &Shipped) -> String {
 
 /// Each glob of each `-input`, as a path or as the URI of a cluster.
 fn inputs(job: &Job) -> Result<Vec<&str>> {
-    let mut globs = Vec::new();
+    let mut globs: Vec<&str> = Vec::new();
     for glob in job.inputs.iter().flat_map(|list| paths::split_list(list)) {
         let glob = if glob.starts_with("file:") { paths::local(glob)? } else { glob };
-        ensure!(!globs.contains(&glob), "{glob} is named twice, but a pipeline reads a file once");
+        let overlaps =
+            |other: &&str| Path::new(glob).starts_with(other) || Path::new(other).starts_with(glob);
+        ensure!(
+            !globs.iter().any(overlaps),
+            "{glob} is named twice, but a pipeline reads a file once"
+        );
         globs.push(glob);
     }
     Ok(globs)
 }
 
-/// A default is one INPUT, so several are joined by braces. Those cannot hold a URI.
-fn as_one_input(job: &Job, warnings: &mut Vec<String>) -> Result<Option<String>> {
+/// A parameter's default is one INPUT, so with several it has none.
+fn default_input(job: &Job, warnings: &mut Vec<String>) -> Result<Option<String>> {
     let globs = inputs(job)?;
     if let [only] = globs[..] {
         return Ok(Some(only.to_owned()));
     }
-    if globs.iter().any(|glob| paths::scheme(glob).is_some()) {
-        warnings.push(format!("give the pipeline its inputs when you run it: {}", globs.join(" ")));
-        return Ok(None);
-    }
-    Ok(Some(format!("{{{}}}", globs.join(","))))
+    warnings.push(format!("give the pipeline its inputs when you run it: {}", globs.join(" ")));
+    Ok(None)
 }

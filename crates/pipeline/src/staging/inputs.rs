@@ -26,7 +26,7 @@ pub struct Inputs {
     /// What staging has replaced, by its position among `files`.
     originals: HashMap<usize, Original>,
     /// The position among `files` of the empty file that stands in for an INPUT with no files.
-    stand_in: Option<usize>,
+    substitute: Option<usize>,
     arriving: Option<(usize, Arriving)>,
 }
 
@@ -80,7 +80,7 @@ impl Inputs {
             let path = stager.scratch.join("empty");
             File::create(&path)?;
             let (index, _) = self.files.insert_full(path.clone(), InputFile::new(path, 0));
-            self.stand_in = Some(index);
+            self.substitute = Some(index);
         }
         Ok(())
     }
@@ -195,8 +195,8 @@ impl Inputs {
         }
     }
 
-    pub fn stand_in(&self) -> Option<usize> {
-        self.stand_in
+    pub fn substitute(&self) -> Option<usize> {
+        self.substitute
     }
 
     /// An estimate of the size of all the files, decompressed.

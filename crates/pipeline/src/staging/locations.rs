@@ -45,7 +45,7 @@ impl<'a> Locations<'a> {
             }
         }
         if locations.is_empty()
-            && let Some(index) = self.inputs.stand_in()
+            && let Some(index) = self.inputs.substitute()
         {
             locations.push(&self.uris[index]);
         }

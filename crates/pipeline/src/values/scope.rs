@@ -74,14 +74,14 @@ impl Scope {
         results.iter().filter_map(output_of).collect()
     }
 
-    /// What only a run can give has a stand-in until then, so that every job can be filled in and
+    /// What only a run can give has a substitute until then, so that every job can be filled in and
     /// checked before the first one starts.
-    pub fn set_stand_in(&mut self, name: &str) {
-        self.set_file(name, &Scope::stand_in(name));
+    pub fn set_substitute(&mut self, name: &str) {
+        self.set_file(name, &Scope::substitute(name));
     }
 
     /// The path that stands in for the file of this name.
-    pub fn stand_in(name: &str) -> String {
+    pub fn substitute(name: &str) -> String {
         format!("/{name}")
     }
 

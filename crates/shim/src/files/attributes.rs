@@ -16,7 +16,7 @@ use super::accounts;
 const EXTENDED_ATTRIBUTE: &str = "user.tabmill.hdfs";
 const MAX_VALUE_BYTES: usize = 1024;
 
-const STICKY: u32 = 0o1000;
+pub const STICKY: u32 = 0o1000;
 
 #[derive(Clone, PartialEq)]
 pub struct Attributes {

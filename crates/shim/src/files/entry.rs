@@ -117,11 +117,21 @@ impl Entry {
         File::open(&self.real).map_err(|error| self.io_error(error))
     }
 
-    /// A plain file is read only as far as it reached when it was looked up. Otherwise a copy to its
-    /// own end would never finish.
+    /// A file is read only as far as it reached when it was opened. Otherwise a copy to its own
+    /// end would never finish. A size of 0 says nothing, since pipes and files in `/proc` have it.
     pub fn open_for_copy(&self) -> Result<Take<File>> {
-        let is_plain = self.metadata.as_ref().is_some_and(Metadata::is_file);
-        Ok(self.open()?.take(if is_plain { self.size() } else { u64::MAX }))
+        let file = self.open()?;
+        let size = file.metadata().map_err(|error| self.io_error(error))?.len();
+        Ok(file.take(if size > 0 { size } else { u64::MAX }))
+    }
+
+    /// Whether it is a pipe, a device, or a link such as `/dev/stdout`. Replacing one of those would
+    /// not write to it.
+    pub fn is_stream(&self) -> bool {
+        let is_special =
+            self.metadata.as_ref().is_some_and(|found| !found.is_file() && !found.is_dir());
+        let is_of_system = self.real.starts_with("/dev") || self.real.starts_with("/proc");
+        is_special || (is_of_system && self.real.is_symlink())
     }
 
     /// Puts an implied folder on disk, for an action that needs it there.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use anyhow::{Context, Result, bail, ensure};
-use host::glob::{self, Dialect};
+use host::glob;
 use job::properties::DEFAULT_FILE_SYSTEM;
 use job::{Properties, paths};
 use percent_encoding::percent_decode_str;
@@ -33,6 +33,7 @@ pub struct FileSystems {
     authority: String,
     /// The HDFS folders that need no `mkdir`. Those above them need none either.
     implied: Vec<PathBuf>,
+    wants_trash: bool,
 }
 
 impl FileSystems {
@@ -55,7 +56,24 @@ impl FileSystems {
             .with_context(|| Mistake(format!("No scheme in default FS: {}", location.text)))?;
         let authority =
             if location.authority.is_empty() { DEFAULT_AUTHORITY } else { location.authority };
-        Ok(FileSystems { root: root.into(), user, default, authority: authority.into(), implied })
+        let wants_trash = properties.get("fs.trash.interval").is_some_and(|minutes| minutes != "0");
+        Ok(FileSystems {
+            root: root.into(),
+            user,
+            default,
+            authority: authority.into(),
+            implied,
+            wants_trash,
+        })
+    }
+
+    pub fn user(&self) -> &str {
+        &self.user
+    }
+
+    /// Whether the call has asked for a trash, which the shim does not have.
+    pub fn wants_trash(&self) -> bool {
+        self.wants_trash
     }
 
     pub fn root(&self) -> &Path {
@@ -131,13 +149,16 @@ impl FileSystems {
         }
         let pattern = location.names(&paths::literal(&working_folder))?.join("/");
         let found = self.matches(system, &pattern).with_context(|| format!("`{text}'"))?;
-        ensure!(!found.is_empty(), NoMatch(text.to_owned()));
-        Ok(found.iter().map(|path| self.look_up(system, path.clone(), spell(path))).collect())
+        let mut entries: Vec<_> =
+            found.iter().map(|path| self.look_up(system, path.clone(), spell(path))).collect();
+        let is_there = |entry: &Entry| entry.exists() && !entry.is_implied;
+        entries.retain(|entry| entry.as_ref().map_or(true, is_there));
+        ensure!(!entries.is_empty(), NoMatch(text.to_owned()));
+        Ok(entries)
     }
 
-    /// The absolute paths that `pattern` matches. It starts at `/`, but without that slash.
+    /// The absolute paths to which `pattern` leads, in order. It starts at `/`, but without that slash.
     fn matches(&self, system: System, pattern: &str) -> Result<Vec<PathBuf>> {
-        let top = self.real_path(system, "/".as_ref());
         let mut found = Vec::new();
         for alternative in paths::expand_braces(pattern)? {
             // Braces and backslashes can spell names that no folder holds. With an empty variable,
@@ -146,17 +167,33 @@ impl FileSystems {
             if alternative.split('/').any(is_no_name) {
                 continue;
             }
-            let whole = format!("{}/{alternative}", paths::literal(paths::text(&top)?));
-            for real in glob::matches(&whole, Dialect::HadoopFs)? {
-                let inside = real.strip_prefix(&top)?;
-                if !inside.iter().any(host::leftovers::is_temporary) {
-                    found.push(Path::new("/").join(inside));
-                }
+            let mut reached = vec![PathBuf::from("/")];
+            for name in alternative.split('/') {
+                reached = self.step_down(system, reached, name)?;
             }
+            found.extend(reached);
         }
         found.sort_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
         found.dedup();
         Ok(found)
+    }
+
+    /// The paths that one name of a glob leads to. A path that cannot be looked up, such as a link,
+    /// is not entered. It stays among the results, so that its error is reported.
+    fn step_down(&self, system: System, from: Vec<PathBuf>, name: &str) -> Result<Vec<PathBuf>> {
+        let mut reached = Vec::new();
+        for path in from {
+            match self.look_up(system, path.clone(), String::new()) {
+                Ok(entry) if entry.is_folder() => {
+                    let mut names = glob::names_in(&entry.real, name)?;
+                    names.retain(|name| !host::leftovers::is_temporary(name));
+                    reached.extend(names.iter().map(|name| path.join(name)));
+                }
+                Ok(_) => {}
+                Err(_) => reached.push(path),
+            }
+        }
+        Ok(reached)
     }
 
     /// What a folder holds, in the order of the names. An inner error is about one of them.

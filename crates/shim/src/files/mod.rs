@@ -12,7 +12,7 @@ mod entry;
 mod file_systems;
 mod location;
 
-pub use attributes::Attributes;
+pub use attributes::{Attributes, STICKY};
 pub use entry::{Entry, NoMatch, Problem};
 pub use file_systems::{FileSystems, PENDING_OUTPUT};
 pub use location::{Location, System};

@@ -19,6 +19,8 @@ pub struct Command {
     pub syntax: Syntax,
     /// What Hadoop tells the user to write in place of a deprecated command.
     pub successor: Option<&'static str>,
+    /// Whether it changes what its last operand names.
+    pub writes: bool,
 }
 
 const LS: &[&str] = &["C", "d", "h", "q", "R", "t", "S", "r", "u"];
@@ -30,15 +32,15 @@ const DU: &[&str] = &["s", "h", "v", "x"];
 
 #[rustfmt::skip]
 const COMMANDS: &[Command] = &[
-    command("appendToFile", join::append, &["n"], "<localsrc> ... <dst>", 0),
+    command("appendToFile", join::append, &["n"], "<localsrc> ... <dst>", 0).writing(),
     command("cat", print::cat, &["ignoreCrc"], "<src> ...", 1),
-    command("chgrp", ownership::chgrp, &["R"], "GROUP PATH...", 2),
-    command("chmod", ownership::chmod, &["R"], "<MODE[,MODE]... | OCTALMODE> PATH...", 2).with_dashed_operand(),
-    command("chown", ownership::chown, &["R"], "[OWNER][:[GROUP]] PATH...", 2),
-    command("copyFromLocal", copy::put, PUT, "<localsrc> ... <dst>", 1),
+    command("chgrp", ownership::chgrp, &["R"], "GROUP PATH...", 2).writing(),
+    command("chmod", ownership::chmod, &["R"], "<MODE[,MODE]... | OCTALMODE> PATH...", 2).with_dashed_operand().writing(),
+    command("chown", ownership::chown, &["R"], "[OWNER][:[GROUP]] PATH...", 2).writing(),
+    command("copyFromLocal", copy::put, PUT, "<localsrc> ... <dst>", 1).writing(),
     command("copyToLocal", copy::get, GET, "<src> ... <localdst>", 1),
     command("count", sizes::count, &["q", "h", "v", "u", "x"], "<path> ...", 1),
-    command("cp", copy::cp, CP, "<src> ... <dst>", 2),
+    command("cp", copy::cp, CP, "<src> ... <dst>", 2).writing(),
     command("df", sizes::df, &["h"], "[<path> ...]", 0),
     command("du", sizes::du, DU, "<path> ...", 0),
     command("dus", sizes::dus, DU, "<path> ...", 0).deprecated_for("du -s"),
@@ -48,19 +50,19 @@ const COMMANDS: &[Command] = &[
     command("help", help, &[], "[cmd ...]", 0),
     command("ls", list::ls, LS, "[<path> ...]", 0),
     command("lsr", list::lsr, LS, "[<path> ...]", 0).deprecated_for("ls -R"),
-    command("mkdir", create::mkdir, &["p"], "<path> ...", 1),
-    command("moveFromLocal", copy::move_from_local, &["f", "p", "l", "d"], "<localsrc> ... <dst>", 1),
-    command("mv", copy::mv, &[], "<src> ... <dst>", 2),
-    command("put", copy::put, PUT, "<localsrc> ... <dst>", 1),
-    command("rm", remove::rm, RM, "<src> ...", 1),
-    command("rmdir", remove::rmdir, &["-ignore-fail-on-non-empty"], "<dir> ...", 1),
-    command("rmr", remove::rmr, RM, "<src> ...", 1).deprecated_for("-rm -r"),
-    command("setrep", ownership::setrep, &["R", "w"], "<rep> <path> ...", 2),
+    command("mkdir", create::mkdir, &["p"], "<path> ...", 1).writing(),
+    command("moveFromLocal", copy::move_from_local, &["f", "p", "l", "d"], "<localsrc> ... <dst>", 1).writing(),
+    command("mv", copy::mv, &[], "<src> ... <dst>", 2).writing(),
+    command("put", copy::put, PUT, "<localsrc> ... <dst>", 1).writing(),
+    command("rm", remove::rm, RM, "<src> ...", 1).writing(),
+    command("rmdir", remove::rmdir, &["-ignore-fail-on-non-empty"], "<dir> ...", 1).writing(),
+    command("rmr", remove::rmr, RM, "<src> ...", 1).deprecated_for("-rm -r").writing(),
+    command("setrep", ownership::setrep, &["R", "w"], "<rep> <path> ...", 2).writing(),
     command("stat", stat::stat, &["R"], "[format] <path> ...", 1),
     command("tail", print::tail, &["f", "s <milliseconds>"], "<file>", 1).with_one_operand(),
     command("test", stat::test, &stat::TESTS, "<path>", 1).with_one_operand(),
     command("text", print::text, &["ignoreCrc"], "<src> ...", 1),
-    command("touchz", create::touchz, &[], "<path> ...", 1),
+    command("touchz", create::touchz, &[], "<path> ...", 1).writing(),
     command("usage", help, &[], "[cmd ...]", 0),
 ];
 
@@ -73,10 +75,15 @@ const fn command(
     least: usize,
 ) -> Command {
     let syntax = Syntax { flags, operands, least, most: usize::MAX, takes_dashed_operand: false };
-    Command { name, run, syntax, successor: None }
+    Command { name, run, syntax, successor: None, writes: false }
 }
 
 impl Command {
+    const fn writing(mut self) -> Command {
+        self.writes = true;
+        self
+    }
+
     const fn with_one_operand(mut self) -> Command {
         self.syntax.most = 1;
         self

@@ -91,7 +91,7 @@ impl Copier<'_> {
             if let Err(error) = io::copy(&mut bytes, file) {
                 bail!("`{}' to `{}': {error}", source.shown, target.shown);
             }
-            if path.is_file() {
+            if !target.is_stream() {
                 self.options.preserved.apply(self.shell, source, target, path)?;
             }
             Ok(())

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::arguments::Arguments;
 use super::context::Shell;
+use super::writer::detach_from_hard_links;
 use crate::files::Problem;
 
 pub fn mkdir(shell: &Shell, arguments: &Arguments) -> Result<()> {
@@ -30,6 +31,7 @@ pub fn touchz(shell: &Shell, arguments: &Arguments) -> Result<()> {
             shell.files.ensure_parent_exists(entry)?;
             entry.create_parents()?;
         }
+        detach_from_hard_links(shell, entry)?;
         let file = File::options().append(true).create(true).open(&entry.real);
         let touched = file.and_then(|file| file.set_modified(SystemTime::now()));
         touched.map_err(|error| entry.io_error(error))

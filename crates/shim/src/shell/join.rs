@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 
 use anyhow::{Result, ensure};
 
@@ -10,12 +9,16 @@ use super::arguments::Arguments;
 use super::context::Shell;
 use super::copy::STDIN;
 use super::destination;
-use super::writer::Writer;
+use super::writer::{Writer, detach_from_hard_links};
 use crate::files::{Entry, Problem};
 
 pub fn merge(shell: &Shell, arguments: &Arguments) -> Result<()> {
     let (sources, last) = destination::split(arguments.operands);
-    let target = shell.files.find_local(last)?;
+    let mut target = shell.files.find_local(last)?;
+    // As in Hadoop, it is the file behind a link that is written.
+    if target.exists() && !target.is_stream() {
+        target.real = target.real.canonicalize().map_err(|error| target.io_error(error))?;
+    }
     ensure!(!target.is_folder(), target.problem(Problem::IsFolder));
     let mut parts = Vec::new();
     shell.each_existing(&shell.expand(sources)?, &mut |source| {
@@ -54,7 +57,7 @@ pub fn append(shell: &Shell, arguments: &Arguments) -> Result<()> {
     ensure!(!takes_stdin || sources.len() == 1, "stdin (-) must be the sole input argument");
     let sources = if takes_stdin { Vec::new() } else { shell.find_local(sources)? };
 
-    ensure_sole_name(shell, &target)?;
+    detach_from_hard_links(shell, &target)?;
     target.create_parents()?;
     // In this mode, tasks that append at the same time do not overwrite each other.
     let opened = File::options().append(true).create(true).open(&target.real);
@@ -63,18 +66,6 @@ pub fn append(shell: &Shell, arguments: &Arguments) -> Result<()> {
         io::copy(&mut io::stdin().lock(), &mut file).map_err(|error| target.error(error))?;
     }
     sources.iter().try_for_each(|source| copy_into(source, &mut file, &target))
-}
-
-/// Replaces a file that has hard links with a copy, since another of its names may be outside the root.
-fn ensure_sole_name(shell: &Shell, target: &Entry) -> Result<()> {
-    if target.metadata.as_ref().is_none_or(|found| found.nlink() == 1) {
-        return Ok(());
-    }
-    let mut writer = Writer::new(shell, target, true);
-    writer.write(target, |file, _| copy_into(target, file, target))?;
-    writer.finish()?;
-    ensure!(shell.error_count() == 0, target.error("Nothing was appended"));
-    Ok(())
 }
 
 fn copy_into(source: &Entry, file: &mut File, target: &Entry) -> Result<()> {

@@ -18,8 +18,11 @@ mod print;
 mod remove;
 mod sizes;
 mod stat;
+mod table;
 mod units;
 mod writer;
+
+use std::{env, io};
 
 use anyhow::Result;
 use protocol::report::{log, note};
@@ -29,7 +32,7 @@ use self::commands::Command;
 use self::context::Shell;
 use crate::files::FileSystems;
 use crate::mistake::Mistake;
-use crate::settings::Settings;
+use crate::settings::{IN_TRIAL, Settings};
 
 /// `words` are those after `hadoop fs`. Returns the exit status.
 pub fn run(words: &[String], settings: &Settings) -> u8 {
@@ -61,8 +64,29 @@ fn execute(command: &Command, words: &[String], shell: &Shell) -> Result<u8> {
     if let Some(successor) = command.successor {
         shell.warn(&format!("DEPRECATED: Please use '{successor}' instead."));
     }
-    (command.run)(shell, &Arguments::parse(words, &command.syntax)?)?;
+    let arguments = Arguments::parse(words, &command.syntax)?;
+    if command.writes && env::var_os(IN_TRIAL).is_some() && !writes_in_own_folder(shell, &arguments)
+    {
+        return skip(&arguments);
+    }
+    (command.run)(shell, &arguments)?;
     Ok(shell.exit_status())
+}
+
+/// Whether the last operand lies within the task's own folder.
+fn writes_in_own_folder(shell: &Shell, arguments: &Arguments) -> bool {
+    let target = arguments.operands.last().and_then(|last| shell.files.find(last).ok());
+    let own_folder = env::current_dir().ok();
+    target.zip(own_folder).is_some_and(|(target, folder)| target.real.starts_with(folder))
+}
+
+/// A check runs a job's tasks again on a sample. What they write then must not replace the results
+/// of the real run, nor fail because those are there.
+fn skip(arguments: &Arguments) -> Result<u8> {
+    if arguments.operands.iter().any(|operand| operand == copy::STDIN) {
+        io::copy(&mut io::stdin().lock(), &mut io::sink())?;
+    }
+    Ok(0)
 }
 
 fn unknown_command(word: &str) -> String {

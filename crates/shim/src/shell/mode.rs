@@ -3,7 +3,7 @@
 //! They differ from those of Unix. Of several clauses about one class of users only the last
 //! counts, and the sticky bit goes with the class `o`.
 
-const STICKY: u32 = 0o1000;
+use crate::files::STICKY;
 
 /// The letter of each class of users, and the bits of a mode that are about it.
 const CLASSES: [(char, u32); 3] = [('u', 0o700), ('g', 0o070), ('o', STICKY | 0o007)];

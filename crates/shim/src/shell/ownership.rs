@@ -5,6 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::arguments::Arguments;
 use super::context::Shell;
 use super::mode::ModeChange;
+use super::writer::detach_from_hard_links;
 use crate::files::{Attributes, Entry, System};
 use crate::mistake::Mistake;
 
@@ -93,5 +94,6 @@ fn change(shell: &Shell, entry: &Entry, edit: impl FnOnce(&mut Attributes)) -> R
         return Ok(());
     }
     entry.create_if_implied()?;
+    detach_from_hard_links(shell, entry)?;
     shell.set_attributes(entry, &entry.real, &new)
 }

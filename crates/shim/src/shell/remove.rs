@@ -22,6 +22,10 @@ pub fn rmr(shell: &Shell, arguments: &Arguments) -> Result<()> {
 }
 
 fn remove_all(shell: &Shell, arguments: &Arguments, takes_folders: bool) -> Result<()> {
+    ensure!(
+        !shell.files.wants_trash() || arguments.has("skipTrash"),
+        "fs.trash.interval is set, but Tabmill's shim has no trash; add -skipTrash to remove for good"
+    );
     let ignores_missing = arguments.has("f");
     let mut entries = Vec::new();
     for operand in arguments.operands {

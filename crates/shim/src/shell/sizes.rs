@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::arguments::Arguments;
 use super::context::Shell;
+use super::table::{self, Alignment};
 use super::units;
 use crate::files::Entry;
 
@@ -57,7 +58,7 @@ fn print_usage(shell: &Shell, arguments: &Arguments, is_summary: bool) -> Result
     })?;
     let header = ["SIZE", "DISK_SPACE_CONSUMED_WITH_ALL_REPLICAS", "FULL_PATH_NAME"];
     let header = if arguments.has("v") { Some(header) } else { None };
-    print_table(shell, header, rows, Alignment::Left)
+    table::print(shell, header, rows, Alignment::Left)
 }
 
 /// The figures are those of the disk that holds the path.
@@ -75,48 +76,12 @@ pub fn df(shell: &Shell, arguments: &Arguments) -> Result<()> {
         rows.push([name, size(disk.f_blocks), size(used), size(disk.f_bavail), share]);
         Ok(())
     })?;
-    print_table(
+    table::print(
         shell,
         Some(["Filesystem", "Size", "Used", "Available", "Use%"]),
         rows,
         Alignment::Right,
     )
-}
-
-/// The side to which the columns after the first are aligned.
-#[derive(PartialEq)]
-enum Alignment {
-    Left,
-    Right,
-}
-
-/// A table with no rows has no header either.
-fn print_table<const N: usize>(
-    shell: &Shell,
-    header: Option<[&str; N]>,
-    mut rows: Vec<[String; N]>,
-    alignment: Alignment,
-) -> Result<()> {
-    if let Some(header) = header
-        && !rows.is_empty()
-    {
-        rows.insert(0, header.map(String::from));
-    }
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
-    for row in rows {
-        let cells = row.iter().zip(widths).enumerate().map(|(column, (cell, width))| {
-            if column > 0 && alignment == Alignment::Right {
-                format!("{cell:>width$}")
-            } else if column + 1 < N {
-                format!("{cell:width$}")
-            } else {
-                cell.clone()
-            }
-        });
-        shell.say(&cells.collect::<Vec<_>>().join("  "))?;
-    }
-    Ok(())
 }
 
 pub fn count(shell: &Shell, arguments: &Arguments) -> Result<()> {

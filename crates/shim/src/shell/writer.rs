@@ -4,18 +4,23 @@
 //! then puts all of them on disk, and each is renamed into its place.
 
 use std::fs::{File, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::io;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, ensure};
 use host::TempFolder;
 use tempfile::TempPath;
 
 use super::context::Shell;
-use crate::files::{Entry, Problem};
+use crate::files::{Entry, Problem, System};
 
 /// The mode of a new file, before the umask takes from it.
 const NEW_FILE_MODE: u32 = 0o666;
+
+/// Whether a signal would now remove the hidden folders. Most commands never need that.
+static HANDLES_SIGNALS: AtomicBool = AtomicBool::new(false);
 
 pub struct Writer<'a> {
     shell: &'a Shell<'a>,
@@ -47,9 +52,9 @@ impl<'a> Writer<'a> {
         let is_free = !target.exists() || (self.may_replace && !target.is_folder());
         ensure!(is_free, target.problem(Problem::Exists));
         let failed = |error| target.io_error(error);
-        // A rename would replace a link or a device such as `/dev/stdout`, and not write to it.
-        if self.may_replace && target.real.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-            return fill(&mut File::create(&target.real).map_err(failed)?, &target.real);
+        if target.is_stream() {
+            let mut stream = File::options().append(true).open(&target.real).map_err(failed)?;
+            return fill(&mut stream, &target.real);
         }
         let mut builder = tempfile::Builder::new();
         builder.permissions(Permissions::from_mode(NEW_FILE_MODE));
@@ -60,11 +65,13 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn holder(&mut self) -> std::io::Result<&Path> {
+    fn holder(&mut self) -> io::Result<&Path> {
         let holder = match self.holder.take() {
             Some(holder) => holder,
             None => {
-                host::cleanup::on_signals_without_children()?;
+                if !HANDLES_SIGNALS.swap(true, Ordering::Relaxed) {
+                    host::cleanup::on_signals_without_children()?;
+                }
                 let nearest = self.destination.real.ancestors().find(|path| path.is_dir());
                 TempFolder::outermost(nearest.unwrap_or("/".as_ref()), ".tabmill-")?
             }
@@ -82,6 +89,25 @@ impl<'a> Writer<'a> {
         }
         Ok(())
     }
+}
+
+/// Replaces an HDFS file that has hard links with a copy, before it is changed in place. Another of
+/// its names may be outside the root.
+pub fn detach_from_hard_links(shell: &Shell, entry: &Entry) -> Result<()> {
+    let is_shared =
+        entry.metadata.as_ref().is_some_and(|found| found.is_file() && found.nlink() > 1);
+    if entry.system != System::Hdfs || !is_shared {
+        return Ok(());
+    }
+    let earlier_errors = shell.error_count();
+    let mut writer = Writer::new(shell, entry, true);
+    writer.write(entry, |file, _| {
+        let copied = io::copy(&mut entry.open()?, file).map_err(|error| entry.error(error));
+        copied.and_then(|_| Ok(file.set_modified(entry.modified().try_into()?)?))
+    })?;
+    writer.finish()?;
+    ensure!(shell.error_count() == earlier_errors, entry.error("Left as it was"));
+    Ok(())
 }
 
 impl Draft {

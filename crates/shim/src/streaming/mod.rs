@@ -4,10 +4,10 @@ mod log;
 mod output;
 mod paths;
 
+use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use anyhow::{Context, Result, ensure};
-use host::TempFolder;
+use anyhow::{Result, ensure};
 use job::flags::{self, Parsed};
 use job::{BadPath, Engine, Event, Events, Job};
 use local::{LocalEngine, PlayedCluster};
@@ -16,18 +16,20 @@ use self::log::ClientLog;
 use self::output::Output;
 use self::paths::MissingCacheFile;
 use crate::files::{FileSystems, System};
-use crate::settings::Settings;
+use crate::settings::{IN_TRIAL, Settings};
+use crate::stand_ins::{self, PROGRAM_FOLDER};
 
 const HELP: &str = "This is Tabmill's stand-in. `tabmill streaming -help` lists the options.";
 
 /// `words` are the job's flags. Returns the exit status.
 pub fn run(words: &[String], settings: &Settings) -> u8 {
     let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    let client = Client { settings, cluster_id: started.as_millis(), log: ClientLog::new() };
-    match client.submit(words) {
+    let submission =
+        Submission { settings, cluster_id: started.as_millis(), log: ClientLog::new() };
+    match submission.submit(words) {
         Ok(()) => 0,
         Err(error) => {
-            client.log.fail(&error);
+            submission.log.fail(&error);
             if error.is::<MissingCacheFile>() {
                 MissingCacheFile::EXIT_STATUS
             } else {
@@ -37,14 +39,15 @@ pub fn run(words: &[String], settings: &Settings) -> u8 {
     }
 }
 
-struct Client<'a> {
+/// One job, on its way from its flags to its verdict.
+struct Submission<'a> {
     settings: &'a Settings,
     /// The first number of the job's id. On a cluster, that is the time at which it was started.
     cluster_id: u128,
     log: ClientLog,
 }
 
-impl Client<'_> {
+impl Submission<'_> {
     fn submit(&self, words: &[String]) -> Result<()> {
         let Some(Parsed { mut job, cached, mut warnings }) =
             flags::parse(words, &host::LocalFiles)?
@@ -66,8 +69,9 @@ impl Client<'_> {
         for warning in &warnings {
             self.log.send(Event::Warning(warning));
         }
-        let scratch = scratch_folder()?;
-        let engine_settings = self.engine_settings(&files);
+        // Tasks get stand-ins of their own, since ours may have been called by their path.
+        let scratch = stand_ins::temporary_home(self.settings)?;
+        let engine_settings = self.engine_settings(&files, scratch.path());
         self.log.name_job(&engine_settings.job_id(1));
         let counters =
             LocalEngine::new(scratch.path(), engine_settings.clone()).run(&job, &self.log)?;
@@ -75,31 +79,29 @@ impl Client<'_> {
         self.log.succeed(&counters, &typed_output);
 
         if self.settings.checks_jobs {
-            self.check(&as_typed, &scratch, engine_settings)?;
+            self.check(as_typed, scratch.path(), engine_settings)?;
         }
         Ok(())
     }
 
-    fn engine_settings(&self, files: &FileSystems) -> local::Settings {
+    fn engine_settings(&self, files: &FileSystems, home: &Path) -> local::Settings {
         let cluster = PlayedCluster {
             id: self.cluster_id,
             root: self.settings.root.clone(),
             uri: files.uri(System::Hdfs),
         };
-        local::Settings { played_cluster: Some(cluster), ..local::Settings::default() }
+        local::Settings {
+            played_cluster: Some(cluster),
+            tools: Some(home.join(PROGRAM_FOLDER)),
+            ..local::Settings::default()
+        }
     }
 
-    fn check(&self, job: &Job, scratch: &TempFolder, settings: local::Settings) -> Result<()> {
-        let verdict = check::run_job(scratch.path(), settings, job)?;
+    fn check(&self, mut job: Job, scratch: &Path, settings: local::Settings) -> Result<()> {
+        job.env.push((IN_TRIAL.to_owned(), true.to_string()));
+        let verdict = check::run_job(scratch, settings, &job)?;
         self.log.give_verdict(&verdict);
         ensure!(!verdict.has_findings, "the answer may differ on a cluster");
         Ok(())
     }
-}
-
-fn scratch_folder() -> Result<TempFolder> {
-    let parent = std::env::temp_dir();
-    TempFolder::outermost(&parent, "tabmill-").with_context(|| {
-        format!("cannot keep temporary files in {}; set TMPDIR to another place", parent.display())
-    })
 }

@@ -35,15 +35,32 @@ impl std::error::Error for MissingCacheFile {}
 
 /// `cached` are the shipped items whose plain paths are on the default file system.
 pub fn resolve(job: &mut Job, cached: &[Shipped], files: &FileSystems) -> Result<()> {
+    resolve_inputs(job, files)?;
+    resolve_shipped(job, cached, files)?;
+    // The engine knows only this machine's file system, but a task may ask which is the default.
+    job.properties.remove(DEFAULT_FILE_SYSTEM);
+    let default = files.name_of(files.default_system());
+    job.env.insert(0, (variable_name(DEFAULT_FILE_SYSTEM), default));
+    job.properties.set("mapreduce.job.user.name", files.user());
+    Ok(())
+}
+
+fn resolve_inputs(job: &mut Job, files: &FileSystems) -> Result<()> {
     let mut inputs = Vec::new();
+    let mut full_names = Vec::new();
     for glob in job.inputs.iter().flat_map(|list| paths::split_list(list)) {
+        full_names.push(files.full_name(&files.find(glob)?));
         for entry in matches(glob, files)? {
             ensure_no_link_within(&entry, files)?;
             inputs.push(paths::literal(paths::text(&entry.real)?));
         }
     }
     job.inputs = inputs;
+    job.properties.set("mapreduce.input.fileinputformat.inputdir", full_names.join(","));
+    Ok(())
+}
 
+fn resolve_shipped(job: &mut Job, cached: &[Shipped], files: &FileSystems) -> Result<()> {
     let mut cached = cached.to_vec();
     cached.extend(ship_cached_by_property(job)?);
     for item in job.files.iter_mut().chain(&mut job.archives) {
@@ -56,11 +73,6 @@ pub fn resolve(job: &mut Job, cached: &[Shipped], files: &FileSystems) -> Result
             item.source = real_source(&entry, files).context("cannot ship a file")?;
         }
     }
-
-    // The engine knows only this machine's file system, but a task may ask which is the default.
-    job.properties.remove(DEFAULT_FILE_SYSTEM);
-    let default = files.name_of(files.default_system());
-    job.env.insert(0, (variable_name(DEFAULT_FILE_SYSTEM), default));
     Ok(())
 }
 
