@@ -36,6 +36,7 @@ fn an_empty_variable_removes_nothing() {
         "/$EMPTY/",
         "/$EMPTY/out",
         "/out/$EMPTY/..",
+        r"/out/\\$EMPTY",
         "hdfs://localhost:9000$EMPTY",
         "hdfs://$EMPTY",
         "\"/out/{$EMPTY,b}\"",

@@ -10,6 +10,7 @@ mod accounts;
 mod attributes;
 mod entry;
 mod file_systems;
+mod globs;
 mod location;
 
 pub use attributes::{Attributes, STICKY};
