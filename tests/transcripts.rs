@@ -49,7 +49,8 @@ fn other_jobs() -> Vec<String> {
         "-input in/a -mapper cat -inputreader StreamXmlRecordReader,begin=b,end=y".to_owned(),
         "-archives lib.tgz#lib -input in/a -mapper 'cat - lib/side'".to_owned(),
         "-input in/a".to_owned(),
-        "-input in/a -mapper 'sed s/.*/LongValueSum:n\\t1/' -reducer aggregate".to_owned(),
+        "-input in/a -mapper 'sed s/.*/LongValueSum:n\\t1/' -reducer aggregate -cmdenv 'A=$x'"
+            .to_owned(),
         "-D stream.map.output=keyonlytext -input in/a -mapper cat -reducer cat".to_owned(),
     ]
 }
@@ -109,6 +110,13 @@ fn what_a_pipeline_would_do_otherwise_is_said() {
     sandbox.warns(&format!("{explain},in"), &["its inputs", "more in"]);
     sandbox.fails(&format!("{explain} in in/a"), 2, &["named twice"]);
     sandbox.fails(&format!("{explain} --as table"), 2, &["table"]);
+}
+
+#[test]
+fn a_mapper_called_aggregate_is_a_program_and_gets_its_variables() {
+    let sandbox = Sandbox::with_job("mapper: aggregate\nfiles: [aggregate]\nenv: { A: x y }", "");
+    sandbox.write("aggregate", "#!/bin/sh\necho \"$A\"");
+    sandbox.prints("tabmill run job.yaml in.txt", "x y\t\n");
 }
 
 #[test]

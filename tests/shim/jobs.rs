@@ -155,7 +155,8 @@ fn a_check_leaves_what_the_real_run_has_put() {
     let sandbox = Sandbox::new();
     let reducer = "#!/bin/sh -e
         tee rows; hadoop fs -put rows /once; hadoop fs -put -f - /model < rows
-        hadoop fs -cp /model file://$PWD/copy; [ -s copy ]";
+        hadoop fs -cp /model file://$PWD/copy; [ -s copy ]
+        rows=$PWD/rows; cd $HERE; hadoop fs -put -f $rows /model";
     sandbox.write("reduce.sh", reducer);
     let script = format!(
         "mkdir hdfs; seq -f %01000g 2000 > hdfs/in; tabmill shim --check -- {JOB} -files reduce.sh \

@@ -41,7 +41,7 @@ pub mod tools;
 pub use commit::PendingOutput;
 pub use flag_files::LocalFiles;
 pub use folder::create_private;
-pub use listing::{ensure_whole, list_files};
+pub use listing::{FolderId, ensure_whole, list_files};
 pub use outlet::Outlet;
 pub use process::{Killer, ProcessGroup};
 pub use remote_folder::RemoteFolder;

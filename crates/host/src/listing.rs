@@ -40,10 +40,17 @@ struct Walk<'a> {
     on_subfolder: &'a dyn Fn(&Path) -> Result<()>,
 }
 
-#[derive(PartialEq)]
-struct FolderId {
+/// Tells a folder from any other, by whichever name it is reached.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FolderId {
     device: u64,
     inode: u64,
+}
+
+impl FolderId {
+    pub fn of(metadata: &Metadata) -> FolderId {
+        FolderId { device: metadata.dev(), inode: metadata.ino() }
+    }
 }
 
 impl Walk<'_> {
@@ -66,7 +73,7 @@ impl Walk<'_> {
         if !self.ancestors.is_empty() {
             (self.on_subfolder)(folder)?;
         }
-        let identity = FolderId { device: metadata.dev(), inode: metadata.ino() };
+        let identity = FolderId::of(metadata);
         ensure!(
             !self.ancestors.contains(&identity),
             "{} links back to a folder that holds it; remove the link",

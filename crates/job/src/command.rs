@@ -77,10 +77,14 @@ impl Command {
         &self.words
     }
 
-    /// Whether it is no program, but one of Hadoop's own classes or the reducer `aggregate`.
+    /// Whether it is no program, but the name of one of Hadoop's own classes.
     pub fn is_hadoop_class(&self) -> bool {
-        let [word] = &self.words[..] else { return false };
-        word.starts_with("org.apache.") || word.eq_ignore_ascii_case("aggregate")
+        matches!(self.words(), [word] if word.starts_with("org.apache."))
+    }
+
+    /// Whether it is the word that, as a reducer, names Hadoop's aggregating class.
+    pub fn is_aggregate(&self) -> bool {
+        matches!(self.words(), [word] if word.eq_ignore_ascii_case("aggregate"))
     }
 
     pub fn program(&self) -> &str {

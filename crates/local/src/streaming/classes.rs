@@ -41,7 +41,7 @@ impl<'a> Worker<'a> {
         skips_input_key: bool,
     ) -> Result<Worker<'a>> {
         let Some(command) = command else { return Ok(Worker::Class(Class::Identity)) };
-        if role == Role::Reducer && is_aggregate(command) {
+        if role == Role::Reducer && command.is_aggregate() {
             return Ok(Worker::Class(Class::Aggregate));
         }
         let Some(name) = library_class(command) else { return Ok(Worker::Command(command)) };
@@ -60,7 +60,7 @@ impl<'a> Worker<'a> {
 
     /// The job's combiner. `-reducer aggregate` brings its own, which displaces any other.
     pub fn combiner(job: &'a Job, properties: &Properties) -> Result<Option<Worker<'a>>> {
-        if job.reducer.as_ref().is_some_and(is_aggregate) {
+        if job.reducer.as_ref().is_some_and(Command::is_aggregate) {
             return Ok(Some(Worker::Class(Class::PartialAggregate)));
         }
         let Some(command) = &job.combiner else { return Ok(None) };
@@ -73,10 +73,6 @@ impl<'a> Worker<'a> {
             Worker::Class(_) => None,
         }
     }
-}
-
-fn is_aggregate(command: &Command) -> bool {
-    matches!(command.words(), [word] if word.eq_ignore_ascii_case("aggregate"))
 }
 
 /// The name within [`LIBRARY`], if the command is nothing but a name in that package.

@@ -52,6 +52,7 @@ pub fn refuse_unlike_pipe(job: &Job) -> Result<()> {
         output_format.filter(|&class| class != "TextOutputFormat"),
         unsupported_property(&job.properties),
         half_of_key_only(job),
+        job.reducer.as_ref().filter(|reducer| reducer.is_aggregate()).map(Command::program),
         job.commands().find(is_class).map(Command::program),
         (!job.archives.is_empty()).then_some("-archives"),
     ];

@@ -231,10 +231,10 @@ fn carry_awkward_env(job: &mut Job) {
     if assignments.is_empty() {
         return;
     }
-    for command in [&mut job.mapper, &mut job.combiner, &mut job.reducer].into_iter().flatten() {
-        if command.is_hadoop_class() {
-            continue;
-        }
+    // A class runs inside the engine, where `env` cannot start it.
+    let reducer = job.reducer.as_mut().filter(|reducer| !reducer.is_aggregate());
+    let commands = [job.mapper.as_mut(), job.combiner.as_mut(), reducer].into_iter().flatten();
+    for command in commands.filter(|command| !command.is_hadoop_class()) {
         let is_shipped = job.files.iter().any(|file| file.link == command.program());
         let mut words = vec!["env".to_owned()];
         if assignments[0].starts_with('-') {

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::fs::{self, File, FileTimes};
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use host::FolderId;
 
 use super::context::Shell;
 use super::destination;
@@ -63,22 +63,13 @@ struct Copier<'a> {
     finished_folders: Vec<CopiedFolder>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct FolderId {
-    device: u64,
-    inode: u64,
-}
-
 struct CopiedFolder {
     source: Entry,
     target: Entry,
 }
 
-impl FolderId {
-    fn of(folder: &Entry) -> Result<FolderId> {
-        let found = fs::metadata(&folder.real).map_err(|error| folder.io_error(error))?;
-        Ok(FolderId { device: found.dev(), inode: found.ino() })
-    }
+fn identity(folder: &Entry) -> Result<FolderId> {
+    Ok(FolderId::of(&fs::metadata(&folder.real).map_err(|error| folder.io_error(error))?))
 }
 
 impl Copier<'_> {
@@ -103,13 +94,13 @@ impl Copier<'_> {
             target.ensure_folder()?;
         }
         source.create_if_implied()?;
-        let source_id = FolderId::of(source)?;
+        let source_id = identity(source)?;
         let is_open = self.open_folders.contains(&source_id);
         ensure!(!is_open, source.error("is a subdirectory of itself"));
         let children = self.shell.children(source)?;
         fs::create_dir_all(&target.real).map_err(|error| target.io_error(error))?;
 
-        let ids = [source_id, FolderId::of(target)?];
+        let ids = [source_id, identity(target)?];
         self.open_folders.extend(ids);
         self.shell.each_existing(&children, &mut |child| {
             if self.passes_over(child, target) {

@@ -30,7 +30,7 @@ use protocol::report::{log, note};
 use self::arguments::Arguments;
 use self::commands::Command;
 use self::context::Shell;
-use crate::files::FileSystems;
+use crate::files::{Entry, FileSystems};
 use crate::mistake::Mistake;
 use crate::settings::{IN_TRIAL, Settings};
 
@@ -65,7 +65,7 @@ fn execute(command: &Command, words: &[String], shell: &Shell) -> Result<u8> {
         shell.warn(&format!("DEPRECATED: Please use '{successor}' instead."));
     }
     let arguments = Arguments::parse(words, &command.syntax)?;
-    if command.writes && env::var_os(IN_TRIAL).is_some() && !writes_in_own_folder(shell, &arguments)
+    if command.writes && env::var_os(IN_TRIAL).is_some() && !is_download(command, &arguments, shell)
     {
         return skip(&arguments);
     }
@@ -73,11 +73,11 @@ fn execute(command: &Command, words: &[String], shell: &Shell) -> Result<u8> {
     Ok(shell.exit_status())
 }
 
-/// Whether the last operand lies within the task's own folder.
-fn writes_in_own_folder(shell: &Shell, arguments: &Arguments) -> bool {
-    let target = arguments.operands.last().and_then(|last| shell.files.find(last).ok());
-    let own_folder = env::current_dir().ok();
-    target.zip(own_folder).is_some_and(|(target, folder)| target.real.starts_with(folder))
+/// Whether it is a `cp` to a place outside the root, which does what `get` does.
+fn is_download(command: &Command, arguments: &Arguments, shell: &Shell) -> bool {
+    let (_, last) = destination::split(arguments.operands);
+    let is_outside = |target: Entry| !target.real.starts_with(shell.files.root());
+    command.name == "cp" && shell.files.find(last).is_ok_and(is_outside)
 }
 
 /// A check runs a job's tasks again on a sample. What they write then must not replace the results
