@@ -27,7 +27,8 @@ pub fn parse<F: clap::Args>(
     let of_run =
         F::augment_args(Command::new(format!("tabmill {subcommand}")).no_binary_name(true));
     // Flags may stand on both sides of the pipeline's name.
-    let mut name = words.remove(start);
+    let mut run_words: Vec<_> = words.drain(..start).collect();
+    let mut name = words.remove(0);
     let mut segments = Vec::new();
     loop {
         let (segment, next_name) = take_segment(&name.to_string_lossy(), &mut words, &of_run)?;
@@ -37,12 +38,12 @@ pub fn parse<F: clap::Args>(
     }
     move_result_flags(&mut segments);
 
-    let mut run_words = Vec::new();
     let mut links: Vec<Link> = Vec::new();
     for Segment { pipeline, command, mut items } in segments {
-        let is_of_run = |item: &mut Item| {
-            item.flag.as_ref().is_some_and(|flag| words::find(&of_run, flag).is_some())
-        };
+        // A pipeline may have had a parameter before `check` gained a flag of the same name.
+        let is_ours =
+            |flag: &String| words::find(&of_run, flag).is_some() && !pipeline.has_param(flag);
+        let is_of_run = |item: &mut Item| item.flag.as_ref().is_some_and(is_ours);
         run_words.extend(items.extract_if(.., is_of_run).flat_map(|item| item.words));
         let earlier = links.last().map(|link| link.name.as_str());
         let result_word =

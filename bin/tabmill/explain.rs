@@ -10,7 +10,7 @@ use protocol::report::note;
 
 use crate::call::{self, PipelineAndRest};
 use crate::exit::{self, Outcome, wrong_call};
-use crate::streaming;
+use crate::{streaming, words};
 
 /// Print the jobs that `run` would run with the same arguments
 ///
@@ -82,7 +82,7 @@ struct JobFlags {
 /// one that was given before the word `streaming`.
 fn of_job(words: &[OsString], early_form: Option<Form>) -> Outcome {
     let mut words: Vec<_> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
-    let mut own_words = take_form(&mut words);
+    let mut own_words = words::take_flags(&mut words, &["--as"]);
     // Without an output, the job's rows are printed, as those of a pipeline are.
     let has_output = words.iter().any(|word| word == "-output" || word == "--output");
     if !has_output && !words.is_empty() && words != ["-h"] {
@@ -103,14 +103,6 @@ fn of_job(words: &[OsString], early_form: Option<Form>) -> Outcome {
         }
         Some(form) => of_chain(chain, form, &run),
     }
-}
-
-/// Removes `--as FORM` from the words, wherever it stands, and returns it.
-fn take_form(words: &mut Vec<String>) -> Vec<String> {
-    let is_flag = |word: &String| word == "--as" || word.starts_with("--as=");
-    let Some(start) = words.iter().position(is_flag) else { return Vec::new() };
-    let count = if words[start] == "--as" { 2 } else { 1 };
-    words.drain(start..words.len().min(start + count)).collect()
 }
 
 /// Prints the warnings that a run of the job would start with.

@@ -16,7 +16,9 @@ pub fn command(pipeline: &Pipeline, of_run: &Command) -> Command {
         command = command.arg(Arg::new(THEN).long(THEN).value_name("PIPELINE").help(help));
     }
     // Their places in the help were counted within another command.
-    let shared = of_run.get_arguments().map(|flag| flag.clone().display_order(None));
+    let is_free = |flag: &&Arg| flag.get_long().is_none_or(|name| !pipeline.has_param(name));
+    let shared =
+        of_run.get_arguments().filter(is_free).map(|flag| flag.clone().display_order(None));
     command.args(shared).about(about(pipeline))
 }
 

@@ -14,6 +14,7 @@ mod list;
 mod man;
 mod reporting;
 mod resources;
+mod resumes;
 mod run;
 mod shim;
 mod show;
@@ -36,6 +37,7 @@ enum Cli {
     Shim(shim::Args),
     Explain(explain::Args),
     Check(check::Args),
+    Resumes(resumes::Args),
     /// List the built-in pipelines
     List,
     Show(show::Args),
@@ -68,6 +70,7 @@ fn main() -> ExitCode {
         Cli::Shim(args) => return shim::run(args),
         Cli::Explain(args) => explain::run(args),
         Cli::Check(args) => check::run(args),
+        Cli::Resumes(args) => resumes::run(&args),
         Cli::Schema => exit::print(&pipeline::schema()),
         Cli::Completions(args) => completions::run(&args, Cli::command()),
         Cli::Man(args) => man::run(&args, Cli::command()),

@@ -16,7 +16,7 @@ pub struct Reporting {
     /// Write the same figures for scripts
     #[arg(long, value_name = "FILE.json")]
     stats: Option<PathBuf>,
-    /// If a mapper or reducer fails, run it again on less and less, to find the line or key to
+    /// If a command fails, run it again on less and less, to find the line or key to
     /// blame
     #[arg(long)]
     pub find_bad_record: bool,

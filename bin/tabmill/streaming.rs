@@ -44,7 +44,7 @@ Own flags, which come first and change no result:
   -q                      Print nothing on stderr but errors
   --report FILE.html      Write a page with a timeline, the heaviest keys and the counters
   --stats FILE.json       Write the same figures for scripts
-  --find-bad-record       If a mapper or reducer fails, run it again to find the line or key
+  --find-bad-record       If a command fails, run it again to find the line or key
 
 Generic options, before all that follow:
   -D NAME=VALUE           Set a property

@@ -37,6 +37,17 @@ pub fn take_item(words: &mut Vec<OsString>, command: &Command) -> Option<Item> {
     Some(Item { flag, words: words.drain(..count.min(words.len())).collect() })
 }
 
+/// Removes these flags with their values from the words of a Streaming job, and returns them.
+pub fn take_flags(words: &mut Vec<String>, flags: &[&str]) -> Vec<String> {
+    let is_flag = |word: &String| flags.contains(&word.split('=').next().unwrap_or_default());
+    let mut taken = Vec::new();
+    while let Some(start) = words.iter().position(is_flag) {
+        let count = if words[start].contains('=') { 1 } else { 2 };
+        taken.extend(words.drain(start..words.len().min(start + count)));
+    }
+    taken
+}
+
 /// The flag with this long name, letter or alias.
 pub fn find<'c>(command: &'c Command, name: &str) -> Option<&'c Arg> {
     command.get_arguments().find(|flag| {

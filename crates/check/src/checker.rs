@@ -1,218 +1,179 @@
 //! Would this give the same answer on a cluster? This is metamorphic testing.
 //!
-//! A [`Subject`] is run on a sample, first plainly and then with each change that must not alter
-//! its answer. Only the final answer is compared, since a job may well leave it to the next to even
-//! out a difference. If it differs, the change is made to ever more of the jobs from the last one
-//! back, to find the one to blame.
+//! The jobs are run on a sample, with no more than a cluster would give them. That plain run is the
+//! baseline. They are then run again with each change that must not alter their answer.
 
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use anyhow::{Error, Result};
-use job::Engine;
-use local::{CommandFailed, Role, Settings};
-use protocol::capabilities::Capability;
+use anyhow::{Error, Result, anyhow};
+use job::properties::ALLOWED;
+use local::{CommandFailed, Role};
 
-use crate::answer::Answer;
-use crate::changes::{self, Advice, CHANGES, Change, PLAIN, WITH_MENTIONED_FILES};
-use crate::engine::TrialEngine;
-use crate::sample;
-use crate::seen::{Seen, SeenJob};
-use crate::trial::Trial;
+use crate::comparer::Comparer;
+use crate::findings::blame::Baseline;
+use crate::findings::{Finding, Findings, Verdict, inspection, needs};
+use crate::request::{Kind, Request};
+use crate::rows::Rows;
+use crate::sample::Sample;
+use crate::trials::changes::{WITH_MENTIONED_FILES, WITH_OWN_VARIABLES};
+use crate::trials::{Attempt, Laboratory, Seen, SeenJob, Subject, Variation};
 
-/// Runs the jobs on an engine, with so many reducers where they pin none. It may write in the
-/// folder that it is given, and returns the folder of its result.
-pub type Subject<'a> = &'a mut dyn FnMut(&dyn Engine, u32, &Path) -> Result<PathBuf>;
+const DEFAULT_SAMPLE_BYTES: u64 = 4 << 20;
+/// The size of a second sample, for jobs that fail or give no rows on the first.
+const LARGER_SAMPLE_BYTES: u64 = 64 << 20;
 
-pub struct Verdict {
-    pub text: String,
-    pub has_findings: bool,
-}
+const SAMPLE_HINT: &str = "The sample leaves rows out. If the job needs them, raise --sample.";
 
-/// `home` is where the subject is written down, and so where files that it forgets to ship may lie.
-pub fn run(scratch: &Path, home: &Path, settings: Settings, subject: Subject) -> Result<Verdict> {
-    let mut checker = Checker { scratch, home, settings, subject };
-    let Attempt { answer, seen } = checker.attempt(&PLAIN, 0)?;
-    match answer {
-        Ok(answer) => checker.try_changes(&Baseline { answer, seen }),
-        Err(error) => checker.explain_failure(error, &seen),
-    }
+pub fn run(request: &Request, subject: Subject) -> Result<Verdict> {
+    let size = request.choices.sample.map_or(DEFAULT_SAMPLE_BYTES, |bytes| bytes as u64);
+    let laboratory = Laboratory::new(request, Sample::new(request.scratch, size)?, subject);
+    let mut checker = Checker { laboratory, findings: Findings::default() };
+    checker.allow(request.choices.allow.iter().copied());
+
+    let Attempt { answer, seen } = checker.plain_run()?;
+    inspection::inspect(&seen, &mut checker.findings);
+    let all_clear = match answer {
+        Ok(answer) => checker.compare(answer, seen)?,
+        Err(error) => checker.explain_failure(error, &seen)?,
+    };
+    Ok(checker.findings.into_verdict(all_clear))
 }
 
 struct Checker<'a> {
-    scratch: &'a Path,
-    home: &'a Path,
-    settings: Settings,
-    subject: Subject<'a>,
-}
-
-/// One run of the subject.
-struct Attempt {
-    answer: Result<Answer>,
-    seen: Seen,
-}
-
-/// The plain run, with which all others are compared.
-struct Baseline {
-    answer: Answer,
-    seen: Seen,
-}
-
-/// The last job on which a change has an effect.
-struct Blamed {
-    /// Its place among the jobs, from 0.
-    job: usize,
-    effect: String,
+    laboratory: Laboratory<'a>,
+    findings: Findings,
 }
 
 impl Checker<'_> {
-    /// Runs the subject with the change made to each job from the place `first_job` on.
-    fn attempt(&mut self, change: &Change, first_job: usize) -> Result<Attempt> {
-        let folder = tempfile::TempDir::with_prefix_in(sample::OUTPUT_PREFIX, self.scratch)?;
-        let engine = TrialEngine::new(self.scratch, self.home, &self.settings, change, first_job);
-        let result = (self.subject)(&engine, change.reducers, folder.path());
-        let answer = result.and_then(|folder| Answer::read(&folder));
-        Ok(Attempt { answer, seen: engine.into_seen() })
-    }
-
-    fn try_changes(&mut self, baseline: &Baseline) -> Result<Verdict> {
-        let mut findings = baseline.seen.absolute_path_findings();
-        let mut passed = Vec::new();
-        let mut failed = Vec::new();
-        for change in CHANGES.iter().filter(|change| (change.applies)(&baseline.seen)) {
-            if change.is_implied_by.iter().any(|earlier| failed.contains(earlier)) {
-                failed.push(change.name);
-            } else if let Some(blamed) = self.blame_job(change, baseline)? {
-                findings.push(self.describe(change, blamed, baseline)?);
-                failed.push(change.name);
-            } else {
-                passed.push(change.name);
-            }
-            // Nothing more can be learned of an answer that changes by itself.
-            if failed.contains(&PLAIN.name) {
-                break;
-            }
+    fn allow(&mut self, kinds: impl IntoIterator<Item = Kind>) {
+        self.findings.allowed.extend(kinds);
+        if self.findings.allowed.contains(&Kind::Environment) {
+            self.laboratory.setting.environment.withhold_nothing();
         }
-        let has_findings = !findings.is_empty();
-        let text = if has_findings { findings.join("\n\n") } else { all_clear(baseline, &passed) };
-        Ok(Verdict { text: text + "\n", has_findings })
     }
 
-    /// What the change does when it is made from `first_job` on, if anything.
-    fn effect(
-        &mut self,
-        change: &Change,
-        first_job: usize,
-        baseline: &Baseline,
-    ) -> Result<Option<String>> {
-        let name = change.name;
-        Ok(match self.attempt(change, first_job)?.answer {
-            Ok(_) if baseline.seen.is_estimate => None,
-            Ok(answer) => {
-                let rows = baseline.answer.difference(&answer);
-                rows.map(|rows| format!("the answer changes {name}{rows}"))
+    fn plain_run(&mut self) -> Result<Attempt> {
+        let mut attempt = self.laboratory.baseline()?;
+        // A job's own list of what it allows is known only once the job is.
+        for list in attempt.seen.jobs.iter().filter_map(|seen| seen.job.properties.get(ALLOWED)) {
+            self.allow(Kind::parse_list(list).map_err(|problem| {
+                anyhow!("{ALLOWED}: {problem}; see --allow in `tabmill check --help`")
+            })?);
+        }
+        let request = self.laboratory.setting.request;
+        if self.findings.allowed.contains(&Kind::Environment)
+            && !request.choices.allow.contains(&Kind::Environment)
+        {
+            attempt = self.laboratory.baseline()?;
+        }
+        let has_rows = attempt.answer.as_ref().is_ok_and(|rows| !rows.is_empty());
+        if has_rows || !self.is_cut() || request.choices.sample.is_some() {
+            return Ok(attempt);
+        }
+        let larger = Arc::new(Sample::new(request.scratch, LARGER_SAMPLE_BYTES)?);
+        let smaller = std::mem::replace(&mut self.laboratory.setting.sample, larger);
+        let second = self.laboratory.baseline()?;
+        if second.answer.is_err() && attempt.answer.is_err() {
+            self.laboratory.setting.sample = smaller;
+            return Ok(attempt);
+        }
+        Ok(second)
+    }
+
+    fn is_cut(&self) -> bool {
+        self.laboratory.setting.sample.is_cut()
+    }
+
+    /// Tries every change, and returns what to say if none has an effect.
+    fn compare(&mut self, answer: Rows, seen: Seen) -> Result<String> {
+        let allowed = &self.findings.allowed;
+        let baseline = Baseline {
+            compares_rows: !seen.is_estimate() && !allowed.contains(&Kind::Chance),
+            allows_rounding: allowed.contains(&Kind::Rounding),
+            answer,
+            seen,
+        };
+        if baseline.seen.any(SeenJob::is_users) {
+            wait_for_next_second();
+        }
+        let passed =
+            Comparer::new(&mut self.laboratory, &baseline, &mut self.findings).try_changes()?;
+        // Any other finding is more likely to be the cause.
+        if !self.findings.has_open()
+            && let Some(finding) = inspection::no_rows(&baseline.seen, &baseline.answer)
+        {
+            self.findings.add(if self.is_cut() { finding.with(SAMPLE_HINT) } else { finding });
+        }
+
+        let input = self.laboratory.setting.sample.description();
+        let list: String = passed.iter().map(|name| format!("\n  {name}")).collect();
+        Ok(match baseline.answer.len() {
+            _ if !baseline.compares_rows => {
+                format!(
+                    "The answer may vary, and so was not compared. On {input}, nothing fails{list}"
+                )
             }
-            Err(error) => Some(format!("the run fails {name}\n  {}", job::message(&error))),
+            1 => format!("On {input}, the answer of 1 row is the same{list}"),
+            rows => format!("On {input}, the answer of {rows} rows is the same{list}"),
         })
     }
 
-    /// `None` if the change has no effect.
-    fn blame_job(&mut self, change: &Change, baseline: &Baseline) -> Result<Option<Blamed>> {
-        let Some(effect_on_all) = self.effect(change, 0, baseline)? else { return Ok(None) };
-        for job in (1..baseline.seen.jobs.len()).rev() {
-            if let Some(effect) = self.effect(change, job, baseline)? {
-                return Ok(Some(Blamed { job, effect }));
-            }
-        }
-        Ok(Some(Blamed { job: 0, effect: effect_on_all }))
-    }
-
-    /// The finding for a change that has an effect: the job, the effect, and the way out.
-    fn describe(&mut self, change: &Change, blamed: Blamed, baseline: &Baseline) -> Result<String> {
-        // A change that changes nothing cannot point to a job, but the jobs' own outputs can.
-        let place = if change.name == PLAIN.name {
-            self.first_unsteady_job(&baseline.seen)?.unwrap_or(blamed.job)
-        } else {
-            blamed.job
-        };
-        let job = &baseline.seen.jobs[place];
-        let advice = match change.advice {
-            Advice::Text(text) => text.to_owned(),
-            Advice::ShipFiles => changes::ship_files_advice(job),
-            Advice::DropCapability => self.capability_advice(change, place, baseline)?,
-        };
-        Ok(format!("job `{}`: {}\n  {advice}", job.name, blamed.effect))
-    }
-
-    fn first_unsteady_job(&mut self, seen: &Seen) -> Result<Option<usize>> {
-        let again = self.attempt(&PLAIN, 0)?.seen;
-        let mut pairs = seen.jobs.iter().zip(&again.jobs);
-        Ok(pairs.position(|(first, second)| first.digest != second.digest))
-    }
-
-    /// Switches the job's capabilities on one after another, and names the first with an effect.
-    fn capability_advice(
-        &mut self,
-        change: &Change,
-        place: usize,
-        baseline: &Baseline,
-    ) -> Result<String> {
-        let job = &baseline.seen.jobs[place];
-        for (index, capability) in Capability::ALL.iter().enumerate() {
-            if !job.capabilities.contains(capability) {
-                continue;
-            }
-            let trial = Trial { capabilities: &Capability::ALL[..=index], ..change.trial };
-            if self.effect(&Change { trial, ..*change }, place, baseline)?.is_some() {
-                return Ok(changes::false_capability_advice(*capability, job));
-            }
-        }
-        Ok("It did not happen again. -D tabmill.capabilities=false avoids all of them.".to_owned())
-    }
-
-    /// The verdict when even the plain run fails. An error before any job ran is passed on.
-    fn explain_failure(&mut self, error: Error, seen: &Seen) -> Result<Verdict> {
+    /// For when even the plain run fails. An error before any job ran is passed on.
+    fn explain_failure(&mut self, error: Error, seen: &Seen) -> Result<String> {
         let Some(job) = seen.jobs.last() else { return Err(error) };
         let message = job::message(&error);
         // A built-in reducer may need more rows than the sample has, as `kth` does.
         if let Some(failed) = error.downcast_ref::<CommandFailed>()
             && failed.is_built_in
             && failed.role == Role::Reducer
-            && seen.is_cut
+            && self.is_cut()
         {
-            let text = format!(
-                "job `{}` has no answer for the sample, so nothing was compared\n  {message}\n",
-                job.name
-            );
-            return Ok(Verdict { text, has_findings: false });
+            let name = &job.name;
+            return Ok(format!(
+                "job `{name}` has no answer for the sample, so nothing was compared\n  {message}"
+            ));
         }
-        let mut text = format!("job `{}` fails on the sample\n  {message}\n", job.name);
-        if self.shipping_would_help(job, seen)? {
-            text += &format!("  {}\n", changes::ship_files_advice(job));
+        let title = format!("job `{}` fails on the sample", job.name);
+        let mut finding = Finding { kind: None, title, details: String::new() }.with(&message);
+        match self.advice_on_needs(&message, job, seen)? {
+            Some(advice) => finding = finding.with(advice),
+            None if self.is_cut() => finding = finding.with(SAMPLE_HINT),
+            None => {}
         }
-        Ok(Verdict { text, has_findings: true })
+        self.findings.add(finding);
+        Ok(String::new())
     }
 
-    /// Whether the run gets past the job that failed if the files that it names are shipped.
-    fn shipping_would_help(&mut self, failed: &SeenJob, seen: &Seen) -> Result<bool> {
-        if failed.unshipped.is_empty() {
-            return Ok(false);
+    /// Finds out whether the run gets past the job that failed with more of what this machine has.
+    fn advice_on_needs(
+        &mut self,
+        message: &str,
+        job: &SeenJob,
+        seen: &Seen,
+    ) -> Result<Option<String>> {
+        let laboratory = &mut self.laboratory;
+        let dialect = laboratory.setting.request.dialect;
+        let gets_further =
+            |attempt: &Attempt| attempt.answer.is_ok() || attempt.seen.jobs.len() > seen.jobs.len();
+        if !job.mentioned.relative.is_empty()
+            && gets_further(&laboratory.attempt(Variation::of(&WITH_MENTIONED_FILES))?)
+        {
+            return Ok(Some(needs::files_advice(job, dialect)));
         }
-        let attempt = self.attempt(&WITH_MENTIONED_FILES, 0)?;
-        Ok(attempt.answer.is_ok() || attempt.seen.jobs.len() > seen.jobs.len())
+        if job.is_users() && gets_further(&laboratory.attempt(Variation::of(&WITH_OWN_VARIABLES))?)
+        {
+            return needs::variables_advice(laboratory, job, gets_further).map(Some);
+        }
+        Ok(needs::advice_from_message(message, job, dialect))
     }
 }
 
-/// The text of a verdict with no findings. It lists the changes that were tried.
-fn all_clear(baseline: &Baseline, passed: &[&str]) -> String {
-    let input = if baseline.seen.is_cut { sample::description() } else { "the whole input".into() };
-    let list: String = passed.iter().map(|name| format!("\n  {name}")).collect();
-    if baseline.seen.is_estimate {
-        return format!(
-            "The answer is an estimate, and so was not compared. On {input}, nothing fails{list}"
-        );
-    }
-    match baseline.answer.len() {
-        1 => format!("On {input}, the answer of 1 row is the same{list}"),
-        rows => format!("On {input}, the answer of {rows} rows is the same{list}"),
-    }
+/// A job that writes the time, or seeds a generator with it, then differs in the very next run.
+fn wait_for_next_second() {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    // The clock that C's `time` reads may lag by a tick of the kernel.
+    let lag = Duration::from_millis(10);
+    thread::sleep(Duration::from_secs(now.as_secs() + 1) - now + lag);
 }

@@ -68,7 +68,7 @@ fn follow(output: PipeReader, log: &Mutex<Log>, job: &Job, events: &dyn Events) 
         let line = String::from_utf8_lossy(line);
         let progress = log.lock().unwrap().read_line(&line);
         if let Some(progress) = progress {
-            events.send(Event::Note(&format!("[{}] {progress}", job.name())));
+            events.send(Event::Note(&format!("[{}] {progress}", job.title())));
         }
     }
     Ok(())

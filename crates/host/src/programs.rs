@@ -25,12 +25,17 @@ pub fn own_search_path() -> OsString {
 /// A `PATH` for commands that run in another folder. It starts with `tools`, and goes on with the
 /// entries of our own `PATH`, made absolute.
 pub fn search_path(tools: Option<&Path>) -> Result<OsString> {
+    search_path_from(tools, env::var_os("PATH"))
+}
+
+/// The same for commands that inherit another `PATH` than ours, or none.
+pub fn search_path_from(tools: Option<&Path>, inherited: Option<OsString>) -> Result<OsString> {
     let mut folders = Vec::new();
     if let Some(tools) = tools {
         folders.push(tools.to_owned());
     }
-    let ours = own_search_path();
-    folders.extend(env::split_paths(&ours).filter_map(|path| std::path::absolute(path).ok()));
+    let inherited = inherited.unwrap_or_else(|| DEFAULT_PATH.into());
+    folders.extend(env::split_paths(&inherited).filter_map(|path| std::path::absolute(path).ok()));
     Ok(env::join_paths(folders)?)
 }
 

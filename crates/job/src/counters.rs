@@ -6,7 +6,12 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Counters {
     totals: BTreeMap<Key, i64>,
+    /// For each name, a report of it that Hadoop would drop, such as one with a decimal amount.
+    malformed: BTreeMap<String, String>,
 }
+
+/// A command may put anything where a name belongs, so only this many malformed reports are kept.
+const MAX_MALFORMED: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Key {
@@ -44,6 +49,21 @@ impl Counters {
         for (group, name, total) in other.iter() {
             self.add(group, name, total);
         }
+        for (name, report) in other.malformed() {
+            self.add_malformed(name, report);
+        }
+    }
+
+    /// Notes a line that was meant to add to the counter of this name, but does not.
+    pub fn add_malformed(&mut self, name: &str, report: &str) {
+        if self.malformed.len() < MAX_MALFORMED && !self.malformed.contains_key(name) {
+            self.malformed.insert(name.to_owned(), report.to_owned());
+        }
+    }
+
+    /// The name and the text of each such line. Only the local engine sees them.
+    pub fn malformed(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.malformed.iter().map(|(name, report)| (name.as_str(), report.as_str()))
     }
 
     /// As [`Counters::iter`], for the counters that the job's own commands reported.

@@ -2,10 +2,11 @@
 
 use std::path::{Component, Path};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use percent_encoding::percent_decode_str;
 
 use crate::command::Command;
-use crate::properties::{JOB_NAME, Properties, REDUCERS};
+use crate::properties::{JOB_NAME, Properties, REDUCERS, ROUND};
 
 /// What one `hadoop jar hadoop-streaming.jar` command line says.
 ///
@@ -45,10 +46,41 @@ pub struct Shipped {
     pub link: String,
 }
 
+impl Shipped {
+    /// Reads `SOURCE` or `SOURCE#LINK`, in which both parts are percent-encoded.
+    pub fn from_uri(uri: &str) -> Result<Shipped> {
+        let decode = |text| -> Result<String> {
+            let decoded = percent_decode_str(text).decode_utf8();
+            Ok(decoded.with_context(|| format!("{uri} is not UTF-8 once decoded"))?.into_owned())
+        };
+        let (source, link) = uri.split_once('#').unwrap_or((uri, ""));
+        let source = decode(source)?;
+        let link = if link.is_empty() { base_name(&source) } else { decode(link)? };
+        Ok(Shipped { source, link })
+    }
+}
+
+pub(crate) fn base_name(path: &str) -> String {
+    Path::new(path).file_name().unwrap_or_default().display().to_string()
+}
+
 impl Job {
     /// What messages and reports call the job.
     pub fn name(&self) -> &str {
         self.properties.get(JOB_NAME).unwrap_or("streaming")
+    }
+
+    /// The number of its round, if it is a job of a loop.
+    pub fn round(&self) -> Option<u32> {
+        self.properties.get(ROUND)?.parse().ok()
+    }
+
+    /// Its name and any round, such as `assign, round 3`.
+    pub fn title(&self) -> String {
+        match self.round() {
+            Some(round) => format!("{}, round {round}", self.name()),
+            None => self.name().to_owned(),
+        }
     }
 
     /// The number of reducers, which is 0 for a map-only job.

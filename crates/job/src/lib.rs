@@ -6,6 +6,7 @@
 //!
 //! The other modules hold Hadoop's conventions that both engines need: the names of [`properties`],
 //! the syntax of [`paths`], the arithmetic of [`splits`], and the [`traps`] that deserve a warning.
+//! What a property does besides is in [`implied`], [`task_variables`] and [`unsupported`].
 //!
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
@@ -16,6 +17,7 @@ mod engine;
 mod errors;
 mod events;
 pub mod flags;
+pub mod implied;
 mod input_file;
 mod job;
 mod old_names;
@@ -23,7 +25,9 @@ pub mod paths;
 pub mod properties;
 pub mod splits;
 mod storage;
+pub mod task_variables;
 pub mod traps;
+pub mod unsupported;
 
 pub use command::{Command, shell_word};
 pub use complaint::Complaint;

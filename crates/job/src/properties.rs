@@ -7,13 +7,17 @@ use std::str::FromStr;
 use anyhow::{Result, bail};
 use protocol::text::excerpt;
 
-use crate::old_names::current_name;
+pub use crate::old_names::current_name;
 
 pub const JOB_NAME: &str = "mapreduce.job.name";
 pub const REDUCERS: &str = "mapreduce.job.reduces";
 pub const TIMEOUT: &str = "mapreduce.task.timeout";
 /// Tells `tabmill check` that the answer may vary.
 pub const ESTIMATE: &str = "tabmill.output.estimate";
+/// Names the kinds of findings of `tabmill check` that the user means, as `--allow` does.
+pub const ALLOWED: &str = "tabmill.check.allow";
+/// Set by a pipeline on each job of a loop. It is the number of the round, from 1.
+pub const ROUND: &str = "tabmill.loop.round";
 /// Set by a pipeline on a job whose parts it will print as they are, and use for nothing else.
 pub const PRINTED: &str = "tabmill.output.printed";
 /// Set by a pipeline on a job whose parts it will print through a command, and use for nothing else.
@@ -36,11 +40,14 @@ pub const CODEC: &str = "mapreduce.output.fileoutputformat.compress.codec";
 pub const MAPPERS: &str = "mapreduce.job.maps";
 pub const MIN_SPLIT_SIZE: &str = "mapreduce.input.fileinputformat.split.minsize";
 pub const LOCAL_BLOCK_SIZE: &str = "fs.local.block.size";
+pub const INPUT_FOLDERS: &str = "mapreduce.input.fileinputformat.inputdir";
 pub const RECURSIVE: &str = "mapreduce.input.fileinputformat.input.dir.recursive";
 pub const PARTITIONER_OPTIONS: &str = "mapreduce.partition.keypartitioner.options";
 pub const COMPARATOR: &str = "mapreduce.job.output.key.comparator.class";
 pub const COMPARATOR_OPTIONS: &str = "mapreduce.partition.keycomparator.options";
 pub const PARTITION_FIELDS: &str = "num.key.fields.for.partition";
+/// What parts the fields of a key for the `KeyFieldBased` classes.
+pub const KEY_FIELD_SEPARATOR: &str = "mapreduce.map.output.key.field.separator";
 pub const DEFAULT_FILE_SYSTEM: &str = "fs.defaultFS";
 pub const MAP_INPUT: &str = "stream.map.input";
 pub const MAP_OUTPUT: &str = "stream.map.output";
@@ -52,6 +59,7 @@ pub const RECORD_READER: &str = "stream.recordreader.class";
 /// The value of the four `stream.*` properties above that makes the whole line the key.
 pub const KEY_ONLY: &str = "keyonlytext";
 pub const FIELD_PARTITIONER: &str = "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner";
+pub const FIELD_COMPARATOR: &str = "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator";
 pub const IDENTITY_MAPPER: &str = "org.apache.hadoop.mapred.lib.IdentityMapper";
 pub const IDENTITY_REDUCER: &str = "org.apache.hadoop.mapred.lib.IdentityReducer";
 /// The input format that `-inputreader` stands for.

@@ -5,10 +5,9 @@ use protocol::text::excerpt;
 
 use crate::Job;
 use crate::properties::{
-    COMPARATOR, COMPARATOR_OPTIONS, FIELD_PARTITIONER, PARTITION_FIELDS, PARTITIONER_OPTIONS,
+    COMPARATOR, COMPARATOR_OPTIONS, FIELD_COMPARATOR, FIELD_PARTITIONER, PARTITION_FIELDS,
+    PARTITIONER_OPTIONS,
 };
-
-const FIELD_COMPARATOR: &str = "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator";
 
 /// A warning for each trap among the job's properties.
 pub fn in_properties(job: &Job) -> Vec<String> {
@@ -68,6 +67,15 @@ fn in_property(name: &str, value: &str) -> Vec<String> {
             .push(format!("{name} does nothing; Hadoop reads stream.num.reduce.output.key.fields"));
     }
     warnings
+}
+
+/// What is wrong with a line of stderr that starts as a counter does, but is none.
+pub fn in_counter(report: &str) -> String {
+    format!(
+        "Hadoop drops {}, since a counter is GROUP,NAME,AMOUNT with a whole number; \
+         for a fraction, count in millionths",
+        excerpt(report)
+    )
 }
 
 /// A warning, if a command seems to expect a shell. This needs the text as it was typed, since only

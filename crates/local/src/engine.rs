@@ -84,7 +84,7 @@ impl Engine for LocalEngine {
     }
 
     fn check(&self, job: &Job) -> Result<()> {
-        let search_path = programs::search_path(self.settings.tools.as_deref())?;
+        let search_path = self.settings.search_path()?;
         for command in Plan::new(job)?.commands() {
             let name = command.program();
             let in_task_folder = Path::new(name.trim_start_matches("./"));

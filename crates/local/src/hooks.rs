@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-use job::{Command, InputFile, Job, TaskId};
+use job::{Command, InputFile, Job};
 use protocol::capabilities::Capability;
 
 use crate::streaming::Role;
@@ -52,19 +52,37 @@ pub trait Hooks: Send + Sync {
         Ok(pairs)
     }
 
-    /// Text to add to the message when a user's mapper or reducer has failed the job.
+    /// Text to add to the message when a user's command has failed the job.
     fn explain_failure(&self, _task: &dyn FailedTask) -> String {
         String::new()
     }
 }
 
 /// A key and its value, in memory.
+#[derive(Clone)]
 pub struct HeldPair {
     /// The bytes that it was sorted by.
     pub sort_key: Vec<u8>,
     /// The pair as the shuffle holds it, with the key in the first `key_len` bytes.
     pub(crate) bytes: Vec<u8>,
     pub(crate) key_len: usize,
+}
+
+impl HeldPair {
+    pub fn key(&self) -> &[u8] {
+        &self.bytes[..self.key_len]
+    }
+
+    /// The key as the user thinks of it, even where whole lines or several fields are sorted.
+    pub fn first_field(&self) -> &[u8] {
+        let (first_field, _) = protocol::split_key(self.key());
+        first_field
+    }
+
+    /// The key, a tab and the value, or the key alone if the value is empty.
+    pub fn line(&self) -> &[u8] {
+        if self.bytes.len() == self.key_len + 1 { self.key() } else { &self.bytes }
+    }
 }
 
 /// Runs the combiner or reducer in question on some pairs, and returns those that it writes.
@@ -77,7 +95,7 @@ pub type WriteInput<'a> = &'a (dyn Fn(&mut dyn Write) -> Result<()> + Sync);
 pub trait FailedTask: Sync {
     fn job(&self) -> &Job;
 
-    fn id(&self) -> TaskId;
+    fn role(&self) -> Role;
 
     fn command(&self) -> &Command;
 
@@ -103,7 +121,7 @@ pub trait FailedTask: Sync {
 
 /// One record of a task's input.
 pub struct Record<'a> {
-    /// What the user knows it by: for a mapper its text, and for a reducer its key.
+    /// What the user knows it by: for a mapper its text, and otherwise its key.
     pub subject: &'a [u8],
     /// The line that the command gets for it, with its ending.
     pub line: &'a [u8],

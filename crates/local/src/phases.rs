@@ -1,5 +1,7 @@
 //! The shape of a job: map tasks alone, or map tasks, the shuffle and reduce tasks.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Error, Result};
 use job::Counters;
 use shuffle::{Run, Segment, Sorter, Store};
@@ -7,32 +9,55 @@ use shuffle::{Run, Segment, Sorter, Store};
 use crate::budget::{Budget, Share};
 use crate::rerun::{self, TaskInput};
 use crate::schedule::{Phase, Scheduler, Tasks};
+use crate::streaming::Role;
 use crate::task::{Partition, RunningJob, SplitInput, Task, map, reduce};
 
 /// Runs all tasks of a job, and returns its counters.
 pub fn run(job: &RunningJob, budget: Budget) -> Result<Counters> {
     let scheduler = Scheduler::new(job, budget)?;
-    let explain_map_failure = |error: Error| {
-        rerun::explain(error, job, budget, |number| TaskInput::Split(SplitInput::new(job, number)))
+    let explain_mapper = |error: Error| {
+        let input_of = |number| Some(TaskInput::Split(SplitInput::new(job, number)));
+        rerun::explain(error, job, Role::Mapper, budget, input_of)
     };
     if job.plan.reducers == 0 {
-        scheduler.run(&MapToParts { job }).map_err(explain_map_failure)?;
+        scheduler.run(&MapToParts { job }).map_err(explain_mapper)?;
         return Ok(scheduler.into_counters());
     }
 
     let store = Store::new(job.workspace.path(), budget.for_runs());
-    let runs = scheduler.run(&MapToRuns::new(job, &store, budget)?).map_err(explain_map_failure)?;
+    let runs = scheduler
+        .run(&MapToRuns::new(job, &store, budget)?)
+        .map_err(|error| explain_combiner(explain_mapper(error), job, &store, budget))?;
 
     let partitions = shuffle::by_partition(runs.iter().flatten(), job.plan.reducers);
     let merge_memory = budget.share(partitions.len()).shuffle;
     let reduce = Reduce { job, store: &store, partitions: &partitions, merge_memory };
     scheduler.run(&reduce).map_err(|error| {
-        rerun::explain(error, job, budget, |number| TaskInput::Partition(reduce.input(number)))
+        let input_of = |number| Some(TaskInput::Partition(reduce.input(number)));
+        rerun::explain(error, job, Role::Reducer, budget, input_of)
     })?;
 
     let mut counters = scheduler.into_counters();
     counters.add(Counters::FRAMEWORK, Counters::SPILLED_BYTES, store.spilled_bytes() as i64);
     Ok(counters)
+}
+
+fn explain_combiner(error: Error, job: &RunningJob, store: &Store, budget: Budget) -> Error {
+    let runs = std::mem::take(&mut *job.state.combiner_inputs.lock().unwrap());
+    let segments: BTreeMap<_, _> = runs
+        .iter()
+        .map(|(&number, run)| (number, shuffle::by_partition([run], 1).concat()))
+        .collect();
+    let input_of = |number| {
+        Some(TaskInput::Partition(Partition {
+            order: &job.plan.order,
+            store,
+            segments: segments.get(&number)?,
+            merge_memory: budget.share(1).shuffle,
+            groups: None,
+        }))
+    };
+    rerun::explain(error, job, Role::Combiner, budget, input_of)
 }
 
 /// The map phase of a job with no reducers. Each task writes a part.

@@ -14,6 +14,7 @@ use crate::streaming::{self, Class, Join, Order, PairParser, Partitioner, Role, 
 
 /// Hadoop's default for [`TIMEOUT`].
 pub const DEFAULT_TIMEOUT_MILLISECONDS: u64 = 600_000;
+const TRUNCATE_LIMIT: &str = "stream.jobconf.truncate.limit";
 /// Hadoop's default for the most counters of a job.
 const DEFAULT_MAX_COUNTERS: usize = 120;
 
@@ -39,6 +40,8 @@ pub struct Plan<'a> {
     /// What starts a counter or a status on a command's stderr, if not `reporter:`.
     pub report_prefix: Option<String>,
     pub tolerance: Tolerance,
+    /// To how many characters a property is cut in the environment of a task.
+    pub longest_variable: Option<usize>,
     /// How many of the mappers' first records are wanted, if not all.
     pub first_records: Option<u64>,
 }
@@ -97,6 +100,8 @@ impl<'a> Plan<'a> {
             codec,
             report_prefix: properties.get("stream.stderr.reporter.prefix").map(str::to_owned),
             tolerance,
+            // Hadoop takes a negative number for no limit.
+            longest_variable: properties.parsed(TRUNCATE_LIMIT).unwrap_or(None),
             first_records: properties.parsed(FIRST_RECORDS)?,
             properties,
         })
@@ -112,6 +117,14 @@ impl<'a> Plan<'a> {
         self.mapper.input == Join::ValueOnly
             && self.format.has_offset_keys()
             && matches!(self.ending(), Ending::Line | Ending::Delimiter(b"\n"))
+    }
+
+    pub fn stage(&self, role: Role) -> Option<&Stage<'a>> {
+        match role {
+            Role::Mapper => Some(&self.mapper),
+            Role::Combiner => self.combiner.as_ref(),
+            Role::Reducer => Some(&self.reducer),
+        }
     }
 
     /// The stage whose output becomes the parts.

@@ -11,7 +11,7 @@ use job::{Command, Job, Silent, TaskId};
 use crate::budget::{Budget, Share};
 use crate::hooks::{FailedTask, Record, WriteInput};
 use crate::process::{Sink, Stdin};
-use crate::streaming::{Input, Pair, Stage};
+use crate::streaming::{Input, Pair, Role, Stage};
 use crate::task::{
     CommandFailed, Invocation, Partition, RunningJob, SplitInput, State, Task, environment, reduce,
 };
@@ -21,23 +21,22 @@ pub enum TaskInput<'a> {
     Partition(Partition<'a>),
 }
 
-/// Adds what the hooks have to say to the failure of a user's mapper or reducer. `input_of` gives
-/// the input of the task with a number.
+/// Adds what the hooks have to say to the failure of a user's command in this role. `input_of` gives
+/// that command's input in the task with a number.
 pub fn explain<'a>(
     mut error: Error,
     job: &'a RunningJob<'a>,
+    role: Role,
     budget: Budget,
-    input_of: impl Fn(usize) -> TaskInput<'a>,
+    input_of: impl Fn(usize) -> Option<TaskInput<'a>>,
 ) -> Error {
     let Some(failed) = error.downcast_mut::<CommandFailed>() else { return error };
-    let (stage, number) = match failed.task {
-        TaskId::Map(number) => (&job.plan.mapper, number),
-        TaskId::Reduce(number) => (&job.plan.reducer, number),
-    };
-    // A combiner's input is gone, and a built-in command says by itself what is wrong with its own.
-    if failed.role == stage.role
+    // A built-in command says by itself what is wrong with its input.
+    if failed.role == role
         && !failed.is_built_in
+        && let Some(stage) = job.plan.stage(role)
         && let Some(command) = stage.worker.command()
+        && let Some(input) = input_of(failed.task.number())
     {
         let task = Rerun {
             // The job's own state kills every child by now, and its events would show every log.
@@ -45,10 +44,10 @@ pub fn explain<'a>(
             id: failed.task,
             stage,
             command,
-            input: input_of(number),
+            input,
             share: budget.share(1),
         };
-        failed.message += &job.hooks.explain_failure(&task);
+        failed.message += &job.settings.hooks.explain_failure(&task);
     }
     error
 }
@@ -67,8 +66,8 @@ impl FailedTask for Rerun<'_> {
         self.job.plan.job
     }
 
-    fn id(&self) -> TaskId {
-        self.id
+    fn role(&self) -> Role {
+        self.stage.role
     }
 
     fn command(&self) -> &Command {
@@ -96,7 +95,7 @@ impl FailedTask for Rerun<'_> {
     fn locate(&self, record: u64) -> Result<String> {
         match &self.input {
             TaskInput::Split(split) => split.locate(record),
-            TaskInput::Partition(_) => bail!("a reducer's records are in no file"),
+            TaskInput::Partition(_) => bail!("sorted records are in no file"),
         }
     }
 

@@ -36,7 +36,7 @@ impl Runner<'_> {
     /// `rest` is what is yet to come of the job's only input.
     pub fn run(&self, job: &Job, rest: Option<Stream>, events: &dyn Events) -> Result<Counters> {
         let plan = Plan::new(job)?;
-        let workspace = Workspace::new(job, self.scratch, self.settings.tools.as_deref())?;
+        let workspace = Workspace::new(job, self.scratch, self.settings.search_path()?)?;
         let destination = new_destination(job)?;
         let capabilities = InUse::choose(&plan, &workspace, self.settings);
         let splits = self.splits(&plan, &capabilities, rest, workspace.path())?;
@@ -52,18 +52,20 @@ impl Runner<'_> {
             capabilities: &capabilities,
             splits: &splits,
             workspace: &workspace,
-            hooks: &*self.settings.hooks,
             events,
             output: &output,
             outlet: loan.as_ref().map(|loan| &loan.file),
             id: &self.settings.job_id(self.job_number),
-            played_cluster: self.settings.played_cluster.as_ref(),
+            settings: self.settings,
             state: State::default(),
         };
         warn_of_traps(&running)?;
         fs::create_dir(&output).with_context(|| format!("cannot create {}", shown(&job.output)))?;
         events.send(Event::JobStarted(job));
         let counters = phases::run(&running, self.budget)?;
+        for (_, report) in counters.malformed() {
+            running.warn_once(&job::traps::in_counter(report));
+        }
         // This removes the folders that the tasks have left.
         drop(running);
 

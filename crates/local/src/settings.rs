@@ -1,9 +1,12 @@
 //! What the engine's caller chooses, for all jobs of a run.
 
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use host::Outlet;
+use anyhow::Result;
+use host::{Outlet, programs};
 
 use crate::budget::Budget;
 use crate::hooks::Hooks;
@@ -17,6 +20,8 @@ pub struct Settings {
     pub memory: Option<usize>,
     /// A folder of executables that commands find before those on `PATH`.
     pub tools: Option<PathBuf>,
+    /// The variables that commands inherit. By default, those of this process.
+    pub environment: Option<BTreeMap<OsString, OsString>>,
     pub task_order: TaskOrder,
     /// Whether to use the capabilities that executables declare. They give the same rows as Hadoop
     /// does, but not the same number of tasks and parts.
@@ -56,6 +61,7 @@ impl Default for Settings {
             threads: None,
             memory: None,
             tools: None,
+            environment: None,
             task_order: TaskOrder::LongestFirst,
             uses_declarations: false,
             outlet: None,
@@ -83,6 +89,18 @@ impl Settings {
     /// How many inputs may be unpacked at once, before any job runs.
     pub fn staging_threads(&self) -> usize {
         self.budget().decoders()
+    }
+
+    pub(crate) fn inherited_variable(&self, name: &str) -> Option<OsString> {
+        match &self.environment {
+            Some(variables) => variables.get(OsStr::new(name)).cloned(),
+            None => std::env::var_os(name),
+        }
+    }
+
+    /// The `PATH` of the commands.
+    pub(crate) fn search_path(&self) -> Result<OsString> {
+        programs::search_path_from(self.tools.as_deref(), self.inherited_variable("PATH"))
     }
 
     pub(crate) fn budget(&self) -> Budget {

@@ -43,8 +43,7 @@ impl DeclaringProgram {
 }
 
 impl Workspace {
-    /// `tools` is a folder that comes first on the tasks' `PATH`.
-    pub fn new(job: &Job, scratch: &Path, tools: Option<&Path>) -> Result<Workspace> {
+    pub fn new(job: &Job, scratch: &Path, search_path: OsString) -> Result<Workspace> {
         let folder = TempFolder::new(scratch, "job-")?;
         let shipped = folder.path().join("shipped");
         fs::create_dir(&shipped)?;
@@ -62,7 +61,7 @@ impl Workspace {
             folder,
             scratch: scratch.to_owned(),
             shipped,
-            search_path: programs::search_path(tools)?,
+            search_path,
         })
     }
 

@@ -54,22 +54,23 @@ impl<'a> Call<'a> {
         // `--resume` must know all of an input before it can tell whether a job is done.
         let allows_streams = site == TaskSite::ThisMachine && !self.request.options.resume;
         self.stage_with(site, allows_streams, events)?;
-        let plan = self.plan(|bytes| engine.defaults(bytes), events)?;
+        let plan = self.plan(site, |bytes| engine.defaults(bytes), events)?;
         run::run(&plan, self.destination.as_ref(), engine, events)
     }
 
     /// Runs the jobs within `folder` and delivers nothing. Returns the folder of the result.
-    /// It may be called again.
+    /// It may be called again. `events` gets only what the run of the jobs has to say.
     pub fn rehearse(
         &mut self,
         engine: &dyn Engine,
         reducers: u32,
         folder: &Path,
+        events: &dyn Events,
     ) -> Result<PathBuf> {
         self.request.options.reducers = Some(reducers);
         self.stage(TaskSite::of(engine), &Silent)?;
-        let plan = self.plan(|bytes| engine.defaults(bytes), &Silent)?;
-        run::rehearse(&plan, engine, folder)
+        let plan = self.plan(TaskSite::of(engine), |bytes| engine.defaults(bytes), &Silent)?;
+        run::rehearse(&plan, engine, folder, events)
     }
 
     /// The jobs as a script of plain `hadoop jar` commands.
@@ -84,14 +85,15 @@ impl<'a> Call<'a> {
     ) -> Result<String> {
         self.stage(TaskSite::Cluster, events)?;
         let form = ClusterForm { request: &self.request, temporary_root };
-        self.script(&self.plan(defaults, events)?, &form, events).context(WrongCall)
+        self.script(&self.plan(TaskSite::Cluster, defaults, events)?, &form, events)
+            .context(WrongCall)
     }
 
     /// The jobs as a script of Unix pipes, each with one reducer.
     pub fn as_pipe_script(mut self, events: &dyn Events) -> Result<String> {
         self.request.options.reducers = Some(1);
         self.stage(TaskSite::ThisMachine, events)?;
-        let plan = self.plan(|_| Properties::default(), events)?;
+        let plan = self.plan(TaskSite::ThisMachine, |_| Properties::default(), events)?;
         self.script(&plan, &PipeForm { request: &self.request }, events).context(WrongCall)
     }
 
@@ -99,13 +101,14 @@ impl<'a> Call<'a> {
     pub fn as_mermaid(mut self, events: &dyn Events) -> Result<String> {
         // A graph reads no rows, so it takes whatever a cluster would take.
         self.stage(TaskSite::Cluster, events)?;
-        explain::flowchart(&self.plan(|_| Properties::default(), events)?).context(WrongCall)
+        let plan = self.plan(TaskSite::Cluster, |_| Properties::default(), events)?;
+        explain::flowchart(&plan).context(WrongCall)
     }
 
     /// Plans the jobs and no more, which finds a wrong name.
     pub fn verify(mut self, events: &dyn Events) -> Result<()> {
         self.stage(TaskSite::Cluster, events)?;
-        self.plan(|_| Properties::default(), events).map(drop)
+        self.plan(TaskSite::Cluster, |_| Properties::default(), events).map(drop)
     }
 
     /// Stages all of each input.
@@ -156,11 +159,12 @@ impl<'a> Call<'a> {
 
     fn plan(
         &self,
+        site: TaskSite,
         defaults: impl FnOnce(u64) -> Properties,
         events: &dyn Events,
     ) -> Result<Plan<'_>> {
         let defaults = defaults(self.inputs.text_bytes());
-        let plan = Plan::new(&self.request, &self.inputs, defaults, events);
+        let plan = Plan::new(&self.request, &self.inputs, site, defaults, events);
         plan.map_err(|error| self.inputs.name_originals(error))
     }
 

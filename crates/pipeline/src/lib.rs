@@ -34,4 +34,5 @@ pub use files::{load, yaml_of};
 pub use language::{BUILT_IN, POSITIONAL, Pipeline, schema};
 pub use plan::Options;
 pub use program::{Chain, Delivery, Link, Program, Transcript, result_word};
+pub use run::KeptRun;
 pub use wrong_call::WrongCall;

@@ -60,7 +60,7 @@ impl Timeline<'_> {
                 let lane = timeline.take_lane(task);
                 let left = percent_of_run(stats, task.start);
                 let width = percent_of_run(stats, task.seconds);
-                timeline.spans.push(Span { job: &job.name, task, lane, left, width });
+                timeline.spans.push(Span { job: &job.title, task, lane, left, width });
             }
         }
         timeline

@@ -45,7 +45,7 @@ impl Progress {
     /// Returns whether the event changed what [`Progress::draw`] would show.
     pub fn record(&mut self, event: &Event) -> bool {
         match (event, &mut self.phase) {
-            (Event::JobStarted(job), _) => self.job_name = printable(job.name().as_bytes()),
+            (Event::JobStarted(job), _) => self.job_name = printable(job.title().as_bytes()),
             (Event::PhaseStarted { id, sizes }, _) => {
                 self.phase = Some(Phase::new(id(0).kind(), sizes));
             }

@@ -80,7 +80,7 @@ impl Reporter {
         if self.settings.style == Style::AsHadoop {
             state.progress.print(&format!("tabmill: {}", counters.as_hadoop()));
         } else {
-            for line in summary::own_counters(&job.name, counters) {
+            for line in summary::own_counters(&job.title, counters) {
                 state.progress.print(&line);
             }
         }

@@ -31,6 +31,11 @@ pub struct Stats {
 #[derive(Default, Serialize)]
 pub struct JobStats {
     pub name: String,
+    /// `None` outside a loop.
+    pub round: Option<u32>,
+    /// The name with any round, as it is shown.
+    #[serde(skip)]
+    pub title: String,
     pub mapper: Option<String>,
     pub combiner: Option<String>,
     pub reducer: Option<String>,
@@ -96,6 +101,8 @@ impl Stats {
     fn start_job(&mut self, job: &Job, start: f64) {
         self.jobs.push(JobStats {
             name: job.name().to_owned(),
+            round: job.round(),
+            title: job.title(),
             mapper: job.mapper.as_ref().map(Command::to_string),
             combiner: job.combiner.as_ref().map(Command::to_string),
             reducer: job.reducer.as_ref().map(Command::to_string),

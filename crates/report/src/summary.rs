@@ -13,7 +13,7 @@ type Row = [String; HEADINGS.len()];
 
 pub fn cells(job: &JobStats) -> Row {
     [
-        printable(job.name.as_bytes()),
+        printable(job.title.as_bytes()),
         grouped(job.records_in),
         grouped(job.records_out),
         human_size(job.bytes_shuffled),

@@ -106,6 +106,7 @@ impl SortBuffer {
 }
 
 /// The records of one partition of a spill, in order.
+#[derive(Clone)]
 pub struct Sorted<'a> {
     pub(crate) partition: u32,
     /// The entries of the records that are yet to come.

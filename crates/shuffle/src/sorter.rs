@@ -35,6 +35,10 @@ impl<'s> Sorter<'s> {
         }
     }
 
+    pub fn store(&self) -> &'s Store {
+        self.store
+    }
+
     /// Lets the sort use the current rayon pool. It pays only where cores are idle.
     pub fn parallel(self, parallel: bool) -> Self {
         Sorter { parallel, ..self }
@@ -87,5 +91,16 @@ impl<'s> Sorter<'s> {
     /// doubling, so that can be twice the size at which the buffer is full.
     fn clear_buffer(&mut self) {
         self.buffer.clear(2 * self.buffer_bytes);
+    }
+}
+
+impl Sorted<'_> {
+    /// Copies the records to a run of one partition, which outlives the sort buffer.
+    pub fn into_run(mut self, store: &Store) -> io::Result<Run> {
+        let mut file = SpillFile::default();
+        let mut run = RunWriter::on_disk(store, &mut file);
+        self.try_for_each(|record| run.push(record))?;
+        run.end_partition(0);
+        run.finish()
     }
 }

@@ -1,12 +1,11 @@
-//! A task's input as numbered units: each line of a mapper, or each key of a reducer with all its
-//! values. A unit is the least that a command can be given.
+//! A task's input as numbered units: each line of a mapper, or each key of a combiner or a reducer
+//! with all its values. A unit is the least that a command can be given.
 
 use std::io::Write;
 use std::ops::Range;
 
 use anyhow::Result;
-use job::TaskId;
-use local::{FailedTask, Record};
+use local::{FailedTask, Record, Role};
 use protocol::text::excerpt;
 
 #[derive(Clone, Copy)]
@@ -17,7 +16,7 @@ pub struct Units<'a> {
 
 impl<'a> Units<'a> {
     pub fn of(task: &'a dyn FailedTask) -> Units<'a> {
-        Units { task, are_keys: matches!(task.id(), TaskId::Reduce(_)) }
+        Units { task, are_keys: task.role() != Role::Mapper }
     }
 
     /// What one unit is called.

@@ -5,15 +5,16 @@ use std::path::Path;
 
 use job::{Command, Job};
 
-use crate::{archive, programs};
+use crate::archive;
 
 /// A file of this size or more is taken to be data, and is not searched.
 const MAX_SCRIPT_BYTES: u64 = 256 << 10;
 
 const SCRIPT_EXTENSIONS: [&str; 7] = ["py", "sh", "awk", "pl", "rb", "R", "js"];
 
-/// A script that a command runs is among its first words, as in `awk -f sum`.
-const WORDS_UP_TO_SCRIPT: usize = 3;
+/// The programs that run a script. A name may go on with a version.
+const INTERPRETERS: [&str; 11] =
+    ["bash", "dash", "lua", "node", "perl", "php", "python", "Rscript", "ruby", "sh", "zsh"];
 
 /// The contents of a file, if it is small enough to be a script.
 pub fn read(path: &Path) -> Option<Vec<u8>> {
@@ -43,9 +44,26 @@ pub fn read_member(job: &Job, path: &Path) -> Option<Vec<u8>> {
 pub fn is_code(job: &Job, path: &str) -> bool {
     let extension = Path::new(path).extension().unwrap_or_default();
     let runs_it = |command: &Command| {
-        let mut start = command.words().iter().take(WORDS_UP_TO_SCRIPT);
-        start.any(|word| word.trim_start_matches("./") == path)
-            && !programs::is_built_in(command.program())
+        let scripts = scripts_of(command.words());
+        scripts.iter().any(|word| word.trim_start_matches("./") == path)
     };
     SCRIPT_EXTENSIONS.iter().any(|known| extension == *known) || job.commands().any(runs_it)
+}
+
+/// The words of a command that name code: its program, and the script that this is to run. Any
+/// other file that it names is data, such as a list of paths.
+fn scripts_of(words: &[String]) -> Vec<&String> {
+    let is_before_program = |word: &&String| *word == "env" || word.contains('=');
+    let mut words = words.iter().skip_while(is_before_program);
+    let Some(program) = words.next() else { return Vec::new() };
+    let name = program.rsplit('/').next().unwrap_or_default();
+    let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let script = if name.ends_with("awk") || name == "sed" {
+        words.skip_while(|word| *word != "-f").nth(1)
+    } else if INTERPRETERS.contains(&name) {
+        words.find(|word| !word.starts_with('-'))
+    } else {
+        None
+    };
+    [program].into_iter().chain(script).collect()
 }

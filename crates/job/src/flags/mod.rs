@@ -9,5 +9,5 @@ mod print;
 mod xml;
 
 pub use files::{Files, NoFiles};
-pub use parse::{Parsed, parse, parse_generic, shipped_from_uri};
+pub use parse::{Parsed, parse, parse_generic};
 pub use print::print;

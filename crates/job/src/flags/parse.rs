@@ -1,21 +1,18 @@
 //! Builds a job from the options of a command line, with Hadoop's rules for which one wins.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, bail, ensure};
-use percent_encoding::percent_decode_str;
 use protocol::text::excerpt;
 
 use super::files::Files;
 use super::options::Options;
 use super::xml::Configuration;
 use crate::command::Command;
-use crate::job::{Job, Shipped};
+use crate::job::{Job, Shipped, base_name};
 use crate::properties::{
     DEFAULT_FILE_SYSTEM, MAP_INPUT, MAP_OUTPUT, Properties, READER_FORMAT, RECORD_READER,
     REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS, short_format_name,
 };
-use crate::traps;
+use crate::{implied, traps};
 
 /// The value of `-reducer` that asks for a map-only job.
 const NO_REDUCER: &str = "NONE";
@@ -25,8 +22,8 @@ pub struct Parsed {
     pub job: Job,
     /// Warnings about flags that left no trace in the job.
     pub warnings: Vec<String>,
-    /// The items of `-cacheFile` and `-cacheArchive`. A plain path there is on the default file
-    /// system, whereas one in `-files` or `-archives` is on this machine.
+    /// The items of `-cacheFile` and `-cacheArchive`, and of their properties. A plain path there is
+    /// on the default file system, whereas one in `-files` or `-archives` is on this machine.
     pub cached: Vec<Shipped>,
 }
 
@@ -37,9 +34,11 @@ pub fn parse(words: &[String], files: &dyn Files) -> Result<Option<Parsed>> {
         return Ok(None);
     }
     let mut parser = Parser { options, files, warnings: Vec::new() };
-    let job = parser.job()?;
+    let mut job = parser.job()?;
+    implied::take_classes(&mut job);
+    let cached = [parser.cached()?, implied::ship_cached(&mut job)?].concat();
     parser.warn_of_ignored_options();
-    Ok(Some(Parsed { job, cached: parser.cached()?, warnings: parser.warnings }))
+    Ok(Some(Parsed { job, cached, warnings: parser.warnings }))
 }
 
 /// For Hadoop's other tools: the properties that the generic options set, and the words after them.
@@ -63,18 +62,16 @@ impl<'a> Parser<'a> {
         let properties = self.properties()?;
         ensure!(self.options.has("input"), "-input is missing");
         let output = self.options.first("output").context("-output is missing")?;
-        let partitioner =
-            self.options.first("partitioner").or(properties.get("mapred.partitioner.class"));
         let mut job = Job {
             inputs: self.options.all("input").map(str::to_owned).collect(),
             output: output.to_owned(),
             input_format: self.options.first("inputformat").map(str::to_owned),
             output_format: self.options.first("outputformat").map(str::to_owned),
-            partitioner: partitioner.map(str::to_owned),
+            partitioner: self.options.first("partitioner").map(str::to_owned),
             lazy_output: self.options.has("lazyOutput"),
-            mapper: self.command("mapper", &properties)?,
-            combiner: self.command("combiner", &properties)?,
-            reducer: self.command("reducer", &properties)?,
+            mapper: self.command("mapper")?,
+            combiner: self.command("combiner")?,
+            reducer: self.command("reducer")?,
             env: self.env(),
             properties,
             ..Job::default()
@@ -127,9 +124,8 @@ impl<'a> Parser<'a> {
     }
 
     /// `role` is `mapper`, `combiner` or `reducer`.
-    fn command(&mut self, role: &'a str, properties: &Properties) -> Result<Option<Command>> {
-        let class = properties.get(&format!("mapred.{role}.class"));
-        let Some(text) = self.options.first(role).or(class) else { return Ok(None) };
+    fn command(&mut self, role: &'a str) -> Result<Option<Command>> {
+        let Some(text) = self.options.first(role) else { return Ok(None) };
         if role == "reducer" && text == NO_REDUCER {
             return Ok(None);
         }
@@ -176,20 +172,20 @@ impl<'a> Parser<'a> {
 
     fn ship_files(&self, job: &mut Job) -> Result<()> {
         for uri in self.listed_uris("files", "cacheFile") {
-            job.ship(shipped_from_uri(uri)?)?;
+            job.ship(Shipped::from_uri(uri)?)?;
         }
         for path in self.options.all("file") {
             job.ship(Shipped { source: path.to_owned(), link: base_name(path) })?;
         }
         for uri in self.listed_uris("archives", "cacheArchive") {
-            job.ship_archive(shipped_from_uri(uri)?)?;
+            job.ship_archive(Shipped::from_uri(uri)?)?;
         }
         Ok(())
     }
 
     fn cached(&self) -> Result<Vec<Shipped>> {
         let lists = self.options.all("cacheFile").chain(self.options.all("cacheArchive"));
-        lists.flat_map(|list| list.split(',')).map(shipped_from_uri).collect()
+        lists.flat_map(|list| list.split(',')).map(Shipped::from_uri).collect()
     }
 
     /// `-inputreader CLASS,NAME=VALUE,...` is short for an input format and some properties.
@@ -232,20 +228,4 @@ impl<'a> Parser<'a> {
             self.warnings.push(format!("-{name} is given more than once, and the first counts"));
         }
     }
-}
-
-/// Reads `SOURCE` or `SOURCE#LINK`, in which both parts are percent-encoded.
-pub fn shipped_from_uri(uri: &str) -> Result<Shipped> {
-    let decode = |text| -> Result<String> {
-        let decoded = percent_decode_str(text).decode_utf8();
-        Ok(decoded.with_context(|| format!("{uri} is not UTF-8 once decoded"))?.into_owned())
-    };
-    let (source, link) = uri.split_once('#').unwrap_or((uri, ""));
-    let source = decode(source)?;
-    let link = if link.is_empty() { base_name(&source) } else { decode(link)? };
-    Ok(Shipped { source, link })
-}
-
-fn base_name(path: &str) -> String {
-    Path::new(path).file_name().unwrap_or_default().display().to_string()
 }

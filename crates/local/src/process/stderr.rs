@@ -76,13 +76,16 @@ impl<'a> Log<'a> {
     /// which Hadoop drops, is left for the log.
     fn take_report(&mut self, line: &[u8]) -> bool {
         let Some(report) = line.strip_prefix(self.prefix.as_bytes()) else { return false };
-        if let Some(counter) = report.strip_prefix(b"counter:")
-            && let Some((group, name, amount)) = parse_counter(&counter.trim_ascii().to_str_lossy())
-        {
+        let Some(counter) = report.strip_prefix(b"counter:") else {
+            return report.starts_with(b"status:");
+        };
+        let counter = counter.trim_ascii().to_str_lossy();
+        if let Some((group, name, amount)) = parse_counter(&counter) {
             self.counters.add(group, name, amount);
             return true;
         }
-        report.starts_with(b"status:")
+        self.counters.add_malformed(intended_name(&counter), &line.to_str_lossy());
+        false
     }
 
     fn hold(&mut self, line: &[u8]) {
@@ -116,6 +119,13 @@ fn lines_or_piece(bytes: &[u8]) -> Option<usize> {
 /// Waits for [`HOLD`] at most, and says whether nothing came in that time.
 fn stays_quiet(pipe: &PipeReader) -> bool {
     poll(&mut [PollFd::new(pipe, PollFlags::IN)], Some(&HOLD)) == Ok(0)
+}
+
+/// The name in a malformed counter, which may lack its group or its amount.
+fn intended_name(text: &str) -> &str {
+    let mut fields = text.split(',').map(str::trim).take(2);
+    let first = fields.next().unwrap_or_default();
+    fields.next().filter(|second| second.parse::<f64>().is_err()).unwrap_or(first)
 }
 
 /// Reads `GROUP,NAME,AMOUNT`. As in Java's `split`, commas at the end do not count.

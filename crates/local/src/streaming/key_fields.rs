@@ -8,10 +8,9 @@ use std::ops::Range;
 
 use anyhow::{Context, Result};
 use job::Properties;
+use job::properties::KEY_FIELD_SEPARATOR;
 use memchr::memmem::Finder;
 use protocol::text::excerpt;
-
-const SEPARATOR: &str = "mapreduce.map.output.key.field.separator";
 
 /// One `-kF[.C][nr][,G[.D][nr]]`: a range of a key's bytes, and how to compare it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,7 +87,7 @@ pub struct KeyFields {
 
 impl KeyFields {
     pub fn new(properties: &Properties, specs: Vec<Spec>) -> KeyFields {
-        let separator = properties.get(SEPARATOR).unwrap_or("\t");
+        let separator = properties.get(KEY_FIELD_SEPARATOR).unwrap_or("\t");
         KeyFields { specs, separator: Finder::new(separator).into_owned() }
     }
 

@@ -10,7 +10,7 @@
 
 use anyhow::{Result, ensure};
 use job::Properties;
-use job::properties::{COMPARATOR, COMPARATOR_OPTIONS};
+use job::properties::{COMPARATOR, COMPARATOR_OPTIONS, FIELD_COMPARATOR};
 use shuffle::Record;
 
 use super::key_fields::KeyFields;
@@ -21,10 +21,8 @@ use super::support::unknown_class;
 /// Hadoop's default for keys that are text.
 const TEXT_COMPARATOR: &str = "org.apache.hadoop.io.Text$Comparator";
 
-const FIELD_COMPARATORS: [&str; 2] = [
-    "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator",
-    "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator",
-];
+const FIELD_COMPARATORS: [&str; 2] =
+    [FIELD_COMPARATOR, "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator"];
 
 pub enum Order {
     /// The keys' own bytes. A pair is then shuffled as it is.

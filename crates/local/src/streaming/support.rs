@@ -1,31 +1,12 @@
 //! Refuses a job that names a Java class for which we have no substitute.
-//!
-//! Most of Hadoop's properties only tune it, and are ignored. Those here change a job's result.
 
-use anyhow::{Error, Result, anyhow, bail, ensure};
+use anyhow::{Error, Result, anyhow};
 use host::codec;
 use job::properties::{CODEC, COMPRESS, DEFAULT_FILE_SYSTEM};
 use job::{Job, Properties, paths};
 use protocol::compression::Compression;
 
 const TEXT_OUTPUT: &str = "org.apache.hadoop.mapred.TextOutputFormat";
-
-/// Each of these would change a job's result on Hadoop, in a way that we cannot follow.
-const UNSUPPORTED: [&str; 13] = [
-    "mapred.map.runner.class",
-    "mapred.output.committer.class",
-    "mapreduce.input.linerecordreader.line.maxlength",
-    "mapreduce.input.pathFilter.class",
-    "mapreduce.job.combine.class",
-    "mapreduce.job.combiner.group.comparator.class",
-    "mapreduce.job.inputformat.class",
-    "mapreduce.job.map.class",
-    "mapreduce.job.output.group.comparator.class",
-    "mapreduce.job.outputformat.class",
-    "mapreduce.job.partitioner.class",
-    "mapreduce.job.reduce.class",
-    "stream.io.identifier.resolver.class",
-];
 
 /// The properties that name the class of the shuffled keys. The first that is set holds.
 pub const KEY_CLASSES: [&str; 2] =
@@ -46,11 +27,9 @@ pub fn unknown_class(what: &str, class: &str, known: &[&str]) -> Error {
 
 /// Fails if the job asks for something that only Hadoop can do.
 pub fn refuse_unsupported(job: &Job, properties: &Properties) -> Result<()> {
-    if let Some((name, value)) = properties.iter().find(|(name, _)| UNSUPPORTED.contains(name)) {
-        bail!("{name}={value} is not supported, and ignoring it could change the result");
-    }
+    job::unsupported::refuse(properties)?;
     check_pair_classes(properties)?;
-    check_formats(job, properties)?;
+    check_output_format(job)?;
     check_file_system(properties)
 }
 
@@ -66,13 +45,7 @@ fn check_pair_classes(properties: &Properties) -> Result<()> {
     Ok(())
 }
 
-fn check_formats(job: &Job, properties: &Properties) -> Result<()> {
-    for (name, option) in [
-        ("mapred.input.format.class", "-inputformat"),
-        ("mapred.output.format.class", "-outputformat"),
-    ] {
-        ensure!(properties.get(name).is_none(), "{name} is not supported; use {option}");
-    }
+fn check_output_format(job: &Job) -> Result<()> {
     match job.output_format.as_deref() {
         None | Some(TEXT_OUTPUT) => Ok(()),
         Some(class) => Err(unknown_class("output format", class, &[TEXT_OUTPUT])),

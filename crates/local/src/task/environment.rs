@@ -21,7 +21,20 @@ pub fn of_task(job: &RunningJob, id: TaskId, attempt: u32, output: &Path) -> Vec
     if let Some(split) = job.split_of(id) {
         environment.describe_input(split.first(), &job.uri_of(split.first()));
     }
-    environment.variables
+    if let Some(limit) = job.plan.longest_variable {
+        environment.truncate_values(limit);
+    }
+    [asked_for_by_properties(job, id), environment.variables].concat()
+}
+
+fn asked_for_by_properties(job: &RunningJob, id: TaskId) -> Vec<(String, String)> {
+    let inherited = |name: &str| match name {
+        "PATH" => job.workspace.search_path.to_str().map(str::to_owned),
+        // A cluster's value is the task's folder, in which every command runs.
+        "PWD" => Some(".".to_owned()),
+        _ => job.settings.inherited_variable(name)?.into_string().ok(),
+    };
+    job::task_variables::of_task(&job.plan.properties, id, inherited)
 }
 
 #[derive(Default)]
@@ -38,6 +51,12 @@ impl Environment {
     fn set_both(&mut self, property: &str, old_name: &str, value: impl ToString) {
         self.set(property, value.to_string());
         self.set(old_name, value);
+    }
+
+    fn truncate_values(&mut self, chars: usize) {
+        for (_, value) in &mut self.variables {
+            *value = value.chars().take(chars).collect();
+        }
     }
 
     fn describe_job(&mut self, job: &RunningJob) {

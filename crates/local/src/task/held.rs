@@ -14,7 +14,7 @@ pub fn run_with_hooks(
     sorted: impl Feed,
     output: &mut impl Collect,
 ) -> Result<()> {
-    let hooks = task.job.hooks;
+    let hooks = &task.job.settings.hooks;
     if !hooks.changes_input(stage.role) {
         return stage::run(stage, task, sorted, output);
     }

@@ -85,6 +85,9 @@ impl Invocation<'_> {
         };
         command.args(&self.command.words()[1..]).current_dir(&folders.working);
 
+        if let Some(variables) = &job.settings.environment {
+            command.env_clear().envs(variables);
+        }
         // The job's own variables come after those that it may replace, and before the others.
         let memory = if self.role == Role::Combiner { share.combiner } else { share.command };
         command.env(MEMORY_VARIABLE, memory.to_string());

@@ -1,7 +1,7 @@
 //! A map task. Its pairs are partitioned, sorted and combined, or else go straight to a part.
 
 use anyhow::Result;
-use shuffle::{Run, RunWriter, Sorted, Sorter};
+use shuffle::{Run, RunWriter, Sorted, Sorter, Store};
 
 use super::attempt::Task;
 use super::held;
@@ -68,11 +68,23 @@ impl MapOutput<'_, '_> {
         let run = match &self.plan.combiner {
             None => self.sorter.spill()?,
             Some(combiner) => {
-                self.sorter.spill_through(|sorted, run| combine(combiner, task, sorted, run))?
+                let store = self.sorter.store();
+                self.sorter.spill_through(|sorted, run| {
+                    combine(combiner, task, sorted.clone(), run)
+                        .inspect_err(|_| keep_for_search(task, sorted, store))
+                })?
             }
         };
         self.runs.push(run);
         Ok(())
+    }
+}
+
+/// Keeps the input of a combiner that has failed, so that the hooks can run it again.
+fn keep_for_search(task: &Task, sorted: Sorted, store: &Store) {
+    // If the disk is full there is no search, and the combiner's own error is what counts.
+    if let Ok(run) = sorted.into_run(store) {
+        task.job.state.combiner_inputs.lock().unwrap().insert(task.number(), run);
     }
 }
 

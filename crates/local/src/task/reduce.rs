@@ -23,7 +23,7 @@ pub fn to_part(task: &Task, input: Partition) -> Result<()> {
     // Scripts read this counter from Hadoop's log. It costs a comparison per record, so no other
     // run keeps it.
     let groups = AtomicU64::new(0);
-    let counts_groups = task.job.played_cluster.is_some();
+    let counts_groups = task.job.settings.played_cluster.is_some();
     let input = Partition { groups: counts_groups.then_some(&groups), ..input };
     // A task that prints may have a header to write, even if it has no rows.
     if input.segments.is_empty() && !task.job.capabilities.has(Capability::Printing) {

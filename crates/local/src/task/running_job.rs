@@ -1,19 +1,19 @@
 //! What all tasks of a job share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use job::{Event, Events, TaskId};
+use shuffle::Run;
 
 use crate::capabilities::InUse;
 use crate::folders::Folders;
-use crate::hooks::Hooks;
 use crate::input::{Extent, Split, Splits};
 use crate::plan::Plan;
 use crate::process::Children;
-use crate::settings::PlayedCluster;
+use crate::settings::Settings;
 use crate::workspace::Workspace;
 
 pub struct RunningJob<'a> {
@@ -22,7 +22,7 @@ pub struct RunningJob<'a> {
     /// The input of each map task, by its number.
     pub splits: &'a Splits,
     pub workspace: &'a Workspace,
-    pub hooks: &'a dyn Hooks,
+    pub settings: &'a Settings,
     pub events: &'a dyn Events,
     /// The folder that the parts go to.
     pub output: &'a Path,
@@ -30,7 +30,6 @@ pub struct RunningJob<'a> {
     pub outlet: Option<&'a File>,
     /// The part of Hadoop's identifiers that all tasks share, such as `local123_0001`.
     pub id: &'a str,
-    pub played_cluster: Option<&'a PlayedCluster>,
     pub state: State,
 }
 
@@ -40,6 +39,8 @@ pub struct State {
     pub children: Children,
     /// Folders that tasks have left as new, for later tasks to take.
     pub spare_folders: Mutex<Vec<Folders>>,
+    /// For each map task whose combiner has failed, the pairs on which it did.
+    pub combiner_inputs: Mutex<BTreeMap<usize, Run>>,
     warnings_given: Mutex<BTreeSet<String>>,
 }
 
@@ -54,7 +55,7 @@ impl RunningJob<'_> {
 
     /// The name of an extent's file as a mapper is told it. As in Hadoop, it is not percent-encoded.
     pub fn uri_of(&self, extent: &Extent) -> String {
-        if let Some(cluster) = self.played_cluster
+        if let Some(cluster) = &self.settings.played_cluster
             && let Ok(inside) = extent.path().strip_prefix(&cluster.root)
         {
             return format!("{}/{}", cluster.uri, inside.display());

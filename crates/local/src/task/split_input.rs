@@ -63,7 +63,7 @@ impl<'a> SplitInput<'a> {
 
     /// The bytes to read for an extent. They are its own, unless the hooks have a substitute.
     fn stored(&self, extent: &Extent) -> Extent {
-        match self.job.hooks.substitute(&extent.file) {
+        match self.job.settings.hooks.substitute(&extent.file) {
             Some(substitute) => extent.same_share_of(substitute),
             None => extent.clone(),
         }

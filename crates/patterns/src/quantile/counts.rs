@@ -10,6 +10,9 @@ use record::parse_count;
 /// The error for input that the combiner or the reducer cannot use.
 pub const FOREIGN: &str = "the input is not from `mr-quantile map` with the same flags";
 
+/// The counter that is above 0 if the answer takes another round.
+pub const ROUNDS_TO_COME: &str = "rounds-to-come";
+
 /// Stands in place of a pivot on the line that counts all values. It sorts before every pivot.
 pub const ALL_VALUES: &[u8] = b"";
 

@@ -6,11 +6,11 @@
 use std::io;
 
 use anyhow::Result;
-use protocol::{Input, Output};
+use protocol::{Input, Output, report, task};
 use record::{Compact, Kind, Reader};
 
 use super::buffer::Buffer;
-use super::counts::{ALL_VALUES, Counts};
+use super::counts::{ALL_VALUES, Counts, ROUNDS_TO_COME};
 use super::flags::Flags;
 use super::window::{self, Place, Window, place_among};
 use crate::shared::memory;
@@ -21,6 +21,10 @@ const MIN_BUFFER_BYTES: usize = 256 << 10;
 const MAX_BUFFER_BYTES: usize = 32 << 20;
 
 pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    if task::under_engine() {
+        // The pipeline's loop reads this counter, and would warn if no task reported it.
+        report::counter(report::STEERING, ROUNDS_TO_COME, 0);
+    }
     let column = flags.ascending_column();
     let mut reader = Reader::new(input, &flags.reading, std::slice::from_ref(&column))?;
     reader.forgo_whole_rows();

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use protocol::{Groups, Input, Output, report, task};
 use record::{Decimal, Kind, Layout, Type};
 
-use super::counts::{ALL_VALUES, Counts, FOREIGN};
+use super::counts::{ALL_VALUES, Counts, FOREIGN, ROUNDS_TO_COME};
 use super::flags::Flags;
 use super::window::Window;
 use crate::shared::ranks::{Fraction, write_median};
@@ -107,7 +107,7 @@ fn ask_for_another_round(windows: &[Window<Vec<u8>>], output: &mut Output) -> Re
         "this takes another round: save the output, \
          and run again with --previous FILE for the mappers"
     );
-    report::counter(report::STEERING, "rounds-to-come", 1);
+    report::counter(report::STEERING, ROUNDS_TO_COME, 1);
     Ok(())
 }
 

@@ -26,6 +26,9 @@ pub trait Form {
     /// The start of a command that makes a folder within `work`.
     fn make_folder(&self) -> &'static str;
 
+    /// The start of a command that removes folders within `work`.
+    fn remove_folders(&self) -> &'static str;
+
     /// A command that brings `result` to `$here/result`.
     fn fetch(&self) -> &'static str;
 }

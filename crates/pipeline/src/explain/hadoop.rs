@@ -120,6 +120,10 @@ impl Form for ClusterForm<'_> {
         "hadoop fs -mkdir"
     }
 
+    fn remove_folders(&self) -> &'static str {
+        ">&2 hadoop fs -rm -r -f -skipTrash"
+    }
+
     fn fetch(&self) -> &'static str {
         r#"hadoop fs -get "$result" "$here/result""#
     }

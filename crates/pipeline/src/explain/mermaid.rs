@@ -22,6 +22,10 @@ pub fn flowchart(plan: &Plan) -> Result<String> {
         chart.add_inputs(turn.step)?;
         chart.add_needs(turn.step);
     }
+    for block in plan.schedule.blocks().filter(|block| block[0].step.repeat.is_some()) {
+        let last = block[block.len() - 1].step;
+        chart.lines.push(format!("{} -. repeats .-> {}", node(last), node(block[0].step)));
+    }
     Ok(chart.lines.join("\n  ") + "\n")
 }
 
@@ -46,7 +50,7 @@ impl Chart<'_> {
     }
 
     fn add_inputs(&mut self, step: &Step) -> Result<()> {
-        for item in plan::input_items(step, &self.plan.scope)? {
+        for item in plan::input_items(step, &self.plan.scope.for_first_input_of(step))? {
             if let Item::Paths(paths) = item
                 && let Some(name) = summary_of(&paths)
             {
@@ -68,9 +72,6 @@ impl Chart<'_> {
                 let arrow = if is_input { "-->" } else { "-.->" };
                 self.lines.push(format!("{} {arrow} {}", node(earlier), node(step)));
             }
-        }
-        if step.repeat.is_some() {
-            self.lines.push(format!("{0} -. repeats .-> {0}", node(step)));
         }
     }
 }

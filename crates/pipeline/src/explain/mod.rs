@@ -6,7 +6,9 @@
 //! - `here` is a temporary folder on this machine.
 //! - `work` is the folder of the jobs' outputs, here or on a cluster.
 //! - `jobN` is the output of the job at position N, and `jobN_I` is the I-th of its counters.
-//! - `stepN` is the result of a step that runs another pipeline.
+//! - `stepN` is the result of a loop, or of a step that runs another pipeline.
+//! - In a loop, `round` is the round, and `all_jobN_I` is a counter's total over the jobs of that
+//!   round. `previous` and `previous_I` are the output and the counters of the round before.
 //! - `result` is the output that is printed or committed.
 //!
 //! A POSIX shell loses the status of all but the last command of a pipe. So a script starts with a
@@ -14,8 +16,10 @@
 //! the disk is full, which writing one would not.
 
 mod commit;
+mod conditions;
 mod form;
 mod hadoop;
+mod loops;
 mod mermaid;
 mod pipe;
 mod pipe_rules;

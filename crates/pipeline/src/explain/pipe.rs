@@ -11,7 +11,7 @@ use protocol::task::variable_name;
 
 use super::form::Form;
 use super::pipe_rules::{
-    Cut, MAP_KEY_FIELDS, RECORD_DELIMITER, REDUCE_KEY_FIELDS, refuse_unlike_pipe,
+    Cut, MAP_KEY_FIELDS, RECORD_DELIMITER, REDUCE_KEY_FIELDS, refuse_unlike_pipe, sort_command,
 };
 use super::shell::{self, Script, variable, word};
 use super::staging::{decompressor, restage};
@@ -88,7 +88,7 @@ impl Form for PipeForm<'_> {
 
         let mut pipe = "try map_all".to_owned();
         if let Some(reducer) = &job.reducer {
-            pipe += &format!(" | try env LC_ALL=C {}", map_output.sort());
+            pipe += &format!(" | try env LC_ALL=C {}", sort_command(&job, map_output));
             if reducer.program() != IDENTITY_REDUCER {
                 let output = Cut::of(&job, REDUCE_OUTPUT, REDUCE_KEY_FIELDS)?;
                 pipe += &format!(" | run {}", task(reducer, &job, output));
@@ -110,6 +110,10 @@ impl Form for PipeForm<'_> {
 
     fn make_folder(&self) -> &'static str {
         "mkdir"
+    }
+
+    fn remove_folders(&self) -> &'static str {
+        "rm -rf"
     }
 
     fn fetch(&self) -> &'static str {

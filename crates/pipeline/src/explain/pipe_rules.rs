@@ -1,11 +1,16 @@
 //! Which of Hadoop's rules for keys and values a Unix pipe can follow.
 
+use std::num::NonZeroU16;
+
 use anyhow::{Result, bail};
 use job::properties::{
-    COMPARATOR, COMPRESS, IDENTITY_REDUCER, KEY_ONLY, MAP_OUTPUT, READER_FORMAT, REDUCE_INPUT,
-    REDUCE_OUTPUT, short_format_name,
+    COMPARATOR, COMPARATOR_OPTIONS, COMPRESS, FIELD_COMPARATOR, IDENTITY_REDUCER,
+    KEY_FIELD_SEPARATOR, KEY_ONLY, MAP_OUTPUT, READER_FORMAT, REDUCE_INPUT, REDUCE_OUTPUT,
+    short_format_name,
 };
-use job::{Command, Job, Properties};
+use job::{Command, Job, Properties, task_variables};
+
+use crate::plan::WHOLE_LINE;
 
 pub const RECORD_DELIMITER: &str = "textinputformat.record.delimiter";
 pub const MAP_KEY_FIELDS: &str = "stream.num.map.output.key.fields";
@@ -30,18 +35,37 @@ impl Cut {
             count => Ok(Cut::AfterFields(count)),
         }
     }
+}
 
-    /// The command that sorts such lines by their keys.
-    pub fn sort(self) -> String {
-        match self {
-            Cut::WholeLines => "sort".to_owned(),
-            Cut::AfterFields(count) => format!(r#"sort -s -t "$tab" -k 1,{count}"#),
-        }
+/// The command that sorts the lines of the job's mappers, which are cut like this.
+pub fn sort_command(job: &Job, cut: Cut) -> String {
+    match (cut, sort_keys(&job.properties)) {
+        (Cut::WholeLines, None) => "sort".to_owned(),
+        (Cut::WholeLines, Some(keys)) => format!(r#"sort -t "$tab" {keys}"#),
+        (Cut::AfterFields(count), _) => format!(r#"sort -s -t "$tab" -k 1,{count}"#),
     }
+}
+
+/// The comparator's options as those of `sort`, if they are what `sort-by` makes. Where such keys are
+/// equal, both go on to compare whole lines.
+fn sort_keys(properties: &Properties) -> Option<&str> {
+    let is_column = |option: &str| {
+        let fields = option.strip_prefix("-k").and_then(|key| key.split_once(','));
+        fields.is_some_and(|(first, last)| {
+            first.parse::<NonZeroU16>().is_ok() && last.trim_end_matches(['n', 'r']) == first
+        })
+    };
+    let keys = properties.get(COMPARATOR_OPTIONS)?.strip_suffix(WHOLE_LINE)?.trim_end();
+    let is_like_sort = properties.get(COMPARATOR) == Some(FIELD_COMPARATOR)
+        && properties.get(MAP_OUTPUT) == Some(KEY_ONLY)
+        && properties.get(KEY_FIELD_SEPARATOR).is_none_or(|separator| separator == "\t")
+        && keys.split(' ').all(is_column);
+    is_like_sort.then_some(keys)
 }
 
 /// Refuses a job whose result the pipe would get wrong.
 pub fn refuse_unlike_pipe(job: &Job) -> Result<()> {
+    job::unsupported::refuse(&job.properties)?;
     let is_class =
         |command: &&Command| command.is_hadoop_class() && command.program() != IDENTITY_REDUCER;
     let input_format = job.input_format.as_deref().map(short_format_name);
@@ -65,7 +89,8 @@ pub fn refuse_unlike_pipe(job: &Job) -> Result<()> {
 fn unsupported_property(properties: &Properties) -> Option<&str> {
     let is_unsupported = |name: &str, value: &str| match name {
         RECORD_DELIMITER => value != "\n",
-        COMPARATOR => true,
+        COMPARATOR => sort_keys(properties).is_none(),
+        _ if task_variables::are_set_by(name) => true,
         MAP_KEY_FIELDS | REDUCE_KEY_FIELDS => false,
         MAP_OUTPUT | REDUCE_INPUT | REDUCE_OUTPUT => value != KEY_ONLY,
         // The codec and its settings mean nothing while compression is off.

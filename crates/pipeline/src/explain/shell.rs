@@ -22,6 +22,10 @@ pub fn variable(name: &str) -> String {
     format!("{0}{name}{0}", *MARK)
 }
 
+pub fn has_variable(text: &str) -> bool {
+    text.contains(&*MARK)
+}
+
 /// Quotes a text so that the shell reads it as one word, and expands only our own variables in it.
 pub fn word(text: &str) -> String {
     if text.is_empty() {

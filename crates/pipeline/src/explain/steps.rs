@@ -1,12 +1,13 @@
-//! The control flow of a script: the conditions, loops and counters of its jobs.
+//! The control flow of a script: its jobs in turn, with their conditions and counters.
 
 use anyhow::{Result, bail};
 use job::{Job, Shipped};
 
+use super::conditions;
 use super::form::Form;
 use super::shell::{self, Script, variable, word};
-use crate::language::{Comparison, Operator, PREVIOUS, RESULT, Repeat, Step, own_name, prefix_of};
-use crate::plan::{self, Plan, Turn};
+use crate::language::{RESULT, Step, own_name, prefix_of};
+use crate::plan::{Plan, Turn};
 use crate::staging::Locations;
 use crate::values::{self, Scope};
 
@@ -22,12 +23,13 @@ pub struct StepWriter<'a> {
 impl StepWriter<'_> {
     /// Writes every job that may run, and then sets `result`.
     pub fn write_all(&mut self) -> Result<()> {
-        for turn in self.plan.schedule.turns() {
+        for block in self.plan.schedule.blocks() {
+            let first = block[0].step;
             self.script.line("");
-            self.script.comment(&turn.step.name);
-            self.write_name_tables(turn.step);
-            self.write_turn(turn)?;
-            self.write_finished_results(turn.step);
+            self.script.comment(first.loop_name().unwrap_or(&first.name));
+            block.iter().for_each(|turn| self.write_name_tables(turn.step));
+            self.write_block(block)?;
+            block.iter().for_each(|turn| self.write_finished_results(turn.step));
             self.script.ensure_within_limit()?;
         }
         let schedule = &self.plan.schedule;
@@ -39,25 +41,34 @@ impl StepWriter<'_> {
         Ok(())
     }
 
-    fn write_turn(&mut self, &Turn { step, is_conditional }: &Turn) -> Result<()> {
-        let output = output_variable(step);
-        self.script.line(format!("{output}=$work/{output}"));
-        match &step.when {
-            Some(when) if is_conditional => {
-                self.script.open(format!("if {}; then", self.test(when)?));
-                self.write_rounds(step)?;
-                self.script.line(format!("{output}_ran=true"));
-                self.script.turn("else");
-                self.write_skip(step);
-                self.script.close("fi");
-                Ok(())
-            }
-            _ => self.write_rounds(step),
+    /// Writes a job by itself, or a loop.
+    fn write_block(&mut self, block: &[Turn]) -> Result<()> {
+        let step = block[0].step;
+        for turn in block {
+            let output = output_variable(turn.step);
+            self.script.line(format!("{output}=$work/{output}"));
         }
+        let when = if block[0].is_conditional { step.when.as_ref() } else { None };
+        if let Some(when) = when {
+            self.script.open(format!("if {}; then", conditions::test(when, self.scope)?));
+        }
+        match &step.repeat {
+            Some(repeat) => self.write_loop(repeat, block)?,
+            None => self.write_job(&block[0])?,
+        }
+        if when.is_some() {
+            self.script.turn("else");
+            block.iter().for_each(|turn| self.write_skip(turn.step));
+            for counter in step.repeat.iter().flat_map(|repeat| &repeat.counters) {
+                self.script.line(format!("{}=0", total_variable(block, counter)));
+            }
+            self.script.close("fi");
+        }
+        Ok(())
     }
 
     /// A job that is skipped has an empty folder as its output, and its counters are 0.
-    fn write_skip(&mut self, step: &Step) {
+    pub(super) fn write_skip(&mut self, step: &Step) {
         let output = output_variable(step);
         self.script.line(format!("{} \"${output}\"", self.form.make_folder()));
         self.script.line(format!("{output}_ran=false"));
@@ -66,37 +77,7 @@ impl StepWriter<'_> {
         }
     }
 
-    /// The first round is written apart from the loop, since `$(previous)` may have no value in it.
-    fn write_rounds(&mut self, step: &Step) -> Result<()> {
-        self.scope.begin_rounds(step);
-        self.write_round(step)?;
-        match &step.repeat {
-            Some(repeat) => self.write_loop(step, repeat),
-            None => Ok(()),
-        }
-    }
-
-    fn write_loop(&mut self, step: &Step, repeat: &Repeat) -> Result<()> {
-        let output = output_variable(step);
-        let limit = plan::rounds(step, self.scope)?;
-        let is_done = match &repeat.until {
-            Some(until) => self.test(until)?,
-            None => format!("[ $round = {limit} ]"),
-        };
-        let script = &mut self.script;
-        script.comment(&format!("The job repeats on its last output, for at most {limit} rounds."));
-        script.line("round=1");
-        script.open(format!("until {is_done}; do"));
-        script.line(format!("[ $round -lt {limit} ] || {{ echo 'too many rounds' >&2; exit 1; }}"));
-        script.line(format!("round=$((round + 1)) {PREVIOUS}=${output}"));
-        script.line(format!("{output}=$work/{output}-$round"));
-        self.scope.set_file(PREVIOUS, &variable(PREVIOUS));
-        self.write_round(step)?;
-        self.script.close("done");
-        Ok(())
-    }
-
-    fn write_round(&mut self, step: &Step) -> Result<()> {
+    pub(super) fn write_job(&mut self, &Turn { step, is_conditional }: &Turn) -> Result<()> {
         let output = variable(&output_variable(step));
         let job = self.plan.job(step, self.scope, self.locations, &output)?;
         self.refuse_uncertain_side_files(step, &job)?;
@@ -115,7 +96,11 @@ impl StepWriter<'_> {
             let name = counter_variable(step, counter);
             self.script.line(format!(r#"{name}=$({total} < "$here/log")"#));
         }
-        self.scope.set_counters(step, |counter| variable(&counter_variable(step, counter)));
+        if is_conditional {
+            self.script.line(format!("{}_ran=true", output_variable(step)));
+        }
+        let total_of = |counter: &str| variable(&counter_variable(step, counter));
+        self.scope.set_counters(&step.name, &step.counters, total_of);
         self.scope.set_file(&step.name, &output);
         self.write_fail_if(step)
     }
@@ -126,7 +111,9 @@ impl StepWriter<'_> {
             let is_its_file = |file: &Shipped| file.link == own_name(&other.name);
             let is_shipped =
                 prefix_of(&other.name) == prefix_of(&step.name) && job.shipped().any(is_its_file);
-            if *is_conditional && is_shipped && other.name != step.name {
+            // The jobs of a loop are skipped together, unless one has a `when` of its own.
+            let runs_with_it = other.shares_loop_with(step) && other.when_in_round.is_none();
+            if *is_conditional && is_shipped && !runs_with_it && other.name != step.name {
                 bail!(
                     "a script cannot leave `$({})` out of the job `{}` when a counter skips it",
                     other.name,
@@ -139,7 +126,7 @@ impl StepWriter<'_> {
 
     fn write_fail_if(&mut self, step: &Step) -> Result<()> {
         for fail_if in &step.fail_if {
-            let test = self.test(&fail_if.comparison)?;
+            let test = conditions::test(&fail_if.condition, self.scope)?;
             let message = word(&values::text(self.scope, &fail_if.message)?);
             self.script.line(format!(r"if {test}; then printf '%s\n' {message} >&2; exit 1; fi"));
             self.script.ensure_within_limit()?;
@@ -157,7 +144,7 @@ impl StepWriter<'_> {
         }
     }
 
-    /// Sets the variable of each `run` step that has no job to come after this one.
+    /// Sets the variable of each `run` step or loop that has no job to come after this one.
     fn write_finished_results(&mut self, step: &Step) {
         let Plan { request, schedule, .. } = self.plan;
         for (number, result) in request.program.results.iter().enumerate() {
@@ -171,7 +158,7 @@ impl StepWriter<'_> {
     }
 
     /// Sets a variable to the output of the last of these jobs that ran.
-    fn write_choice(&mut self, name: &str, turns: &[Turn]) {
+    pub(super) fn write_choice(&mut self, name: &str, turns: &[Turn]) {
         if turns.iter().all(|turn| turn.is_conditional) {
             // With `set -u`, the script then fails if none of them ran.
             self.script.line(format!("unset {name}"));
@@ -185,29 +172,19 @@ impl StepWriter<'_> {
             }
         }
     }
+}
 
-    /// A command that succeeds if the comparison holds.
-    fn test(&self, comparison: &Comparison) -> Result<String> {
-        let operator = match comparison.operator {
-            Operator::Equal => "=",
-            Operator::NotEqual => "!=",
-            Operator::Less => "-lt",
-            Operator::AtMost => "-le",
-            Operator::Greater => "-gt",
-            Operator::AtLeast => "-ge",
-        };
-        let left = word(&values::text(self.scope, &comparison.left)?);
-        let right = word(&values::text(self.scope, &comparison.right)?);
-        Ok(format!("holds {left} {operator} {right}"))
-    }
+/// The variable for the total of a counter over the jobs of a loop's round.
+pub(super) fn total_variable(turns: &[Turn], counter: &str) -> String {
+    format!("all_{}", counter_variable(turns[0].step, counter))
 }
 
 /// Variables go by position, because the names of jobs and counters need not suit a shell.
-fn output_variable(step: &Step) -> String {
+pub(super) fn output_variable(step: &Step) -> String {
     format!("job{}", step.position)
 }
 
-fn counter_variable(step: &Step, counter: &str) -> String {
+pub(super) fn counter_variable(step: &Step, counter: &str) -> String {
     let index = step.counters.iter().position(|known| known == counter).unwrap_or_default();
     format!("{}_{index}", output_variable(step))
 }

@@ -6,12 +6,15 @@ use indexmap::IndexMap;
 use super::budget::Budget;
 use super::declarations::Declarations;
 use super::definition::{Ending, Entry, LocalCommand, Pipeline};
-use super::document::Kind;
+use super::document::{JobEntry, Kind};
+use super::graph::Group;
 use super::layers::{self, Layer};
+use super::loop_checker::{self, Loop};
 use super::references::Section;
-use super::source::Files;
+use super::source::{Files, Place};
+use super::step::Step;
 use super::text_checker::{Site, TextChecker};
-use super::{graph, run_checker, step_checker, yielding};
+use super::{counters, graph, run_checker, step_checker, yielding};
 
 /// The most that a pipeline may come to, with its bases, aliases and `every-job` written out.
 const MAX_EXPANDED_MIB: usize = 4;
@@ -28,7 +31,7 @@ pub fn load(name: &str, files: &dyn Files) -> Result<Pipeline> {
     let mut checker = Checker {
         texts: TextChecker::new(&layers, &declarations, budget),
         pipeline: Pipeline::default(),
-        entries: IndexMap::new(),
+        groups: IndexMap::new(),
     };
     for layer in &layers {
         checker.add_jobs(layer)?;
@@ -44,7 +47,7 @@ struct Checker<'a> {
     texts: TextChecker<'a>,
     pipeline: Pipeline,
     /// In the order of the files. A job that replaces another takes its position.
-    entries: IndexMap<String, Entry>,
+    groups: IndexMap<String, Group>,
 }
 
 impl Checker<'_> {
@@ -60,30 +63,48 @@ impl Checker<'_> {
     fn add_jobs(&mut self, layer: &Layer) -> Result<()> {
         for (name, written) in &layer.document.jobs {
             let place = layer.place("jobs").child(name);
-            let entry = if let Some(run) = run_checker::run_entry(written, &place)? {
+            self.groups.shift_remove(&loop_checker::name_of_copy(name));
+            let group = if let Some(run) = run_checker::run_entry(written, &place)? {
                 let site = Site { place, section: Section::Run };
-                Entry::Run(run_checker::check(name, &run, site, &mut self.texts)?.into())
+                Group::of(Entry::Run(run_checker::check(name, &run, site, &mut self.texts)?.into()))
             } else {
-                let mut step = step_checker::check(name, written, layer, &mut self.texts)?;
-                // A job that replaces another is taken to write what that one would have.
-                step.is_planned_for =
-                    matches!(self.entries.get(name), Some(Entry::Job(old)) if old.is_planned_for);
                 // What a base says of its own jobs need not hold for this one.
                 self.pipeline.uses = None;
-                Entry::Job(step.into())
+                self.jobs_of(name, written, &place)?
             };
-            self.entries.insert(name.clone(), entry);
+            self.groups.insert(name.clone(), group);
         }
         let names_beside = self.pipeline.ending.beside.values().flat_map(|text| text.names());
         let mut lets_beside = names_beside.filter_map(|name| Some(name.split_once('.')?.0));
         let describes_result = !layer.document.beside.is_empty()
             || lets_beside.any(|name| layer.document.lets.contains_key(name));
-        for entry in self.entries.values_mut() {
+        for entry in entries_mut(&mut self.groups) {
             if let Entry::Job(step) = entry {
                 step.is_planned_for |= describes_result;
             }
         }
         Ok(())
+    }
+
+    /// The job of an entry, or the jobs of a loop.
+    fn jobs_of(&mut self, name: &str, written: &JobEntry, place: &Place) -> Result<Group> {
+        let Loop { first_copy, jobs, needs } = match &written.repeat {
+            Some(repeat) => loop_checker::check(name, written, repeat, place, &mut self.texts)?,
+            None => {
+                let job = step_checker::check(name, written, place, None, &mut self.texts)?;
+                Loop { first_copy: None, jobs: vec![job], needs: Vec::new() }
+            }
+        };
+        // A job that replaces another is taken to write what that one would have.
+        let mut replaced = self.groups.get(name).into_iter().flat_map(|group| &group.entries);
+        let is_planned_for = replaced.any(|old| old.job().is_some_and(|old| old.is_planned_for));
+        if let Some(copy) = first_copy {
+            let position = self.groups.get_index_of(name).unwrap_or(self.groups.len());
+            let copy_name = copy.name.clone();
+            self.groups.insert_before(position, copy_name, Group::of(Entry::Job(copy.into())));
+        }
+        let as_entry = |job| Entry::Job(Step { is_planned_for, ..job }.into());
+        Ok(Group { entries: jobs.into_iter().map(as_entry).collect(), needs })
     }
 
     fn add_uses(&mut self, layer: &Layer) -> Result<()> {
@@ -106,7 +127,7 @@ impl Checker<'_> {
         let ending = self.ending_of(layer)?;
         let is_declared_anew = |name: &str| layer.document.params.contains_key(name);
         self.pipeline.ending.drop_store_if(is_declared_anew);
-        for entry in self.entries.values_mut() {
+        for entry in entries_mut(&mut self.groups) {
             if let Entry::Run(step) = entry {
                 step.ending.drop_store_if(is_declared_anew);
                 step.ending.overlay(ending.clone());
@@ -133,7 +154,7 @@ impl Checker<'_> {
         }
         if let Some(text) = &document.skip_print {
             let site = site("skip-print", Section::AfterJobs);
-            ending.skip_print = Some(self.texts.comparison(&site, text)?);
+            ending.skip_print = Some(self.texts.condition(&site, text)?);
         }
         for text in document.task_print.iter().flat_map(|list| &list.items) {
             ending.task_print.push(self.texts.template(&site("task-print", Section::Let), text)?);
@@ -160,23 +181,25 @@ impl Checker<'_> {
 
     /// `top` is the file that the user named.
     fn finish(mut self, top: &Layer) -> Result<Pipeline> {
-        if self.entries.is_empty() {
+        if self.groups.is_empty() {
             return Err(top.place("jobs").error("a pipeline needs at least one job"));
         }
         let params = self.texts.declarations.params.clone();
         // A file that declares such a parameter anew has its own default in mind.
         let is_of_result = |name: &String| params.get(name).is_some_and(|param| param.of_result);
         self.pipeline.ending.on_terminal.retain(|name, _| is_of_result(name));
-        let mut findings = self.texts.finish();
-        for (position, entry) in self.entries.values_mut().enumerate() {
+        let findings = self.texts.finish();
+        let mut jobs = Vec::new();
+        for (position, entry) in entries_mut(&mut self.groups).enumerate() {
             match entry {
                 Entry::Run(step) => step.position = position,
                 Entry::Job(step) => {
                     step.position = position;
-                    step.counters.extend(findings.counters.remove(&step.name).unwrap_or_default());
+                    jobs.push(&mut **step);
                 }
             }
         }
+        counters::assign(&mut jobs, &findings);
         Ok(Pipeline {
             name: top.source.name.clone(),
             about: top.document.about.clone(),
@@ -184,11 +207,16 @@ impl Checker<'_> {
             params,
             needed_params: findings.needed_params,
             params_with_names: findings.params_with_names,
-            entries: graph::in_running_order(self.entries)?,
+            entries: graph::in_running_order(self.groups)?,
             warnings: findings.warnings,
             ..self.pipeline
         })
     }
+}
+
+/// In the order of the files.
+fn entries_mut(groups: &mut IndexMap<String, Group>) -> impl Iterator<Item = &mut Entry> {
+    groups.values_mut().flat_map(|group| &mut group.entries)
 }
 
 #[cfg(test)]

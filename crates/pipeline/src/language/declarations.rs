@@ -6,16 +6,19 @@ use std::path::Path;
 use anyhow::Result;
 use indexmap::IndexMap;
 
-use super::document::{Kind, Param};
+use super::document::{JobEntry, Kind, Param};
 use super::layers::Layer;
 use super::references::{
-    EARLIER, NAMES, PREVIOUS, REDUCERS, RESERVED, RESULT, Reference, Section, THIS,
+    EARLIER, JobKey, NAMES, PREVIOUS, REDUCERS, RESERVED, RESULT, ROUND, Reference, Section, THIS,
 };
 use super::source::Place;
 use super::suggestion::suggestion;
 use super::{params, yielding};
 
 const TOO_EARLY: &str = "is not known yet, since a step with `run` is settled first of all";
+
+const OUTSIDE_ROUNDS: &str =
+    "belongs in a job that has `repeat`, in the jobs of a loop, or in an `until`";
 
 /// What a name is declared as.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,10 +66,23 @@ impl<'a> Declarations<'a> {
                 if entry.run.is_some() && declarations.get(name).is_none() {
                     declarations.run_steps.insert(name);
                 }
-                declarations.declare(name, Declared::Job, &layer.place("jobs").child(name))?;
+                declarations.declare_job(name, entry, &layer.place("jobs").child(name))?;
             }
         }
         Ok(declarations)
+    }
+
+    /// The jobs of a loop are known to the whole pipeline, as its other jobs are.
+    fn declare_job(&mut self, name: &'a str, entry: &'a JobEntry, place: &Place) -> Result<()> {
+        self.declare(name, Declared::Job, place)?;
+        for inner in entry.inner_job_names() {
+            let place = place.child("repeat").child("jobs").child(inner);
+            if inner == name {
+                return Err(place.error("its loop has this name; rename one of them"));
+            }
+            self.declare(inner, Declared::Job, &place)?;
+        }
+        Ok(())
     }
 
     /// The first declaration of a parameter holds, so a file must come before those it extends.
@@ -166,8 +182,10 @@ impl<'a> Declarations<'a> {
                 Ok(Reference::Counter { job: key.job, counter })
             }
             (THIS, ..) => Err("must name a counter, in `fail-if` or `until`".to_owned()),
-            (PREVIOUS, None, Section::Job(key)) if key.job_repeats => Ok(Reference::Previous),
-            (PREVIOUS, ..) => Err("belongs in a job that has `repeat`".to_owned()),
+            (PREVIOUS | ROUND, _, Section::Job(key)) if key.in_loop.is_some() => {
+                resolve_in_loop(base, field, key)
+            }
+            (PREVIOUS | ROUND, ..) => Err(OUTSIDE_ROUNDS.to_owned()),
             (RESULT, None, Section::Print | Section::Store) => Ok(Reference::Provided),
             (RESULT, ..) => Err("belongs in `print` or `store`".to_owned()),
             (REDUCERS, None, Section::BeforeLets | Section::Run | Section::Store) => {
@@ -180,5 +198,25 @@ impl<'a> Declarations<'a> {
                 Err(format!("names no parameter or job{hint} (for a plain `$(`, write `$$(`)"))
             }
         }
+    }
+}
+
+/// What `$(previous)`, `$(previous.counter)` or `$(round)` refers to under a key of a loop's job.
+fn resolve_in_loop<'n>(
+    base: &str,
+    field: Option<&'n str>,
+    key: JobKey<'n>,
+) -> Result<Reference<'n>, String> {
+    let in_loop = key.in_loop.unwrap_or_default();
+    let is_before_rounds = key.key == "when" && key.job == in_loop;
+    match (base, field) {
+        (PREVIOUS, None) => Ok(Reference::Previous),
+        _ if is_before_rounds => {
+            Err("has no value here, since this `when` is tested once, before the first round"
+                .into())
+        }
+        (PREVIOUS, Some(counter)) => Ok(Reference::PreviousCounter { in_loop, counter }),
+        (_, None) => Ok(Reference::Round),
+        (_, Some(_)) => Err("stands for nothing; write `$(round)`".to_owned()),
     }
 }

@@ -1,17 +1,17 @@
 //! A checked pipeline: every name in it is known, and its jobs have an order.
 
 use std::collections::BTreeSet;
-use std::fmt::Display;
 use std::path::Path;
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 use clap::{Arg, ArgMatches};
 use indexmap::IndexMap;
 
-use super::comparison::Comparison;
-use super::document::{Kind, Param, Shuffle};
+use super::condition::Condition;
+use super::document::{Kind, Param};
 use super::params::{self, Arguments, POSITIONAL};
 use super::source::Place;
+use super::step::{Need, Step};
 use super::template::{Template, Word};
 
 #[derive(Default)]
@@ -42,7 +42,7 @@ pub struct Ending {
     /// The small files to put beside the result's parts, by name.
     pub beside: IndexMap<String, Template>,
     pub print: Option<LocalCommand>,
-    pub skip_print: Option<Comparison>,
+    pub skip_print: Option<Condition>,
     /// It is empty if the pipeline has no `task-print`.
     pub task_print: Vec<Template>,
     /// Other defaults of some parameters, for when `print` writes to a terminal.
@@ -117,7 +117,7 @@ impl Pipeline {
     pub(crate) fn inherit_result_params(&mut self, called: Pipeline) {
         for (name, param) in called.params.into_iter().filter(|(_, param)| param.of_result) {
             let is_taken = self.lets.contains_key(&name)
-                || self.entries.iter().any(|entry| entry.name() == name);
+                || self.entries.iter().flat_map(Entry::names).any(|taken| taken == name);
             if !is_taken {
                 self.params.entry(name).or_insert(param);
             }
@@ -158,6 +158,11 @@ impl Entry {
         }
     }
 
+    /// Its own name, and that of its loop if it is in one.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [self.name()].into_iter().chain(self.job().and_then(Step::loop_name))
+    }
+
     pub fn place(&self) -> &Place {
         match self {
             Entry::Job(step) => &step.place,
@@ -190,7 +195,7 @@ pub struct RunStep {
     /// The name of a built-in pipeline, or a path.
     pub pipeline: String,
     pub arguments: Vec<Word>,
-    pub when: Option<Comparison>,
+    pub when: Option<Condition>,
     pub needs: Vec<Need>,
     /// What its own file, or a later one, says of the result. If the step gives the result, this
     /// goes before what the called pipeline says.
@@ -199,120 +204,10 @@ pub struct RunStep {
 
 impl RunStep {
     /// Whether its `when` holds, or it has none.
-    pub fn is_wanted(&self, holds: impl FnOnce(&Comparison) -> Result<bool>) -> Result<bool> {
+    pub fn is_wanted(&self, holds: impl FnOnce(&Condition) -> Result<bool>) -> Result<bool> {
         let Some(when) = &self.when else { return Ok(true) };
         holds(when).map_err(|error| self.place.child("when").error(error))
     }
-}
-
-/// A job whose names are not filled in yet. In a loop, one step becomes several jobs.
-pub struct Step {
-    pub name: String,
-    pub place: Place,
-    /// Its place among the jobs as they are written. Of those that run, the last gives the result.
-    pub position: usize,
-    /// Whether it was there when the last `let` was declared. Only then can that describe its output.
-    pub is_planned_for: bool,
-    pub input: Vec<Template>,
-    pub mapper: Vec<Word>,
-    pub combiner: Option<Vec<Word>>,
-    pub reducer: Option<Vec<Word>>,
-    pub reducers: Option<Template>,
-    pub files: Vec<Template>,
-    pub archives: Vec<Template>,
-    pub input_format: Option<Template>,
-    pub partitioner: Option<Template>,
-    pub output_format: Option<Template>,
-    /// This and the next three include what `every-job` says.
-    pub env: IndexMap<String, Template>,
-    pub conf: IndexMap<String, Template>,
-    pub shuffle: Shuffle,
-    pub fail_if: Vec<FailIf>,
-    pub when: Option<Comparison>,
-    pub repeat: Option<Repeat>,
-    /// Each mention of another job, which must therefore run first.
-    pub needs: Vec<Need>,
-    /// Those of its counters that the pipeline names anywhere, in order of name.
-    pub counters: Vec<String>,
-}
-
-impl Step {
-    /// An error about one of the job's keys.
-    pub fn error(&self, key: &str, problem: impl Display) -> Error {
-        self.place.child(key).error(problem)
-    }
-
-    pub fn commands(&self) -> impl Iterator<Item = &Vec<Word>> {
-        [Some(&self.mapper), self.combiner.as_ref(), self.reducer.as_ref()].into_iter().flatten()
-    }
-
-    /// Whether this parameter is, by itself, one of its inputs.
-    pub fn reads(&self, param: &str) -> bool {
-        self.input.iter().any(|input| input.lone_name() == Some(param))
-    }
-
-    /// What it does with the files of a path parameter, and under which key.
-    pub fn use_of_param(&self, param: &str) -> Option<(&'static str, Use)> {
-        let listed = self.files.iter().chain(&self.archives);
-        let mut others = listed.chain(self.env.values()).chain(self.conf.values());
-        let is_shipped = self.commands().flatten().any(|word| word.mentions(param))
-            || others.any(|template| template.names().any(|name| name == param));
-        // A `let` may pick any parameter as the input.
-        let may_pick_it = self.input.iter().any(|input| input.lone_dotted_name().is_some());
-        if is_shipped {
-            Some(("files", Use::SideFile))
-        } else {
-            (self.reads(param) || may_pick_it).then_some(("input", Use::Input))
-        }
-    }
-
-    /// The most that this step does with the output of `job`, which in a loop may be its own.
-    pub fn use_of(&self, job: &str) -> Use {
-        let needs = self.needs.iter().filter(|need| need.job == job);
-        let direct = needs.map(|need| need.usage).max().unwrap_or_default();
-        match &self.repeat {
-            Some(repeat) if job == self.name || repeat.from.as_deref() == Some(job) => {
-                direct.max(repeat.use_of_previous)
-            }
-            _ => direct,
-        }
-    }
-}
-
-/// A test after each round of a job, which fails the run if it holds.
-pub struct FailIf {
-    pub comparison: Comparison,
-    pub message: Template,
-}
-
-pub struct Repeat {
-    pub until: Option<Comparison>,
-    /// The most rounds.
-    pub limit: Template,
-    /// The job whose output is `$(previous)` in the first round.
-    pub from: Option<String>,
-    pub use_of_previous: Use,
-}
-
-/// One mention of a job by another.
-#[derive(Clone)]
-pub struct Need {
-    pub job: String,
-    /// The key under which it is mentioned, such as `input` or `when`.
-    pub key: &'static str,
-    pub usage: Use,
-}
-
-/// What is done with a job's output. Each use asks more of the output than the one before it.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Use {
-    /// Nothing reads it, though the job's counters may be used.
-    #[default]
-    Unread,
-    /// An engine reads it as the input of a job, through a codec if need be.
-    Input,
-    /// A command opens its files itself.
-    SideFile,
 }
 
 /// A `let` or `print` command, which runs on this machine.

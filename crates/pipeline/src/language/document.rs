@@ -7,7 +7,7 @@ use std::fmt;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::de::value::SeqAccessDeserializer;
-use serde::de::{SeqAccess, Visitor};
+use serde::de::{Error, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Deserialize, JsonSchema)]
@@ -47,7 +47,7 @@ pub struct Document {
     pub beside: IndexMap<String, String>,
     /// A local command that turns the result's parts into stdout.
     pub print: Option<String>,
-    /// A comparison that holds if that command would only copy the parts.
+    /// A condition that holds if that command would only copy the parts.
     pub skip_print: Option<String>,
     /// What the last job's tasks must know to print their rows themselves, in place of that command.
     pub task_print: Option<List>,
@@ -112,9 +112,13 @@ pub enum Kind {
 #[serde(
     deny_unknown_fields,
     rename_all = "kebab-case",
-    expecting = "a job: a map with the keys `input` and `mapper`, or with `run`"
+    expecting = "a job: a map with the keys `input` and `mapper`, or with `run` or `repeat`"
 )]
-#[schemars(extend("oneOf" = [{ "required": ["input", "mapper"] }, { "required": ["run"] }]))]
+#[schemars(extend("oneOf" = [
+    { "required": ["input", "mapper"] },
+    { "required": ["run"] },
+    { "required": ["repeat"], "properties": { "repeat": { "required": ["jobs"] } } },
+]))]
 pub struct JobEntry {
     /// A pipeline with its inputs and flags, as after `tabmill run`. It stands in place of a job.
     pub run: Option<String>,
@@ -127,6 +131,12 @@ pub struct JobEntry {
     pub reducer: Option<String>,
     #[schemars(with = "Option<Scalar>")]
     pub reducers: Option<String>,
+    /// The columns of the mapper's lines that pick the reducer, such as `1` or `1,2`.
+    #[serde(default)]
+    pub partition_by: Columns,
+    /// The columns by which a reducer's lines are sorted, such as `1,3:num:desc`.
+    #[serde(default)]
+    pub sort_by: Columns,
     /// Files and folders to ship. `PATH#NAME` gives one another name in the task's folder.
     #[serde(default)]
     pub files: List,
@@ -146,16 +156,17 @@ pub struct JobEntry {
     #[schemars(with = "IndexMap<String, Scalar>")]
     pub conf: IndexMap<String, String>,
     pub shuffle: Option<Shuffle>,
-    /// A comparison. The job is skipped unless it holds.
+    /// A condition. The job is skipped unless it holds.
     pub when: Option<String>,
-    /// Comparisons, each with the message with which it fails the run after the job.
+    /// Conditions, each with the message with which it fails the run after the job.
     #[serde(default)]
     pub fail_if: IndexMap<String, String>,
+    /// Makes a loop of this job, or of the `jobs` in it.
     pub repeat: Option<RepeatEntry>,
 }
 
 impl JobEntry {
-    /// The first key that it has and that makes no sense beside `run`.
+    /// The first key that it has and that only a job with a `mapper` can have.
     pub fn first_key_of_a_job(&self) -> Option<&'static str> {
         let keys = [
             ("input", self.input.is_some()),
@@ -163,6 +174,8 @@ impl JobEntry {
             ("combiner", self.combiner.is_some()),
             ("reducer", self.reducer.is_some()),
             ("reducers", self.reducers.is_some()),
+            ("partition-by", !self.partition_by.0.items.is_empty()),
+            ("sort-by", !self.sort_by.0.items.is_empty()),
             ("files", !self.files.items.is_empty()),
             ("archives", !self.archives.items.is_empty()),
             ("inputformat", self.inputformat.is_some()),
@@ -172,9 +185,13 @@ impl JobEntry {
             ("conf", !self.conf.is_empty()),
             ("shuffle", self.shuffle.is_some()),
             ("fail-if", !self.fail_if.is_empty()),
-            ("repeat", self.repeat.is_some()),
         ];
         keys.into_iter().find_map(|(key, is_there)| is_there.then_some(key))
+    }
+
+    /// The names under its `repeat.jobs`.
+    pub fn inner_job_names(&self) -> impl Iterator<Item = &String> {
+        self.repeat.iter().flat_map(|repeat| repeat.jobs.iter().flat_map(IndexMap::keys))
     }
 }
 
@@ -183,7 +200,7 @@ impl JobEntry {
 pub struct RunEntry {
     /// A pipeline with its inputs and flags, as after `tabmill run`.
     pub run: String,
-    /// A comparison of parameters. The step is skipped unless it holds.
+    /// A condition on parameters. The step is skipped unless it holds.
     pub when: Option<String>,
 }
 
@@ -202,15 +219,34 @@ pub struct Shared {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a loop, such as `{ until: $(this.left) = 0, limit: 9 }`")]
+#[serde(
+    deny_unknown_fields,
+    rename_all = "kebab-case",
+    expecting = "a loop, such as `{ until: $(this.left) = 0, limit: 9 }`"
+)]
 pub struct RepeatEntry {
-    /// A comparison that ends the loop. If it never holds, the run fails.
+    /// A condition that ends the loop. It is tested after each round.
     pub until: Option<String>,
     /// The most rounds.
     #[schemars(with = "Scalar")]
     pub limit: String,
-    /// The job whose output is `$(previous)` in the first round.
+    /// What to do if `until` does not hold after the last round.
+    #[serde(default)]
+    pub at_limit: AtLimit,
+    /// The job or the path parameter that is `$(previous)` in the first round.
     pub from: Option<String>,
+    /// The jobs of each round. The last one that runs gives the round's output.
+    pub jobs: Option<IndexMap<String, JobEntry>>,
+}
+
+#[derive(Deserialize, JsonSchema, Clone, Copy, Default, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum AtLimit {
+    /// The run fails.
+    #[default]
+    Fail,
+    /// The output of the last round is that of the loop.
+    Keep,
 }
 
 #[derive(Deserialize, JsonSchema, Clone, Copy, Default, PartialEq)]
@@ -242,6 +278,15 @@ enum Names {
     Many(Vec<String>),
 }
 
+/// A column or a text of columns, or a list of those.
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "only for the schema")]
+enum Scalars {
+    One(Scalar),
+    Many(Vec<Scalar>),
+}
+
 /// The JSON Schema of a pipeline file.
 pub fn schema() -> String {
     let mut schema = schemars::generate::SchemaSettings::draft07()
@@ -260,17 +305,42 @@ pub struct List {
 
 impl<'de> Deserialize<'de> for List {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<List, D::Error> {
-        deserializer.deserialize_any(ListVisitor)
+        deserializer.deserialize_any(ListVisitor { takes_number: false })
     }
 }
 
-struct ListVisitor;
+/// A list of columns, whose only item may be written as a number.
+#[derive(Default, JsonSchema)]
+#[schemars(with = "Scalars")]
+pub struct Columns(pub List);
+
+impl<'de> Deserialize<'de> for Columns {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Columns, D::Error> {
+        deserializer.deserialize_any(ListVisitor { takes_number: true }).map(Columns)
+    }
+}
+
+struct ListVisitor {
+    /// The parser does not keep how a number was written, which would matter in a path.
+    takes_number: bool,
+}
 
 impl<'de> Visitor<'de> for ListVisitor {
     type Value = List;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a name or a list of names")
+        f.write_str(if self.takes_number {
+            "columns, such as `1,3:num:desc`"
+        } else {
+            "a name or a list of names"
+        })
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<List, E> {
+        if !self.takes_number {
+            return Err(E::invalid_type(Unexpected::Unsigned(number), &self));
+        }
+        Ok(List { items: vec![number.to_string()] })
     }
 
     fn visit_str<E>(self, item: &str) -> Result<List, E> {

@@ -5,10 +5,11 @@
 
 use indexmap::IndexMap;
 
-use super::comparison::Comparison;
-use super::definition::{Ending, Entry, LocalCommand, Pipeline, RunStep, Step};
+use super::condition::Condition;
+use super::definition::{Ending, Entry, LocalCommand, Pipeline, RunStep};
 use super::params::POSITIONAL;
 use super::references::RESERVED;
+use super::step::{Repeat, Start, Step};
 use super::template::{Template, Word};
 use super::yielding;
 
@@ -61,10 +62,12 @@ impl Rename for Word {
     }
 }
 
-impl Rename for Comparison {
+impl Rename for Condition {
     fn rename(&mut self, rename: &dyn Fn(&mut String)) {
-        self.left.rename(rename);
-        self.right.rename(rename);
+        for comparison in self.comparisons_mut() {
+            comparison.left.rename(rename);
+            comparison.right.rename(rename);
+        }
     }
 }
 
@@ -141,21 +144,32 @@ impl Rename for Step {
         self.input_format.rename(rename);
         self.partitioner.rename(rename);
         self.output_format.rename(rename);
+        self.partition_by.rename(rename);
+        self.sort_by.rename(rename);
         self.when.rename(rename);
+        self.when_in_round.rename(rename);
+        self.repeat.rename(rename);
         for template in self.env.values_mut().chain(self.conf.values_mut()) {
             template.rename(rename);
         }
         for test in &mut self.fail_if {
-            test.comparison.rename(rename);
+            test.condition.rename(rename);
             test.message.rename(rename);
-        }
-        if let Some(repeat) = &mut self.repeat {
-            repeat.until.rename(rename);
-            repeat.limit.rename(rename);
-            repeat.from.iter_mut().for_each(rename);
         }
         for need in &mut self.needs {
             rename(&mut need.job);
+        }
+    }
+}
+
+impl Rename for Repeat {
+    fn rename(&mut self, rename: &dyn Fn(&mut String)) {
+        rename(&mut self.name);
+        self.until.rename(rename);
+        self.limit.rename(rename);
+        self.round_name.iter_mut().for_each(rename);
+        if let Some(Start::Job(name) | Start::Param(name)) = &mut self.from {
+            rename(name);
         }
     }
 }

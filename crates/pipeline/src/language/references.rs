@@ -1,14 +1,16 @@
 //! What a `$(name)` can refer to, and where in a pipeline it can stand.
 
-use super::definition::Use;
+use super::step::Use;
 
 /// `$(reducers)` is the number of reducers for jobs that pin none.
 pub const REDUCERS: &str = "reducers";
 /// In `print` and `store`, `$(result)` is the folder of the result's parts.
 pub const RESULT: &str = "result";
-/// In a job that repeats, `$(previous)` is the output of the round before.
+/// In a loop, `$(previous)` is the output of the round before, and `$(previous.counter)` a counter.
 pub const PREVIOUS: &str = "previous";
-/// In `fail-if` and `until`, `$(this.counter)` is a counter of the job that has just run.
+/// In a loop, `$(round)` is the number of the round. A pipeline may declare this name for another use.
+pub const ROUND: &str = "round";
+/// In `fail-if` and `until`, `$(this.counter)` is a counter of the job or round that has just run.
 pub const THIS: &str = "this";
 /// `$(param.names)` is the table of the files of a path parameter.
 pub const NAMES: &str = "names";
@@ -30,8 +32,21 @@ pub enum Reference<'a> {
         counter: &'a str,
     },
     Previous,
+    /// A counter of the round before, in the loop of this name.
+    PreviousCounter {
+        in_loop: &'a str,
+        counter: &'a str,
+    },
+    Round,
     /// A value that the run provides in any case, such as `$(reducers)` or what a `let` prints.
     Provided,
+}
+
+impl Reference<'_> {
+    /// Whether its value is sure to be a whole number.
+    pub fn is_count(&self) -> bool {
+        matches!(self, Self::Counter { .. } | Self::PreviousCounter { .. } | Self::Round)
+    }
 }
 
 /// The part of a pipeline in which a text stands. It decides which names are known there.
@@ -54,7 +69,8 @@ pub enum Section<'a> {
 #[derive(Clone, Copy)]
 pub struct JobKey<'a> {
     pub job: &'a str,
-    pub job_repeats: bool,
+    /// The loop in whose rounds the text is filled in.
+    pub in_loop: Option<&'a str>,
     pub key: &'static str,
     /// Whether its text is filled in after the job has run, as that of `fail-if` and `until` is.
     pub is_afterwards: bool,
@@ -65,7 +81,7 @@ impl JobKey<'_> {
     pub fn use_of_output(&self) -> Use {
         match self.key {
             "input" => Use::Input,
-            "when" | "fail-if" | "repeat" => Use::Unread,
+            "when" | "fail-if" | "repeat" | "until" => Use::Unread,
             _ => Use::SideFile,
         }
     }

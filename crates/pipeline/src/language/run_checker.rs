@@ -11,7 +11,7 @@ use super::text_checker::{Site, TextChecker};
 /// The entry under `jobs` as one that runs a pipeline, if it has `run`.
 pub fn run_entry(entry: &JobEntry, place: &Place) -> Result<Option<RunEntry>> {
     let Some(run) = entry.run.clone() else { return Ok(None) };
-    if let Some(key) = entry.first_key_of_a_job() {
+    if let Some(key) = entry.first_key_of_a_job().or(entry.repeat.as_ref().map(|_| "repeat")) {
         let problem = "a step with `run` takes only `when` besides; \
                        give its inputs and flags in `run`, or move this to a job of its own";
         return Err(place.child(key).error(problem));
@@ -33,7 +33,7 @@ pub fn check(
         return Err(site.place.error("the first word must be a pipeline's name, written out"));
     };
     let when_site = Site { place: place.child("when"), section: Section::BeforeLets };
-    let when = entry.when.as_ref().map(|text| texts.comparison(&when_site, text)).transpose()?;
+    let when = entry.when.as_ref().map(|text| texts.condition(&when_site, text)).transpose()?;
     Ok(RunStep {
         name: name.to_owned(),
         pipeline: place.source.name_of_pipeline(pipeline),

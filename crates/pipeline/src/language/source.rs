@@ -174,6 +174,13 @@ impl Place {
         child
     }
 
+    /// The node that holds this one.
+    pub fn parent(&self) -> Place {
+        let mut parent = self.clone();
+        parent.path.pop();
+        parent
+    }
+
     /// If `problem` is an error, its causes are shown too.
     pub fn error(&self, problem: impl Display) -> Error {
         let path: Vec<&str> = self.path.iter().map(Rc::as_ref).collect();

@@ -2,34 +2,40 @@
 
 use anyhow::Result;
 use indexmap::IndexMap;
+use job::implied::REDUCER_CLASS;
+use job::properties::{REDUCERS, current_name};
 
 use super::declarations::Declared;
-use super::definition::{FailIf, Repeat, Step, Use};
-use super::document::{JobEntry, RepeatEntry, Shuffle};
-use super::layers::Layer;
+use super::document::{Columns, JobEntry, Shuffle};
 use super::references::{JobKey, Section};
 use super::source::Place;
+use super::step::{FailIf, Step};
 use super::template::{Template, Word};
 use super::text_checker::{Site, TextChecker};
 
-/// The step's `position` and `counters` depend on the other jobs, and are left for the caller.
-pub fn check(name: &str, entry: &JobEntry, layer: &Layer, texts: &mut TextChecker) -> Result<Step> {
-    let place = layer.place("jobs").child(name);
+const NO_REDUCER: &str = "the job has no `reducer`; use `reducer: cat` to sort";
+
+/// The step's `position`, `counters` and `repeat` depend on other jobs, and are left for the caller.
+pub fn check(
+    name: &str,
+    entry: &JobEntry,
+    place: &Place,
+    in_loop: Option<&str>,
+    texts: &mut TextChecker,
+) -> Result<Step> {
     let Some(input) = &entry.input else {
         return Err(place.error("missing key `input`; a step that calls a pipeline has `run`"));
     };
     let Some(mapper) = &entry.mapper else { return Err(place.error("missing key `mapper`")) };
-    let mut checker = StepChecker { name, entry, input: &input.items, mapper, place, texts };
+    let mut checker =
+        StepChecker { name, entry, input: &input.items, mapper, place, in_loop, texts };
     checker.refuse_contradictions()?;
+    checker.check_conf_of_map_only_job()?;
     let mut step = checker.own_keys()?;
     checker.add_shared_keys(&mut step)?;
 
     let findings = texts.finish_job();
-    step.needs = findings.needs;
-    if let Some(repeat) = &mut step.repeat {
-        repeat.use_of_previous = findings.use_of_previous;
-    }
-    Ok(step)
+    Ok(Step { needs: findings.needs, use_of_previous: findings.use_of_previous, ..step })
 }
 
 /// The keys that a job and `every-job` can both have.
@@ -48,7 +54,8 @@ struct StepChecker<'a, 'layers> {
     /// The two keys that the entry must have.
     input: &'a [String],
     mapper: &'a str,
-    place: Place,
+    place: &'a Place,
+    in_loop: Option<&'a str>,
     texts: &'a mut TextChecker<'layers>,
 }
 
@@ -63,17 +70,45 @@ impl<'a> StepChecker<'a, '_> {
         if is_map_only && self.entry.combiner.is_some() {
             return refuse("combiner", "a job with no `reducer` runs no combiner; add a reducer");
         }
+        let JobEntry { partition_by, sort_by, .. } = self.entry;
+        for (key, Columns(list)) in [("partition-by", partition_by), ("sort-by", sort_by)] {
+            if list.items.is_empty() {
+                continue;
+            } else if is_map_only {
+                return refuse(key, NO_REDUCER);
+            } else if self.entry.shuffle == Some(Shuffle::Keys) {
+                return refuse(key, "this shuffles whole lines; remove `shuffle: keys`");
+            } else if self.entry.partitioner.is_some() {
+                return refuse(key, "this chooses the partitioner; remove `partitioner`");
+            }
+        }
         let written_count = self.entry.reducers.as_deref().filter(|text| !text.contains("$("));
         match written_count.map(str::parse::<u32>) {
             Some(Err(_)) => refuse("reducers", "this must be a whole number"),
-            Some(Ok(1..)) if is_map_only => {
-                refuse("reducers", "the job has no `reducer`; use `reducer: cat` to sort")
-            }
+            Some(Ok(1..)) if is_map_only => refuse("reducers", NO_REDUCER),
             Some(Ok(0)) if !is_map_only => {
                 refuse("reducers", "the `reducer` would never run; remove one of the two")
             }
             _ => Ok(()),
         }
+    }
+
+    /// On a command line, these properties would give a job a reduce phase. Here only `reducer` does.
+    fn check_conf_of_map_only_job(&mut self) -> Result<()> {
+        if self.entry.reducer.is_some() {
+            return Ok(());
+        }
+        for (name, value) in &self.entry.conf {
+            let error = |problem: &str| self.place.child("conf").child(name).error(problem);
+            match current_name(name) {
+                REDUCER_CLASS => return Err(error("name this class under `reducer`")),
+                REDUCERS if value != "0" => {
+                    self.texts.warn(error(&format!("this does nothing: {NO_REDUCER}")).to_string());
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// The order of the fields is the order in which the jobs that they name will run.
@@ -91,20 +126,12 @@ impl<'a> StepChecker<'a, '_> {
             partitioner: self.optional_value("partitioner", entry.partitioner.as_deref())?,
             output_format: self.optional_value("outputformat", entry.outputformat.as_deref())?,
             when: match &entry.when {
-                Some(text) => Some(self.texts.comparison(&self.site("when"), text)?),
+                Some(text) => Some(self.texts.condition(&self.site("when"), text)?),
                 None => None,
             },
-            repeat: entry.repeat.as_ref().map(|repeat| self.repeat(repeat)).transpose()?,
-            name: self.name.to_owned(),
-            place: self.place.clone(),
-            position: 0,
-            is_planned_for: false,
-            env: IndexMap::new(),
-            conf: IndexMap::new(),
-            shuffle: Shuffle::default(),
-            fail_if: Vec::new(),
-            needs: Vec::new(),
-            counters: Vec::new(),
+            partition_by: self.values("partition-by", &entry.partition_by)?,
+            sort_by: self.values("sort-by", &entry.sort_by)?,
+            ..Step::empty(self.name, self.place)
         })
     }
 
@@ -137,8 +164,8 @@ impl<'a> StepChecker<'a, '_> {
         for (test, message) in keys.fail_if {
             let place = keys.place.child("fail-if").child(test);
             let site = Site { place, section: self.section_afterwards("fail-if") };
-            let comparison = self.texts.comparison(&site, test)?;
-            step.fail_if.push(FailIf { comparison, message: self.texts.template(&site, message)? });
+            let condition = self.texts.condition(&site, test)?;
+            step.fail_if.push(FailIf { condition, message: self.texts.template(&site, message)? });
         }
         if let Some(shuffle) = keys.shuffle {
             step.shuffle = shuffle;
@@ -182,31 +209,8 @@ impl<'a> StepChecker<'a, '_> {
         text.map(|text| self.texts.command(&self.site(key), text)).transpose()
     }
 
-    fn repeat(&mut self, entry: &RepeatEntry) -> Result<Repeat> {
-        let site = self.site("repeat");
-        let until_site =
-            Site { place: site.place.child("until"), section: self.section_afterwards("repeat") };
-        Ok(Repeat {
-            from: match &entry.from {
-                Some(text) => Some(self.lone_job(&site.child("from"), text)?),
-                None => None,
-            },
-            until: match &entry.until {
-                Some(text) => Some(self.texts.comparison(&until_site, text)?),
-                None => None,
-            },
-            limit: self.texts.template(&site.child("limit"), &entry.limit)?,
-            use_of_previous: Use::Unread,
-        })
-    }
-
-    /// The name of the job in a text that must be `$(JOB)`.
-    fn lone_job(&mut self, site: &Site, text: &str) -> Result<String> {
-        let template = self.texts.template(site, text)?;
-        match template.lone_name() {
-            Some(name) if self.is_declared(name, Declared::Job) => Ok(name.to_owned()),
-            _ => Err(site.place.error("this must be `$(JOB)`")),
-        }
+    fn values(&mut self, key: &'static str, Columns(list): &Columns) -> Result<Vec<Template>> {
+        list.items.iter().map(|text| self.texts.template(&self.site(key), text)).collect()
     }
 
     /// Checks the items of `input`, `files` or `archives`.
@@ -253,8 +257,7 @@ impl<'a> StepChecker<'a, '_> {
     }
 
     fn job_key(&self, key: &'static str) -> JobKey<'a> {
-        let job_repeats = self.entry.repeat.is_some();
-        JobKey { job: self.name, job_repeats, key, is_afterwards: false }
+        JobKey { job: self.name, in_loop: self.in_loop, key, is_afterwards: false }
     }
 
     fn section_afterwards(&self, key: &'static str) -> Section<'a> {

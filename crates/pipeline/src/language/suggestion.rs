@@ -20,3 +20,12 @@ pub fn suggestion<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> Stri
         None => String::new(),
     }
 }
+
+/// Whether two names differ by no more than a slip of the hand would explain.
+pub fn is_slip_of(name: &str, other: &str) -> bool {
+    if name.len().max(other.len()) > MAX_NAME_BYTES {
+        return false;
+    }
+    let distance = strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase());
+    distance <= 2 && 4 * distance <= name.len()
+}

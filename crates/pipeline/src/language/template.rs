@@ -38,6 +38,27 @@ impl Template {
         Ok(template)
     }
 
+    /// `$(name)`.
+    pub fn of_name(name: &str) -> Template {
+        Template { pieces: vec![Piece::Name(name.to_owned())] }
+    }
+
+    /// This very text, with no name in it.
+    pub fn of_text(text: &str) -> Template {
+        let mut template = Template { pieces: Vec::new() };
+        template.push_text(text);
+        template
+    }
+
+    /// Its text with `value` in place of each name.
+    pub fn with_each_name_as(&self, value: &str) -> String {
+        let texts = self.pieces.iter().map(|piece| match piece {
+            Piece::Text(text) => text,
+            Piece::Name(_) => value,
+        });
+        texts.collect()
+    }
+
     /// A text that [`Self::parse`] reads back as this very text, with no name in it.
     pub fn escape(text: &str) -> String {
         let mut escaped = String::new();

@@ -4,16 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use anyhow::Result;
+use protocol::text::excerpt;
 
 use super::budget::Budget;
-use super::comparison::Comparison;
+use super::comparison::{Comparison, Number};
+use super::condition::Condition;
 use super::declarations::Declarations;
-use super::definition::{Need, Use};
 use super::document::Kind;
 use super::layers::Layer;
 use super::naming::Rename;
 use super::references::{Reference, Section};
 use super::source::Place;
+use super::step::{Need, Use};
 use super::suggestion::suggestion;
 use super::template::{Template, Word};
 use super::yielding;
@@ -36,8 +38,10 @@ impl Site<'_> {
 pub struct Findings {
     pub needed_params: BTreeSet<String>,
     pub params_with_names: BTreeSet<String>,
-    /// The counters that are named, by their job.
+    /// The counters that are named, by their job or loop.
     pub counters: BTreeMap<String, BTreeSet<String>>,
+    /// The counters that are named as those of the round before, by their loop.
+    pub previous_counters: BTreeMap<String, BTreeSet<String>>,
     pub warnings: Vec<String>,
 }
 
@@ -102,15 +106,50 @@ impl<'a> TextChecker<'a> {
         Ok(template)
     }
 
-    /// A parameter that only comparisons name need not be given, since they take it for `""`.
-    pub fn comparison(&mut self, site: &Site, text: &str) -> Result<Comparison> {
+    /// A parameter that only conditions name need not be given, since they take it for `""`.
+    pub fn condition(&mut self, site: &Site, text: &str) -> Result<Condition> {
         self.pay_for(site, text)?;
-        let comparison = Comparison::parse(text).map_err(|problem| site.place.error(problem))?;
-        let comparison = self.with_hidden_names(site, comparison);
-        for name in comparison.names() {
-            self.check_name(site, name)?;
+        let condition = Condition::parse(text).map_err(|problem| site.place.error(problem))?;
+        let mut condition = self.with_hidden_names(site, condition);
+        for comparison in condition.comparisons_mut() {
+            self.check_comparison(site, comparison)?;
         }
-        Ok(comparison)
+        Ok(condition)
+    }
+
+    fn check_comparison(&mut self, site: &Site, comparison: &mut Comparison) -> Result<()> {
+        let Comparison { left, operator, right, is_of_count } = comparison;
+        let mut has_count = false;
+        let mut has_sure_number = false;
+        let mut text_side = None;
+        for side in [left, right] {
+            let mut counts = 0;
+            for name in side.names() {
+                counts += usize::from(self.check_name(site, name)?.is_count());
+            }
+            has_count |= counts > 0;
+            *is_of_count |= counts > 0 && side.lone_name().is_some();
+            let example = side.with_each_name_as("1");
+            if Number::parse(&example).is_some() {
+                has_sure_number |= counts == side.names().count();
+            } else if !example.is_empty() {
+                text_side = Some(side.with_each_name_as("N"));
+            }
+        }
+        // This finds `$(round)%2 = 0`, and any other text that could never equal the other side.
+        match text_side {
+            Some(text) if has_count && has_sure_number => Err(site.place.error(format!(
+                "one side of `{}` is a number, but {} never is; a condition has only \
+                 comparisons, `and` and `or`",
+                operator.sign(),
+                excerpt(text)
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        self.findings.warnings.push(warning);
     }
 
     /// Takes one more copy of `text` out of the budget.
@@ -187,7 +226,12 @@ impl<'a> TextChecker<'a> {
                 let most = &mut self.job_findings.use_of_previous;
                 *most = use_of_output.max(*most);
             }
-            Reference::Param(_) | Reference::Provided => {}
+            Reference::PreviousCounter { in_loop, counter } => {
+                self.pay_for(site, in_loop)?;
+                let counters = self.findings.previous_counters.entry(in_loop.to_owned());
+                counters.or_default().insert(counter.to_owned());
+            }
+            Reference::Param(_) | Reference::Round | Reference::Provided => {}
         }
         Ok(reference)
     }

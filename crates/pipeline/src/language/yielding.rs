@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use super::document::Param;
+use super::document::{JobEntry, Param};
 use super::layers::Layer;
 
 /// Ends the name of a parameter that has made way. No command line can give such a name a value.
@@ -17,6 +17,7 @@ pub fn make_way(layers: &mut [Layer]) {
         let firm_params = document.params.iter().filter(|(_, param)| !param.yields);
         taken.extend(firm_params.map(|(name, _)| name.clone()));
         taken.extend(document.lets.keys().chain(document.jobs.keys()).cloned());
+        taken.extend(document.jobs.values().flat_map(JobEntry::inner_job_names).cloned());
     }
     for layer in layers {
         let must_yield = |name: &String, param: &mut Param| param.yields && taken.contains(name);

@@ -25,18 +25,9 @@ pub fn may_compress(step: &Step, schedule: &Schedule, request: &Request) -> bool
     match schedule.use_of(step) {
         // If such a step turns out not to give the result, its output is thrown away unread.
         Use::Unread => may_give_result,
-        Use::Input => sets_compression_itself(step),
+        Use::Input => step.sets(COMPRESS),
         Use::SideFile => false,
     }
-}
-
-fn sets_compression_itself(step: &Step) -> bool {
-    // `Properties` knows the old name too.
-    let mut own = Properties::default();
-    for name in step.conf.keys() {
-        own.set(name, "set");
-    }
-    own.get(COMPRESS).is_some()
 }
 
 /// Whether a job with these properties compresses its output, a site file aside.

@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use job::properties::{
-    FIELD_PARTITIONER, JOB_NAME, KEY_ONLY, MAP_OUTPUT, MIN_SPLIT_SIZE, PARTITIONER_OPTIONS,
-    REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS,
-};
+use job::implied::{self, PARTITIONER_CLASS};
+use job::properties::{JOB_NAME, MIN_SPLIT_SIZE, REDUCERS};
 use job::{Command, Job, Properties, Shipped, Storage, paths};
 use protocol::starts;
 
-use crate::language::{Shuffle, Step, Template, Word, prefix_of};
+use super::shuffle::{self, SecondarySort};
+use crate::language::{Shuffle, SortColumn, Step, Template, Word, prefix_of};
 use crate::program::Program;
 use crate::staging::{Inputs, Item};
 use crate::values::{FileWord, Filler, Scope, Value, under_own_name};
@@ -18,8 +17,8 @@ use crate::values::{FileWord, Filler, Scope, Value, under_own_name};
 /// Finds the files of every INPUT that some job names. It needs only the parameters' values.
 pub fn find_inputs(program: &Program, storage: Option<&dyn Storage>) -> Result<Inputs> {
     let mut inputs = Inputs::default();
-    let scope = &program.scope;
     for step in &program.steps {
+        let scope = &program.scope.for_first_input_of(step);
         // What a `let` picks later is always one of the other INPUTs.
         let known = step.input.iter().filter(|template| template.lone_dotted_name().is_none());
         for item in items(step, known, scope).map_err(|error| step.error("input", error))? {
@@ -86,12 +85,18 @@ pub fn job(step: &Step, scope: &Scope, defaults: &Properties) -> Result<Job> {
     }
     lowering.set_commands()?;
     lowering.set_env()?;
-    lowering.set_shuffle();
+    if step.shuffle == Shuffle::Lines {
+        shuffle::whole_lines(&mut lowering.job);
+    }
     lowering.set_classes()?;
     lowering.set_conf()?;
     lowering.set_reducers()?;
 
     let Lowering { mut job, filler, .. } = lowering;
+    if let Some(sort) = secondary_sort(step, scope)? {
+        sort.apply(step, &mut job).map_err(|error| step.error("conf", error))?;
+    }
+    implied::take_classes(&mut job);
     for file in listed_files.into_iter().chain(filler.into_named_files()) {
         job.ship(file).map_err(|error| step.error("files", error))?;
     }
@@ -101,6 +106,35 @@ pub fn job(step: &Step, scope: &Scope, defaults: &Properties) -> Result<Job> {
         .map_err(|error| step.error("archives", error))?;
     carry_awkward_env(&mut job);
     Ok(job)
+}
+
+fn secondary_sort(step: &Step, scope: &Scope) -> Result<Option<SecondarySort>> {
+    let columns =
+        |key, templates| sort_columns(templates, scope).map_err(|error| step.error(key, error));
+    let partition = columns("partition-by", &step.partition_by)?;
+    if !partition.iter().all(SortColumn::is_plain) {
+        return Err(step.error("partition-by", "`num` and `desc` belong in `sort-by`"));
+    }
+    Ok(SecondarySort::new(partition, columns("sort-by", &step.sort_by)?))
+}
+
+fn sort_columns(templates: &[Template], scope: &Scope) -> Result<Vec<SortColumn>> {
+    let mut filler = Filler::new(scope, FileWord::Link);
+    let mut columns = Vec::new();
+    for template in templates {
+        for list in filler.words(template)? {
+            columns.extend(SortColumn::parse_list(&list)?);
+        }
+    }
+    Ok(columns)
+}
+
+/// A warning, if the step's reducer would not get the lines of a group one after another.
+pub fn doubt_about_order(step: &Step, scope: &Scope) -> Option<String> {
+    let sort = secondary_sort(step, scope).ok()??;
+    let problem = "this does not start with the columns of `partition-by`, so a reducer gets the \
+                   lines of its groups mixed; to keep each group together, name those first";
+    (!sort.keeps_groups_together()).then(|| step.error("sort-by", problem).to_string())
 }
 
 /// What the step lists under `files` or `archives`.
@@ -158,25 +192,15 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// To shuffle whole lines, Hadoop is told that a line is all key, and that only its first field
-    /// picks the reducer.
-    fn set_shuffle(&mut self) {
-        if self.step.shuffle == Shuffle::Lines {
-            for stream in [MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT] {
-                self.job.properties.set(stream, KEY_ONLY);
-            }
-            self.job.properties.set(PARTITIONER_OPTIONS, "-k1,1");
-            self.job.partitioner = Some(FIELD_PARTITIONER.to_owned());
-        }
-    }
-
     /// A partitioner that the step names displaces that of `shuffle: lines`.
     fn set_classes(&mut self) -> Result<()> {
         let step = self.step;
         self.job.input_format = self.optional_value("inputformat", &step.input_format)?;
         self.job.output_format = self.optional_value("outputformat", &step.output_format)?;
-        if let Some(class) = self.optional_value("partitioner", &step.partitioner)? {
-            self.job.partitioner = Some(class);
+        let in_conf = step.conf.get(PARTITIONER_CLASS).cloned();
+        let class = self.optional_value("partitioner", &step.partitioner.clone().or(in_conf))?;
+        if let Some(class) = class.filter(|class| !class.is_empty()) {
+            shuffle::displace_partitioner(&mut self.job, class.trim().to_owned());
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use job::properties::{self, COMPRESS, PRINTED, PRINTED_FORM};
-use job::{Events, Job, Properties};
+use job::{Event, Events, Job, Properties, implied};
 
 use super::compression::{self, Owed};
 use super::lets::{self, SecondLook};
@@ -12,8 +12,8 @@ use super::passes;
 use super::request::Request;
 use super::schedule::Schedule;
 use crate::delivery::SmallFile;
-use crate::language::{LocalCommand, REDUCERS, Step};
-use crate::staging::{Inputs, Listings, Locations};
+use crate::language::{LocalCommand, REDUCERS, Repeat, Step};
+use crate::staging::{Inputs, Listings, Locations, TaskSite};
 use crate::values::{self, FileWord, Filler, Scope, Value};
 use crate::wrong_call::WrongCall;
 
@@ -25,6 +25,7 @@ pub struct Plan<'a> {
     pub schedule: Schedule<'a>,
     /// The properties of every job, below its own `conf`.
     defaults: Properties,
+    site: TaskSite,
     /// What a `let` printed may name the files of a listing.
     listings: Listings<'a>,
     second_looks: Vec<SecondLook<'a>>,
@@ -35,6 +36,7 @@ impl<'a> Plan<'a> {
     pub fn new(
         request: &'a Request<'a>,
         inputs: &'a Inputs,
+        site: TaskSite,
         mut defaults: Properties,
         events: &dyn Events,
     ) -> Result<Plan<'a>> {
@@ -56,7 +58,12 @@ impl<'a> Plan<'a> {
         if let Some(job) = &request.program.until {
             schedule.stop_after(job).context(WrongCall)?;
         }
-        Ok(Plan { request, inputs, scope, schedule, defaults, listings, second_looks })
+        for step in schedule.steps() {
+            if let Some(warning) = lower::doubt_about_order(step, &scope) {
+                events.send(Event::Warning(&warning));
+            }
+        }
+        Ok(Plan { request, inputs, scope, schedule, defaults, site, listings, second_looks })
     }
 
     /// Waits for the end of an input that was still arriving, and shows it to the `let` commands
@@ -83,6 +90,9 @@ impl<'a> Plan<'a> {
     pub fn outline(&self, step: &Step, scope: &Scope) -> Result<Job> {
         let mut job = lower::job(step, scope, &self.defaults)?;
         job.output = "/".to_owned();
+        if self.site == TaskSite::ThisMachine {
+            implied::ship_cached(&mut job).map_err(|error| step.error("conf", error))?;
+        }
         if !compression::may_compress(step, &self.schedule, self.request) {
             job.properties.set(COMPRESS, false);
         }
@@ -189,14 +199,10 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// The most times that a step runs.
-pub fn rounds(step: &Step, scope: &Scope) -> Result<u32> {
-    let Some(repeat) = &step.repeat else { return Ok(1) };
+/// The most rounds of a loop.
+pub fn rounds(repeat: &Repeat, scope: &Scope) -> Result<u32> {
     match values::text(scope, &repeat.limit)?.parse() {
         Ok(limit @ 1..) => Ok(limit),
-        _ => {
-            let place = step.place.child("repeat").child("limit");
-            Err(place.error("this must be a whole number from 1"))
-        }
+        _ => Err(repeat.place.child("limit").error("this must be a whole number from 1")),
     }
 }

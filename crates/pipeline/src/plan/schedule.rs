@@ -10,7 +10,7 @@ use crate::values::{Scope, holds};
 #[derive(Clone, Copy)]
 pub struct Turn<'a> {
     pub step: &'a Step,
-    /// Whether its `when` names an earlier job, so that only a run can tell if it holds.
+    /// Whether only a run can tell if it is skipped, as when its `when` names an earlier job.
     pub is_conditional: bool,
 }
 
@@ -18,8 +18,8 @@ pub struct Schedule<'a> {
     program: &'a Program,
     /// In the order in which they run.
     turns: Vec<Turn<'a>>,
-    /// The step of `--until`, which is then the last turn and gives the result.
-    until: Option<&'a Step>,
+    /// The steps that may give the result because of `--until`. They are in the last block.
+    until: Option<Vec<&'a Step>>,
     /// Whether `--until` left out a step that might have given the pipeline's own result.
     is_cut_short: bool,
 }
@@ -29,38 +29,45 @@ impl<'a> Schedule<'a> {
     pub fn new(program: &'a Program, scope: &mut Scope) -> Result<Schedule<'a>> {
         let mut turns: Vec<Turn> = Vec::new();
         for step in &program.steps {
-            let is_conditional = step
-                .when
-                .as_ref()
-                .is_some_and(|when| turns.iter().any(|turn| when.mentions_job(&turn.step.name)));
-            if is_conditional || is_wanted(step, scope)? {
-                turns.push(Turn { step, is_conditional });
+            let names_earlier_job = |when| turns.iter().any(|turn| turn.step.is_mentioned_by(when));
+            let is_open = step.when.as_ref().is_some_and(names_earlier_job);
+            if is_open || is_wanted(step, scope)? {
+                turns.push(Turn { step, is_conditional: is_open || step.when_in_round.is_some() });
             } else {
-                scope.skip(step);
+                scope.skip_with_loop(step);
             }
         }
         Ok(Schedule { program, turns, until: None, is_cut_short: false })
     }
 
-    /// Drops the steps after the one of this name, for `--until`.
+    /// Drops the steps after the job or loop of this name, for `--until`.
     pub fn stop_after(&mut self, name: &str) -> Result<()> {
-        let Some(last) = self.steps().position(|step| step.name == name) else {
+        let is_named = |step: &&Step| step.name == name || step.loop_name() == Some(name);
+        let named: Vec<_> = self.steps().filter(is_named).collect();
+        let Some(&until) = named.iter().max_by_key(|step| step.position) else {
             let results = self.program.results.iter().map(|result| result.name.as_str());
             let outermost = results.filter(|name| !name.contains(SEPARATOR));
             let hint =
                 suggestion(name, outermost.chain(self.steps().map(|step| step.name.as_str())));
             bail!("--until `{name}` names no job that runs{hint}");
         };
-        let until = self.turns[last].step;
         let is_cut_short = self.steps().any(|step| step.position > until.position);
         self.is_cut_short = is_cut_short;
-        self.until = Some(until);
-        self.turns.truncate(last + 1);
+        self.until = Some(named);
+        // A loop runs whole, even if only one of its jobs is named.
+        let is_needed =
+            |turn: &Turn| turn.step.name == until.name || turn.step.shares_loop_with(until);
+        self.turns.truncate(self.turns.iter().rposition(is_needed).map_or(0, |last| last + 1));
         Ok(())
     }
 
     pub fn turns(&self) -> &[Turn<'a>] {
         &self.turns
+    }
+
+    /// Each block is a job by itself, or all jobs of a loop.
+    pub fn blocks(&self) -> impl Iterator<Item = &[Turn<'a>]> {
+        self.turns.chunk_by(|turn, next| turn.step.shares_loop_with(next.step))
     }
 
     pub fn steps(&self) -> impl Iterator<Item = &'a Step> {
@@ -72,16 +79,14 @@ impl<'a> Schedule<'a> {
         self.is_cut_short
     }
 
-    pub fn is_until(&self, step: &Step) -> bool {
-        self.until.is_some_and(|until| until.name == step.name)
+    fn is_until(&self, step: &Step) -> bool {
+        self.until.iter().flatten().any(|until| until.name == step.name)
     }
 
     /// Whether `step` takes the place of `other` as the result, if both run.
     pub fn wins_over(&self, step: &Step, other: &Step) -> bool {
-        match self.until {
-            Some(_) => self.is_until(step),
-            None => step.position > other.position,
-        }
+        let rank = |step: &Step| (self.is_until(step), step.position);
+        rank(step) > rank(other)
     }
 
     /// Whether there is a way for the run to go in which this step gives the result.
@@ -140,12 +145,18 @@ impl<'a> Schedule<'a> {
 /// Whether the step's `when` does not hold, and names none of the jobs that are `to_come`.
 fn is_sure_to_be_skipped(step: &Step, to_come: &[&Step], scope: &Scope) -> bool {
     let Some(when) = &step.when else { return false };
-    let is_settled = !to_come.iter().any(|open| when.mentions_job(&open.name));
+    let is_settled = !to_come.iter().any(|open| open.is_mentioned_by(when));
     is_settled && matches!(holds(scope, when), Ok(false))
 }
 
 /// Whether the step's `when` holds, or it has none.
 pub fn is_wanted(step: &Step, scope: &Scope) -> Result<bool> {
     let Some(when) = &step.when else { return Ok(true) };
+    holds(scope, when).map_err(|error| step.error("when", error))
+}
+
+/// The same for the `when` that a job of a loop has for each round.
+pub fn is_wanted_in_round(step: &Step, scope: &Scope) -> Result<bool> {
+    let Some(when) = &step.when_in_round else { return Ok(true) };
     holds(scope, when).map_err(|error| step.error("when", error))
 }

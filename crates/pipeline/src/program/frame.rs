@@ -3,7 +3,7 @@
 use anyhow::Result;
 use protocol::steps::Destination;
 
-use crate::language::{Comparison, Entry, SEPARATOR, own_name};
+use crate::language::{Condition, Entry, SEPARATOR, own_name};
 use crate::values::{self, Scope, Value};
 
 #[derive(Clone)]
@@ -89,7 +89,7 @@ pub fn last_run_step(entries: &[Entry], scope: &Scope) -> Result<Option<String>>
     Ok(Some(step.name().to_owned()))
 }
 
-fn names_only_params(when: &Comparison, entries: &[Entry], scope: &Scope) -> bool {
-    let names_entry = entries.iter().any(|entry| when.mentions_job(entry.name()));
+fn names_only_params(when: &Condition, entries: &[Entry], scope: &Scope) -> bool {
+    let names_entry = entries.iter().flat_map(Entry::names).any(|name| when.mentions_job(name));
     !names_entry && when.names().all(|name| scope.get(name).is_some())
 }

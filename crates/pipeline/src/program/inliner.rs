@@ -83,11 +83,11 @@ impl Inliner {
         let unit = Unit::new(&pipeline, &frame.prefix, destination);
         let mut jobs: Vec<&Step> = pipeline.jobs().collect();
         jobs.sort_by_key(|job| job.position);
-        let jobs = jobs.iter().map(|job| job.name.clone()).collect();
         let maker = (!unit.is_extended).then_some(place);
         self.program.units.push(unit);
-        self.name_jobs_that_steps_read(&pipeline, place);
+        self.name_results_of_jobs(&pipeline, &jobs, place);
 
+        let jobs = jobs.iter().map(|job| job.name.clone()).collect();
         let mut inlined = Inlined { jobs, maker, ending: pipeline.ending };
         for entry in pipeline.entries {
             match entry {
@@ -118,11 +118,11 @@ impl Inliner {
         for (name, argument) in &arguments.values {
             scope.set(&frame.whole_name(name), binding::value(name, argument.clone())?);
         }
-        for entry in &pipeline.entries {
-            scope.set_substitute(entry.name());
+        for name in pipeline.entries.iter().flat_map(Entry::names) {
+            scope.set_substitute(name);
         }
         for job in pipeline.jobs() {
-            scope.set_counters(job, |_| "1".to_owned());
+            scope.set_substitutes_for(job);
         }
         for param in &pipeline.params_with_names {
             scope.set_substitute(&format!("{param}.{NAMES}"));
@@ -162,18 +162,28 @@ impl Inliner {
         }
     }
 
-    /// The output of a job is a result too if a `run` step names it.
-    fn name_jobs_that_steps_read(&mut self, pipeline: &Pipeline, unit: usize) {
+    /// The output of a loop over `jobs` is a result too, and so is that of a job which a `run` step
+    /// names. `jobs` are those of the pipeline, in the order in which they are written.
+    fn name_results_of_jobs(&mut self, pipeline: &Pipeline, jobs: &[&Step], unit: usize) {
         let steps = pipeline.entries.iter().filter(|entry| entry.job().is_none());
-        let needs: Vec<&Need> = steps.flat_map(Entry::needs).collect();
-        for job in pipeline.jobs().filter(|job| needs.iter().any(|need| need.job == job.name)) {
+        let read: Vec<&str> = steps.flat_map(Entry::needs).map(|need| need.job.as_str()).collect();
+        let mut add = |name: &str, givers: &[&Step]| {
+            let is_described = givers.iter().any(|job| unit::describes(pipeline, job));
             self.program.results.push(StepResult {
-                name: job.name.clone(),
-                jobs: vec![job.name.clone()],
-                maker: unit::describes(pipeline, job).then_some(unit),
-                // The job is not a pipeline's whole result, so its plan must leave out nothing.
+                name: name.to_owned(),
+                jobs: givers.iter().map(|job| job.name.clone()).collect(),
+                maker: (is_described && read.contains(&name)).then_some(unit),
+                // It is not a pipeline's whole result, so its plan must leave out nothing.
                 is_used_whole: true,
             });
+        };
+        for &job in jobs.iter().filter(|job| read.contains(&job.name.as_str())) {
+            add(&job.name, &[job]);
+        }
+        for members in jobs.chunk_by(|job, next| job.shares_loop_with(next)) {
+            if let Some(name) = members[0].loop_name().filter(|name| *name != members[0].name) {
+                add(name, members);
+            }
         }
     }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
+use job::implied::{CACHE_ARCHIVES, CACHE_FILES, REDUCER_CLASS};
 use job::properties::{IDENTITY_MAPPER, IDENTITY_REDUCER, REDUCERS};
 use job::{Command, Job, Shipped, paths};
 use serde::Serialize;
@@ -86,7 +87,8 @@ impl Entry {
     fn of(job: &Job) -> Result<Entry> {
         let value = |text: &Option<String>| text.as_deref().map(Template::escape);
         let setting = |name: &str, value: &str| (name.to_owned(), Template::escape(value));
-        let properties = job.properties.iter().filter(|&(name, _)| name != REDUCERS);
+        let has_own_key = [REDUCERS, REDUCER_CLASS, CACHE_FILES, CACHE_ARCHIVES];
+        let properties = job.properties.iter().filter(|(name, _)| !has_own_key.contains(name));
         let mut entry = Entry {
             input: format!("$({POSITIONAL})"),
             inputformat: value(&job.input_format),

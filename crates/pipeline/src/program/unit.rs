@@ -50,7 +50,10 @@ impl Unit {
 /// job that its `let` commands know of is sure to run.
 pub(super) fn describes(pipeline: &Pipeline, job: &Step) -> bool {
     let supersedes = |other: &Step| {
-        other.is_planned_for && other.when.is_none() && other.position > job.position
+        other.is_planned_for
+            && other.when.is_none()
+            && other.when_in_round.is_none()
+            && other.position > job.position
     };
     job.is_planned_for && !pipeline.jobs().any(supersedes)
 }

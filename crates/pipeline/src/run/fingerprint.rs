@@ -12,7 +12,7 @@ use job::Job;
 use job::properties::COMPRESS;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::resume::{ResumeFolder, stamp_of};
+use super::resume::{ResumeFolder, noted_stamp_of};
 use crate::language::Step;
 use crate::plan::{self, Plan};
 use crate::staging::Item;
@@ -81,7 +81,7 @@ impl Fingerprint<'_> {
     /// an earlier job, its stamp says as much.
     fn add_contents(&mut self, path: &Path) -> Result<()> {
         if self.resume.holds(path) {
-            stamp_of(path)?.hash(&mut self.hasher);
+            noted_stamp_of(path)?.hash(&mut self.hasher);
             return Ok(());
         }
         path.file_name().hash(&mut self.hasher);

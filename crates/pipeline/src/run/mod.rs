@@ -1,12 +1,17 @@
 //! Runs the jobs of a plan on an engine, one after another, and delivers the result.
 
+mod counter_doubts;
 mod fingerprint;
 mod finish;
+mod jobs;
+mod kept_runs;
 mod preflight;
 mod resume;
+mod rounds;
 mod runner;
 mod stages;
 mod streaming;
 mod task_logs;
 
+pub use kept_runs::KeptRun;
 pub use stages::{rehearse, run};

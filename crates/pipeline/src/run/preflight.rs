@@ -20,7 +20,9 @@ pub fn check(
     check_options(plan.request)?;
     for step in plan.schedule.steps() {
         check_job(plan, step, destination, engine)?;
-        plan::rounds(step, &plan.scope)?;
+        if let Some(repeat) = &step.repeat {
+            plan::rounds(repeat, &plan.scope)?;
+        }
         if let Some(keeper) = keeper {
             keeper.check(&step.name)?;
         }

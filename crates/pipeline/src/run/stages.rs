@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use host::RemoteFolder;
-use job::{Engine, Events, Silent, paths};
+use job::{Engine, Events, paths};
 
+use super::jobs::{Extras, JobRunner, WorkFolders};
 use super::resume::ResumeFolder;
-use super::runner::{Runner, WorkFolders};
 use super::task_logs::WithOriginalNames;
-use super::{finish, preflight};
+use super::{finish, preflight, runner};
 use crate::delivery::{Destination, Keeper};
 use crate::plan::Plan;
 use crate::wrong_call::WrongCall;
@@ -30,7 +30,6 @@ pub fn run(
     }
     let pending = destination.map(Destination::prepare).transpose().context(WrongCall)?;
     let events = &WithOriginalNames { inputs: plan.inputs, events };
-    let runner = Runner::new(plan, engine, events)?.for_user(keeper.as_ref(), resume.as_ref());
 
     let mut cluster_scratch = None;
     if let Some(storage) = request.storage {
@@ -44,9 +43,10 @@ pub fn run(
     if let (Some(destination), Some(pending)) = (destination, &pending)
         && destination.is_remote() == request.storage.is_some()
     {
-        folders.for_result = paths::text(pending.holder())?;
+        folders.for_result = paths::text(pending.holder())?.to_owned();
     }
-    let outcome = runner.run(folders)?;
+    let extras = Extras { keeper: keeper.as_ref(), resume: resume.as_ref(), prints: true };
+    let outcome = runner::run_all(JobRunner::new(plan, engine, events, folders, extras)?)?;
 
     plan.finish_stream(events)?;
     for file in plan.inputs.files().filter(|file| file.uri().is_none()) {
@@ -70,12 +70,17 @@ pub fn run(
     Ok(())
 }
 
-/// Runs the plan's jobs within `folder`, in silence, and returns the folder of the result.
-pub fn rehearse(plan: &Plan, engine: &dyn Engine, folder: &Path) -> Result<PathBuf> {
+/// Runs the plan's jobs within `folder`, and returns the folder of the result.
+pub fn rehearse(
+    plan: &Plan,
+    engine: &dyn Engine,
+    folder: &Path,
+    events: &dyn Events,
+) -> Result<PathBuf> {
     preflight::check(plan, None, None, engine).context(WrongCall)?;
-    let outcome =
-        Runner::new(plan, engine, &Silent)?.run(WorkFolders::one(paths::text(folder)?))?;
-    Ok(outcome.output.into())
+    let folders = WorkFolders::one(paths::text(folder)?);
+    let jobs = JobRunner::new(plan, engine, events, folders, Extras::default())?;
+    Ok(runner::run_all(jobs)?.output.into())
 }
 
 fn keeper<'a>(plan: &Plan<'a>) -> Option<Keeper<'a>> {

@@ -40,7 +40,7 @@ impl Reading {
     fn of(step: &Step, index: usize, plan: &Plan, scope: &Scope) -> Result<Reading> {
         let mut sources = 0;
         let mut has_file = false;
-        for item in plan::input_items(step, scope)? {
+        for item in plan::input_items(step, &scope.for_first_input_of(step))? {
             match item {
                 Item::Output(_) => sources += 1,
                 Item::Paths(paths) => {

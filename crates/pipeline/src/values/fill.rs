@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use job::{Command, Shipped, paths};
 
 use super::scope::{Scope, Value};
-use crate::language::{Budget, Comparison, Template, Word, own_name};
+use crate::language::{Budget, Comparison, Condition, Template, Word, own_name};
 
 /// The most text that the names of one job, or of one local command, may come to. It is several
 /// times what Linux lets a command line hold.
@@ -139,8 +139,23 @@ pub fn text(scope: &Scope, template: &Template) -> Result<String> {
     Ok(template.fill(&mut Budget::new(MAX_FILLED_MIB), joined_values)?.concat())
 }
 
-pub fn holds(scope: &Scope, comparison: &Comparison) -> Result<bool> {
-    comparison.operator.holds(&text(scope, &comparison.left)?, &text(scope, &comparison.right)?)
+/// Only as many comparisons are tested as it takes, so one may guard the next against a missing value.
+pub fn holds(scope: &Scope, condition: &Condition) -> Result<bool> {
+    for all in &condition.alternatives {
+        if all_hold(scope, all)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn all_hold(scope: &Scope, comparisons: &[Comparison]) -> Result<bool> {
+    for comparison in comparisons {
+        if !comparison.holds(&text(scope, &comparison.left)?, &text(scope, &comparison.right)?)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// A file to ship under its base name.

@@ -1,12 +1,13 @@
 //! What the names of a pipeline stand for, at one moment of one call.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
 use job::Shipped;
 
-use crate::language::{PREVIOUS, SEPARATOR, Step, THIS, own_name, suggestion};
+use crate::language::{PREVIOUS, Repeat, SEPARATOR, Start, Step, THIS, own_name, suggestion};
 
 #[derive(Clone)]
 pub enum Value {
@@ -85,27 +86,84 @@ impl Scope {
         format!("/{name}")
     }
 
-    /// Sets each counter of the step that the pipeline names, also as a counter of `this`.
-    pub fn set_counters(&mut self, step: &Step, total_of: impl Fn(&str) -> String) {
-        for counter in &step.counters {
-            for owner in [&step.name, THIS] {
+    /// Sets these counters of a job or a loop, also as counters of `this`.
+    pub fn set_counters(
+        &mut self,
+        owner: &str,
+        counters: &[String],
+        total_of: impl Fn(&str) -> String,
+    ) {
+        for counter in counters {
+            for owner in [owner, THIS] {
                 self.set(&format!("{owner}.{counter}"), Value::word(total_of(counter)));
             }
+        }
+    }
+
+    /// Gives a substitute to each name that the step or its loop will give a value.
+    pub fn set_substitutes_for(&mut self, step: &Step) {
+        let one = |_: &str| "1".to_owned();
+        self.set_counters(&step.name, &step.counters, one);
+        if let Some(repeat) = &step.repeat {
+            self.set_counters(&repeat.name, &repeat.counters, one);
+            self.set_counters(PREVIOUS, &repeat.previous_counters, one);
+            self.set_round(repeat, Value::word(1));
         }
     }
 
     /// A job that is skipped has no output, and its counters are 0.
     pub fn skip(&mut self, step: &Step) {
         self.set(&step.name, Value::NOTHING);
-        self.set_counters(step, |_| "0".to_owned());
+        self.set_counters(&step.name, &step.counters, |_| "0".to_owned());
     }
 
-    /// Sets `$(previous)` for the first round of a step.
-    pub fn begin_rounds(&mut self, step: &Step) {
-        let from = step.repeat.as_ref().and_then(|repeat| repeat.from.as_ref());
-        match from.and_then(|job| self.get(job)).cloned() {
-            Some(Value::File(output)) => self.set_file(PREVIOUS, &output.source),
-            _ => self.set(PREVIOUS, Value::NOTHING),
+    /// The same for a job whose whole loop, if it has one, is skipped.
+    pub fn skip_with_loop(&mut self, step: &Step) {
+        self.skip(step);
+        if let Some(repeat) = &step.repeat {
+            self.set(&repeat.name, Value::NOTHING);
+            self.set_counters(&repeat.name, &repeat.counters, |_| "0".to_owned());
         }
+    }
+
+    pub fn set_round(&mut self, repeat: &Repeat, number: Value) {
+        if let Some(name) = &repeat.round_name {
+            self.set(name, number);
+        }
+    }
+
+    /// Sets `$(previous)` and its counters for the first round of a loop.
+    pub fn begin_loop(&mut self, repeat: &Repeat) {
+        let start = repeat.from.as_ref().map(|(Start::Job(name) | Start::Param(name))| name);
+        match start.and_then(|name| self.get(name)).cloned() {
+            Some(Value::File(output)) => self.set_file(PREVIOUS, &output.source),
+            files => self.set(PREVIOUS, files.unwrap_or(Value::NOTHING)),
+        }
+        self.set_previous_counters(repeat, repeat.first_job());
+    }
+
+    /// Makes the round that has just ended, with this output, the round before.
+    pub fn carry_over(&mut self, repeat: &Repeat, output: &str) {
+        self.set_file(PREVIOUS, output);
+        self.set_previous_counters(repeat, Some(&repeat.name));
+    }
+
+    fn set_previous_counters(&mut self, repeat: &Repeat, owner: Option<&str>) {
+        for counter in &repeat.previous_counters {
+            let total = owner.and_then(|owner| self.get(&format!("{owner}.{counter}")));
+            self.set(&format!("{PREVIOUS}.{counter}"), total.cloned().unwrap_or(Value::word(0)));
+        }
+    }
+
+    /// This scope as the step would have it in its first round, as far as its input goes.
+    pub fn for_first_input_of(&self, step: &Step) -> Cow<'_, Scope> {
+        let mut scope = Cow::Borrowed(self);
+        if let Some(repeat) = &step.repeat {
+            match step.param_of_first_round() {
+                Some(_) => scope.to_mut().begin_loop(repeat),
+                None => scope.to_mut().set_substitute(PREVIOUS),
+            }
+        }
+        scope
     }
 }

@@ -99,7 +99,7 @@ impl Submission<'_> {
 
     fn check(&self, mut job: Job, scratch: &Path, settings: local::Settings) -> Result<()> {
         job.env.push((IN_TRIAL.to_owned(), true.to_string()));
-        let verdict = check::run_job(scratch, settings, &job)?;
+        let verdict = check::run_job(scratch, settings, check::Choices::default(), &job)?;
         self.log.give_verdict(&verdict);
         ensure!(!verdict.has_findings, "the answer may differ on a cluster");
         Ok(())

@@ -6,16 +6,11 @@
 use std::fmt;
 
 use anyhow::{Context, Result, ensure};
-use job::flags::shipped_from_uri;
-use job::properties::DEFAULT_FILE_SYSTEM;
+use job::properties::{DEFAULT_FILE_SYSTEM, INPUT_FOLDERS, MAX_VARIABLE_BYTES};
 use job::{BadPath, Job, Shipped, paths};
 use protocol::task::variable_name;
 
 use crate::files::{Entry, FileSystems, NoMatch, System};
-
-/// The properties that do what `-cacheFile` and `-cacheArchive` do, by their new and old names.
-const CACHE_FILES: [&str; 2] = ["mapreduce.job.cache.files", "mapred.cache.files"];
-const CACHE_ARCHIVES: [&str; 2] = ["mapreduce.job.cache.archives", "mapred.cache.archives"];
 
 /// The error for a `-cacheFile` that does not exist, which has its own exit status in Hadoop.
 #[derive(Debug)]
@@ -56,13 +51,14 @@ fn resolve_inputs(job: &mut Job, files: &FileSystems) -> Result<()> {
         }
     }
     job.inputs = inputs;
-    job.properties.set("mapreduce.input.fileinputformat.inputdir", full_names.join(","));
+    let full_names = full_names.join(",");
+    if full_names.len() <= MAX_VARIABLE_BYTES {
+        job.env.insert(0, (variable_name(INPUT_FOLDERS), full_names));
+    }
     Ok(())
 }
 
 fn resolve_shipped(job: &mut Job, cached: &[Shipped], files: &FileSystems) -> Result<()> {
-    let mut cached = cached.to_vec();
-    cached.extend(ship_cached_by_property(job)?);
     for item in job.files.iter_mut().chain(&mut job.archives) {
         if cached.contains(item) || item.source.starts_with("hdfs:") {
             let entry = files.find(&item.source)?;
@@ -90,19 +86,6 @@ fn matches(glob: &str, files: &FileSystems) -> Result<Vec<Entry>> {
         entry.create_if_implied()?;
     }
     Ok(entries)
-}
-
-/// Adds the items that the job's properties ask for, and returns them.
-fn ship_cached_by_property(job: &mut Job) -> Result<Vec<Shipped>> {
-    let listed = |names: [&str; 2]| -> Result<Vec<Shipped>> {
-        let lists = names.into_iter().filter_map(|name| job.properties.get(name));
-        lists.flat_map(|list| list.split(',')).map(shipped_from_uri).collect()
-    };
-    let files = listed(CACHE_FILES)?;
-    let archives = listed(CACHE_ARCHIVES)?;
-    files.iter().try_for_each(|file| job.ship(file.clone()))?;
-    archives.iter().try_for_each(|archive| job.ship_archive(archive.clone()))?;
-    Ok([files, archives].concat())
 }
 
 fn real_source(entry: &Entry, files: &FileSystems) -> Result<String> {

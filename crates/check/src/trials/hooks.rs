@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use job::InputFile;
@@ -11,6 +11,9 @@ use protocol::capabilities::Capability;
 
 use crate::bad_record;
 use crate::sample::Sample;
+
+/// Each split costs a process, so more files than this are only cut in two.
+const MAX_FILES_TO_CUT_FINELY: usize = 16;
 
 /// One way to run a job on a sample of its input.
 #[derive(Clone, Copy)]
@@ -42,14 +45,20 @@ pub enum ValueOrder {
 /// Makes the local engine run one job as a [`Trial`] says.
 pub struct TrialHooks {
     trial: Trial,
-    pub sample: Sample,
+    sample: Arc<Sample>,
+    drawn: OnceLock<Vec<InputFile>>,
     /// The capabilities that the engine offered, whether or not the trial let it use them.
     offered: OnceLock<BTreeSet<Capability>>,
 }
 
 impl TrialHooks {
-    pub fn new(trial: Trial, sample: Sample) -> TrialHooks {
-        TrialHooks { trial, sample, offered: OnceLock::new() }
+    pub fn new(trial: Trial, sample: Arc<Sample>) -> TrialHooks {
+        TrialHooks { trial, sample, drawn: OnceLock::new(), offered: OnceLock::new() }
+    }
+
+    /// The files that the job has read.
+    pub fn drawn(&self) -> &[InputFile] {
+        self.drawn.get().map_or(&[], Vec::as_slice)
     }
 
     /// The capabilities that a real run of the job would use.
@@ -60,7 +69,8 @@ impl TrialHooks {
 
 impl Hooks for TrialHooks {
     fn choose_files(&self, listed: Vec<InputFile>) -> Result<Vec<InputFile>> {
-        self.sample.draw(listed)
+        let drawn = self.sample.draw(listed)?;
+        Ok(self.drawn.get_or_init(|| drawn).clone())
     }
 
     fn substitute(&self, file: &InputFile) -> Option<InputFile> {
@@ -68,7 +78,8 @@ impl Hooks for TrialHooks {
     }
 
     fn splits_per_file(&self) -> Option<u64> {
-        Some(self.trial.splits_per_file)
+        let is_many = self.drawn().len() > MAX_FILES_TO_CUT_FINELY;
+        Some(if is_many { self.trial.splits_per_file.min(2) } else { self.trial.splits_per_file })
     }
 
     fn choose_capabilities(&self, mut usable: BTreeSet<Capability>) -> BTreeSet<Capability> {
@@ -100,7 +111,10 @@ impl Hooks for TrialHooks {
     }
 
     fn explain_failure(&self, task: &dyn FailedTask) -> String {
-        bad_record::find(task)
+        // The search would give the combiner only the mapper's lines, and not its own.
+        let is_second_run =
+            task.role() == Role::Combiner && self.trial.combiner_runs == CombinerRuns::Twice;
+        if is_second_run { String::new() } else { bad_record::find(task) }
     }
 }
 

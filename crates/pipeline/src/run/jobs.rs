@@ -1,0 +1,261 @@
+//! Runs one job of a plan, or takes it from an earlier run, and makes it known to what follows.
+
+use std::collections::HashMap;
+use std::fs;
+
+use anyhow::{Context, Error, Result, bail, ensure};
+use job::properties::{PRINTED, PRINTED_FORM, ROUND};
+use job::{Counters, Detail, Engine, Event, Events, Job, paths};
+
+use super::counter_doubts;
+use super::fingerprint::fingerprint;
+use super::resume::{ResumeFolder, SavedJob};
+use super::streaming::stream_for;
+use crate::delivery::{Keeper, Output};
+use crate::language::Step;
+use crate::plan::Plan;
+use crate::program::StepResult;
+use crate::staging::Locations;
+use crate::values::{self, Scope, Value};
+use crate::wrong_call::reworded;
+
+/// The paths or URIs under which jobs write their outputs.
+pub struct WorkFolders {
+    /// For the jobs that may give the result.
+    pub for_result: String,
+    pub for_others: String,
+}
+
+impl WorkFolders {
+    pub fn one(folder: &str) -> WorkFolders {
+        WorkFolders { for_result: folder.to_owned(), for_others: folder.to_owned() }
+    }
+}
+
+/// What only a run for the user does, as opposed to a rehearsal.
+#[derive(Clone, Copy, Default)]
+pub struct Extras<'a> {
+    pub keeper: Option<&'a Keeper<'a>>,
+    pub resume: Option<&'a ResumeFolder>,
+    /// Whether the result goes to the user.
+    pub prints: bool,
+}
+
+/// One run of a step's job.
+#[derive(Clone)]
+pub struct Finished<'a> {
+    pub step: &'a Step,
+    /// A path or a URI.
+    pub output: String,
+    pub counters: Counters,
+}
+
+/// Where in a loop a job runs. Outside of one, it has the default.
+#[derive(Clone, Copy, Default)]
+pub struct InLoop<'a> {
+    pub round: Option<u32>,
+    /// The job whose output is `$(previous)`, after the first round.
+    pub after: Option<&'a str>,
+}
+
+pub struct JobRunner<'a> {
+    pub plan: &'a Plan<'a>,
+    pub events: &'a dyn Events,
+    /// It gains the output and the counters of each job that has run.
+    pub scope: Scope,
+    /// For the result of each `run` step and each loop, the job that has given it so far.
+    pub givers: HashMap<&'a str, &'a Step>,
+    pub extras: Extras<'a>,
+    engine: &'a dyn Engine,
+    locations: Locations<'a>,
+    folders: WorkFolders,
+}
+
+impl<'a> JobRunner<'a> {
+    /// Makes the inputs readable by the engine's tasks.
+    pub fn new(
+        plan: &'a Plan<'a>,
+        engine: &'a dyn Engine,
+        events: &'a dyn Events,
+        folders: WorkFolders,
+        extras: Extras<'a>,
+    ) -> Result<JobRunner<'a>> {
+        let files: Vec<_> = plan.inputs.files().cloned().collect();
+        let locations = Locations::new(plan.inputs, engine.import(&files)?);
+        let mut scope = plan.scope.clone();
+        for result in &plan.request.program.results {
+            scope.set(&result.name, Value::NOTHING);
+        }
+        let givers = HashMap::new();
+        Ok(JobRunner { plan, events, scope, givers, extras, engine, locations, folders })
+    }
+
+    /// Runs the step's job, unless `--resume` has kept it, and then tests its `fail-if`.
+    pub fn run(&mut self, step: &'a Step, place: InLoop) -> Result<Finished<'a>> {
+        let outcome = self.run_or_resume(step, place).and_then(|finished| {
+            self.keep(&finished)?;
+            self.record(&finished)?;
+            Ok(finished)
+        });
+        outcome.map_err(|error| self.in_users_terms(error, step, place.round))
+    }
+
+    /// As [`Self::run`], but it only asks what an earlier run has noted of the job. The output itself
+    /// may be gone, if later rounds had no more need of it.
+    pub fn recall(&mut self, step: &'a Step, round: u32) -> Result<Option<Finished<'a>>> {
+        let Some(resume) = self.extras.resume else { return Ok(None) };
+        self.write_name_tables(step)?;
+        let saved = self.saved(step, round, resume)?;
+        let Some(counters) = saved.noted_counters() else { return Ok(None) };
+        let finished = Finished { step, output: paths::text(saved.output())?.to_owned(), counters };
+        self.record(&finished).map_err(|error| self.in_users_terms(error, step, Some(round)))?;
+        Ok(Some(finished))
+    }
+
+    /// Copies the output, if `--keep` asks for that.
+    pub fn keep(&self, finished: &Finished) -> Result<()> {
+        let Some(keeper) = self.extras.keeper else { return Ok(()) };
+        let storage = self.plan.request.storage;
+        keeper.keep(&finished.step.name, Output { location: &finished.output, storage })
+    }
+
+    /// Removes an output that nothing can name any more. If that fails, it goes when the run ends.
+    pub fn discard(&self, finished: &Finished) {
+        match self.plan.request.storage {
+            Some(storage) => storage.removal(&finished.output)(),
+            None => drop(fs::remove_dir_all(&finished.output)),
+        }
+    }
+
+    fn run_or_resume(&mut self, step: &'a Step, place: InLoop) -> Result<Finished<'a>> {
+        self.write_name_tables(step)?;
+        self.announce(step, place);
+        let round = place.round.unwrap_or(1);
+        let Some(resume) = self.extras.resume else {
+            let WorkFolders { for_result, for_others } = &self.folders;
+            let may_give_result = self.plan.schedule.may_give_result(step);
+            let folder = if may_give_result { for_result } else { for_others };
+            return self.run_on_engine(
+                step,
+                place,
+                format!("{folder}/job{}-{round}", step.position),
+            );
+        };
+        let saved = self.saved(step, round, resume)?;
+        let output = paths::text(saved.output())?.to_owned();
+        if let Some(counters) = saved.noted_counters()
+            && saved.output().exists()
+        {
+            self.events.send(Event::Note(&format!("[{}] kept from an earlier run", step.name)));
+            return Ok(Finished { step, output, counters });
+        }
+        saved.clear()?;
+        let finished = self.run_on_engine(step, place, output)?;
+        saved.mark_done(&finished.counters)?;
+        Ok(finished)
+    }
+
+    fn saved(&self, step: &Step, round: u32, resume: &'a ResumeFolder) -> Result<SavedJob<'a>> {
+        Ok(resume.saved(&step.name, round, fingerprint(self.plan, step, &self.scope, resume)?))
+    }
+
+    fn run_on_engine(&self, step: &'a Step, place: InLoop, output: String) -> Result<Finished<'a>> {
+        let mut job = self.plan.job(step, &self.scope, &self.locations, &output)?;
+        if let Some(round) = place.round {
+            job.properties.set(ROUND, round);
+        }
+        if self.is_only_printed(step) {
+            self.let_tasks_print(step, &mut job)?;
+        }
+        let counters = match stream_for(step, self.plan, &self.scope)? {
+            Some(rest) => self.engine.run_on_stream(&job, rest, self.events)?,
+            None => self.engine.run(&job, self.events)?,
+        };
+        let are_lost = self.plan.request.storage.is_some() && counters.iter().next().is_none();
+        ensure!(
+            !are_lost || step.counters.is_empty(),
+            "the pipeline needs the job's counters, but Hadoop gave none; \
+             is its job history server running?"
+        );
+        counter_doubts::refuse_malformed(step, &counters)?;
+        Ok(Finished { step, output, counters })
+    }
+
+    /// Makes the job's output and counters known, and tests its `fail-if`.
+    fn record(&mut self, Finished { step, output, counters }: &Finished) -> Result<()> {
+        self.scope
+            .set_counters(&step.name, &step.counters, |name| counters.named(name).to_string());
+        self.scope.set_file(&step.name, output);
+        for test in &step.fail_if {
+            if values::holds(&self.scope, &test.condition)? {
+                bail!(values::text(&self.scope, &test.message)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Has an error name the user's job, files and steps, where a task knew only temporary paths.
+    fn in_users_terms(&self, error: Error, step: &Step, round: Option<u32>) -> Error {
+        let error = reworded(self.plan.inputs.name_originals(error), |message| {
+            let mut renamed = self.plan.inputs.with_typed_names(message);
+            for &name in self.givers.keys() {
+                if let Some(Value::File(output)) = self.scope.get(name) {
+                    let folder = output.source.trim_start_matches("file://");
+                    let result = StepResult::in_message(name);
+                    renamed = renamed.replace(&format!("{folder}/"), &format!("{result}, "));
+                }
+            }
+            (renamed != message).then_some(renamed)
+        });
+        error.context(Detail(match round {
+            Some(round) => format!("job `{}`, round {round}", step.name),
+            None => format!("job `{}`", step.name),
+        }))
+    }
+
+    fn write_name_tables(&mut self, step: &Step) -> Result<()> {
+        let request = self.plan.request;
+        let scheme = if request.storage.is_some() { "" } else { "file://" };
+        for table in self.plan.name_tables(step, &self.scope, &self.locations, scheme) {
+            let path = table.file.write_in(request.scratch)?;
+            self.scope.set_file(&table.name, paths::text(&path)?);
+        }
+        Ok(())
+    }
+
+    fn announce<'s>(&'s self, step: &'s Step, place: InLoop<'s>) {
+        let giver_of = |name: &'s str| self.givers.get(name).map_or(name, |giver| &giver.name);
+        let needed = step.needs.iter().map(|need| giver_of(&need.job));
+        let after: Vec<_> = needed.chain(place.after).collect();
+        self.events.send(Event::StepReached { name: &step.name, after: &after });
+    }
+
+    /// Whether it is certain that the step's parts will be printed, and used for no more.
+    fn is_only_printed(&self, step: &Step) -> bool {
+        let request = self.plan.request;
+        let options = &request.options;
+        let is_plain_run = options.output.is_none()
+            && options.keep.is_none()
+            && request.program.until.is_none()
+            && !options.resume
+            && request.storage.is_none();
+        self.extras.prints
+            && is_plain_run
+            && self.plan.schedule.is_certainly_last(step, &self.scope)
+    }
+
+    /// Tells the engine if the parts would only be copied to stdout, so that tasks may write there
+    /// themselves. Otherwise it offers them the form in which to stand in for the `print` command.
+    fn let_tasks_print(&self, step: &Step, job: &mut Job) -> Result<()> {
+        let skip_print = self.plan.request.program.ending.skip_print.as_ref();
+        if skip_print.is_some_and(|skip| step.is_mentioned_by(skip)) {
+            return Ok(());
+        }
+        if matches!(self.plan.printer(&self.scope), Ok(None)) {
+            job.properties.set(PRINTED, true);
+        } else if let Some(form) = self.plan.printed_form().context("task-print")? {
+            job.properties.set(PRINTED_FORM, form);
+        }
+        Ok(())
+    }
+}
