@@ -36,12 +36,9 @@ fn with_roles([mapper, combiner, reducer]: [&str; 3], keys: &str) -> Sandbox {
 #[test]
 fn each_flaw_is_named_with_its_job() {
     for (roles, said) in [
-        (
-            ["cat", MEAN, MEAN],
-            "changes with the combiner run on each of many splits\n  before: `0\\t",
-        ),
+        (["cat", MEAN, MEAN], "changes with the combiner run on each of many splits\n  before: `"),
         (["cat", &SUM.replace("\"\\t\" n", "\"\\tsum=\" n"), SUM], "with the combiner run 0 times"),
-        (["cat", "awk '{ print $1 \"\\t\" $2 + 1 }'", SUM], "with the combiner run 2 times"),
+        (["cat", "awk '{ print $1 \"\\t\" $2 + 1 }'", SUM], "with the combiner run 0 times"),
         (["cat", "", LAST], "values reversed"),
         (["tail -n +2", "", SUM], "with many splits"),
         (["cat", "", TOTAL], "with several reducers"),
@@ -74,6 +71,43 @@ fn a_job_is_not_blamed_for_what_it_pins() {
     let whole_files =
         "mapper: tail -n +2\nconf: { mapreduce.input.fileinputformat.split.minsize: 9999 }";
     Sandbox::with_job(whole_files, &"a\n".repeat(99)).stdout("tabmill check job.yaml in.txt");
+}
+
+#[test]
+fn the_sample_has_the_size_that_is_asked_for() {
+    let sandbox = Sandbox::with_job("mapper: awk '$1 == 5000 { exit 1 } 1'", "");
+    sandbox.stdout("seq 9000 > in.txt; gzip -k in.txt");
+    for input in ["in.txt", "in.txt.gz"] {
+        sandbox.stdout(&format!("tabmill check job.yaml {input} --sample 4K"));
+        sandbox.fails(
+            &format!("tabmill check --sample 30K job.yaml {input} >&2"),
+            1,
+            &["line 5000"],
+        );
+    }
+}
+
+#[test]
+fn a_difference_that_is_meant_can_be_allowed() {
+    let sandbox = with_roles([r#"awk '{ print $1 "\t" NR }'"#, "", LAST], "");
+    let check = "tabmill check job.yaml in.tsv";
+    sandbox.fails(&format!("{check} --allow splits >&2"), 1, &["--allow order"]);
+    sandbox.prints(&format!("{check} --allow splits --allow order,empty | grep -c accepts"), "2\n");
+    sandbox.stdout(&format!("{check} -D tabmill.check.allow=splits,order"));
+    sandbox.fails(&format!("{check} --allow spilts"), 2, &["splits"]);
+    let job = "-files r.sh -input in.tsv -output out -mapper cat -reducer 'sh r.sh'";
+    sandbox.stdout(&format!("tabmill check streaming {job} --allow order --sample=1K"));
+    let sandbox = with_roles(["grep -v $UNWANTED", "", SUM], "");
+    sandbox.stdout(&format!("UNWANTED=x {check} --allow environment"));
+}
+
+#[test]
+fn a_pipeline_keeps_parameters_that_are_named_as_the_flags_of_check() {
+    let yaml = "params: { sample: { type: text }, allow: { type: flag } }
+jobs: { a: { input: in.txt, mapper: sed s/^/$(sample)$(allow)/ } }";
+    let sandbox = Sandbox::with(&[("job.yaml", yaml), ("in.txt", &"a\n".repeat(100))]);
+    let verdict = sandbox.stdout("tabmill check --sample 20 job.yaml --sample x --allow");
+    assert!(verdict.contains_str("the answer of 10 rows"), "{verdict}");
 }
 
 #[test]
@@ -222,6 +256,11 @@ fn a_files_name_cannot_drive_the_terminal() {
 
 #[test]
 fn the_search_says_what_it_can() {
+    let combining = with_poison("cat", "awk '/%/ { exit 7 } 1'");
+    let job = "-input in.txt -output out -mapper cat -combiner 'sh r.sh' -numReduceTasks 2";
+    let run = format!("tabmill streaming --find-bad-record -files r.sh {job}");
+    let message = combining.fails(&run, 1, &["the combiner failed", "the key `it's 100%"]);
+    combining.run(message.split_once("replay:").unwrap().1).code(7);
     for (mapper, reducer, said) in [
         ("cat", "awk '/%/ { exit 1 } 1'", "the key `it's 100%"),
         ("awk 'NR > 1 && /%/ { exit 1 }'", "cat", "毒`, after the first line"),

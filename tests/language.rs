@@ -98,7 +98,7 @@ fn names_out_of_place_are_refused() {
         ("mapper: cat $(this.lines)", "`fail-if` or `until`"),
         ("mapper: cat $(only.lines)", "cycle"),
         ("mapper: cat\nwhen: a=b", "spaces around"),
-        ("mapper: cat\nwhen: a < b", "whole numbers"),
+        ("mapper: cat\nwhen: a < b", "compares numbers"),
         ("mapper: cat\nwhen: a = b", "every job is skipped"),
         ("mapper: cat\nrepeat: { limit: 0 }", "from 1"),
     ] {

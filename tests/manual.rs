@@ -66,7 +66,11 @@ fn the_schema_has_the_keys_of_a_job() {
     let job = &schema["definitions"]["JobEntry"];
     assert_eq!(
         job["oneOf"],
-        serde_json::json!([{"required": ["input", "mapper"]}, {"required": ["run"]}])
+        serde_json::json!([
+            {"required": ["input", "mapper"]},
+            {"required": ["run"]},
+            {"required": ["repeat"], "properties": {"repeat": {"required": ["jobs"]}}},
+        ])
     );
     assert!(job["properties"]["fail-if"].is_object() && job["additionalProperties"] == false);
 }

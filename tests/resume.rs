@@ -122,3 +122,30 @@ fn make_runs_the_stages_and_knows_a_failed_one() {
     sandbox.run("make -q").code(1);
     sandbox.prints("mr-table print build/best", &best);
 }
+
+#[test]
+fn abandoned_folders_are_listed_and_removed() {
+    let sandbox = with_pipeline();
+    sandbox.stdout(
+        "touch broken; mkdir -p tmp/tabmill-resume-mine elsewhere; touch elsewhere/precious",
+    );
+    sandbox.stdout("chmod 700 elsewhere; ln -s ../elsewhere tmp/tabmill-resume-0123456789abcdef");
+    for output in ["first", "second", "third"] {
+        sandbox.fails(
+            &format!("tabmill run job.yaml in.txt --resume --tmp tmp -o {output}"),
+            1,
+            &[],
+        );
+    }
+    let list = "tabmill resumes --tmp tmp";
+    sandbox.prints(&format!("{list} | grep -c '0 min ago.cd .* && tabmill run job.yaml'"), "3\n");
+    let folder_of = |output| format!("$({list} | grep '{output}$' | cut -f 1)");
+    sandbox.prints(&format!("{list} --remove {} | cut -f 3", folder_of("first")), "removed\n");
+    sandbox.fails(&format!("{list} --remove tmp/*cdef/"), 2, &["none of your folders"]);
+    let while_held = format!("flock {} {list} --remove | cut -f 3 | sort", folder_of("second"));
+    sandbox.prints(&while_held, "removed\nrunning\n");
+    sandbox.prints(
+        &format!("{list} --remove > /dev/null; ls tmp | wc -l; ls elsewhere"),
+        "2\nprecious\n",
+    );
+}

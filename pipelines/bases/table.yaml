@@ -27,7 +27,7 @@ beside:
 print: mr-table print $(result) $(--to) $(--result-format)
 on-terminal: { to: table }
 # Parts that need no header and no merge are in their final format already.
-skip-print: $(to) $(print-header) = $(table.final-format) false
+skip-print: $(to) = $(table.final-format) and $(print-header) = false
 # Parts that need no merge can be written in that format, under their header, by the last tasks.
 task-print: ["$(table.if-task-print)$(to) $(typed) $(print-header)", $(table.columns)]
 store:

@@ -62,6 +62,44 @@ jobs:
 }
 
 #[test]
+fn a_secondary_sort_in_a_loop_gives_the_local_answer() {
+    let yaml = r#"
+params: { input: { type: path }, seed: { type: path } }
+jobs:
+  rounds:
+    repeat:
+      from: $(seed)
+      until: $(previous.lines) > 0.5 or $(round) = 3
+      limit: 3
+      jobs:
+        sort:
+          input: $(input)
+          mapper: cat
+          partition-by: 1
+          sort-by: 1,2:num:desc
+          reducer: awk '{ print $1, ++n[$1], $2, $3, ENVIRON["TAG"] }'
+          reducers: 2
+          conf: { mapreduce.reduce.env: "TAG=r$(round),OTHER=1" }
+        add:
+          input: $(sort)
+          mapper: cat
+          reducer: sh -c 'echo reporter:counter:T,lines,1 >&2; cat - $0/part-*' $(previous)
+          reducers: 1
+          shuffle: lines
+"#;
+    // Lines that tie in the columns of `sort-by` must all arrive.
+    let rows = "a\t9\tx\nb\t-5\tx\na\t10\tx\na\t9\ty\nb\t0.5\tx\n";
+    let sandbox = Sandbox::with(&[("job.yaml", yaml), ("in.tsv", rows), ("seed", "seed\n")]);
+    let call = "job.yaml in.tsv --seed seed";
+    let wanted = sandbox.stdout(&format!("tabmill run {call}"));
+    assert!(wanted.starts_with(b"a 1 10 x r2\na 2 9 x r2\na 3 9 y r2\nb 1 0.5 x r2\n"), "{wanted}");
+    sandbox.prints(&format!("{}tabmill run {call} --engine hadoop", yarn()), &wanted);
+    // Hadoop's local runner sets no variables for a task.
+    let without_tags = wanted.replace("r1", "").replace("r2", "");
+    sandbox.prints(&format!("{LOCAL_RUNNER}tabmill explain {call} | sh"), without_tags);
+}
+
+#[test]
 fn a_failure_leads_to_the_tasks_stderr() {
     let sandbox = Sandbox::with_job("mapper: sh -c 'echo last words >&2; exit 3'", "a\n");
     let run = "tabmill run job.yaml in.txt --engine hadoop -D mapreduce.map.maxattempts=1 -o out";

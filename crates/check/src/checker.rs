@@ -13,11 +13,11 @@ use local::{CommandFailed, Role};
 
 use crate::comparer::Comparer;
 use crate::findings::blame::Baseline;
-use crate::findings::{Finding, Findings, Verdict, inspection, needs};
+use crate::findings::{Finding, Findings, Verdict, diagnosis, inspection, needs};
 use crate::request::{Kind, Request};
 use crate::rows::Rows;
 use crate::sample::Sample;
-use crate::trials::changes::{WITH_MENTIONED_FILES, WITH_OWN_VARIABLES};
+use crate::trials::changes::{PLAIN, WITH_MENTIONED_FILES, WITH_OWN_VARIABLES};
 use crate::trials::{Attempt, Laboratory, Seen, SeenJob, Subject, Variation};
 
 const DEFAULT_SAMPLE_BYTES: u64 = 4 << 20;
@@ -135,6 +135,7 @@ impl Checker<'_> {
                 "job `{name}` has no answer for the sample, so nothing was compared\n  {message}"
             ));
         }
+        let message = self.laboratory.search(Variation::of(&PLAIN), &message)?;
         let title = format!("job `{}` fails on the sample", job.name);
         let mut finding = Finding { kind: None, title, details: String::new() }.with(&message);
         match self.advice_on_needs(&message, job, seen)? {
@@ -166,7 +167,8 @@ impl Checker<'_> {
         {
             return needs::variables_advice(laboratory, job, gets_further).map(Some);
         }
-        Ok(needs::advice_from_message(message, job, dialect))
+        let on_grep = diagnosis::of_failed_grep(job).map(str::to_owned);
+        Ok(needs::advice_from_message(message, job, dialect).or(on_grep))
     }
 }
 

@@ -1,10 +1,13 @@
 //! Tries each change on the jobs, and makes a finding of each that alters their answer.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use protocol::capabilities::Capability;
 
 use crate::findings::blame::{Baseline, Blamed, Effect};
 use crate::findings::{Finding, Findings, diagnosis, inspection, needs};
+use crate::probes::Examination;
 use crate::request::Kind;
 use crate::trials::changes::{CHANGES, Change, PLAIN, SEVERAL_REDUCERS};
 use crate::trials::{Attempt, Laboratory, Seen, SeenJob, Trial, Variation};
@@ -13,6 +16,8 @@ pub struct Comparer<'c, 'a> {
     laboratory: &'c mut Laboratory<'a>,
     baseline: &'c Baseline,
     findings: &'c mut Findings,
+    /// The jobs whose rows have changed while the answer has not.
+    evened_out: BTreeSet<&'c str>,
 }
 
 impl<'c, 'a> Comparer<'c, 'a> {
@@ -21,7 +26,7 @@ impl<'c, 'a> Comparer<'c, 'a> {
         baseline: &'c Baseline,
         findings: &'c mut Findings,
     ) -> Self {
-        Comparer { laboratory, baseline, findings }
+        Comparer { laboratory, baseline, findings, evened_out: BTreeSet::new() }
     }
 
     /// Returns the names of the changes that had no effect.
@@ -62,7 +67,7 @@ impl<'c, 'a> Comparer<'c, 'a> {
         {
             return Ok(false);
         }
-        let blamed = self.baseline.blame(self.laboratory, change, attempt, effect)?;
+        let blamed = self.baseline.blame(self.laboratory, change, attempt.seen, effect)?;
         if !self.is_explained(change, &blamed) {
             let finding = self.describe(change, &blamed)?;
             self.findings.add(finding);
@@ -95,7 +100,9 @@ impl<'c, 'a> Comparer<'c, 'a> {
 
     /// Says what a change has shown although the answer is the same.
     fn look_past_answer(&mut self, change: &Change, changed: &Seen) {
-        if let Some((job, _)) = self.baseline.differing_jobs(changed).next() {
+        if let Some((job, _)) = self.baseline.differing_jobs(changed).next()
+            && self.evened_out.insert(&job.name)
+        {
             self.findings.note(format!(
                 "job `{}` is the first whose rows change {}, but later jobs even that out on this input",
                 job.name, change.name
@@ -117,19 +124,25 @@ impl<'c, 'a> Comparer<'c, 'a> {
 
     /// Whether a finding that is there already has this effect too.
     fn is_explained(&self, change: &Change, blamed: &Blamed) -> bool {
-        let is_rounding =
-            matches!(&blamed.effect, Effect::Rows(difference) if difference.is_rounding);
-        let examination = &blamed.before.examination;
-        let has_log_lines =
-            !examination.stray_lines.is_empty() || examination.reducer.row_of_no_key.is_some();
-        // Each reducer loses a key, and each task may write a line of its own.
-        let is_per_task =
-            matches!(change.kind, Some(Kind::Splits | Kind::Reducers | Kind::Combiner));
-        let loses_keys =
-            change.kind == Some(Kind::Reducers) && examination.reducer.lost_last_key.is_some();
-        (is_rounding && self.findings.has_open_of(Kind::Rounding))
-            || (loses_keys && self.findings.has_open_of(Kind::LastKey))
-            || (has_log_lines && is_per_task && self.findings.has_open_of(Kind::Stdout))
+        let is_open = |kind| self.findings.has_open_of(kind);
+        if matches!(&blamed.effect, Effect::Rows(difference) if difference.is_rounding) {
+            return is_open(Kind::Rounding);
+        }
+        let Examination { reducer, stray_lines, .. } = self.baseline.examination_of(blamed.before);
+        // Each task may write a log line of its own.
+        let logs =
+            is_open(Kind::Stdout) && (!stray_lines.is_empty() || reducer.row_of_no_key.is_some());
+        match change.kind {
+            Some(Kind::Splits | Kind::Combiner) => logs,
+            // Each reducer loses a key, and a combiner runs once for each reducer.
+            Some(Kind::Reducers) => {
+                let loses_keys = is_open(Kind::LastKey) && reducer.lost_last_key.is_some();
+                logs || loses_keys || (is_open(Kind::Combiner) && blamed.before.has_combiner())
+            }
+            // What a reducer gets wrong at a new key depends on which value comes first.
+            Some(Kind::Order) => is_open(Kind::Reducers) && reducer.carried_state.is_some(),
+            _ => false,
+        }
     }
 
     /// The finding for a change that has an effect: the job, the effect, and the likely bug.
@@ -158,17 +171,18 @@ impl<'c, 'a> Comparer<'c, 'a> {
     fn likely_bug(&mut self, change: &Change, blamed: &Blamed) -> Result<String> {
         let baseline = self.baseline;
         let dialect = self.laboratory.setting.request.dialect;
-        let job = baseline.seen.first_round_of(&blamed.before.name).unwrap_or(blamed.before);
+        let job = blamed.before;
+        let examination = baseline.examination_of(job);
         Ok(match change.kind {
             Some(Kind::Files) => needs::files_advice(job, dialect),
             Some(Kind::Environment) => {
                 let has_effect = |attempt: &Attempt| baseline.effect_in(attempt).is_some();
                 needs::variables_advice(self.laboratory, job, has_effect)?
             }
-            Some(Kind::Combiner) => diagnosis::of_combiner(job),
+            Some(Kind::Combiner) => diagnosis::of_combiner(&examination.combiner),
             Some(Kind::Splits) => diagnosis::of_splits(blamed).to_owned(),
             Some(Kind::Reducers) => {
-                diagnosis::of_reducers(blamed, &job.examination, change.merges_reducers, dialect)
+                diagnosis::of_reducers(blamed, examination, change.merges_reducers, dialect)
             }
             Some(Kind::Order) => diagnosis::of_order(dialect),
             Some(_) => diagnosis::CHANCE.to_owned(),
@@ -183,9 +197,10 @@ impl<'c, 'a> Comparer<'c, 'a> {
                 continue;
             }
             let trial = Trial { capabilities: &Capability::ALL[..=index], ..change.trial };
-            let only = Some((job.name.as_str(), &self.baseline.seen));
             let change = Change { trial, ..*change };
-            let attempt = self.laboratory.attempt(Variation { only, ..Variation::of(&change) })?;
+            let attempt = self
+                .laboratory
+                .attempt(Variation::of(&change).only_in(&job.name, &self.baseline.seen))?;
             if self.baseline.effect_in(&attempt).is_some() {
                 return Ok(diagnosis::of_capability(*capability, job));
             }

@@ -5,6 +5,7 @@
 
 use anyhow::Result;
 
+use crate::probes::Examination;
 use crate::rows::{Difference, Rows};
 use crate::trials::changes::Change;
 use crate::trials::{Attempt, Laboratory, Seen, SeenJob, Variation};
@@ -60,26 +61,52 @@ impl Baseline {
         })
     }
 
-    /// `on_all` is the attempt in which every job got the change, and `effect` is what that did.
+    /// The probes look at a job only in its first round.
+    pub fn examination_of<'a>(&'a self, job: &'a SeenJob) -> &'a Examination {
+        &self.seen.first_round_of(&job.name).unwrap_or(job).examination
+    }
+
+    /// `on_all` is the run in which every job got the change, and `effect` is what that did.
     pub fn blame(
         &self,
         laboratory: &mut Laboratory,
         change: &Change,
-        on_all: Attempt,
+        on_all: Seen,
         effect: Effect,
     ) -> Result<Blamed<'_>> {
-        let jobs: Vec<_> = self.seen.distinct_jobs().collect();
+        let mut variation = Variation::of(change);
+        let mut blamed = match self.isolate(laboratory, change, &on_all)? {
+            Some(alone) => {
+                variation = variation.only_in(&alone.before.name, &self.seen);
+                self.trace(Some(alone.before), alone.changed, alone.effect)
+            }
+            None => self.trace(None, on_all, effect),
+        };
+        if let Effect::Failure(message) = &mut blamed.effect {
+            *message = laboratory.search(variation, message)?;
+        }
+        Ok(blamed)
+    }
+
+    /// The first job that alters the answer when it alone gets the change.
+    fn isolate(
+        &self,
+        laboratory: &mut Laboratory,
+        change: &Change,
+        on_all: &Seen,
+    ) -> Result<Option<Blamed<'_>>> {
         // A change that changes nothing cannot be made to one job alone.
-        if jobs.len() > 1 && !change.is_plain() {
-            for job in jobs.into_iter().filter(|job| self.may_be_affected(job, &on_all.seen)) {
-                let only = Some((job.name.as_str(), &self.seen));
-                let attempt = laboratory.attempt(Variation { only, ..Variation::of(change) })?;
-                if let Some(effect) = self.effect_in(&attempt) {
-                    return Ok(self.trace(Some(job), attempt.seen, effect));
-                }
+        if self.seen.distinct_jobs().count() == 1 || change.is_plain() {
+            return Ok(None);
+        }
+        for job in self.seen.distinct_jobs().filter(|job| self.may_be_affected(job, on_all)) {
+            let attempt =
+                laboratory.attempt(Variation::of(change).only_in(&job.name, &self.seen))?;
+            if let Some(effect) = self.effect_in(&attempt) {
+                return Ok(Some(Blamed { before: job, changed: attempt.seen, effect }));
             }
         }
-        Ok(self.trace(None, on_all.seen, effect))
+        Ok(None)
     }
 
     /// Only a job outside of a loop can be cleared by its rows, since not all rounds are kept.
@@ -96,13 +123,20 @@ impl Baseline {
         changed: Seen,
         effect: Effect,
     ) -> Blamed<'a> {
-        let is_suspect = |job: &SeenJob| culprit.is_none_or(|culprit| culprit.name == job.name);
+        // A job that is not the user's is taken to be right. It has only handed on other parts.
+        let users_culprit = culprit.filter(|job| job.is_users());
+        let is_suspect =
+            |job: &SeenJob| users_culprit.is_none_or(|culprit| culprit.name == job.name);
         let first_difference = self.differing_jobs(&changed).find(|(job, _)| is_suspect(job));
         if let Some((before, difference)) = first_difference {
             return Blamed { before, changed, effect: Effect::Rows(difference) };
         }
         let last = changed.jobs.last().and_then(|last| self.seen.first_round_of(&last.name));
-        let before = culprit.or(last).unwrap_or(&self.seen.jobs[0]);
+        let before = match effect {
+            Effect::Failure(_) => users_culprit.or(last),
+            Effect::Rows(_) => culprit.or(last),
+        };
+        let before = before.unwrap_or(&self.seen.jobs[0]);
         Blamed { before, changed, effect }
     }
 }

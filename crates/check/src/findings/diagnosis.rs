@@ -18,9 +18,8 @@ pub const CHANCE: &str = "Likely bug: it depends on chance, on the time, or on t
 pub const ROUNDING: &str = "Likely cause: rounding. A sum of floating-point numbers depends on their \
     order, and on how often it is printed on the way. For an exact sum, count in whole units.";
 
-pub fn of_combiner(job: &SeenJob) -> String {
-    let Habits { lost_last_key, carried_state, changed_key, changed_format, .. } =
-        &job.examination.combiner;
+pub fn of_combiner(habits: &Habits) -> String {
+    let Habits { lost_last_key, carried_state, changed_key, changed_format, .. } = habits;
     if let Some(lost) = lost_last_key {
         return format!(
             "Likely bug: the combiner loses its last key. It writes {} only if another key follows. \
@@ -58,20 +57,22 @@ pub fn of_splits(blamed: &Blamed) -> &'static str {
     let before = blamed.before;
     let after = blamed.changed.counterpart(before).filter(|after| after.counters.is_some());
     let Some(after) = after else {
-        return if has_command(before, "grep") {
-            "Likely bug: grep finds nothing in some split, and then fails. Write `grep ... || true` in a shell."
-        } else {
+        return of_failed_grep(before).unwrap_or(
             "Likely bug: the mapper reads a header, or needs other lines from the start of its file. \
-             Only the split whose mapreduce_map_input_start is 0 has them; name the columns in the code."
-        };
+             Only the split whose mapreduce_map_input_start is 0 has them; name the columns in the code.",
+        );
     };
     let more_tasks = tasks(after) - tasks(before);
     let more_lines = after.count(MAP_OUTPUT) as i64 - before.count(MAP_OUTPUT) as i64;
     let is_per_task = more_tasks > 0 && more_lines % more_tasks == 0;
     match more_lines {
+        ..=-1 if is_per_task => {
+            "Likely bug: the mapper takes the first line of every split for a header. \
+             Only the split whose mapreduce_map_input_start is 0 has one."
+        }
         ..=-1 => {
-            "Likely bug: the mapper takes the first line of every split for a header, or loses what \
-             it still holds at the end. Only the split whose mapreduce_map_input_start is 0 has a header."
+            "Likely bug: the mapper needs a header or other lines that are in another split, or it \
+             loses what it still holds at its end. A mapper sees only a part of a file."
         }
         1.. if is_per_task => {
             "Likely bug: the mapper writes something once for each task, such as a header, a log line \
@@ -89,8 +90,13 @@ fn tasks(job: &SeenJob) -> i64 {
     counters.find(|&(_, name, _)| name == MAP_TASKS).map_or(0, |(.., total)| total)
 }
 
-fn has_command(job: &SeenJob, program: &str) -> bool {
-    job.job.commands().any(|command| command.program().ends_with(program))
+/// For a job that has failed, if its mapper is a bare `grep`.
+pub fn of_failed_grep(job: &SeenJob) -> Option<&'static str> {
+    let is_grep = job.job.mapper.as_ref().is_some_and(|mapper| mapper.program().ends_with("grep"));
+    is_grep.then_some(
+        "Likely bug: grep exits with 1 if a split has no match, and that fails the task. \
+         Write sh -c 'grep ... || true'.",
+    )
 }
 
 /// `merged` says that the plain run had several reducers and the changed one had one.

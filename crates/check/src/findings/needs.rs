@@ -28,10 +28,7 @@ pub fn variables_advice(
     let mut enough = variables.len();
     while enough - too_few > 1 {
         let middle = too_few.midpoint(enough);
-        let variation = Variation {
-            variables: Some(&variables[..middle]),
-            ..Variation::of(&WITH_OWN_VARIABLES)
-        };
+        let variation = Variation::of(&WITH_OWN_VARIABLES).with_variables(&variables[..middle]);
         if matters(&laboratory.attempt(variation)?) {
             enough = middle;
         } else {

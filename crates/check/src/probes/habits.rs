@@ -12,8 +12,8 @@ use crate::rows::{Row, Rows};
 
 #[derive(Clone, Default)]
 pub struct Habits {
-    /// Whether the input had the three keys that the probes are meant for.
-    pub had_enough_keys: bool,
+    /// How many keys its input had. The probes are meant for three or more.
+    pub keys: usize,
     pub fails_on_nothing: bool,
     pub lost_last_key: Option<LostKey>,
     pub carried_state: Option<CarriedState>,
@@ -57,7 +57,7 @@ impl Habits {
         let rows_for = |groups: &[Group]| Some(as_rows(&run(groups.concat()).ok()?));
         let for_nothing = rows_for(&[]);
         let mut habits = Habits {
-            had_enough_keys: groups.len() >= 3,
+            keys: groups.len(),
             fails_on_nothing: for_nothing.is_none(),
             row_of_no_key: row_of_no_key(pairs, written),
             changed_key: changed_key(pairs, written),
@@ -69,7 +69,7 @@ impl Habits {
             let probe = Probe {
                 k: groups[index],
                 a: other(groups.len() / 2),
-                b: habits.had_enough_keys.then(|| other(groups.len() - 1)),
+                b: (groups.len() >= 3).then(|| other(groups.len() - 1)),
                 rows_for: &rows_for,
             };
             // A command that fails on so little input may need all of it, and is not judged.

@@ -126,8 +126,7 @@ impl Hooks for Examiner {
             self.found.lock().unwrap().has_compound_keys |= pairs.iter().any(is_compound);
         }
         // The combiner runs for each file, and one with enough keys will do.
-        let is_known =
-            role == Role::Combiner && self.found.lock().unwrap().combiner.had_enough_keys;
+        let is_known = role == Role::Combiner && self.found.lock().unwrap().combiner.keys >= 3;
         if self.roles.contains(&role) && !is_known {
             self.probe(role, &pairs, run);
         }

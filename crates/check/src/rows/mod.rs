@@ -91,6 +91,11 @@ impl Rows {
 }
 
 impl Row {
+    /// The line that the command wrote. Hadoop ends one that has no tab with one.
+    pub fn without_added_tab(&self) -> &[u8] {
+        if self.text.len() == self.key().len() + 1 { self.key() } else { &self.text }
+    }
+
     /// The text before its first tab.
     pub fn key(&self) -> &[u8] {
         let (key, _) = protocol::split_key(&self.text);

@@ -7,6 +7,8 @@ use super::seen::{Seen, SeenJob};
 use crate::request::Kind;
 
 const SPLITS_PER_FILE: u64 = 5;
+/// More keys than this hardly ever go all to one reducer.
+const FEW_KEYS: usize = 8;
 
 pub struct Change {
     /// Words that follow "the answer changes". No two changes have the same.
@@ -133,7 +135,7 @@ pub const SEVERAL_REDUCERS: Change = Change {
 const FEW_REDUCERS: Change = Change {
     name: "with three reducers, where a job pins none",
     reducers: 3,
-    applies: |seen| seen.any(|job| job.is_users() && job.reducers() > 0),
+    applies: |seen| seen.any(has_few_keys),
     is_implied_by: &[SEVERAL_REDUCERS.name],
     ..SEVERAL_REDUCERS
 };
@@ -173,6 +175,10 @@ const WITH_CAPABILITIES: Change = Change {
     is_implied_by: &[COMBINER_ON_MANY_SPLITS.name, REVERSED.name],
     ..PLAIN
 };
+
+fn has_few_keys(job: &SeenJob) -> bool {
+    (2..=FEW_KEYS).contains(&job.examination.reducer.keys)
+}
 
 fn has_reducer(seen: &Seen) -> bool {
     seen.any(|job| job.reducers() > 0)

@@ -15,7 +15,7 @@ use super::seen::{Seen, SeenJob, users_roles};
 use super::unshipped::{self, Mentioned};
 use super::{Setting, Variation};
 use crate::probes::{Destination, Examination, Examiner};
-use crate::rows::Rows;
+use crate::rows::{Row, Rows};
 
 /// Of a loop, only the rows of so many rounds are held for comparison.
 const KEPT_ROUNDS: u32 = 3;
@@ -110,7 +110,7 @@ impl<'a> TrialEngine<'a> {
     fn examine(&self, job: &Job, rows: Option<&Rows>, hooks: &TrialHooks) -> Result<Examination> {
         let examiner = Arc::new(Examiner::new(self.setting.sample.clone(), job, users_roles(job)));
         if job.reducers()? == 0 {
-            let lines = rows.into_iter().flat_map(Rows::iter).map(|row| row.text.as_slice());
+            let lines = rows.into_iter().flat_map(Rows::iter).map(Row::without_added_tab);
             examiner.read_mapper_lines(&Vec::from_iter(lines), Destination::Part, hooks.drawn());
             return Ok(examiner.examination());
         }
@@ -155,7 +155,11 @@ impl Engine for TrialEngine<'_> {
             self.recorder.step.lock().unwrap().take().unwrap_or_else(|| job.name().to_owned());
         let mentioned = unshipped::find(job, self.setting.request.home);
         let (change, changed) = self.changed(&name, job, &mentioned);
-        let hooks = Arc::new(TrialHooks::new(change.trial, self.setting.sample.clone()));
+        let hooks = Arc::new(TrialHooks::new(
+            change.trial,
+            self.setting.sample.clone(),
+            self.variation.searches,
+        ));
         let outcome = self.engine_for(change, hooks.clone()).run(&changed, &Silent);
 
         let is_users = !users_roles(job).is_empty();

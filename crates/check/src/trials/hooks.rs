@@ -46,14 +46,16 @@ pub enum ValueOrder {
 pub struct TrialHooks {
     trial: Trial,
     sample: Arc<Sample>,
+    /// Whether to look for the line or the key at which a command fails.
+    searches: bool,
     drawn: OnceLock<Vec<InputFile>>,
     /// The capabilities that the engine offered, whether or not the trial let it use them.
     offered: OnceLock<BTreeSet<Capability>>,
 }
 
 impl TrialHooks {
-    pub fn new(trial: Trial, sample: Arc<Sample>) -> TrialHooks {
-        TrialHooks { trial, sample, drawn: OnceLock::new(), offered: OnceLock::new() }
+    pub fn new(trial: Trial, sample: Arc<Sample>, searches: bool) -> TrialHooks {
+        TrialHooks { trial, sample, searches, drawn: OnceLock::new(), offered: OnceLock::new() }
     }
 
     /// The files that the job has read.
@@ -114,7 +116,7 @@ impl Hooks for TrialHooks {
         // The search would give the combiner only the mapper's lines, and not its own.
         let is_second_run =
             task.role() == Role::Combiner && self.trial.combiner_runs == CombinerRuns::Twice;
-        if is_second_run { String::new() } else { bad_record::find(task) }
+        if self.searches && !is_second_run { bad_record::find(task) } else { String::new() }
     }
 }
 

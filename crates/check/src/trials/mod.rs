@@ -46,16 +46,27 @@ pub struct Attempt {
 /// How one attempt differs from the plain run.
 #[derive(Clone, Copy)]
 pub struct Variation<'a> {
-    pub change: &'a Change,
+    change: &'a Change,
     /// The one job that gets the change, if not all do, and the plain run that the others follow.
-    pub only: Option<(&'a str, &'a Seen)>,
+    only: Option<(&'a str, &'a Seen)>,
     /// Those of the user's own variables that the change lets through, if not all.
-    pub variables: Option<&'a [Variable]>,
+    variables: Option<&'a [Variable]>,
+    /// Whether a command that fails has its input searched, which may take a minute.
+    searches: bool,
 }
 
 impl<'a> Variation<'a> {
     pub fn of(change: &'a Change) -> Variation<'a> {
-        Variation { change, only: None, variables: None }
+        Variation { change, only: None, variables: None, searches: false }
+    }
+
+    /// `plain` is the run that all other jobs follow.
+    pub fn only_in(self, job: &'a str, plain: &'a Seen) -> Variation<'a> {
+        Variation { only: Some((job, plain)), ..self }
+    }
+
+    pub fn with_variables(self, variables: &'a [Variable]) -> Variation<'a> {
+        Variation { variables: Some(variables), ..self }
     }
 }
 
@@ -88,6 +99,12 @@ impl<'a> Laboratory<'a> {
 
     pub fn attempt(&mut self, variation: Variation) -> Result<Attempt> {
         self.run(variation, false)
+    }
+
+    /// Repeats an attempt that has failed with `message`. Returns that with the line or key to blame.
+    pub fn search(&mut self, variation: Variation, message: &str) -> Result<String> {
+        let attempt = self.attempt(Variation { searches: true, ..variation })?;
+        Ok(attempt.answer.err().map_or(message.to_owned(), |error| job::message(&error)))
     }
 
     fn run(&mut self, variation: Variation, examines: bool) -> Result<Attempt> {

@@ -9,11 +9,8 @@ use crate::shared::plan::{Plan, Source, Uses};
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     let key = Columns::of(&flags.key);
-    let mut input = source.probe(&flags.reading, &flags.used_columns())?;
+    let input = source.probe(&flags.reading, &flags.used_columns())?;
     input.warn_of_groups(&flags.used_columns());
-
-    // The sketch knows no groups. The pipeline skips it for input that is costly to read again.
-    input.is_costly |= flags.has_groups();
 
     let group = input.key(flags.per());
     let count = ResultColumn::computed("count", Kind::Number);

@@ -29,7 +29,8 @@ impl StepWriter<'_> {
             AtLimit::Fail => "{ echo 'too many rounds' >&2; exit 1; }",
             AtLimit::Keep => "break",
         };
-        self.script.comment(&format!("The loop has at most {limit} rounds."));
+        self.script
+            .comment(&format!("The loop repeats on its last output, for at most {limit} rounds."));
         self.script.open(format!("until {is_done}; do"));
         self.script.line(format!("[ $round -lt {limit} ] || {at_limit}"));
         self.script.line("round=$((round + 1))");

@@ -44,11 +44,13 @@ impl StepWriter<'_> {
     /// Writes a job by itself, or a loop.
     fn write_block(&mut self, block: &[Turn]) -> Result<()> {
         let step = block[0].step;
-        for turn in block {
-            let output = output_variable(turn.step);
-            self.script.line(format!("{output}=$work/{output}"));
-        }
         let when = if block[0].is_conditional { step.when.as_ref() } else { None };
+        // A loop that runs names its outputs after its rounds.
+        if step.repeat.is_none() || when.is_some() {
+            for output in block.iter().map(|turn| output_variable(turn.step)) {
+                self.script.line(format!("{output}=$work/{output}"));
+            }
+        }
         if let Some(when) = when {
             self.script.open(format!("if {}; then", conditions::test(when, self.scope)?));
         }
