@@ -1,4 +1,4 @@
-//! The files that follow from the declarations of the flags over records, and of the functions.
+//! The files that follow from the declarations of flags, of functions and of pipeline keys.
 //!
 //! These tests fail if such a file is out of date. `make generate` sets `TABMILL_GENERATE`, under
 //! which they rewrite it instead.
@@ -11,7 +11,7 @@ use clap::{Arg, ArgAction, Args, Command};
 use expr::RecordFlags;
 use record::Reading;
 
-use crate::sandbox::REPOSITORY;
+use crate::sandbox::{REPOSITORY, Sandbox};
 
 const YAML_START: &str = "\
 # `make generate` writes this file from `RecordFlags` in the expr crate, and from what that holds.
@@ -127,4 +127,29 @@ fn the_manual_lists_the_functions() {
         }
     }
     must_hold("docs/functions.md", &format!("{before}{TABLES_START}{tables}"));
+}
+
+#[test]
+fn the_manual_lists_the_keys_of_a_pipeline() {
+    let schema: serde_json::Value =
+        serde_json::from_slice(&Sandbox::new().stdout("tabmill schema")).unwrap();
+    let part = |name: &str| &schema["definitions"][name];
+    let page = read("docs/pipeline-keys.md");
+    let (before, _) = page.split_once(TABLES_START).unwrap();
+    let mut tables = String::new();
+    for (heading, node) in [
+        ("The file", &schema),
+        ("A parameter", part("Param")),
+        ("An entry under `jobs`", part("JobEntry")),
+        ("`repeat`", part("RepeatEntry")),
+        ("`every-job`", part("Shared")),
+        ("`store`", part("RunEntry")),
+    ] {
+        write!(tables, "\n## {heading}\n\n| Key | Meaning |\n| --- | --- |\n").unwrap();
+        for (key, property) in node["properties"].as_object().unwrap() {
+            let meaning = property["description"].as_str().expect(key).replace('\n', " ");
+            writeln!(tables, "| `{key}` | {} |", meaning.trim_end_matches('.')).unwrap();
+        }
+    }
+    must_hold("docs/pipeline-keys.md", &format!("{before}{TABLES_START}{tables}"));
 }

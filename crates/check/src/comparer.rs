@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use protocol::capabilities::Capability;
 
+use crate::experiments::Examination;
 use crate::findings::blame::{Baseline, Blamed, Effect};
 use crate::findings::{Finding, Findings, diagnosis, inspection, needs};
-use crate::probes::Examination;
 use crate::request::Kind;
 use crate::trials::changes::{CHANGES, Change, PLAIN, SEVERAL_REDUCERS};
 use crate::trials::{Attempt, Laboratory, Seen, SeenJob, Trial, Variation};

@@ -12,7 +12,7 @@
 //! | `comparer` | Each change in turn, and the finding that it leads to |
 //! | `findings` | Which job is to blame, which bug is likely, and the words for that |
 //! | `trials` | Runs of the jobs, each with one change |
-//! | `probes` | What a command does with a few chosen keys |
+//! | `experiments` | What a command does with a few chosen keys |
 //! | `sample`, `rows`, `bad_record` | The input of a trial, its output, and the cause of its failure |
 //! | `request` | What the caller chooses |
 //!
@@ -21,8 +21,8 @@
 mod bad_record;
 mod checker;
 mod comparer;
+mod experiments;
 mod findings;
-mod probes;
 mod request;
 mod rows;
 mod sample;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use job::{Engine, Event, Events, Properties, Silent, Storage};
+use job::{Engine, Event, Events, Properties, Storage};
 
 use crate::delivery::Destination;
 use crate::explain::{self, ClusterForm, Form, PipeForm};
@@ -59,7 +59,7 @@ impl<'a> Call<'a> {
     }
 
     /// Runs the jobs within `folder` and delivers nothing. Returns the folder of the result.
-    /// It may be called again. `events` gets only what the run of the jobs has to say.
+    /// It may be called again.
     pub fn rehearse(
         &mut self,
         engine: &dyn Engine,
@@ -68,8 +68,9 @@ impl<'a> Call<'a> {
         events: &dyn Events,
     ) -> Result<PathBuf> {
         self.request.options.reducers = Some(reducers);
-        self.stage(TaskSite::of(engine), &Silent)?;
-        let plan = self.plan(TaskSite::of(engine), |bytes| engine.defaults(bytes), &Silent)?;
+        let site = TaskSite::of(engine);
+        self.stage(site, events)?;
+        let plan = self.plan(site, |bytes| engine.defaults(bytes), events)?;
         run::rehearse(&plan, engine, folder, events)
     }
 

@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 
-use crate::probes::Examination;
+use crate::experiments::Examination;
 use crate::rows::{Difference, Rows};
 use crate::trials::changes::Change;
 use crate::trials::{Attempt, Laboratory, Seen, SeenJob, Variation};
@@ -61,7 +61,7 @@ impl Baseline {
         })
     }
 
-    /// The probes look at a job only in its first round.
+    /// The experiments look at a job only in its first round.
     pub fn examination_of<'a>(&'a self, job: &'a SeenJob) -> &'a Examination {
         &self.seen.first_round_of(&job.name).unwrap_or(job).examination
     }

@@ -1,10 +1,10 @@
-//! Names the likely bug, from the change that had an effect, the shape of that effect, and the probes.
+//! Names the likely bug, from the change that had an effect, the shape of that effect, and the experiments.
 
 use protocol::capabilities::Capability;
 use protocol::text::excerpt;
 
 use super::blame::{Blamed, Effect};
-use crate::probes::{Examination, Habits};
+use crate::experiments::{Examination, Habits};
 use crate::request::Dialect;
 use crate::rows::Difference;
 use crate::trials::SeenJob;

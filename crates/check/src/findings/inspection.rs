@@ -20,7 +20,10 @@ pub fn inspect(seen: &Seen, findings: &mut Findings) {
             findings.note(note);
         }
     }
-    for warning in &seen.warnings {
+    for warning in &seen.early_warnings {
+        findings.note(warning.clone());
+    }
+    for warning in &seen.late_warnings {
         findings.add(Finding {
             kind: Some(Kind::Counters),
             title: warning.clone(),

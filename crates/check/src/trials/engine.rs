@@ -12,9 +12,9 @@ use tempfile::TempDir;
 use super::changes::{Change, PLAIN};
 use super::hooks::{CombinerRuns, TrialHooks};
 use super::seen::{Seen, SeenJob, users_roles};
+use super::setting::{Setting, Variation};
 use super::unshipped::{self, Mentioned};
-use super::{Setting, Variation};
-use crate::probes::{Destination, Examination, Examiner};
+use crate::experiments::{Destination, Examination, Examiner};
 use crate::rows::{Row, Rows};
 
 /// Of a loop, only the rows of so many rounds are held for comparison.
@@ -26,6 +26,12 @@ pub struct Recorder {
     /// The name of the job that is about to run. A property may give the job itself another.
     step: Mutex<Option<String>>,
     warnings: Mutex<Vec<String>>,
+}
+
+impl Recorder {
+    fn take_warnings(&self) -> Vec<String> {
+        std::mem::take(&mut self.warnings.lock().unwrap())
+    }
 }
 
 impl Events for Recorder {
@@ -41,10 +47,11 @@ impl Events for Recorder {
 pub struct TrialEngine<'a> {
     setting: &'a Setting<'a>,
     variation: Variation<'a>,
-    /// Whether the probes are to look at each job.
+    /// Whether the experiments are to look at each job.
     examines: bool,
     recorder: &'a Recorder,
     jobs: RefCell<Vec<SeenJob>>,
+    early_warnings: RefCell<Vec<String>>,
 }
 
 impl<'a> TrialEngine<'a> {
@@ -54,12 +61,22 @@ impl<'a> TrialEngine<'a> {
         examines: bool,
         recorder: &'a Recorder,
     ) -> Self {
-        TrialEngine { setting, variation, examines, recorder, jobs: RefCell::default() }
+        TrialEngine {
+            setting,
+            variation,
+            examines,
+            recorder,
+            jobs: RefCell::default(),
+            early_warnings: RefCell::default(),
+        }
     }
 
     pub fn into_seen(self) -> Seen {
-        let warnings = self.recorder.warnings.lock().unwrap().clone();
-        Seen { jobs: self.jobs.into_inner(), warnings }
+        Seen {
+            jobs: self.jobs.into_inner(),
+            early_warnings: self.early_warnings.into_inner(),
+            late_warnings: self.recorder.take_warnings(),
+        }
     }
 
     /// An engine whose tasks have all of the user's variables. It is not for running jobs.
@@ -114,11 +131,11 @@ impl<'a> TrialEngine<'a> {
             examiner.read_mapper_lines(&Vec::from_iter(lines), Destination::Part, hooks.drawn());
             return Ok(examiner.examination());
         }
-        let folder = TempDir::with_prefix_in("probes-", self.setting.request.scratch)?;
+        let folder = TempDir::with_prefix_in("experiments-", self.setting.request.scratch)?;
         let output = paths::text(&folder.path().join("output"))?.to_owned();
         let mut job = Job { output, ..job.clone() };
         job.properties.set(REDUCERS, 1);
-        // The probes have had their turn by the time that the reducer fails, if it does.
+        // The experiments have had their turn by the time that the reducer fails, if it does.
         let _ = self.engine_for(&PLAIN, examiner.clone()).run(&job, &Silent);
         Ok(examiner.examination())
     }
@@ -127,6 +144,7 @@ impl<'a> TrialEngine<'a> {
 impl Engine for TrialEngine<'_> {
     /// A pipeline imports the files of all its jobs at once, so the sample can weigh them together.
     fn import(&self, files: &[InputFile]) -> Result<Vec<String>> {
+        self.early_warnings.replace(self.recorder.take_warnings());
         let uris = match self.setting.imported.get() {
             Some(uris) => uris.clone(),
             None => self.ordinary_engine().import(files)?,

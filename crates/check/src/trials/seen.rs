@@ -8,15 +8,17 @@ use local::Role;
 use protocol::capabilities::Capability;
 
 use super::unshipped::Mentioned;
-use crate::probes::Examination;
+use crate::experiments::Examination;
 use crate::rows::Rows;
 
 #[derive(Default)]
 pub struct Seen {
     /// In the order in which they began. A job of a loop has an entry for each round.
     pub jobs: Vec<SeenJob>,
-    /// What the pipeline has warned of while its jobs ran.
-    pub warnings: Vec<String>,
+    /// What the pipeline has warned of before its first job.
+    pub early_warnings: Vec<String>,
+    /// What it has warned of since, which is all about counters.
+    pub late_warnings: Vec<String>,
 }
 
 pub struct SeenJob {

@@ -39,7 +39,7 @@ pub struct Document {
     /// Keys that hold for each job that does not set them.
     #[serde(default)]
     pub every_job: Shared,
-    /// The output of the last one that runs is the result.
+    /// The jobs, loops and steps. The output of the last one that runs is the result.
     #[serde(default)]
     pub jobs: IndexMap<String, JobEntry>,
     /// Small files to put beside the result's parts, with a line for each value.
@@ -67,17 +67,23 @@ pub struct Document {
     expecting = "a parameter, such as `{ type: int, default: 10 }`"
 )]
 pub struct Param {
+    /// `path` (one or more INPUTs), `text`, `int` or `flag`.
     #[serde(rename = "type")]
     pub kind: Kind,
+    /// The text that `--help` shows.
     #[serde(default)]
     pub help: String,
+    /// The value if the flag is not given.
     #[schemars(with = "Option<Scalar>")]
     pub default: Option<String>,
+    /// The values that a `text` may have.
     #[serde(default)]
     #[schemars(with = "Vec<Scalar>")]
     pub choices: Vec<String>,
+    /// The least value of an `int`.
     pub min: Option<i64>,
-    /// By default, a parameter with no default is required if some `$(name)` uses it.
+    /// Whether it must be given. By default it must if it has no default, and some `$(name)` outside a
+    /// condition uses it.
     pub required: Option<bool>,
     /// Whether a `text` may be given more than once.
     #[serde(default)]
@@ -126,9 +132,11 @@ pub struct JobEntry {
     pub input: Option<List>,
     /// A command, run without a shell.
     pub mapper: Option<String>,
+    /// A command that may run on any part of the mapper's lines, any number of times.
     pub combiner: Option<String>,
-    /// Without one, the job is map-only.
+    /// A command. Without one, the job is map-only.
     pub reducer: Option<String>,
+    /// The number of reducers, whatever the run's flags say.
     #[schemars(with = "Option<Scalar>")]
     pub reducers: Option<String>,
     /// The columns of the mapper's lines that pick the reducer, such as `1` or `1,2`.
@@ -149,12 +157,15 @@ pub struct JobEntry {
     pub partitioner: Option<String>,
     /// A Java class, as for `-outputformat`.
     pub outputformat: Option<String>,
+    /// Environment variables.
     #[serde(default)]
     #[schemars(with = "IndexMap<String, Scalar>")]
     pub env: IndexMap<String, String>,
+    /// Hadoop properties, and hints for the local engine.
     #[serde(default)]
     #[schemars(with = "IndexMap<String, Scalar>")]
     pub conf: IndexMap<String, String>,
+    /// `keys`, which is the default, or `lines`.
     pub shuffle: Option<Shuffle>,
     /// A condition. The job is skipped unless it holds.
     pub when: Option<String>,
@@ -207,13 +218,17 @@ pub struct RunEntry {
 #[derive(Deserialize, JsonSchema, Default)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a map of job keys")]
 pub struct Shared {
+    /// `keys`, which is the default, or `lines`.
     pub shuffle: Option<Shuffle>,
+    /// Environment variables.
     #[serde(default)]
     #[schemars(with = "IndexMap<String, Scalar>")]
     pub env: IndexMap<String, String>,
+    /// Hadoop properties, and hints for the local engine.
     #[serde(default)]
     #[schemars(with = "IndexMap<String, Scalar>")]
     pub conf: IndexMap<String, String>,
+    /// Conditions that are tested after each job, each with its message.
     #[serde(default)]
     pub fail_if: IndexMap<String, String>,
 }
@@ -230,7 +245,8 @@ pub struct RepeatEntry {
     /// The most rounds.
     #[schemars(with = "Scalar")]
     pub limit: String,
-    /// What to do if `until` does not hold after the last round.
+    /// What to do if `until` does not hold after the last round: `fail`, which is the default, or
+    /// `keep` that round.
     #[serde(default)]
     pub at_limit: AtLimit,
     /// The job or the path parameter that is `$(previous)` in the first round.

@@ -12,7 +12,7 @@ use crate::rows::{Row, Rows};
 
 #[derive(Clone, Default)]
 pub struct Habits {
-    /// How many keys its input had. The probes are meant for three or more.
+    /// How many keys its input had. The experiments are meant for three or more.
     pub keys: usize,
     pub fails_on_nothing: bool,
     pub lost_last_key: Option<LostKey>,
@@ -66,14 +66,14 @@ impl Habits {
         };
         for index in candidates(&groups, written) {
             let other = |distance: usize| groups[(index + distance) % groups.len()];
-            let probe = Probe {
+            let experiment = Experiment {
                 k: groups[index],
                 a: other(groups.len() / 2),
                 b: (groups.len() >= 3).then(|| other(groups.len() - 1)),
                 rows_for: &rows_for,
             };
             // A command that fails on so little input may need all of it, and is not judged.
-            probe.study(for_nothing.as_ref(), &mut habits);
+            experiment.study(for_nothing.as_ref(), &mut habits);
         }
         habits
     }
@@ -96,7 +96,7 @@ fn candidates(groups: &[Group], written: &[HeldPair]) -> Vec<usize> {
     candidates
 }
 
-struct Probe<'a> {
+struct Experiment<'a> {
     k: Group<'a>,
     a: Group<'a>,
     b: Option<Group<'a>>,
@@ -104,7 +104,7 @@ struct Probe<'a> {
     rows_for: &'a dyn Fn(&[Group]) -> Option<Rows>,
 }
 
-impl Probe<'_> {
+impl Experiment<'_> {
     fn study(&self, for_nothing: Option<&Rows>, habits: &mut Habits) {
         let Some(alone) = (self.rows_for)(&[self.k]) else { return };
         let Some(after_a) = (self.rows_for)(&[self.a, self.k]) else { return };

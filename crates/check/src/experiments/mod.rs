@@ -1,7 +1,7 @@
 //! Looks at what a job's commands write, and at what they do with a few chosen keys.
 //!
 //! Some bugs give the same wrong answer however a job is run, so no comparison of answers can find
-//! them. The probes find those, and tell apart bugs that change an answer in the same way. They run
+//! them. The experiments find those, and tell apart bugs that change an answer in the same way. They run
 //! in an extra run of the job, whose output and counters are thrown away.
 
 mod habits;
@@ -17,7 +17,7 @@ pub use self::habits::Habits;
 pub use self::stray::{Destination, StrayLines};
 use crate::sample::Sample;
 
-/// What the probes have found out about one job.
+/// What the experiments have found out about one job.
 #[derive(Clone, Default)]
 pub struct Examination {
     pub combiner: Habits,
@@ -80,7 +80,7 @@ impl Examiner {
         }
     }
 
-    fn probe(&self, role: Role, pairs: &[HeldPair], run: RunStage) {
+    fn experiment_on(&self, role: Role, pairs: &[HeldPair], run: RunStage) {
         let written = run(pairs.to_vec()).unwrap_or_default();
         let habits = Habits::of(pairs, &written, run);
         let destination =
@@ -128,7 +128,7 @@ impl Hooks for Examiner {
         // The combiner runs for each file, and one with enough keys will do.
         let is_known = role == Role::Combiner && self.found.lock().unwrap().combiner.keys >= 3;
         if self.roles.contains(&role) && !is_known {
-            self.probe(role, &pairs, run);
+            self.experiment_on(role, &pairs, run);
         }
         Ok(if role == Role::Combiner { pairs } else { Vec::new() })
     }
