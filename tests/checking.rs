@@ -36,7 +36,7 @@ fn with_roles([mapper, combiner, reducer]: [&str; 3], keys: &str) -> Sandbox {
 #[test]
 fn each_flaw_is_named_with_its_job() {
     for (roles, said) in [
-        (["cat", MEAN, MEAN], "changes with the combiner run on each of many splits\n  before: `"),
+        (["cat", MEAN, MEAN], "first on uneven parts\n  before: `"),
         (["cat", &SUM.replace("\"\\t\" n", "\"\\tsum=\" n"), SUM], "with the combiner run 0 times"),
         (["cat", "awk '{ print $1 \"\\t\" $2 + 1 }'", SUM], "with the combiner run 0 times"),
         (["cat", "", LAST], "values reversed"),

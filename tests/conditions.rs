@@ -86,6 +86,15 @@ fn what_the_language_lacks_is_refused() {
         ("$(k) + 1 = 3", "no arithmetic"),
         ("$(count.n)%2 = 0", "`N%2` never is"),
         ("$(count.n) = 0 unless late", "never is"),
+        ("not($(mode) = a)", "no `not`"),
+        ("$(mode) not = a", "no `not`"),
+        ("($(mode)) = a", "no parentheses"),
+        ("$(mode) = a or($(mode)=b)", "whole comparison"),
+        ("$(mode) != a &&$(k)=3", "no `&&`"),
+        ("$(k)%2 = 0", "never is"),
+        ("$(k) = 1 + 2", "never is"),
+        ("mode != quick", "write `$(mode)`"),
+        ("${count.n} = 3", "write `$(count.n)`"),
         ("$(tolerance) < nan", "compares numbers"),
     ] {
         with_condition(condition).fails("tabmill run job.yaml", 2, &["job.yaml:15", words]);
@@ -99,7 +108,17 @@ fn a_counter_in_another_spelling_gets_a_warning() {
     let run = "tabmill run job.yaml in.txt";
     Sandbox::with_job(&with_test("bad_lines"), "a\tb\n")
         .warns(run, &["`bad_lines`", "`bad-lines`"]);
+    Sandbox::with_job(&with_test("T.bad-lines"), "a\tb\n")
+        .warns(run, &["did you mean `bad-lines`"]);
     Sandbox::with_job(&with_test("disasters"), "a\tb\n").prints_calmly(run, "a\tb\n");
+}
+
+#[test]
+fn a_script_fails_on_a_counter_with_a_fraction() {
+    let keys = "mapper: sh -c 'echo reporter:counter:T,error,0.5 >&2'
+                repeat: { until: $(this.error) < 0.1, limit: 3 }";
+    let script = "tabmill explain job.yaml in.txt --as pipe | sh";
+    Sandbox::with_job(keys, "a\n").fails(script, 1, &["no whole number"]);
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn with_yaml(yaml: &str) -> Sandbox {
 #[track_caller]
 fn assert_run_and_script_print(sandbox: &Sandbox, arguments: &str, wanted: &str) {
     sandbox.prints_calmly(&format!("tabmill run job.yaml {arguments}"), wanted);
-    sandbox.prints(&format!("tabmill explain job.yaml {arguments} --as pipe | sh"), wanted);
+    sandbox.prints_calmly(&format!("tabmill explain job.yaml {arguments} --as pipe | sh"), wanted);
 }
 
 #[test]
@@ -49,8 +49,8 @@ fn a_loop_runs_its_jobs_until_the_condition_or_the_limit() {
     assert_run_and_script_print(&sandbox, "in.txt --until double", "16\n");
     assert_run_and_script_print(&sandbox, "in.txt --until grow", "19\n");
     sandbox.prints(
-        "gzip < in.txt | tabmill run job.yaml - --keep kept; cat kept/double/*",
-        "19\n16\n",
+        "gzip < in.txt | tabmill run job.yaml - --keep kept; cat kept/{double,grow}/*",
+        "19\n16\n19\n",
     );
     sandbox.prints("tabmill filter in.txt --then job.yaml --then topk --by 1", "19\n");
     sandbox
@@ -156,8 +156,13 @@ jobs: { a: { input: in.txt, mapper: echo $(round), shuffle: lines, repeat: { lim
 
 #[test]
 fn an_until_that_reads_an_unreported_counter_warns() {
-    let sandbox = with_yaml(&GROW.replace("$(this.size) > $(enough)", "$(add.left) = 0"));
-    sandbox.warns("tabmill run job.yaml in.txt", &["`left`", "reported `size`"]);
+    let with_until = |until| with_yaml(&GROW.replace("$(this.size) > $(enough)", until));
+    let run = "tabmill run job.yaml in.txt";
+    with_until("$(previous.size) = 0").warns(run, &["first round", "`$(this.size)`"]);
+    with_until("$(double.size) = 0").warns(run, &["`$(double.size)`", "reported `add.size`"]);
+    let sandbox = with_until("$(this.left) = 0");
+    sandbox.warns(run, &["`$(this.left)`", "reported `add.size`"]);
+    sandbox.warns("tabmill explain job.yaml in.txt --as pipe | sh", &["`$(this.left)`"]);
     for empty_or_not in ["/dev/null", "in.txt"] {
         sandbox
             .run(&format!("tabmill median {empty_or_not} 2>&1 | grep rounds-to-come"))
@@ -249,6 +254,11 @@ fn mistakes_in_a_loop_are_refused() {
             &["job.yaml:1", words],
         );
     }
+    let unstarted = with_jobs("a: { input: $(previous), mapper: cat }");
+    with_yaml(&format!("jobs: {{ {unstarted} }}")).fails("tabmill run job.yaml", 1, &["a `from`"]);
+    let varying = with_jobs("a: { input: in.txt, mapper: cat, reducer: cat, sort-by: $(round) }");
+    let explain = "tabmill explain job.yaml --as pipe";
+    with_yaml(&format!("jobs: {{ {varying} }}")).fails(explain, 2, &["sort-by: a script cannot"]);
     let skipped = with_jobs("a: { when: $(round) = 1, input: in.txt, mapper: cat }");
     with_yaml(&format!("jobs: {{ {skipped} }}")).fails("tabmill run job.yaml", 1, &["in round 2"]);
 }

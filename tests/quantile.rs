@@ -56,7 +56,7 @@ fn selection_takes_few_rounds_on_any_distribution() {
         let sandbox = Sandbox::with(&[("in/a", &first), ("in/b", &second)]);
         let wanted = format!("0.3\t{}\n0.5\t{}\n", value_at(29_999), value_at(49_999));
         sandbox.prints("tabmill run quantile in --at 0.3,0.5 --stats run.json", wanted);
-        assert!(sandbox.read("run.json").find_iter("rounds-to-come").count() <= 1);
+        assert!(sandbox.read("run.json").find_iter(r#""round":"#).count() <= 2);
     }
 }
 

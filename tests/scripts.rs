@@ -94,7 +94,7 @@ fn a_failure_anywhere_in_a_pipe_fails_the_script() {
             assert_script_fails(&sandbox, &format!("PATH=$HERE/{tool}:$PATH "));
         }
     }
-    let sandbox = Sandbox::with_job("mapper: cat\nfail-if: { $(this.bad) > few: bad }", "a\n");
+    let sandbox = Sandbox::with_job("mapper: cat\nfail-if: { $(this.bad) > $(input): bad }", "a\n");
     sandbox.stdout("tabmill explain job.yaml in.txt --as pipe > script");
     assert_script_fails(&sandbox, "");
 }

@@ -66,7 +66,7 @@ fn names_of_columns_properties_and_counters() {
     for (script, status) in [
         ("tabmill run groupby named.csv --key absent".to_owned(), 1),
         (format!("tabmill streaming -D $N=$N {job} && rm -r out"), 0),
-        (format!("tabmill check streaming -D $N=$N {job}"), 0),
+        (format!("tabmill check streaming -D $N=$N {job} >&2"), 1),
         (format!("tabmill streaming -file count.sh {job} -mapper 'sh count.sh' && rm -r out"), 0),
         (format!("tabmill streaming {job} -mapper $N"), 1),
         (format!("tabmill streaming {job} -mapper cat -partitioner $N"), 1),

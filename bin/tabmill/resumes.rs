@@ -27,17 +27,16 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let mut lines = String::new();
     for kept in chosen(args).map_err(wrong_call)? {
-        let state = match args.remove {
-            _ if kept.is_running() => "running".to_owned(),
-            true => "removed".to_owned(),
-            false => ago(kept.age),
+        let state = if args.remove && kept.remove_unless_running()? {
+            "removed".to_owned()
+        } else if args.remove || kept.is_running() {
+            "running".to_owned()
+        } else {
+            ago(kept.age)
         };
         let folder = printable(kept.path.as_os_str().as_encoded_bytes());
         let command = printable(kept.command.as_bytes());
         lines += &format!("{folder}\t{}\t{state}\t{command}\n", human_size(kept.bytes));
-        if args.remove {
-            kept.remove_unless_running()?;
-        }
     }
     exit::print(&lines)
 }

@@ -16,6 +16,12 @@ fn an_average_of_averages() {
 }
 
 #[test]
+fn an_average_of_averages_of_only_three_values() {
+    let case = job().file("few.tsv", "a\t10\na\t20\na\t60\n").arguments("few.tsv --allow rounding");
+    case.mapper("cat").combiner(MEAN).reducer(MEAN).finds(&["not associative"]);
+}
+
+#[test]
 fn a_combiner_that_filters() {
     let large = format!("{SUM} | awk '$2 > 3000'");
     job()
@@ -211,6 +217,52 @@ fn a_missing_last_key_with_one_pinned_reducer_and_a_filter() {
 }
 
 #[test]
+fn a_missing_last_key_among_lines_with_commas() {
+    let reducer = SUM_WITHOUT_END.replace(r"-F'\t'", "-F,");
+    let case = job().mapper("cut -f 1,3 | tr '\t' ,").reducer(&reducer).key("reducers: 1");
+    case.finds(&["loses its last key"]);
+}
+
+#[test]
+fn a_row_for_the_empty_key_of_awk() {
+    let reducer = SUM.replace("NR > 1 && ", "").replace("\" sum;", "\" sum + 0;");
+    job().mapper(AMOUNTS).reducer(&reducer).key("reducers: 1").finds(&["before its first key"]);
+}
+
+#[test]
+fn a_print_for_debugging_above_rows_of_csv() {
+    let reducer = format!("echo Starting reducer...; {SUM} | tr '\t' ,");
+    job().mapper(AMOUNTS).reducer(&reducer).key("reducers: 1").finds(&["log line", "Starting"]);
+}
+
+#[test]
+fn a_print_of_a_python_list() {
+    let mapper = python("for line in sys.stdin: print(line.split()); print(line, end='')");
+    job().mapper(&mapper).finds(&["log line", "['"]);
+}
+
+#[test]
+fn a_print_of_each_line_with_its_tabs() {
+    let mapper = r#"awk '{ print "line: " $0; print $1 "\t" $3 }'"#;
+    job().mapper(mapper).reducer(SUM).finds(&["log line", "line: "]);
+}
+
+#[test]
+fn the_last_of_some_close_or_tiny_values_wins() {
+    for rows in ["a\t1700003600.0\na\t1700008700.0\n", "a\t3.6e-14\na\t9.1e-14\n"] {
+        let case = job().file("few.tsv", rows).arguments("few.tsv --allow rounding");
+        case.mapper("cat").reducer("tail -n 1").finds(&["order of a key's values"]);
+    }
+}
+
+#[test]
+fn a_skipped_header_beside_a_combiner_that_is_allowed() {
+    let count = r#"cut -f 1 | uniq -c | awk '{ print $2 "\t" $1 }'"#;
+    let case = job().arguments("sales.tsv --allow combiner").mapper("tail -n +2");
+    case.combiner(count).reducer(count).finds(&["many splits", "header"]);
+}
+
+#[test]
 fn a_missing_last_key_that_the_answer_hides() {
     let first = job().mapper(AMOUNTS).reducer(SUM_WITHOUT_END);
     first
@@ -281,7 +333,7 @@ fn a_mapper_that_prints_for_debugging() {
 
 #[test]
 fn a_reducer_that_prints_for_debugging() {
-    let reducer = format!("echo 'DEBUG: reducer is up'; {SUM}");
+    let reducer = format!("echo '[reducer] is up'; {SUM}");
     job()
         .mapper(AMOUNTS)
         .reducer(&reducer)
@@ -306,7 +358,7 @@ fn a_loop_that_reads_a_misspelt_counter() {
     job()
         .mapper("cat; echo reporter:counter:Loop,changed,1 >&2")
         .key("repeat: { until: $(this.chnaged) = 0, limit: 3 }")
-        .finds(&["`chnaged`", "`changed`"]);
+        .finds(&["`$(this.chnaged)`", "`first.changed`"]);
 }
 
 #[test]
@@ -335,6 +387,7 @@ fn a_variable_that_has_a_default() {
 fn a_sibling_module() {
     let mapper = python("import helper\nprint(sys.stdin.read(), end='')");
     job().file("helper.py", "").mapper(&mapper).finds(&["Add helper.py"]);
+    job().file("helper.py", "").mapper(&mapper).arguments("sales.tsv --allow files").passes();
 }
 
 #[test]

@@ -131,6 +131,27 @@ fn lines_of_a_log_as_rows() {
 }
 
 #[test]
+fn alerts_as_rows() {
+    job().mapper(r#"awk '{ print ($3 > 800 ? "WARNING: " : "OK: ") $1 }'"#).passes();
+}
+
+#[test]
+fn a_mapper_that_needs_a_line_on_a_tiny_input() {
+    let case = job().file("few.txt", "500\n9000\n30\n").arguments("few.txt");
+    case.mapper("sort -n | tail -n 1 | grep .")
+        .reducer("sort -n | tail -n 1")
+        .key("reducers: 1")
+        .passes();
+}
+
+#[test]
+fn a_join_in_a_folder_of_many_other_files() {
+    let case = job().mapper("cat").reducer(STRICT_JOIN).arguments("all --sample 4K");
+    case.sandbox.stdout(&format!("mkdir all; cd all; touch {{a..t}}.tsv\n{JOIN_SIDES}"));
+    case.passes();
+}
+
+#[test]
 fn logs_and_counters_on_stderr() {
     job().mapper("echo \"DEBUG: started at $(date +%N)\" >&2; echo reporter:counter:Sales,tasks,1 >&2; cat").passes();
 }

@@ -96,7 +96,8 @@ jobs:
     sandbox.prints(&format!("{}tabmill run {call} --engine hadoop", yarn()), &wanted);
     // Hadoop's local runner sets no variables for a task.
     let without_tags = wanted.replace("r1", "").replace("r2", "");
-    sandbox.prints(&format!("{LOCAL_RUNNER}tabmill explain {call} | sh"), without_tags);
+    let script = format!("{LOCAL_RUNNER}tabmill explain {call} | sh");
+    sandbox.run(&script).success().stdout(without_tags).stderr(contains("took `$(").not());
 }
 
 #[test]

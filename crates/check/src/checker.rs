@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Context, Error, Result};
 use job::properties::ALLOWED;
 use local::{CommandFailed, Role};
 
@@ -34,11 +34,23 @@ pub fn run(request: &Request, subject: Subject) -> Result<Verdict> {
 
     let Attempt { answer, seen } = checker.plain_run()?;
     inspection::inspect(&seen, &mut checker.findings);
-    let all_clear = match answer {
-        Ok(answer) => checker.compare(answer, seen)?,
-        Err(error) => checker.explain_failure(error, &seen)?,
+    let error = match answer {
+        Ok(answer) => {
+            let all_clear = checker.compare(answer, seen)?;
+            return Ok(checker.findings.into_verdict(all_clear));
+        }
+        Err(error) => error,
     };
-    Ok(checker.findings.into_verdict(all_clear))
+    // An error from before the first job is about the call.
+    let Some(job) = seen.jobs.last() else { return Err(error) };
+    let message = job::message(&error);
+    if !checker.lacks_rows(&error) {
+        checker.explain_failure(&message, job, &seen)?;
+    }
+    let name = &job.name;
+    let no_answer =
+        format!("job `{name}` has no answer for the sample, so nothing was compared\n  {message}");
+    Ok(checker.findings.into_verdict(no_answer))
 }
 
 struct Checker<'a> {
@@ -47,37 +59,44 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn allow(&mut self, kinds: impl IntoIterator<Item = Kind>) {
-        self.findings.allowed.extend(kinds);
-        if self.findings.allowed.contains(&Kind::Environment) {
-            self.laboratory.setting.environment.withhold_nothing();
+    /// Returns whether that changes what tasks are given.
+    fn allow(&mut self, kinds: impl IntoIterator<Item = Kind>) -> bool {
+        let setting = &mut self.laboratory.setting;
+        let mut changes_setting = false;
+        for kind in kinds.into_iter().filter(|&kind| self.findings.allowed.insert(kind)) {
+            match kind {
+                Kind::Environment => setting.environment.withhold_nothing(),
+                Kind::Files => setting.ships_mentioned_files = true,
+                _ => continue,
+            }
+            changes_setting = true;
         }
+        changes_setting
     }
 
     fn plain_run(&mut self) -> Result<Attempt> {
         let mut attempt = self.laboratory.baseline()?;
         // A job's own list of what it allows is known only once the job is.
-        for list in attempt.seen.jobs.iter().filter_map(|seen| seen.job.properties.get(ALLOWED)) {
-            self.allow(Kind::parse_list(list).map_err(|problem| {
-                anyhow!("{ALLOWED}: {problem}; see --allow in `tabmill check --help`")
-            })?);
-        }
-        let request = self.laboratory.setting.request;
-        if self.findings.allowed.contains(&Kind::Environment)
-            && !request.choices.allow.contains(&Kind::Environment)
-        {
+        if self.allow(allowed_by_jobs(&attempt.seen)?) {
             attempt = self.laboratory.baseline()?;
         }
         let has_rows = attempt.answer.as_ref().is_ok_and(|rows| !rows.is_empty());
-        if has_rows || !self.is_cut() || request.choices.sample.is_some() {
+        let is_size_chosen = self.laboratory.setting.request.choices.sample.is_some();
+        if has_rows || !self.is_cut() || is_size_chosen {
             return Ok(attempt);
         }
-        let larger = Arc::new(Sample::new(request.scratch, LARGER_SAMPLE_BYTES)?);
-        let smaller = std::mem::replace(&mut self.laboratory.setting.sample, larger);
+        self.try_larger_sample(attempt)
+    }
+
+    /// Goes on with a larger sample, unless the jobs fail on both.
+    fn try_larger_sample(&mut self, first: Attempt) -> Result<Attempt> {
+        let setting = &mut self.laboratory.setting;
+        let larger = Arc::new(Sample::new(setting.request.scratch, LARGER_SAMPLE_BYTES)?);
+        let smaller = std::mem::replace(&mut setting.sample, larger);
         let second = self.laboratory.baseline()?;
-        if second.answer.is_err() && attempt.answer.is_err() {
+        if second.answer.is_err() && first.answer.is_err() {
             self.laboratory.setting.sample = smaller;
-            return Ok(attempt);
+            return Ok(first);
         }
         Ok(second)
     }
@@ -107,6 +126,10 @@ impl Checker<'_> {
             self.findings.add(if self.is_cut() { finding.with(SAMPLE_HINT) } else { finding });
         }
 
+        if let Some(note) = inspection::note_on_empty_side(&baseline.seen) {
+            self.findings.note(note);
+        }
+
         let input = self.laboratory.setting.sample.description();
         let list: String = passed.iter().map(|name| format!("\n  {name}")).collect();
         Ok(match baseline.answer.len() {
@@ -120,22 +143,16 @@ impl Checker<'_> {
         })
     }
 
-    /// For when even the plain run fails. An error before any job ran is passed on.
-    fn explain_failure(&mut self, error: Error, seen: &Seen) -> Result<String> {
-        let Some(job) = seen.jobs.last() else { return Err(error) };
-        let message = job::message(&error);
-        // A built-in reducer may need more rows than the sample has, as `kth` does.
-        if let Some(failed) = error.downcast_ref::<CommandFailed>()
-            && failed.is_built_in
-            && failed.role == Role::Reducer
-            && self.is_cut()
-        {
-            let name = &job.name;
-            return Ok(format!(
-                "job `{name}` has no answer for the sample, so nothing was compared\n  {message}"
-            ));
-        }
-        let message = self.laboratory.search(Variation::of(&PLAIN), &message)?;
+    /// A built-in reducer may need more rows than the sample has, as `kth` does.
+    fn lacks_rows(&self, error: &Error) -> bool {
+        let failed = error.downcast_ref::<CommandFailed>();
+        self.is_cut()
+            && failed.is_some_and(|failed| failed.is_built_in && failed.role == Role::Reducer)
+    }
+
+    /// Adds the finding for a job that fails even in the plain run.
+    fn explain_failure(&mut self, message: &str, job: &SeenJob, seen: &Seen) -> Result<()> {
+        let message = self.laboratory.search(Variation::of(&PLAIN), message)?;
         let title = format!("job `{}` fails on the sample", job.name);
         let mut finding = Finding { kind: None, title, details: String::new() }.with(&message);
         match self.advice_on_needs(&message, job, seen)? {
@@ -144,7 +161,7 @@ impl Checker<'_> {
             None => {}
         }
         self.findings.add(finding);
-        Ok(String::new())
+        Ok(())
     }
 
     /// Finds out whether the run gets past the job that failed with more of what this machine has.
@@ -170,6 +187,12 @@ impl Checker<'_> {
         let on_grep = diagnosis::of_failed_grep(job).map(str::to_owned);
         Ok(needs::advice_from_message(message, job, dialect).or(on_grep))
     }
+}
+
+fn allowed_by_jobs(seen: &Seen) -> Result<Vec<Kind>> {
+    let lists = seen.jobs.iter().filter_map(|seen| seen.job.properties.get(ALLOWED));
+    let kinds: Result<_> = lists.flat_map(|list| list.split(',')).map(Kind::parse).collect();
+    kinds.context(ALLOWED)
 }
 
 /// A job that writes the time, or seeds a generator with it, then differs in the very next run.

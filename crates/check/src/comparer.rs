@@ -9,8 +9,19 @@ use crate::experiments::Examination;
 use crate::findings::blame::{Baseline, Blamed, Effect};
 use crate::findings::{Finding, Findings, diagnosis, inspection, needs};
 use crate::request::Kind;
-use crate::trials::changes::{CHANGES, Change, PLAIN, SEVERAL_REDUCERS};
+use crate::trials::changes::{CHANGES, Change, NO_COMBINER, PLAIN, SEVERAL_REDUCERS};
 use crate::trials::{Attempt, Laboratory, Seen, SeenJob, Trial, Variation};
+
+/// How often a run that shows an effect is repeated, to see whether that is by chance.
+const REPEATS: usize = 2;
+
+#[derive(Default)]
+struct Tried {
+    /// The names of the changes that had no effect.
+    passed: Vec<&'static str>,
+    /// The changes that were not made, since they include one that had an effect.
+    skipped: Vec<&'static Change>,
+}
 
 pub struct Comparer<'c, 'a> {
     laboratory: &'c mut Laboratory<'a>,
@@ -32,19 +43,15 @@ impl<'c, 'a> Comparer<'c, 'a> {
     /// Returns the names of the changes that had no effect.
     pub fn try_changes(mut self) -> Result<Vec<&'static str>> {
         let seen = &self.baseline.seen;
-        let mut passed = Vec::new();
-        let mut failed = Vec::new();
-        for change in CHANGES.into_iter().filter(|change| (change.applies)(seen)) {
-            let is_implied = change.is_implied_by.iter().any(|earlier| failed.contains(earlier));
-            if is_implied || !self.passes(change)? {
-                failed.push(change.name);
-            } else {
-                passed.push(change.name);
+        let Tried { mut passed, skipped } = self.try_each(CHANGES)?;
+        // If nothing is open, these were skipped for a finding that the user has allowed.
+        if !skipped.is_empty() && !self.findings.has_open() {
+            let retried = self.retry_without_combiner(&skipped)?;
+            for change in skipped.iter().filter(|change| !retried.contains(&change.name)) {
+                self.findings
+                    .note(format!("because of that, nothing is known of a run {}", change.name));
             }
-            // Nothing more can be learned of an answer that changes by itself.
-            if self.findings.has_open_of(Kind::Chance) {
-                break;
-            }
+            passed.extend(retried);
         }
         if !self.findings.has_open_of(Kind::Reducers) {
             for note in seen.distinct_jobs().filter_map(inspection::note_on_state) {
@@ -54,17 +61,55 @@ impl<'c, 'a> Comparer<'c, 'a> {
         Ok(passed)
     }
 
+    fn try_each(&mut self, changes: impl IntoIterator<Item = &'static Change>) -> Result<Tried> {
+        let mut tried = Tried::default();
+        let mut failed = Vec::new();
+        for change in changes.into_iter().filter(|change| (change.applies)(&self.baseline.seen)) {
+            if change.is_implied_by.iter().any(|earlier| failed.contains(earlier)) {
+                tried.skipped.push(change);
+                failed.push(change);
+            } else if self.passes(change)? {
+                tried.passed.push(change.name);
+            } else {
+                failed.push(change);
+            }
+            // Nothing more can be learned of an answer that changes by itself.
+            if self.findings.has_open_of(Kind::Chance) {
+                break;
+            }
+        }
+        Ok(tried)
+    }
+
+    /// If the combiner may alter the answer, changes that leave it out are compared with a run that
+    /// does so too. Returns the names of those that pass.
+    fn retry_without_combiner(&mut self, skipped: &[&'static Change]) -> Result<Vec<&'static str>> {
+        if !self.findings.allowed.contains(&Kind::Combiner) {
+            return Ok(Vec::new());
+        }
+        let Attempt { answer: Ok(answer), seen } =
+            self.laboratory.attempt(Variation::of(&NO_COMBINER))?
+        else {
+            return Ok(Vec::new());
+        };
+        let baseline = Baseline { answer, seen, ..*self.baseline };
+        let changes = skipped.iter().copied().filter(|change| change.leaves_out_combiner());
+        Ok(Comparer::new(self.laboratory, &baseline, self.findings).try_each(changes)?.passed)
+    }
+
+    /// Whether the change has no effect. If it has one, this adds the finding.
     fn passes(&mut self, change: &Change) -> Result<bool> {
         let attempt = self.laboratory.attempt(Variation::of(change))?;
-        let Some(effect) = self.baseline.effect_in(&attempt) else {
+        let Some(effect) = self.baseline.effect_in(&attempt, change) else {
             self.look_past_answer(change, &attempt.seen);
             return Ok(true);
         };
-        // Two runs may have agreed by luck, so an effect must come again before a change is blamed.
-        if !change.is_plain()
+        // The first two runs may have agreed by luck, and chance must not be blamed on a change.
+        if *change != PLAIN
             && !self.findings.has_open()
-            && !self.passes_again(change, &attempt)?
+            && let Some(finding) = self.unsteadiness(change, &attempt)?
         {
+            self.findings.add(finding);
             return Ok(false);
         }
         let blamed = self.baseline.blame(self.laboratory, change, attempt.seen, effect)?;
@@ -75,32 +120,33 @@ impl<'c, 'a> Comparer<'c, 'a> {
         Ok(false)
     }
 
-    /// Whether the plain run and the changed one each give the same answer once more. If not, this
-    /// adds the finding for that.
-    fn passes_again(&mut self, change: &Change, first: &Attempt) -> Result<bool> {
-        if !self.passes(&PLAIN)? {
-            return Ok(false);
+    /// Repeats the run with a change, and returns a finding if that gives another answer than `first`.
+    fn unsteadiness(&mut self, change: &Change, first: &Attempt) -> Result<Option<Finding>> {
+        let Ok(first_rows) = &first.answer else { return Ok(None) };
+        for _ in 0..REPEATS {
+            let again = self.laboratory.attempt(Variation::of(change))?;
+            let Ok(rows) = &again.answer else { continue };
+            let Some(difference) = self.baseline.difference(first_rows, rows, &PLAIN) else {
+                continue;
+            };
+            let rows_differ =
+                |job: &&SeenJob| again.seen.counterpart(job).is_some_and(|it| it.rows != job.rows);
+            let job = first.seen.jobs.iter().find(rows_differ).unwrap_or(&first.seen.jobs[0]);
+            let finding = Finding::new(
+                Kind::Chance,
+                &job.name,
+                &format!("the answer changes {}", PLAIN.name),
+            );
+            return Ok(Some(
+                Finding { details: difference.show(), ..finding }.with(diagnosis::CHANCE),
+            ));
         }
-        let second = self.laboratory.attempt(Variation::of(change))?;
-        let (Ok(first_rows), Ok(second_rows)) = (&first.answer, &second.answer) else {
-            return Ok(true);
-        };
-        let Some(difference) = self.baseline.difference(first_rows, second_rows) else {
-            return Ok(true);
-        };
-        let rows_differ =
-            |job: &&SeenJob| second.seen.counterpart(job).is_some_and(|it| it.rows != job.rows);
-        let job = first.seen.jobs.iter().find(rows_differ).unwrap_or(&first.seen.jobs[0]);
-        let mut finding =
-            Finding::new(Kind::Chance, &job.name, &format!("the answer changes {}", PLAIN.name));
-        finding.details = difference.show();
-        self.findings.add(finding.with(diagnosis::CHANCE));
-        Ok(false)
+        Ok(None)
     }
 
     /// Says what a change has shown although the answer is the same.
     fn look_past_answer(&mut self, change: &Change, changed: &Seen) {
-        if let Some((job, _)) = self.baseline.differing_jobs(changed).next()
+        if let Some((job, _)) = self.baseline.differing_jobs(changed, change).next()
             && self.evened_out.insert(&job.name)
         {
             self.findings.note(format!(
@@ -108,7 +154,7 @@ impl<'c, 'a> Comparer<'c, 'a> {
                 job.name, change.name
             ));
         }
-        if change.name != SEVERAL_REDUCERS.name {
+        if *change != SEVERAL_REDUCERS {
             return;
         }
         // The sample has had a key for each reducer, but another input or more reducers may not.
@@ -140,7 +186,9 @@ impl<'c, 'a> Comparer<'c, 'a> {
                 logs || loses_keys || (is_open(Kind::Combiner) && blamed.before.has_combiner())
             }
             // What a reducer gets wrong at a new key depends on which value comes first.
-            Some(Kind::Order) => is_open(Kind::Reducers) && reducer.carried_state.is_some(),
+            Some(Kind::Order) => {
+                logs || (is_open(Kind::Reducers) && reducer.carried_state.is_some())
+            }
             _ => false,
         }
     }
@@ -157,7 +205,7 @@ impl<'c, 'a> Comparer<'c, 'a> {
                 let finding =
                     Finding::new(change.kind, name, &format!("the answer changes {}", change.name));
                 let finding = Finding { details: difference.show(), ..finding };
-                if difference.is_rounding && change.may_round() {
+                if difference.is_rounding {
                     return Ok(
                         Finding { kind: Some(Kind::Rounding), ..finding }.with(diagnosis::ROUNDING)
                     );
@@ -176,7 +224,7 @@ impl<'c, 'a> Comparer<'c, 'a> {
         Ok(match change.kind {
             Some(Kind::Files) => needs::files_advice(job, dialect),
             Some(Kind::Environment) => {
-                let has_effect = |attempt: &Attempt| baseline.effect_in(attempt).is_some();
+                let has_effect = |attempt: &Attempt| baseline.effect_in(attempt, change).is_some();
                 needs::variables_advice(self.laboratory, job, has_effect)?
             }
             Some(Kind::Combiner) => diagnosis::of_combiner(&examination.combiner),
@@ -201,7 +249,7 @@ impl<'c, 'a> Comparer<'c, 'a> {
             let attempt = self
                 .laboratory
                 .attempt(Variation::of(&change).only_in(&job.name, &self.baseline.seen))?;
-            if self.baseline.effect_in(&attempt).is_some() {
+            if self.baseline.effect_in(&attempt, &change).is_some() {
                 return Ok(diagnosis::of_capability(*capability, job));
             }
         }

@@ -1,11 +1,11 @@
 //! What the caller of a check chooses.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
+use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 use local::Settings;
-use protocol::text::parse_size;
+use protocol::text::{excerpt, parse_size};
 
 pub struct Request<'a> {
     /// A private folder, which the caller removes afterwards.
@@ -66,9 +66,11 @@ impl Kind {
         self.to_possible_value().expect("no kind is hidden").get_name().to_owned()
     }
 
-    /// Reads names with commas between them.
-    pub(crate) fn parse_list(list: &str) -> Result<BTreeSet<Kind>, String> {
-        list.split(',').map(|name| Kind::from_str(name.trim(), false)).collect()
+    pub(crate) fn parse(name: &str) -> Result<Kind> {
+        Kind::from_str(name.trim(), false).map_err(|_| {
+            let names: Vec<_> = Kind::value_variants().iter().map(|kind| kind.name()).collect();
+            anyhow!("{} is none of {}", excerpt(name), names.join(", "))
+        })
     }
 }
 

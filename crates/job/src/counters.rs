@@ -24,12 +24,13 @@ impl Counters {
     pub const FRAMEWORK: &str = protocol::tally::GROUP;
     /// The group of the numbers of tasks.
     pub const JOB: &str = "Job Counters";
+    pub const MAP_TASKS: &str = "Launched map tasks";
     pub const SHUFFLED_BYTES: &str = "Reduce shuffle bytes";
     /// Only the local engine keeps this counter.
     pub const SPILLED_BYTES: &str = "Spilled bytes";
 
     /// The groups that an engine keeps by itself.
-    const OF_ENGINES: [&str; 6] = [
+    pub const OF_ENGINES: [&str; 6] = [
         Self::FRAMEWORK,
         Self::JOB,
         "File Input Format Counters",

@@ -201,7 +201,7 @@ impl<'a> Scheduler<'a> {
         let mut counters = self.counters.lock().unwrap();
         counters.add_all(&of_task);
         let launched = match id {
-            TaskId::Map(_) => "Launched map tasks",
+            TaskId::Map(_) => Counters::MAP_TASKS,
             TaskId::Reduce(_) => "Launched reduce tasks",
         };
         counters.add(Counters::JOB, launched, 1);

@@ -49,11 +49,38 @@ pub struct Rewrite {
 /// The pairs of one key.
 type Group<'a> = &'a [HeldPair];
 
+/// Tells what the command is likely to group its lines by.
+struct Keys {
+    /// If no line has a tab, the length of what all start with, such as the `["` of JSON.
+    common_start: Option<usize>,
+}
+
+impl Keys {
+    fn new(pairs: &[HeldPair]) -> Keys {
+        let has_tabs = pairs.iter().any(|pair| pair.first_field() != pair.line());
+        // The lines are sorted, so the first and the last have the least in common.
+        let ends = if has_tabs { None } else { pairs.first().zip(pairs.last()) };
+        let common = |(first, last): (&HeldPair, &HeldPair)| {
+            first.line().iter().zip(last.line()).take_while(|(a, b)| a == b).count()
+        };
+        Keys { common_start: ends.map(common) }
+    }
+
+    /// The first field or, of a line with no tab, its start up to a comma, a space or the like.
+    fn of<'a>(&self, pair: &'a HeldPair) -> &'a [u8] {
+        let field = pair.first_field();
+        let separator = self
+            .common_start
+            .and_then(|start| Some(start + field.get(start..)?.find_byteset(b" ,;|:")?));
+        &field[..separator.unwrap_or(field.len())]
+    }
+}
+
 impl Habits {
     /// `written` is what the command makes of all `pairs`.
     pub fn of(pairs: &[HeldPair], written: &[HeldPair], run: RunStage) -> Habits {
-        let groups: Vec<Group> =
-            pairs.chunk_by(|a, b| a.first_field() == b.first_field()).collect();
+        let keys = Keys::new(pairs);
+        let groups: Vec<Group> = pairs.chunk_by(|a, b| keys.of(a) == keys.of(b)).collect();
         let rows_for = |groups: &[Group]| Some(as_rows(&run(groups.concat()).ok()?));
         let for_nothing = rows_for(&[]);
         let mut habits = Habits {
@@ -64,12 +91,13 @@ impl Habits {
             changed_format: changed_format(pairs, written),
             ..Habits::default()
         };
-        for index in candidates(&groups, written) {
+        for index in candidates(&groups, &keys, written) {
             let other = |distance: usize| groups[(index + distance) % groups.len()];
             let experiment = Experiment {
+                key: keys.of(&groups[index][0]),
                 k: groups[index],
                 a: other(groups.len() / 2),
-                b: (groups.len() >= 3).then(|| other(groups.len() - 1)),
+                b: (groups.len() >= 3).then(|| other(groups.len() / 2 + 1)),
                 rows_for: &rows_for,
             };
             // A command that fails on so little input may need all of it, and is not judged.
@@ -81,14 +109,14 @@ impl Habits {
 
 /// The positions of the keys to study. A key for which a filter writes nothing shows nothing, so
 /// these are the smallest that the output names, and the largest.
-fn candidates(groups: &[Group], written: &[HeldPair]) -> Vec<usize> {
+fn candidates(groups: &[Group], keys: &Keys, written: &[HeldPair]) -> Vec<usize> {
     if groups.len() < 2 {
         return Vec::new();
     }
     let fields = written.iter().flat_map(|pair| pair.line().split(|byte| b"\t, ".contains(byte)));
     let named: HashSet<&[u8]> = fields.chain(written.iter().map(HeldPair::first_field)).collect();
     let by_size = |index: &usize| groups[*index].len();
-    let is_named = |index: &usize| named.contains(groups[*index][0].first_field());
+    let is_named = |index: &usize| named.contains(keys.of(&groups[*index][0]));
     let smallest = (0..groups.len()).filter(is_named).min_by_key(by_size);
     let mut candidates =
         Vec::from_iter(smallest.into_iter().chain((0..groups.len()).max_by_key(by_size)));
@@ -97,6 +125,7 @@ fn candidates(groups: &[Group], written: &[HeldPair]) -> Vec<usize> {
 }
 
 struct Experiment<'a> {
+    key: &'a [u8],
     k: Group<'a>,
     a: Group<'a>,
     b: Option<Group<'a>>,
@@ -126,7 +155,7 @@ impl Experiment<'_> {
             Some(b) => (self.rows_for)(&[self.k, b])?.includes(&late),
             None => true,
         };
-        let key = self.k[0].first_field().to_vec();
+        let key = self.key.to_vec();
         (before_a.includes(alone) && is_same_before_b).then_some(LostKey { key, row })
     }
 
@@ -150,13 +179,19 @@ fn as_rows(pairs: &[HeldPair]) -> Rows {
     Rows::of_lines(pairs.iter().map(HeldPair::line))
 }
 
+/// A key that is not set yet prints as `None` in Python, and as nothing in awk and most others.
 fn row_of_no_key(pairs: &[HeldPair], written: &[HeldPair]) -> Option<Row> {
-    const UNSET: &[u8] = b"None";
     let first = written.first()?;
-    let is_read = pairs.iter().any(|pair| pair.line().contains_str(UNSET));
-    let is_only_one = written.iter().filter(|pair| pair.first_field() == UNSET).count() == 1;
-    let is_of_no_key = first.first_field() == UNSET && is_only_one && !is_read;
-    is_of_no_key.then(|| as_rows(&written[..1]).shortest().cloned())?
+    let key = first.first_field();
+    let value = &first.line()[key.len()..];
+    let is_unset = match key {
+        b"None" => !pairs.iter().any(|pair| pair.line().contains_str(key)),
+        // A heading or a blank line starts with no key either.
+        b"" => value.starts_with(b"\t0") && pairs.iter().all(|pair| !pair.first_field().is_empty()),
+        _ => false,
+    };
+    let is_only_one = written.iter().filter(|pair| pair.first_field() == key).count() == 1;
+    if is_unset && is_only_one { as_rows(&written[..1]).shortest().cloned() } else { None }
 }
 
 fn changed_key(pairs: &[HeldPair], written: &[HeldPair]) -> Option<Rewrite> {

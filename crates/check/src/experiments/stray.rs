@@ -1,7 +1,7 @@
 //! Finds a line on a command's stdout that was meant for its log.
 //!
-//! Such a line is the same in every run, so only its looks can give it away. It must start with a
-//! word from the job's own code that does not come from the data, and be unlike the other lines.
+//! Such a line is the same in every run, so only its looks can give it away. It must be unlike the
+//! other lines, and start with something from the job's own code that does not come from the data.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -11,28 +11,16 @@ use host::mentions::{self, Certainty};
 use job::Job;
 
 /// Words that start a line for debugging, whatever follows them.
-const DEBUG_WORDS: [&str; 3] = ["debug", "dbg", "trace"];
+const DEBUG_WORDS: &str = "debug dbg trace";
 /// Words that start a line of a log if a colon or a bracket follows.
-const LEVELS: [&str; 5] = ["info", "warn", "warning", "error", "log"];
-/// Words that start a report of progress.
-const PROGRESS_WORDS: [&str; 16] = [
-    "combiner",
-    "done",
-    "finished",
-    "got",
-    "loaded",
-    "loading",
-    "mapper",
-    "processed",
-    "processing",
-    "reading",
-    "reducer",
-    "reducing",
-    "skipped",
-    "skipping",
-    "started",
-    "starting",
-];
+const LEVELS: &str = "info warn warning error log";
+/// Words that start a report of progress unless a tab or a comma follows.
+const PROGRESS_WORDS: &str = "combiner done emitting finished got loaded loading mapper parsed parsing \
+                              processed processing reading reducer reducing skipped skipping started starting";
+/// Names of variables, which start a line that shows a value if `: ` or `=` follows.
+const VARIABLES: &str = "current fields k key line record row v value values";
+/// How Python starts to print a list, a tuple or a dict of texts.
+const PYTHON_VALUES: [&[u8]; 3] = [b"['", b"('", b"{'"];
 /// Each suspect costs a search of the input, so only this many are looked into.
 const MAX_SUSPECTS: usize = 16;
 
@@ -52,7 +40,8 @@ pub struct StrayLines {
 
 /// What would clear a suspect, if the command's input had it.
 enum Alibi<'a> {
-    Word(String),
+    /// The start of the line, in lower case.
+    Start(String),
     Line(&'a [u8]),
 }
 
@@ -76,16 +65,14 @@ impl StrayLines {
         input: impl FnOnce() -> Vec<u8>,
     ) -> Option<&'a [u8]> {
         let input = LazyCell::new(|| input().to_ascii_lowercase());
-        let ordinary =
-            lines.iter().filter(|line| Opening::of(line).is_none_or(|it| !it.is_of_log()));
-        let usual_tabs: HashSet<usize> = ordinary.map(|line| tabs(line)).collect();
+        let ordinary = Ordinary::among(lines);
         let suspects = lines
             .iter()
-            .filter_map(|&line| Some((line, self.suspicion(line, &usual_tabs, destination)?)));
+            .filter_map(|&line| Some((line, self.suspicion(line, &ordinary, destination)?)));
         let mut cleared = HashSet::new();
         for (line, alibi) in suspects {
             let text = match alibi {
-                Alibi::Word(word) => word.into_bytes(),
+                Alibi::Start(text) => text.into_bytes(),
                 Alibi::Line(line) => line.to_ascii_lowercase(),
             };
             if !cleared.contains(&text) && !input.contains_str(&text) {
@@ -99,30 +86,72 @@ impl StrayLines {
         None
     }
 
-    /// `None` if the line looks like data. `usual_tabs` are the numbers of tabs that other lines have.
+    /// `None` if the line looks like data.
     fn suspicion<'a>(
         &self,
         line: &'a [u8],
-        usual_tabs: &HashSet<usize>,
+        ordinary: &Ordinary,
         destination: Destination,
     ) -> Option<Alibi<'a>> {
         if line.starts_with(b"reporter:") {
-            return Some(Alibi::Word("reporter:".to_owned()));
+            return Some(Alibi::Start("reporter:".to_owned()));
+        }
+        let lacks_tab = tabs(line) == 0 && ordinary.tabs.iter().any(|&count| count > 0);
+        if lacks_tab && PYTHON_VALUES.iter().any(|start| line.starts_with(start)) {
+            return Some(Alibi::Line(line));
         }
         let opening = Opening::of(line).filter(|it| self.code_words.contains(&it.word))?;
-        let lacks_tab = tabs(line) == 0 && usual_tabs.iter().any(|&count| count > 0);
         let is_prose = opening.rest.find_byteset(b" :.=").is_some();
         if lacks_tab && is_prose && destination == Destination::Shuffle {
             return Some(Alibi::Line(line));
         }
-        // Rows that count levels of a log have the word as their whole key.
-        let is_whole_key = opening.rest.first().is_none_or(|byte| b"\t,_".contains(byte));
-        let is_unlike_others =
-            !usual_tabs.is_empty() && (!is_whole_key || !usual_tabs.contains(&tabs(line)));
-        let tells_progress = lacks_tab && PROGRESS_WORDS.contains(&opening.word.as_str());
-        let is_suspect = tells_progress || (opening.is_of_log() && is_unlike_others);
-        is_suspect.then_some(Alibi::Word(opening.word))
+        let is_suspect = match opening.style()? {
+            _ if ordinary.tabs.is_empty() => false,
+            Style::Debug => {
+                // Rows that count the levels of a log have the word as their whole key.
+                let is_whole_key = opening.rest.first().is_none_or(|byte| b"\t,_".contains(byte));
+                !is_whole_key || !ordinary.tabs.contains(&tabs(line))
+            }
+            Style::Level => lacks_tab || !ordinary.has_labels,
+            Style::Progress => tabs(line) == 0,
+            Style::Variable => {
+                let sign = char::from(opening.rest[0]);
+                let start = format!("{}{sign}", opening.word);
+                return (lacks_tab || !ordinary.has_labels).then_some(Alibi::Start(start));
+            }
+        };
+        is_suspect.then_some(Alibi::Start(opening.word))
     }
+}
+
+/// What the lines that start as no log does are like.
+struct Ordinary {
+    /// The numbers of tabs that they have. It is empty if there is no such line.
+    tabs: HashSet<usize>,
+    /// Whether one starts with a label, as `OK: ` is. Then `WARNING: ` may be data too.
+    has_labels: bool,
+}
+
+impl Ordinary {
+    fn among(lines: &[&[u8]]) -> Ordinary {
+        let mut ordinary = Ordinary { tabs: HashSet::new(), has_labels: false };
+        for line in lines {
+            let opening = Opening::of(line);
+            if opening.as_ref().and_then(Opening::style).is_none() {
+                ordinary.tabs.insert(tabs(line));
+                ordinary.has_labels |= opening.is_some_and(|it| it.is_label() || it.shows_value());
+            }
+        }
+        ordinary
+    }
+}
+
+/// The ways in which a line of a log starts.
+enum Style {
+    Debug,
+    Level,
+    Progress,
+    Variable,
 }
 
 /// The first word of a line, after any marks such as `[` or `>>>`.
@@ -140,10 +169,28 @@ impl Opening<'_> {
         (len > 0).then(|| Opening { word: word.to_str_lossy().to_lowercase(), rest })
     }
 
-    fn is_of_log(&self) -> bool {
-        let is_label = self.rest.starts_with(b":") || self.rest.starts_with(b"]");
-        DEBUG_WORDS.contains(&self.word.as_str())
-            || (is_label && LEVELS.contains(&self.word.as_str()))
+    fn is_label(&self) -> bool {
+        self.rest.starts_with(b":") || self.rest.starts_with(b"]")
+    }
+
+    fn shows_value(&self) -> bool {
+        self.rest.starts_with(b": ") || self.rest.starts_with(b"=")
+    }
+
+    fn style(&self) -> Option<Style> {
+        let is_among = |words: &str| words.split(' ').any(|word| word == self.word);
+        let goes_on = self.rest.first().is_none_or(|byte| b" .:]".contains(byte));
+        if is_among(DEBUG_WORDS) {
+            Some(Style::Debug)
+        } else if self.is_label() && is_among(LEVELS) {
+            Some(Style::Level)
+        } else if goes_on && is_among(PROGRESS_WORDS) {
+            Some(Style::Progress)
+        } else if self.shows_value() && is_among(VARIABLES) {
+            Some(Style::Variable)
+        } else {
+            None
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::experiments::Examination;
 use crate::rows::{Difference, Rows};
-use crate::trials::changes::Change;
+use crate::trials::changes::{Change, PLAIN};
 use crate::trials::{Attempt, Laboratory, Seen, SeenJob, Variation};
 
 /// The plain run, with which all others are compared.
@@ -36,16 +36,17 @@ pub struct Blamed<'a> {
 }
 
 impl Baseline {
-    /// What sets the attempt's answer apart from this one.
-    pub fn effect_in(&self, attempt: &Attempt) -> Option<Effect> {
+    /// What sets the answer of an attempt with this change apart from this one.
+    pub fn effect_in(&self, attempt: &Attempt, change: &Change) -> Option<Effect> {
         match &attempt.answer {
-            Ok(answer) => self.difference(&self.answer, answer).map(Effect::Rows),
+            Ok(answer) => self.difference(&self.answer, answer, change).map(Effect::Rows),
             Err(error) => Some(Effect::Failure(job::message(error))),
         }
     }
 
-    pub fn difference(&self, before: &Rows, after: &Rows) -> Option<Difference> {
-        let difference = Difference::between(before, after)?;
+    pub fn difference(&self, before: &Rows, after: &Rows, change: &Change) -> Option<Difference> {
+        let mut difference = Difference::between(before, after)?;
+        difference.is_rounding &= change.may_round();
         let is_allowed = !self.compares_rows || (difference.is_rounding && self.allows_rounding);
         (!is_allowed).then_some(difference)
     }
@@ -54,10 +55,11 @@ impl Baseline {
     pub fn differing_jobs<'a>(
         &'a self,
         changed: &Seen,
+        change: &Change,
     ) -> impl Iterator<Item = (&'a SeenJob, Difference)> {
         self.seen.jobs.iter().filter_map(|before| {
             let after = changed.counterpart(before)?;
-            Some((before, self.difference(before.rows.as_ref()?, after.rows.as_ref()?)?))
+            Some((before, self.difference(before.rows.as_ref()?, after.rows.as_ref()?, change)?))
         })
     }
 
@@ -78,9 +80,9 @@ impl Baseline {
         let mut blamed = match self.isolate(laboratory, change, &on_all)? {
             Some(alone) => {
                 variation = variation.only_in(&alone.before.name, &self.seen);
-                self.trace(Some(alone.before), alone.changed, alone.effect)
+                self.trace(Some(alone.before), change, alone.changed, alone.effect)
             }
-            None => self.trace(None, on_all, effect),
+            None => self.trace(None, change, on_all, effect),
         };
         if let Effect::Failure(message) = &mut blamed.effect {
             *message = laboratory.search(variation, message)?;
@@ -96,13 +98,13 @@ impl Baseline {
         on_all: &Seen,
     ) -> Result<Option<Blamed<'_>>> {
         // A change that changes nothing cannot be made to one job alone.
-        if self.seen.distinct_jobs().count() == 1 || change.is_plain() {
+        if self.seen.distinct_jobs().count() == 1 || *change == PLAIN {
             return Ok(None);
         }
         for job in self.seen.distinct_jobs().filter(|job| self.may_be_affected(job, on_all)) {
             let attempt =
                 laboratory.attempt(Variation::of(change).only_in(&job.name, &self.seen))?;
-            if let Some(effect) = self.effect_in(&attempt) {
+            if let Some(effect) = self.effect_in(&attempt, change) {
                 return Ok(Some(Blamed { before: job, changed: attempt.seen, effect }));
             }
         }
@@ -120,6 +122,7 @@ impl Baseline {
     fn trace<'a>(
         &'a self,
         culprit: Option<&'a SeenJob>,
+        change: &Change,
         changed: Seen,
         effect: Effect,
     ) -> Blamed<'a> {
@@ -127,7 +130,8 @@ impl Baseline {
         let users_culprit = culprit.filter(|job| job.is_users());
         let is_suspect =
             |job: &SeenJob| users_culprit.is_none_or(|culprit| culprit.name == job.name);
-        let first_difference = self.differing_jobs(&changed).find(|(job, _)| is_suspect(job));
+        let first_difference =
+            self.differing_jobs(&changed, change).find(|(job, _)| is_suspect(job));
         if let Some((before, difference)) = first_difference {
             return Blamed { before, changed, effect: Effect::Rows(difference) };
         }

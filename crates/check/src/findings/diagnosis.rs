@@ -1,5 +1,6 @@
 //! Names the likely bug, from the change that had an effect, the shape of that effect, and the experiments.
 
+use local::Role;
 use protocol::capabilities::Capability;
 use protocol::text::excerpt;
 
@@ -8,9 +9,6 @@ use crate::experiments::{Examination, Habits};
 use crate::request::Dialect;
 use crate::rows::Difference;
 use crate::trials::SeenJob;
-
-const MAP_OUTPUT: &str = "Map output records";
-const MAP_TASKS: &str = "Launched map tasks";
 
 pub const CHANCE: &str = "Likely bug: it depends on chance, on the time, or on the order of a set. \
     A task may run twice, so seed a generator from the record, and sort what comes out of a set.";
@@ -62,8 +60,9 @@ pub fn of_splits(blamed: &Blamed) -> &'static str {
              Only the split whose mapreduce_map_input_start is 0 has them; name the columns in the code.",
         );
     };
-    let more_tasks = tasks(after) - tasks(before);
-    let more_lines = after.count(MAP_OUTPUT) as i64 - before.count(MAP_OUTPUT) as i64;
+    let more_tasks = after.map_tasks() - before.map_tasks();
+    let more_lines =
+        after.records_out(Role::Mapper) as i64 - before.records_out(Role::Mapper) as i64;
     let is_per_task = more_tasks > 0 && more_lines % more_tasks == 0;
     match more_lines {
         ..=-1 if is_per_task => {
@@ -83,11 +82,6 @@ pub fn of_splits(blamed: &Blamed) -> &'static str {
              lines that it has seen. A mapper sees only a part of a file; leave such work to a reducer."
         }
     }
-}
-
-fn tasks(job: &SeenJob) -> i64 {
-    let mut counters = job.counters.iter().flat_map(job::Counters::iter);
-    counters.find(|&(_, name, _)| name == MAP_TASKS).map_or(0, |(.., total)| total)
 }
 
 /// For a job that has failed, if its mapper is a bare `grep`.
@@ -162,7 +156,7 @@ pub fn of_order(dialect: Dialect) -> String {
     let sort = dialect.choose("with `sort-by`", "by a secondary sort");
     format!(
         "Likely bug: the reducer relies on the order of a key's values, as when it takes the first or \
-         the last, joins them, or breaks no tie. They come in no order. Sort them in the reducer, or {sort}."
+         the last, joins them, writes a dict of them, or breaks no tie. They come in no order. Sort them in the reducer, or {sort}."
     )
 }
 

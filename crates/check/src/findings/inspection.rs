@@ -1,7 +1,7 @@
 //! The findings that the plain run gives by itself, with no other to compare it to.
 
-use job::traps;
-use local::shown;
+use job::{Job, paths, traps};
+use local::{Role, shown};
 use protocol::text::excerpt;
 
 use super::{Finding, Findings, needs};
@@ -86,27 +86,21 @@ fn malformed_counters(seen: &Seen, job: &SeenJob) -> Option<Finding> {
 
 /// The first job that reads records and gives no rows, if the answer or another job depends on them.
 pub fn no_rows(seen: &Seen, answer: &Rows) -> Option<Finding> {
-    let has_no_rows = |job: &&SeenJob| {
-        let written =
-            if job.reducers() == 0 { "Map output records" } else { "Reduce output records" };
-        job.count("Map input records") > 0 && job.count(written) == 0
-    };
-    let is_only_input = |job: &SeenJob| {
-        seen.any(|later| later.job.inputs == [job::paths::literal(&job.job.output)])
-    };
-    let mut empty = seen.jobs.iter().filter(has_no_rows);
+    let is_only_input =
+        |job: &SeenJob| seen.any(|later| later.job.inputs == [paths::literal(&job.job.output)]);
+    let mut empty = seen.jobs.iter().filter(|job| job.gives_no_rows());
     let job =
         empty.clone().find(|job| job.is_users() && job.job.round().is_none() && is_only_input(job));
     let job = job.or_else(|| if answer.is_empty() { empty.next_back() } else { None })?;
 
-    let read = job.count("Map input records");
-    let mapped = job.count("Map output records");
+    let read = job.records_in(Role::Mapper);
+    let mapped = job.records_out(Role::Mapper);
     let advice = if mapped == 0 {
         format!(
             "The mapper reads {read} lines and writes none. Likely bug: it splits them at the wrong \
              delimiter, its filter matches nothing, it hides an error, or it does not write to stdout."
         )
-    } else if job.count("Reduce input records") == 0 {
+    } else if job.records_in(Role::Reducer) == 0 {
         format!(
             "The combiner reads {mapped} lines and writes none. It must pass on what it has combined."
         )
@@ -117,6 +111,19 @@ pub fn no_rows(seen: &Seen, answer: &Rows) -> Option<Finding> {
         )
     };
     Some(Finding::new(Kind::Empty, &job.name, "it gives no rows at all").with(advice))
+}
+
+/// A job with no rows may rightly be one side of a later job, as a list of rejects is.
+pub fn note_on_empty_side(seen: &Seen) -> Option<String> {
+    let is_side_of = |job: &SeenJob, later: &SeenJob| {
+        let Job { output, .. } = &job.job;
+        let is_one_input =
+            later.job.inputs.len() > 1 && later.job.inputs.contains(&paths::literal(output));
+        is_one_input || later.job.shipped().any(|file| file.source == *output)
+    };
+    let mut empty = seen.distinct_jobs().filter(|job| job.is_users() && job.gives_no_rows());
+    let job = empty.find(|job| seen.any(|later| is_side_of(job, later)))?;
+    Some(format!("job `{}` gives no rows at all, and a later job reads that", job.name))
 }
 
 /// With one reducer, state that goes from key to key may be a running total or a forgotten reset.

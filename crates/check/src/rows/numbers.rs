@@ -6,10 +6,12 @@ use super::Row;
 
 /// A sum of doubles depends on their order, but only by about this share.
 const NOISE: f64 = 1e-11;
-/// A plain decimal of at most this many characters has been rounded for printing.
+/// The same for a difference of large sums, such as a variance.
+const CANCELLATION: f64 = 1e-9;
+/// A decimal of at most this many characters has been rounded for printing.
 const SHORT_DECIMAL_BYTES: usize = 12;
-/// The same as [`NOISE`] for numbers that were printed with six digits on their way, as by awk.
-const ROUNDING: f64 = 1e-5;
+/// awk prints six digits, and a sum of a few such numbers is off by up to about this share.
+const SIX_DIGITS: f64 = 1e-5;
 
 /// How far apart two rows are.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -92,7 +94,13 @@ impl<'a> Number<'a> {
     }
 
     fn is_short(&self) -> bool {
-        self.text.len() <= SHORT_DECIMAL_BYTES && !self.text.contains("e-1")
+        self.text.len() <= SHORT_DECIMAL_BYTES
+    }
+
+    /// How many digits it is printed with, from the first that is not 0.
+    fn digits(&self) -> usize {
+        let mantissa = self.text.split(['e', 'E']).next().unwrap_or_default();
+        mantissa.bytes().filter(u8::is_ascii_digit).skip_while(|&digit| digit == b'0').count()
     }
 
     /// What 1 in its last printed place is worth.
@@ -113,9 +121,11 @@ impl<'a> Number<'a> {
         let are_short = self.is_short() && other.is_short();
         // The difference of two doubles is itself a little off.
         let one_place = 1.01 * self.last_place().min(other.last_place());
+        let share = if self.digits().max(other.digits()) <= 6 { SIX_DIGITS } else { CANCELLATION };
+        // What is left of a sum that should be 0 is small beside its terms, and not beside itself.
         if !are_short && gap <= NOISE * self.value.abs().max(1.0) {
             Distance::Noise
-        } else if gap <= one_place.max(ROUNDING * self.value.abs()) {
+        } else if gap <= one_place.max(share * self.value.abs()) {
             Distance::Rounding
         } else {
             Distance::Real

@@ -70,10 +70,17 @@ fn inputs_among(files: &[InputFile]) -> Vec<Vec<&InputFile>> {
         folders.entry(file.path.parent()).or_default().entry(family).or_default().push(file);
     }
     let mut inputs = Vec::new();
-    for families in folders.into_values() {
+    for mut families in folders.into_values() {
         if families.len() > MAX_FAMILIES {
-            inputs.push(families.into_values().flatten().collect());
-            continue;
+            // One that stands out by its size is no mere document.
+            let bytes =
+                |family: &[&InputFile]| family.iter().map(|file| text_bytes(file)).sum::<u64>();
+            let total: u64 = families.values().map(|family| bytes(family)).sum();
+            let is_document =
+                |_: &String, family: &mut Vec<_>| bytes(family) <= total / MAX_FAMILIES as u64;
+            inputs.push(
+                families.extract_if(.., is_document).flat_map(|(_, family)| family).collect(),
+            );
         }
         for family in families.into_values() {
             let files_per_input = if family.len() <= MAX_SIDES { 1 } else { family.len() };

@@ -25,14 +25,20 @@ pub struct Change {
     pub has_own_variables: bool,
     /// Whether the change makes any difference to how these jobs run.
     pub applies: fn(&Seen) -> bool,
-    /// The names of earlier changes that this one includes. If one of them altered the answer, this
+    /// The earlier changes that this one includes. If one of them altered the answer, this
     /// would say nothing new, and its advice would be wrong.
-    pub is_implied_by: &'static [&'static str],
+    pub is_implied_by: &'static [&'static Change],
+}
+
+impl PartialEq for Change {
+    fn eq(&self, other: &Change) -> bool {
+        self.name == other.name
+    }
 }
 
 impl Change {
-    pub fn is_plain(&self) -> bool {
-        self.name == PLAIN.name
+    pub fn leaves_out_combiner(&self) -> bool {
+        self.trial.combiner_runs == CombinerRuns::Never
     }
 
     /// Whether it changes the order in which numbers are added, and nothing that a job could read.
@@ -92,7 +98,7 @@ pub const WITH_OWN_VARIABLES: Change = Change {
     ..PLAIN
 };
 
-const NO_COMBINER: Change = Change {
+pub const NO_COMBINER: Change = Change {
     name: "with the combiner run 0 times",
     kind: Some(Kind::Combiner),
     trial: Trial { combiner_runs: CombinerRuns::Never, ..PLAIN.trial },
@@ -101,9 +107,9 @@ const NO_COMBINER: Change = Change {
 };
 
 const COMBINER_TWICE: Change = Change {
-    name: "with the combiner run 2 times",
+    name: "with the combiner run 2 times, first on uneven parts",
     trial: Trial { combiner_runs: CombinerRuns::Twice, ..PLAIN.trial },
-    is_implied_by: &[NO_COMBINER.name],
+    is_implied_by: &[&NO_COMBINER],
     ..NO_COMBINER
 };
 
@@ -112,19 +118,19 @@ const MANY_SPLITS: Change = Change {
     name: "with many splits",
     kind: Some(Kind::Splits),
     trial: Trial { splits_per_file: SPLITS_PER_FILE, ..NO_COMBINER.trial },
-    is_implied_by: &[NO_COMBINER.name],
+    is_implied_by: &[&NO_COMBINER],
     ..PLAIN
 };
 
 const COMBINER_ON_MANY_SPLITS: Change = Change {
     name: "with the combiner run on each of many splits",
     trial: Trial { splits_per_file: SPLITS_PER_FILE, ..PLAIN.trial },
-    is_implied_by: &[COMBINER_TWICE.name, MANY_SPLITS.name],
+    is_implied_by: &[&COMBINER_TWICE, &MANY_SPLITS],
     ..NO_COMBINER
 };
 
 pub const SEVERAL_REDUCERS: Change = Change {
-    name: "with several reducers, where a job pins none",
+    name: "with several reducers",
     kind: Some(Kind::Reducers),
     reducers: 7,
     applies: has_reducer,
@@ -133,15 +139,15 @@ pub const SEVERAL_REDUCERS: Change = Change {
 
 /// A few keys may happen to share one reducer of seven.
 const FEW_REDUCERS: Change = Change {
-    name: "with three reducers, where a job pins none",
+    name: "with three reducers",
     reducers: 3,
     applies: |seen| seen.any(has_few_keys),
-    is_implied_by: &[SEVERAL_REDUCERS.name],
+    is_implied_by: &[&SEVERAL_REDUCERS],
     ..SEVERAL_REDUCERS
 };
 
 const ONE_REDUCER: Change = Change {
-    name: "with one reducer, where a job pins several",
+    name: "with one reducer in place of several",
     kind: Some(Kind::Reducers),
     merges_reducers: true,
     applies: |seen| seen.any(|job| job.is_users() && job.reducers() > 1),
@@ -154,14 +160,14 @@ const REVERSED: Change = Change {
     kind: Some(Kind::Order),
     trial: Trial { value_order: ValueOrder::Reversed, ..NO_COMBINER.trial },
     applies: has_reducer,
-    is_implied_by: &[NO_COMBINER.name],
+    is_implied_by: &[&NO_COMBINER],
     ..PLAIN
 };
 
 const SHUFFLED: Change = Change {
     name: "with each key's values shuffled",
     trial: Trial { value_order: ValueOrder::Shuffled, ..REVERSED.trial },
-    is_implied_by: &[REVERSED.name],
+    is_implied_by: &[&REVERSED],
     ..REVERSED
 };
 
@@ -172,7 +178,7 @@ const WITH_CAPABILITIES: Change = Change {
     kind: None,
     trial: Trial { capabilities: Capability::ALL, ..PLAIN.trial },
     applies: |seen| seen.any(|job| !job.capabilities.is_empty()),
-    is_implied_by: &[COMBINER_ON_MANY_SPLITS.name, REVERSED.name],
+    is_implied_by: &[&COMBINER_ON_MANY_SPLITS, &REVERSED],
     ..PLAIN
 };
 

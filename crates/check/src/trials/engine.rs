@@ -10,7 +10,7 @@ use local::{Hooks, LocalEngine, Settings};
 use tempfile::TempDir;
 
 use super::changes::{Change, PLAIN};
-use super::hooks::{CombinerRuns, TrialHooks};
+use super::hooks::TrialHooks;
 use super::seen::{Seen, SeenJob, users_roles};
 use super::setting::{Setting, Variation};
 use super::unshipped::{self, Mentioned};
@@ -98,6 +98,9 @@ impl<'a> TrialEngine<'a> {
     /// The change for the job of this name, and the job with the parts of it that are a matter of flags.
     fn changed(&self, name: &str, job: &Job, mentioned: &Mentioned) -> (&'a Change, Job) {
         let mut job = job.clone();
+        if self.setting.ships_mentioned_files {
+            job.files.extend_from_slice(&mentioned.relative);
+        }
         if let Some((only, baseline)) = self.variation.only
             && only != name
         {
@@ -108,10 +111,10 @@ impl<'a> TrialEngine<'a> {
             return (&PLAIN, job);
         }
         let change = self.variation.change;
-        if change.ships_mentioned_files {
+        if change.ships_mentioned_files && !self.setting.ships_mentioned_files {
             job.files.extend_from_slice(&mentioned.relative);
         }
-        if change.trial.combiner_runs == CombinerRuns::Never {
+        if change.leaves_out_combiner() {
             job.combiner = None;
         }
         if change.merges_reducers
@@ -188,7 +191,7 @@ impl Engine for TrialEngine<'_> {
         let mut jobs = self.jobs.borrow_mut();
         let mut examination = Examination::default();
         if self.examines && is_users && jobs.iter().all(|earlier| earlier.name != name) {
-            examination = self.examine(job, rows.as_ref(), &hooks)?;
+            examination = self.examine(&changed, rows.as_ref(), &hooks)?;
         }
         jobs.push(SeenJob {
             name,

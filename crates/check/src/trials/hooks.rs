@@ -1,5 +1,6 @@
 //! The liberties that an engine may take with a job, taken on purpose through the engine's hooks.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, OnceLock};
@@ -14,6 +15,9 @@ use crate::sample::Sample;
 
 /// Each split costs a process, so more files than this are only cut in two.
 const MAX_FILES_TO_CUT_FINELY: usize = 16;
+
+/// For so many keys, a combiner that runs twice first gets one value apart from the others.
+const KEYS_CUT: usize = 2;
 
 /// One way to run a job on a sample of its input.
 #[derive(Clone, Copy)]
@@ -106,7 +110,7 @@ impl Hooks for TrialHooks {
     ) -> Result<Vec<HeldPair>> {
         // A combiner whose input is its own output has run twice.
         if role == Role::Combiner {
-            return run(pairs);
+            return run_on_uneven_parts(&pairs, run);
         }
         reorder(&mut pairs, self.trial.value_order);
         Ok(pairs)
@@ -118,6 +122,26 @@ impl Hooks for TrialHooks {
             task.role() == Role::Combiner && self.trial.combiner_runs == CombinerRuns::Twice;
         if self.searches && !is_second_run { bad_record::find(task) } else { String::new() }
     }
+}
+
+/// Cuts the pairs after the first value of the largest keys, and runs the combiner on each part.
+/// Splits would not do: the mean of the means of equal parts is right.
+fn run_on_uneven_parts(pairs: &[HeldPair], run: RunStage) -> Result<Vec<HeldPair>> {
+    let mut groups = Vec::new();
+    let mut start = 0;
+    for group in pairs.chunk_by(|a, b| a.first_field() == b.first_field()) {
+        groups.push(start..start + group.len());
+        start += group.len();
+    }
+    groups.retain(|group| group.len() > 1);
+    groups.sort_by_key(|group| Reverse(group.len()));
+    let cuts = groups.iter().take(KEYS_CUT).map(|group| group.start + 1);
+    let bounds = Vec::from_iter(BTreeSet::from_iter(cuts.chain([0, pairs.len()])));
+    let mut written = Vec::new();
+    for part in bounds.windows(2) {
+        written.extend(run(pairs[part[0]..part[1]].to_vec())?);
+    }
+    Ok(written)
 }
 
 /// Only pairs with the same sort key change places, so a secondary sort still holds.

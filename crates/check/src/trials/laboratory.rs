@@ -44,8 +44,13 @@ pub struct Laboratory<'a> {
 impl<'a> Laboratory<'a> {
     pub fn new(request: &'a Request<'a>, sample: Sample, subject: Subject<'a>) -> Laboratory<'a> {
         let environment = Environment::new(request);
-        let setting =
-            Setting { request, sample: Arc::new(sample), environment, imported: OnceCell::new() };
+        let setting = Setting {
+            request,
+            sample: Arc::new(sample),
+            environment,
+            ships_mentioned_files: false,
+            imported: OnceCell::new(),
+        };
         Laboratory { setting, subject }
     }
 

@@ -81,9 +81,23 @@ impl SeenJob {
         self.job.combiner.is_some() && self.reducers() > 0
     }
 
-    /// One of the counters that the engine keeps.
-    pub fn count(&self, name: &str) -> u64 {
-        self.counters.as_ref().map_or(0, |counters| counters.of_engine(name))
+    pub fn records_in(&self, role: Role) -> u64 {
+        self.counters.as_ref().map_or(0, |counters| counters.of_engine(&role.counter("input")))
+    }
+
+    pub fn records_out(&self, role: Role) -> u64 {
+        self.counters.as_ref().map_or(0, |counters| counters.of_engine(&role.counter("output")))
+    }
+
+    pub fn map_tasks(&self) -> i64 {
+        let mut counters = self.counters.iter().flat_map(Counters::iter);
+        counters.find(|&(_, name, _)| name == Counters::MAP_TASKS).map_or(0, |(.., total)| total)
+    }
+
+    /// Whether it has read records, and written none.
+    pub fn gives_no_rows(&self) -> bool {
+        let last = if self.reducers() == 0 { Role::Mapper } else { Role::Reducer };
+        self.records_in(Role::Mapper) > 0 && self.records_out(last) == 0
     }
 }
 

@@ -41,6 +41,8 @@ pub struct Setting<'a> {
     pub request: &'a Request<'a>,
     pub sample: Arc<Sample>,
     pub environment: Environment,
+    /// Whether each job gets the files that it names, because the user says that nodes have them.
+    pub ships_mentioned_files: bool,
     /// The URIs of the user's files. Some are links, whose names must not change between attempts.
     pub(super) imported: OnceCell<Vec<String>>,
 }

@@ -2,7 +2,8 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
+use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -20,6 +21,9 @@ use crate::names::shown;
 
 /// With less input than this, a task is over before another has started.
 pub const MIN_SPLIT_BYTES: u64 = 1 << 20;
+
+/// A split of more bytes than this is taken to hold the start of a line.
+const TINY_SPLIT_BYTES: u64 = 4 << 10;
 
 /// Hadoop's default for files on a local disk.
 const DEFAULT_BLOCK_BYTES: u64 = 32 << 20;
@@ -70,10 +74,29 @@ impl Splitter<'_> {
         for file in files {
             let size = self.splits_per_file.map_or(goal, |count| file.len.div_ceil(count));
             for range in ranges(file, size.max(floor)) {
-                splits.push(Split::of(file, range));
+                if !self.is_needlessly_empty(file, &range) {
+                    splits.push(Split::of(file, range));
+                }
             }
         }
         splits
+    }
+
+    /// Whether no line starts in a split that is so small only because of `splits_per_file`. A
+    /// cluster would hardly ever give a mapper such a split.
+    fn is_needlessly_empty(&self, file: &InputFile, range: &Range<u64>) -> bool {
+        let has_plain_lines = matches!(self.format, Format::Text)
+            && self.format.delimiter(self.properties).is_none()
+            && Compression::in_hadoop(&file.path).is_none();
+        let is_tiny = range.start > 0 && range.end - range.start <= TINY_SPLIT_BYTES;
+        if self.splits_per_file.is_none() || !has_plain_lines || !is_tiny {
+            return false;
+        }
+        // A split has each line whose ending before it lies in its range. None follows the file's last byte.
+        let mut bytes = vec![0; (range.end.min(file.len - 1) - range.start) as usize];
+        let read =
+            File::open(&file.path).and_then(|file| file.read_exact_at(&mut bytes, range.start));
+        read.is_ok() && memchr::memchr2(b'\n', b'\r', &bytes).is_none()
     }
 
     /// Packs files into splits of about `goal` bytes. No file is cut into less than `floor`, unless

@@ -17,7 +17,8 @@ pub trait Form {
     /// It cannot rely on `set -e`, which a shell ignores in some places.
     fn job(&self, script: &mut Script, job: Job, inputs: &Inputs) -> Result<()>;
 
-    /// A command that prints the total of a counter. It reads the job's stderr on its stdin.
+    /// A command that prints the total of a counter, or nothing if no task has reported it. It reads
+    /// the job's stderr on its stdin.
     fn counter(&self, name: &str) -> String;
 
     /// What makes a URI of the value of `work`.

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use host::tools;
 use job::properties::FIRST_RECORDS;
-use job::{Job, flags, paths};
+use job::{Counters, Job, flags, paths};
 use protocol::task::{MEMORY_VARIABLE, ORDER_VARIABLE, UNKNOWN_ORDER};
 
 use super::form::Form;
@@ -34,6 +34,15 @@ const DEFINE_LINK: &str = r#"link_file() {
   ln -sfn "$1" "$2"
 }"#;
 
+/// Hadoop lists the counters at the end of its log: each group after a tab, and then each counter as
+/// `NAME=TOTAL` after two. `ENGINE_GROUPS` stands for the groups that are not those of tasks.
+const DEFINE_COUNTER: &str = r#"counter() {
+  NAME=$1 awk -F= '/ Counters: [0-9]/ { sum = seen = 0 }
+    /^\t[^\t]/ { of_engine = $0 ~ /^\t(ENGINE_GROUPS) *$/ }
+    !of_engine && $1 == "\t\t" ENVIRON["NAME"] { sum += $2; seen = 1 }
+    END { if (seen) printf "%.0f", sum }'
+}"#;
+
 pub struct ClusterForm<'a> {
     pub request: &'a Request<'a>,
     /// The URI under which `work` is made, if not the default.
@@ -46,6 +55,7 @@ impl Form for ClusterForm<'_> {
         script.line(FIND_JAR);
         script.line("export LC_ALL=C.UTF-8");
         script.line(DEFINE_LINK);
+        script.line(DEFINE_COUNTER.replace("ENGINE_GROUPS", &Counters::OF_ENGINES.join("|")));
         script.line(format!("root={}", self.temporary_root.map_or(DEFAULT_ROOT.to_owned(), word)));
         script.line(MAKE_WORK);
         Ok(())
@@ -106,10 +116,8 @@ impl Form for ClusterForm<'_> {
         Ok(())
     }
 
-    /// Hadoop lists the counters at the end of its log, each as `NAME=TOTAL` after two tabs.
     fn counter(&self, name: &str) -> String {
-        let add = r#"/ Counters: [0-9]/ { sum = 0 } $1 == "\t\t" ENVIRON["NAME"] { sum += $2 }"#;
-        format!(r#"NAME={} awk -F= '{add} END {{ printf "%.0f", sum }}'"#, word(name))
+        format!("counter {}", word(name))
     }
 
     fn scheme(&self) -> &'static str {

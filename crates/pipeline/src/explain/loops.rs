@@ -40,7 +40,18 @@ impl StepWriter<'_> {
         let spent: String = spent.map(|job| format!(r#" "$work/{job}-$((round - 1))""#)).collect();
         self.script.line(format!("{}{spent}", self.form.remove_folders()));
         self.script.close("done");
+        self.write_warnings(repeat);
         Ok(())
+    }
+
+    /// As a run does, the script warns if `until` has read a counter that was never reported.
+    fn write_warnings(&mut self, repeat: &Repeat) {
+        for counter in self.plan.schedule.counters_of_until(repeat) {
+            let variables = counter.jobs.iter().map(|job| counter_variable(job, counter.name));
+            let seen: String = variables.map(|name| format!("${{{name}_seen-}}")).collect();
+            let warning = word(&format!("warning: {}", counter.warning(repeat)));
+            self.script.line(format!(r#"[ -n "{seen}" ] || printf '%s\n' {warning} >&2"#));
+        }
     }
 
     fn write_carry_over(&mut self, repeat: &Repeat, turns: &[Turn]) -> Result<()> {
@@ -80,6 +91,12 @@ impl StepWriter<'_> {
                 }
                 None => self.write_job(turn)?,
             }
+        }
+        if turns.iter().all(|turn| turn.step.when_in_round.is_some()) {
+            let ran: Vec<_> =
+                turns.iter().map(|turn| format!("${}_ran", output_variable(turn.step))).collect();
+            let failure = r#"{ echo "each job of round $round is skipped" >&2; exit 1; }"#;
+            self.script.line(format!("{} || {failure}", ran.join(" || ")));
         }
         for counter in &repeat.counters {
             let terms: Vec<_> =

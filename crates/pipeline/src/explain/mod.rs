@@ -6,6 +6,7 @@
 //! - `here` is a temporary folder on this machine.
 //! - `work` is the folder of the jobs' outputs, here or on a cluster.
 //! - `jobN` is the output of the job at position N, and `jobN_I` is the I-th of its counters.
+//!   `jobN_I_seen` is empty until a task reports that.
 //! - `stepN` is the result of a loop, or of a step that runs another pipeline.
 //! - In a loop, `round` is the round, and `all_jobN_I` is a counter's total over the jobs of that
 //!   round. `previous` and `previous_I` are the output and the counters of the round before.

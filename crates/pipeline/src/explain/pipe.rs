@@ -32,7 +32,14 @@ unmarked() { try env LC_ALL=C sed "1s/^$mark//"; }
 # and a line with fewer tabs than its key has fields gains one.
 ended() { try env LC_ALL=C cut -b 1-; }
 lines() { ended | try env LC_ALL=C sed "s/$cr\$//" | try env LC_ALL=C tr '\r' '\n'; }
-pairs() { lines | try env LC_ALL=C sed "/\($tab[^$tab]*\)\{$1\}/!s/\$/$tab/"; }"#;
+pairs() { lines | try env LC_ALL=C sed "/\($tab[^$tab]*\)\{$1\}/!s/\$/$tab/"; }
+counter() {
+  NAME=$1 awk -F, '/^reporter:counter:/ && $2 == ENVIRON["NAME"] "" {
+      if ($3 !~ /^[-+]?[0-9]+[ \t\r]*$/) { print "no whole number: " $0 > "/dev/stderr"; exit 1 }
+      sum += $3; seen = 1
+    }
+    END { if (seen) printf "%.0f", sum }'
+}"#;
 
 /// The starts of the properties that only engines read, so that no task needs them as variables.
 const ENGINE_PREFIXES: [&str; 4] = ["fs.", "stream.", "tabmill.", "textinputformat."];
@@ -100,8 +107,7 @@ impl Form for PipeForm<'_> {
     }
 
     fn counter(&self, name: &str) -> String {
-        let add = r#"/^reporter:counter:/ && $2 == ENVIRON["NAME"] "" { sum += $3 }"#;
-        format!(r#"NAME={} awk -F, '{add} END {{ printf "%.0f", sum }}'"#, word(name))
+        format!("counter {}", word(name))
     }
 
     fn scheme(&self) -> &'static str {

@@ -12,6 +12,7 @@ use crate::language::RESULT;
 use crate::plan::{self, Plan};
 use crate::staging::Locations;
 use crate::values::Scope;
+use crate::wrong_call::reworded;
 
 /// `holds` is `test`, except that it ends the script if a side is not a number where it must be.
 const START: &str = r#"set -eu
@@ -44,7 +45,7 @@ pub fn script(
     let mut scope = plan.scope.clone();
     let mut writer =
         StepWriter { script: &mut script, plan, form, locations: &locations, scope: &mut scope };
-    writer.write_all()?;
+    writer.write_all().map_err(|error| reworded(error, shell::without_variables))?;
 
     script.line("");
     if destination.is_some_and(Destination::is_remote) {

@@ -26,6 +26,17 @@ pub fn has_variable(text: &str) -> bool {
     text.contains(&*MARK)
 }
 
+/// A message that quotes one of our variables, with words for the user in its place.
+pub fn without_variables(message: &str) -> Option<String> {
+    let start = message.find(&*MARK)?;
+    // The message may have cut its quotation short.
+    let (what, _) = message[..start].rsplit_once('`').unwrap_or((&message[..start], ""));
+    let what = what.trim_end().trim_end_matches(", not").trim_end_matches(':');
+    Some(format!(
+        "{what}: a script cannot have a counter or the round in this place; use `tabmill run`"
+    ))
+}
+
 /// Quotes a text so that the shell reads it as one word, and expands only our own variables in it.
 pub fn word(text: &str) -> String {
     if text.is_empty() {

@@ -97,6 +97,8 @@ impl StepWriter<'_> {
             let total = self.form.counter(counter);
             let name = counter_variable(step, counter);
             self.script.line(format!(r#"{name}=$({total} < "$here/log")"#));
+            self.script
+                .line(format!("{name}_seen=${{{name}:-${{{name}_seen-}}}} {name}=${{{name}:-0}}"));
         }
         if is_conditional {
             self.script.line(format!("{}_ran=true", output_variable(step)));

@@ -12,7 +12,7 @@ pub struct Comparison {
     pub left: Template,
     pub operator: Operator,
     pub right: Template,
-    /// Whether a side is a counter or the round. For such a side, `= 0.0` means `= 0`.
+    /// Whether a side is a counter, the round or an `int`. For such a side, `= 0.0` means `= 0`.
     pub is_of_count: bool,
 }
 

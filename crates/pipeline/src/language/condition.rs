@@ -96,7 +96,7 @@ impl<'a> Parser<'a> {
         // In YAML's quotes, `A = ` compares with the empty text.
         let is_empty_text = self.text.ends_with(' ');
         let right = self.side().or(is_empty_text.then_some("")).ok_or(NO_OPERATOR)?;
-        refuse_negation_and_parentheses(left)?;
+        refuse_negation_and_parentheses(left, right)?;
         Ok(Comparison {
             left: template(left)?,
             operator,
@@ -121,11 +121,16 @@ impl<'a> Parser<'a> {
     }
 }
 
-fn refuse_negation_and_parentheses(left: &str) -> Result<(), &'static str> {
-    if left.starts_with('!') || left.to_ascii_lowercase().starts_with("not ") {
+fn refuse_negation_and_parentheses(left: &str, right: &str) -> Result<(), &'static str> {
+    let is_not =
+        |word: &str| word.split('(').next().is_some_and(|it| it.eq_ignore_ascii_case("not"));
+    let has_name = left.contains("$(");
+    if left.starts_with('!')
+        || (has_name && words(left).into_iter().any(|word| is_not(&left[word])))
+    {
         return Err("a condition has no `not`; use the opposite operator");
     }
-    if left.starts_with('(') && left.matches('(').count() > left.matches(')').count() {
+    if left.starts_with('(') && !right.starts_with('(') {
         return Err("a condition has no parentheses; `and` binds more tightly than `or`");
     }
     Ok(())
@@ -133,15 +138,16 @@ fn refuse_negation_and_parentheses(left: &str) -> Result<(), &'static str> {
 
 fn template(side: &str) -> Result<Template, String> {
     let template = Template::parse(side.trim_matches(QUOTES))?;
-    let words: Vec<&str> = words(side).into_iter().map(|word| &side[word]).collect();
     let has_name = template.names().next().is_some();
-    for &word in words.iter().skip(1) {
-        match word {
-            "&&" | "||" => return Err(format!("a condition has no `{word}`; write `and` or `or`")),
-            "+" | "-" | "*" | "/" | "%" if has_name => {
-                return Err(format!("a condition does no arithmetic, so it has no `{word}`"));
-            }
-            _ => {}
+    for word in words(side).into_iter().skip(1).map(|word| &side[word]) {
+        if let Some(sign) = ["&&", "||"].into_iter().find(|sign| word.starts_with(sign)) {
+            return Err(format!("a condition has no `{sign}`; write `and` or `or`"));
+        }
+        if word.split_once('(').is_some_and(|(start, _)| Joint::parse(start).is_some()) {
+            return Err(LONE_VALUE.to_owned());
+        }
+        if has_name && ["+", "-", "*", "/", "%"].contains(&word) {
+            return Err(format!("a condition does no arithmetic, so it has no `{word}`"));
         }
     }
     Ok(template)

@@ -28,6 +28,7 @@ mod params;
 mod prefixed;
 mod references;
 mod run_checker;
+mod sense;
 mod sorting;
 mod source;
 mod step;

@@ -42,13 +42,6 @@ pub enum Reference<'a> {
     Provided,
 }
 
-impl Reference<'_> {
-    /// Whether its value is sure to be a whole number.
-    pub fn is_count(&self) -> bool {
-        matches!(self, Self::Counter { .. } | Self::PreviousCounter { .. } | Self::Round)
-    }
-}
-
 /// The part of a pipeline in which a text stands. It decides which names are known there.
 #[derive(Clone, Copy)]
 pub enum Section<'a> {

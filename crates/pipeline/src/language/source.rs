@@ -141,7 +141,15 @@ fn in_our_words(message: &str) -> String {
         Some((start, _)) if start.contains("unknown ") => {
             // Serde quotes the unknown word, and then each of those that it expected.
             let mut quoted = message.split('`').skip(1).step_by(2);
-            let hint = suggestion(quoted.next().unwrap_or_default(), quoted);
+            let word = quoted.next().unwrap_or_default();
+            let hint = if word.starts_with(|c: char| c.is_ascii_digit()) {
+                "; within { }, a comma ends a value, so write columns as a list: [1, 3:num]"
+                    .to_owned()
+            } else if word == "jobs" {
+                "; the jobs of a loop go under its `repeat`".to_owned()
+            } else {
+                suggestion(word, quoted)
+            };
             let start = start.replace("unknown field", "unknown key");
             start.replace("unknown variant", "unknown value") + &hint
         }

@@ -7,7 +7,7 @@ use job::properties::{REDUCERS, current_name};
 
 use super::declarations::Declared;
 use super::document::{Columns, JobEntry, Shuffle};
-use super::references::{JobKey, Section};
+use super::references::{JobKey, ROUND, Section};
 use super::source::Place;
 use super::step::{FailIf, Step};
 use super::template::{Template, Word};
@@ -239,6 +239,9 @@ impl<'a> StepChecker<'a, '_> {
             Some((base, _)) if stands_alone && self.is_declared(base, Declared::Let) => Ok(()),
             Some(_) if key == "input" => {
                 Err(format!("inputs are found before `$({name})` is known"))
+            }
+            None if name == ROUND && key == "input" && self.texts.declarations.get(name).is_none() => {
+                Err("inputs are found before the first round; read them all, and pick in the mapper".into())
             }
             None if !stands_alone && !self.is_declared(name, Declared::Param) => {
                 Err(format!("`$({name})` must stand alone here"))

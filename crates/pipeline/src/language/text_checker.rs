@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use anyhow::Result;
-use protocol::text::excerpt;
 
 use super::budget::Budget;
-use super::comparison::{Comparison, Number};
+use super::comparison::Comparison;
 use super::condition::Condition;
 use super::declarations::Declarations;
 use super::document::Kind;
@@ -18,7 +17,7 @@ use super::source::Place;
 use super::step::{Need, Use};
 use super::suggestion::suggestion;
 use super::template::{Template, Word};
-use super::yielding;
+use super::{sense, yielding};
 
 /// Where a text stands: its node in a file, and its part in the pipeline.
 #[derive(Clone)]
@@ -118,34 +117,11 @@ impl<'a> TextChecker<'a> {
     }
 
     fn check_comparison(&mut self, site: &Site, comparison: &mut Comparison) -> Result<()> {
-        let Comparison { left, operator, right, is_of_count } = comparison;
-        let mut has_count = false;
-        let mut has_sure_number = false;
-        let mut text_side = None;
-        for side in [left, right] {
-            let mut counts = 0;
-            for name in side.names() {
-                counts += usize::from(self.check_name(site, name)?.is_count());
-            }
-            has_count |= counts > 0;
-            *is_of_count |= counts > 0 && side.lone_name().is_some();
-            let example = side.with_each_name_as("1");
-            if Number::parse(&example).is_some() {
-                has_sure_number |= counts == side.names().count();
-            } else if !example.is_empty() {
-                text_side = Some(side.with_each_name_as("N"));
-            }
+        for name in comparison.names() {
+            self.check_name(site, name)?;
         }
-        // This finds `$(round)%2 = 0`, and any other text that could never equal the other side.
-        match text_side {
-            Some(text) if has_count && has_sure_number => Err(site.place.error(format!(
-                "one side of `{}` is a number, but {} never is; a condition has only \
-                 comparisons, `and` and `or`",
-                operator.sign(),
-                excerpt(text)
-            ))),
-            _ => Ok(()),
-        }
+        sense::check(comparison, self.declarations, site.section)
+            .map_err(|problem| site.place.error(problem))
     }
 
     pub fn warn(&mut self, warning: String) {

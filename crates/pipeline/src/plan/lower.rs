@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use job::implied::{self, PARTITIONER_CLASS};
+use job::implied;
 use job::properties::{JOB_NAME, MIN_SPLIT_SIZE, REDUCERS};
 use job::{Command, Job, Properties, Shipped, Storage, paths};
 use protocol::starts;
@@ -96,6 +96,9 @@ pub fn job(step: &Step, scope: &Scope, defaults: &Properties) -> Result<Job> {
     if let Some(sort) = secondary_sort(step, scope)? {
         sort.apply(step, &mut job).map_err(|error| step.error("conf", error))?;
     }
+    if step.shuffle == Shuffle::Lines {
+        shuffle::settle_partitioner(step, &mut job);
+    }
     implied::take_classes(&mut job);
     for file in listed_files.into_iter().chain(filler.into_named_files()) {
         job.ship(file).map_err(|error| step.error("files", error))?;
@@ -130,7 +133,7 @@ fn sort_columns(templates: &[Template], scope: &Scope) -> Result<Vec<SortColumn>
 }
 
 /// A warning, if the step's reducer would not get the lines of a group one after another.
-pub fn doubt_about_order(step: &Step, scope: &Scope) -> Option<String> {
+pub fn order_warning(step: &Step, scope: &Scope) -> Option<String> {
     let sort = secondary_sort(step, scope).ok()??;
     let problem = "this does not start with the columns of `partition-by`, so a reducer gets the \
                    lines of its groups mixed; to keep each group together, name those first";
@@ -192,16 +195,11 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// A partitioner that the step names displaces that of `shuffle: lines`.
     fn set_classes(&mut self) -> Result<()> {
         let step = self.step;
         self.job.input_format = self.optional_value("inputformat", &step.input_format)?;
         self.job.output_format = self.optional_value("outputformat", &step.output_format)?;
-        let in_conf = step.conf.get(PARTITIONER_CLASS).cloned();
-        let class = self.optional_value("partitioner", &step.partitioner.clone().or(in_conf))?;
-        if let Some(class) = class.filter(|class| !class.is_empty()) {
-            shuffle::displace_partitioner(&mut self.job, class.trim().to_owned());
-        }
+        self.job.partitioner = self.optional_value("partitioner", &step.partitioner)?;
         Ok(())
     }
 

@@ -14,11 +14,13 @@ mod planned;
 mod request;
 mod schedule;
 mod shuffle;
+mod until;
 
 pub use compression::{compresses, expanded};
 pub use local_command::{ensure_found, print_command, process};
 pub use lower::{find_inputs, input_items, words_after_env};
 pub use planned::{Plan, rounds};
 pub use request::{Options, Request};
-pub use schedule::{Turn, is_wanted, is_wanted_in_round};
+pub use schedule::{Schedule, Turn, is_wanted, is_wanted_in_round};
 pub use shuffle::WHOLE_LINE;
+pub use until::UntilCounter;

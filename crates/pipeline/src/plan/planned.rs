@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use job::properties::{self, COMPRESS, PRINTED, PRINTED_FORM};
 use job::{Event, Events, Job, Properties, implied};
+use protocol::text::excerpt;
 
 use super::compression::{self, Owed};
 use super::lets::{self, SecondLook};
@@ -12,7 +13,7 @@ use super::passes;
 use super::request::Request;
 use super::schedule::Schedule;
 use crate::delivery::SmallFile;
-use crate::language::{LocalCommand, REDUCERS, Repeat, Step};
+use crate::language::{LocalCommand, REDUCERS, Repeat, Step, Use};
 use crate::staging::{Inputs, Listings, Locations, TaskSite};
 use crate::values::{self, FileWord, Filler, Scope, Value};
 use crate::wrong_call::WrongCall;
@@ -59,7 +60,7 @@ impl<'a> Plan<'a> {
             schedule.stop_after(job).context(WrongCall)?;
         }
         for step in schedule.steps() {
-            if let Some(warning) = lower::doubt_about_order(step, &scope) {
+            if let Some(warning) = lower::order_warning(step, &scope) {
                 events.send(Event::Warning(&warning));
             }
         }
@@ -108,6 +109,11 @@ impl<'a> Plan<'a> {
         output: &str,
     ) -> Result<Job> {
         let inputs = locations.for_job(&lower::input_items(step, scope)?);
+        let lacks_start = step.repeat.as_ref().is_some_and(|repeat| repeat.from.is_none());
+        if inputs.is_empty() && lacks_start && step.use_of_previous != Use::Unread {
+            let problem = "`$(previous)` has no value in the first round; give the loop a `from`";
+            return Err(step.error("input", problem));
+        }
         ensure!(
             !inputs.is_empty(),
             "the job `{}` has no input, since all that it names were skipped",
@@ -201,8 +207,12 @@ impl<'a> Plan<'a> {
 
 /// The most rounds of a loop.
 pub fn rounds(repeat: &Repeat, scope: &Scope) -> Result<u32> {
-    match values::text(scope, &repeat.limit)?.parse() {
+    let text = values::text(scope, &repeat.limit)?;
+    match text.parse() {
         Ok(limit @ 1..) => Ok(limit),
-        _ => Err(repeat.place.child("limit").error("this must be a whole number from 1")),
+        _ => Err(repeat
+            .place
+            .child("limit")
+            .error(format!("this must be a whole number from 1, not {}", excerpt(&text)))),
     }
 }

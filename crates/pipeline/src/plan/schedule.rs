@@ -42,8 +42,7 @@ impl<'a> Schedule<'a> {
 
     /// Drops the steps after the job or loop of this name, for `--until`.
     pub fn stop_after(&mut self, name: &str) -> Result<()> {
-        let is_named = |step: &&Step| step.name == name || step.loop_name() == Some(name);
-        let named: Vec<_> = self.steps().filter(is_named).collect();
+        let named = self.jobs_named(name);
         let Some(&until) = named.iter().max_by_key(|step| step.position) else {
             let results = self.program.results.iter().map(|result| result.name.as_str());
             let outermost = results.filter(|name| !name.contains(SEPARATOR));
@@ -63,6 +62,11 @@ impl<'a> Schedule<'a> {
 
     pub fn turns(&self) -> &[Turn<'a>] {
         &self.turns
+    }
+
+    /// The job of this name, or the jobs of the loop of this name.
+    pub fn jobs_named(&self, name: &str) -> Vec<&'a Step> {
+        self.steps().filter(|step| step.name == name || step.loop_name() == Some(name)).collect()
     }
 
     /// Each block is a job by itself, or all jobs of a loop.

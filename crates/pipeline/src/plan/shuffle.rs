@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use job::Job;
-use job::implied::PARTITIONER_CLASS;
+use job::implied::{self, PARTITIONER_CLASS};
 use job::properties::{
     COMPARATOR, COMPARATOR_OPTIONS, FIELD_COMPARATOR, FIELD_PARTITIONER, KEY_FIELD_SEPARATOR,
     KEY_ONLY, MAP_OUTPUT, PARTITION_FIELDS, PARTITIONER_OPTIONS, REDUCE_INPUT, REDUCE_OUTPUT,
@@ -22,20 +22,19 @@ pub fn whole_lines(job: &mut Job) {
     for stream in STREAMS {
         job.properties.set(stream, KEY_ONLY);
     }
-    set_partitioner(job, &[SortColumn::plain(1)]);
+    job.properties.set(PARTITIONER_OPTIONS, SortColumn::plain(1).option());
 }
 
-/// Replaces the partitioner, and drops options that only the old one would have read.
-pub fn displace_partitioner(job: &mut Job, class: String) {
-    if job.partitioner.is_some() && class != FIELD_PARTITIONER {
+/// For a job of [`whole_lines`]. A partitioner that its step names displaces that of the first field.
+pub fn settle_partitioner(step: &Step, job: &mut Job) {
+    if step.sets(PARTITIONER_CLASS) {
+        implied::take_classes(job);
+    }
+    let class = job.partitioner.get_or_insert_with(|| FIELD_PARTITIONER.to_owned());
+    // Options that no class reads would get a warning.
+    if class != FIELD_PARTITIONER && !step.sets(PARTITIONER_OPTIONS) {
         job.properties.remove(PARTITIONER_OPTIONS);
     }
-    job.partitioner = Some(class);
-}
-
-fn set_partitioner(job: &mut Job, columns: &[SortColumn]) {
-    job.properties.set(PARTITIONER_OPTIONS, options(columns));
-    job.partitioner = Some(FIELD_PARTITIONER.to_owned());
 }
 
 fn options(columns: &[SortColumn]) -> String {
@@ -73,8 +72,9 @@ impl SecondarySort {
             );
         }
         whole_lines(job);
-        set_partitioner(job, &self.partition);
+        job.partitioner = Some(FIELD_PARTITIONER.to_owned());
         let properties = &mut job.properties;
+        properties.set(PARTITIONER_OPTIONS, options(&self.partition));
         // This would overrule the options.
         properties.remove(PARTITION_FIELDS);
         properties.set(COMPARATOR, FIELD_COMPARATOR);

@@ -7,8 +7,8 @@ use anyhow::{Context, Error, Result, bail, ensure};
 use job::properties::{PRINTED, PRINTED_FORM, ROUND};
 use job::{Counters, Detail, Engine, Event, Events, Job, paths};
 
-use super::counter_doubts;
 use super::fingerprint::fingerprint;
+use super::reported::{self, Reported};
 use super::resume::{ResumeFolder, SavedJob};
 use super::streaming::stream_for;
 use crate::delivery::{Keeper, Output};
@@ -65,6 +65,7 @@ pub struct JobRunner<'a> {
     pub scope: Scope,
     /// For the result of each `run` step and each loop, the job that has given it so far.
     pub givers: HashMap<&'a str, &'a Step>,
+    pub reported: Reported,
     pub extras: Extras<'a>,
     engine: &'a dyn Engine,
     locations: Locations<'a>,
@@ -87,13 +88,23 @@ impl<'a> JobRunner<'a> {
             scope.set(&result.name, Value::NOTHING);
         }
         let givers = HashMap::new();
-        Ok(JobRunner { plan, events, scope, givers, extras, engine, locations, folders })
+        Ok(JobRunner {
+            plan,
+            events,
+            scope,
+            givers,
+            reported: Reported::default(),
+            extras,
+            engine,
+            locations,
+            folders,
+        })
     }
 
     /// Runs the step's job, unless `--resume` has kept it, and then tests its `fail-if`.
     pub fn run(&mut self, step: &'a Step, place: InLoop) -> Result<Finished<'a>> {
         let outcome = self.run_or_resume(step, place).and_then(|finished| {
-            self.keep(&finished)?;
+            self.keep(&step.name, &finished)?;
             self.record(&finished)?;
             Ok(finished)
         });
@@ -112,18 +123,23 @@ impl<'a> JobRunner<'a> {
         Ok(Some(finished))
     }
 
-    /// Copies the output, if `--keep` asks for that.
-    pub fn keep(&self, finished: &Finished) -> Result<()> {
+    /// Copies the output under this name, if `--keep` asks for that.
+    pub fn keep(&self, name: &str, finished: &Finished) -> Result<()> {
         let Some(keeper) = self.extras.keeper else { return Ok(()) };
         let storage = self.plan.request.storage;
-        keeper.keep(&finished.step.name, Output { location: &finished.output, storage })
+        keeper.keep(name, Output { location: &finished.output, storage })
     }
 
     /// Removes an output that nothing can name any more. If that fails, it goes when the run ends.
     pub fn discard(&self, finished: &Finished) {
         match self.plan.request.storage {
             Some(storage) => storage.removal(&finished.output)(),
-            None => drop(fs::remove_dir_all(&finished.output)),
+            None => {
+                // To `--resume`, half an output would look like one that someone has changed.
+                let spent = format!("{}.spent", finished.output);
+                let _ =
+                    fs::rename(&finished.output, &spent).and_then(|()| fs::remove_dir_all(&spent));
+            }
         }
     }
 
@@ -177,7 +193,7 @@ impl<'a> JobRunner<'a> {
             "the pipeline needs the job's counters, but Hadoop gave none; \
              is its job history server running?"
         );
-        counter_doubts::refuse_malformed(step, &counters)?;
+        reported::refuse_malformed(step, &counters)?;
         Ok(Finished { step, output, counters })
     }
 
@@ -186,6 +202,7 @@ impl<'a> JobRunner<'a> {
         self.scope
             .set_counters(&step.name, &step.counters, |name| counters.named(name).to_string());
         self.scope.set_file(&step.name, output);
+        self.reported.add(step, counters);
         for test in &step.fail_if {
             if values::holds(&self.scope, &test.condition)? {
                 bail!(values::text(&self.scope, &test.message)?);

@@ -21,8 +21,7 @@ pub struct KeptRun {
 impl KeptRun {
     /// The user's own folders that lie directly in `parent`, the oldest first.
     pub fn all_in(parent: &Path) -> Result<Vec<KeptRun>> {
-        let children =
-            glob::children(parent).with_context(|| format!("cannot read {}", parent.display()))?;
+        let children = glob::children(parent)?;
         let mut runs: Vec<_> = children.iter().filter_map(|path| KeptRun::open(path)).collect();
         runs.sort_by_key(|run| std::cmp::Reverse(run.age));
         Ok(runs)
@@ -49,10 +48,12 @@ impl KeptRun {
         self.lock().is_none()
     }
 
-    pub fn remove_unless_running(&self) -> Result<()> {
-        let Some(_lock) = self.lock() else { return Ok(()) };
+    /// Says whether it has removed the folder.
+    pub fn remove_unless_running(&self) -> Result<bool> {
+        let Some(_lock) = self.lock() else { return Ok(false) };
         fs::remove_dir_all(&self.path)
-            .with_context(|| format!("cannot remove {}", self.path.display()))
+            .with_context(|| format!("cannot remove {}", self.path.display()))?;
+        Ok(true)
     }
 
     fn lock(&self) -> Option<File> {

@@ -1,11 +1,11 @@
 //! Runs the jobs of a plan on an engine, one after another, and delivers the result.
 
-mod counter_doubts;
 mod fingerprint;
 mod finish;
 mod jobs;
 mod kept_runs;
 mod preflight;
+mod reported;
 mod resume;
 mod rounds;
 mod runner;

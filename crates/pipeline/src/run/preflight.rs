@@ -25,6 +25,7 @@ pub fn check(
         }
         if let Some(keeper) = keeper {
             keeper.check(&step.name)?;
+            step.loop_name().map_or(Ok(()), |name| keeper.check(name))?;
         }
         check_picked_inputs(plan, step)?;
     }

@@ -8,7 +8,6 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use job::{Counters, Event};
 
-use super::counter_doubts;
 use super::jobs::{Finished, InLoop, JobRunner};
 use crate::language::{AtLimit, Repeat, Step, Use};
 use crate::plan::{self, Turn};
@@ -39,8 +38,6 @@ struct Round<'a> {
     number: u32,
     /// The jobs that ran, in the order of the file. There is at least one.
     jobs: Vec<Finished<'a>>,
-    /// The counters of this round and of all before it. Only their names matter.
-    reported: Counters,
 }
 
 impl<'a> Round<'a> {
@@ -108,12 +105,12 @@ impl<'a> Looping<'_, 'a> {
             latest = Some(round);
         }
         self.jobs.scope = best_scope;
-        if let Some(Round { number, jobs, .. }) = &best {
+        if let Some(Round { number, jobs }) = &best {
             let note = format!("[{}] round {number} is kept from an earlier run", self.repeat.name);
             self.jobs.events.send(Event::Note(&note));
             jobs.iter()
                 .filter(|job| is_still_there(job))
-                .try_for_each(|job| self.jobs.keep(job))?;
+                .try_for_each(|job| self.jobs.keep(&job.step.name, job))?;
         }
         Ok(best)
     }
@@ -152,17 +149,16 @@ impl<'a> Looping<'_, 'a> {
         let scope = &mut self.jobs.scope;
         scope.set_counters(&repeat.name, &repeat.counters, |name| counters.named(name).to_string());
         scope.set_file(&repeat.name, &last.output);
-        if let Some(before) = before {
-            counters.add_all(&before.reported);
-        }
-        Ok(Some(Round { number, jobs, reported: counters }))
+        Ok(Some(Round { number, jobs }))
     }
 
     /// Says what is doubtful about the way in which the loop has ended with this round.
     fn finish(self, round: Round<'a>) -> Result<Vec<Finished<'a>>> {
         let Looping { repeat, limit, .. } = self;
-        let steps: Vec<_> = self.turns.iter().map(|turn| turn.step).collect();
-        for warning in counter_doubts::of_loop(repeat, &steps, &round.reported) {
+        if round.last().step.name != repeat.name {
+            self.jobs.keep(&repeat.name, round.last())?;
+        }
+        for warning in self.jobs.reported.of_loop(repeat, &self.jobs.plan.schedule, round.number) {
             self.jobs.events.send(Event::Warning(&warning));
         }
         if self.has_converged()? == Some(false) {

@@ -3,7 +3,6 @@
 use anyhow::{Context, Result, ensure};
 use job::Event;
 
-use super::counter_doubts;
 use super::jobs::{Finished, InLoop, JobRunner};
 use super::rounds;
 use crate::language::Step;
@@ -51,7 +50,7 @@ fn run_block<'a>(jobs: &mut JobRunner<'a>, block: &[Turn<'a>]) -> Result<Vec<Fin
         return rounds::run(jobs, repeat, block);
     }
     let finished = jobs.run(step, InLoop::default())?;
-    for warning in counter_doubts::misspelt(&step.name, &step.counters, &finished.counters) {
+    for warning in jobs.reported.misspelt(step) {
         jobs.events.send(Event::Warning(&warning));
     }
     Ok(vec![finished])
