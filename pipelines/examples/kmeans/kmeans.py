@@ -6,17 +6,25 @@ Sums are decimals, and so exact. The centres thus do not depend on how the point
 import math
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from decimal import Decimal
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from itertools import groupby
 from pathlib import Path
 
 Point = list[Decimal]
 
 
+def number(text: str) -> Decimal:
+    with suppress(InvalidOperation):
+        if (value := Decimal(text)).is_finite():
+            return value
+    sys.exit(f"{text!r} is no number; the files have tabs between coordinates, and no header")
+
+
 def named_points(lines: Iterable[str]) -> Iterator[tuple[str, Point]]:
     for line in lines:
         name, *coordinates = line.split()
-        yield name, [Decimal(text) for text in coordinates]
+        yield name, [number(text) for text in coordinates]
 
 
 def read_centres(folder: str) -> dict[str, Point]:
@@ -35,7 +43,9 @@ def assign(centres: dict[str, Point]) -> None:
     """Adds each point to its nearest centre, and writes the count and the sums for each centre."""
     totals: dict[str, Point] = {}
     for line in filter(str.strip, sys.stdin):
-        point = [Decimal(text) for text in line.split()]
+        point = [number(text) for text in line.split()]
+        if {len(centre) for centre in centres.values()} != {len(point)}:
+            sys.exit(f"each centre needs a name and {len(point)} coordinates, as {line!r} has")
         nearest = min(centres, key=lambda name: math.dist(centres[name], point))
         counted = [Decimal(1), *point]
         so_far = totals.get(nearest, [Decimal(0)] * len(counted))

@@ -7,7 +7,7 @@
 mod habits;
 mod stray;
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use job::InputFile;
@@ -44,12 +44,18 @@ pub struct Examiner {
     roles: Vec<Role>,
     /// The role that gets the mapper's lines.
     after_mapper: Role,
-    drawn: OnceLock<Vec<InputFile>>,
+    /// The files of the sample that the job reads.
+    drawn: Vec<InputFile>,
     found: Mutex<Examination>,
 }
 
 impl Examiner {
-    pub fn new(sample: Arc<Sample>, job: &job::Job, roles: Vec<Role>) -> Examiner {
+    pub fn new(
+        sample: Arc<Sample>,
+        drawn: Vec<InputFile>,
+        job: &job::Job,
+        roles: Vec<Role>,
+    ) -> Examiner {
         let has_combiner =
             job.combiner.is_some() || job.reducer.as_ref().is_some_and(job::Command::is_aggregate);
         Examiner {
@@ -57,7 +63,7 @@ impl Examiner {
             stray_lines: StrayLines::new(job),
             roles,
             after_mapper: if has_combiner { Role::Combiner } else { Role::Reducer },
-            drawn: OnceLock::new(),
+            drawn,
             found: Mutex::default(),
         }
     }
@@ -66,15 +72,9 @@ impl Examiner {
         self.found.lock().unwrap().clone()
     }
 
-    /// `drawn` are the files of which the mappers made these lines.
-    pub fn read_mapper_lines(
-        &self,
-        lines: &[&[u8]],
-        destination: Destination,
-        drawn: &[InputFile],
-    ) {
+    pub fn read_mapper_lines(&self, lines: &[&[u8]], destination: Destination) {
         if self.roles.contains(&Role::Mapper) {
-            let input = || self.sample.text_of(drawn).unwrap_or_default();
+            let input = || self.sample.text_of(&self.drawn).unwrap_or_default();
             let stray = self.stray_lines.find(lines, destination, input);
             self.found.lock().unwrap().note_stray(Role::Mapper, stray);
         }
@@ -97,9 +97,8 @@ impl Examiner {
 }
 
 impl Hooks for Examiner {
-    fn choose_files(&self, listed: Vec<InputFile>) -> Result<Vec<InputFile>> {
-        let drawn = self.sample.draw(listed)?;
-        Ok(self.drawn.get_or_init(|| drawn).clone())
+    fn choose_files(&self, _: Vec<InputFile>) -> Result<Vec<InputFile>> {
+        Ok(self.drawn.clone())
     }
 
     fn substitute(&self, file: &InputFile) -> Option<InputFile> {
@@ -121,8 +120,7 @@ impl Hooks for Examiner {
         run: RunStage,
     ) -> Result<Vec<HeldPair>> {
         if role == self.after_mapper {
-            let drawn = self.drawn.get().map_or(&[][..], Vec::as_slice);
-            self.read_mapper_lines(&lines(&pairs), Destination::Shuffle, drawn);
+            self.read_mapper_lines(&lines(&pairs), Destination::Shuffle);
             self.found.lock().unwrap().has_compound_keys |= pairs.iter().any(is_compound);
         }
         // The combiner runs for each file, and one with enough keys will do.

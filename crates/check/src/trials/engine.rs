@@ -128,10 +128,15 @@ impl<'a> TrialEngine<'a> {
 
     /// `rows` are those of the job's plain run, for which `hooks` were used.
     fn examine(&self, job: &Job, rows: Option<&Rows>, hooks: &TrialHooks) -> Result<Examination> {
-        let examiner = Arc::new(Examiner::new(self.setting.sample.clone(), job, users_roles(job)));
+        let examiner = Arc::new(Examiner::new(
+            self.setting.sample.clone(),
+            hooks.drawn().to_vec(),
+            job,
+            users_roles(job),
+        ));
         if job.reducers()? == 0 {
             let lines = rows.into_iter().flat_map(Rows::iter).map(Row::without_added_tab);
-            examiner.read_mapper_lines(&Vec::from_iter(lines), Destination::Part, hooks.drawn());
+            examiner.read_mapper_lines(&Vec::from_iter(lines), Destination::Part);
             return Ok(examiner.examination());
         }
         let folder = TempDir::with_prefix_in("experiments-", self.setting.request.scratch)?;
