@@ -103,7 +103,11 @@ impl Case {
             input = name;
         }
         self.sandbox.write("job.yaml", yaml);
-        format!("{}\nTMPDIR=$HERE tabmill check job.yaml {}", self.setup, self.arguments)
+        // Root could write to the read-only files that stop any other user.
+        let is_root = rustix::process::geteuid().is_root();
+        let as_user = if is_root { "setpriv --bounding-set -dac_override" } else { "" };
+        let Case { setup, arguments, .. } = self;
+        format!("{setup}\nTMPDIR=$HERE {as_user} tabmill check job.yaml {arguments}")
     }
 
     /// Requires one finding, which has each of these texts. Returns the verdict.

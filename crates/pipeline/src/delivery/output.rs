@@ -97,6 +97,8 @@ impl SmallFile {
     /// Returns the path of the new file.
     pub fn write_in(&self, folder: &Path) -> Result<PathBuf> {
         let path = folder.join(&self.name);
+        // An older file of this name is read-only if a job has shipped it.
+        let _ = fs::remove_file(&path);
         fs::write(&path, self.text())
             .with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)
