@@ -1,4 +1,5 @@
-//! A gallery of small jobs. `tabmill check` must name the bug of each buggy one, and pass each right one.
+//! A gallery of small jobs. `tabmill check` must name the bug of each buggy one, and pass each
+//! right one.
 
 mod buggy;
 mod right;
@@ -90,7 +91,8 @@ impl Case {
         Case { arguments, ..self }
     }
 
-    /// Writes the pipeline, and returns the script that checks it. Files named `shipped-*` are shipped.
+    /// Writes the pipeline, and returns the script that checks it. Files named `shipped-*` are
+    /// shipped.
     fn script(&self) -> String {
         let mut yaml = "params:\n  input: { type: path }\njobs:\n".to_owned();
         let mut input = "input";

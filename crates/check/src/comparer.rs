@@ -120,7 +120,8 @@ impl<'c, 'a> Comparer<'c, 'a> {
         Ok(false)
     }
 
-    /// Repeats the run with a change, and returns a finding if that gives another answer than `first`.
+    /// Repeats the run with a change, and returns a finding if that gives another answer than
+    /// `first`.
     fn unsteadiness(&mut self, change: &Change, first: &Attempt) -> Result<Option<Finding>> {
         let Ok(first_rows) = &first.answer else { return Ok(None) };
         for _ in 0..REPEATS {

@@ -1,4 +1,5 @@
-//! The variables that a cluster sets for a job's map or reduce tasks, because properties ask for them.
+//! The variables that a cluster sets for a job's map or reduce tasks, because properties ask for
+//! them.
 
 use std::collections::BTreeMap;
 

@@ -1,8 +1,8 @@
 //! Looks at what a job's commands write, and at what they do with a few chosen keys.
 //!
 //! Some bugs give the same wrong answer however a job is run, so no comparison of answers can find
-//! them. The experiments find those, and tell apart bugs that change an answer in the same way. They run
-//! in an extra run of the job, whose output and counters are thrown away.
+//! them. The experiments find those, and tell apart bugs that change an answer in the same way.
+//! They run in an extra run of the job, whose output and counters are thrown away.
 
 mod habits;
 mod stray;

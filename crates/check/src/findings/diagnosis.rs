@@ -1,4 +1,5 @@
-//! Names the likely bug, from the change that had an effect, the shape of that effect, and the experiments.
+//! Names the likely bug, from the change that had an effect, the shape of that effect, and the
+//! experiments.
 
 use local::Role;
 use protocol::capabilities::Capability;

@@ -13,7 +13,8 @@ const FEW_KEYS: usize = 8;
 pub struct Change {
     /// Words that follow "the answer changes". No two changes have the same.
     pub name: &'static str,
-    /// What it means if the answer does change. `None` is for a false capability, which cannot be meant.
+    /// What it means if the answer does change. `None` is for a false capability, which cannot be
+    /// meant.
     pub kind: Option<Kind>,
     pub trial: Trial,
     /// How many reducers a job gets if it pins none.

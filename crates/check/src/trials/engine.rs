@@ -95,7 +95,8 @@ impl<'a> TrialEngine<'a> {
         )
     }
 
-    /// The change for the job of this name, and the job with the parts of it that are a matter of flags.
+    /// The change for the job of this name, and the job with the parts of it that are a matter of
+    /// flags.
     fn changed(&self, name: &str, job: &Job, mentioned: &Mentioned) -> (&'a Change, Job) {
         let mut job = job.clone();
         if self.setting.ships_mentioned_files {

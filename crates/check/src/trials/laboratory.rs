@@ -63,7 +63,8 @@ impl<'a> Laboratory<'a> {
         self.run(variation, false)
     }
 
-    /// Repeats an attempt that has failed with `message`. Returns that with the line or key to blame.
+    /// Repeats an attempt that has failed with `message`. Returns that with the line or key to
+    /// blame.
     pub fn search(&mut self, variation: Variation, message: &str) -> Result<String> {
         let attempt = self.attempt(Variation { searches: true, ..variation })?;
         Ok(attempt.answer.err().map_or(message.to_owned(), |error| job::message(&error)))

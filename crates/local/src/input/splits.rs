@@ -92,7 +92,8 @@ impl Splitter<'_> {
         if self.splits_per_file.is_none() || !has_plain_lines || !is_tiny {
             return false;
         }
-        // A split has each line whose ending before it lies in its range. None follows the file's last byte.
+        // A split has each line whose ending before it lies in its range. None follows the file's
+        // last byte.
         let mut bytes = vec![0; (range.end.min(file.len - 1) - range.start) as usize];
         let read =
             File::open(&file.path).and_then(|file| file.read_exact_at(&mut bytes, range.start));

@@ -12,7 +12,8 @@ use crate::values::{self, Value};
 const ROUND: &str = "round";
 
 impl StepWriter<'_> {
-    /// The first round is written apart from the others, since `$(previous)` may have no value in it.
+    /// The first round is written apart from the others, since `$(previous)` may have no value in
+    /// it.
     pub(super) fn write_loop(&mut self, repeat: &Repeat, turns: &[Turn]) -> Result<()> {
         let limit = plan::rounds(repeat, self.scope)?;
         self.scope.begin_loop(repeat);

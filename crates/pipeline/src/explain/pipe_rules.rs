@@ -46,8 +46,8 @@ pub fn sort_command(job: &Job, cut: Cut) -> String {
     }
 }
 
-/// The comparator's options as those of `sort`, if they are what `sort-by` makes. Where such keys are
-/// equal, both go on to compare whole lines.
+/// The comparator's options as those of `sort`, if they are what `sort-by` makes. Where such keys
+/// are equal, both go on to compare whole lines.
 fn sort_keys(properties: &Properties) -> Option<&str> {
     let is_column = |option: &str| {
         let fields = option.strip_prefix("-k").and_then(|key| key.split_once(','));

@@ -8,7 +8,8 @@ pub const REDUCERS: &str = "reducers";
 pub const RESULT: &str = "result";
 /// In a loop, `$(previous)` is the output of the round before, and `$(previous.counter)` a counter.
 pub const PREVIOUS: &str = "previous";
-/// In a loop, `$(round)` is the number of the round. A pipeline may declare this name for another use.
+/// In a loop, `$(round)` is the number of the round. A pipeline may declare this name for another
+/// use.
 pub const ROUND: &str = "round";
 /// In `fail-if` and `until`, `$(this.counter)` is a counter of the job or round that has just run.
 pub const THIS: &str = "this";

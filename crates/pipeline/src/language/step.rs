@@ -16,7 +16,8 @@ pub struct Step {
     pub place: Place,
     /// Its place among the jobs as they are written. Of those that run, the last gives the result.
     pub position: usize,
-    /// Whether it was there when the last `let` was declared. Only then can that describe its output.
+    /// Whether it was there when the last `let` was declared. Only then can that describe its
+    /// output.
     pub is_planned_for: bool,
     pub input: Vec<Template>,
     pub mapper: Vec<Word>,

@@ -93,7 +93,8 @@ impl<'a> StepChecker<'a, '_> {
         }
     }
 
-    /// On a command line, these properties would give a job a reduce phase. Here only `reducer` does.
+    /// On a command line, these properties would give a job a reduce phase. Here only `reducer`
+    /// does.
     fn check_conf_of_map_only_job(&mut self) -> Result<()> {
         if self.entry.reducer.is_some() {
             return Ok(());

@@ -25,7 +25,8 @@ pub fn whole_lines(job: &mut Job) {
     job.properties.set(PARTITIONER_OPTIONS, SortColumn::plain(1).option());
 }
 
-/// For a job of [`whole_lines`]. A partitioner that its step names displaces that of the first field.
+/// For a job of [`whole_lines`]. A partitioner that its step names displaces that of the first
+/// field.
 pub fn settle_partitioner(step: &Step, job: &mut Job) {
     if step.sets(PARTITIONER_CLASS) {
         implied::take_classes(job);

@@ -29,8 +29,8 @@ pub struct Program {
     pub(crate) warnings: Vec<String>,
 }
 
-/// Rows that one of several jobs may give: those of a `run` step or of a loop over `jobs`. A job that
-/// a `run` step names has one too.
+/// Rows that one of several jobs may give: those of a `run` step or of a loop over `jobs`. A job
+/// that a `run` step names has one too.
 pub struct StepResult {
     pub name: String,
     /// The jobs that may give them. Of those that run, the last one here does.

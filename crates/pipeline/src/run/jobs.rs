@@ -111,8 +111,8 @@ impl<'a> JobRunner<'a> {
         outcome.map_err(|error| self.in_users_terms(error, step, place.round))
     }
 
-    /// As [`Self::run`], but it only asks what an earlier run has noted of the job. The output itself
-    /// may be gone, if later rounds had no more need of it.
+    /// As [`Self::run`], but it only asks what an earlier run has noted of the job. The output
+    /// itself may be gone, if later rounds had no more need of it.
     pub fn recall(&mut self, step: &'a Step, round: u32) -> Result<Option<Finished<'a>>> {
         let Some(resume) = self.extras.resume else { return Ok(None) };
         self.write_name_tables(step)?;

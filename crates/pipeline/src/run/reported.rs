@@ -36,8 +36,9 @@ impl Reported {
         names.map(String::as_str).collect()
     }
 
-    /// A warning for each counter of the job that is read, but seems to be reported in another spelling.
-    /// Many a counter is rightly reported only when something happens, so no other gets one.
+    /// A warning for each counter of the job that is read, but seems to be reported in another
+    /// spelling. Many a counter is rightly reported only when something happens, so no other gets
+    /// one.
     pub fn misspelt(&self, step: &Step) -> Vec<String> {
         let Some(reported) = self.by_job.get(&step.name) else { return Vec::new() };
         let mut warnings = Vec::new();

@@ -115,7 +115,8 @@ impl SavedJob<'_> {
         &self.output
     }
 
-    /// The job's counters, if an earlier run finished it, and its output is either gone or as it was.
+    /// The job's counters, if an earlier run finished it, and its output is either gone or as it
+    /// was.
     pub fn noted_counters(&self) -> Option<Counters> {
         let note = fs::read_to_string(note_of(&self.output)).ok()?;
         let (stamp, lines) = note.split_once('\n')?;

@@ -139,7 +139,8 @@ pub fn text(scope: &Scope, template: &Template) -> Result<String> {
     Ok(template.fill(&mut Budget::new(MAX_FILLED_MIB), joined_values)?.concat())
 }
 
-/// Only as many comparisons are tested as it takes, so one may guard the next against a missing value.
+/// Only as many comparisons are tested as it takes, so one may guard the next against a missing
+/// value.
 pub fn holds(scope: &Scope, condition: &Condition) -> Result<bool> {
     for all in &condition.alternatives {
         if all_hold(scope, all)? {
