@@ -16,9 +16,8 @@ const SMALL_BUDGET_MIB: usize = 16;
 const TWO_TASK_BUDGET_MIB: usize = 64;
 
 /// The manual lets the processes themselves exceed a budget by about 15 MiB. Even debug executables
-/// need far less: each of a run's three processes has 0.7 MiB more than in a release. A larger
-/// allowance would hide a table that is twice its share.
-const ALLOWANCE_MIB: usize = 3;
+/// need far less, and a larger allowance would hide a table that is twice its share.
+const ALLOWANCE_MIB: usize = 2;
 
 /// Together these make 76 MiB of keys. The checks below spell out numbers that follow from them.
 const ROWS: usize = 80_000;

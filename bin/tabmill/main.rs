@@ -46,10 +46,6 @@ enum Cli {
     Schema,
     Completions(completions::Args),
     Man(man::Args),
-    #[command(name = host::guardian::SUBCOMMAND, hide = true)]
-    Guard {
-        parent: u32,
-    },
 }
 
 fn parse() -> Cli {
@@ -64,6 +60,11 @@ fn main() -> ExitCode {
     if let Some(stand_in) = ::shim::StandIn::of_this_process() {
         return ::shim::serve(stand_in, std::env::args_os().skip(1));
     }
+    // The guardian lives as long as the run, so it is spared the memory that the parser takes.
+    if let Some(parent) = host::guardian::parent_to_serve() {
+        host::guardian::serve(parent);
+        return ExitCode::SUCCESS;
+    }
     exit::report(match parse() {
         Cli::Run(args) => run::run(args),
         Cli::Streaming(args) => streaming::run(args),
@@ -77,9 +78,5 @@ fn main() -> ExitCode {
         Cli::List => list::run(),
         Cli::Functions(args) => functions::run(&args),
         Cli::Show(args) => show::run(&args),
-        Cli::Guard { parent } => {
-            host::guardian::serve(parent);
-            Ok(())
-        }
     })
 }

@@ -17,8 +17,8 @@ use crate::cleanup::{self, Guard};
 use crate::mark::Mark;
 use crate::stdout_file;
 
-/// The hidden subcommand that must lead to [`serve`], with the argument that follows it.
-pub const SUBCOMMAND: &str = "guard";
+/// The first argument of a guardian. The second is the id of its parent.
+const SUBCOMMAND: &str = "guard";
 
 /// The writing end of the guardian's stdin. It is never closed.
 static PIPE: OnceLock<PipeWriter> = OnceLock::new();
@@ -112,4 +112,13 @@ impl fmt::Display for Note {
             Note::RowsKept => f.write_str("kept"),
         }
     }
+}
+
+/// If this process was started as a guardian, the argument with which it must call [`serve`].
+pub fn parent_to_serve() -> Option<u32> {
+    let mut arguments = std::env::args_os().skip(1);
+    if arguments.next()? != SUBCOMMAND {
+        return None;
+    }
+    arguments.next()?.to_str()?.parse().ok()
 }

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use bstr::ByteSlice;
-use local::{HeldPair, RunStage};
+use local::{HeldPair, Role, RunStage};
 
 use crate::rows::{Row, Rows};
 
@@ -78,7 +78,7 @@ impl Keys {
 
 impl Habits {
     /// `written` is what the command makes of all `pairs`.
-    pub fn of(pairs: &[HeldPair], written: &[HeldPair], run: RunStage) -> Habits {
+    pub fn of(role: Role, pairs: &[HeldPair], written: &[HeldPair], run: RunStage) -> Habits {
         let keys = Keys::new(pairs);
         let groups: Vec<Group> = pairs.chunk_by(|a, b| keys.of(a) == keys.of(b)).collect();
         let rows_for = |groups: &[Group]| Some(as_rows(&run(groups.concat()).ok()?));
@@ -87,10 +87,13 @@ impl Habits {
             keys: groups.len(),
             fails_on_nothing: for_nothing.is_none(),
             row_of_no_key: row_of_no_key(pairs, written),
-            changed_key: changed_key(pairs, written),
-            changed_format: changed_format(pairs, written),
             ..Habits::default()
         };
+        // A reducer is free to write other keys and formats than it reads.
+        if role == Role::Combiner {
+            habits.changed_key = changed_key(pairs, written);
+            habits.changed_format = changed_format(pairs, written);
+        }
         for index in candidates(&groups, &keys, written) {
             let other = |distance: usize| groups[(index + distance) % groups.len()];
             let experiment = Experiment {

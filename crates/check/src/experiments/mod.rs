@@ -82,7 +82,7 @@ impl Examiner {
 
     fn experiment_on(&self, role: Role, pairs: &[HeldPair], run: RunStage) {
         let written = run(pairs.to_vec()).unwrap_or_default();
-        let habits = Habits::of(pairs, &written, run);
+        let habits = Habits::of(role, pairs, &written, run);
         let destination =
             if role == Role::Combiner { Destination::Shuffle } else { Destination::Part };
         let stray =

@@ -4,21 +4,25 @@
 //! other lines, and start with something from the job's own code that does not come from the data.
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use bstr::ByteSlice;
 use host::mentions::{self, Certainty};
 use job::Job;
 
-/// Words that start a line for debugging, whatever follows them.
-const DEBUG_WORDS: &str = "debug dbg trace";
-/// Words that start a line of a log if a colon or a bracket follows.
-const LEVELS: &str = "info warn warning error log";
-/// Words that start a report of progress unless a tab or a comma follows.
-const PROGRESS_WORDS: &str = "combiner done emitting finished got loaded loading mapper parsed parsing \
-                              processed processing reading reducer reducing skipped skipping started starting";
-/// Names of variables, which start a line that shows a value if `: ` or `=` follows.
-const VARIABLES: &str = "current fields k key line record row v value values";
+/// The words with which a line of a log may start, by their style.
+const LOG_WORDS: [(Style, &str); 4] = [
+    (Style::Debug, "debug dbg trace"),
+    (Style::Level, "info warn warning error log"),
+    (
+        Style::Progress,
+        "combiner done emitting finished got loaded loading mapper parsed parsing processed \
+         processing reading reducer reducing skipped skipping started starting",
+    ),
+    (Style::Variable, "current fields k key line record row v value values"),
+];
+/// Starts a counter or a status, which belongs on stderr.
+const REPORT: &[u8] = b"reporter:";
 /// How Python starts to print a list, a tuple or a dict of texts.
 const PYTHON_VALUES: [&[u8]; 3] = [b"['", b"('", b"{'"];
 /// Each suspect costs a search of the input, so only this many are looked into.
@@ -34,15 +38,8 @@ pub enum Destination {
 }
 
 pub struct StrayLines {
-    /// The words of the job's commands and scripts, in lower case.
-    code_words: HashSet<String>,
-}
-
-/// What would clear a suspect, if the command's input had it.
-enum Alibi<'a> {
-    /// The start of the line, in lower case.
-    Start(String),
-    Line(&'a [u8]),
+    /// The words of the job's commands and scripts in lower case, each with any style that it has.
+    code_words: HashMap<Vec<u8>, Option<Style>>,
 }
 
 impl StrayLines {
@@ -50,9 +47,15 @@ impl StrayLines {
         // An awk program is an argument, in which the search for files would skip too much.
         let arguments = job.commands().flat_map(|command| command.words().to_vec());
         let texts = mentions::in_job(job, Certainty::Likely).into_iter().chain(arguments);
-        let mut code_words = HashSet::new();
-        for text in texts {
-            code_words.extend(text.split(|c: char| !c.is_alphabetic()).map(str::to_lowercase));
+        let mut code_words = HashMap::new();
+        for text in texts.map(|text| text.to_ascii_lowercase()) {
+            let words = text.split(|c: char| !c.is_ascii_alphabetic());
+            code_words.extend(words.map(|word| (word.into(), None)));
+        }
+        for (style, words) in LOG_WORDS {
+            for word in words.split(' ') {
+                code_words.entry(word.into()).and_modify(|known| *known = Some(style));
+            }
         }
         StrayLines { code_words }
     }
@@ -65,20 +68,25 @@ impl StrayLines {
         input: impl FnOnce() -> Vec<u8>,
     ) -> Option<&'a [u8]> {
         let input = LazyCell::new(|| input().to_ascii_lowercase());
-        let ordinary = Ordinary::among(lines);
-        let suspects = lines
-            .iter()
-            .filter_map(|&line| Some((line, self.suspicion(line, &ordinary, destination)?)));
+        let mut lower = Vec::new();
+        let mut ordinary = Ordinary::default();
+        for line in lines {
+            let line = in_lower_case(line, &mut lower);
+            if self.opening_of(line).and_then(|opening| opening.style).is_none() {
+                ordinary.add(line);
+            }
+        }
         let mut cleared = HashSet::new();
-        for (line, alibi) in suspects {
-            let text = match alibi {
-                Alibi::Start(text) => text.into_bytes(),
-                Alibi::Line(line) => line.to_ascii_lowercase(),
-            };
-            if !cleared.contains(&text) && !input.contains_str(&text) {
+        for &line in lines {
+            let lower = in_lower_case(line, &mut lower);
+            let Some(alibi) = self.suspicion(lower, &ordinary, destination) else { continue };
+            if cleared.contains(alibi) {
+                continue;
+            }
+            if !input.contains_str(alibi) {
                 return Some(line);
             }
-            cleared.insert(text);
+            cleared.insert(alibi.to_vec());
             if cleared.len() == MAX_SUSPECTS {
                 break;
             }
@@ -86,110 +94,110 @@ impl StrayLines {
         None
     }
 
-    /// `None` if the line looks like data.
+    /// `None` if the line, which is in lower case, looks like data. Otherwise the part of it that
+    /// would clear it if the command's input had that too.
     fn suspicion<'a>(
         &self,
         line: &'a [u8],
         ordinary: &Ordinary,
         destination: Destination,
-    ) -> Option<Alibi<'a>> {
-        if line.starts_with(b"reporter:") {
-            return Some(Alibi::Start("reporter:".to_owned()));
+    ) -> Option<&'a [u8]> {
+        if line.starts_with(REPORT) {
+            return Some(REPORT);
         }
         let lacks_tab = tabs(line) == 0 && ordinary.tabs.iter().any(|&count| count > 0);
         if lacks_tab && PYTHON_VALUES.iter().any(|start| line.starts_with(start)) {
-            return Some(Alibi::Line(line));
+            return Some(line);
         }
-        let opening = Opening::of(line).filter(|it| self.code_words.contains(&it.word))?;
-        let is_prose = opening.rest.find_byteset(b" :.=").is_some();
+        let Opening { text, word, rest, style } = self.opening_of(line)?;
+        let is_prose = rest.find_byteset(b" :.=").is_some();
         if lacks_tab && is_prose && destination == Destination::Shuffle {
-            return Some(Alibi::Line(line));
+            return Some(line);
         }
-        let is_suspect = match opening.style()? {
-            _ if ordinary.tabs.is_empty() => false,
+        if ordinary.tabs.is_empty() {
+            return None;
+        }
+        let stands_out = lacks_tab || !ordinary.has_labels;
+        match style? {
             Style::Debug => {
                 // Rows that count the levels of a log have the word as their whole key.
-                let is_whole_key = opening.rest.first().is_none_or(|byte| b"\t,_".contains(byte));
-                !is_whole_key || !ordinary.tabs.contains(&tabs(line))
+                let is_whole_key = rest.first().is_none_or(|byte| b"\t,_".contains(byte));
+                (!is_whole_key || !ordinary.tabs.contains(&tabs(line))).then_some(word)
             }
-            Style::Level => lacks_tab || !ordinary.has_labels,
-            Style::Progress => tabs(line) == 0,
-            Style::Variable => {
-                let sign = char::from(opening.rest[0]);
-                let start = format!("{}{sign}", opening.word);
-                return (lacks_tab || !ordinary.has_labels).then_some(Alibi::Start(start));
-            }
-        };
-        is_suspect.then_some(Alibi::Start(opening.word))
+            Style::Level => stands_out.then_some(word),
+            Style::Progress => (tabs(line) == 0).then_some(word),
+            // Any input has a `k`, so the sign after it must be there too.
+            Style::Variable => stands_out.then_some(&text[..=word.len()]),
+        }
+    }
+
+    /// `None` unless the line starts with a word of the job's code.
+    fn opening_of<'a>(&self, line: &'a [u8]) -> Option<Opening<'a>> {
+        let opening = Opening::of(line)?;
+        let style = self.code_words.get(opening.word)?.filter(|&style| opening.goes_on_in(style));
+        Some(Opening { style, ..opening })
     }
 }
 
+fn in_lower_case<'a>(line: &[u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
+    line.clone_into(buffer);
+    buffer.make_ascii_lowercase();
+    buffer
+}
+
 /// What the lines that start as no log does are like.
+#[derive(Default)]
 struct Ordinary {
     /// The numbers of tabs that they have. It is empty if there is no such line.
-    tabs: HashSet<usize>,
+    tabs: BTreeSet<usize>,
     /// Whether one starts with a label, as `OK: ` is. Then `WARNING: ` may be data too.
     has_labels: bool,
 }
 
 impl Ordinary {
-    fn among(lines: &[&[u8]]) -> Ordinary {
-        let mut ordinary = Ordinary { tabs: HashSet::new(), has_labels: false };
-        for line in lines {
-            let opening = Opening::of(line);
-            if opening.as_ref().and_then(Opening::style).is_none() {
-                ordinary.tabs.insert(tabs(line));
-                ordinary.has_labels |= opening.is_some_and(|it| it.is_label() || it.shows_value());
-            }
-        }
-        ordinary
+    fn add(&mut self, line: &[u8]) {
+        self.tabs.insert(tabs(line));
+        self.has_labels |= Opening::of(line)
+            .is_some_and(|it| it.goes_on_in(Style::Level) || it.goes_on_in(Style::Variable));
     }
 }
 
 /// The ways in which a line of a log starts.
+#[derive(Clone, Copy)]
 enum Style {
     Debug,
+    /// As in `INFO: ` or `[WARN]`.
     Level,
+    /// As in `Starting...`.
     Progress,
+    /// As in `line: ` or `k=`.
     Variable,
 }
 
-/// The first word of a line, after any marks such as `[` or `>>>`.
+/// The start of a line, after any marks such as `[` or `>>>`.
 struct Opening<'a> {
-    /// In lower case.
-    word: String,
+    /// The word and the rest together.
+    text: &'a [u8],
+    word: &'a [u8],
     rest: &'a [u8],
+    style: Option<Style>,
 }
 
 impl Opening<'_> {
     fn of(line: &[u8]) -> Option<Opening<'_>> {
-        let start = line.iter().position(|byte| !b" []()#>*=-'\"".contains(byte))?;
-        let len = line[start..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
-        let (word, rest) = line[start..].split_at(len);
-        (len > 0).then(|| Opening { word: word.to_str_lossy().to_lowercase(), rest })
+        let text = &line[line.find_not_byteset(b" []()#>*=-'\"")?..];
+        let len = text.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+        let (word, rest) = text.split_at(len);
+        (len > 0).then_some(Opening { text, word, rest, style: None })
     }
 
-    fn is_label(&self) -> bool {
-        self.rest.starts_with(b":") || self.rest.starts_with(b"]")
-    }
-
-    fn shows_value(&self) -> bool {
-        self.rest.starts_with(b": ") || self.rest.starts_with(b"=")
-    }
-
-    fn style(&self) -> Option<Style> {
-        let is_among = |words: &str| words.split(' ').any(|word| word == self.word);
-        let goes_on = self.rest.first().is_none_or(|byte| b" .:]".contains(byte));
-        if is_among(DEBUG_WORDS) {
-            Some(Style::Debug)
-        } else if self.is_label() && is_among(LEVELS) {
-            Some(Style::Level)
-        } else if goes_on && is_among(PROGRESS_WORDS) {
-            Some(Style::Progress)
-        } else if self.shows_value() && is_among(VARIABLES) {
-            Some(Style::Variable)
-        } else {
-            None
+    /// Whether what follows the word suits this style.
+    fn goes_on_in(&self, style: Style) -> bool {
+        match style {
+            Style::Debug => true,
+            Style::Level => self.rest.starts_with(b":") || self.rest.starts_with(b"]"),
+            Style::Progress => self.rest.first().is_none_or(|byte| b" .:]".contains(byte)),
+            Style::Variable => self.rest.starts_with(b": ") || self.rest.starts_with(b"="),
         }
     }
 }
