@@ -56,8 +56,10 @@ fn check(case: &Path, program: &[&str]) {
         );
     }
     if let Ok(wanted) = fs::read_to_string(case.join("counters")) {
-        let groups: Vec<_> = wanted.lines().map(|line| line.split('\t').next().unwrap()).collect();
-        assert_eq!(counters(&stderr, &groups), wanted.lines().map(String::from).collect());
+        let groups: Vec<_> = wanted.lines().map(group_of).collect();
+        let mut found = counters(&stderr);
+        found.retain(|counter| groups.contains(&group_of(counter)));
+        assert_eq!(found, wanted.lines().map(String::from).collect());
     }
 }
 
@@ -70,7 +72,7 @@ fn visible(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Each file's name and lines.
-fn parts(folder: &Path, unordered: bool) -> Vec<(String, Vec<BString>)> {
+pub fn parts(folder: &Path, unordered: bool) -> Vec<(String, Vec<BString>)> {
     let read = |path: &PathBuf| {
         let file = fs::File::open(path).unwrap();
         let mut text = Vec::new();
@@ -93,18 +95,33 @@ fn parts(folder: &Path, unordered: bool) -> Vec<(String, Vec<BString>)> {
     visible(folder).iter().map(read).collect()
 }
 
-/// Those of the last `Counters: N` report that are in these groups.
-fn counters(stderr: &str, groups: &[&str]) -> BTreeSet<String> {
+/// The counters of the last `Counters: N` report that an engine must get right, each as
+/// `group<TAB>name<TAB>value`. They are those of the commands, and the records of each step.
+pub fn counters(stderr: &str) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
     let mut group = "";
     let report = stderr.rsplit("Counters: ").next().unwrap();
-    for line in report.lines().skip(1).take_while(|line| line.starts_with('\t')) {
-        match line.strip_prefix("\t\t").and_then(|counter| counter.rsplit_once('=')) {
-            Some((name, value)) => {
-                found.extend(groups.contains(&group).then(|| format!("{group}\t{name}\t{value}")))
+    for line in report.lines().skip(1).map_while(|line| line.strip_prefix('\t')) {
+        match line.strip_prefix('\t').and_then(|counter| counter.rsplit_once('=')) {
+            Some((name, value)) if is_compared(group, name, value) => {
+                found.insert(format!("{group}\t{name}\t{value}"));
             }
-            None => group = line.trim(),
+            Some(_) => {}
+            None => group = line,
         }
     }
     found
+}
+
+fn is_compared(group: &str, name: &str, value: &str) -> bool {
+    match group {
+        "Map-Reduce Framework" => name.ends_with("put records") && value != "0",
+        "File Input Format Counters " | "File Output Format Counters " => false,
+        "File System Counters" | "Job Counters" | "Shuffle Errors" => false,
+        _ => true,
+    }
+}
+
+fn group_of(counter: &str) -> &str {
+    counter.split('\t').next().unwrap()
 }

@@ -6,6 +6,7 @@ mod compression;
 #[path = "../conformance/mod.rs"]
 mod conformance;
 mod engine;
+mod random;
 #[allow(dead_code)]
 #[path = "../sandbox.rs"]
 mod sandbox;

@@ -1,5 +1,6 @@
 //! The counters of a task or a job, both those that commands report and those of the engine.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 /// Totals by group and name.
@@ -12,6 +13,10 @@ pub struct Counters {
 
 /// A command may put anything where a name belongs, so only this many malformed reports are kept.
 const MAX_MALFORMED: usize = 16;
+
+/// Hadoop's limits on the names of a group and of a counter, in UTF-16 code units.
+const MAX_GROUP_UNITS: usize = 128;
+const MAX_NAME_UNITS: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Key {
@@ -39,10 +44,16 @@ impl Counters {
         "Shuffle Errors",
     ];
 
+    /// The name under which a counter is kept. Long names that start alike are one counter.
+    pub fn kept_name(name: &str) -> Cow<'_, str> {
+        cut(name, MAX_NAME_UNITS)
+    }
+
     /// A total wraps around, as a Java `long` does.
     pub fn add(&mut self, group: &str, name: &str, amount: i64) {
-        let key = Key { group: group.to_owned(), name: name.to_owned() };
-        let total = self.totals.entry(key).or_default();
+        let group = cut(group, MAX_GROUP_UNITS).into_owned();
+        let name = Self::kept_name(name).into_owned();
+        let total = self.totals.entry(Key { group, name }).or_default();
         *total = total.wrapping_add(amount);
     }
 
@@ -80,6 +91,7 @@ impl Counters {
 
     /// The sum of the commands' counters of this name, in any group.
     pub fn named(&self, name: &str) -> i64 {
+        let name = Self::kept_name(name);
         let named = self.of_tasks().filter(|&(_, found, _)| found == name);
         named.fold(0, |sum, (.., total)| sum.wrapping_add(total))
     }
@@ -102,4 +114,14 @@ impl Counters {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str, i64)> {
         self.totals.iter().map(|(key, &total)| (key.group.as_str(), key.name.as_str(), total))
     }
+}
+
+/// Hadoop cuts a name that is past its limit to one unit below it. Java prints `?` for the half of
+/// a character that this may leave.
+fn cut(name: &str, limit: usize) -> Cow<'_, str> {
+    if name.encode_utf16().count() <= limit {
+        return Cow::Borrowed(name);
+    }
+    let kept = char::decode_utf16(name.encode_utf16().take(limit - 1));
+    Cow::Owned(kept.map(|decoded| decoded.unwrap_or('?')).collect())
 }

@@ -94,6 +94,12 @@ impl Properties {
         self.values.get(current_name(name)).map(String::as_str).filter(|value| !value.is_empty())
     }
 
+    /// Whether the property is there, even with an empty value. Hadoop drops such a value only when
+    /// it hands the job to the tasks, so its client still sees it.
+    pub fn is_given(&self, name: &str) -> bool {
+        self.values.contains_key(current_name(name))
+    }
+
     /// The value of a property that holds a whole number.
     pub fn parsed<T: FromStr>(&self, name: &str) -> Result<Option<T>> {
         let Some(value) = self.get(name) else { return Ok(None) };
@@ -112,14 +118,12 @@ impl Properties {
         self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
-    /// The properties that are set, with each `${name}` filled in as Hadoop's `Configuration`
+    /// The properties, with each `${name}` filled in as Hadoop's `Configuration`
     /// does. `environment` looks up a variable of the environment, for `${env.NAME}`.
     pub fn expanded(&self, environment: impl Fn(&str) -> Option<String>) -> Result<Properties> {
         let mut expanded = BTreeMap::new();
         for (name, value) in self.iter() {
-            if !value.is_empty() {
-                expanded.insert(name.to_owned(), self.expand(name, value, &environment)?);
-            }
+            expanded.insert(name.to_owned(), self.expand(name, value, &environment)?);
         }
         Ok(Properties { values: expanded })
     }

@@ -10,6 +10,7 @@ use protocol::{LineReader, whole_lines};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::watch::Watched;
+use crate::streaming::java;
 
 /// What starts a counter or a status, unless the job names something else.
 const DEFAULT_PREFIX: &str = "reporter:";
@@ -79,12 +80,13 @@ impl<'a> Log<'a> {
         let Some(counter) = report.strip_prefix(b"counter:") else {
             return report.starts_with(b"status:");
         };
-        let counter = counter.trim_ascii().to_str_lossy();
-        if let Some((group, name, amount)) = parse_counter(&counter) {
+        let counter = java::string(counter);
+        let counter = java::trim(&counter);
+        if let Some((group, name, amount)) = parse_counter(counter) {
             self.counters.add(group, name, amount);
             return true;
         }
-        self.counters.add_malformed(intended_name(&counter), &line.to_str_lossy());
+        self.counters.add_malformed(intended_name(counter), &line.to_str_lossy());
         false
     }
 

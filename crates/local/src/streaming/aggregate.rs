@@ -62,6 +62,10 @@ impl Aggregate {
         Ok(Aggregate { key: key.to_vec(), state })
     }
 
+    pub fn key(&self) -> &[u8] {
+        &self.key
+    }
+
     pub fn add(&mut self, value: &[u8]) -> Result<()> {
         let value = &*java::string(value);
         self.state.add(value).with_context(|| {

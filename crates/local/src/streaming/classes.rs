@@ -101,28 +101,22 @@ fn select(selection: &Selection, input: impl Input, output: &mut impl Output) ->
     let mut scratch = Scratch::default();
     input.each(|_, pair| match selection.select(pair, &mut scratch) {
         Some(selected) => output.pair(selected),
-        None => Ok(()),
+        None => output.null_pair(),
     })
 }
 
 /// Aggregates each group of sorted pairs, and gives it to `write`.
 ///
-/// Groups are told apart by their sort keys. Under a comparator, different keys can thus share one.
+/// A group is a run of equal keys. Hadoop does not join different keys that tie under a comparator.
 fn aggregate(input: impl Input, mut write: impl FnMut(Aggregate) -> Result<()>) -> Result<u64> {
     let mut current: Option<Aggregate> = None;
-    let mut current_sort_key = Vec::new();
-    let count = input.each(|sort_key, pair| {
-        if sort_key != current_sort_key
-            && let Some(finished) = current.take()
-        {
+    let count = input.each(|_, pair| {
+        if let Some(finished) = current.take_if(|group| group.key() != pair.key()) {
             write(finished)?;
         }
         let group = match &mut current {
             Some(group) => group,
-            None => {
-                sort_key.clone_into(&mut current_sort_key);
-                current.insert(Aggregate::new(pair.key())?)
-            }
+            None => current.insert(Aggregate::new(pair.key())?),
         };
         group.add(pair.value().unwrap_or_default())
     })?;

@@ -11,4 +11,9 @@ pub trait Input {
 
 pub trait Output {
     fn pair(&mut self, pair: Pair) -> Result<()>;
+
+    /// Takes a pair whose key and value are both null. It counts as a record, but makes no line.
+    fn null_pair(&mut self) -> Result<()> {
+        Ok(())
+    }
 }

@@ -37,10 +37,14 @@ pub fn hash_code(text: &str) -> i32 {
     text.encode_utf16().fold(0, |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
 }
 
+/// Java's `String.trim`, which takes off control characters too.
+pub fn trim(text: &str) -> &str {
+    text.trim_matches(|c| c <= ' ')
+}
+
 /// Java's `Double.parseDouble`, without its hexadecimal form.
 pub fn parse_double(text: &str) -> Option<f64> {
-    // Java's `trim` takes off control characters too.
-    let text = text.trim_matches(|c| c <= ' ');
+    let text = trim(text);
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     if unsigned.starts_with(char::is_alphabetic) {
         // Rust would also take `inf`, and any of these words in another case.
@@ -53,15 +57,17 @@ pub fn parse_double(text: &str) -> Option<f64> {
 /// Java's `Double.toString`, which gives `0.001`, `12.0`, `1.0E7` and `Infinity`.
 pub fn print_double(value: f64) -> String {
     if value == 0.0 || (1e-3..1e7).contains(&value.abs()) {
-        return with_point(&value.to_string());
+        return format!("{value:.*}", decimals(&value.to_string()));
     }
     match format!("{value:e}").split_once('e') {
-        Some((digits, exponent)) => format!("{}E{exponent}", with_point(digits)),
+        Some((digits, _exponent)) => format!("{value:.*E}", decimals(digits)),
         // Only NaN and the infinities have no exponent.
         None => value.to_string().replace("inf", "Infinity"),
     }
 }
 
-fn with_point(digits: &str) -> String {
-    if digits.contains('.') { digits.to_owned() } else { format!("{digits}.0") }
+/// How many decimals Java prints, given the shortest digits. Printing again with that many rounds a
+/// tie to the even digit, as Java does, where the shortest digits round it up.
+fn decimals(shortest: &str) -> usize {
+    shortest.split_once('.').map_or(1, |(_whole, fraction)| fraction.len())
 }

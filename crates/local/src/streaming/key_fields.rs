@@ -102,8 +102,8 @@ impl KeyFields {
         self.specs == [Spec::first_fields(1)] && self.separator.needle() == b"\t"
     }
 
-    /// The bytes of `key` that a spec covers, which may be none. If they would start beyond the
-    /// key's last byte, Hadoop calls the range missing, and this returns `None`.
+    /// The bytes of `key` that a spec covers. The range may be empty, and even end before its start.
+    /// If it would start beyond the key's last byte, Hadoop calls it missing, and this returns `None`.
     #[inline]
     pub fn range(&self, key: &[u8], spec: &Spec) -> Option<Range<usize>> {
         let start = self.field(key, spec.start.field)?.start + spec.start.byte - 1;
@@ -115,7 +115,7 @@ impl KeyFields {
             End::Field(number) => self.field(key, number).map(|field| field.end),
             End::Byte(last) => self.field(key, last.field).map(|field| field.start + last.byte),
         };
-        Some(start..end.unwrap_or(key.len()).clamp(start, key.len()))
+        Some(start..end.unwrap_or(key.len()).min(key.len()))
     }
 
     /// Where Hadoop takes the field with this number to be, or `None` if the key has fewer.

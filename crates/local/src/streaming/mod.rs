@@ -10,7 +10,7 @@
 mod aggregate;
 mod classes;
 mod flow;
-mod java;
+pub mod java;
 mod key_fields;
 mod order;
 mod pair;

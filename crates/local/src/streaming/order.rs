@@ -8,7 +8,7 @@
 //! | sort key | length of the pair's own key: u32 | the pair |
 //! ```
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use job::Properties;
 use job::properties::{COMPARATOR, COMPARATOR_OPTIONS, FIELD_COMPARATOR};
 use shuffle::Record;
@@ -31,22 +31,23 @@ pub enum Order {
     Offsets,
     /// The `-k` options of `KeyFieldBasedComparator`.
     Fields(Box<KeyFields>),
+    /// The same on offsets. It takes the first of their eight bytes for the length of a text.
+    OffsetFields(Box<KeyFields>),
 }
 
 impl Order {
     pub fn new(properties: &Properties, keys_are_offsets: bool) -> Result<Order> {
-        let Some(class) = properties.get(COMPARATOR).map(str::trim) else {
-            return Ok(if keys_are_offsets { Order::Offsets } else { Order::Bytes });
+        let fields = match properties.get(COMPARATOR).map(str::trim) {
+            None | Some(TEXT_COMPARATOR) => None,
+            Some(class) if FIELD_COMPARATORS.contains(&class) => {
+                KeyFields::from_options(properties, COMPARATOR_OPTIONS)?
+            }
+            Some(class) => return Err(unknown_class("comparator", class, &FIELD_COMPARATORS)),
         };
-        if class == TEXT_COMPARATOR {
-            return Ok(Order::Bytes);
-        }
-        if !FIELD_COMPARATORS.contains(&class) {
-            return Err(unknown_class("comparator", class, &FIELD_COMPARATORS));
-        }
-        ensure!(!keys_are_offsets, "{class} needs text keys, but the mapper passes byte offsets");
-        Ok(match KeyFields::from_options(properties, COMPARATOR_OPTIONS)? {
+        Ok(match fields {
+            Some(fields) if keys_are_offsets => Order::OffsetFields(Box::new(fields)),
             Some(fields) => Order::Fields(Box::new(fields)),
+            None if keys_are_offsets => Order::Offsets,
             None => Order::Bytes,
         })
     }
@@ -59,6 +60,9 @@ impl Order {
             Order::Bytes => return pair,
             Order::Offsets => scratch.extend(offset_of(pair.key()).to_be_bytes()),
             Order::Fields(fields) => sort_key::push_fields(scratch, fields, pair.key()),
+            Order::OffsetFields(fields) => {
+                sort_key::push_fields(scratch, fields, &offset_of(pair.key()).to_be_bytes()[1..]);
+            }
         }
         let sort_key_len = scratch.len();
         scratch.extend((pair.key_len as u32).to_le_bytes());

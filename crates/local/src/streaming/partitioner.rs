@@ -106,5 +106,5 @@ fn hash_fields(fields: &KeyFields, key: &[u8]) -> i32 {
     let repaired = java::string(key);
     let key = repaired.as_bytes();
     let ranges = fields.specs.iter().filter_map(|spec| fields.range(key, spec));
-    ranges.fold(0, |code, range| hash::fold(code, &key[range]))
+    ranges.fold(0, |code, range| hash::fold(code, key.get(range).unwrap_or_default()))
 }

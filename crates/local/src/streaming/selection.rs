@@ -32,6 +32,8 @@ pub struct Selection {
     value: Fields,
     /// Whether a mapper leaves out its input's key, as it does when that is a byte offset.
     skips_input_key: bool,
+    /// Whether the separator matches between any two UTF-16 code units, as `|` does.
+    cuts_everywhere: bool,
 }
 
 /// One side of a spec.
@@ -80,7 +82,8 @@ impl Selection {
         }
         let separator = Regex::new(properties.get(SEPARATOR).unwrap_or("\t"))
             .with_context(|| format!("{SEPARATOR} is read as a regular expression"))?;
-        Ok(Selection { role, separator, key, value, skips_input_key })
+        let cuts_everywhere = separator.is_match("");
+        Ok(Selection { role, separator, key, value, skips_input_key, cuts_everywhere })
     }
 
     /// The pair that `pair` becomes, or `None` from a reducer whose spec names no field.
@@ -115,6 +118,10 @@ impl Selection {
             *line += &java::string(pair.key());
         }
         *line += &java::string(pair.value().unwrap_or_default());
+        // Java cuts a character of two units in two, and prints each half as `?`.
+        if self.cuts_everywhere && line.contains(has_two_units) {
+            *line = line.replace(has_two_units, "??");
+        }
     }
 
     /// Appends the `wanted` fields of `line`. One that the line does not have is empty.
@@ -124,11 +131,15 @@ impl Selection {
             *into += line.field(index);
             *into += self.separator.as_str();
         }
-        // Hadoop takes off one character, however long the last separator is.
-        if into.len() > start {
-            into.pop();
+        // Hadoop takes off one unit, however long the last separator is.
+        if into.len() > start && into.pop().is_some_and(has_two_units) {
+            into.push('?');
         }
     }
+}
+
+fn has_two_units(character: char) -> bool {
+    character.len_utf16() == 2
 }
 
 impl SplitLine {

@@ -9,6 +9,8 @@ use super::key_fields::KeyFields;
 #[repr(u8)]
 enum Kind {
     Missing,
+    /// A range of text that ends before its start. Hadoop compares its negative length.
+    Backward,
     NegativeNumber,
     /// Text, or a number that is not negative.
     Other,
@@ -20,17 +22,29 @@ const END: u8 = 0;
 /// Starts the two bytes that stand for `END` or for itself in a text.
 const ESCAPE: u8 = 1;
 
+/// Stands for any byte but a digit in the tail of a number.
+const NO_DIGIT: u8 = 1;
+
 /// A whole part with this many digits or more has this byte, and then its length in four more.
 const LONG_LENGTH: u8 = u8::MAX;
 
 /// Appends the sort key of `key`.
 pub fn push_fields(sort_key: &mut Vec<u8>, fields: &KeyFields, key: &[u8]) {
-    for spec in &fields.specs {
+    for (index, spec) in fields.specs.iter().enumerate() {
         let start = sort_key.len();
         match fields.range(key, spec) {
             None => sort_key.push(Kind::Missing as u8),
-            // Hadoop looks at the byte where a range starts even if the range is empty.
-            Some(range) if spec.numeric => push_number(sort_key, key[range.start], &key[range]),
+            Some(range) if spec.numeric => {
+                // Hadoop looks at the byte where a range starts even if the range is empty.
+                let first_byte = key[range.start];
+                let number = Number::parse(key.get(range).unwrap_or_default());
+                push_number(sort_key, first_byte, &number);
+                push_tail(sort_key, &number, index + 1 == fields.specs.len());
+            }
+            Some(range) if range.end < range.start => {
+                sort_key.push(Kind::Backward as u8);
+                sort_key.extend((u32::MAX - (range.start - range.end) as u32).to_be_bytes());
+            }
             Some(range) => push_text(sort_key, &key[range]),
         }
         if spec.reverse {
@@ -52,8 +66,7 @@ fn push_text(sort_key: &mut Vec<u8>, text: &[u8]) {
 }
 
 /// Writes a range for `-n`: the length of its whole part, that part, and then its fraction.
-fn push_number(sort_key: &mut Vec<u8>, first_byte: u8, text: &[u8]) {
-    let number = Number::parse(text);
+fn push_number(sort_key: &mut Vec<u8>, first_byte: u8, number: &Number) {
     let kind = if number.is_negative() { Kind::NegativeNumber } else { Kind::Other };
     sort_key.push(kind as u8);
 
@@ -68,6 +81,31 @@ fn push_number(sort_key: &mut Vec<u8>, first_byte: u8, text: &[u8]) {
     }
     if number.is_negative() {
         invert(&mut sort_key[magnitude_start..]);
+    }
+}
+
+/// Writes what follows the point of a number, for those that are equal so far.
+///
+/// Hadoop reads on past the end of a fraction, up to the first bytes that differ. There a digit
+/// beats any other byte, and two other bytes tie. Only after the last range may such a tie be
+/// broken. Before it, the tail is therefore cut down to the numbers that directly follow.
+fn push_tail(sort_key: &mut Vec<u8>, number: &Number, is_last: bool) {
+    let mut tail = number.after_point;
+    if !is_last {
+        let rest = &tail[leading_digits(tail).len()..];
+        let mut len = 0;
+        while let Some(next) = rest.get(len + 1..).map(leading_digits)
+            && !next.is_empty()
+        {
+            len += 1 + next.len();
+        }
+        tail = &rest[..len];
+    }
+    let start = sort_key.len();
+    sort_key.extend(tail.iter().map(|&byte| if byte.is_ascii_digit() { byte } else { NO_DIGIT }));
+    sort_key.push(END);
+    if number.is_negative() {
+        invert(&mut sort_key[start..]);
     }
 }
 
@@ -93,6 +131,8 @@ struct Number<'a> {
     whole: &'a [u8],
     /// The digits after the point, without trailing zeros.
     fraction: &'a [u8],
+    /// All of the range after the point, if there is one.
+    after_point: &'a [u8],
     /// The byte that follows `whole`, if there is one.
     after_whole: Option<u8>,
 }
@@ -105,12 +145,13 @@ impl<'a> Number<'a> {
         let whole = leading_digits(&unsigned[leading_zeros..]);
         let rest = &unsigned[leading_zeros + whole.len()..];
 
-        let mut fraction = leading_digits(rest.strip_prefix(b".").unwrap_or_default());
+        let after_point = rest.strip_prefix(b".").unwrap_or_default();
+        let mut fraction = leading_digits(after_point);
         while let Some(shorter) = fraction.strip_suffix(b"0") {
             fraction = shorter;
         }
         let has_minus = unsigned.len() < text.len();
-        Number { has_minus, whole, fraction, after_whole: rest.first().copied() }
+        Number { has_minus, whole, fraction, after_point, after_whole: rest.first().copied() }
     }
 
     fn is_zero(&self) -> bool {

@@ -38,8 +38,16 @@ pub fn check_types(
         );
     }
     job.check_values(mapper)?;
-    if let Some(combiner) = combiner {
+    // The identity writes the types that it reads.
+    if let Some(combiner) = combiner.filter(|combiner| reads_keys(combiner)) {
         job.check_values(combiner)?;
+    }
+    for stage in combiner.into_iter().chain([reducer]) {
+        ensure!(
+            !(job.declares_null_values() && reads_values(stage)),
+            "type mismatch in the {}'s values: its class needs text, but keyonlytext gives none",
+            stage.role
+        );
     }
     Ok(())
 }
@@ -71,7 +79,7 @@ impl Declarations<'_> {
 
     /// A stage declares the types of its output by being a command, or by naming an -io mode.
     fn declares_stream(&self, stage: &Stage, stream: &str) -> bool {
-        stage.worker.command().is_some() || self.properties.get(stream).is_some()
+        stage.worker.command().is_some() || self.properties.is_given(stream)
     }
 
     /// Checks the values that a mapper or a combiner writes to the shuffle.
@@ -90,4 +98,9 @@ impl Declarations<'_> {
 /// Whether a stage reads its keys as text. Only the identity takes keys of any type.
 fn reads_keys(stage: &Stage) -> bool {
     !matches!(stage.worker, Worker::Class(Class::Identity))
+}
+
+/// Whether a stage reads its values as text. A command reads `(null)` where there is none.
+fn reads_values(stage: &Stage) -> bool {
+    reads_keys(stage) && stage.worker.command().is_none()
 }

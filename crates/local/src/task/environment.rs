@@ -63,7 +63,7 @@ impl Environment {
         // Scripts are known to read these two of Hadoop's defaults.
         self.set(JOB_NAME, "streaming");
         self.set(TIMEOUT, DEFAULT_TIMEOUT_MILLISECONDS);
-        for (name, value) in job.plan.properties.iter() {
+        for (name, value) in job.plan.properties.iter().filter(|(_, value)| !value.is_empty()) {
             if value.len() <= MAX_VARIABLE_BYTES {
                 self.set(name, value);
             }

@@ -99,6 +99,12 @@ impl Output for Part<'_> {
         self.count += 1;
         self.write(|writer| line.write(pair, writer))
     }
+
+    /// It opens the part, as any record does.
+    fn null_pair(&mut self) -> Result<()> {
+        self.count += 1;
+        self.write(|_| Ok(()))
+    }
 }
 
 impl Collect for Part<'_> {

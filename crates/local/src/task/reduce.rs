@@ -48,6 +48,7 @@ fn run_and_discard(task: &Task, input: Partition) -> Result<()> {
     let mut output = Discarded { got_any: false };
     stage::run(&task.job.plan.reducer, task, input, &mut output)?;
     task.take_counters();
+    task.count_input(Role::Reducer, 0);
     if output.got_any {
         let warning = "a reducer got no input but wrote output, which is dropped, as in Hadoop";
         task.job.warn_once(warning);
@@ -95,11 +96,12 @@ impl Input for Partition<'_> {
         let mut groups = 0;
         let mut last_key = Vec::new();
         while let Some(record) = merged.next_record()? {
-            if self.groups.is_some() && (count == 0 || record.key() != last_key) {
-                record.key().clone_into(&mut last_key);
+            let pair = self.order.pair(record);
+            if self.groups.is_some() && (count == 0 || pair.key() != last_key) {
+                pair.key().clone_into(&mut last_key);
                 groups += 1;
             }
-            visit(record.key(), self.order.pair(record))?;
+            visit(record.key(), pair)?;
             count += 1;
         }
         if let Some(total) = self.groups {

@@ -42,7 +42,8 @@ impl Reported {
     pub fn misspelt(&self, step: &Step) -> Vec<String> {
         let Some(reported) = self.by_job.get(&step.name) else { return Vec::new() };
         let mut warnings = Vec::new();
-        for name in step.counters.iter().filter(|name| !reported.contains(*name)) {
+        let is_reported = |name: &str| reported.contains(&*Counters::kept_name(name));
+        for name in step.counters.iter().filter(|name| !is_reported(name)) {
             // A counter is named without its group, and without a job that is not its owner.
             let last_word = name.rsplit(['.', ':', ',']).next().unwrap_or(name);
             let is_meant = |other: &&String| {
@@ -68,10 +69,11 @@ impl Reported {
             // A job that was skipped could not report anything.
             let has_run = jobs.iter().any(|job| self.by_job.contains_key(&job.name));
             let start = repeat.first_job().map(|job| schedule.jobs_named(job)).unwrap_or_default();
-            if has_run && !self.of(jobs).contains(name) {
+            let kept_name = &*Counters::kept_name(name);
+            if has_run && !self.of(jobs).contains(kept_name) {
                 let listed = self.listed(&[&jobs[..], &members].concat());
                 warnings.push(format!("{}. {listed}", counter.warning(repeat)));
-            } else if *is_previous && rounds == 1 && !self.of(&start).contains(name) {
+            } else if *is_previous && rounds == 1 && !self.of(&start).contains(kept_name) {
                 warnings.push(format!(
                     "the loop `{}` has ended in its first round, where `$(previous.{name})` is 0; \
                      `$(this.{name})` is the counter of the round that has just run",
