@@ -72,7 +72,10 @@ impl Sandbox {
     }
 
     pub fn command(&self, program: &str) -> std::process::Command {
-        let executables = Path::new(env!("CARGO_BIN_EXE_tabmill")).parent().unwrap();
+        // The tests on Hadoop take the static executables, as a user's cluster would.
+        let built = Path::new(env!("CARGO_BIN_EXE_tabmill")).parent().unwrap();
+        let executables =
+            std::env::var_os("TESTED_EXECUTABLES").map_or(built.into(), PathBuf::from);
         let path = format!("{}:{}", executables.display(), std::env::var("PATH").unwrap());
         let mut command = std::process::Command::new(program);
         command.current_dir(self.path("")).env("PATH", path).env("LC_ALL", "C");
