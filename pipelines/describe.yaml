@@ -11,6 +11,7 @@ jobs:
   summaries:
     input: $(input)
     mapper: mr-describe map $(--records) $(table.flags) --hashes=$(table.hashes) --file-names=$(table.if-filename)$(input.names)
+    merger: mr-describe combine --hashes=$(table.hashes)
     reducer: mr-describe reduce --hashes=$(table.hashes)
     reducers: 1
 # Eight columns leave little room on a screen, and a name or a time that is cut says nothing.

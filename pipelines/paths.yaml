@@ -9,6 +9,7 @@ params:
   weight: { type: text, required: false, help: The column with the length of each edge. By default each has length 1. }
   undirected: { type: flag, help: Follow each edge in both directions. }
   rounds: { type: int, default: 20, min: 1, help: "For a graph that does not fit, the most rounds before one task finishes from disk." }
+  finish-bytes: { type: int, default: 8589934592, min: 0, help: The most bytes that this task may get. The rounds go on while more are left. }
 let:
   table: >-
     mr-paths plan --listing $(input) $(--records) $(--to) $(--result-format)
@@ -38,8 +39,10 @@ jobs:
     reducer: mr-paths relax $(--weight)
     repeat:
       from: $(links)
-      until: $(this.frontier) = 0 or $(this.bytes-left) <= $(table.room) or $(round) = $(rounds)
-      limit: $(rounds)
+      until: >-
+        $(this.frontier) = 0 or $(this.bytes-left) <= $(table.room)
+        or $(round) >= $(rounds) and $(this.bytes-left) <= $(finish-bytes)
+      limit: 100000
   finish:
     when: $(search.frontier) > 0
     input: $(search)

@@ -22,6 +22,7 @@ jobs:
     when: $(table.needs-cuts) = true
     input: $(input)
     mapper: mr-window sample $(--records) $(table.flags) $(--per) $(--by) $(--add) --buckets $(reducers) --file-names=$(table.if-filename)$(input.names)
+    merger: mr-partition thin --buckets $(reducers)
     reducer: mr-partition cuts --buckets $(reducers)
     reducers: 1
   window:

@@ -8,9 +8,10 @@ use std::process::{Command, Stdio};
 
 use anyhow::Result;
 use host::ProcessGroup;
-use job::Properties;
+use job::{Properties, paths};
 use protocol::text::printable;
 
+use crate::installation;
 use crate::log::is_routine;
 
 /// In the C locale a JVM spoils every name that is not ASCII.
@@ -18,6 +19,10 @@ pub const UTF8_LOCALE: &str = "C.UTF-8";
 
 /// How many lines of a failed command's stderr an error quotes.
 const QUOTED_LINES: usize = 5;
+
+/// The commands of `hadoop fs` that the engine calls.
+const FS_COMMANDS: [&str; 10] =
+    ["cat", "df", "get", "ls", "mkdir", "mv", "put", "rm", "stat", "text"];
 
 #[derive(Clone)]
 pub struct Client {
@@ -31,12 +36,24 @@ pub struct Client {
 impl Client {
     /// The command `hadoop TOOL... -D... WORDS...`.
     pub fn command(&self, tool: &[&str], words: &[&str]) -> Command {
-        let mut command = Command::new(&self.program);
+        let mut command = self.bare_command();
         command.args(tool);
         command.args(self.properties.iter().map(|(name, value)| format!("-D{name}={value}")));
         command.args(words);
+        command
+    }
+
+    /// The command `hadoop`, which may be run in any folder.
+    pub fn bare_command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.envs(installation::absolute_variables());
         command.env("LC_ALL", UTF8_LOCALE).stdin(Stdio::null());
         command
+    }
+
+    /// The command that removes a folder for good, if it is there.
+    pub fn removal(&self, folder: &str) -> Command {
+        self.fs_command(&["-rm", "-r", "-f", "-skipTrash", &paths::literal(folder)])
     }
 
     pub fn fs_command(&self, words: &[&str]) -> Command {
@@ -103,10 +120,22 @@ impl Read for Stream {
 }
 
 /// The error of a failed command. Its kind is `NotFound` if Hadoop misses a file.
+///
+/// Any amount of noise may come first. So it quotes the lines in which a command of `hadoop fs`
+/// speaks under its own name, and if there are none, the last lines.
 fn complaint(stderr: &[u8]) -> io::Error {
     let text = String::from_utf8_lossy(stderr);
-    let lines: Vec<_> = text.lines().filter(|line| !is_routine(line)).take(QUOTED_LINES).collect();
-    let is_missing = lines.iter().any(|line| line.ends_with("No such file or directory"));
+    let own: Vec<_> = text.lines().filter(|line| is_from_fs_command(line)).collect();
+    let is_missing = own.iter().any(|line| line.ends_with("No such file or directory"));
     let kind = if is_missing { ErrorKind::NotFound } else { ErrorKind::Other };
-    io::Error::new(kind, format!("hadoop says: {}", printable(lines.join("; ").as_bytes())))
+    let lines =
+        if own.is_empty() { text.lines().filter(|line| !is_routine(line)).collect() } else { own };
+    let quoted = lines[lines.len().saturating_sub(QUOTED_LINES)..].join("; ");
+    io::Error::new(kind, format!("hadoop says: {}", printable(quoted.as_bytes())))
+}
+
+/// Such a line starts as `ls: ` does, or as `-ls: ` after a fatal error.
+fn is_from_fs_command(line: &str) -> bool {
+    let speaker = line.split_once(": ").map(|(speaker, _)| speaker.trim_start_matches('-'));
+    speaker.is_some_and(|speaker| FS_COMMANDS.contains(&speaker))
 }

@@ -1,24 +1,30 @@
 //! The engine itself. It uploads inputs, and adapts each job to the cluster before submitting it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use host::{RemoteFolder, elf, tools};
-use job::properties::{FIRST_RECORDS, MIN_SPLIT_SIZE, REDUCERS};
-use job::{Counters, Engine, Event, Events, InputFile, Job, Properties, Storage, paths, traps};
-use protocol::task::{MEMORY_VARIABLE, ORDER_VARIABLE};
+use anyhow::{Context, Result, anyhow};
+use host::{cleanup, elf, tools};
+use job::properties::{FIRST_RECORDS, MERGER, MIN_SPLIT_SIZE, REDUCERS};
+use job::{Counters, Engine, Event, Events, InputFile, Job, Properties, Storage};
+use job::{flags, paths, splits, traps};
+use protocol::task::{DEFAULT_MEMORY, MEMORY_VARIABLE, ORDER_VARIABLE};
+use protocol::text::parse_size;
 
 use crate::client::{Client, UTF8_LOCALE};
 use crate::links::{self, Links};
+use crate::merging::{self, Merging};
 use crate::parts::PartOrder;
+use crate::site::Site;
 use crate::storage::ClusterStorage;
-use crate::{installation, submit};
+use crate::submit::Submission;
+use crate::uploads::Uploads;
+use crate::{containers, installation};
 
 const BYTES_PER_REDUCER: u64 = 1 << 30;
 const MAX_DEFAULT_REDUCERS: u64 = 999;
-/// The default size of a block in HDFS.
-const DEFAULT_SPLIT_BYTES: u64 = 128 << 20;
+const BLOCK_SIZE: &str = "dfs.blocksize";
+const DEFAULT_BLOCK_BYTES: usize = 128 << 20;
 
 #[derive(Default)]
 pub struct Settings {
@@ -43,8 +49,9 @@ pub struct HadoopEngine {
     streaming_jar: PathBuf,
     memory: Option<usize>,
     tools: PathBuf,
-    /// The folders of uploaded inputs, which are removed when the engine is dropped.
-    uploads: RefCell<Vec<RemoteFolder>>,
+    /// It is read for the first job.
+    site: OnceCell<Site>,
+    uploads: RefCell<Uploads>,
     has_warned_of_dynamic_tool: Cell<bool>,
 }
 
@@ -70,32 +77,73 @@ impl HadoopEngine {
             streaming_jar,
             memory: settings.memory,
             tools: settings.tools,
+            site: OnceCell::new(),
             uploads: RefCell::default(),
             has_warned_of_dynamic_tool: Cell::new(false),
         })
     }
 
-    /// Makes local files readable by tasks, and returns the URI of each.
-    fn upload(&self, files: &[&Path]) -> Result<Vec<String>> {
-        if files.is_empty() {
-            return Ok(Vec::new());
-        }
-        let Links { folder, names } = Links::new(&self.client.scratch, files.iter().copied())?;
-        let root = self.storage.temporary_root()?;
-        let folder_uri = if root.starts_with("file:") {
-            links::file_uri(&folder)?
-        } else {
-            let holder = RemoteFolder::new(&self.storage, &root)?;
-            self.storage.put(&[folder], &holder.uri)?;
-            let uri = format!("{}/{}", holder.uri, links::FOLDER_NAME);
-            self.uploads.borrow_mut().push(holder);
-            uri
+    fn site(&self) -> &Site {
+        self.site.get_or_init(|| Site::read(&self.client))
+    }
+
+    /// Runs the job as two if its mappers are too many for its one reducer.
+    fn run_in_levels(&self, job: &Job, events: &dyn Events) -> Result<Counters> {
+        let merging = match Merging::of(job)? {
+            Some(merging) if merging.pays_for(self.count_splits(job)?) => merging,
+            _ => return self.submit(job, events),
         };
-        self.storage.catalog.borrow_mut().add_folder(&folder_uri, names.len());
-        Ok(names.iter().map(|name| format!("{folder_uri}/{name}")).collect())
+        let first = merging.first_job();
+        let _removal = cleanup::defer(self.storage.removal(&first.output));
+        let counters = self.submit(&first, events)?;
+        let parts = self.files_of(&paths::literal(&first.output))?;
+        let second = merging.second_job(&first, parts.iter().map(|part| part.len).sum());
+        Ok(merging::joined(counters, &self.submit(&second, events)?))
+    }
+
+    /// Adapts the job to the cluster, and runs it there.
+    fn submit(&self, job: &Job, events: &dyn Events) -> Result<Counters> {
+        let mut submitted = job.clone();
+        submitted.properties.remove(MERGER);
+        self.ship_tools(&mut submitted, events)?;
+        self.site().pin(&mut submitted)?;
+        self.link_shipped_files(&mut submitted)?;
+        flags::name_in_cache(&mut submitted, |file| paths::remote(file.source.as_ref()).is_some());
+        let part_order = self.settle_inputs(&mut submitted)?;
+
+        let HadoopEngine { client, streaming_jar, .. } = self;
+        let submission = Submission { client, site: self.site(), streaming_jar, job: &submitted };
+        let counters = submission.run(events)?;
+        if let Some(order) = part_order {
+            self.storage.catalog.borrow_mut().add_part_order(&job.output, order);
+        }
+        Ok(counters)
+    }
+
+    /// Names the inputs as Hadoop is to get them. For a map-only job, returns the order of its parts.
+    fn settle_inputs(&self, job: &mut Job) -> Result<Option<PartOrder>> {
+        // A mapper is told the name of its file, which its JVM would spoil in the C locale.
+        if !job.inputs.iter().all(|input| input.is_ascii()) {
+            job.properties.set("mapreduce.map.env.LC_ALL", UTF8_LOCALE);
+        }
+        let is_map_only = job.reducers()? == 0;
+        let tells_order = job.properties.get(FIRST_RECORDS).is_some();
+        let keeps_order = is_map_only || tells_order;
+        let part_order = if keeps_order { Some(self.pin_splits(job)?) } else { None };
+        if tells_order && let Some(order) = &part_order {
+            job.env.push((ORDER_VARIABLE.to_owned(), order.for_tasks()));
+        }
+        // A local file system lists a folder in no particular order, which would spoil that of the
+        // parts.
+        let reads_local_files = job.inputs.iter().any(|input| input.starts_with("file:"));
+        if !(keeps_order && reads_local_files) {
+            job.inputs = self.storage.catalog.borrow().abridge(&job.inputs);
+        }
+        Ok(if is_map_only { part_order } else { None })
     }
 
     fn ship_tools(&self, job: &mut Job, events: &dyn Events) -> Result<()> {
+        let own_properties = job.properties.clone();
         let shipped = tools::ship(job, &self.tools)?;
         if !self.has_warned_of_dynamic_tool.get()
             && let Some(tool) = shipped.iter().find(|path| elf::is_dynamic(path))
@@ -110,6 +158,12 @@ impl HadoopEngine {
         if let Some(bytes) = self.memory {
             // It goes first, so that a job's own value overrules it.
             job.env.insert(0, (MEMORY_VARIABLE.to_owned(), bytes.to_string()));
+        }
+        if !shipped.is_empty() && self.site().is_known() {
+            let memory = job.env.iter().rfind(|(name, _)| name == MEMORY_VARIABLE);
+            let bytes =
+                memory.and_then(|(_, size)| parse_size(size).ok()).unwrap_or(DEFAULT_MEMORY);
+            containers::make_room(job, &own_properties, self.site().properties(), bytes);
         }
         Ok(())
     }
@@ -128,15 +182,32 @@ impl HadoopEngine {
 
     /// Fixes the files and the split size of a job, which settles the order of its map tasks.
     fn pin_splits(&self, job: &mut Job) -> Result<PartOrder> {
-        let size = job.properties.parsed(MIN_SPLIT_SIZE)?.unwrap_or(DEFAULT_SPLIT_BYTES).max(1);
+        let size = self.split_size(job)?;
         job.properties.set_split_size(size);
+        let files = self.input_files(job)?;
+        job.inputs =
+            files.iter().map(|file| paths::literal(&file.path.to_string_lossy())).collect();
+        Ok(PartOrder::new(&files, size))
+    }
+
+    /// The job's own, or else the size of the site's blocks.
+    fn split_size(&self, job: &Job) -> Result<u64> {
+        let block = self.site().properties().get(BLOCK_SIZE).map(str::to_ascii_uppercase);
+        let block = block.and_then(|size| parse_size(&size).ok()).unwrap_or(DEFAULT_BLOCK_BYTES);
+        Ok(job.properties.parsed(MIN_SPLIT_SIZE)?.unwrap_or(block as u64).max(1))
+    }
+
+    fn count_splits(&self, job: &Job) -> Result<usize> {
+        let size = self.split_size(job)?;
+        Ok(self.input_files(job)?.iter().map(|file| splits::ranges(file, size).len()).sum())
+    }
+
+    fn input_files(&self, job: &Job) -> Result<Vec<InputFile>> {
         let mut files = Vec::new();
         for input in &job.inputs {
             files.extend(self.files_of(input)?);
         }
-        job.inputs =
-            files.iter().map(|file| paths::literal(&file.path.to_string_lossy())).collect();
-        Ok(PartOrder::new(&files, size))
+        Ok(files)
     }
 
     /// An input is an imported file, or the output of an earlier job. The parts of that are
@@ -160,10 +231,9 @@ impl Engine for HadoopEngine {
         Some(&self.storage)
     }
 
-    fn import(&self, files: &[InputFile]) -> Result<Vec<String>> {
-        let local = files.iter().filter(|file| file.uri().is_none());
-        let local: Vec<_> = local.map(|file| file.path.as_path()).collect();
-        let mut uploaded = self.upload(&local)?.into_iter();
+    fn import(&self, files: &[InputFile], kept: Option<&str>) -> Result<Vec<String>> {
+        let local: Vec<_> = files.iter().filter(|file| file.uri().is_none()).collect();
+        let mut uploaded = self.uploads.borrow_mut().add(&local, kept, &self.storage)?.into_iter();
         let mut uris = Vec::new();
         for file in files {
             let uri = match file.uri() {
@@ -188,36 +258,15 @@ impl Engine for HadoopEngine {
     }
 
     fn run(&self, job: &Job, events: &dyn Events) -> Result<Counters> {
-        for warning in traps::in_properties(job) {
+        let is_first_job = self.site.get().is_none();
+        let of_site = if is_first_job { self.site().warning() } else { None };
+        for warning in traps::in_properties(job).into_iter().chain(of_site) {
             events.send(Event::Warning(&warning));
         }
         events.send(Event::JobStarted(job));
-
-        let mut submitted = job.clone();
-        self.ship_tools(&mut submitted, events)?;
-        self.link_shipped_files(&mut submitted)?;
-        let is_map_only = job.reducers()? == 0;
-        let tells_order = job.properties.get(FIRST_RECORDS).is_some();
-        let keeps_order = is_map_only || tells_order;
-        let part_order = if keeps_order { Some(self.pin_splits(&mut submitted)?) } else { None };
-        if tells_order && let Some(order) = &part_order {
-            submitted.env.push((ORDER_VARIABLE.to_owned(), order.for_tasks()));
-        }
-        // A local file system lists a folder in no particular order, which would spoil that of the
-        // parts.
-        let reads_local_files = submitted.inputs.iter().any(|input| input.starts_with("file:"));
-        if !(keeps_order && reads_local_files) {
-            submitted.inputs = self.storage.catalog.borrow().abridge(&submitted.inputs);
-        }
-        // A mapper is told the name of its file, which its JVM would spoil in the C locale.
-        if !job.inputs.iter().all(|input| input.is_ascii()) {
-            submitted.properties.set("mapreduce.map.env.LC_ALL", UTF8_LOCALE);
-        }
-
-        let counters = submit::run(&self.client, &self.streaming_jar, &submitted, events)?;
-        if is_map_only && let Some(order) = part_order {
-            self.storage.catalog.borrow_mut().add_part_order(&job.output, order);
-        }
+        let counters = self.run_in_levels(job, events).map_err(|error| {
+            anyhow!(self.uploads.borrow().with_own_names(&format!("{error:#}")))
+        })?;
         events.send(Event::JobFinished { job, counters: &counters });
         Ok(counters)
     }

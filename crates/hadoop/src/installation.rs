@@ -1,6 +1,7 @@
-//! Finds the `hadoop` command and the streaming jar on this machine.
+//! Finds the `hadoop` command, its configuration and the streaming jar on this machine.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -8,6 +9,35 @@ use host::{glob, programs};
 
 /// Where Apache's archive and the distributions keep the jar, from the installation's root.
 const JAR_FOLDERS: [&str; 4] = ["share/hadoop/tools/lib", "../hadoop-mapreduce", "lib", "."];
+
+/// The variables with paths, or with lists of them, that Hadoop's script and its client read.
+const PATH_VARIABLES: [&str; 14] = [
+    "HADOOP_CLASSPATH",
+    "HADOOP_COMMON_HOME",
+    "HADOOP_CONF_DIR",
+    "HADOOP_HDFS_HOME",
+    "HADOOP_HOME",
+    "HADOOP_LIBEXEC_DIR",
+    "HADOOP_MAPRED_HOME",
+    "HADOOP_PREFIX",
+    "HADOOP_TOKEN_FILE_LOCATION",
+    "HADOOP_YARN_HOME",
+    "JAVA_HOME",
+    "KRB5_CONFIG",
+    "PATH",
+    "YARN_CONF_DIR",
+];
+
+/// Those of Hadoop's variables that are set, with absolute paths. Its client is run in other folders
+/// than the user's, where a relative path would lead nowhere.
+pub fn absolute_variables() -> Vec<(&'static str, OsString)> {
+    let absolute = |name| {
+        let value = env::var_os(name)?;
+        let paths = env::split_paths(&value).map(|path| std::path::absolute(&path).unwrap_or(path));
+        Some((name, env::join_paths(paths).ok()?))
+    };
+    PATH_VARIABLES.into_iter().filter_map(absolute).collect()
+}
 
 pub fn program(given: Option<&Path>) -> Result<PathBuf> {
     let search_path = programs::search_path(None)?;

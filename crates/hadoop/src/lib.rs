@@ -8,13 +8,19 @@
 
 mod catalog;
 mod client;
+mod containers;
 mod engine;
+mod failure;
 mod installation;
 mod links;
 mod listing;
 mod log;
+mod merging;
 mod parts;
+mod site;
 mod storage;
 mod submit;
+mod task_stderr;
+mod uploads;
 
 pub use engine::{HadoopEngine, Settings, defaults};

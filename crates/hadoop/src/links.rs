@@ -22,8 +22,16 @@ pub struct Links {
 
 impl Links {
     pub fn new<'a>(scratch: &Path, files: impl Iterator<Item = &'a Path>) -> Result<Links> {
-        let folder = tempfile::tempdir_in(scratch)?.keep().join(FOLDER_NAME);
-        fs::create_dir(&folder)?;
+        Links::within(&tempfile::tempdir_in(scratch)?.keep(), files)
+    }
+
+    /// Makes the folder of links in `holder`, in the place of any that is there.
+    pub fn within<'a>(holder: &Path, files: impl Iterator<Item = &'a Path>) -> Result<Links> {
+        let folder = holder.join(FOLDER_NAME);
+        if folder.exists() {
+            fs::remove_dir_all(&folder)?;
+        }
+        fs::create_dir_all(&folder)?;
         let mut names = Vec::new();
         for (number, file) in files.enumerate() {
             let name = paths::plain_name(number, file);

@@ -30,6 +30,16 @@ impl PartOrder {
         PartOrder { positions }
     }
 
+    pub fn to_text(&self) -> String {
+        self.positions.iter().map(usize::to_string).collect::<Vec<_>>().join(",")
+    }
+
+    /// Reads what [`PartOrder::to_text`] writes.
+    pub fn parse(text: &str) -> Option<PartOrder> {
+        let positions = text.split(',').map(|position| position.parse().ok());
+        Some(PartOrder { positions: positions.collect::<Option<_>>()? })
+    }
+
     /// Where in the input the rows of this part came from.
     pub fn position_of(&self, part: &Path) -> Option<usize> {
         self.positions.get(PartName::parse(part)?.number).copied()
@@ -37,7 +47,7 @@ impl PartOrder {
 
     /// The value from which a map task learns the position of its own split.
     pub fn for_tasks(&self) -> String {
-        let list = self.positions.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
+        let list = self.to_text();
         if list.is_empty() || list.len() > MAX_VARIABLE_BYTES {
             UNKNOWN_ORDER.to_owned()
         } else {

@@ -1,21 +1,26 @@
 //! The cluster's file systems, through `hadoop fs`.
 
 use std::cell::{OnceCell, RefCell};
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use job::{InputFile, Storage, paths};
+use job::{InputFile, Storage, paths, shell_word};
 use protocol::report::note;
 
 use crate::catalog::Catalog;
 use crate::client::{Client, run_undisturbed};
+use crate::links::{self, Links};
 use crate::listing::Listing;
-use crate::{links, parts};
+use crate::parts::{self, PartOrder};
 
 /// `hadoop fs -mkdir` takes no mode, but it obeys this mask.
 const PRIVATE: &str = "-Dfs.permissions.umask-mode=077";
+
+/// A command line holds about 2 MiB.
+const GLOBS_PER_CALL: usize = 2000;
 
 pub struct ClusterStorage {
     client: Client,
@@ -30,11 +35,18 @@ impl ClusterStorage {
         ClusterStorage { client, temporary_root, catalog: RefCell::default() }
     }
 
+    /// A private folder on this machine.
+    pub fn scratch(&self) -> &Path {
+        &self.client.scratch
+    }
+
     /// `/tmp` on the default file system, or the scratch folder if that is this machine's.
     fn default_temporary_root(&self) -> Result<String> {
         // Of the `fs` commands, only this one names the default file system.
         let table = self.client.fs(&["-df", "/"]).context("cannot reach Hadoop's file system")?;
-        let uri = table.split_whitespace().find(|word| word.contains(":/"));
+        // A site's own script may print something before the table.
+        let rows = table.rsplit_once("Filesystem").map_or(&*table, |(_, rows)| rows);
+        let uri = rows.split_whitespace().find(|word| word.contains(":/"));
         let uri = uri.context("`hadoop fs -df /` names no file system")?;
         if uri.starts_with("file:") {
             return links::file_uri(&self.client.scratch);
@@ -76,6 +88,53 @@ impl Storage for ClusterStorage {
         Ok(Box::new(self.client.stream(command)?))
     }
 
+    fn open_decoded(&self, file: &Path) -> Result<Box<dyn Read + Send>> {
+        let uri = match paths::remote(file) {
+            Some(uri) => uri.to_owned(),
+            None => {
+                let Links { folder, names } = Links::new(self.scratch(), [file].into_iter())?;
+                links::file_uri(&folder.join(&names[0]))?
+            }
+        };
+        Ok(Box::new(self.client.stream(self.client.fs_command(&["-text", &paths::literal(&uri)]))?))
+    }
+
+    /// A listing has times only to the minute, so this asks for them in milliseconds.
+    fn stamp(&self, globs: &[String]) -> Result<Option<String>> {
+        let mut stamp = String::new();
+        for some in globs.chunks(GLOBS_PER_CALL) {
+            let mut command = self.client.fs_command(&["-stat", "%n %b %Y"]);
+            command.args(some);
+            match self.client.run(command) {
+                Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+                lines => stamp += &lines.with_context(|| format!("cannot look at {}", some[0]))?,
+            }
+        }
+        Ok(Some(stamp))
+    }
+
+    fn part_order(&self, output: &str) -> String {
+        let catalog = self.catalog.borrow();
+        catalog.part_order(&paths::literal(output)).map(PartOrder::to_text).unwrap_or_default()
+    }
+
+    fn recall_part_order(&self, output: &str, order: &str) {
+        if let Some(order) = PartOrder::parse(order) {
+            self.catalog.borrow_mut().add_part_order(output, order);
+        }
+    }
+
+    fn removal_line(&self, folder: &str) -> String {
+        let command = self.client.removal(folder);
+        let word = |text: &OsStr| shell_word(&text.to_string_lossy());
+        let mut words = Vec::new();
+        for (name, value) in command.get_envs() {
+            words.push(format!("{}={}", name.display(), word(value.unwrap_or_default())));
+        }
+        words.extend([command.get_program()].into_iter().chain(command.get_args()).map(word));
+        words.join(" ")
+    }
+
     fn temporary_root(&self) -> Result<String> {
         if let Some(root) = self.temporary_root.get() {
             return Ok(root.clone());
@@ -93,11 +152,11 @@ impl Storage for ClusterStorage {
     }
 
     fn removal(&self, folder: &str) -> Box<dyn FnOnce() + Send> {
-        let words = ["-rm", "-r", "-f", "-skipTrash", &paths::literal(folder)];
-        let command = self.client.fs_command(&words);
+        let command = self.client.removal(folder);
         let folder = folder.to_owned();
         Box::new(move || {
             let removed = match paths::local(&folder) {
+                Ok(path) if !Path::new(path).exists() => Ok(()),
                 Ok(path) => fs::remove_dir_all(path).map_err(Into::into),
                 Err(_) => run_undisturbed(command),
             };

@@ -6,14 +6,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use job::properties::HEAP_SHARE;
 use job::{Command, Job, Shipped, paths};
 
 use crate::mentions::{self, Certainty};
 use crate::{elf, programs};
 
 /// By default a JVM may fill four fifths of its container, which leaves no room for a tool.
-const HEAP_SHARE_PROPERTY: &str = "mapreduce.job.heap.memory-mb.ratio";
-const HEAP_SHARE: f64 = 0.5;
+const HEAP_SHARE_BESIDE_TOOL: f64 = 0.5;
 
 /// Refuses what a cluster would refuse later: a missing tool, or a link that a URI cannot carry.
 pub fn check(job: &Job, folder: &Path) -> Result<()> {
@@ -91,8 +91,8 @@ pub fn ship(job: &mut Job, folder: &Path) -> Result<Vec<PathBuf>> {
         tools.extend(as_program);
         tools.extend(in_arguments);
     }
-    if !tools.is_empty() && job.properties.get(HEAP_SHARE_PROPERTY).is_none() {
-        job.properties.set(HEAP_SHARE_PROPERTY, HEAP_SHARE);
+    if !tools.is_empty() && job.properties.get(HEAP_SHARE).is_none() {
+        job.properties.set(HEAP_SHARE, HEAP_SHARE_BESIDE_TOOL);
     }
     let mut shipped = Vec::new();
     for tool in tools {

@@ -72,6 +72,26 @@ impl Storage for Cluster {
         bail!("a commit reads no file")
     }
 
+    fn open_decoded(&self, _: &Path) -> Result<Box<dyn Read + Send>> {
+        bail!("a commit reads no file")
+    }
+
+    fn stamp(&self, _: &[String]) -> Result<Option<String>> {
+        bail!("a commit resumes nothing")
+    }
+
+    fn part_order(&self, _: &str) -> String {
+        unreachable!("a commit resumes nothing")
+    }
+
+    fn recall_part_order(&self, _: &str, _: &str) {
+        unreachable!("a commit resumes nothing")
+    }
+
+    fn removal_line(&self, _: &str) -> String {
+        unreachable!("a commit resumes nothing")
+    }
+
     fn temporary_root(&self) -> Result<String> {
         bail!("a commit stays beside its output")
     }

@@ -17,7 +17,10 @@ pub trait Engine {
     }
 
     /// Makes files readable by tasks, and returns the URI under which they will see each.
-    fn import(&self, files: &[InputFile]) -> Result<Vec<String>>;
+    ///
+    /// An engine that uploads puts the files in the folder `kept`, if there is one, and leaves them
+    /// there. If an earlier run has done so, they are these same files.
+    fn import(&self, files: &[InputFile], kept: Option<&str>) -> Result<Vec<String>>;
 
     /// The task counts that suit a pipeline over this much input, for jobs that pin none.
     fn defaults(&self, input_bytes: u64) -> Properties;

@@ -6,7 +6,7 @@
 //!
 //! The other modules hold Hadoop's conventions that both engines need: the names of [`properties`],
 //! the syntax of [`paths`], the arithmetic of [`splits`], and the [`traps`] that deserve a warning.
-//! What a property does besides is in [`implied`], [`task_variables`] and [`unsupported`].
+//! What a property does besides is in [`implied`], [`pins`], [`task_variables`] and [`unsupported`].
 //!
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
@@ -22,6 +22,7 @@ mod input_file;
 mod job;
 mod old_names;
 pub mod paths;
+pub mod pins;
 pub mod properties;
 pub mod splits;
 mod storage;

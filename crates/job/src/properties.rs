@@ -33,6 +33,10 @@ pub const CAPABILITIES: &str = "tabmill.capabilities";
 pub const SHARED_TASKS: &str = "tabmill.tasks.shared";
 /// Only so many of the mappers' first records, in the order of the input, bear on the result.
 pub const FIRST_RECORDS: &str = "tabmill.map.first";
+/// A combiner for the lines of many map tasks together, as the text of a command.
+pub const MERGER: &str = "tabmill.merger";
+/// How many tasks run it.
+pub const MERGER_TASKS: &str = "tabmill.merger.tasks";
 /// Whether the job compresses its parts.
 pub const COMPRESS: &str = "mapreduce.output.fileoutputformat.compress";
 /// The Java class with which it does so.
@@ -48,6 +52,18 @@ pub const COMPARATOR_OPTIONS: &str = "mapreduce.partition.keycomparator.options"
 pub const PARTITION_FIELDS: &str = "num.key.fields.for.partition";
 /// What parts the fields of a key for the `KeyFieldBased` classes.
 pub const KEY_FIELD_SEPARATOR: &str = "mapreduce.map.output.key.field.separator";
+/// Hadoop skips any longer line of an input.
+pub const MAX_LINE_LENGTH: &str = "mapreduce.input.linerecordreader.line.maxlength";
+/// Its default, which is Java's largest `int`.
+pub const NO_LINE_LIMIT: &str = "2147483647";
+pub const RECORD_DELIMITER: &str = "textinputformat.record.delimiter";
+pub const MAX_SPLIT_SIZE: &str = "mapreduce.input.fileinputformat.split.maxsize";
+/// Whether a mapper gets only the value of each record.
+pub const IGNORE_KEY: &str = "stream.map.input.ignoreKey";
+/// To how many characters a property is cut in the environment of a task.
+pub const TRUNCATE_LIMIT: &str = "stream.jobconf.truncate.limit";
+/// The share of its container that a task's JVM takes for its heap, unless `-Xmx` says otherwise.
+pub const HEAP_SHARE: &str = "mapreduce.job.heap.memory-mb.ratio";
 pub const DEFAULT_FILE_SYSTEM: &str = "fs.defaultFS";
 pub const MAP_INPUT: &str = "stream.map.input";
 pub const MAP_OUTPUT: &str = "stream.map.output";
@@ -60,6 +76,9 @@ pub const RECORD_READER: &str = "stream.recordreader.class";
 pub const KEY_ONLY: &str = "keyonlytext";
 pub const FIELD_PARTITIONER: &str = "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner";
 pub const FIELD_COMPARATOR: &str = "org.apache.hadoop.mapred.lib.KeyFieldBasedComparator";
+/// Hadoop's default for keys that are text.
+pub const TEXT_COMPARATOR: &str = "org.apache.hadoop.io.Text$Comparator";
+pub const COMBINE_FORMAT: &str = "org.apache.hadoop.mapred.lib.CombineTextInputFormat";
 pub const IDENTITY_MAPPER: &str = "org.apache.hadoop.mapred.lib.IdentityMapper";
 pub const IDENTITY_REDUCER: &str = "org.apache.hadoop.mapred.lib.IdentityReducer";
 /// The input format that `-inputreader` stands for.

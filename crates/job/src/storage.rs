@@ -16,6 +16,18 @@ pub trait Storage {
     /// Reads a file as it is stored, without decompressing it.
     fn open(&self, file: &str) -> Result<Box<dyn Read + Send>>;
 
+    /// Reads a file, here or on the cluster, through the codec that Hadoop has for its extension.
+    fn open_decoded(&self, file: &Path) -> Result<Box<dyn Read + Send>>;
+
+    /// A text that changes when any file changes that these globs name. `None` if one names nothing.
+    fn stamp(&self, globs: &[String]) -> Result<Option<String>>;
+
+    /// One line with what a later run must be told of a job's output, to get its parts in order.
+    fn part_order(&self, output: &str) -> String;
+
+    /// Takes in what [`Storage::part_order`] has said in an earlier run.
+    fn recall_part_order(&self, output: &str, order: &str);
+
     /// The folder in which temporary folders are made.
     fn temporary_root(&self) -> Result<String>;
 
@@ -24,6 +36,9 @@ pub trait Storage {
 
     /// An action that removes a folder, and that may run after a signal.
     fn removal(&self, folder: &str) -> Box<dyn FnOnce() + Send>;
+
+    /// The same as a line of shell, which needs nothing of this process.
+    fn removal_line(&self, folder: &str) -> String;
 
     /// Copies a job's output to a new folder here, with its parts in the order of the job's input.
     fn fetch(&self, output: &str, to: &Path) -> Result<()>;

@@ -5,12 +5,11 @@
 
 use anyhow::{Result, bail};
 
-use crate::properties::{INPUT_FOLDERS, Properties};
+use crate::properties::{INPUT_FOLDERS, MAX_LINE_LENGTH, NO_LINE_LIMIT, Properties};
 
-const WITHOUT_SUBSTITUTE: [&str; 14] = [
+const WITHOUT_SUBSTITUTE: [&str; 13] = [
     "mapred.map.runner.class",
     "mapred.output.committer.class",
-    "mapreduce.input.linerecordreader.line.maxlength",
     "mapreduce.input.pathFilter.class",
     "mapreduce.job.combine.class",
     "mapreduce.job.combiner.group.comparator.class",
@@ -39,7 +38,8 @@ const WITH_FLAG: [(&str, &str); 5] = [
 pub fn refuse(properties: &Properties) -> Result<()> {
     for (name, value) in properties.iter().filter(|(_, value)| !value.is_empty()) {
         let is_switched_on = SWITCHES.contains(&name) && properties.flag(name) == Some(true);
-        if is_switched_on || WITHOUT_SUBSTITUTE.contains(&name) {
+        let skips_lines = name == MAX_LINE_LENGTH && value.trim() != NO_LINE_LIMIT;
+        if is_switched_on || skips_lines || WITHOUT_SUBSTITUTE.contains(&name) {
             bail!("{name}={value} is not supported, and ignoring it could change the result");
         }
         if let Some((_, flag)) = WITH_FLAG.iter().find(|(property, _)| *property == name) {

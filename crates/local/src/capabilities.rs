@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 
 use job::Properties;
 use job::properties::{
-    ALLOWED, CAPABILITIES, ESTIMATE, FIRST_RECORDS, PRINTED, PRINTED_FORM, ROUND, SHARED_TASKS,
+    ALLOWED, CAPABILITIES, ESTIMATE, FIRST_RECORDS, MERGER, MERGER_TASKS, PRINTED, PRINTED_FORM,
+    ROUND, SHARED_TASKS,
 };
 use protocol::capabilities::Capability;
 use protocol::stored::Stored;
@@ -204,8 +205,18 @@ pub fn unknown_properties(properties: &Properties) -> Vec<String> {
     let mut warnings = Vec::new();
     for (name, _) in properties.iter() {
         let is_known = switches.contains(&name)
-            || [ALLOWED, ESTIMATE, FIRST_RECORDS, PRINTED, PRINTED_FORM, ROUND, starts::NAME]
-                .contains(&name);
+            || [
+                ALLOWED,
+                ESTIMATE,
+                FIRST_RECORDS,
+                PRINTED,
+                PRINTED_FORM,
+                ROUND,
+                MERGER,
+                MERGER_TASKS,
+                starts::NAME,
+            ]
+            .contains(&name);
         if name.starts_with("tabmill.") && !is_known {
             let known = switches.join(", ");
             warnings.push(format!("{name} is unknown; the properties of capabilities are {known}"));

@@ -67,7 +67,7 @@ impl LocalEngine {
 }
 
 impl Engine for LocalEngine {
-    fn import(&self, files: &[InputFile]) -> Result<Vec<String>> {
+    fn import(&self, files: &[InputFile], _kept: Option<&str>) -> Result<Vec<String>> {
         files.iter().map(|file| self.import_file(file)).collect()
     }
 

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use job::properties::{
-    FIRST_RECORDS, MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS, TIMEOUT,
+    FIRST_RECORDS, IGNORE_KEY, MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS,
+    TIMEOUT, TRUNCATE_LIMIT,
 };
 use job::{Command, Job, Properties, TaskId};
 use protocol::compression::Compression;
@@ -14,7 +15,6 @@ use crate::streaming::{self, Class, Join, Order, PairParser, Partitioner, Role, 
 
 /// Hadoop's default for [`TIMEOUT`].
 pub const DEFAULT_TIMEOUT_MILLISECONDS: u64 = 600_000;
-const TRUNCATE_LIMIT: &str = "stream.jobconf.truncate.limit";
 /// Hadoop's default for the most counters of a job.
 const DEFAULT_MAX_COUNTERS: usize = 120;
 
@@ -182,7 +182,7 @@ fn reducer_count(properties: &Properties) -> Result<u32> {
 fn map_stage<'a>(job: &'a Job, properties: &Properties, format: &Format) -> Result<Stage<'a>> {
     // Only under the default format is the key, a byte offset, kept from the mapper.
     let is_default = matches!(format, Format::Text);
-    let ignores_key = properties.flag("stream.map.input.ignoreKey").unwrap_or(is_default);
+    let ignores_key = properties.flag(IGNORE_KEY).unwrap_or(is_default);
     let input = match Join::for_command(properties, MAP_INPUT)? {
         Join::Both { .. } if ignores_key => Join::ValueOnly,
         other => other,

@@ -28,7 +28,8 @@ pub const LINES_BEFORE: &str = "tabmill.input.lines.before";
 
 /// The share of a task that is told of none. It leaves room for the JVM in YARN's default
 /// container of 1 GiB.
-const DEFAULT_MEMORY: usize = 256 << 20;
+#[doc(hidden)]
+pub const DEFAULT_MEMORY: usize = 256 << 20;
 
 /// The variable that carries a job property: `mapreduce.job.name` is `mapreduce_job_name`.
 pub fn variable_name(property: &str) -> String {

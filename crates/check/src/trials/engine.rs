@@ -152,11 +152,11 @@ impl<'a> TrialEngine<'a> {
 
 impl Engine for TrialEngine<'_> {
     /// A pipeline imports the files of all its jobs at once, so the sample can weigh them together.
-    fn import(&self, files: &[InputFile]) -> Result<Vec<String>> {
+    fn import(&self, files: &[InputFile], kept: Option<&str>) -> Result<Vec<String>> {
         self.early_warnings.replace(self.recorder.take_warnings());
         let uris = match self.setting.imported.get() {
             Some(uris) => uris.clone(),
-            None => self.ordinary_engine().import(files)?,
+            None => self.ordinary_engine().import(files, kept)?,
         };
         let mut as_listed = Vec::new();
         for (file, uri) in files.iter().zip(&uris) {

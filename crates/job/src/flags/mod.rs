@@ -10,4 +10,5 @@ mod xml;
 
 pub use files::{Files, NoFiles};
 pub use parse::{Parsed, parse, parse_generic};
-pub use print::print;
+pub use print::{name_in_cache, print};
+pub use xml::{Configuration, configuration_text};

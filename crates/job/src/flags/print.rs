@@ -3,6 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::command::Command;
+use crate::implied::{CACHE_ARCHIVES, CACHE_FILES};
 use crate::job::{Job, Shipped};
 
 /// The characters that are percent-encoded in the URI of a shipped file.
@@ -39,6 +40,21 @@ pub fn print(job: &Job) -> Vec<Vec<String>> {
         options.push(vec!["-lazyOutput".to_owned()]);
     }
     options
+}
+
+/// Moves the shipped items that lie on a cluster to the properties of the distributed cache.
+///
+/// Given `-files`, Hadoop's client would copy such an item to its staging folder if that is on
+/// another file system. Under the local runner, it then cannot find the copy.
+pub fn name_in_cache(job: &mut Job, is_on_cluster: impl Fn(&Shipped) -> bool) {
+    for (items, name) in [(&mut job.files, CACHE_FILES), (&mut job.archives, CACHE_ARCHIVES)] {
+        let moved: Vec<_> = items.extract_if(.., |item| is_on_cluster(item)).collect();
+        let Some(list) = uri_list(&moved) else { continue };
+        match job.properties.get(name) {
+            Some(own) => job.properties.set(name, format!("{own},{list}")),
+            None => job.properties.set(name, list),
+        }
+    }
 }
 
 fn uri_list(files: &[Shipped]) -> Option<String> {

@@ -28,6 +28,10 @@ impl Configuration {
         Ok(())
     }
 
+    pub fn is_final(&self, name: &str) -> bool {
+        self.final_names.iter().any(|final_name| final_name == name)
+    }
+
     fn add_property(&mut self, property: Node) {
         let Some(name) = field(property, "name") else { return };
         let Some(value) = field(property, "value") else { return };
@@ -49,4 +53,21 @@ fn field(property: Node, name: &str) -> Option<String> {
     // A comment inside the element cuts its text into pieces.
     let pieces = element.children().filter(Node::is_text);
     Some(pieces.filter_map(|piece| piece.text()).collect())
+}
+
+/// The text of a configuration file with these names and values.
+pub fn configuration_text<'a>(properties: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    let escaped = |text: &str| -> String {
+        let escape = |c: char| match c {
+            '<' | '>' | '&' | '\0'..' ' => format!("&#{};", u32::from(c)),
+            _ => c.to_string(),
+        };
+        text.chars().map(escape).collect()
+    };
+    let mut text = "<configuration>\n".to_owned();
+    for (name, value) in properties {
+        let [name, value] = [name, value].map(escaped);
+        text += &format!("<property><name>{name}</name><value>{value}</value></property>\n");
+    }
+    text + "</configuration>"
 }

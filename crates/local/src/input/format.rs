@@ -2,7 +2,9 @@
 
 use anyhow::{Result, ensure};
 use job::Properties;
-use job::properties::{READER_FORMAT, RECORD_READER};
+use job::properties::{
+    COMBINE_FORMAT, MAX_SPLIT_SIZE, READER_FORMAT, RECORD_DELIMITER, RECORD_READER,
+};
 
 use super::xml::Marks;
 use crate::streaming::{PairParser, unknown_class};
@@ -10,13 +12,10 @@ use crate::streaming::{PairParser, unknown_class};
 const TEXT: &str = "org.apache.hadoop.mapred.TextInputFormat";
 const KEY_VALUE: &str = "org.apache.hadoop.mapred.KeyValueTextInputFormat";
 const N_LINE: &str = "org.apache.hadoop.mapred.lib.NLineInputFormat";
-const COMBINE: &str = "org.apache.hadoop.mapred.lib.CombineTextInputFormat";
 const XML_READER: &str = "org.apache.hadoop.streaming.StreamXmlRecordReader";
 
 const KEY_SEPARATOR: &str = "mapreduce.input.keyvaluelinerecordreader.key.value.separator";
 const LINES_PER_MAP: &str = "mapreduce.input.lineinputformat.linespermap";
-const MAX_SPLIT_SIZE: &str = "mapreduce.input.fileinputformat.split.maxsize";
-const RECORD_DELIMITER: &str = "textinputformat.record.delimiter";
 
 /// In all formats but `KeyValue` and `Xml`, a record's key is its byte offset and its value is its text.
 pub enum Format {
@@ -46,11 +45,15 @@ impl Format {
                 ensure!(lines > 0, "{LINES_PER_MAP} must be at least 1");
                 Ok(Format::NLine { lines })
             }
-            COMBINE => {
+            COMBINE_FORMAT => {
                 let max_bytes = properties.parsed(MAX_SPLIT_SIZE)?.filter(|&bytes| bytes > 0);
                 Ok(Format::Combine { max_bytes })
             }
-            class => Err(unknown_class("input format", class, &[TEXT, KEY_VALUE, N_LINE, COMBINE])),
+            class => Err(unknown_class(
+                "input format",
+                class,
+                &[TEXT, KEY_VALUE, N_LINE, COMBINE_FORMAT],
+            )),
         }
     }
 

@@ -10,16 +10,13 @@
 
 use anyhow::Result;
 use job::Properties;
-use job::properties::{COMPARATOR, COMPARATOR_OPTIONS, FIELD_COMPARATOR};
+use job::properties::{COMPARATOR, COMPARATOR_OPTIONS, FIELD_COMPARATOR, TEXT_COMPARATOR};
 use shuffle::Record;
 
 use super::key_fields::KeyFields;
 use super::pair::Pair;
 use super::sort_key;
 use super::support::unknown_class;
-
-/// Hadoop's default for keys that are text.
-const TEXT_COMPARATOR: &str = "org.apache.hadoop.io.Text$Comparator";
 
 const FIELD_COMPARATORS: [&str; 2] =
     [FIELD_COMPARATOR, "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator"];

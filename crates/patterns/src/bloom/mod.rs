@@ -40,6 +40,8 @@ pub enum Role {
     Info { filter: Option<PathBuf> },
     /// A mapper that sketches the number of distinct keys
     Count(Flags),
+    /// Unite such sketches, keeping their form; may run any number of times
+    Subtotal,
     /// Its one reducer, which writes a capacity that holds them
     Total,
     /// For a pipeline's `let`: probe the input, and describe the result
@@ -61,6 +63,7 @@ pub fn run(role: &Role) -> ExitCode {
             run_without_input(|output| inspect::info(filter.as_deref(), output))
         }
         Role::Count(flags) => run_mapper(map::count, flags),
+        Role::Subtotal => run(capacity::combine),
         Role::Total => run(capacity::total),
         Role::Plan(planning) => planning.run(plan::plan),
     }

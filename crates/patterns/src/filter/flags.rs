@@ -30,6 +30,37 @@ pub struct Flags {
     pub reading: RecordFlags,
 }
 
+#[derive(clap::Args)]
+pub struct PlanFlags {
+    /// The pipeline has a job for `merge`, so the step before it may write several sorted parts
+    #[arg(long)]
+    pub can_merge: bool,
+    #[command(flatten)]
+    pub filter: Flags,
+}
+
+#[derive(clap::Args)]
+pub struct MergeFlags {
+    /// The columns by which each part is sorted [default: its lines]
+    #[arg(long, value_name = "COLS")]
+    pub order: Option<Columns>,
+    #[command(flatten)]
+    pub filter: Flags,
+}
+
+#[derive(clap::Args)]
+pub struct Limit {
+    /// How many rows to keep [default: all]
+    #[arg(long, value_name = "N")]
+    limit: Option<u64>,
+}
+
+impl Limit {
+    pub fn rows(&self) -> u64 {
+        self.limit.unwrap_or(u64::MAX)
+    }
+}
+
 impl Flags {
     /// The columns to keep. There are none if rows are kept whole.
     pub fn selected(&self) -> &[Column] {

@@ -67,7 +67,7 @@ pub fn first_rows(
 }
 
 /// What the flags do to the rows that the reader gives.
-struct RowFilter {
+pub struct RowFilter {
     key_test: Option<KeyTest>,
     /// It is `None` if rows are kept whole.
     selection: Option<Selection>,
@@ -75,7 +75,7 @@ struct RowFilter {
 }
 
 impl RowFilter {
-    fn open<'a, R: Read>(
+    pub fn open<'a, R: Read>(
         flags: &Flags,
         input: &'a mut LineReader<R>,
     ) -> Result<(Reader<'a, R>, RowFilter)> {
@@ -100,7 +100,7 @@ impl RowFilter {
     }
 
     #[inline(always)]
-    fn passes(&mut self, layout: &Layout, row: &Row) -> Result<bool> {
+    pub fn passes(&mut self, layout: &Layout, row: &Row) -> Result<bool> {
         match &self.key_test {
             Some(test) => test.passes(layout, row, &mut self.buffer),
             None => Ok(true),
@@ -109,7 +109,7 @@ impl RowFilter {
 
     /// The row as it stands in the result.
     #[inline(always)]
-    fn text<'a>(&'a mut self, layout: &Layout, row: &Row<'a>) -> Result<&'a [u8]> {
+    pub fn text<'a>(&'a mut self, layout: &Layout, row: &Row<'a>) -> Result<&'a [u8]> {
         match &mut self.selection {
             Some(selection) => selection.write(row, &mut self.buffer),
             None => Ok(layout.whole(row, &mut self.buffer)),

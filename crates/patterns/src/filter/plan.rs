@@ -8,11 +8,11 @@ use anyhow::Result;
 use record::probe::{Listed, Probed, has_column};
 use record::{Column, Columns, Description, Reading};
 
-use super::flags::Flags;
-use crate::shared::plan::{Forecast, Plan, Source, Uses, is_for_step};
+use super::flags::PlanFlags;
+use crate::shared::plan::{Forecast, Plan, Source, Uses, is_extended, is_for_step};
 use crate::shared::selected;
 
-pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
+pub fn plan(source: &Source, PlanFlags { can_merge, filter: flags }: &PlanFlags) -> Result<Plan> {
     let files = source.listed()?;
     let mut items = Vec::new();
     for column in flags.selected() {
@@ -41,12 +41,20 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     };
 
     let mut result = describe(&input, &items, source);
-    // Printing merges parts that are each sorted, so their rows need not come in one order.
+    // Printing merges parts that are each sorted, so their rows need not come in one order. A later
+    // step may do so too.
     let keeps_parts = items.is_empty() && input.layout.keeps_lines() && flags.limit.is_none();
-    if keeps_parts && !is_for_step() {
+    if keeps_parts && !(is_for_step() && later.order) {
         result.order = input.order.clone();
     }
-    uses.order = flags.limit.is_some() || (later.order && result.order.is_none());
+    let needs_order = flags.limit.is_some() || (later.order && result.order.is_none());
+    // If this step merges the parts itself, the one before need not go through a single reducer.
+    let may_merge = *can_merge && needs_order && !is_extended();
+    let merged = if may_merge { input.order_of_own_columns() } else { None };
+    if merged.is_some() {
+        uses = Uses::everything();
+    }
+    uses.order = needs_order && merged.is_none();
 
     let columns: Vec<_> = items.into_iter().map(|item| item.column).collect();
     let mut own_flags = Vec::new();
@@ -55,6 +63,8 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
         own_flags.extend(source.printing().keeps_json().then(|| "--as-json".to_owned()));
     }
     let mut plan = Plan::with_flags(&input, &own_flags, &result).using(uses);
+    plan.set("merges", merged.is_some());
+    plan.set_all("order", merged.filter(|order| !order.0.is_empty()));
     plan.set_adapting();
     if Forecast::is_wanted() && !columns.is_empty() {
         plan.forecast = Forecast::of_rows(&input, &columns);

@@ -85,7 +85,7 @@ fn fold_into(sketch: &mut Sketch, mut table: Table<u64>, output: &mut Output) ->
     Ok(packets.finish(output)?)
 }
 
-fn limits_for(flags: &Flags) -> Result<Limits> {
+pub fn limits_for(flags: &Flags) -> Result<Limits> {
     let memory = memory::for_data()?;
     let places = (memory / BYTES_PER_PLACE) as u64;
     // The smallest default is allowed however little memory there is.
@@ -102,5 +102,6 @@ fn limits_for(flags: &Flags) -> Result<Limits> {
     Ok(Limits {
         candidates: (PLACES_PER_CANDIDATE * candidates) as usize,
         key_bytes: (memory / 2).max(MIN_KEY_BYTES),
+        sends_excess: !flags.exact,
     })
 }

@@ -15,6 +15,7 @@
 //! The sketch's mapper writes these lines, which sort in this order:
 //!
 //! ```text
+//! !excess<TAB>1       without --exact: the count in a packet is a key's estimate less the floor
 //! !floor<TAB>count    no key that is not a candidate has a higher count in this split
 //! !rows<TAB>count     the number of rows
 //! #NN<TAB>counters    a chunk of the sketch's counters
@@ -32,6 +33,7 @@ mod exact;
 mod flags;
 mod keys;
 mod map;
+mod merge;
 mod per_group;
 mod plan;
 mod ranking;
@@ -53,6 +55,8 @@ pub enum Role {
     Map(Flags),
     /// Merge sorted sketches; may run any number of times
     Combine(Flags),
+    /// The same, but keep only as many candidates as one mapper does
+    Merge(Flags),
     /// Write the K keys with the highest estimates, from one reducer
     Reduce(Flags),
     /// Count exactly, in this one process
@@ -70,13 +74,18 @@ pub enum Role {
 /// The whole `main` of `mr-frequent`.
 pub fn run(role: &Role) -> ExitCode {
     match role {
-        Role::Map(flags) | Role::Combine(flags) | Role::Reduce(flags) | Role::Scan(flags)
+        Role::Map(flags)
+        | Role::Combine(flags)
+        | Role::Merge(flags)
+        | Role::Reduce(flags)
+        | Role::Scan(flags)
             if flags.has_groups() =>
         {
             protocol::run_without_input(|_| Err("--per needs the roles count, best and finish"))
         }
         Role::Map(flags) => run_mapper(map::map, flags),
         Role::Combine(_) => protocol::run(reduce::combine),
+        Role::Merge(flags) => protocol::run(|input, output| merge::merge(flags, input, output)),
         Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Scan(flags) => run_on_user_data(|input, output| scan::scan(flags, input, output)),
         Role::Count(flags) => run_mapper(exact::count, flags),

@@ -12,7 +12,7 @@ use super::counting_filter::{CountingFilter, error_bound};
 use super::flags::Flags;
 use super::ranking::{Printer, Ranking};
 use super::shortlist;
-use super::wire::{self, FLOOR, ROWS};
+use super::wire::{self, EXCESS, FLOOR, ROWS};
 use crate::shared::bins::{BIN, Bins};
 use crate::shared::counts::total;
 
@@ -25,7 +25,7 @@ pub fn combine(input: &mut Input, output: &mut Output) -> Result<()> {
     let mut filter = CountingFilter::new();
     while let Some(mut group) = groups.next_group()? {
         match group.key() {
-            FLOOR | ROWS => {
+            EXCESS | FLOOR | ROWS => {
                 let sum = total(&mut group)?;
                 output.count(group.key(), sum)?;
             }
@@ -83,13 +83,16 @@ impl Estimates {
         let mut filter = CountingFilter::new();
         let store = Store::new(std::env::temp_dir(), 0);
         let mut bins = Bins::new(&store)?;
+        let mut has_exact_counts = true;
         let mut estimates =
             Estimates { ranking: Ranking::new(length)?, candidates: 0, floor: 0, rows: 0 };
         while let Some(mut group) = groups.next_group()? {
             match group.key() {
+                EXCESS => has_exact_counts = false,
                 FLOOR => estimates.floor = total(&mut group)?,
                 ROWS => estimates.rows = total(&mut group)?,
-                [BIN, ..] => bins.add_up(&mut group, |key, counted| {
+                [BIN, ..] => bins.add_up(&mut group, |key, count| {
+                    let counted = if has_exact_counts { count } else { 0 };
                     let sketched =
                         if estimates.rows > 0 { filter.estimate(xxh3_128(key)) } else { 0 };
                     estimates.ranking.best.keep_within(memory_divisor);

@@ -13,7 +13,7 @@ use record::{BATCH, Spans};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::counting_filter::{CHUNKS, CountingFilter};
-use super::wire::{self, FLOOR, ROWS};
+use super::wire::{self, EXCESS, FLOOR, ROWS};
 use crate::shared::bins::Packets;
 
 /// The most rows that one key of a batch may stand for.
@@ -26,6 +26,8 @@ pub struct Limits {
     pub candidates: usize,
     /// For the keys of all candidates together.
     pub key_bytes: usize,
+    /// Whether a candidate is sent with its excess over the floor, which a merger needs.
+    pub sends_excess: bool,
 }
 
 /// Candidates compare by their estimates first.
@@ -165,15 +167,23 @@ impl Sketch {
     }
 
     pub fn write(&self, output: &mut Output) -> io::Result<()> {
+        if self.limits.sends_excess {
+            output.count(EXCESS, 1)?;
+        }
         output.count(FLOOR, self.floor.into())?;
         output.count(ROWS, self.rows.into())?;
         for chunk in 0..CHUNKS {
             wire::write_chunk(&self.filter, chunk, output)?;
         }
-        // The filter has all the rows of a candidate, so its packet adds none.
         let mut packets = Packets::new();
         for Reverse(candidate) in &self.heap {
-            packets.add(&candidate.key, 0, output)?;
+            // The filter has all the rows of a candidate, so beside exact counts it adds none.
+            let mut count = 0;
+            if self.limits.sends_excess {
+                let estimate = self.filter.estimate(xxh3_128(&candidate.key));
+                count = estimate.saturating_sub(self.floor);
+            }
+            packets.add(&candidate.key, count.into(), output)?;
         }
         packets.finish(output)
     }

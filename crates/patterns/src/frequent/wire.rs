@@ -10,6 +10,7 @@ use record::parse_count;
 
 use super::counting_filter::{Counter, CountingFilter};
 
+pub const EXCESS: &[u8] = b"!excess";
 pub const FLOOR: &[u8] = b"!floor";
 pub const ROWS: &[u8] = b"!rows";
 /// Comes before the number of a chunk.

@@ -24,6 +24,7 @@
 //! one value in 2,000 lies inside. No rank is ever estimated.
 
 mod buffer;
+mod combine;
 mod counts;
 mod flags;
 mod map;
@@ -44,7 +45,7 @@ pub type Role = role::Role<Flags>;
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(map::map, flags),
-        Role::Combine(_) => protocol::run(reduce::combine),
+        Role::Combine(_) => protocol::run(combine::combine),
         Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }

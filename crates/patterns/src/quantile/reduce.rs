@@ -1,4 +1,4 @@
-//! The combiner and the one reducer of a round of selection.
+//! The one reducer of a round of selection.
 //!
 //! The reducer walks through the pivots in order, and keeps running totals of their counts. The
 //! value of rank r is no lower than the first pivot at which r values are possible, and no higher
@@ -14,15 +14,6 @@ use super::counts::{ALL_VALUES, Counts, FOREIGN, ROUNDS_TO_COME};
 use super::flags::Flags;
 use super::window::Window;
 use crate::shared::ranks::{Fraction, write_median};
-
-pub fn combine(input: &mut Input, output: &mut Output) -> Result<()> {
-    let mut groups = Groups::new(input);
-    while let Some(mut group) = groups.next_group()? {
-        let sum = Counts::default().plus_group(&mut group)?;
-        sum.write(group.key(), output)?;
-    }
-    Ok(())
-}
 
 pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let mut groups = Groups::new(input);

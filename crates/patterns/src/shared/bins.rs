@@ -36,7 +36,7 @@ impl Packets {
 
     #[inline]
     pub fn add(&mut self, key: &[u8], count: u64, output: &mut Output) -> io::Result<()> {
-        let bin = xxh3_64(key) as usize % BINS;
+        let bin = bin_of(key);
         let packet = &mut self.open[bin];
         if packet.is_empty() {
             begin_line(bin, packet);
@@ -99,6 +99,27 @@ pub fn send_all(table: &mut Table<u64>, output: &mut Output) -> io::Result<()> {
     let mut packets = Packets::new();
     table.drain(|key, count| packets.add(key, count, output))?;
     packets.finish(output)
+}
+
+/// Sends each key in a packet of its own, with the lines sorted, as those of a combiner must be.
+pub fn send_in_order<'k>(
+    counts: impl Iterator<Item = (&'k [u8], u64)>,
+    output: &mut Output,
+) -> io::Result<()> {
+    let mut lines = Vec::new();
+    for (key, count) in counts {
+        let line = lines.push_mut(Vec::new());
+        begin_line(bin_of(key), line);
+        line.extend([b"\t", key, b"\t"].concat());
+        push_count(line, count);
+    }
+    lines.sort_unstable();
+    lines.iter().try_for_each(|line| output.line(line))
+}
+
+#[inline]
+fn bin_of(key: &[u8]) -> usize {
+    xxh3_64(key) as usize % BINS
 }
 
 fn begin_line(bin: usize, packet: &mut Vec<u8>) {

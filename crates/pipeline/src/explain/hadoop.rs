@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use host::tools;
 use job::properties::FIRST_RECORDS;
-use job::{Counters, Job, flags, paths};
+use job::{Counters, Job, Shipped, flags, paths, pins};
 use protocol::task::{MEMORY_VARIABLE, ORDER_VARIABLE, UNKNOWN_ORDER};
 
 use super::form::Form;
@@ -17,6 +17,11 @@ use crate::staging::Inputs;
 
 const FIND_JAR: &str =
     r#": "${STREAMING_JAR:=$(ls "$HADOOP_HOME"/share/hadoop/tools/lib/hadoop-streaming-*.jar)}""#;
+
+/// Each job is submitted from a folder of its own, where a relative path would lead nowhere.
+const MAKE_ABSOLUTE: &str = r#"for name in STREAMING_JAR HADOOP_HOME HADOOP_CONF_DIR YARN_CONF_DIR; do
+  eval "case \${$name:-/} in /*) ;; *) $name=\$PWD/\$$name ;; esac"
+done"#;
 
 /// `/tmp` on the default file system. Of the `fs` commands, only `-df` names that file system.
 const DEFAULT_ROOT: &str =
@@ -53,7 +58,12 @@ impl Form for ClusterForm<'_> {
     fn begin(&self, script: &mut Script) -> Result<()> {
         script.line("trap 'rm -rf \"$here\"' EXIT");
         script.line(FIND_JAR);
+        script.line(MAKE_ABSOLUTE);
         script.line("export LC_ALL=C.UTF-8");
+        let pinned = pins::HARMLESS_IF_FINAL.into_iter().chain(pins::ESSENTIAL);
+        script.line("# The results depend on these settings, which a site file may have changed.");
+        let text = flags::configuration_text(pinned);
+        script.line(format!("cat > \"$here/pins.xml\" <<'END'\n{text}\nEND"));
         script.line(DEFINE_LINK);
         script.line(DEFINE_COUNTER.replace("ENGINE_GROUPS", &Counters::OF_ENGINES.join("|")));
         script.line(format!("root={}", self.temporary_root.map_or(DEFAULT_ROOT.to_owned(), word)));
@@ -103,12 +113,16 @@ impl Form for ClusterForm<'_> {
             // A script does not know Hadoop's splits, so tasks go by their files' names and offsets.
             job.env.push((ORDER_VARIABLE.to_owned(), UNKNOWN_ORDER.to_owned()));
         }
+        for (name, value) in pins::of_job(&job) {
+            job.properties.set(name, value);
+        }
         link_awkward_files(script, &mut job);
+        flags::name_in_cache(&mut job, is_on_cluster);
         name_uploads_by_folder(&mut job, inputs);
 
         // Hadoop's local runner links the shipped files into the folder that it is run from.
         script.line(r#"folder=$(mktemp -d "$here/XXXXXX") && cd "$folder" || exit"#);
-        let mut command = r#"hadoop jar "$STREAMING_JAR""#.to_owned();
+        let mut command = r#"hadoop jar "$STREAMING_JAR" -conf "$here/pins.xml""#.to_owned();
         for option in flags::print(&job).iter().filter(|option| !is_for_local_engine(option)) {
             command += &format!(" \\\n    {}", shell::words(option));
         }
@@ -117,7 +131,7 @@ impl Form for ClusterForm<'_> {
     }
 
     fn counter(&self, name: &str) -> String {
-        format!("counter {}", word(name))
+        format!("counter {}", word(&Counters::kept_name(name)))
     }
 
     fn scheme(&self) -> &'static str {
@@ -139,6 +153,13 @@ impl Form for ClusterForm<'_> {
 
 fn upload_folder() -> String {
     format!("{}/input", variable("work"))
+}
+
+/// Whether it has a URI there, or is the output of a job.
+fn is_on_cluster(file: &Shipped) -> bool {
+    let is_output =
+        shell::has_variable(&file.source) && !file.source.starts_with(&variable("here"));
+    is_output || paths::remote(file.source.as_ref()).is_some()
 }
 
 /// Ships each local file whose path is no plain URI through a link whose path is one.

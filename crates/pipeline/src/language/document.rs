@@ -134,6 +134,9 @@ pub struct JobEntry {
     pub mapper: Option<String>,
     /// A command that may run on any part of the mapper's lines, any number of times.
     pub combiner: Option<String>,
+    /// A combiner for the lines of many mappers together. It runs only on Hadoop, in a job with one
+    /// reducer and hundreds of mappers.
+    pub merger: Option<String>,
     /// A command. Without one, the job is map-only.
     pub reducer: Option<String>,
     /// The number of reducers, whatever the run's flags say.
@@ -183,6 +186,7 @@ impl JobEntry {
             ("input", self.input.is_some()),
             ("mapper", self.mapper.is_some()),
             ("combiner", self.combiner.is_some()),
+            ("merger", self.merger.is_some()),
             ("reducer", self.reducer.is_some()),
             ("reducers", self.reducers.is_some()),
             ("partition-by", !self.partition_by.0.items.is_empty()),

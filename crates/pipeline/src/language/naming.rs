@@ -137,6 +137,7 @@ impl Rename for Step {
         self.input.rename(rename);
         self.mapper.rename(rename);
         self.combiner.rename(rename);
+        self.merger.rename(rename);
         self.reducer.rename(rename);
         self.reducers.rename(rename);
         self.files.rename(rename);

@@ -22,6 +22,7 @@ pub struct Step {
     pub input: Vec<Template>,
     pub mapper: Vec<Word>,
     pub combiner: Option<Vec<Word>>,
+    pub merger: Option<Vec<Word>>,
     pub reducer: Option<Vec<Word>>,
     pub reducers: Option<Template>,
     pub files: Vec<Template>,
@@ -61,6 +62,7 @@ impl Step {
             input: Vec::new(),
             mapper: Vec::new(),
             combiner: None,
+            merger: None,
             reducer: None,
             reducers: None,
             files: Vec::new(),
@@ -109,7 +111,8 @@ impl Step {
     }
 
     pub fn commands(&self) -> impl Iterator<Item = &Vec<Word>> {
-        [Some(&self.mapper), self.combiner.as_ref(), self.reducer.as_ref()].into_iter().flatten()
+        let optional = [&self.combiner, &self.merger, &self.reducer].into_iter().flatten();
+        [&self.mapper].into_iter().chain(optional)
     }
 
     /// Whether this parameter is, by itself, one of its inputs.

@@ -70,6 +70,9 @@ impl<'a> StepChecker<'a, '_> {
         if is_map_only && self.entry.combiner.is_some() {
             return refuse("combiner", "a job with no `reducer` runs no combiner; add a reducer");
         }
+        if is_map_only && self.entry.merger.is_some() {
+            return refuse("merger", "a job with no `reducer` runs no merger; add a reducer");
+        }
         let JobEntry { partition_by, sort_by, .. } = self.entry;
         for (key, Columns(list)) in [("partition-by", partition_by), ("sort-by", sort_by)] {
             if list.items.is_empty() {
@@ -117,6 +120,7 @@ impl<'a> StepChecker<'a, '_> {
         let entry = self.entry;
         Ok(Step {
             combiner: self.optional_command("combiner", entry.combiner.as_deref())?,
+            merger: self.optional_command("merger", entry.merger.as_deref())?,
             reducer: self.optional_command("reducer", entry.reducer.as_deref())?,
             mapper: self.texts.command(&self.site("mapper"), self.mapper)?,
             input: self.paths("input", self.input)?,

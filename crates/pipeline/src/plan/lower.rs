@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use job::implied;
-use job::properties::{JOB_NAME, MIN_SPLIT_SIZE, REDUCERS};
+use job::properties::{JOB_NAME, MERGER, MIN_SPLIT_SIZE, REDUCERS};
 use job::{Command, Job, Properties, Shipped, Storage, paths};
 use protocol::starts;
 
@@ -92,6 +92,9 @@ pub fn job(step: &Step, scope: &Scope, defaults: &Properties) -> Result<Job> {
     lowering.set_conf()?;
     lowering.set_reducers()?;
 
+    let merger = step.merger.as_ref().map(|words| lowering.command("merger", words));
+    let mut merger = merger.transpose()?;
+
     let Lowering { mut job, filler, .. } = lowering;
     if let Some(sort) = secondary_sort(step, scope)? {
         sort.apply(step, &mut job).map_err(|error| step.error("conf", error))?;
@@ -107,7 +110,10 @@ pub fn job(step: &Step, scope: &Scope, defaults: &Properties) -> Result<Job> {
     archives
         .and_then(|archives| archives.into_iter().try_for_each(|archive| job.ship_archive(archive)))
         .map_err(|error| step.error("archives", error))?;
-    carry_awkward_env(&mut job);
+    carry_awkward_env(&mut job, merger.as_mut());
+    if let Some(merger) = merger {
+        job.properties.set(MERGER, merger.to_hadoop());
+    }
     Ok(job)
 }
 
@@ -246,7 +252,7 @@ impl Lowering<'_> {
 
 /// Hadoop's `-cmdenv` cuts a value at its spaces and expands `$`. So every variable whose value is
 /// not plain is set by `env`, in front of each command.
-fn carry_awkward_env(job: &mut Job) {
+fn carry_awkward_env(job: &mut Job, merger: Option<&mut Command>) {
     let is_plain = |value: &str| value.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'$');
     let awkward = job.env.extract_if(.., |(_, value)| !is_plain(value));
     let assignments: Vec<_> = awkward.map(|(name, value)| format!("{name}={value}")).collect();
@@ -255,7 +261,8 @@ fn carry_awkward_env(job: &mut Job) {
     }
     // A class runs inside the engine, where `env` cannot start it.
     let reducer = job.reducer.as_mut().filter(|reducer| !reducer.is_aggregate());
-    let commands = [job.mapper.as_mut(), job.combiner.as_mut(), reducer].into_iter().flatten();
+    let commands =
+        [job.mapper.as_mut(), job.combiner.as_mut(), merger, reducer].into_iter().flatten();
     for command in commands.filter(|command| !command.is_hadoop_class()) {
         let is_shipped = job.files.iter().any(|file| file.link == command.program());
         let mut words = vec!["env".to_owned()];

@@ -8,11 +8,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use host::{glob, mentions, programs, tools};
-use job::Job;
 use job::properties::COMPRESS;
+use job::{Job, paths};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::resume::{ResumeFolder, noted_stamp_of};
+use super::resume::ResumeFolder;
 use crate::language::Step;
 use crate::plan::{self, Plan};
 use crate::staging::Item;
@@ -28,18 +28,28 @@ pub fn fingerprint(plan: &Plan, step: &Step, scope: &Scope, resume: &ResumeFolde
             Item::Output(output) => fingerprint.add_input(Path::new(&output.source))?,
             Item::Paths(paths) => {
                 paths.hash(&mut fingerprint.hasher);
-                for member in plan.inputs.members_of(&paths) {
-                    fingerprint.add_input(plan.inputs.true_path(member))?;
-                }
+                let members = plan.inputs.members_of(&paths);
+                fingerprint.add_inputs(members.map(|member| plan.inputs.true_path(member)))?;
             }
         }
     }
     Ok(fingerprint.hasher.digest128())
 }
 
+/// The folder on the cluster for the uploads of the plan's inputs, as they are now.
+pub fn upload_folder(plan: &Plan, resume: &ResumeFolder) -> Result<Option<String>> {
+    let Some(cluster) = &resume.cluster else { return Ok(None) };
+    let scratch = plan.request.scratch;
+    let mut fingerprint = Fingerprint { hasher: Xxh3Default::new(), resume, scratch };
+    for path in plan.inputs.true_paths().filter(|path| paths::remote(path).is_none()) {
+        fingerprint.add_input(path)?;
+    }
+    Ok(Some(format!("{}/input.{:032x}", cluster.uri, fingerprint.hasher.digest128())))
+}
+
 struct Fingerprint<'a> {
     hasher: Xxh3Default,
-    resume: &'a ResumeFolder,
+    resume: &'a ResumeFolder<'a>,
     /// What lies in this folder is new in every run, so only its contents count.
     scratch: &'a Path,
 }
@@ -66,6 +76,21 @@ impl Fingerprint<'_> {
         Ok(())
     }
 
+    /// Those on a cluster are looked at together, since each call of Hadoop takes a second.
+    fn add_inputs<'p>(&mut self, files: impl Iterator<Item = &'p Path>) -> Result<()> {
+        let mut remote = Vec::new();
+        for path in files {
+            match paths::remote(path) {
+                Some(uri) => remote.push(uri),
+                None => self.add_input(path)?,
+            }
+        }
+        if let Some(cluster) = &self.resume.cluster {
+            (cluster.stamp_of_inputs(&remote)?, remote).hash(&mut self.hasher);
+        }
+        Ok(())
+    }
+
     /// A large input is not read for this. As make does, we go by its size and its times.
     fn add_input(&mut self, path: &Path) -> Result<()> {
         if self.resume.holds(path) || path.starts_with(self.scratch) {
@@ -81,8 +106,15 @@ impl Fingerprint<'_> {
     /// an earlier job, its stamp says as much.
     fn add_contents(&mut self, path: &Path) -> Result<()> {
         if self.resume.holds(path) {
-            noted_stamp_of(path)?.hash(&mut self.hasher);
+            self.resume.noted_identity_of(path)?.hash(&mut self.hasher);
             return Ok(());
+        }
+        if let Some(uri) = paths::remote(path)
+            && let Some(cluster) = &self.resume.cluster
+        {
+            let files = cluster.storage.list(&paths::literal(uri))?;
+            let files = files.with_context(|| format!("{uri} does not exist"))?;
+            return self.add_inputs(files.iter().map(|file| file.path.as_path()));
         }
         path.file_name().hash(&mut self.hasher);
         if path.is_dir() {

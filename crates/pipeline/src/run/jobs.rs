@@ -7,9 +7,9 @@ use anyhow::{Context, Error, Result, bail, ensure};
 use job::properties::{PRINTED, PRINTED_FORM, ROUND};
 use job::{Counters, Detail, Engine, Event, Events, Job, paths};
 
-use super::fingerprint::fingerprint;
+use super::fingerprint::{fingerprint, upload_folder};
 use super::reported::{self, Reported};
-use super::resume::{ResumeFolder, SavedJob};
+use super::resume::{Kept, ResumeFolder, SavedJob};
 use super::streaming::stream_for;
 use crate::delivery::{Keeper, Output};
 use crate::language::Step;
@@ -36,7 +36,7 @@ impl WorkFolders {
 #[derive(Clone, Copy, Default)]
 pub struct Extras<'a> {
     pub keeper: Option<&'a Keeper<'a>>,
-    pub resume: Option<&'a ResumeFolder>,
+    pub resume: Option<&'a ResumeFolder<'a>>,
     /// Whether the result goes to the user.
     pub prints: bool,
 }
@@ -48,6 +48,14 @@ pub struct Finished<'a> {
     /// A path or a URI.
     pub output: String,
     pub counters: Counters,
+    /// Whether an earlier run has removed the output, after it had served.
+    pub is_gone: bool,
+}
+
+impl<'a> Finished<'a> {
+    fn earlier(step: &'a Step, Kept { output, counters, is_gone }: Kept) -> Finished<'a> {
+        Finished { step, output, counters, is_gone }
+    }
 }
 
 /// Where in a loop a job runs. Outside of one, it has the default.
@@ -82,7 +90,8 @@ impl<'a> JobRunner<'a> {
         extras: Extras<'a>,
     ) -> Result<JobRunner<'a>> {
         let files: Vec<_> = plan.inputs.files().cloned().collect();
-        let locations = Locations::new(plan.inputs, engine.import(&files)?);
+        let kept = extras.resume.map_or(Ok(None), |resume| upload_folder(plan, resume))?;
+        let locations = Locations::new(plan.inputs, engine.import(&files, kept.as_deref())?);
         let mut scope = plan.scope.clone();
         for result in &plan.request.program.results {
             scope.set(&result.name, Value::NOTHING);
@@ -116,9 +125,8 @@ impl<'a> JobRunner<'a> {
     pub fn recall(&mut self, step: &'a Step, round: u32) -> Result<Option<Finished<'a>>> {
         let Some(resume) = self.extras.resume else { return Ok(None) };
         self.write_name_tables(step)?;
-        let saved = self.saved(step, round, resume)?;
-        let Some(counters) = saved.noted_counters() else { return Ok(None) };
-        let finished = Finished { step, output: paths::text(saved.output())?.to_owned(), counters };
+        let Some(kept) = self.saved(step, round, resume)?.kept()? else { return Ok(None) };
+        let finished = Finished::earlier(step, kept);
         self.record(&finished).map_err(|error| self.in_users_terms(error, step, Some(round)))?;
         Ok(Some(finished))
     }
@@ -158,20 +166,18 @@ impl<'a> JobRunner<'a> {
             );
         };
         let saved = self.saved(step, round, resume)?;
-        let output = paths::text(saved.output())?.to_owned();
-        if let Some(counters) = saved.noted_counters()
-            && saved.output().exists()
+        if let Some(kept) = saved.kept()?
+            && !kept.is_gone
         {
             self.events.send(Event::Note(&format!("[{}] kept from an earlier run", step.name)));
-            return Ok(Finished { step, output, counters });
+            return Ok(Finished::earlier(step, kept));
         }
-        saved.clear()?;
-        let finished = self.run_on_engine(step, place, output)?;
-        saved.mark_done(&finished.counters)?;
+        let finished = self.run_on_engine(step, place, saved.clear()?)?;
+        saved.mark_done(&finished.output, &finished.counters)?;
         Ok(finished)
     }
 
-    fn saved(&self, step: &Step, round: u32, resume: &'a ResumeFolder) -> Result<SavedJob<'a>> {
+    fn saved(&self, step: &Step, round: u32, resume: &'a ResumeFolder<'a>) -> Result<SavedJob<'a>> {
         Ok(resume.saved(&step.name, round, fingerprint(self.plan, step, &self.scope, resume)?))
     }
 
@@ -194,11 +200,11 @@ impl<'a> JobRunner<'a> {
              is its job history server running?"
         );
         reported::refuse_malformed(step, &counters)?;
-        Ok(Finished { step, output, counters })
+        Ok(Finished { step, output, counters, is_gone: false })
     }
 
     /// Makes the job's output and counters known, and tests its `fail-if`.
-    fn record(&mut self, Finished { step, output, counters }: &Finished) -> Result<()> {
+    fn record(&mut self, Finished { step, output, counters, .. }: &Finished) -> Result<()> {
         self.scope
             .set_counters(&step.name, &step.counters, |name| counters.named(name).to_string());
         self.scope.set_file(&step.name, output);

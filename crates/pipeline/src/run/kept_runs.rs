@@ -2,12 +2,15 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use host::glob;
+use protocol::text::printable;
 
 use super::resume::{COMMAND_FILE, PREFIX, is_private, lock};
+use super::resume_cluster::REMOVAL_FILE;
 
 pub struct KeptRun {
     pub path: PathBuf,
@@ -51,9 +54,28 @@ impl KeptRun {
     /// Says whether it has removed the folder.
     pub fn remove_unless_running(&self) -> Result<bool> {
         let Some(_lock) = self.lock() else { return Ok(false) };
+        self.remove_from_cluster()?;
         fs::remove_dir_all(&self.path)
             .with_context(|| format!("cannot remove {}", self.path.display()))?;
         Ok(true)
+    }
+
+    /// A run on a cluster has left the command that removes its outputs there.
+    fn remove_from_cluster(&self) -> Result<()> {
+        let script = self.path.join(REMOVAL_FILE);
+        if !script.exists() {
+            return Ok(());
+        }
+        let outcome = Command::new("sh").arg(&script).output()?;
+        let said = String::from_utf8_lossy(&outcome.stderr);
+        ensure!(
+            outcome.status.success(),
+            "cannot remove what {} keeps on a cluster: {}; the command is in {}",
+            self.path.display(),
+            printable(said.lines().last().unwrap_or_default().as_bytes()),
+            script.display()
+        );
+        Ok(())
     }
 
     fn lock(&self) -> Option<File> {

@@ -7,6 +7,7 @@ mod kept_runs;
 mod preflight;
 mod reported;
 mod resume;
+mod resume_cluster;
 mod rounds;
 mod runner;
 mod stages;

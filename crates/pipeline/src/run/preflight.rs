@@ -37,11 +37,7 @@ pub fn check(
     plan.beside(&plan.scope).map(drop)
 }
 
-fn check_options(Request { options, storage, .. }: &Request) -> Result<()> {
-    ensure!(
-        !options.resume || storage.is_none(),
-        "--resume needs the local engine, which can tell whether a file has changed"
-    );
+fn check_options(Request { options, .. }: &Request) -> Result<()> {
     if let (Some(keep), Some(output)) = (&options.keep, &options.output) {
         let is_inside = path::absolute(keep)?.starts_with(path::absolute(output)?);
         ensure!(!is_inside, "--keep must name a folder outside that of -o");

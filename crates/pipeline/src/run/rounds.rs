@@ -3,8 +3,6 @@
 //! A long loop would fill the disk, so an output goes as soon as nothing can name it. That is when
 //! the next round begins or, for the output that is then `$(previous)`, when that round is whole.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, bail};
 use job::{Counters, Event};
 
@@ -95,7 +93,7 @@ impl<'a> Looping<'_, 'a> {
         while let Some(round) = self.next_round(latest.as_ref(), JobRunner::recall)? {
             let goes_on = self.goes_on(&round)?;
             let needed = if goes_on { std::slice::from_ref(round.last()) } else { &round.jobs };
-            if needed.iter().all(is_still_there) {
+            if needed.iter().all(|job| !job.is_gone) {
                 best = Some(round.clone());
                 best_scope = self.jobs.scope.clone();
             }
@@ -109,7 +107,7 @@ impl<'a> Looping<'_, 'a> {
             let note = format!("[{}] round {number} is kept from an earlier run", self.repeat.name);
             self.jobs.events.send(Event::Note(&note));
             jobs.iter()
-                .filter(|job| is_still_there(job))
+                .filter(|job| !job.is_gone)
                 .try_for_each(|job| self.jobs.keep(&job.step.name, job))?;
         }
         Ok(best)
@@ -174,9 +172,4 @@ impl<'a> Looping<'_, 'a> {
         }
         Ok(round.jobs)
     }
-}
-
-/// Only the local engine resumes, so the output is a path.
-fn is_still_there(job: &Finished) -> bool {
-    Path::new(&job.output).exists()
 }

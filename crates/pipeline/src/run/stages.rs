@@ -32,7 +32,7 @@ pub fn run(
     let events = &WithOriginalNames { inputs: plan.inputs, events };
 
     let mut cluster_scratch = None;
-    if let Some(storage) = request.storage {
+    if let (Some(storage), None) = (request.storage, &resume) {
         cluster_scratch = Some(RemoteFolder::new(storage, &storage.temporary_root()?)?);
     }
     let mut folders = WorkFolders::one(match &cluster_scratch {

@@ -188,8 +188,17 @@ impl Inputs {
     /// The path of the user's file if that is what tasks read, be it through a link, and else that
     /// of the copy.
     pub fn true_path(&self, member: &Member) -> &Path {
-        let file = self.file(member);
-        match self.original(member.index) {
+        self.true_path_at(member.index)
+    }
+
+    /// The same for each of [`Inputs::files`].
+    pub fn true_paths(&self) -> impl Iterator<Item = &Path> {
+        (0..self.files.len()).map(|index| self.true_path_at(index))
+    }
+
+    fn true_path_at(&self, index: usize) -> &Path {
+        let file = &self.files[index];
+        match self.original(index) {
             Some(original) if file.path.is_symlink() => &original.file.path,
             _ => &file.path,
         }

@@ -90,7 +90,7 @@ impl<'a> Listings<'a> {
         let mut has_copied = false;
         for head in printed.lines().filter_map(|line| line.strip_prefix(WHOLE)).map(Path::new) {
             let Some(file) = self.unlinked.borrow_mut().remove(head) else { continue };
-            Text::open(&file, self.storage)
+            Text::open_with_any_codec(&file, self.storage)
                 .and_then(|text| {
                     copies::append(text.into_reader(), File::create(whole_path(head))?)
                 })
@@ -227,7 +227,7 @@ impl<'a> Listings<'a> {
 
     fn copy_start(&self, file: &InputFile, to: &Path) -> Result<()> {
         let mut start = Vec::with_capacity(HEAD_BYTES as usize);
-        Text::open(file, self.storage)
+        Text::open_with_any_codec(file, self.storage)
             .and_then(|text| text.into_reader().take(HEAD_BYTES).read_to_end(&mut start))
             .with_context(|| format!("cannot read {}", file.path.display()))?;
         fs::write(to, start).with_context(|| format!("cannot write {}", to.display()))

@@ -36,6 +36,20 @@ impl Text {
         Unpacked::open(&file.path, stored).map(Text)
     }
 
+    /// As [`Text::open`], but Hadoop decodes a file for which only it has the codec.
+    pub fn open_with_any_codec(
+        file: &InputFile,
+        storage: Option<&dyn Storage>,
+    ) -> io::Result<Text> {
+        match (Text::open(file, storage), storage) {
+            (Err(error), Some(storage)) if error.kind() == io::ErrorKind::Unsupported => {
+                let decoded = storage.open_decoded(&file.path).map_err(io::Error::other)?;
+                Unpacked::open(&file.path.with_extension(""), decoded).map(Text)
+            }
+            (opened, _) => opened,
+        }
+    }
+
     /// The formats in which the file is compressed, from the outermost.
     pub fn layers(&self) -> &[Compression] {
         self.0.layers()

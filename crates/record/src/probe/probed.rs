@@ -241,6 +241,12 @@ impl Probed {
         Description { columns: None, ..self.result(&columns) }
     }
 
+    /// [`Probed::order`], unless a derived column has taken the place of one that it names.
+    pub fn order_of_own_columns(&self) -> Option<&Columns> {
+        let is_own = |column| self.layout.derived_index(column).is_none();
+        self.order.as_ref().filter(|order| order.0.iter().all(is_own))
+    }
+
     /// The order of whole rows that are sorted by these columns. It is `None` unless each of them
     /// can be read again from such a row's fields, and is then sure to give the same key.
     pub fn order_of_whole_rows(&self, columns: &[Column]) -> Option<Columns> {

@@ -22,16 +22,25 @@ pub fn write(sketch: &Sketch, output: &mut Output) -> Result<()> {
     Ok(output.pair(b"keys", &text)?)
 }
 
+/// Writes one line for all of the input's, as a combiner does.
+pub fn combine(input: &mut Input, output: &mut Output) -> Result<()> {
+    write(&merged(input)?, output)
+}
+
 /// The reducer. It writes the capacity, and reports it as a counter for the pipeline's next job.
 pub fn total(input: &mut Input, output: &mut Output) -> Result<()> {
+    let capacity = (MARGIN * merged(input)?.estimate() as f64).ceil() as u64;
+    if task::under_engine() {
+        report::counter(report::STEERING, "capacity", capacity as i64);
+    }
+    Ok(output.line(capacity.to_string().as_bytes())?)
+}
+
+fn merged(input: &mut Input) -> Result<Sketch> {
     let mut sketch = Sketch::default();
     while let Some(line) = input.next_line()? {
         let (_key, text) = split_key(line);
         sketch.merge_text(text).context("the input is not from `mr-bloom count`")?;
     }
-    let capacity = (MARGIN * sketch.estimate() as f64).ceil() as u64;
-    if task::under_engine() {
-        report::counter(report::STEERING, "capacity", capacity as i64);
-    }
-    Ok(output.line(capacity.to_string().as_bytes())?)
+    Ok(sketch)
 }

@@ -120,7 +120,10 @@ impl Plan {
         let order = if per.is_empty() { None } else { input.order_of_whole_rows(per) };
         let can_be_merged = order.is_some();
         let mut plan = Plan::new(input, &Description { order, ..input.whole_rows() });
-        plan.needs_one_part |= !can_be_merged;
+        if !can_be_merged {
+            plan.needs_one_part = per.is_empty() || Uses::of_result().order;
+            plan.set_adapting();
+        }
         if per.is_empty() { plan.with_most_rows(rows) } else { plan }
     }
 

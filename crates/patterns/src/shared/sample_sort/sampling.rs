@@ -151,6 +151,33 @@ impl Random {
     }
 }
 
+/// Thins the sorted samples of many mappers to the size of one. An item that stays takes over the
+/// weights of those dropped before it.
+pub fn thin(buckets: &Buckets, input: &mut Input, output: &mut Output) -> Result<()> {
+    let wanted_items = (ITEMS_PER_SLICE * slices_for(buckets.count())) as u64;
+    let mut least_weight = 0;
+    let mut weight = 0u64;
+    let mut last_item = Vec::new();
+    let mut groups = Groups::new(input);
+    while let Some(mut group) = groups.next_group()? {
+        let rows = total(&mut group)?;
+        if group.key().starts_with(&[TOTAL]) {
+            least_weight = rows / wanted_items;
+            output.count(group.key(), rows)?;
+            continue;
+        }
+        group.key().clone_into(&mut last_item);
+        weight = weight.saturating_add(rows);
+        if weight >= least_weight {
+            output.count(&last_item, std::mem::take(&mut weight))?;
+        }
+    }
+    if weight > 0 {
+        output.count(&last_item, weight)?;
+    }
+    Ok(())
+}
+
 /// The reducer. Of n slices, the i-th ends at the item with which the weights reach i/n of their
 /// sum. A heavy item may end several slices, which gives equal cuts.
 pub fn choose_cuts(buckets: &Buckets, input: &mut Input, output: &mut Output) -> Result<()> {

@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use crate::shared::role::run_mapper;
 use crate::shared::sample_sort::buckets::Buckets;
-use crate::shared::sample_sort::sampling::choose_cuts;
+use crate::shared::sample_sort::sampling::{choose_cuts, thin};
 use crate::sort::flags::Flags;
 use crate::sort::map;
 use flags::{HashFlags, RangeFlags};
@@ -27,6 +27,8 @@ use flags::{HashFlags, RangeFlags};
 pub enum Role {
     /// Take a sample of the rows, as a mapper
     Sample(Flags),
+    /// Thin sorted samples, keeping their form; may run any number of times
+    Thin(Buckets),
     /// Turn sorted samples into the cuts between buckets, as the one reducer
     Cuts(Buckets),
     /// Label each row with the bucket of its range
@@ -39,6 +41,7 @@ pub enum Role {
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Sample(flags) => run_mapper(map::sample, flags),
+        Role::Thin(buckets) => protocol::run(|input, output| thin(buckets, input, output)),
         Role::Cuts(buckets) => protocol::run(|input, output| choose_cuts(buckets, input, output)),
         Role::Range(flags) => run_mapper(assign::by_range, flags),
         Role::Hash(flags) => run_mapper(assign::by_hash, flags),
