@@ -11,7 +11,7 @@ STATIC = target/$(HOST)/release
 EXECUTABLES = tabmill $(basename $(notdir $(wildcard bin/mr-*.rs)))
 DIST = tabmill-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(HOST)
 
-.PHONY: build demo test generate test-seeds test-system test-dist test-packages test-duckdb test-mrjob test-parquet test-hadoop fuzz lint bench static install dist
+.PHONY: build demo test generate test-seeds test-system test-dist test-packages test-duckdb test-mrjob test-parquet test-hadoop test-random-jobs fuzz lint bench static install dist
 
 build:
 	$(CARGO) build --release --locked
@@ -88,10 +88,18 @@ target/%-venv/installed: tests/%/requirements.txt
 	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
-# Needs Java 17 and Maven.
+# Needs Java 17, Maven, iproute2 and user namespaces. The cluster has room for two tests at a time.
 test-hadoop:
+	$(MAKE) install DESTDIR= PREFIX=target/tested
 	$(CARGO) test --locked --test hadoop --no-run
-	tests/hadoop/with-cluster $(CARGO) test --locked --test hadoop -- $(TESTS)
+	TESTED_EXECUTABLES='$(CURDIR)/target/tested/bin' \
+		tests/hadoop/with-cluster $(CARGO) test --locked --test hadoop -- --test-threads 2 $(TESTS)
+
+# Compares random Streaming jobs with Hadoop, and needs no cluster. `make test-hadoop` tries 200.
+JOBS ?= 0..10000
+test-random-jobs:
+	HADOOP_HOME=$$(tests/hadoop/install) RANDOM_JOBS=$(JOBS) \
+		$(CARGO) test --locked --test hadoop -- --nocapture random::
 
 lint: $(LINT_TOOLS)/ruff
 	$(CARGO) fmt --all --check

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 
 use crate::sandbox::Sandbox;
 use crate::table::write_tables;
-use crate::{LOCAL_RUNNER, yarn};
+use crate::{LOCAL_RUNNER, WITHOUT_YARN, with_site, yarn};
 
 const ON_HADOOP: &str = "--engine hadoop --reducers 3 --split-size 6K";
 
@@ -37,11 +37,12 @@ fn inputs_are_known_by_their_first_bytes() {
     let wanted = "a\ta.txt\nb\tplain.gz\nc\tc.lz4\nd\td\ne\te.xz\nf\tf\n";
 
     let start = yarn();
-    sandbox.prints(&format!("{start}tabmill run index in --engine hadoop"), wanted);
+    sandbox.prints(&format!("{start}tabmill run index in --engine hadoop {WITHOUT_YARN}"), wanted);
 
     // The first file on the cluster is plain. The name `c.lz4` has it and the rest looked at.
     let upload = "hadoop fs -mkdir -p $REMOTE; hadoop fs -put in $REMOTE";
-    let script = format!("{start}{upload}; tabmill run index $REMOTE/in --engine hadoop");
+    let script =
+        format!("{start}{upload}; tabmill run index $REMOTE/in --engine hadoop {WITHOUT_YARN}");
     sandbox.prints(&script, wanted);
 
     // Hadoop alone hands `d` to the mapper as it is stored.
@@ -53,10 +54,29 @@ fn inputs_are_known_by_their_first_bytes() {
     sandbox.prints(&script, wanted.replace("c\tc.lz4\n", ""));
 }
 
+#[test]
+fn a_table_in_a_codec_that_only_hadoop_has() {
+    let sandbox = Sandbox::with(&[("in.csv", "city,amount\nOslo,3\nWuhan,4\nOslo,5\n")]);
+    let pack = "-D mapreduce.output.fileoutputformat.compress=true \
+        -D mapreduce.output.fileoutputformat.compress.codec=org.apache.hadoop.io.compress.SnappyCodec \
+        -D stream.map.output=keyonlytext -input in.csv -output packed -mapper cat -reducer NONE";
+    sandbox.stdout(&format!("{LOCAL_RUNNER}hadoop jar $STREAMING_JAR {pack}"));
+    let run = "tabmill groupby --key city --agg sum:amount --engine hadoop";
+    let script = format!(
+        "{}mv packed/part-00000.snappy t.csv.snappy; hadoop fs -mkdir -p $REMOTE; hadoop fs -put t.* $REMOTE
+        {run} $REMOTE; {run} t.csv.snappy {WITHOUT_YARN}",
+        yarn()
+    );
+    sandbox.prints(&script, "city\tsum_amount\nOslo\t8\nWuhan\t4\n".repeat(2));
+}
+
 fn compare(codec: &str, extension: &str) {
     let sandbox = Sandbox::new();
     write_tables(&sandbox);
-    let start = configure_site(&sandbox, codec);
+    let class = format!("org.apache.hadoop.io.compress.{codec}");
+    let compress = "mapreduce.output.fileoutputformat.compress";
+    let properties = [(compress, "true"), (&format!("{compress}.codec"), &class)];
+    let start = with_site(&sandbox, LOCAL_RUNNER, &properties);
 
     for call in [
         "groupby orders.csv --key city --agg count,sum:amount",
@@ -74,24 +94,4 @@ fn compare(codec: &str, extension: &str) {
     let script = format!("{start}{sort} {ON_HADOOP} -o packed; hadoop fs -text packed/part-*");
     sandbox.prints(&script, wanted);
     assert!(sandbox.path(&format!("packed/part-00000.{extension}")).is_file());
-}
-
-/// Copies the local runner's configuration, and switches compression on in the copy's
-/// `mapred-site.xml`. Returns the start of a script that uses it.
-fn configure_site(sandbox: &Sandbox, codec: &str) -> String {
-    sandbox.stdout(&format!("{LOCAL_RUNNER}cp -R \"$HADOOP_CONF_DIR\" site"));
-    let compression = format!(
-        "<property>
-           <name>mapreduce.output.fileoutputformat.compress</name>
-           <value>true</value>
-         </property>
-         <property>
-           <name>mapreduce.output.fileoutputformat.compress.codec</name>
-           <value>org.apache.hadoop.io.compress.{codec}</value>
-         </property>
-         </configuration>"
-    );
-    let site = sandbox.read("site/mapred-site.xml").to_string();
-    sandbox.write("site/mapred-site.xml", site.replace("</configuration>", &compression));
-    format!("{LOCAL_RUNNER}export HADOOP_CONF_DIR=$HERE/site\n")
 }

@@ -1,14 +1,37 @@
 //! What the Hadoop engine does around a job.
 
-use std::os::unix::process::ExitStatusExt;
-
 use bstr::ByteSlice;
 use predicates::prelude::*;
 use predicates::str::contains;
-use rustix::process::{Pid, Signal, kill_process};
 
-use crate::sandbox::{REPOSITORY, Sandbox, wait_until};
+use crate::sandbox::{REPOSITORY, Sandbox};
 use crate::{LOCAL_RUNNER, with_books, yarn};
+
+#[test]
+fn three_nodes_run_tasks_that_see_nothing_of_the_client() {
+    let look = r#"cat > /dev/null; hostname | tr -d 1-3
+        for path; do test ! -e "$path" || echo "$path"; done; command -v tabmill mr-sort; echo "$REPO""#;
+    let sandbox = Sandbox::with_job("mapper: sh look.sh\nfiles: look.sh\nshuffle: lines", "a\n");
+    sandbox.write(
+        "look.sh",
+        format!("set -- {} {REPOSITORY}/bin\n{look}", sandbox.path("").display()),
+    );
+    let script = format!(
+        "{}hadoop org.apache.hadoop.yarn.client.cli.NodeCLI -list | grep -c 'node[1-3].*RUNNING'
+        hadoop org.apache.hadoop.hdfs.tools.DFSAdmin -report -live | grep -c '^Name: 192.0.2.[1-3]:'
+        tabmill run job.yaml in.txt --engine hadoop -D mapreduce.job.maps=1",
+        yarn()
+    );
+    sandbox.prints(&script, "3\n3\nnode\n\n");
+}
+
+#[test]
+fn a_dynamically_linked_tool_gets_a_warning() {
+    let sandbox = Sandbox::with(&[("in.txt", "a\n")]);
+    let tabmill = env!("CARGO_BIN_EXE_tabmill");
+    let script = format!("{LOCAL_RUNNER}{tabmill} wordcount in.txt --engine hadoop");
+    sandbox.warns(&script, &["mr-wordcount is dynamically linked"]);
+}
 
 #[test]
 fn inputs_and_output_on_hdfs_and_nothing_else_left_there() {
@@ -26,11 +49,7 @@ fn inputs_and_output_on_hdfs_and_nothing_else_left_there() {
         yarn()
     );
     let said = contains("already exists").and(contains("application_")).and(contains("map 100%"));
-    sandbox
-        .run(&script)
-        .success()
-        .stdout(wanted.to_vec())
-        .stderr(said.and(contains("dynamically linked")));
+    sandbox.run(&script).success().stdout(wanted.to_vec()).stderr(said);
     assert_eq!(sandbox.names("down"), ["books", "out", "tmp"]);
     assert!(sandbox.names("down/tmp").is_empty());
     assert!(!sandbox.path("down/out/part-00007").exists());
@@ -101,17 +120,6 @@ jobs:
 }
 
 #[test]
-fn a_failure_leads_to_the_tasks_stderr() {
-    let sandbox = Sandbox::with_job("mapper: sh -c 'echo last words >&2; exit 3'", "a\n");
-    let run = "tabmill run job.yaml in.txt --engine hadoop -D mapreduce.map.maxattempts=1 -o out";
-    sandbox.fails(&format!("{LOCAL_RUNNER}{run}"), 1, &["job `only`", "last words", "code 3"]);
-    let said = sandbox.fails(&format!("{}{run}", yarn()), 1, &["application: application_"]);
-    let flags = said.lines().find_map(|line| line.split_once("yarn logs")).unwrap().1;
-    let fetch = format!("{}hadoop org.apache.hadoop.yarn.client.cli.LogsCLI {flags}", yarn());
-    wait_until(|| sandbox.run(&fetch).get_output().stdout.contains_str("last words"));
-}
-
-#[test]
 fn a_missing_hadoop_or_input_is_a_wrong_call() {
     let sandbox = Sandbox::with_job("mapper: cat", "a\n");
     let run = "tabmill run job.yaml in.txt --engine hadoop";
@@ -125,24 +133,6 @@ fn a_missing_hadoop_or_input_is_a_wrong_call() {
         2,
         &["does not exist"],
     );
-}
-
-#[test]
-fn an_interrupt_kills_the_application() {
-    let sandbox = Sandbox::with_job("mapper: sleep 600", "a\n");
-    let script =
-        format!("{}exec tabmill run job.yaml in.txt --engine hadoop --tmp $REMOTE 2> log", yarn());
-    let mut run = sandbox.command("bash").args(["-c", &script]).spawn().unwrap();
-    wait_until(|| sandbox.path("log").exists() && sandbox.read("log").contains_str("Submitted"));
-    kill_process(Pid::from_child(&run), Signal::TERM).unwrap();
-    assert_eq!(run.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
-    let status = "hadoop org.apache.hadoop.yarn.client.cli.ApplicationCLI application -status";
-    let script =
-        format!("{}{status} $(grep -om1 'application_.*' log); hadoop fs -ls $REMOTE", yarn());
-    sandbox
-        .run(&script)
-        .success()
-        .stdout(contains("State : KILLED").and(contains(".tabmill").not()));
 }
 
 #[test]

@@ -89,10 +89,14 @@ impl HadoopEngine {
 
     /// Runs the job as two if its mappers are too many for its one reducer.
     fn run_in_levels(&self, job: &Job, events: &dyn Events) -> Result<Counters> {
-        let merging = match Merging::of(job)? {
-            Some(merging) if merging.pays_for(self.count_splits(job)?) => merging,
-            _ => return self.submit(job, events),
-        };
+        let Some(merging) = Merging::of(job)? else { return self.submit(job, events) };
+        let mappers = self.count_splits(job)?;
+        if !merging.pays_for(mappers) {
+            return self.submit(job, events);
+        }
+        let note =
+            format!("[{}] merging the lines of {mappers} mappers in a second job", job.title());
+        events.send(Event::Note(&note));
         let first = merging.first_job();
         let _removal = cleanup::defer(self.storage.removal(&first.output));
         let counters = self.submit(&first, events)?;

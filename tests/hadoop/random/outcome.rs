@@ -26,6 +26,8 @@ pub enum Verdict {
     BothFail,
     /// Tabmill refuses types that do not match, where Hadoop has had no record to fail on.
     RefusedWithoutRecords,
+    /// The lines are the same, but `-n` has met text on which Hadoop's comparison is no order.
+    OtherOrderOfMalformedNumbers,
     OtherStatus,
     OtherParts,
     OtherCounters,
@@ -60,14 +62,14 @@ impl Outcome {
     /// `self` is Hadoop's outcome.
     pub fn judge(&self, ours: &Outcome) -> Verdict {
         if self.status != ours.status {
-            let has_no_record = self.stderr.contains("Map output records=0");
+            let has_no_record = !self.counters.iter().any(|it| it.contains("Map output records"));
             let is_excused =
                 self.status == 0 && has_no_record && ours.stderr.contains("type mismatch");
             return if is_excused { Verdict::RefusedWithoutRecords } else { Verdict::OtherStatus };
         }
         if self.status != 0 {
             Verdict::BothFail
-        } else if self.in_one_order(&self.parts) != self.in_one_order(&ours.parts) {
+        } else if !self.has_parts_of(ours) {
             Verdict::OtherParts
         } else if self.counters != ours.counters {
             Verdict::OtherCounters
@@ -76,6 +78,24 @@ impl Outcome {
         } else {
             Verdict::SameUpToUndefinedOrder
         }
+    }
+
+    fn has_parts_of(&self, ours: &Outcome) -> bool {
+        // The order of equal keys decides that of the new keys which a combiner makes of them.
+        if ours.stderr.contains("the combiner wrote keys out of order") {
+            return self.has_lines_of(ours);
+        }
+        self.in_one_order(&self.parts) == self.in_one_order(&ours.parts)
+    }
+
+    /// Whether each part has the same lines, in any order.
+    pub fn has_lines_of(&self, ours: &Outcome) -> bool {
+        let [hadoops, ours] = [self, ours].map(|outcome| {
+            let mut parts = outcome.parts.clone();
+            parts.iter_mut().for_each(|(_, lines)| lines.sort());
+            parts
+        });
+        hadoops == ours
     }
 
     /// `parts`, with the lines of each run sorted.

@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 
 use anyhow::Result;
 use memchr::memmem;
-use protocol::{LineReader, whole_lines};
+use protocol::{BOM, LineReader, whole_lines};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ending<'a> {
@@ -61,14 +61,19 @@ impl Ending<'_> {
         }
     }
 
-    /// Gives `visit` each record after its offset in the stream, until it says to stop.
+    /// Gives `visit` each record after its offset in the stream, until it says to stop. With
+    /// `skips_lone_bom`, a stream of nothing but a byte order mark has no record.
     pub fn each_record(
         self,
         reader: &mut LineReader<impl Read>,
+        skips_lone_bom: bool,
         mut visit: impl FnMut(u64, &[u8]) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         let mut offset = 0;
         while let Some(mut chunk) = reader.next_chunk(|bytes| self.whole_records(bytes))? {
+            if skips_lone_bom && offset == 0 && chunk == BOM {
+                return Ok(());
+            }
             while !chunk.is_empty() {
                 // The last record of a stream needs no ending.
                 let ending = self.find(chunk).unwrap_or(chunk.len()..chunk.len());

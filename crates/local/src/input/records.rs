@@ -23,8 +23,7 @@ pub fn each_record(
     visit: impl FnMut(u64, &[u8]) -> Result<()>,
 ) -> Result<u64> {
     let owned_bytes = Cell::new(None);
-    let stream =
-        Stream { extent, ending, start: 0, starts_in_record: false, owned_bytes: &owned_bytes };
+    let stream = Stream { ending, start: 0, starts_in_record: false, owned_bytes: &owned_bytes };
     match extent.encoding() {
         Encoding::Plain => with_record_bytes(extent, ending, |bytes, start| {
             Stream { start, ..stream }.read(bytes, visit)
@@ -48,7 +47,6 @@ pub fn unpack(extent: &Extent) -> io::Result<impl Read + use<>> {
 
 /// How a stream of text relates to the extent that it was opened for.
 struct Stream<'a> {
-    extent: &'a Extent,
     ending: Ending<'a>,
     /// The offset that its first byte counts as.
     start: u64,
@@ -66,21 +64,25 @@ impl Stream<'_> {
         mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
     ) -> Result<u64> {
         let mut count = 0;
-        self.ending.each_record(&mut LineReader::new(text), |offset, mut record| {
-            if offset == 0 {
-                match self.first_record(record) {
-                    Some(first) => record = first,
-                    None => return Ok(ControlFlow::Continue(())),
+        self.ending.each_record(
+            &mut LineReader::new(text),
+            self.start == 0,
+            |offset, mut record| {
+                if offset == 0 {
+                    match self.first_record(record) {
+                        Some(first) => record = first,
+                        None => return Ok(ControlFlow::Continue(())),
+                    }
+                } else if let Some(owned) = self.owned_bytes.get()
+                    && self.ending.deciding_byte(offset) >= owned
+                {
+                    return Ok(ControlFlow::Break(()));
                 }
-            } else if let Some(owned) = self.owned_bytes.get()
-                && self.ending.deciding_byte(offset) >= owned
-            {
-                return Ok(ControlFlow::Break(()));
-            }
-            visit(self.start + offset, record)?;
-            count += 1;
-            Ok(ControlFlow::Continue(()))
-        })?;
+                visit(self.start + offset, record)?;
+                count += 1;
+                Ok(ControlFlow::Continue(()))
+            },
+        )?;
         Ok(count)
     }
 
@@ -91,10 +93,6 @@ impl Stream<'_> {
         }
         if self.start > 0 {
             return Some(text);
-        }
-        // A file of nothing but a byte order mark is empty.
-        if text == BOM && self.extent.file.len == BOM.len() as u64 {
-            return None;
         }
         Some(text.strip_prefix(BOM).unwrap_or(text))
     }

@@ -197,7 +197,7 @@ fn starts_of_groups(file: &InputFile, lines: u64) -> Result<Vec<u64>> {
     let mut reader = LineReader::new(File::open(&file.path)?.take(file.len));
     let mut starts = Vec::new();
     let mut count = 0u64;
-    Ending::Line.each_record(&mut reader, |offset, _| {
+    Ending::Line.each_record(&mut reader, false, |offset, _| {
         if count.is_multiple_of(lines) {
             starts.push(offset);
         }

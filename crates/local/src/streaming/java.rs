@@ -1,4 +1,4 @@
-//! Java's conversions between bytes, strings and doubles, which show in Hadoop's results.
+//! Java's conversions between bytes, strings, doubles and patterns, which show in Hadoop's results.
 
 use std::borrow::Cow;
 
@@ -70,4 +70,25 @@ pub fn print_double(value: f64) -> String {
 /// tie to the even digit, as Java does, where the shortest digits round it up.
 fn decimals(shortest: &str) -> usize {
     shortest.split_once('.').map_or(1, |(_whole, fraction)| fraction.len())
+}
+
+/// A regular expression of Java's as one of ours. Java's dot matches none of its five line endings.
+pub fn pattern(text: &str) -> String {
+    let mut pattern = String::new();
+    let mut open_classes = 0usize;
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        if character == '.' && open_classes == 0 {
+            pattern += r"[^\n\r\u{85}\u{2028}\u{2029}]";
+            continue;
+        }
+        pattern.push(character);
+        match character {
+            '\\' => pattern.extend(characters.next()),
+            '[' => open_classes += 1,
+            ']' => open_classes = open_classes.saturating_sub(1),
+            _ => {}
+        }
+    }
+    pattern
 }

@@ -25,8 +25,10 @@ const MAX_FIELD: usize = 1 << 20;
 
 pub struct Selection {
     role: Role,
-    /// A regular expression when splitting, and plain text when joining.
-    separator: Regex,
+    /// It is plain text when joining.
+    separator: String,
+    /// The same as a regular expression, which it is when splitting.
+    pattern: Regex,
     /// The fields of the new key. There are none only if `value` has none either.
     key: Fields,
     value: Fields,
@@ -80,10 +82,11 @@ impl Selection {
         if key.is_empty() {
             std::mem::swap(&mut key, &mut value);
         }
-        let separator = Regex::new(properties.get(SEPARATOR).unwrap_or("\t"))
+        let separator = properties.get(SEPARATOR).unwrap_or("\t").to_owned();
+        let pattern = Regex::new(&java::pattern(&separator))
             .with_context(|| format!("{SEPARATOR} is read as a regular expression"))?;
-        let cuts_everywhere = separator.is_match("");
-        Ok(Selection { role, separator, key, value, skips_input_key, cuts_everywhere })
+        let cuts_everywhere = pattern.is_match("");
+        Ok(Selection { role, separator, pattern, key, value, skips_input_key, cuts_everywhere })
     }
 
     /// The pair that `pair` becomes, or `None` from a reducer whose spec names no field.
@@ -94,7 +97,7 @@ impl Selection {
         }
         let Scratch { input, output } = scratch;
         self.write_as_line(pair, &mut input.text);
-        input.split(&self.separator);
+        input.split(&self.pattern);
 
         output.clear();
         self.push_fields(&self.key, input, output);
@@ -112,7 +115,7 @@ impl Selection {
         line.clear();
         if self.role != Role::Mapper {
             *line += &java::string(pair.key());
-            *line += self.separator.as_str();
+            *line += &self.separator;
         } else if !self.skips_input_key {
             // Hadoop's mapper forgets the separator after the key.
             *line += &java::string(pair.key());
@@ -129,7 +132,7 @@ impl Selection {
         let start = into.len();
         for index in wanted.indices(line.fields.len()) {
             *into += line.field(index);
-            *into += self.separator.as_str();
+            *into += &self.separator;
         }
         // Hadoop takes off one unit, however long the last separator is.
         if into.len() > start && into.pop().is_some_and(has_two_units) {
