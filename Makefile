@@ -11,7 +11,7 @@ STATIC = target/$(HOST)/release
 EXECUTABLES = tabmill $(basename $(notdir $(wildcard bin/mr-*.rs)))
 DIST = tabmill-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(HOST)
 
-.PHONY: build demo test generate test-seeds test-system test-dist test-packages test-duckdb test-mrjob test-parquet test-hadoop test-random-jobs fuzz lint bench static install dist
+.PHONY: build demo test generate test-seeds test-system test-dist test-packages test-duckdb test-mrjob test-parquet test-hadoop test-random-jobs fuzz lint bench bench-cluster tested static install dist
 
 build:
 	$(CARGO) build --release --locked
@@ -89,11 +89,14 @@ target/%-venv/installed: tests/%/requirements.txt
 	touch $@
 
 # Needs Java 17, Maven, iproute2 and user namespaces. The cluster has room for two tests at a time.
-test-hadoop:
-	$(MAKE) install DESTDIR= PREFIX=target/tested
+test-hadoop: tested
 	$(CARGO) test --locked --test hadoop --no-run
 	TESTED_EXECUTABLES='$(CURDIR)/target/tested/bin' \
 		tests/hadoop/with-cluster $(CARGO) test --locked --test hadoop -- --test-threads 2 $(TESTS)
+
+# The executables as they are shipped to a cluster.
+tested:
+	$(MAKE) install DESTDIR= PREFIX=target/tested
 
 # Compares random Streaming jobs with Hadoop, and needs no cluster. `make test-hadoop` tries 200.
 JOBS ?= 0..10000
@@ -118,6 +121,9 @@ $(LINT_TOOLS)/ruff: .ci/lint-requirements.txt
 # For some workloads only: make bench WORKLOADS='wordcount one-line'
 bench: build
 	benches/run $(WORKLOADS)
+
+bench-cluster: tested
+	PATH='$(CURDIR)/target/tested/bin':"$$PATH" benches/cluster/run $(WORKLOADS)
 
 # For any processor of this kind and any C library, whatever flags the environment holds.
 # A cluster gets a copy of these for each job, so they are kept small. With a fixed address they
