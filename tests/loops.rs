@@ -273,3 +273,10 @@ fn k_means_finds_its_three_clusters() {
     sandbox
         .prints(&format!("tabmill run job.yaml {arguments} --split-size 40 --reducers 2"), wanted);
 }
+
+#[test]
+fn a_counter_whose_name_hadoop_cuts_still_steers() {
+    let name = "size".repeat(20);
+    let sandbox = with_yaml(&GROW.replace("size", &name));
+    assert_run_and_script_print(&sandbox, "in.txt --enough 5", "8\n");
+}

@@ -31,6 +31,7 @@ mod loops;
 mod manual;
 mod memory;
 mod mentions;
+mod mergers;
 mod model;
 mod ordering;
 mod output_compression;

@@ -33,3 +33,34 @@ fn a_bad_row_counts_only_before_the_limit() {
         sandbox.prints(&format!("{filter} 3 --max-bad 1"), "n\n1999\n2000\n1999\n");
     }
 }
+
+#[test]
+fn a_filter_merges_the_sorted_parts_of_the_step_before() {
+    let sandbox = Sandbox::new();
+    let row = |id: usize| format!("{id},k\\{} é,{}.5\n", id * 7 % 53, id * id % 101);
+    sandbox.write("in.csv", format!("id,key,amount\n{}", (0..900).map(row).collect::<String>()));
+    let steps = [
+        "groupby in.csv --key amount:num:desc,key",
+        "distinct in.csv",
+        "topk in.csv --by amount --per key -k 3",
+        "frequent in.csv --key amount --per key -k 2",
+        "wordcount in.csv",
+        "pagerank in.csv --source key --target amount",
+    ];
+    for step in steps {
+        let rows = sandbox.stdout(&format!("tabmill {step} --reducers 1 -o one --overwrite; tabmill filter one --select 2"));
+        let chain = format!("tabmill {step} --reducers 4 --split-size 300 --stats stats --then filter");
+        sandbox.prints(&format!("{chain} --select 2"), &rows);
+        let first = sandbox.stdout("tabmill filter one --where '2 != 3' --limit 20");
+        sandbox.prints(&format!("{chain} --where '2 != 3' --then filter --limit 20"), &first);
+        sandbox.prints(&format!("{chain} --where '2 != 3' --limit 20 --keep kept --overwrite"), &first);
+    }
+    assert!(sandbox.path("kept/groupby/groups/part-00003").exists());
+}
+
+#[test]
+fn a_filter_that_rewrites_the_sorted_column_still_gets_the_order() {
+    let sandbox = Sandbox::with(&[("in.csv", "k\n1\n2\n3\n4\n5\n")]);
+    let chain = "groupby in.csv --key k:num --reducers 3 --then filter --derive 'k = 0 - k' --limit 2";
+    sandbox.prints(&format!("tabmill {chain}"), "k\tcount\n-1\t1\n-2\t1\n");
+}

@@ -20,10 +20,6 @@ pub const UTF8_LOCALE: &str = "C.UTF-8";
 /// How many lines of a failed command's stderr an error quotes.
 const QUOTED_LINES: usize = 5;
 
-/// The commands of `hadoop fs` that the engine calls.
-const FS_COMMANDS: [&str; 10] =
-    ["cat", "df", "get", "ls", "mkdir", "mv", "put", "rm", "stat", "text"];
-
 #[derive(Clone)]
 pub struct Client {
     pub program: PathBuf,
@@ -126,7 +122,7 @@ impl Read for Stream {
 fn complaint(stderr: &[u8]) -> io::Error {
     let text = String::from_utf8_lossy(stderr);
     let own: Vec<_> = text.lines().filter(|line| is_from_fs_command(line)).collect();
-    let is_missing = own.iter().any(|line| line.ends_with("No such file or directory"));
+    let is_missing = own.last().is_some_and(|line| line.ends_with("No such file or directory"));
     let kind = if is_missing { ErrorKind::NotFound } else { ErrorKind::Other };
     let lines =
         if own.is_empty() { text.lines().filter(|line| !is_routine(line)).collect() } else { own };
@@ -137,5 +133,5 @@ fn complaint(stderr: &[u8]) -> io::Error {
 /// Such a line starts as `ls: ` does, or as `-ls: ` after a fatal error.
 fn is_from_fs_command(line: &str) -> bool {
     let speaker = line.split_once(": ").map(|(speaker, _)| speaker.trim_start_matches('-'));
-    speaker.is_some_and(|speaker| FS_COMMANDS.contains(&speaker))
+    speaker.is_some_and(|speaker| speaker.bytes().all(|byte| byte.is_ascii_lowercase()))
 }
