@@ -233,3 +233,32 @@ fn a_note_of_the_width_is_never_taken_for_a_row() {
     assert!(join("narrow", "--on 1 --type left") == format!("a{}\n", "\t".repeat(70_000)));
     sandbox.fails(r"printf '\t1row\n' | mr-join reduce --on 1", 1, &["line 1", "mr-join map"]);
 }
+
+#[test]
+fn rows_that_are_shuffled_in_packets_give_the_same_join() {
+    let sandbox = Sandbox::new();
+    // Keys repeat, are missing, and are on one side only. A hot one makes its slice spill.
+    sandbox.stdout(
+        r#"seq 60000 | awk '{ print ($1 % 3 ? $1 % 900 : "hot") "\t" $1 } END { print "\tlone" }' > left
+        seq 450 1400 | awk '{ print $1 "\tr"; print $1 "\t" } END { print "hot\tr"; print "\tlone" }' > right"#,
+    );
+    for kind in ["inner", "left", "right", "full", "semi", "anti"] {
+        let pipe = |flag: &str| {
+            let flags = format!("--on 1 --type {kind} {flag}");
+            sandbox.stdout(&format!(
+                "export TABMILL_TASK_MEMORY=1M; for side in left right; do \
+                 mr-join map --side $side {flags} < $side; done | sort | mr-join reduce {flags} | sort"
+            ))
+        };
+        assert!(pipe("--packets") == pipe(""), "{kind}");
+    }
+}
+
+#[test]
+fn a_large_join_is_shuffled_in_packets() {
+    let sandbox = Sandbox::new();
+    sandbox.stdout("seq 45000 | awk '{ printf \"%d\\t%0200d\\n\", $1, $1 }' > in");
+    let join = "join-repartition --left in --right in --on 1 --select left.1 --reducers 3";
+    sandbox.prints(&format!("tabmill explain {join} | grep -c -e --packets"), "2\n");
+    sandbox.prints(&format!("tabmill {join} | sort -n | cmp - <(seq 45000)"), "");
+}

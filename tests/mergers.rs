@@ -24,7 +24,8 @@ fn lines_in(sandbox: &Sandbox, file: &str) -> usize {
 fn thinned_pivots_still_lead_to_the_exact_quantiles() {
     let sandbox = Sandbox::new();
     let mut random = fastrand::Rng::with_seed(1);
-    let values = (0..300_000).map(|_| if random.bool() { random.u64(..) >> 30 } else { random.u64(..9) });
+    let values =
+        (0..300_000).map(|_| if random.bool() { random.u64(..) >> 30 } else { random.u64(..9) });
     sandbox.write("in", values.map(|value| format!("{value}\n")).collect::<String>());
     let flags = "--by 1 --at 0.1,0.5,0.77,1";
     let wanted = sandbox.stdout(&format!("tabmill quantile in {flags}"));
@@ -48,9 +49,13 @@ fn merged_sketches_keep_a_key_that_leads_in_no_split() {
         _ => format!("rare{number}\n"),
     };
     sandbox.write("in", (0..48_000).map(row).collect::<String>());
-    let flags = "-k 1 --candidates 30";
-    map_and_merge(&sandbox, &format!("mr-frequent map {flags}"), &format!("mr-frequent merge {flags}"));
-    sandbox.prints("grep -c ^@ merged", "180\n");
+    let flags = "-k 1 --candidates 15";
+    map_and_merge(
+        &sandbox,
+        &format!("mr-frequent map {flags}"),
+        &format!("mr-frequent merge {flags}"),
+    );
+    sandbox.prints("grep -c ^@ merged", "90\n");
     let wanted = sandbox.stdout("mr-frequent reduce -k 1 < mapped");
     assert!(wanted.starts_with(b"steady\t240"), "{wanted}");
     sandbox.prints("mr-frequent reduce -k 1 < merged", wanted);

@@ -48,12 +48,18 @@ fn a_filter_merges_the_sorted_parts_of_the_step_before() {
         "pagerank in.csv --source key --target amount",
     ];
     for step in steps {
-        let rows = sandbox.stdout(&format!("tabmill {step} --reducers 1 -o one --overwrite; tabmill filter one --select 2"));
-        let chain = format!("tabmill {step} --reducers 4 --split-size 300 --stats stats --then filter");
+        let rows = sandbox.stdout(&format!(
+            "tabmill {step} --reducers 1 -o one --overwrite; tabmill filter one --select 2"
+        ));
+        let chain =
+            format!("tabmill {step} --reducers 4 --split-size 300 --stats stats --then filter");
         sandbox.prints(&format!("{chain} --select 2"), &rows);
         let first = sandbox.stdout("tabmill filter one --where '2 != 3' --limit 20");
         sandbox.prints(&format!("{chain} --where '2 != 3' --then filter --limit 20"), &first);
-        sandbox.prints(&format!("{chain} --where '2 != 3' --limit 20 --keep kept --overwrite"), &first);
+        sandbox.prints(
+            &format!("{chain} --where '2 != 3' --limit 20 --keep kept --overwrite"),
+            &first,
+        );
     }
     assert!(sandbox.path("kept/groupby/groups/part-00003").exists());
 }
@@ -61,6 +67,7 @@ fn a_filter_merges_the_sorted_parts_of_the_step_before() {
 #[test]
 fn a_filter_that_rewrites_the_sorted_column_still_gets_the_order() {
     let sandbox = Sandbox::with(&[("in.csv", "k\n1\n2\n3\n4\n5\n")]);
-    let chain = "groupby in.csv --key k:num --reducers 3 --then filter --derive 'k = 0 - k' --limit 2";
+    let chain =
+        "groupby in.csv --key k:num --reducers 3 --then filter --derive 'k = 0 - k' --limit 2";
     sandbox.prints(&format!("tabmill {chain}"), "k\tcount\n-1\t1\n-2\t1\n");
 }

@@ -69,6 +69,16 @@ fn a_long_path_takes_no_more_rounds_than_allowed() {
 }
 
 #[test]
+fn the_rounds_go_on_while_too_much_is_left_for_one_task() {
+    let sandbox = Sandbox::new();
+    sandbox.stdout(r#"seq 5 | awk '{ print $1 "\t" $1 + 1 } END { for (n = 10; n < 9000; n++) print n "\t" n + 1 }' > in.tsv"#);
+    let run = "tabmill paths in.tsv --from 1 --memory 40K --rounds 2 --finish-bytes 1000";
+    let (rows, jobs) = rows_and_jobs(&sandbox, run);
+    assert_eq!((count_of("search", &jobs), count_of("finish", &jobs)), (5, 0));
+    sandbox.prints("tabmill paths in.tsv --from 1", rows);
+}
+
+#[test]
 fn distances_are_exact_at_any_size() {
     let sandbox = Sandbox::with(&[
         ("tenths.csv", "a,b,km\nx,y,0.1\ny,z,0.2\nx,z,5\n"),

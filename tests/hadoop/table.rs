@@ -201,3 +201,13 @@ fn a_sample_with_a_survey() {
         wanted,
     );
 }
+
+/// The table's own inputs are too small to be shuffled in packets.
+#[test]
+fn a_join_in_packets() {
+    let sandbox = Sandbox::new();
+    sandbox.stdout(r#"seq 45000 | awk '{ printf "%d\t%0200d\n", $1, $1 }' > in"#);
+    let join = "tabmill join-repartition --left in --right in --on 1 --select left.1,right.2";
+    let flags = "--engine hadoop --reducers 3 --split-size 4M";
+    sandbox.prints(&format!("{LOCAL_RUNNER}{join} {flags} | sort -n | cmp - in"), "");
+}

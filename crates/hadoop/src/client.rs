@@ -1,5 +1,6 @@
 //! Calls the `hadoop` command, and turns its complaints into errors.
 
+use std::env;
 use std::fs::File;
 use std::io::{self, ErrorKind, PipeReader, Read, Seek};
 use std::os::unix::process::CommandExt;
@@ -17,6 +18,11 @@ use crate::log::is_routine;
 /// In the C locale a JVM spoils every name that is not ASCII.
 pub const UTF8_LOCALE: &str = "C.UTF-8";
 
+/// The variable with the options of the client's JVM.
+const CLIENT_OPTIONS: &str = "HADOOP_CLIENT_OPTS";
+/// A client mostly starts and waits, so it has no use for the optimising compiler.
+const QUICK_START: &str = "-XX:TieredStopAtLevel=1";
+
 /// How many lines of a failed command's stderr an error quotes.
 const QUOTED_LINES: usize = 5;
 
@@ -32,16 +38,18 @@ pub struct Client {
 impl Client {
     /// The command `hadoop TOOL... -D... WORDS...`.
     pub fn command(&self, tool: &[&str], words: &[&str]) -> Command {
-        let mut command = self.bare_command();
+        let mut command = self.bare_command("");
         command.args(tool);
         command.args(self.properties.iter().map(|(name, value)| format!("-D{name}={value}")));
         command.args(words);
         command
     }
 
-    /// The command `hadoop`, which may be run in any folder.
-    pub fn bare_command(&self) -> Command {
+    /// The command `hadoop`, which may be run in any folder. Its JVM also gets `options`.
+    pub fn bare_command(&self, options: &str) -> Command {
         let mut command = Command::new(&self.program);
+        let own = env::var(CLIENT_OPTIONS).unwrap_or_default();
+        command.env(CLIENT_OPTIONS, format!("{QUICK_START} {options} {own}"));
         command.envs(installation::absolute_variables());
         command.env("LC_ALL", UTF8_LOCALE).stdin(Stdio::null());
         command

@@ -18,6 +18,7 @@ mod log;
 mod merging;
 mod parts;
 mod site;
+mod starts;
 mod storage;
 mod submit;
 mod task_stderr;

@@ -15,6 +15,7 @@ use crate::client::{Client, run_undisturbed};
 use crate::links::{self, Links};
 use crate::listing::Listing;
 use crate::parts::{self, PartOrder};
+use crate::starts::Starts;
 
 /// `hadoop fs -mkdir` takes no mode, but it obeys this mask.
 const PRIVATE: &str = "-Dfs.permissions.umask-mode=077";
@@ -26,13 +27,19 @@ pub struct ClusterStorage {
     client: Client,
     /// Found on first use, unless the user gave it.
     temporary_root: OnceCell<String>,
+    starts: RefCell<Starts>,
     pub catalog: RefCell<Catalog>,
 }
 
 impl ClusterStorage {
     pub fn new(client: Client, temporary_root: Option<String>) -> ClusterStorage {
         let temporary_root = temporary_root.map_or_else(OnceCell::new, OnceCell::from);
-        ClusterStorage { client, temporary_root, catalog: RefCell::default() }
+        ClusterStorage {
+            client,
+            temporary_root,
+            starts: RefCell::default(),
+            catalog: RefCell::default(),
+        }
     }
 
     /// A private folder on this machine.
@@ -84,8 +91,7 @@ impl Storage for ClusterStorage {
     }
 
     fn open(&self, file: &str) -> Result<Box<dyn Read + Send>> {
-        let command = self.client.fs_command(&["-cat", &paths::literal(file)]);
-        Ok(Box::new(self.client.stream(command)?))
+        Ok(self.starts.borrow_mut().open(&self.client, file)?)
     }
 
     fn open_decoded(&self, file: &Path) -> Result<Box<dyn Read + Send>> {

@@ -1,9 +1,9 @@
 //! Submits one job with `hadoop jar`, and follows it to its end.
 
+use std::fs;
 use std::io::{self, PipeReader, PipeWriter};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use host::cleanup::{self, Guard};
@@ -21,9 +21,6 @@ use crate::site::Site;
 /// What `yarn application` runs. Named this way, it needs no command but `hadoop`.
 const YARN_APPLICATION: [&str; 2] =
     ["org.apache.hadoop.yarn.client.cli.ApplicationCLI", "application"];
-
-/// The variable with the options of the client's JVM.
-const CLIENT_OPTIONS: &str = "HADOOP_CLIENT_OPTS";
 
 /// Inputs with more bytes than this are listed in a file. A command line holds about 2 MiB.
 const MAX_INPUT_BYTES: usize = 256 << 10;
@@ -65,17 +62,15 @@ impl Submission<'_> {
 
     /// Starts Hadoop's client in `folder`. Its stdout and stderr both go to `output`.
     fn start(&self, folder: &Path, own_files: &Path, output: PipeWriter) -> Result<ProcessGroup> {
-        let mut command = self.client.bare_command();
+        // The client unpacks its jar there, and cannot remove that if it is killed. Hadoop's script
+        // would cut any but a plain path into words.
+        let plain = own_files.to_str().filter(|path| path.split('/').all(paths::is_plain));
+        let options = plain.map(|path| format!("-Djava.io.tmpdir={path}")).unwrap_or_default();
+        let mut command = self.client.bare_command(&options);
         command.arg("jar").arg(self.streaming_jar).args(self.arguments(own_files)?);
         command.current_dir(folder).env("PWD", folder);
         // A site may have silenced the messages that we follow.
         command.env("HADOOP_ROOT_LOGGER", "INFO,console");
-        // The client unpacks its jar there, and cannot remove that if it is killed. Hadoop's script
-        // would cut any other path into words.
-        if let Some(path) = own_files.to_str().filter(|path| path.split('/').all(paths::is_plain)) {
-            let own = env::var(CLIENT_OPTIONS).unwrap_or_default();
-            command.env(CLIENT_OPTIONS, format!("-Djava.io.tmpdir={path} {own}"));
-        }
         command.stdout(output.try_clone()?).stderr(output);
         Ok(ProcessGroup::spawn(command)?)
     }

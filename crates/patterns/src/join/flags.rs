@@ -32,6 +32,9 @@ pub struct Flags {
     /// The same for a right row
     #[arg(long, value_name = "N")]
     right_width: Option<u16>,
+    /// For `map` and `reduce`: shuffle many rows in each line
+    #[arg(long)]
+    pub packets: bool,
     #[command(flatten)]
     readings: Readings,
 }

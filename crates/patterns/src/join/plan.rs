@@ -16,6 +16,9 @@ use crate::shared::memory;
 use crate::shared::plan::{Forecast, Plan};
 use crate::shared::sides::{PerSide, Side};
 
+/// Packets gain little on less input than this, and they hide the keys from a run's report.
+const PACKETS_FROM_BYTES: u64 = 16 << 20;
+
 /// What a job before the join makes of the small side.
 #[derive(Clone, Copy, PartialEq)]
 enum Summary {
@@ -116,6 +119,9 @@ fn flags_for_tasks(small: Side, sides: &PerSide<Probed>) -> Vec<String> {
     // The tasks can count the fields of rows that the plan could not look at.
     for side in Side::BOTH.into_iter().filter(|&side| !result::has_unknown_width(&sides[side])) {
         flags.push(format!("--{}-width={}", side.name(), result::width(&sides[side])));
+    }
+    if sides.left.bytes + sides.right.bytes >= PACKETS_FROM_BYTES {
+        flags.push("--packets".to_owned());
     }
     flags
 }

@@ -2,7 +2,7 @@
 //!
 //! It remembers keys only as far as its memory goes, so a key may be written more than once.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use anyhow::Result;
 use protocol::{Input, LineReader, Output};
@@ -23,7 +23,7 @@ pub fn map(flags: &MapFlags, input: &mut Input, output: &mut Output) -> Result<(
     // One task may read files of both sides, and keeps the keys of each until it ends.
     let memory_per_side = (memory::for_data()? / 2).min(MAX_TABLE_BYTES);
     let mut taggers = PerSide::try_new(|side| Tagger::new(&flags.sets, side, memory_per_side))?;
-    flags.which_side.map_files(&mut taggers, input, output)?;
+    flags.which_side.map_files(&mut taggers, input, |lines| output.write_all(lines))?;
     taggers.left.finish(output)?;
     taggers.right.finish(output)?;
     Ok(())

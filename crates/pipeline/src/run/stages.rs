@@ -31,8 +31,14 @@ pub fn run(
     let pending = destination.map(Destination::prepare).transpose().context(WrongCall)?;
     let events = &WithOriginalNames { inputs: plan.inputs, events };
 
+    // A folder on a cluster takes three calls of Hadoop, so none is made that no job would use.
+    let writes_only_result = destination.is_some_and(Destination::is_remote)
+        && plan.schedule.steps().all(|step| plan.schedule.may_give_result(step));
     let mut cluster_scratch = None;
-    if let (Some(storage), None) = (request.storage, &resume) {
+    if let Some(storage) = request.storage
+        && resume.is_none()
+        && !writes_only_result
+    {
         cluster_scratch = Some(RemoteFolder::new(storage, &storage.temporary_root()?)?);
     }
     let mut folders = WorkFolders::one(match &cluster_scratch {

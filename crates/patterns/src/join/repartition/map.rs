@@ -3,18 +3,21 @@
 //! Given `--keys` or `--bloom`, it also does the semi-join reduction: it drops each row of the
 //! large side whose key the small side cannot have.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use anyhow::Result;
 use protocol::{Input, LineReader, Output, report, task};
 use record::{Files, Layout};
 
+use super::packets;
 use super::wire::Lines;
 use crate::join::flags::MapFlags;
 use crate::join::rows::SideRows;
 use crate::join::splice::width_of;
 use crate::shared::bloom::Filter;
 use crate::shared::membership::Membership;
+use crate::shared::sample_sort::packets::OpenPackets;
+use crate::shared::sample_sort::wire::PacketKind;
 use crate::shared::sides::{PerSide, Side, SideMapper};
 
 /// Lines are emitted in blocks of about this size. If a file is on both sides, two threads share
@@ -30,7 +33,14 @@ pub fn map(flags: &MapFlags, input: &mut Input, output: &mut Output) -> Result<(
     }
     let mut taggers =
         PerSide::new(|side| Tagger { flags, side, is_prepared: false, wanted_keys: None });
-    flags.which_side.map_files(&mut taggers, input, output)
+    if !flags.join.packets {
+        return flags.which_side.map_files(&mut taggers, input, |lines| output.write_all(lines));
+    }
+    let writer = packets::writer();
+    let mut open = OpenPackets::new(&writer, PacketKind::Items)?;
+    let add = |lines: &[u8]| packets::add_lines(lines, writer.slices(), &mut open, output);
+    flags.which_side.map_files(&mut taggers, input, add)?;
+    Ok(open.finish(output)?)
 }
 
 /// The mapper of one side.

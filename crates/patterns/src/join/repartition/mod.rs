@@ -5,6 +5,7 @@
 //! and lets the left ones stream past. Blanas and others call this the improved repartition join.
 
 mod map;
+mod packets;
 mod reduce;
 mod wire;
 

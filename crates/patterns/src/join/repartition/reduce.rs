@@ -1,11 +1,10 @@
 //! The reducer, which holds the right rows of one key while its left rows stream past.
 
-use std::io::Read;
-
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use protocol::text::excerpt;
-use protocol::{Group, Groups, Input, Output};
+use protocol::{Groups, Input, Output, split_key};
 
+use super::packets;
 use super::wire::{LEFT, LONE_LEFT, LONE_RIGHT, Note, RIGHT};
 use crate::join::flags::Flags;
 use crate::join::kind::JoinType;
@@ -15,74 +14,91 @@ use crate::shared::sides::{PerSide, Side};
 use crate::shared::spool::Spool;
 
 pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    // With packets, half of the memory is for sorting them.
+    let memory = memory::for_data()? / if flags.packets { 2 } else { 1 };
     let mut joiner = Joiner {
         kind: flags.kind,
+        key: Vec::new(),
         // The spool's buffer doubles as it grows, so it may take twice its limit.
-        right_rows: Spool::new(memory::for_data()? / 2),
+        right_rows: Spool::new(memory / 2),
+        has_left_row: false,
         blanks: Blanks::of_flags(flags)?,
         splice: Splice::new(flags)?,
     };
-    let mut groups = Groups::new(input);
-    while let Some(mut group) = groups.next_group()? {
-        if group.key().is_empty() {
-            joiner.read_notes(&mut group)?;
-        } else {
-            joiner.join_group(&mut group, output)?;
+    if flags.packets {
+        packets::each_line(input, output, memory, |line, output| {
+            let (key, value) = split_key(line);
+            joiner.add(key, value, output)
+        })?;
+    } else {
+        let mut groups = Groups::new(input);
+        while let Some(mut group) = groups.next_group()? {
+            while group.next_value()?.is_some() {
+                let added = joiner.add(group.key(), group.value(), output);
+                added.with_context(|| format!("line {}", group.line_number()))?;
+            }
         }
     }
-    Ok(())
+    joiner.end_key(output)
 }
 
 struct Joiner {
     kind: JoinType,
-    /// The right rows of the current key.
+    key: Vec<u8>,
+    /// The right rows of that key.
     right_rows: Spool,
+    has_left_row: bool,
     blanks: Blanks,
     splice: Splice,
 }
 
 impl Joiner {
-    /// Takes the widths from the mappers' notes.
-    fn read_notes(&mut self, group: &mut Group<impl Read>) -> Result<()> {
-        while let Some(value) = group.next_value()? {
-            let Some(note) = Note::parse(value) else { return Err(not_from_mapper(group)) };
-            ensure!(
-                note.is_for(self.kind),
-                "the mappers had another --type; give all the same one"
-            );
-            if self.kind.shows(note.side) {
-                self.blanks.widen(note.side, note.width);
+    /// Takes the next of the mappers' lines, in their sorted order.
+    #[inline(always)]
+    fn add(&mut self, key: &[u8], value: &[u8], output: &mut Output) -> Result<()> {
+        if key.is_empty() {
+            return self.read_note(value);
+        }
+        if key != self.key {
+            self.end_key(output)?;
+            key.clone_into(&mut self.key);
+        }
+        match value.split_first() {
+            Some((&RIGHT, _)) if self.has_left_row => bail!(
+                "a right row comes after a left one; \
+                 sort whole lines, as `LC_ALL=C sort` does and --help shows for Hadoop"
+            ),
+            Some((&RIGHT, row)) => self.hold_right_row(row),
+            Some((&LEFT, row)) => {
+                self.has_left_row = true;
+                self.join_left_row(row, output)
             }
+            Some((&LONE_LEFT, row)) => self.write_unmatched(Side::Left, row, output),
+            Some((&LONE_RIGHT, row)) => self.write_unmatched(Side::Right, row, output),
+            _ => Err(not_from_mapper(value)),
+        }
+    }
+
+    /// Takes a width from a mapper's note.
+    fn read_note(&mut self, value: &[u8]) -> Result<()> {
+        let note = Note::parse(value).ok_or_else(|| not_from_mapper(value))?;
+        ensure!(note.is_for(self.kind), "the mappers had another --type; give all the same one");
+        if self.kind.shows(note.side) {
+            self.blanks.widen(note.side, note.width);
         }
         Ok(())
     }
 
-    /// Writes all that one key gives to the result.
+    /// Writes the right rows of the current key if they have found no partner, and forgets them.
     #[inline(always)]
-    fn join_group(&mut self, group: &mut Group<impl Read>, output: &mut Output) -> Result<()> {
-        self.right_rows.clear();
-        let mut has_left_row = false;
-        while let Some(value) = group.next_value()? {
-            match value.split_first() {
-                Some((&RIGHT, _)) if has_left_row => bail!(
-                    "line {}: a right row comes after a left one; \
-                     sort whole lines, as `LC_ALL=C sort` does and --help shows for Hadoop",
-                    group.line_number()
-                ),
-                Some((&RIGHT, row)) => self.hold_right_row(row)?,
-                Some((&LEFT, row)) => {
-                    has_left_row = true;
-                    self.join_left_row(row, output)?;
-                }
-                Some((&LONE_LEFT, row)) => self.write_unmatched(Side::Left, row, output)?,
-                Some((&LONE_RIGHT, row)) => self.write_unmatched(Side::Right, row, output)?,
-                _ => return Err(not_from_mapper(group)),
-            }
-        }
-        if !has_left_row && !self.right_rows.is_empty() && self.kind.keeps_unmatched(Side::Right) {
+    fn end_key(&mut self, output: &mut Output) -> Result<()> {
+        let is_unmatched = !self.has_left_row && !self.right_rows.is_empty();
+        if is_unmatched && self.kind.keeps_unmatched(Side::Right) {
             let blank = self.blanks.of(Side::Left)?;
             self.right_rows.each(|row| self.splice.write(Side::Right, row, blank, output))?;
         }
+        self.right_rows.clear();
+        self.has_left_row = false;
         Ok(())
     }
 
@@ -143,7 +159,6 @@ impl Blanks {
 }
 
 #[cold]
-fn not_from_mapper(group: &Group<impl Read>) -> Error {
-    let value = excerpt(group.value());
-    anyhow!("line {}: {value} was not written by `mr-join map`", group.line_number())
+fn not_from_mapper(value: &[u8]) -> Error {
+    anyhow!("{} was not written by `mr-join map`", excerpt(value))
 }

@@ -125,12 +125,17 @@ impl<'a> OpenPackets<'a> {
             );
         }
         for (item, &slice) in items.iter().zip(slices) {
-            match wire::short_length(item) {
-                Some(length) => self.add(slice as usize, [&length, item], output)?,
-                None => self.add(slice as usize, [&wire::long_length(item), item], output)?,
-            }
+            self.add_item(slice as usize, item, output)?;
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    pub fn add_item(&mut self, slice: usize, item: &[u8], output: &mut Output) -> io::Result<()> {
+        match wire::short_length(item) {
+            Some(length) => self.add(slice, [&length, item], output),
+            None => self.add(slice, [&wire::long_length(item), item], output),
+        }
     }
 
     /// Sends every packet that is not empty.

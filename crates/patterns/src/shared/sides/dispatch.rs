@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail, ensure};
-use protocol::{Input, LineReader, Output, task};
+use protocol::{Input, LineReader, task};
 use record::names_of_input;
 
 use super::side::{PerSide, Side};
@@ -51,15 +51,13 @@ impl WhichSide {
         &self,
         mappers: &mut PerSide<impl SideMapper>,
         input: &mut Input,
-        output: &mut Output,
+        mut emit: impl FnMut(&[u8]) -> io::Result<()> + Send,
     ) -> Result<()> {
         input.part_files();
         loop {
             match self.of_current_file()? {
-                Belongs::To(side) => {
-                    mappers[side].map_file(input, |lines| output.write_all(lines))?;
-                }
-                Belongs::ToBoth => map_twice(mappers, input, output)?,
+                Belongs::To(side) => mappers[side].map_file(input, &mut emit)?,
+                Belongs::ToBoth => map_twice(mappers, input, &mut emit)?,
                 // Only the empty file that stands for an empty folder is on neither side.
                 Belongs::ToNeither => ensure!(
                     !input.advance()?,
@@ -100,9 +98,9 @@ impl WhichSide {
 fn map_twice(
     mappers: &mut PerSide<impl SideMapper>,
     input: &mut Input,
-    output: &mut Output,
+    emit: impl FnMut(&[u8]) -> io::Result<()> + Send,
 ) -> Result<()> {
-    let output = &Mutex::new(output);
+    let emit = &Mutex::new(emit);
     std::thread::scope(|scope| {
         let mut pipes = Vec::new();
         let mut threads = Vec::new();
@@ -110,8 +108,7 @@ fn map_twice(
             let (source, pipe) = io::pipe()?;
             pipes.push(pipe);
             threads.push(scope.spawn(move || {
-                let emit = |lines: &[u8]| output.lock().unwrap().write_all(lines);
-                mapper.map_file(&mut LineReader::new(source), emit)
+                mapper.map_file(&mut LineReader::new(source), |lines| emit.lock().unwrap()(lines))
             }));
         }
         while let Some(chunk) = input.next_chunk(protocol::whole_lines)? {
