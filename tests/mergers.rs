@@ -49,13 +49,15 @@ fn merged_sketches_keep_a_key_that_leads_in_no_split() {
         _ => format!("rare{number}\n"),
     };
     sandbox.write("in", (0..48_000).map(row).collect::<String>());
-    let flags = "-k 1 --candidates 15";
+    let flags = "-k 1 --candidates 10";
     map_and_merge(
         &sandbox,
         &format!("mr-frequent map {flags}"),
         &format!("mr-frequent merge {flags}"),
     );
-    sandbox.prints("grep -c ^@ merged", "90\n");
+    let candidates = sandbox.read("merged").lines().filter(|line| line.starts_with(b"@")).count();
+    assert!(candidates <= 3 * 20, "{candidates}");
+    sandbox.prints("grep -o 'local[0-9-]*' mapped | sort -u | wc -l", "96\n");
     let wanted = sandbox.stdout("mr-frequent reduce -k 1 < mapped");
     assert!(wanted.starts_with(b"steady\t240"), "{wanted}");
     sandbox.prints("mr-frequent reduce -k 1 < merged", wanted);

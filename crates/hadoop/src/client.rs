@@ -20,8 +20,8 @@ pub const UTF8_LOCALE: &str = "C.UTF-8";
 
 /// The variable with the options of the client's JVM.
 const CLIENT_OPTIONS: &str = "HADOOP_CLIENT_OPTS";
-/// A client mostly starts and waits, so it has no use for the optimising compiler.
-const QUICK_START: &str = "-XX:TieredStopAtLevel=1";
+/// Switches off a JVM's optimising compiler. A client mostly starts and waits, and has no use for it.
+pub const SIMPLE_COMPILER: &str = "-XX:TieredStopAtLevel=1";
 
 /// How many lines of a failed command's stderr an error quotes.
 const QUOTED_LINES: usize = 5;
@@ -49,7 +49,7 @@ impl Client {
     pub fn bare_command(&self, options: &str) -> Command {
         let mut command = Command::new(&self.program);
         let own = env::var(CLIENT_OPTIONS).unwrap_or_default();
-        command.env(CLIENT_OPTIONS, format!("{QUICK_START} {options} {own}"));
+        command.env(CLIENT_OPTIONS, format!("{SIMPLE_COMPILER} {options} {own}"));
         command.envs(installation::absolute_variables());
         command.env("LC_ALL", UTF8_LOCALE).stdin(Stdio::null());
         command

@@ -1,11 +1,14 @@
-//! Makes room for our tools in a task's container, which YARN kills if it uses more than its size.
+//! Suits a task's JVM and its container to a job whose work our tools do.
 //!
-//! A site sizes its containers for a JVM alone. So the JVM's heap shrinks by what the tools need, as
-//! far as it can do without. Past that, the container grows. What the user has set stays as it is.
+//! YARN kills a container that uses more than its size, and a site sizes them for a JVM alone. So
+//! the JVM's heap shrinks by what the tools need, as far as it can do without. Past that, the
+//! container grows. What the user has set stays as it is.
 
 use job::properties::HEAP_SHARE;
 use job::{Job, Properties};
 use protocol::text::parse_size;
+
+use crate::client::SIMPLE_COMPILER;
 
 /// What a JVM takes beside its heap, for code, classes and threads. All sizes here are in MiB.
 const JVM_OVERHEAD: u64 = 192;
@@ -18,6 +21,19 @@ const DEFAULT_SORT_BUFFER: u64 = 100;
 const SORT_BUFFER: &str = "mapreduce.task.io.sort.mb";
 /// The options of both kinds of task, unless a kind has its own.
 const SHARED_OPTIONS: &str = "mapred.child.java.opts";
+
+/// Spares the JVM of a map task its optimising compiler, unless the user has given it options. It
+/// only passes a block of bytes to a tool, and compiling would take longer than that does.
+pub fn compile_less(job: &mut Job, own: &Properties, site: &Properties) {
+    let kind = Kind { name: "map", own, all: site };
+    if kind.options_in(own).is_empty() {
+        let name = kind.property("java.opts");
+        // The site's options come last, so that they hold.
+        let options = job.properties.get(&name).unwrap_or(kind.options_in(site));
+        let options = format!("{SIMPLE_COMPILER} {options}");
+        job.properties.set(&name, options.trim_end());
+    }
+}
 
 /// `own` has what the user has set. Each tool may take `tool_bytes`.
 pub fn make_room(job: &mut Job, own: &Properties, site: &Properties, tool_bytes: usize) {

@@ -168,6 +168,7 @@ impl HadoopEngine {
             let bytes =
                 memory.and_then(|(_, size)| parse_size(size).ok()).unwrap_or(DEFAULT_MEMORY);
             containers::make_room(job, &own_properties, self.site().properties(), bytes);
+            containers::compile_less(job, &own_properties, self.site().properties());
         }
         Ok(())
     }
