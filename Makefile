@@ -89,10 +89,13 @@ target/%-venv/installed: tests/%/requirements.txt
 	touch $@
 
 # Needs Java 17, Maven, iproute2 and user namespaces. The cluster has room for two tests at a time.
+# A second cluster gathers no logs, as by default, so a task's stderr must come from its node.
+ON_CLUSTER = TESTED_EXECUTABLES='$(CURDIR)/target/tested/bin' \
+	tests/hadoop/with-cluster $(CARGO) test --locked --test hadoop --
 test-hadoop: tested
 	$(CARGO) test --locked --test hadoop --no-run
-	TESTED_EXECUTABLES='$(CURDIR)/target/tested/bin' \
-		tests/hadoop/with-cluster $(CARGO) test --locked --test hadoop -- --test-threads 2 $(TESTS)
+	$(ON_CLUSTER) --test-threads 2 $(TESTS)
+	$(if $(TESTS),,GATHERS_LOGS=false $(ON_CLUSTER) faults::a_failure_shows)
 
 # The executables as they are shipped to a cluster.
 tested:

@@ -89,6 +89,13 @@ fn merged_counts_of_keys_give_the_same_capacity() {
 }
 
 #[test]
+fn the_first_rows_pass_their_merger_whole() {
+    let sandbox = Sandbox::with(&[("in", "1\ta\n2\tb\n3\tc\n")]);
+    let script = "mr-filter first --limit 3 < in | mr-filter combine --limit 2 | mr-filter cut";
+    sandbox.prints(script, "1\ta\n2\tb\n");
+}
+
+#[test]
 fn this_machine_runs_no_merger_and_a_map_only_job_has_none() {
     let sandbox = Sandbox::with_job("mapper: cat\nmerger: 'false'\nreducer: cat", "a\tb\n");
     sandbox.prints_calmly("tabmill run job.yaml in.txt", "a\tb\n");

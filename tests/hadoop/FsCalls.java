@@ -17,7 +17,10 @@ class FsCalls {
     var calls = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     for (String call : calls.lines().toList()) {
       System.setIn(new ByteArrayInputStream(arguments[0].getBytes(StandardCharsets.UTF_8)));
-      int status = ToolRunner.run(new FsShell(new Configuration()), call.split("\t", -1));
+      var configuration = new Configuration();
+      // One call prints the size of a block, which the cluster has lowered.
+      configuration.set("dfs.blocksize", "128m");
+      int status = ToolRunner.run(new FsShell(configuration), call.split("\t", -1));
       System.out.print("\0" + (status & 0xff) + "\0");
     }
   }

@@ -50,8 +50,7 @@ fn inputs_and_output_on_hdfs_and_nothing_else_left_there() {
     );
     let said = contains("already exists").and(contains("application_")).and(contains("map 100%"));
     sandbox.run(&script).success().stdout(wanted.to_vec()).stderr(said);
-    assert_eq!(sandbox.names("down"), ["books", "out", "tmp"]);
-    assert!(sandbox.names("down/tmp").is_empty());
+    assert_eq!(sandbox.names("down"), ["books", "out"]);
     assert!(!sandbox.path("down/out/part-00007").exists());
 }
 

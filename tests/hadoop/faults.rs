@@ -90,8 +90,7 @@ fn a_failure_shows_the_end_of_the_tasks_stderr() {
     let sandbox = Sandbox::with_job(mapper, "a\n");
     let run = "tabmill run job.yaml in.txt --engine hadoop -D mapreduce.map.maxattempts=1 -o out";
     sandbox.fails(&format!("{LOCAL_RUNNER}{run}"), 1, &["job `only`", "last words", "code 3"]);
-    let wanted =
-        ["tabmill: last words\n", "stderr:\n    82\n", "yarn logs -applicationId application_"];
+    let wanted = ["tabmill: last words\n", "stderr:\n    82\n", "all logs: "];
     sandbox.fails(&format!("{}{run}", yarn()), 1, &wanted);
 }
 

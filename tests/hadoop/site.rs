@@ -77,9 +77,12 @@ fn a_setting_that_no_job_can_overrule_is_refused() {
     for property in [
         ("textinputformat.record.delimiter", "y"),
         ("mapreduce.input.linerecordreader.line.maxlength", "6 final"),
+        ("mapreduce.job.reduces", "3 final"),
+        ("mapreduce.partition.keypartitioner.options", "-k2,2 final"),
+        ("stream.jobconf.truncate.limit", "0 final"),
     ] {
         let start = with_site(&sandbox, LOCAL_RUNNER, &[property]);
-        let script = format!("{start}tabmill wordcount days --engine hadoop");
+        let script = format!("{start}tabmill distinct days --engine hadoop");
         sandbox.fails(&script, 1, &["a site file sets", property.0, "-D"]);
     }
 }
@@ -108,4 +111,12 @@ fn side_files_on_hdfs_reach_tasks_without_yarn() {
     let script =
         format!("{start}tabmill {call} --engine hadoop; tabmill explain {call} --as hadoop | sh");
     sandbox.prints(&script, wanted);
+}
+
+#[test]
+fn a_temporary_folder_may_have_any_name() {
+    let sandbox = with_days(1);
+    let run =
+        "mkdir 'a b%'; TMPDIR=$HERE/a\\ b% tabmill wordcount days --engine hadoop; rmdir 'a b%'";
+    sandbox.prints(&format!("{LOCAL_RUNNER}{run}"), "1\t1\nday10\t1\n");
 }

@@ -211,3 +211,13 @@ fn a_join_in_packets() {
     let flags = "--engine hadoop --reducers 3 --split-size 4M";
     sandbox.prints(&format!("{LOCAL_RUNNER}{join} {flags} | sort -n | cmp - in"), "");
 }
+
+#[test]
+fn a_merger_on_the_cluster() {
+    let sandbox = Sandbox::new();
+    let wanted = sandbox.stdout("seq 200000 > in; tabmill describe in");
+    let run = "tabmill describe in --engine hadoop -D tabmill.merger.tasks=1 \
+               -D mapreduce.input.fileinputformat.split.minsize.per.node=268435456";
+    let ran = sandbox.run(&format!("{}{run}", yarn())).success().stdout(wanted.to_vec());
+    assert!(ran.get_output().stderr.contains_str("merging the lines of 5 mappers"));
+}

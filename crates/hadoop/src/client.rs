@@ -31,7 +31,7 @@ pub struct Client {
     pub program: PathBuf,
     /// The user's `-D`, which may name the cluster or hold credentials for a file system.
     pub properties: Properties,
-    /// A private folder on this machine.
+    /// A private folder on this machine. Its path is plain, so Hadoop cannot misread it.
     pub scratch: PathBuf,
 }
 

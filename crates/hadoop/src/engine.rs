@@ -12,7 +12,7 @@ use protocol::task::{DEFAULT_MEMORY, MEMORY_VARIABLE, ORDER_VARIABLE};
 use protocol::text::parse_size;
 
 use crate::client::{Client, UTF8_LOCALE};
-use crate::links::{self, Links};
+use crate::links::{self, Links, PlainFolder};
 use crate::merging::{self, Merging};
 use crate::parts::PartOrder;
 use crate::site::Site;
@@ -53,6 +53,8 @@ pub struct HadoopEngine {
     site: OnceCell<Site>,
     uploads: RefCell<Uploads>,
     has_warned_of_dynamic_tool: Cell<bool>,
+    /// It is dropped last, since the others may still use it.
+    _plain_scratch: PlainFolder,
 }
 
 /// The task counts that suit a pipeline over this much input on a cluster.
@@ -69,8 +71,9 @@ impl HadoopEngine {
         let program = installation::program(settings.program.as_deref())?;
         let streaming_jar =
             installation::streaming_jar(settings.streaming_jar.as_deref(), &program)?;
-        let client =
-            Client { program, properties: settings.properties, scratch: scratch.to_owned() };
+        let plain_scratch = PlainFolder::new(scratch)?;
+        let scratch = plain_scratch.path.clone();
+        let client = Client { program, properties: settings.properties, scratch };
         Ok(HadoopEngine {
             storage: ClusterStorage::new(client.clone(), settings.temporary_root),
             client,
@@ -80,6 +83,7 @@ impl HadoopEngine {
             site: OnceCell::new(),
             uploads: RefCell::default(),
             has_warned_of_dynamic_tool: Cell::new(false),
+            _plain_scratch: plain_scratch,
         })
     }
 

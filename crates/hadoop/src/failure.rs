@@ -25,18 +25,15 @@ impl Failure<'_> {
         let mut stderr = Vec::new();
         if let Some(id) = &self.log.application {
             add("application", &format!(" {id}"));
-            let gathers_logs = site.properties().flag(AGGREGATION);
             if let Some(attempt) = self.log.failed_attempt() {
                 add("attempt", &format!(" {attempt}"));
-                if gathers_logs == Some(true) {
-                    let job_id = id.replace("application_", "job_");
-                    stderr = task_stderr::fetch(client, &job_id, &attempt).unwrap_or_default();
-                }
+                let job_id = id.replace("application_", "job_");
+                stderr = task_stderr::fetch(client, site, &job_id, &attempt).unwrap_or_default();
             }
             if !stderr.is_empty() {
                 add("stderr", &indented(&stderr));
             }
-            if gathers_logs == Some(false) {
+            if site.properties().flag(AGGREGATION) == Some(false) {
                 let place = format!(" stay on the nodes, since {AGGREGATION} is false");
                 add("all logs", &format!("{place}; the job's web page links to them"));
             } else {

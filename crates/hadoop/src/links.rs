@@ -8,6 +8,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use host::TempFolder;
 use job::paths;
 
 /// The name of every folder of links, which its copy on the cluster keeps.
@@ -44,4 +45,23 @@ impl Links {
 
 pub fn file_uri(path: &Path) -> Result<String> {
     Ok(format!("file://{}", paths::text(path)?))
+}
+
+/// A folder of this machine, by a path that is plain.
+pub struct PlainFolder {
+    pub path: PathBuf,
+    /// Holds a link to the folder, if it takes one to get such a path.
+    _holder: Option<TempFolder>,
+}
+
+impl PlainFolder {
+    pub fn new(folder: &Path) -> Result<PlainFolder> {
+        if folder.to_str().is_some_and(|path| path.split('/').all(paths::is_plain)) {
+            return Ok(PlainFolder { path: folder.to_owned(), _holder: None });
+        }
+        let holder = TempFolder::outermost(Path::new("/tmp"), "tabmill-")?;
+        let path = holder.path().join("scratch");
+        symlink(folder, &path)?;
+        Ok(PlainFolder { path, _holder: Some(holder) })
+    }
 }

@@ -67,6 +67,10 @@ impl Merging<'_> {
         job.properties.set(JOB_NAME, format!("{}, merging", self.job.name()));
         job.properties.set(IGNORE_KEY, true);
         job.properties.set(MAX_SPLIT_SIZE, bytes.div_ceil(self.tasks).max(1));
+        // Hadoop refuses a job whose splits must be smaller than a site's least.
+        for place in ["node", "rack"] {
+            job.properties.set(&format!("{MIN_SPLIT_SIZE}.per.{place}"), 0);
+        }
         // By default, two spills of a task would be merged without the combiner.
         job.properties.set("mapreduce.map.combine.minspills", 2);
         job

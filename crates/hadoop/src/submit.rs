@@ -62,10 +62,8 @@ impl Submission<'_> {
 
     /// Starts Hadoop's client in `folder`. Its stdout and stderr both go to `output`.
     fn start(&self, folder: &Path, own_files: &Path, output: PipeWriter) -> Result<ProcessGroup> {
-        // The client unpacks its jar there, and cannot remove that if it is killed. Hadoop's script
-        // would cut any but a plain path into words.
-        let plain = own_files.to_str().filter(|path| path.split('/').all(paths::is_plain));
-        let options = plain.map(|path| format!("-Djava.io.tmpdir={path}")).unwrap_or_default();
+        // The client unpacks its jar there, and cannot remove that if it is killed.
+        let options = format!("-Djava.io.tmpdir={}", own_files.display());
         let mut command = self.client.bare_command(&options);
         command.arg("jar").arg(self.streaming_jar).args(self.arguments(own_files)?);
         command.current_dir(folder).env("PWD", folder);

@@ -24,7 +24,7 @@ pub const HARMLESS_IF_FINAL: [Pin; 7] = [
     (MAP_INPUT, "text"),
     (REDUCE_INPUT, "text"),
     // One variable lists all inputs, and Linux starts no program with a variable of 128 KiB. The
-    // limit counts characters, of up to three bytes each.
+    // limit counts characters, of up to three bytes each. Only a very low one does harm.
     (TRUNCATE_LIMIT, "40000"),
     // Such a job's tasks would share the container of its master, and not get their own memory.
     ("mapreduce.job.ubertask.enable", "false"),

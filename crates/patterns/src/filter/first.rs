@@ -21,7 +21,6 @@ use record::{Columns, Key, key};
 
 use super::flags::{Flags, Limit, MergeFlags};
 use super::map::{self, RowFilter};
-use crate::shared::best::first_lines;
 
 const ROW: u8 = b'=';
 const ERROR: u8 = b'!';
@@ -89,7 +88,11 @@ fn key_of_split() -> Result<Vec<u8>> {
 }
 
 pub fn combine(limit: &Limit, input: &mut Input, output: &mut Output) -> Result<()> {
-    first_lines(limit.rows(), input, |line| Ok(output.line(line)?))
+    for _ in 0..limit.rows() {
+        let Some(line) = input.next_line()? else { break };
+        output.line(line)?;
+    }
+    Ok(())
 }
 
 pub fn reduce(limit: &Limit, input: &mut Input, output: &mut Output) -> Result<()> {
