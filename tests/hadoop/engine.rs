@@ -182,3 +182,12 @@ fn the_line_in_the_manual_runs() {
     );
     sandbox.prints(&script, "be\t2\nnot\t1\nor\t1\nto\t2\n");
 }
+
+/// A title sets a floor of a few bytes for the size of a split.
+#[test]
+fn a_floor_for_splits_is_not_their_size() {
+    let sandbox = Sandbox::new();
+    crate::table::write_tables(&sandbox);
+    sandbox.stdout(&format!("{LOCAL_RUNNER}tabmill filter orders.csv --engine hadoop -o out"));
+    sandbox.prints("ls out | grep part", "part-00000\n");
+}

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use host::{cleanup, elf, tools};
-use job::properties::{FIRST_RECORDS, MERGER, MIN_SPLIT_SIZE, REDUCERS};
+use job::properties::{FIRST_RECORDS, MAPPERS, MERGER, MIN_SPLIT_SIZE, REDUCERS};
 use job::{Counters, Engine, Event, Events, InputFile, Job, Properties, Storage};
 use job::{flags, paths, splits, traps};
 use protocol::task::{DEFAULT_MEMORY, MEMORY_VARIABLE, ORDER_VARIABLE};
@@ -191,24 +191,28 @@ impl HadoopEngine {
 
     /// Fixes the files and the split size of a job, which settles the order of its map tasks.
     fn pin_splits(&self, job: &mut Job) -> Result<PartOrder> {
-        let size = self.split_size(job)?;
-        job.properties.set_split_size(size);
         let files = self.input_files(job)?;
+        let size = self.split_size(job, &files)?;
+        job.properties.set_split_size(size);
         job.inputs =
             files.iter().map(|file| paths::literal(&file.path.to_string_lossy())).collect();
         Ok(PartOrder::new(&files, size))
     }
 
-    /// The job's own, or else the size of the site's blocks.
-    fn split_size(&self, job: &Job) -> Result<u64> {
+    /// The size of the site's blocks, unless the job asks for more mappers or for larger splits.
+    fn split_size(&self, job: &Job, files: &[InputFile]) -> Result<u64> {
         let block = self.site().properties().get(BLOCK_SIZE).map(str::to_ascii_uppercase);
         let block = block.and_then(|size| parse_size(&size).ok()).unwrap_or(DEFAULT_BLOCK_BYTES);
-        Ok(job.properties.parsed(MIN_SPLIT_SIZE)?.unwrap_or(block as u64).max(1))
+        let bytes: u64 = files.iter().map(|file| file.len).sum();
+        let share = job.properties.parsed::<u64>(MAPPERS)?.map(|mappers| bytes / mappers.max(1));
+        let least = job.properties.parsed(MIN_SPLIT_SIZE)?.unwrap_or(1);
+        Ok(share.unwrap_or(u64::MAX).min(block as u64).max(least).max(1))
     }
 
     fn count_splits(&self, job: &Job) -> Result<usize> {
-        let size = self.split_size(job)?;
-        Ok(self.input_files(job)?.iter().map(|file| splits::ranges(file, size).len()).sum())
+        let files = self.input_files(job)?;
+        let size = self.split_size(job, &files)?;
+        Ok(files.iter().map(|file| splits::ranges(file, size).len()).sum())
     }
 
     fn input_files(&self, job: &Job) -> Result<Vec<InputFile>> {
