@@ -129,7 +129,7 @@ fn compare(call: &str, runner: Runner) {
     let wanted = sandbox.stdout(&format!("{run}{order}"));
     assert!(!wanted.is_empty());
     let (start, flags) = match runner {
-        Runner::Yarn => (yarn(), "--reducers 2"),
+        Runner::Yarn => (yarn(), "--reducers 2 --split-size 256K"),
         Runner::Local => (LOCAL_RUNNER.to_owned(), "--reducers 3 --split-size 6K"),
         Runner::Merging => (LOCAL_RUNNER.to_owned(), "--split-size 3K -D tabmill.merger.tasks=2"),
     };
@@ -216,7 +216,7 @@ fn a_join_in_packets() {
 fn a_merger_on_the_cluster() {
     let sandbox = Sandbox::new();
     let wanted = sandbox.stdout("seq 200000 > in; tabmill describe in");
-    let run = "tabmill describe in --engine hadoop -D tabmill.merger.tasks=1 \
+    let run = "tabmill describe in --engine hadoop --split-size 256K -D tabmill.merger.tasks=1 \
                -D mapreduce.input.fileinputformat.split.minsize.per.node=268435456";
     let ran = sandbox.run(&format!("{}{run}", yarn())).success().stdout(wanted.to_vec());
     assert!(ran.get_output().stderr.contains_str("merging the lines of 5 mappers"));

@@ -23,8 +23,8 @@ use crate::{containers, installation};
 
 const BYTES_PER_REDUCER: u64 = 1 << 30;
 const MAX_DEFAULT_REDUCERS: u64 = 999;
-const BLOCK_SIZE: &str = "dfs.blocksize";
-const DEFAULT_BLOCK_BYTES: usize = 128 << 20;
+/// The default size of a block in HDFS.
+const DEFAULT_SPLIT_BYTES: u64 = 128 << 20;
 
 #[derive(Default)]
 pub struct Settings {
@@ -63,6 +63,14 @@ pub fn defaults(input_bytes: u64) -> Properties {
     let mut properties = Properties::default();
     properties.set(REDUCERS, reducers);
     properties
+}
+
+/// It is the default, unless the job asks for more mappers or for larger splits.
+fn split_size(job: &Job, files: &[InputFile]) -> Result<u64> {
+    let bytes: u64 = files.iter().map(|file| file.len).sum();
+    let share = job.properties.parsed::<u64>(MAPPERS)?.map(|mappers| bytes / mappers.max(1));
+    let least = job.properties.parsed(MIN_SPLIT_SIZE)?.unwrap_or(1);
+    Ok(share.unwrap_or(u64::MAX).min(DEFAULT_SPLIT_BYTES).max(least).max(1))
 }
 
 impl HadoopEngine {
@@ -192,26 +200,16 @@ impl HadoopEngine {
     /// Fixes the files and the split size of a job, which settles the order of its map tasks.
     fn pin_splits(&self, job: &mut Job) -> Result<PartOrder> {
         let files = self.input_files(job)?;
-        let size = self.split_size(job, &files)?;
+        let size = split_size(job, &files)?;
         job.properties.set_split_size(size);
         job.inputs =
             files.iter().map(|file| paths::literal(&file.path.to_string_lossy())).collect();
         Ok(PartOrder::new(&files, size))
     }
 
-    /// The size of the site's blocks, unless the job asks for more mappers or for larger splits.
-    fn split_size(&self, job: &Job, files: &[InputFile]) -> Result<u64> {
-        let block = self.site().properties().get(BLOCK_SIZE).map(str::to_ascii_uppercase);
-        let block = block.and_then(|size| parse_size(&size).ok()).unwrap_or(DEFAULT_BLOCK_BYTES);
-        let bytes: u64 = files.iter().map(|file| file.len).sum();
-        let share = job.properties.parsed::<u64>(MAPPERS)?.map(|mappers| bytes / mappers.max(1));
-        let least = job.properties.parsed(MIN_SPLIT_SIZE)?.unwrap_or(1);
-        Ok(share.unwrap_or(u64::MAX).min(block as u64).max(least).max(1))
-    }
-
     fn count_splits(&self, job: &Job) -> Result<usize> {
         let files = self.input_files(job)?;
-        let size = self.split_size(job, &files)?;
+        let size = split_size(job, &files)?;
         Ok(files.iter().map(|file| splits::ranges(file, size).len()).sum())
     }
 
