@@ -9,12 +9,12 @@ use patterns::components;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
+    "map" => [Raw, Framed, Stored, Runs],
     "forest" => [Raw, Framed, Stored, Direct],
-    "mirror" => [Raw, Packed],
-    "pack" => [Raw, Packed],
-    "label" => [Raw, Packed],
-    _ => [Direct],
+    "mirror" => [Raw, Packed, Runs],
+    "pack" => [Raw, Packed, Runs],
+    "label" => [Raw, Packed, Runs],
+    _ => [Direct, Runs],
 }
 
 /// Find the connected components of a graph.

@@ -9,9 +9,9 @@ use patterns::describe;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
+    "map" => [Raw, Framed, Stored, Runs],
     "combine" => [Direct],
-    "reduce" => [Direct],
+    "reduce" => [Direct, Runs],
 }
 
 /// Sum up each column of a table: its type, counts, extremes and mean.

@@ -9,9 +9,9 @@ use patterns::distinct;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
+    "map" => [Raw, Framed, Stored, Runs],
     "combine" => [Direct],
-    "reduce" => [Direct],
+    "reduce" => [Direct, Divisible, Printing, Runs],
 }
 
 /// List each row, key or word once.

@@ -10,8 +10,8 @@ static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
     "map" => [Raw, Framed, Stored, Direct, Printing],
-    "first" => [Raw, Framed, Stored],
-    "cut" => [Direct, Printing],
+    "first" => [Raw, Framed, Stored, Runs],
+    "cut" => [Direct, Printing, Runs],
 }
 
 /// Keep some rows and some columns.

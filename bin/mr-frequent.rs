@@ -9,11 +9,11 @@ use patterns::frequent;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
-    "count" => [Raw, Framed, Stored],
+    "map" => [Raw, Framed, Stored, Runs],
+    "count" => [Raw, Framed, Stored, Runs],
     "combine" => [Direct],
-    "reduce" => [Direct, Printing],
-    "best" => [Direct, Printing],
+    "reduce" => [Direct, Printing, Runs],
+    "best" => [Direct, Printing, Runs],
     "finish" => [Direct, Printing],
 }
 

@@ -9,9 +9,9 @@ use patterns::groupby;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
+    "map" => [Raw, Framed, Stored, Runs],
     "combine" => [Direct],
-    "reduce" => [Direct],
+    "reduce" => [Direct, Divisible, Printing, Runs],
 }
 
 /// Aggregate rows by key, with exact sums.

@@ -9,9 +9,9 @@ use patterns::index;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
+    "map" => [Raw, Framed, Stored, Runs],
     "combine" => [Direct],
-    "reduce" => [Direct],
+    "reduce" => [Direct, Divisible, Printing, Runs],
 }
 
 /// List the files that hold each word.

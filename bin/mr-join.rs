@@ -9,8 +9,8 @@ use patterns::join;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
-    "reduce" => [Direct, Unordered, Printing],
+    "map" => [Raw, Framed, Stored, Runs],
+    "reduce" => [Direct, Unordered, Printing, Runs],
     "small" => [Raw, Framed, Stored, Direct],
     "replicated" => [Raw, Framed, Stored, Direct, Unordered, Printing],
     "keys" => [Raw, Framed, Stored],

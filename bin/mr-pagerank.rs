@@ -9,12 +9,12 @@ use patterns::pagerank;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
-    "edges" => [Raw, Framed, Stored],
-    "pack" => [Raw, Packed],
-    "send" => [Raw, Packed],
-    "order" => [Raw, Packed],
-    _ => [Direct],
+    "map" => [Raw, Framed, Stored, Runs],
+    "edges" => [Raw, Framed, Stored, Runs],
+    "pack" => [Raw, Packed, Runs],
+    "send" => [Raw, Packed, Runs],
+    "order" => [Raw, Packed, Runs],
+    _ => [Direct, Runs],
 }
 
 /// Rank the nodes of a graph.

@@ -9,9 +9,9 @@ use patterns::pairs;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
-    "pair" => [Direct],
-    "reduce" => [Direct],
+    "map" => [Raw, Framed, Stored, Runs],
+    "pair" => [Direct, Runs],
+    "reduce" => [Direct, Divisible, Printing],
 }
 
 /// Count the baskets that hold each pair of items.

@@ -9,10 +9,10 @@ use patterns::paths;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
-    "edges" => [Raw, Framed, Stored],
-    "distances" => [Raw, Packed],
-    _ => [Direct],
+    "map" => [Raw, Framed, Stored, Runs],
+    "edges" => [Raw, Framed, Stored, Runs],
+    "distances" => [Raw, Packed, Runs],
+    _ => [Direct, Runs],
 }
 
 /// Find the distance from one node of a graph to each other.

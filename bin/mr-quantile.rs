@@ -9,9 +9,9 @@ use patterns::quantile;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
+    "map" => [Raw, Framed, Stored, Runs],
     "combine" => [Direct],
-    "reduce" => [Direct, Printing],
+    "reduce" => [Direct, Printing, Runs],
 }
 
 /// Find the median, quantiles or the K-th value, without a sort.

@@ -9,10 +9,10 @@ use patterns::sample;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
-    "survey" => [Raw, Framed, Stored],
-    "total" => [Direct],
-    "draw" => [Direct],
+    "map" => [Raw, Framed, Stored, Runs],
+    "survey" => [Raw, Framed, Stored, Runs],
+    "total" => [Direct, Runs],
+    "draw" => [Direct, Runs],
     "reduce" => [Direct, Printing],
 }
 

@@ -9,8 +9,8 @@ use patterns::sets;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
-    "reduce" => [Direct],
+    "map" => [Raw, Framed, Stored, Runs],
+    "reduce" => [Direct, Divisible, Printing, Runs],
 }
 
 /// List the rows or keys of one table that another has, or lacks.

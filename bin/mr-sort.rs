@@ -9,8 +9,8 @@ use patterns::sort;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
-    "reduce" => [Direct, Printing],
+    "map" => [Raw, Framed, Stored, Runs],
+    "reduce" => [Direct, Printing, Divisible, Runs],
 }
 
 /// Sort rows, so that the parts in name order are one sorted sequence.

@@ -9,8 +9,8 @@ use patterns::tfidf;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
-    "spread" => [Direct],
+    "map" => [Raw, Framed, Stored, Runs],
+    "spread" => [Direct, Runs],
     "reduce" => [Direct],
 }
 

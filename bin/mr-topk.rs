@@ -9,9 +9,9 @@ use patterns::topk;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
+    "map" => [Raw, Framed, Stored, Runs],
     "combine" => [Direct],
-    "reduce" => [Direct, Printing],
+    "reduce" => [Direct, Printing, Runs],
 }
 
 /// Keep the K rows with the largest value in a column, best first.

@@ -9,9 +9,9 @@ use patterns::window;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Framed, Stored],
+    "map" => [Raw, Framed, Stored, Runs],
     "sample" => [Raw, Framed, Stored],
-    "reduce" => [Direct, Printing],
+    "reduce" => [Direct, Printing, Runs],
 }
 
 /// Add ranks, running sums, neighbours and sessions to the rows of each group.

@@ -9,9 +9,9 @@ use patterns::wordcount;
 static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 
 protocol::declare_capabilities! {
-    "map" => [Raw, Packed, Stored],
+    "map" => [Raw, Packed, Stored, Runs],
     "combine" => [Direct],
-    "reduce" => [Direct],
+    "reduce" => [Direct, Divisible, Printing, Runs],
 }
 
 /// Count the words of a text, or its runs of words.

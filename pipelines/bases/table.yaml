@@ -29,6 +29,7 @@ on-terminal: { to: table }
 # Parts that need no header and no merge are in their final format already.
 skip-print: $(to) = $(table.final-format) and $(print-header) = false
 # Parts that need no merge can be written in that format, under their header, by the last tasks.
+print-merges: $(table.sorted) = true
 task-print: ["$(table.if-task-print)$(to) $(typed) $(print-header)", $(table.columns)]
 store:
   when: $(to) != tsv

@@ -32,7 +32,7 @@ impl Counters {
     pub const MAP_TASKS: &str = "Launched map tasks";
     pub const SHUFFLED_BYTES: &str = "Reduce shuffle bytes";
     /// Only the local engine keeps this counter.
-    pub const SPILLED_BYTES: &str = "Spilled bytes";
+    pub const SPILLED_BYTES: &str = protocol::tally::SPILLED_BYTES;
 
     /// The groups that an engine keeps by itself.
     pub const OF_ENGINES: [&str; 6] = [

@@ -5,6 +5,9 @@
 //!
 //! a slot:  | mapper or reducer: 1/2 | sort or merge: 1/4 | combiner: 1/8 | pipes and buffers |
 //! ```
+//!
+//! Where tasks sort and merge their own runs, the engine keeps none, and there is no combiner. The
+//! slots then share all the memory, and the sort or the merge gets 3/8 of each.
 
 use std::fs;
 use std::path::Path;
@@ -24,6 +27,8 @@ pub struct Budget {
     memory: usize,
     /// At least 1.
     pub threads: usize,
+    /// Whether the engine keeps sorted runs in memory.
+    holds_runs: bool,
 }
 
 /// The bytes that one running task may use, by purpose. Each is at least 1.
@@ -41,7 +46,13 @@ impl Budget {
         Budget {
             memory: memory.unwrap_or_else(default_memory),
             threads: threads.unwrap_or_else(cores),
+            holds_runs: true,
         }
+    }
+
+    /// For a job whose tasks sort and merge their own runs. It has as many slots as any other.
+    pub fn with_own_runs(self) -> Budget {
+        Budget { holds_runs: false, ..self }
     }
 
     /// The bytes of sorted runs that may stay in memory.
@@ -70,8 +81,10 @@ impl Budget {
 
     /// What each task gets in a phase of so many tasks.
     pub fn share(&self, tasks: usize) -> Share {
-        let slot = (self.for_slots() / self.slots_for(tasks)).max(8);
-        Share { command: slot / 2, shuffle: slot / 4, combiner: slot / 8 }
+        let memory = self.for_slots() + if self.holds_runs { 0 } else { self.for_runs() };
+        let slot = (memory / self.slots_for(tasks)).max(8);
+        let eighths_for_shuffle = if self.holds_runs { 2 } else { 3 };
+        Share { command: slot / 2, shuffle: slot / 8 * eighths_for_shuffle, combiner: slot / 8 }
     }
 }
 

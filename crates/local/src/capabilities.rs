@@ -5,13 +5,15 @@
 //! plain path, on which a command gets exactly what Hadoop would give it.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 
 use job::Properties;
 use job::properties::{
-    ALLOWED, CAPABILITIES, ESTIMATE, FIRST_RECORDS, MERGER, MERGER_TASKS, PRINTED, PRINTED_FORM,
-    ROUND, SHARED_TASKS,
+    ALLOWED, CAPABILITIES, ESTIMATE, FIRST_RECORDS, MERGED, MERGER, MERGER_TASKS, PRINTED,
+    PRINTED_FORM, ROUND, SHARED_TASKS,
 };
 use protocol::capabilities::Capability;
+use protocol::runs::{Merging, Sorting};
 use protocol::stored::Stored;
 use protocol::tally::Tally;
 use protocol::{frames, raw, starts, stored, task};
@@ -19,12 +21,14 @@ use protocol::{frames, raw, starts, stored, task};
 use crate::input::{Ending, Format};
 use crate::plan::Plan;
 use crate::settings::Settings;
-use crate::streaming::{Role, Stage};
+use crate::streaming::{Join, Order, Role, Stage};
 use crate::workspace::Workspace;
 
 /// The variables through which a command learns of a capability. One that the engine inherits is
 /// about the engine's own input or output, so it must not reach a command.
-pub const VARIABLES: [&str; 7] = [
+pub const VARIABLES: [&str; 9] = [
+    Sorting::VARIABLE,
+    Merging::VARIABLE,
     raw::VARIABLE,
     frames::VARIABLE,
     stored::VARIABLE,
@@ -35,7 +39,19 @@ pub const VARIABLES: [&str; 7] = [
 ];
 
 /// A variable's name and value.
-pub type Variable = (&'static str, String);
+pub type Variable = (&'static str, OsString);
+
+/// What a command's stdin is, if it is a file and no pipe.
+pub enum OwnInput {
+    Split(Stored),
+    Runs(Merging),
+}
+
+/// What a command's stdout is, if it is a file and no pipe.
+pub enum OwnOutput {
+    Rows,
+    Runs(Sorting),
+}
 
 /// The capabilities that a job uses.
 pub struct InUse {
@@ -68,7 +84,7 @@ impl InUse {
         let mut usable = BTreeSet::new();
         for &capability in Capability::ALL {
             if is_offered(capability, &declared, plan, settings)
-                && keeps_the_result(capability, plan, &usable)
+                && keeps_the_result(capability, plan, settings, &usable)
             {
                 usable.insert(capability);
             }
@@ -90,47 +106,74 @@ impl InUse {
         self.has(Capability::Packed) || self.has(Capability::Framed)
     }
 
+    /// Whether the job had better have one reducer, whose work several tasks then share.
+    pub fn wants_one_reducer(&self, plan: &Plan) -> bool {
+        plan.has_merged_parts() && self.has(Capability::Divisible)
+    }
+
     /// Whether the command counts its input records, because the engine passes them on unread.
     /// Only a program with a declaration can be asked to.
-    pub fn counts_own_input(&self, role: Role) -> bool {
+    pub fn counts_own_input(&self, role: Role, input: Option<&OwnInput>) -> bool {
+        self.reads_raw_input(role) || matches!(input, Some(OwnInput::Runs(_)))
+    }
+
+    fn reads_raw_input(&self, role: Role) -> bool {
         role == Role::Mapper && self.has(Capability::Raw) && self.declared.mapper.is_some()
+    }
+
+    /// Whether the last command is known to write its stdout only at the position that it is given.
+    pub fn has_declared_output(&self) -> bool {
+        self.declared.has(Capability::Direct)
     }
 
     /// The variables that tell a command how its stdin and stdout differ from the plain path.
     pub fn variables(
         &self,
         role: Role,
-        stored: Option<Stored>,
-        writes_directly: bool,
+        input: Option<&OwnInput>,
+        output: Option<&OwnOutput>,
     ) -> Vec<Variable> {
         let mut variables = Vec::new();
-        if let Some(stored) = stored {
-            variables.push((stored::VARIABLE, stored.to_string()));
-        } else if role == Role::Mapper && self.has(Capability::Framed) {
-            variables.push((frames::VARIABLE, "1".to_owned()));
-        }
-        if self.counts_own_input(role) {
-            variables.push((Tally::Input.variable(), role.counter("input")));
-            if self.rewrites_endings {
-                variables.push((raw::VARIABLE, "1".to_owned()));
+        let mut set = |name, value: OsString| variables.push((name, value));
+        match input {
+            Some(OwnInput::Split(stored)) => set(stored::VARIABLE, stored.to_string().into()),
+            Some(OwnInput::Runs(merging)) => set(Merging::VARIABLE, merging.value()),
+            None if role == Role::Mapper && self.has(Capability::Framed) => {
+                set(frames::VARIABLE, "1".into());
             }
+            None => {}
         }
-        if writes_directly && self.declared.last_command.is_some() {
-            variables.push((Tally::Output.variable(), role.counter("output")));
+        if self.counts_own_input(role, input) {
+            set(Tally::Input.variable(), role.counter("input").into());
         }
-        if writes_directly && self.has(Capability::Printing) {
-            variables.push((task::PRINT_VARIABLE, self.printed_form.clone()));
+        if self.reads_raw_input(role) && self.rewrites_endings {
+            set(raw::VARIABLE, "1".into());
+        }
+        match output {
+            Some(OwnOutput::Runs(sorting)) => set(Sorting::VARIABLE, sorting.value()),
+            Some(OwnOutput::Rows) if self.has(Capability::Printing) => {
+                set(task::PRINT_VARIABLE, self.printed_form.clone().into());
+            }
+            _ => {}
+        }
+        if output.is_some() && self.declared.last_command.is_some() {
+            set(Tally::Output.variable(), role.counter("output").into());
         }
         variables
     }
 }
 
 impl Declared {
-    /// Whether the command that `capability` concerns declares it.
+    /// Whether the commands that `capability` concerns declare it.
     fn has(&self, capability: Capability) -> bool {
-        let of_command =
-            if capability.concerns_input() { &self.mapper } else { &self.last_command };
-        of_command.as_ref().is_some_and(|declared| declared.contains(&capability))
+        let is_in = |declared: &Option<BTreeSet<_>>| {
+            declared.as_ref().is_some_and(|declared| declared.contains(&capability))
+        };
+        match capability {
+            Capability::Runs => is_in(&self.mapper) && is_in(&self.last_command),
+            _ if capability.concerns_input() => is_in(&self.mapper),
+            _ => is_in(&self.last_command),
+        }
     }
 }
 
@@ -180,7 +223,14 @@ fn may_share_tasks(declared: &Declared, plan: &Plan) -> bool {
 
 /// Whether the work that `capability` skips would change nothing in this job. `earlier` holds the
 /// usable capabilities that come before it.
-fn keeps_the_result(capability: Capability, plan: &Plan, earlier: &BTreeSet<Capability>) -> bool {
+fn keeps_the_result(
+    capability: Capability,
+    plan: &Plan,
+    settings: &Settings,
+    earlier: &BTreeSet<Capability>,
+) -> bool {
+    let shuffles_bytes =
+        plan.reducers > 0 && plan.combiner.is_none() && matches!(plan.order, Order::Bytes);
     match capability {
         Capability::Raw => plan.maps_plain_lines(),
         Capability::Packed | Capability::Framed => true,
@@ -191,8 +241,20 @@ fn keeps_the_result(capability: Capability, plan: &Plan, earlier: &BTreeSet<Capa
                 && plan.always_has_parts()
         }
         Capability::Unordered => earlier.contains(&Capability::Direct),
+        Capability::Divisible => earlier.contains(&Capability::Direct) && shuffles_bytes,
         Capability::Printing => {
-            earlier.contains(&Capability::Direct) && plan.job.properties.get(PRINTED_FORM).is_some()
+            earlier.contains(&Capability::Direct)
+                && plan.job.properties.get(PRINTED_FORM).is_some()
+                && !plan.has_merged_parts()
+        }
+        Capability::Runs => {
+            shuffles_bytes
+                && plan.mapper.output.is_key_only()
+                && plan.reducer.input == Join::KeyOnly
+                && plan.partitioner.is_by_first_field()
+                && plan.report_prefix.is_none()
+                // There the engine must see the lines, to count their groups.
+                && settings.played_cluster.is_none()
         }
         _ => false,
     }
@@ -212,6 +274,7 @@ pub fn unknown_properties(properties: &Properties) -> Vec<String> {
                 PRINTED,
                 PRINTED_FORM,
                 ROUND,
+                MERGED,
                 MERGER,
                 MERGER_TASKS,
                 starts::NAME,

@@ -10,18 +10,20 @@
 //! | Modules | Job |
 //! | --- | --- |
 //! | `engine`, `run` | One job from start to finish |
-//! | `phases`, `schedule`, `rerun` | Its tasks, on the cores |
+//! | `phases`, `division`, `schedule`, `rerun` | Its tasks, on the cores |
 //! | `task` | One attempt at a map or reduce task |
 //! | `capabilities` | The work that the job's commands let the engine skip |
-//! | `plan`, `workspace`, `folders` | The job's checked settings, and its temporary files |
+//! | `plan`, `workspace`, `folders`, `assembly` | The job's checked settings, and its temporary files |
 //! | `input`, `process`, `program` | Splits and their records, and child processes |
 //! | `settings`, `hooks`, `budget` | What the caller chooses |
 //! | `streaming` | Hadoop's rules for keys and values, and its Java classes |
 //!
 //! This crate is internal to Tabmill, and its interface may change in any release.
 
+mod assembly;
 mod budget;
 mod capabilities;
+mod division;
 mod engine;
 mod folders;
 mod hooks;

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use job::properties::{
-    FIRST_RECORDS, IGNORE_KEY, MAP_INPUT, MAP_OUTPUT, REDUCE_INPUT, REDUCE_OUTPUT, REDUCERS,
-    TIMEOUT, TRUNCATE_LIMIT,
+    FIRST_RECORDS, IGNORE_KEY, MAP_INPUT, MAP_OUTPUT, MERGED, REDUCE_INPUT, REDUCE_OUTPUT,
+    REDUCERS, TIMEOUT, TRUNCATE_LIMIT,
 };
 use job::{Command, Job, Properties, TaskId};
 use protocol::compression::Compression;
@@ -130,6 +130,11 @@ impl<'a> Plan<'a> {
     /// The stage whose output becomes the parts.
     pub fn last_stage(&self) -> &Stage<'a> {
         if self.reducers == 0 { &self.mapper } else { &self.reducer }
+    }
+
+    /// Whether it has several reducers, whose parts are only to be merged and printed.
+    pub fn has_merged_parts(&self) -> bool {
+        self.reducers > 1 && self.properties.flag(MERGED) == Some(true)
     }
 
     /// Whether the lines of that stage go nowhere.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use host::{Outlet, PendingOutput};
-use job::properties::{PRINTED, PRINTED_MARK};
+use job::properties::{PRINTED, PRINTED_MARK, REDUCERS};
 use job::{BadPath, Counters, Event, Events, InputFile, Job, Stream, paths};
 use protocol::capabilities::Capability;
 
@@ -35,10 +35,17 @@ pub struct Runner<'a> {
 impl Runner<'_> {
     /// `rest` is what is yet to come of the job's only input.
     pub fn run(&self, job: &Job, rest: Option<Stream>, events: &dyn Events) -> Result<Counters> {
-        let plan = Plan::new(job)?;
+        let mut plan = Plan::new(job)?;
         let workspace = Workspace::new(job, self.scratch, self.settings.search_path()?)?;
         let destination = new_destination(job)?;
-        let capabilities = InUse::choose(&plan, &workspace, self.settings);
+        let mut capabilities = InUse::choose(&plan, &workspace, self.settings);
+        let mut with_one_reducer;
+        if capabilities.wants_one_reducer(&plan) {
+            with_one_reducer = job.clone();
+            with_one_reducer.properties.set(REDUCERS, 1);
+            plan = Plan::new(&with_one_reducer)?;
+            capabilities = InUse::choose(&plan, &workspace, self.settings);
+        }
         let splits = self.splits(&plan, &capabilities, rest, workspace.path())?;
         let files = files_of(&splits);
 
@@ -54,6 +61,7 @@ impl Runner<'_> {
             workspace: &workspace,
             events,
             output: &output,
+            is_only_printed,
             outlet: loan.as_ref().map(|loan| &loan.file),
             id: &self.settings.job_id(self.job_number),
             settings: self.settings,
@@ -102,6 +110,7 @@ impl Runner<'_> {
             properties: &plan.properties,
             packs_files: capabilities.packs_files(),
             takes_starts: capabilities.has(Capability::Stored),
+            prefers_short_tasks: plan.reducers == 0 && capabilities.has(Capability::Stored),
             splits_per_file: hooks.splits_per_file(),
         };
         let list_files = || input::list(&plan.job.inputs, &plan.properties);

@@ -79,6 +79,11 @@ impl<'a> Scheduler<'a> {
         Ok(Scheduler { job, budget, pool, counters: Mutex::default(), quota })
     }
 
+    /// Runs `work` where rayon's parallel iterators use the job's threads.
+    pub fn on_all_cores<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+
     pub fn into_counters(self) -> Counters {
         self.counters.into_inner().unwrap()
     }

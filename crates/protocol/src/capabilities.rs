@@ -26,7 +26,7 @@ const ANY_ROLE: &str = "*";
 
 /// A fact about a command that lets the engine skip work without changing the result.
 ///
-/// Each concerns either a mapper's input, or the output of a job's last command.
+/// Each concerns a mapper's input, the shuffle, or the output of a job's last command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Capability {
@@ -52,6 +52,14 @@ pub enum Capability {
     /// It takes the file of its split as stdin, and unpacks that itself, so no pipe is needed.
     /// [`run`](crate::run) does not do that by itself. This is used only with [`Capability::Raw`].
     Stored,
+    /// As a reducer, what it writes for its whole input is what it would write for any ranges of
+    /// the keys, one after another. So several tasks can share the work of one reducer. This is used
+    /// only together with [`Capability::Direct`].
+    Divisible,
+    /// As a mapper it sorts its lines into runs, and as a reducer it merges those, so no line passes
+    /// through the engine. Only Tabmill's own executables can do that.
+    #[doc(hidden)]
+    Runs,
 }
 
 impl Capability {
@@ -63,7 +71,9 @@ impl Capability {
         Capability::Stored,
         Capability::Direct,
         Capability::Unordered,
+        Capability::Divisible,
         Capability::Printing,
+        Capability::Runs,
     ];
 
     /// The word for it in a declaration.
@@ -73,6 +83,8 @@ impl Capability {
             Capability::Packed => "packed",
             Capability::Framed => "framed",
             Capability::Stored => "stored",
+            Capability::Divisible => "divisible",
+            Capability::Runs => "runs",
             Capability::Direct => "direct",
             Capability::Unordered => "unordered",
             Capability::Printing => "printing",
@@ -80,7 +92,7 @@ impl Capability {
     }
 
     /// The job property with which a user promises it for a command that does not declare it.
-    /// Those of `Framed`, `Stored` and `Printing` can only switch them off.
+    /// Those of `Framed`, `Stored`, `Printing` and `Runs` can only switch them off.
     pub const fn property(self) -> &'static str {
         match self {
             Capability::Raw => "tabmill.input.raw",
@@ -90,6 +102,8 @@ impl Capability {
             Capability::Direct => "tabmill.output.direct",
             Capability::Unordered => "tabmill.output.unordered",
             Capability::Printing => "tabmill.output.printing",
+            Capability::Divisible => "tabmill.output.divisible",
+            Capability::Runs => "tabmill.shuffle.runs",
         }
     }
 
@@ -104,7 +118,10 @@ impl Capability {
     /// Whether it changes what a command is given or must write, so that only a declaration will do.
     #[doc(hidden)]
     pub const fn needs_declaration(self) -> bool {
-        matches!(self, Capability::Framed | Capability::Stored | Capability::Printing)
+        matches!(
+            self,
+            Capability::Framed | Capability::Stored | Capability::Printing | Capability::Runs
+        )
     }
 
     fn from_name(name: &str) -> Option<Capability> {

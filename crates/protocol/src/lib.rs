@@ -27,6 +27,8 @@ pub mod frames;
 mod groups;
 pub mod hash;
 mod heartbeat;
+#[doc(hidden)]
+pub mod java;
 mod line_endings;
 mod lines;
 #[doc(hidden)]
@@ -38,6 +40,8 @@ pub mod prefetch;
 pub mod raw;
 pub mod report;
 mod run;
+#[doc(hidden)]
+pub mod runs;
 mod search;
 #[doc(hidden)]
 pub mod starts;

@@ -11,6 +11,9 @@ use crate::report;
 /// The group of the counters that an engine keeps by itself.
 pub const GROUP: &str = "Map-Reduce Framework";
 
+/// The counter in that group for the bytes of sorted runs that have gone to files.
+pub const SPILLED_BYTES: &str = "Spilled bytes";
+
 static INPUT_LINES: AtomicU64 = AtomicU64::new(0);
 static OUTPUT_LINES: AtomicU64 = AtomicU64::new(0);
 

@@ -29,7 +29,7 @@ impl<'s> ExternalSort<'s> {
 
     #[inline]
     pub fn push(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.sorter.push(0, Record { bytes, key_len: bytes.len() });
+        self.sorter.push(0, Record::of_key(bytes));
         if self.sorter.is_full() {
             self.runs.push(self.sorter.spill()?);
         }

@@ -9,7 +9,8 @@
 //! partition until it is full, and then spills them, through a combiner if the caller has one,
 //! as a sorted [`Run`]. A [`Store`] keeps runs in memory while its budget lasts, and on disk after
 //! that. The part of a run that belongs to one partition is a [`Segment`], and [`merge()`] streams
-//! the segments of a partition in key order.
+//! the segments of a partition in key order. [`divide`] cuts them into ranges of keys, and
+//! [`handover`] lets one process sort and another merge.
 //!
 //! Records with equal keys leave in the order of their runs, and within a run in the order they
 //! came. So the output is the same however often the sort spilled.
@@ -19,8 +20,11 @@
 mod buffer;
 mod entry;
 mod external;
+pub mod handover;
 mod merge;
+mod pages;
 mod radix;
+mod ranges;
 mod reader;
 mod record;
 mod run;
@@ -34,6 +38,7 @@ pub use buffer::{MAX_PARTITIONS, Sorted};
 pub use external::ExternalSort;
 pub use merge::{Merged, merge};
 pub use radix::Radix;
+pub use ranges::divide;
 pub use record::Record;
 pub use run::{Run, Segment, by_partition};
 pub use sorter::Sorter;

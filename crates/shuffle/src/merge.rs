@@ -6,16 +6,18 @@
 use std::io;
 use std::iter::Peekable;
 
-use crate::reader::SegmentReader;
+use crate::reader::{SLACK_BYTES, SegmentReader};
 use crate::record::Record;
-use crate::run::Segment;
+use crate::run::{Place, Run, Segment};
 use crate::store::{SpillFile, Store};
 use crate::tournament::Tournament;
 use crate::writer::RunWriter;
 
-/// With smaller reads, merging many runs at once costs more in seeks than another pass would.
-const MIN_BLOCK_BYTES: usize = 32 << 10;
+/// With smaller reads, merging many runs at once costs more than another pass would.
+const MIN_BLOCK_BYTES: usize = 8 << 10;
 const MAX_BLOCK_BYTES: usize = 128 << 10;
+/// If the blocks of all segments are larger than this, they leave the cache before they are merged.
+const CACHED_BYTES: usize = 4 << 20;
 
 /// So many segments on disk are merged at once whatever the memory, since fewer make no progress.
 const MIN_FAN_IN: usize = 2;
@@ -34,6 +36,18 @@ impl<'a> Merged<'a> {
     pub fn next_record(&mut self) -> io::Result<Option<Record<'_>>> {
         Ok(self.readers.next_item()?.map(SegmentReader::record))
     }
+
+    /// Moves to the next record, and says whether there is one.
+    #[inline]
+    pub fn advance(&mut self) -> io::Result<bool> {
+        Ok(self.readers.next_item()?.is_some())
+    }
+
+    /// The record that was moved to last. There must be one.
+    #[inline]
+    pub fn record(&self) -> Record<'_> {
+        self.readers.current().record()
+    }
 }
 
 /// Merges `segments` with `memory` bytes of read buffers.
@@ -44,8 +58,10 @@ pub fn merge<'a>(
     segments: &[Segment<'a>],
     memory: usize,
 ) -> io::Result<Merged<'a>> {
-    let on_disk = segments.iter().filter(|segment| segment.is_on_disk()).count();
-    let block_bytes = (memory / on_disk.max(1)).clamp(MIN_BLOCK_BYTES, MAX_BLOCK_BYTES);
+    let on_disk = segments.iter().filter_map(Segment::pages).count();
+    // Blocks take at most half of the memory, so that a few long records cause no extra pass.
+    let share = memory.min(2 * CACHED_BYTES) / 2 / on_disk.max(1);
+    let block_bytes = share.saturating_sub(SLACK_BYTES).clamp(MIN_BLOCK_BYTES, MAX_BLOCK_BYTES);
     let passes = Passes { store, memory, block_bytes };
 
     let open = |segment| SegmentReader::open(store, segment, block_bytes);
@@ -61,7 +77,7 @@ struct Passes<'a> {
     store: &'a Store,
     /// What the read buffers of one group may take together.
     memory: usize,
-    /// The size of a read buffer, unless its segment has a longer record.
+    /// The size of a block, unless its segment has a longer record.
     block_bytes: usize,
 }
 
@@ -80,8 +96,9 @@ impl<'a> Passes<'a> {
         let mut waiting = readers.into_iter().peekable();
         let mut shortened = Vec::new();
         while excess > 0 && waiting.len() > 1 {
-            // A group must free the excess, rounded up to whole blocks, and a block for its result.
-            let enough = excess + (self.block_bytes - 1) + self.block_bytes;
+            // A group must free the excess, rounded up to whole buffers, and one for its result.
+            let buffer_bytes = self.block_bytes + SLACK_BYTES;
+            let enough = excess + (buffer_bytes - 1) + buffer_bytes;
             let group = take_group(&mut waiting, enough.min(self.memory));
             let freed = memory_of(&group);
             let merged = self.merge_to_disk(group, &mut file)?;
@@ -103,7 +120,11 @@ impl<'a> Passes<'a> {
         while let Some(record) = merged.next_record()? {
             run.push(record)?;
         }
-        Ok(SegmentReader::on_disk(self.store, run.finish_as_segment()?, self.block_bytes))
+        run.end_partition(0);
+        let Run { place: Place::Disk(pages), segments } = run.finish()? else {
+            unreachable!("the run was started on disk")
+        };
+        Ok(SegmentReader::on_disk(self.store, pages, &segments[0], self.block_bytes))
     }
 }
 

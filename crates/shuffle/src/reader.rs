@@ -3,13 +3,12 @@
 use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
-use std::sync::Arc;
 
 use protocol::prefetch::prefetch;
 
-use crate::record::{CACHE_LINE, HEADER_BYTES, Incomplete, LOOKAHEAD, Record};
-use crate::run::{FileRange, Place, Segment};
+use crate::pages::{PAGE_BYTES, Pages, damaged};
+use crate::record::{CACHE_LINE, Incomplete, LOOKAHEAD, Record};
+use crate::run::{Place, Segment, SegmentInfo};
 use crate::store::Store;
 use crate::tournament::Cursor;
 
@@ -33,43 +32,32 @@ pub(crate) struct SegmentReader<'a> {
 
 /// A segment on disk that is being read.
 struct DiskBlocks {
-    /// Its range shrinks to the bytes that have not been read yet.
-    unread: FileRange,
-    /// The checksum of the bytes that have been read.
-    checksum: crc32fast::Hasher,
-    /// The size of a block, which is at least that of the longest record.
+    pages: Pages,
+    /// The positions that have not been read yet.
+    unread: Range<u64>,
+    /// The size of a block, unless a record needs more.
     block_bytes: usize,
+    longest_record: usize,
 }
 
 impl<'a> SegmentReader<'a> {
-    /// `block_bytes` is how much to read at a time, should the segment be on disk.
+    /// `block_bytes` is about how much to read at a time, should the segment be on disk.
     pub fn open(store: &'a Store, segment: &Segment<'a>, block_bytes: usize) -> Self {
-        let Range { start, end } = segment.positions();
+        let Range { start, end } = segment.info.positions;
         match segment.place {
             Place::Memory(records) => Self::over(store, &records[start as usize..end as usize]),
             Place::Indexed { records, order } => SegmentReader {
                 order: Some(&order[start as usize..end as usize]),
                 ..Self::over(store, records)
             },
-            Place::Disk { file, start: run_start } => {
-                let range = FileRange {
-                    file: Arc::clone(file),
-                    range: run_start + start..run_start + end,
-                    checksum: segment.info.checksum,
-                    longest_record: segment.info.longest_record as usize,
-                };
-                Self::on_disk(store, range, block_bytes)
-            }
+            Place::Disk(pages) => Self::on_disk(store, pages.clone(), &segment.info, block_bytes),
         }
     }
 
-    /// Reads `block_bytes` at a time, or more if the longest record needs it.
-    pub fn on_disk(store: &'a Store, segment: FileRange, block_bytes: usize) -> Self {
-        let disk = DiskBlocks {
-            block_bytes: block_bytes.max(segment.longest_record),
-            unread: segment,
-            checksum: crc32fast::Hasher::new(),
-        };
+    pub fn on_disk(store: &'a Store, pages: Pages, info: &SegmentInfo, block_bytes: usize) -> Self {
+        let unread = info.positions.clone();
+        let longest_record = info.longest_record as usize;
+        let disk = DiskBlocks { pages, unread, block_bytes, longest_record };
         SegmentReader { disk: Some(disk), ..Self::over(store, &[]) }
     }
 
@@ -84,7 +72,7 @@ impl<'a> SegmentReader<'a> {
 
     /// The most that the reader will allocate, which is nothing for a segment in memory.
     pub fn memory(&self) -> usize {
-        self.disk.as_ref().map_or(0, |disk| disk.block_bytes)
+        self.disk.as_ref().map_or(0, |disk| disk.memory_for(disk.longest_record))
     }
 
     #[inline]
@@ -96,8 +84,8 @@ impl<'a> SegmentReader<'a> {
     #[inline(always)]
     fn move_to(&mut self, offset: usize) -> Result<(), Incomplete> {
         let record = Record::load(&self.block[offset..])?;
-        let start = offset + HEADER_BYTES;
-        self.record = start..start + record.bytes.len();
+        let end = offset + record.stored_len();
+        self.record = end - record.bytes.len()..end;
         self.key_len = record.key_len;
         Ok(())
     }
@@ -107,21 +95,24 @@ impl<'a> SegmentReader<'a> {
     #[cold]
     fn next_block(&mut self, offset: usize, needed: usize) -> io::Result<bool> {
         let kept = self.block.len() - offset;
-        let unread = self.disk.as_ref().map_or(0, DiskBlocks::unread_bytes);
-        let left = kept as u64 + unread;
-        if left == 0 {
-            return Ok(false);
-        }
-        let Some(disk) = &mut self.disk else { return Err(damaged()) };
-        // No record that was written is longer than the rest of its segment, or than a block.
-        if needed as u64 > left || needed > disk.block_bytes {
-            return Err(damaged());
-        }
+        self.record = 0..0;
+        let Some(disk) = self.disk.as_mut().filter(|disk| !disk.unread.is_empty()) else {
+            self.block = Cow::Borrowed(&[]);
+            return if kept == 0 { Ok(false) } else { Err(damaged()) };
+        };
         let block = self.block.to_mut();
         block.copy_within(offset.., 0);
-        block.resize(left.min(disk.block_bytes as u64) as usize, 0);
-        disk.read_exact(&mut block[kept..])?;
-        self.record = 0..0;
+        // The block grows for a long record, and shrinks again after it.
+        let capacity = disk.memory_for(needed);
+        block.truncate(capacity);
+        block.shrink_to(capacity);
+        block.reserve_exact(capacity - block.len());
+
+        let wanted = (needed.max(disk.block_bytes) - kept) as u64;
+        let end = (disk.unread.start + wanted).next_multiple_of(PAGE_BYTES as u64);
+        let positions = disk.unread.start..end.min(disk.unread.end);
+        disk.unread.start = positions.end;
+        disk.pages.read(positions, block, kept)?;
         Ok(true)
     }
 }
@@ -156,22 +147,11 @@ impl Cursor for SegmentReader<'_> {
 }
 
 impl DiskBlocks {
-    fn unread_bytes(&self) -> u64 {
-        self.unread.range.end - self.unread.range.start
-    }
-
-    /// Reads the segment's next bytes. With the last of them, the checksum is compared.
-    fn read_exact(&mut self, into: &mut [u8]) -> io::Result<()> {
-        self.unread.file.read_exact_at(into, self.unread.range.start)?;
-        self.unread.range.start += into.len() as u64;
-        self.checksum.update(into);
-        if self.unread_bytes() == 0 && self.checksum.clone().finalize() != self.unread.checksum {
-            return Err(damaged());
-        }
-        Ok(())
+    /// The size of the buffer for a record of this size. Only whole pages are read into it.
+    fn memory_for(&self, record_bytes: usize) -> usize {
+        self.block_bytes.max(record_bytes) + SLACK_BYTES
     }
 }
 
-fn damaged() -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, "it is damaged")
-}
+/// A reader's buffer is this much larger than its blocks, for a part of a page at either end.
+pub(crate) const SLACK_BYTES: usize = 2 * PAGE_BYTES;

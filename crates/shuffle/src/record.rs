@@ -1,10 +1,11 @@
 //! A record, and how it is stored in sort buffers and in runs.
 //!
 //! ```text
-//! | length of the bytes: u32 | length of the key: u32 | the bytes, which start with the key |
+//! short   | length of the bytes: u8 | length of the key: u8 | the bytes, which start with the key |
+//! long    | 255 | length of the bytes: u32 | length of the key: u32 | the bytes |
 //! ```
 //!
-//! Both lengths are little-endian. Stored records follow each other with nothing between them.
+//! The lengths are little-endian. Stored records follow each other with nothing between them.
 
 /// Bytes whose start is a key. Keys compare as unsigned bytes, a prefix first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,8 +15,10 @@ pub struct Record<'a> {
     pub key_len: usize,
 }
 
-/// The size of the two lengths with which a stored record starts.
-pub(crate) const HEADER_BYTES: usize = 8;
+/// The first byte of a long record, and the least length that needs one.
+const LONG: u8 = u8::MAX;
+const SHORT_HEADER_BYTES: usize = 2;
+const LONG_HEADER_BYTES: usize = 1 + 2 * size_of::<u32>();
 
 /// How many records ahead a pass in sorted order prefetches. Such a pass jumps all over its
 /// buffer, so the processor cannot guess the next address by itself.
@@ -27,43 +30,65 @@ pub(crate) const CACHE_LINE: usize = 64;
 /// Says that some bytes hold only the start of a stored record.
 #[derive(Debug)]
 pub(crate) struct Incomplete {
-    /// The size of the whole stored record, or of its header if even that is cut off.
+    /// The size of the whole stored record, or at least one byte more if its header is cut off.
     pub needed: usize,
 }
 
 impl<'a> Record<'a> {
+    /// A record that is all key.
+    #[inline]
+    pub fn of_key(bytes: &'a [u8]) -> Record<'a> {
+        Record { bytes, key_len: bytes.len() }
+    }
+
     #[inline]
     pub fn key(&self) -> &'a [u8] {
         &self.bytes[..self.key_len]
     }
 
     #[inline]
+    fn is_short(&self) -> bool {
+        self.bytes.len() < usize::from(LONG)
+    }
+
+    #[inline]
     pub(crate) fn stored_len(&self) -> usize {
-        HEADER_BYTES + self.bytes.len()
+        let header_bytes = if self.is_short() { SHORT_HEADER_BYTES } else { LONG_HEADER_BYTES };
+        header_bytes + self.bytes.len()
     }
 
     #[inline]
     pub(crate) fn store(&self, into: &mut Vec<u8>) {
-        assert!(u32::try_from(self.bytes.len()).is_ok(), "the limit on lines bounds a record");
-        let header = self.bytes.len() as u64 | (self.key_len as u64) << 32;
-        into.extend_from_slice(&header.to_le_bytes());
+        self.store_header(into);
         into.extend_from_slice(self.bytes);
+    }
+
+    #[inline]
+    pub(crate) fn store_header(&self, into: &mut Vec<u8>) {
+        if self.is_short() {
+            return into.extend([self.bytes.len() as u8, self.key_len as u8]);
+        }
+        let len = u32::try_from(self.bytes.len()).expect("the limit on lines bounds a record");
+        into.push(LONG);
+        into.extend(len.to_le_bytes());
+        into.extend((self.key_len as u32).to_le_bytes());
     }
 
     /// The record that `stored` starts with.
     #[inline]
     pub(crate) fn load(stored: &'a [u8]) -> Result<Record<'a>, Incomplete> {
-        let Some((header, rest)) = stored.split_first_chunk() else {
-            return Err(Incomplete { needed: HEADER_BYTES });
+        let word = |bytes| u32::from_le_bytes(bytes) as usize;
+        let (len, key_len, rest) = match *stored {
+            [len, key_len, ref rest @ ..] if len != LONG => (len.into(), key_len.into(), rest),
+            [LONG, a, b, c, d, e, f, g, h, ref rest @ ..] => {
+                (word([a, b, c, d]), word([e, f, g, h]), rest)
+            }
+            _ => return Err(Incomplete { needed: stored.len() + 1 }),
         };
-        let header = u64::from_le_bytes(*header);
-        let len = header as u32 as usize;
-        let key_len = (header >> 32) as usize;
-        let Some(bytes) = rest.get(..len) else {
-            return Err(Incomplete { needed: HEADER_BYTES + len });
-        };
-        // A damaged spill file must not cause a panic before its checksum has been compared.
-        Ok(Record { bytes, key_len: key_len.min(len) })
+        match rest.get(..len) {
+            Some(bytes) => Ok(Record { bytes, key_len }),
+            None => Err(Incomplete { needed: stored.len() - rest.len() + len }),
+        }
     }
 
     /// The record that was stored at `offset` of a sort buffer.

@@ -1,13 +1,13 @@
 //! A run, which is the sorted result of one spill, and its segments, one for each partition.
 
-use std::fs::File;
 use std::ops::Range;
-use std::sync::Arc;
+
+use crate::pages::Pages;
 
 /// Records in order of partition and key.
 pub struct Run {
     pub(crate) place: Place,
-    /// One for each partition that has records, in order. Each starts where the last one ends.
+    /// One for each partition that has records, in order.
     pub(crate) segments: Vec<SegmentInfo>,
 }
 
@@ -18,21 +18,27 @@ pub(crate) enum Place {
     /// A sort buffer's records as they came, which spares a copy, and their offsets in sorted
     /// order. A position is an index of `order`.
     Indexed { records: Vec<u8>, order: Vec<u32> },
-    /// Stored records in order, in a spill file. A position is an offset from `start`.
-    Disk { file: Arc<File>, start: u64 },
+    /// Stored records in order, in a spill file. A position is an offset in the pages.
+    Disk(Pages),
 }
 
-/// What a run remembers of one of its segments.
+/// What is known of a segment besides its run.
+#[derive(Clone)]
 pub(crate) struct SegmentInfo {
     pub partition: u32,
-    /// The position after the segment's last record.
-    pub end: u64,
+    pub positions: Range<u64>,
     /// The size of its stored records.
     pub stored_bytes: u64,
-    /// The stored size of its longest record. Only a segment on disk needs it, for its buffer.
+    /// No stored record of it is longer. Only a segment on disk needs this, for its buffer.
     pub longest_record: u32,
-    /// The CRC-32 of its stored records. Only a segment on disk has one.
-    pub checksum: u32,
+}
+
+impl SegmentInfo {
+    /// For stored records that follow each other.
+    pub fn of_bytes(partition: u32, positions: Range<u64>, longest_record: u32) -> SegmentInfo {
+        let stored_bytes = positions.end - positions.start;
+        SegmentInfo { partition, positions, stored_bytes, longest_record }
+    }
 }
 
 /// How much of a sort buffer belongs to one partition.
@@ -42,57 +48,55 @@ pub(crate) struct SegmentSize {
     pub stored_bytes: u64,
 }
 
-/// The records of one partition in one run.
+/// The records of one partition in one run, or those in a range of its keys.
 #[derive(Clone)]
 pub struct Segment<'a> {
     pub(crate) place: &'a Place,
-    /// The position of its first record.
-    start: u64,
-    pub(crate) info: &'a SegmentInfo,
-}
-
-/// The stored records of one segment in a spill file.
-pub(crate) struct FileRange {
-    pub file: Arc<File>,
-    pub range: Range<u64>,
-    /// The CRC-32 of the bytes in `range`.
-    pub checksum: u32,
-    /// The stored size of the longest record.
-    pub longest_record: usize,
+    pub(crate) info: SegmentInfo,
 }
 
 impl Run {
     /// A run of unsorted `records`, whose offsets `order` lists partition by partition.
     pub(crate) fn indexed(records: Vec<u8>, order: Vec<u32>, sizes: &[SegmentSize]) -> Run {
         let mut segments = Vec::with_capacity(sizes.len());
-        let mut end = 0;
+        let mut start = 0;
         for size in sizes {
-            end += size.records as u64;
+            let end = start + size.records as u64;
             segments.push(SegmentInfo {
                 partition: size.partition,
-                end,
+                positions: start..end,
                 stored_bytes: size.stored_bytes,
                 longest_record: 0,
-                checksum: 0,
             });
+            start = end;
         }
         Run { place: Place::Indexed { records, order }, segments }
     }
 }
 
-impl Segment<'_> {
+impl<'a> Segment<'a> {
     /// The size of its records, with the header that each has in a run.
     pub fn stored_bytes(&self) -> u64 {
         self.info.stored_bytes
     }
 
-    pub(crate) fn is_on_disk(&self) -> bool {
-        matches!(self.place, Place::Disk { .. })
+    /// `None` if it is in memory.
+    pub(crate) fn pages(&self) -> Option<&'a Pages> {
+        if let Place::Disk(pages) = self.place { Some(pages) } else { None }
     }
 
-    /// Its positions in the run. What they count depends on the [`Place`].
-    pub(crate) fn positions(&self) -> Range<u64> {
-        self.start..self.info.end
+    /// Some of its records. In a sort buffer, their size is taken to be in proportion to their number.
+    pub(crate) fn narrowed(&self, positions: Range<u64>) -> Segment<'a> {
+        let whole = &self.info;
+        let bytes_before = |position: u64| {
+            let scaled =
+                u128::from(position - whole.positions.start) * u128::from(whole.stored_bytes);
+            (scaled / u128::from(whole.positions.end - whole.positions.start)) as u64
+        };
+        let stored_bytes = bytes_before(positions.end) - bytes_before(positions.start);
+        let longest_record = stored_bytes.min(whole.longest_record.into()) as u32;
+        let info = SegmentInfo { positions, stored_bytes, longest_record, ..*whole };
+        Segment { place: self.place, info }
     }
 }
 
@@ -103,10 +107,9 @@ pub fn by_partition<'a>(
 ) -> Vec<Vec<Segment<'a>>> {
     let mut segments = vec![Vec::new(); partitions as usize];
     for run in runs {
-        let mut start = 0;
         for info in &run.segments {
-            segments[info.partition as usize].push(Segment { place: &run.place, start, info });
-            start = info.end;
+            let segment = Segment { place: &run.place, info: info.clone() };
+            segments[info.partition as usize].push(segment);
         }
     }
     segments

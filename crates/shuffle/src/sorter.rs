@@ -10,6 +10,7 @@ use crate::writer::RunWriter;
 
 /// A larger buffer costs more in cache misses than its fewer runs save in the merge.
 const MAX_BUFFER_BYTES: usize = 64 << 20;
+const FIRST_BUFFER_BYTES: usize = 4 << 20;
 
 /// A bounded sort buffer, with the file to which its runs go when memory is spent.
 ///
@@ -19,17 +20,21 @@ pub struct Sorter<'s> {
     buffer: SortBuffer,
     /// The buffer is full at this size. The record that fills it may reach beyond.
     buffer_bytes: usize,
+    /// The size to which `buffer_bytes` may grow.
+    max_bytes: usize,
     /// Whether the sort may use several threads.
     parallel: bool,
-    file: SpillFile,
+    pub(crate) file: SpillFile,
 }
 
 impl<'s> Sorter<'s> {
     pub fn new(store: &'s Store, partitions: u32, buffer_bytes: usize) -> Self {
+        let max_bytes = buffer_bytes.min(MAX_BUFFER_BYTES);
         Sorter {
             store,
             buffer: SortBuffer::new(partitions),
-            buffer_bytes: buffer_bytes.min(MAX_BUFFER_BYTES),
+            buffer_bytes: max_bytes,
+            max_bytes,
             parallel: false,
             file: SpillFile::default(),
         }
@@ -42,6 +47,27 @@ impl<'s> Sorter<'s> {
     /// Lets the sort use the current rayon pool. It pays only where cores are idle.
     pub fn parallel(self, parallel: bool) -> Self {
         Sorter { parallel, ..self }
+    }
+
+    /// Lets the buffer start at a size that stays in the cache, and grow a little with each spill.
+    /// Little data then touches little fresh memory, and much data still makes few runs.
+    pub(crate) fn starting_small(self) -> Self {
+        Sorter { buffer_bytes: self.max_bytes.min(FIRST_BUFFER_BYTES), ..self }
+    }
+
+    /// Whether the record is no larger than a full buffer.
+    #[inline]
+    pub(crate) fn suits(&self, record: Record) -> bool {
+        record.bytes.len() <= self.max_bytes
+    }
+
+    /// Makes a run on disk of one record, which spares a copy of it in the buffer.
+    #[cold]
+    pub(crate) fn spill_alone(&mut self, partition: u32, record: Record) -> io::Result<Run> {
+        let mut run = RunWriter::on_disk(self.store, &mut self.file);
+        run.push(record)?;
+        run.end_partition(partition);
+        run.finish()
     }
 
     /// Takes a record. The caller must spill when the sorter [is full](Self::is_full).
@@ -90,6 +116,7 @@ impl<'s> Sorter<'s> {
     /// Empties the buffer, but keeps the memory that ordinary records take. A vector grows by
     /// doubling, so that can be twice the size at which the buffer is full.
     fn clear_buffer(&mut self) {
+        self.buffer_bytes = self.max_bytes.min(self.buffer_bytes + self.buffer_bytes / 4);
         self.buffer.clear(2 * self.buffer_bytes);
     }
 }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -23,6 +23,10 @@ impl Store {
             free_memory: AtomicUsize::new(memory),
             spilled_bytes: AtomicU64::new(0),
         }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// How much has gone to disk, over all passes.
@@ -52,30 +56,46 @@ impl Store {
     }
 }
 
-/// A file of runs, one after another. It is made on first use and never has a name, so nothing is
-/// left of it however the process ends.
+/// A spill file as its runs share it. All access is by offset, so they need no lock.
+pub(crate) struct OpenFile {
+    pub file: File,
+    /// By this another process finds it, if it is [handed over](crate::handover).
+    pub number: Option<u64>,
+}
+
+/// A file of runs, one after another. By default it is made on first use and never has a name, so
+/// nothing is left of it however the process ends.
 #[derive(Default)]
 pub(crate) struct SpillFile {
-    /// Shared with the runs in it. All access is by offset, so they need no lock.
-    file: Option<Arc<File>>,
+    file: Option<Arc<OpenFile>>,
     len: u64,
 }
 
 impl SpillFile {
+    /// Goes on at the end of a file that exists.
+    pub fn after(file: File) -> io::Result<SpillFile> {
+        let len = file.metadata()?.len();
+        Ok(SpillFile { file: Some(Arc::new(OpenFile { file, number: None })), len })
+    }
+
     /// The offset at which the next bytes will be appended.
     pub fn len(&self) -> u64 {
         self.len
     }
 
     /// Appends `bytes`, and returns a handle through which they can be read back.
-    pub fn append(&mut self, store: &Store, bytes: &[u8]) -> io::Result<Arc<File>> {
-        let file = match &self.file {
-            Some(file) => file,
-            None => self.file.insert(Arc::new(tempfile::tempfile_in(&store.folder)?)),
+    pub fn append(&mut self, store: &Store, bytes: &[u8]) -> io::Result<Arc<OpenFile>> {
+        let cannot_write = |error| store.explain("write", error);
+        let open = match &self.file {
+            Some(open) => open,
+            None => {
+                let file = tempfile::tempfile_in(&store.folder).map_err(cannot_write)?;
+                self.file.insert(Arc::new(OpenFile { file, number: None }))
+            }
         };
-        file.write_all_at(bytes, self.len)?;
+        open.file.write_all_at(bytes, self.len).map_err(cannot_write)?;
         self.len += bytes.len() as u64;
         store.spilled_bytes.fetch_add(bytes.len() as u64, Relaxed);
-        Ok(Arc::clone(file))
+        Ok(Arc::clone(open))
     }
 }

@@ -70,6 +70,12 @@ impl<C: Cursor> Tournament<C> {
         if winner == Entry::END { Ok(None) } else { Ok(Some(&self.cursors[winner.position()])) }
     }
 
+    /// The cursor that was returned last. There must be one.
+    #[inline]
+    pub fn current(&self) -> &C {
+        &self.cursors[self.nodes[0].position()]
+    }
+
     /// Moves every cursor to its first item, builds the tree, and returns the winner.
     fn play_all_matches(&mut self) -> io::Result<Entry> {
         let count = self.cursors.len();

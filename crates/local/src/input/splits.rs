@@ -22,6 +22,9 @@ use crate::names::shown;
 /// With less input than this, a task is over before another has started.
 pub const MIN_SPLIT_BYTES: u64 = 1 << 20;
 
+/// The last task of a phase keeps the other cores waiting, so one that can be short has at most this.
+const SHORT_TASK_BYTES: u64 = 64 << 20;
+
 /// A split of more bytes than this is taken to hold the start of a line.
 const TINY_SPLIT_BYTES: u64 = 4 << 10;
 
@@ -35,6 +38,8 @@ pub struct Splitter<'a> {
     pub packs_files: bool,
     /// Whether files that share splits may be cut at their [known starts](protocol::starts).
     pub takes_starts: bool,
+    /// Whether a further task costs little more than its process, as when nothing is combined.
+    pub prefers_short_tasks: bool,
     /// Into how many splits to cut each file, in place of the size that the job asks for.
     pub splits_per_file: Option<u64>,
 }
@@ -45,7 +50,10 @@ impl Splitter<'_> {
         let total: u64 = files.iter().map(|file| file.len).sum();
         let mappers = self.properties.parsed(MAPPERS)?.unwrap_or(1).max(1);
         let floor = self.floor()?;
-        let goal = self.block_bytes()?.min(total / mappers);
+        let mut goal = self.block_bytes()?.min(total / mappers);
+        if self.prefers_short_tasks && floor <= MIN_SPLIT_BYTES {
+            goal /= goal.div_ceil(SHORT_TASK_BYTES).max(1);
+        }
         let files: Vec<_> = files.into_iter().map(Arc::new).collect();
         match *self.format {
             Format::NLine { lines } => by_lines(&files, lines),

@@ -51,6 +51,7 @@ struct Signs {
     unread_input: Option<u64>,
     input_position: Option<u64>,
     output_len: Option<u64>,
+    output_position: Option<u64>,
     has_exited: bool,
 }
 
@@ -107,11 +108,13 @@ impl<'a> Watch<'a> {
 
     fn signs(&self, stdin: &PipeReader, files: &OwnFiles) -> Signs {
         let output = files.output.as_ref().and_then(|file| file.metadata().ok());
+        let position_of = |file: &Option<File>| file.as_ref()?.stream_position().ok();
         Signs {
             activity: self.activity.load(Relaxed),
             unread_input: ioctl_fionread(stdin).ok(),
-            input_position: files.input.as_ref().and_then(|mut file| file.stream_position().ok()),
+            input_position: position_of(&files.input),
             output_len: output.map(|metadata| metadata.len()),
+            output_position: position_of(&files.output),
             has_exited: self.has_exited.load(Relaxed),
         }
     }

@@ -4,7 +4,7 @@
 use anyhow::Result;
 use job::Properties;
 use job::properties::{FIELD_PARTITIONER, PARTITION_FIELDS, PARTITIONER_OPTIONS};
-use protocol::{hash, split_key};
+use protocol::hash;
 
 use super::java;
 use super::key_fields::{KeyFields, Spec};
@@ -58,6 +58,11 @@ impl Partitioner {
         Ok(Partitioner { hashed, reducers })
     }
 
+    /// Whether a task can pick the reducer itself, by [`hash::of_first_field`].
+    pub fn is_by_first_field(&self) -> bool {
+        matches!(self.hashed, Hashed::FirstField)
+    }
+
     #[inline]
     pub fn partition(&self, key: &[u8]) -> u32 {
         if self.reducers == 1 {
@@ -66,7 +71,7 @@ impl Partitioner {
         let code = match &self.hashed {
             Hashed::Key => return hash::default_partition(key, self.reducers),
             Hashed::Offset => offset_of(key) as i32,
-            Hashed::FirstField => hash_first_field(key),
+            Hashed::FirstField => hash::of_first_field(key),
             Hashed::Fields(fields) => hash_fields(fields, key),
             Hashed::JavaString => java::hash_code(&java::string(key)),
         };
@@ -81,23 +86,6 @@ fn partition_fields(properties: &Properties) -> Result<Option<KeyFields>> {
         Some(0) => Ok(None),
         Some(count) => Ok(Some(KeyFields::new(properties, vec![Spec::first_fields(count)]))),
     }
-}
-
-/// Finds the tab, hashes, and notices bytes that are not ASCII, all in one pass. Only a field with
-/// such bytes may need repair, and is hashed again as a Java string.
-#[inline]
-fn hash_first_field(key: &[u8]) -> i32 {
-    let mut code = 0;
-    let mut all_bits = 0u8;
-    for &byte in key.iter().take_while(|&&byte| byte != b'\t') {
-        code = hash::fold(code, &[byte]);
-        all_bits |= byte;
-    }
-    if all_bits.is_ascii() {
-        return code;
-    }
-    let (field, _) = split_key(key);
-    hash::fold(0, java::string(field).as_bytes())
 }
 
 /// Hashes the ranges one after another, and skips those that are missing.

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use job::{Counters, TaskId};
 
 use super::running_job::RunningJob;
+use crate::assembly::Piece;
 use crate::budget::Share;
 use crate::folders::Folders;
 use crate::names::shown;
@@ -24,6 +25,8 @@ pub struct Task<'a> {
     pub activity: AtomicU64,
     /// Whether a process that a command left running might yet write to the folders.
     pub may_have_strays: AtomicBool,
+    /// What it writes aside for the job's assembly.
+    pub piece: Mutex<Option<Piece>>,
     counters: Mutex<Counters>,
 }
 
@@ -42,13 +45,20 @@ impl<'a> Task<'a> {
             folders,
             activity: AtomicU64::new(0),
             may_have_strays: AtomicBool::new(false),
+            piece: Mutex::default(),
             counters: Mutex::default(),
         })
     }
 
     /// Moves what the task wrote into the job's output. Clean folders pass to a later task.
     pub fn commit(self) -> Result<()> {
-        let Task { job, folders, may_have_strays, .. } = self;
+        let Task { job, id, folders, may_have_strays, piece, .. } = self;
+        if let Some(assembly) = job.state.assembly.get() {
+            let destination = if job.outlet.is_some() { "to stdout" } else { "the result" };
+            assembly
+                .finish(id.number(), piece.into_inner().unwrap())
+                .with_context(|| format!("cannot write {destination}"))?;
+        }
         folders
             .move_output_to(job.output)
             .with_context(|| format!("cannot write {}", shown(&job.plan.job.output)))?;

@@ -1,6 +1,10 @@
 //! A map task. Its pairs are partitioned, sorted and combined, or else go straight to a part.
 
+use std::fs::File;
+
 use anyhow::Result;
+use protocol::runs::Sorting;
+use shuffle::handover::RunFile;
 use shuffle::{Run, RunWriter, Sorted, Sorter, Store};
 
 use super::attempt::Task;
@@ -8,6 +12,7 @@ use super::held;
 use super::part::Part;
 use super::split_input::SplitInput;
 use super::stage::{self, Collect, Feed};
+use crate::capabilities::OwnOutput;
 use crate::plan::Plan;
 use crate::streaming::{Input, Order, Output, Pair, Role, Stage};
 
@@ -32,6 +37,29 @@ pub fn to_runs(task: &Task, sorter: &mut Sorter) -> Result<Vec<Run>> {
     output.spill()?;
     task.count_output(Role::Mapper, output.count);
     Ok(output.runs)
+}
+
+/// The same for a mapper that sorts its own lines, and appends the runs to `file`.
+pub fn to_own_runs(task: &Task, sorting: Sorting, file: &RunFile) -> Result<()> {
+    run_mapper(task, &mut OwnRuns { sorting, file })
+}
+
+/// The output of such a mapper, of which the engine sees nothing.
+struct OwnRuns<'a> {
+    sorting: Sorting,
+    file: &'a RunFile,
+}
+
+impl Output for OwnRuns<'_> {
+    fn pair(&mut self, _: Pair) -> Result<()> {
+        unreachable!("only a command can declare that it sorts its own lines")
+    }
+}
+
+impl Collect for OwnRuns<'_> {
+    fn own_file(&mut self) -> Result<Option<(File, OwnOutput)>> {
+        Ok(Some((self.file.handle()?, OwnOutput::Runs(self.sorting))))
+    }
 }
 
 fn run_mapper(task: &Task, output: &mut impl Collect) -> Result<()> {

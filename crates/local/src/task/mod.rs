@@ -14,7 +14,7 @@ mod feed;
 mod held;
 mod invocation;
 pub mod map;
-mod part;
+pub mod part;
 pub mod reduce;
 mod running_job;
 mod split_input;

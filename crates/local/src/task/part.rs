@@ -11,6 +11,7 @@ use protocol::capabilities::Capability;
 
 use super::attempt::Task;
 use super::stage::{Collect, cut_lines};
+use crate::capabilities::OwnOutput;
 use crate::names::shown;
 use crate::plan::Plan;
 use crate::process::Lines;
@@ -20,6 +21,11 @@ use crate::streaming::{Output, Pair, PairParser};
 const BUFFER_BYTES: usize = 32 << 10;
 
 type Writer = BufWriter<Box<dyn Encoder>>;
+
+/// The name of an uncompressed part.
+pub fn name(number: usize) -> String {
+    format!("part-{number:05}")
+}
 
 pub struct Part<'a> {
     task: &'a Task<'a>,
@@ -34,7 +40,7 @@ pub struct Part<'a> {
 impl<'a> Part<'a> {
     pub fn new(task: &'a Task<'a>) -> Part<'a> {
         let plan = task.job.plan;
-        let mut path = task.folders.output().join(format!("part-{:05}", task.number()));
+        let mut path = task.folders.output().join(name(task.number()));
         if let Some(codec) = plan.codec {
             path.set_extension(codec.extension());
         }
@@ -43,7 +49,8 @@ impl<'a> Part<'a> {
 
     /// Returns the number of records, less any that the command wrote to the file by itself.
     pub fn finish(mut self) -> Result<u64> {
-        if self.writer.is_some() || self.plan.always_has_parts() {
+        let is_assembled = self.task.job.state.assembly.get().is_some();
+        if self.writer.is_some() || (self.plan.always_has_parts() && !is_assembled) {
             self.write(|writer| {
                 writer.flush()?;
                 writer.get_mut().finish()
@@ -76,15 +83,15 @@ impl<'a> Part<'a> {
         File::options().create(true).append(true).open(&self.path)
     }
 
-    /// Whether the task's rows may go to stdout at once, ahead of those of other tasks.
-    fn may_print(&self) -> bool {
-        let Task { job, id, .. } = self.task;
-        // A task that prints may be the one with the header, which no row must come before.
-        let has_no_order = job.capabilities.has(Capability::Unordered)
-            && !job.capabilities.has(Capability::Printing);
-        let is_in_order = self.task.number() == 0 || has_no_order;
-        // Rows that are printed cannot be taken back for another attempt.
-        is_in_order && self.plan.tolerance.attempts(*id) == 1
+    /// The file to which the command writes its rows by itself.
+    fn open_for_command(&self) -> io::Result<File> {
+        let job = self.task.job;
+        if let Some(assembly) = job.state.assembly.get() {
+            let (file, piece) = assembly.begin(self.task.number())?;
+            *self.task.piece.lock().unwrap() = piece;
+            return Ok(file);
+        }
+        job.shared_outlet().map_or_else(|| self.open_file(), File::try_clone)
     }
 
     fn cannot_write(&self) -> String {
@@ -126,15 +133,12 @@ impl Collect for Part<'_> {
         Ok(self.count)
     }
 
-    fn direct_file(&mut self) -> Result<Option<File>> {
+    fn own_file(&mut self) -> Result<Option<(File, OwnOutput)>> {
         if !self.task.job.capabilities.has(Capability::Direct) {
             return Ok(None);
         }
-        let file = match self.task.job.outlet {
-            Some(stdout) if self.may_print() => stdout.try_clone(),
-            _ => self.open_file(),
-        };
-        Ok(Some(file.with_context(|| self.cannot_write())?))
+        let file = self.open_for_command().with_context(|| self.cannot_write())?;
+        Ok(Some((file, OwnOutput::Rows)))
     }
 }
 

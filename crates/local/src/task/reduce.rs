@@ -1,18 +1,21 @@
 //! A reduce task. It merges one partition of every run, and feeds that to the reducer.
 
 use std::cmp::Reverse;
+use std::fs::File;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use anyhow::Result;
 use job::{Counters, Event, HEAVIEST_KEYS, HeavyKey};
 use protocol::capabilities::Capability;
+use protocol::runs::Merging;
 use protocol::split_key;
-use shuffle::{Segment, Store};
+use shuffle::{Segment, Store, handover};
 
 use super::attempt::Task;
 use super::held;
 use super::part::Part;
 use super::stage::{self, Collect, Feed};
+use crate::capabilities::OwnInput;
 use crate::streaming::{Input, Order, Output, Pair, Role};
 
 /// A report shows only so much of a key.
@@ -85,6 +88,8 @@ pub struct Partition<'a> {
     /// The task's share of each run that has records for it.
     pub segments: &'a [Segment<'a>],
     pub merge_memory: usize,
+    /// Whether the reducer merges the segments itself.
+    pub is_handed_over: bool,
     /// Where a reading leaves the number of different keys, if that is wanted.
     pub groups: Option<&'a AtomicU64>,
 }
@@ -111,7 +116,16 @@ impl Input for Partition<'_> {
     }
 }
 
-impl Feed for Partition<'_> {}
+impl Feed for Partition<'_> {
+    fn own_file(&self) -> Result<Option<(File, OwnInput)>> {
+        if !self.is_handed_over {
+            return Ok(None);
+        }
+        let list = handover::write_list(self.store, self.segments)?;
+        let merging = Merging { memory: self.merge_memory, folder: self.store.folder().to_owned() };
+        Ok(Some((list, OwnInput::Runs(merging))))
+    }
+}
 
 impl Partition<'_> {
     pub fn stored_bytes(&self) -> u64 {

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use job::{Event, Events, TaskId};
+use protocol::capabilities::Capability;
 use shuffle::Run;
 
+use crate::assembly::Assembly;
 use crate::capabilities::InUse;
 use crate::folders::Folders;
 use crate::input::{Extent, Split, Splits};
@@ -26,7 +28,9 @@ pub struct RunningJob<'a> {
     pub events: &'a dyn Events,
     /// The folder that the parts go to.
     pub output: &'a Path,
-    /// A file on stdout that rows may go to instead, since the parts are only to be printed.
+    /// Whether the parts will be printed one after another, and used for nothing else.
+    pub is_only_printed: bool,
+    /// A file on stdout that rows may then go to instead.
     pub outlet: Option<&'a File>,
     /// The part of Hadoop's identifiers that all tasks share, such as `local123_0001`.
     pub id: &'a str,
@@ -41,6 +45,8 @@ pub struct State {
     pub spare_folders: Mutex<Vec<Folders>>,
     /// For each map task whose combiner has failed, the pairs on which it did.
     pub combiner_inputs: Mutex<BTreeMap<usize, Run>>,
+    /// It is set before the last phase, if the rows of all its tasks go into one file.
+    pub assembly: OnceLock<Assembly>,
     warnings_given: Mutex<BTreeSet<String>>,
 }
 
@@ -61,6 +67,21 @@ impl RunningJob<'_> {
             return format!("{}/{}", cluster.uri, inside.display());
         }
         format!("file:{}", extent.path().display())
+    }
+
+    /// Whether a task of the last phase that fails is tried again. Rows in a file that tasks share
+    /// cannot be taken back for that.
+    pub fn retries_last_tasks(&self) -> bool {
+        let id = if self.plan.reducers == 0 { TaskId::Map(0) } else { TaskId::Reduce(0) };
+        self.plan.tolerance.attempts(id) > 1
+    }
+
+    /// Stdout, if all tasks may write there at once.
+    pub fn shared_outlet(&self) -> Option<&File> {
+        // A task that prints may be the one with the header, which no row must come before.
+        let has_no_order = self.capabilities.has(Capability::Unordered)
+            && !self.capabilities.has(Capability::Printing);
+        if has_no_order && !self.retries_last_tasks() { self.outlet } else { None }
     }
 
     pub fn warn_once(&self, warning: &str) {

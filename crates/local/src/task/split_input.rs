@@ -11,6 +11,7 @@ use protocol::stored::Stored;
 use super::feed::MapperPipe;
 use super::running_job::RunningJob;
 use super::stage::{Feed, write_pairs};
+use crate::capabilities::OwnInput;
 use crate::input::{self, Encoding, Extent, Format, Split};
 use crate::names::shown;
 use crate::process::Stdin;
@@ -114,7 +115,7 @@ impl Feed for SplitInput<'_> {
     }
 
     /// Files that share a task need a pipe, and so does a part of a bzip2 file.
-    fn stored_file(&self) -> Result<Option<(File, Stored)>> {
+    fn own_file(&self) -> Result<Option<(File, OwnInput)>> {
         let [extent] = &self.split.extents[..] else { return Ok(None) };
         if !self.job.capabilities.has(Capability::Stored) {
             return Ok(None);
@@ -130,7 +131,8 @@ impl Feed for SplitInput<'_> {
             }
             _ => Ok(None),
         };
-        open().with_context(|| cannot_read(extent))
+        let opened = open().with_context(|| cannot_read(extent))?;
+        Ok(opened.map(|(file, stored)| (file, OwnInput::Split(stored))))
     }
 }
 

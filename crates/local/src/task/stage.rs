@@ -8,10 +8,10 @@ use std::io::{BufWriter, Write};
 
 use anyhow::{Context, Result};
 use job::Command;
-use protocol::stored::Stored;
 
 use super::attempt::Task;
 use super::invocation::Invocation;
+use crate::capabilities::{OwnInput, OwnOutput};
 use crate::process::{Lines, Sink, Stdin};
 use crate::streaming::{Input, Join, Output, PairParser, Stage, Worker};
 
@@ -26,7 +26,7 @@ pub trait Feed: Input + Send + Sized {
     }
 
     /// A file for the command to read by itself, in place of [`Feed::feed`].
-    fn stored_file(&self) -> Result<Option<(File, Stored)>> {
+    fn own_file(&self) -> Result<Option<(File, OwnInput)>> {
         Ok(None)
     }
 }
@@ -39,7 +39,7 @@ pub trait Collect: Output + Sized {
     }
 
     /// A file for the command to write to by itself, in place of [`Collect::collect`].
-    fn direct_file(&mut self) -> Result<Option<File>> {
+    fn own_file(&mut self) -> Result<Option<(File, OwnOutput)>> {
         Ok(None)
     }
 }
@@ -82,19 +82,19 @@ fn run_command(
     output: &mut impl Collect,
 ) -> Result<u64> {
     let capabilities = task.job.capabilities;
-    let direct_file = output.direct_file()?;
-    let (stored_file, stored) = input.stored_file()?.unzip();
+    let (direct_file, own_output) = output.own_file()?.unzip();
+    let (stored_file, own_input) = input.own_file()?.unzip();
     let invocation = Invocation {
         task,
         role: stage.role,
         command,
-        variables: capabilities.variables(stage.role, stored, direct_file.is_some()),
+        variables: capabilities.variables(stage.role, own_input.as_ref(), own_output.as_ref()),
         stored_file,
         deadline: None,
     };
     let mut records = 0;
     let feed = |stdin: &mut Stdin| {
-        if stored.is_none() {
+        if own_input.is_none() {
             records = input.feed(&stage.input, stdin)?;
         }
         Ok(())
@@ -105,5 +105,5 @@ fn run_command(
         None => Sink::Lines(&mut collect),
     };
     invocation.run(feed, sink)?;
-    Ok(if capabilities.counts_own_input(stage.role) { 0 } else { records })
+    Ok(if capabilities.counts_own_input(stage.role, own_input.as_ref()) { 0 } else { records })
 }

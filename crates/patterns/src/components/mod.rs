@@ -21,7 +21,7 @@ use std::process::ExitCode;
 
 use crate::shared::graph::flags::EdgeFlags;
 use crate::shared::plan::Planning;
-use crate::shared::role::run_mapper;
+use crate::shared::role::{run_mapper, run_task};
 
 /// The subcommands of `mr-components`.
 #[derive(clap::Subcommand)]
@@ -56,18 +56,16 @@ pub enum Role {
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(in_memory::map, flags),
-        Role::Reduce(flags) => {
-            protocol::run(|input, output| in_memory::reduce(flags, input, output))
-        }
+        Role::Reduce(flags) => run_task(|input, output| in_memory::reduce(flags, input, output)),
         Role::Forest(flags) => run_mapper(stars::map_forest, flags),
-        Role::Mirror => protocol::run(stars::mirror),
-        Role::LargeStar => protocol::run(stars::large_star),
-        Role::SmallStar => protocol::run(stars::small_star),
-        Role::Peel => protocol::run(core::peel),
-        Role::Pack => protocol::run(core::pack),
-        Role::Core => protocol::run(core::solve),
-        Role::Label(flags) => protocol::run(|input, output| core::label(flags, input, output)),
-        Role::Rows(flags) => protocol::run(|input, output| core::rows(flags, input, output)),
+        Role::Mirror => run_task(stars::mirror),
+        Role::LargeStar => run_task(stars::large_star),
+        Role::SmallStar => run_task(stars::small_star),
+        Role::Peel => run_task(core::peel),
+        Role::Pack => run_task(core::pack),
+        Role::Core => run_task(core::solve),
+        Role::Label(flags) => run_task(|input, output| core::label(flags, input, output)),
+        Role::Rows(flags) => run_task(|input, output| core::rows(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

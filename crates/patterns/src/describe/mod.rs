@@ -23,7 +23,7 @@ mod summary;
 
 use std::process::ExitCode;
 
-use crate::shared::role::{self, run_mapper};
+use crate::shared::role::{self, run_mapper, run_task};
 use flags::Flags;
 
 /// The subcommands of `mr-describe`.
@@ -33,10 +33,8 @@ pub type Role = role::Role<Flags>;
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(map::map, flags),
-        Role::Combine(flags) => {
-            protocol::run(|input, output| reduce::combine(flags, input, output))
-        }
-        Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
+        Role::Combine(flags) => run_task(|input, output| reduce::combine(flags, input, output)),
+        Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

@@ -18,7 +18,7 @@ mod reduce;
 
 use std::process::ExitCode;
 
-use crate::shared::role::{self, run_mapper};
+use crate::shared::role::{self, run_mapper, run_task};
 use flags::Flags;
 
 /// The subcommands of `mr-distinct`.
@@ -28,8 +28,8 @@ pub type Role = role::Role<Flags>;
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(map::map, flags),
-        Role::Combine(_) => protocol::run(reduce::combine),
-        Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
+        Role::Combine(_) => run_task(reduce::combine),
+        Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

@@ -84,13 +84,13 @@ pub fn run(role: &Role) -> ExitCode {
             protocol::run_without_input(|_| Err("--per needs the roles count, best and finish"))
         }
         Role::Map(flags) => run_mapper(map::map, flags),
-        Role::Combine(_) => protocol::run(reduce::combine),
-        Role::Merge(flags) => protocol::run(|input, output| merge::merge(flags, input, output)),
+        Role::Combine(_) => run_task(reduce::combine),
+        Role::Merge(flags) => run_task(|input, output| merge::merge(flags, input, output)),
         Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Scan(flags) => run_on_user_data(|input, output| scan::scan(flags, input, output)),
         Role::Count(flags) => run_mapper(exact::count, flags),
         Role::Best(flags) if flags.has_groups() => {
-            protocol::run(|input, output| per_group::best(flags, input, output))
+            run_task(|input, output| per_group::best(flags, input, output))
         }
         Role::Finish(flags) if flags.has_groups() => {
             run_task(|input, output| per_group::finish(flags, input, output))

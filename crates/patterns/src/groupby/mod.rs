@@ -34,7 +34,7 @@ use std::process::ExitCode;
 
 pub(crate) use aggregate::Aggregates;
 
-use crate::shared::role::{self, run_mapper};
+use crate::shared::role::{self, run_mapper, run_task};
 use flags::Flags;
 
 /// The subcommands of `mr-groupby`.
@@ -44,10 +44,8 @@ pub type Role = role::Role<Flags>;
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(map::map, flags),
-        Role::Combine(flags) => {
-            protocol::run(|input, output| reduce::combine(flags, input, output))
-        }
-        Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
+        Role::Combine(flags) => run_task(|input, output| reduce::combine(flags, input, output)),
+        Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

@@ -20,7 +20,7 @@ mod reduce;
 
 use std::process::ExitCode;
 
-use crate::shared::role::{TextRole, run_on_user_data};
+use crate::shared::role::{TextRole, run_on_user_data, run_task};
 use flags::Flags;
 
 /// The subcommands of `mr-index`.
@@ -30,7 +30,7 @@ pub type Role = TextRole<Flags>;
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_on_user_data(|input, output| map::map(flags, input, output)),
-        Role::Combine(_) => protocol::run(reduce::combine),
-        Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
+        Role::Combine(_) => run_task(reduce::combine),
+        Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
     }
 }

@@ -9,6 +9,7 @@ use super::kind::JoinType;
 use super::selection::Pick;
 use super::strategy::Strategy;
 use crate::shared::bloom::{Size, parse_rate};
+use crate::shared::sample_sort::sizing::Sizing;
 use crate::shared::sides::{Listings, PairedColumns, Readings, Side, WhichSide};
 
 /// The flags that every role takes.
@@ -35,6 +36,8 @@ pub struct Flags {
     /// For `map` and `reduce`: shuffle many rows in each line
     #[arg(long)]
     pub packets: bool,
+    #[command(flatten)]
+    pub sizing: Sizing,
     #[command(flatten)]
     readings: Readings,
 }

@@ -14,6 +14,7 @@ use super::strategy::{Estimate, Planner, Strategy};
 use super::{picking, replicated, result};
 use crate::shared::memory;
 use crate::shared::plan::{Forecast, Plan};
+use crate::shared::sample_sort::sizing::Sizing;
 use crate::shared::sides::{PerSide, Side};
 
 /// Packets gain little on less input than this, and they hide the keys from a run's report.
@@ -86,7 +87,8 @@ fn plan(flags: &PlanFlags) -> Result<Plan> {
         ));
     }
 
-    let own_flags = [flags_for_tasks(small, &sides), shape.flags(&listings.printing)].concat();
+    let own_flags =
+        [flags_for_tasks(small, &sides, room), shape.flags(&listings.printing)].concat();
     let result = shape.describe(&sides, &listings.printing);
     let uses = PerSide::new(|side| shape.uses(side, &sides[side]));
     let mut plan = listings.plan(&sides, &own_flags, &result, &uses);
@@ -114,14 +116,16 @@ fn choose_and_tell(planner: &Planner) -> Strategy {
 }
 
 /// What the plan has found out that no task could, since a task sees only a part of one side.
-fn flags_for_tasks(small: Side, sides: &PerSide<Probed>) -> Vec<String> {
+fn flags_for_tasks(small: Side, sides: &PerSide<Probed>, room: usize) -> Vec<String> {
     let mut flags = vec![format!("--small={}", small.name())];
     // The tasks can count the fields of rows that the plan could not look at.
     for side in Side::BOTH.into_iter().filter(|&side| !result::has_unknown_width(&sides[side])) {
         flags.push(format!("--{}-width={}", side.name(), result::width(&sides[side])));
     }
-    if sides.left.bytes + sides.right.bytes >= PACKETS_FROM_BYTES {
+    let bytes = sides.left.bytes + sides.right.bytes;
+    if bytes >= PACKETS_FROM_BYTES {
         flags.push("--packets".to_owned());
+        flags.extend(Sizing::of_bytes(bytes, room).flags());
     }
     flags
 }

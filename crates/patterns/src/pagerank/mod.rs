@@ -25,7 +25,7 @@ mod state;
 use std::process::ExitCode;
 
 use crate::shared::plan::Planning;
-use crate::shared::role::run_mapper;
+use crate::shared::role::{run_mapper, run_task};
 use flags::Flags;
 
 /// The subcommands of `mr-pagerank`.
@@ -57,16 +57,14 @@ pub enum Role {
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(in_memory::map, flags),
-        Role::Reduce(flags) => {
-            protocol::run(|input, output| in_memory::reduce(flags, input, output))
-        }
+        Role::Reduce(flags) => run_task(|input, output| in_memory::reduce(flags, input, output)),
         Role::Edges(flags) => run_mapper(links::map, flags),
-        Role::Links => protocol::run(links::reduce),
-        Role::Pack => protocol::run(in_memory::map_lists),
-        Role::Send => protocol::run(round::send),
-        Role::Receive(flags) => protocol::run(|input, output| round::receive(flags, input, output)),
-        Role::Order => protocol::run(ranking::map),
-        Role::Rows(flags) => protocol::run(|input, output| ranking::reduce(flags, input, output)),
+        Role::Links => run_task(links::reduce),
+        Role::Pack => run_task(in_memory::map_lists),
+        Role::Send => run_task(round::send),
+        Role::Receive(flags) => run_task(|input, output| round::receive(flags, input, output)),
+        Role::Order => run_task(ranking::map),
+        Role::Rows(flags) => run_task(|input, output| ranking::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

@@ -22,7 +22,7 @@ mod reduce;
 use std::process::ExitCode;
 
 use crate::shared::plan::Planning;
-use crate::shared::role::run_mapper;
+use crate::shared::role::{run_mapper, run_task};
 use flags::Flags;
 
 /// The subcommands of `mr-pairs`.
@@ -42,8 +42,8 @@ pub enum Role {
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(map::map, flags),
-        Role::Pair(flags) => protocol::run(|input, output| pair::pair(flags, input, output)),
-        Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
+        Role::Pair(flags) => run_task(|input, output| pair::pair(flags, input, output)),
+        Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

@@ -30,7 +30,7 @@ mod tape;
 use std::process::ExitCode;
 
 use crate::shared::plan::Planning;
-use crate::shared::role::run_mapper;
+use crate::shared::role::{run_mapper, run_task};
 use flags::Flags;
 
 /// The subcommands of `mr-paths`.
@@ -58,14 +58,12 @@ pub enum Role {
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(in_memory::map, flags),
-        Role::Reduce(flags) => {
-            protocol::run(|input, output| in_memory::reduce(flags, input, output))
-        }
+        Role::Reduce(flags) => run_task(|input, output| in_memory::reduce(flags, input, output)),
         Role::Edges(flags) => run_mapper(round::map_edges, flags),
-        Role::Relax(weight) => protocol::run(|input, output| round::relax(weight, input, output)),
-        Role::Finish => protocol::run(finish::finish),
-        Role::Distances => protocol::run(round::map_distances),
-        Role::Rows(flags) => protocol::run(|input, output| round::rows(flags, input, output)),
+        Role::Relax(weight) => run_task(|input, output| round::relax(weight, input, output)),
+        Role::Finish => run_task(finish::finish),
+        Role::Distances => run_task(round::map_distances),
+        Role::Rows(flags) => run_task(|input, output| round::rows(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

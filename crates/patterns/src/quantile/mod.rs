@@ -45,7 +45,7 @@ pub type Role = role::Role<Flags>;
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(map::map, flags),
-        Role::Combine(_) => protocol::run(combine::combine),
+        Role::Combine(_) => run_task(combine::combine),
         Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }

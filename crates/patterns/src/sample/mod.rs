@@ -53,10 +53,10 @@ pub enum Role {
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(map::map, flags),
-        Role::Draw(flags) => protocol::run(|input, output| reduce::draw(flags, input, output)),
+        Role::Draw(flags) => run_task(|input, output| reduce::draw(flags, input, output)),
         Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Survey(flags) => run_mapper(survey::map, flags),
-        Role::Total(flags) => protocol::run(|input, output| survey::total(flags, input, output)),
+        Role::Total(flags) => run_task(|input, output| survey::total(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }
 }

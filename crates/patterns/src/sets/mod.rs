@@ -21,7 +21,7 @@ mod wire;
 
 use std::process::ExitCode;
 
-use crate::shared::role::run_on_user_data;
+use crate::shared::role::{run_on_user_data, run_task};
 use flags::{MapFlags, PlanFlags, ReduceFlags};
 
 /// The subcommands of `mr-sets`.
@@ -39,7 +39,7 @@ pub enum Role {
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_on_user_data(|input, output| map::map(flags, input, output)),
-        Role::Reduce(flags) => protocol::run(|input, output| reduce::reduce(flags, input, output)),
+        Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(flags) => crate::shared::plan::run(|| plan::plan(flags)),
     }
 }

@@ -14,6 +14,7 @@ pub mod hyperloglog;
 pub mod membership;
 pub mod memory;
 pub mod naming;
+pub mod own_runs;
 pub mod parts;
 pub mod plan;
 pub mod postings;

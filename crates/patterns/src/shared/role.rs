@@ -11,7 +11,7 @@ use protocol::{Input, Output, task};
 
 use super::plan::Planning;
 use super::status::Status;
-use super::{parts, printing};
+use super::{own_runs, parts, printing};
 
 /// The roles of a pattern over records whose job has a combiner. All take the same flags.
 #[derive(clap::Subcommand)]
@@ -71,12 +71,13 @@ pub fn run_on_user_data(work: impl FnOnce(&mut Input, &mut Output) -> Result<()>
     })
 }
 
-/// As [`protocol::run`], for any role that may be asked to [print](super::printing) its rows.
+/// As [`protocol::run`], for any role that may be asked to [print](super::printing) its rows, or to
+/// sort or merge its [own runs](super::own_runs).
 pub fn run_task(work: impl FnOnce(&mut Input, &mut Output) -> Result<()>) -> ExitCode {
     let status = Status::default();
     status.or(protocol::run(|input, output| {
         printing::begin_task(output)?;
-        status.watch(work(input, output))
+        status.watch(own_runs::around(input, output, work))
     }))
 }
 

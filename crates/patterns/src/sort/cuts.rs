@@ -6,7 +6,8 @@ use record::{Compact, Decimal, Kind};
 use super::flags::Flags;
 use super::item::{push_number_key, row_of};
 use crate::shared::range::Range;
-use crate::shared::sample_sort::cuts::{Cuts, slices_for};
+use crate::shared::sample_sort::cuts::Cuts;
+use crate::shared::sample_sort::sizing::slices_for;
 
 /// The cuts that `--cuts` or `--range` gives. With neither, there must be just one bucket.
 pub fn from_flags(flags: &Flags) -> Result<Option<Cuts>> {
@@ -15,7 +16,7 @@ pub fn from_flags(flags: &Flags) -> Result<Option<Cuts>> {
     } else if let Some(range) = &flags.range {
         let first = &flags.columns()[0];
         ensure!(first.kind != Some(Kind::Text), "--range needs a column of numbers");
-        evenly(range, flags.buckets.count(), first.descending)
+        evenly(range, flags, first.descending)
     } else {
         flags.buckets.check(1)?;
         return Ok(None);
@@ -26,8 +27,9 @@ pub fn from_flags(flags: &Flags) -> Result<Option<Cuts>> {
 
 /// Cuts at equal distances. Each is the item of a lone number, which also sorts in the right
 /// place among the items of wider rows.
-fn evenly(range: &Range, buckets: u32, descending: bool) -> Cuts {
-    let slices = slices_for(buckets) as u64;
+fn evenly(range: &Range, flags: &Flags, descending: bool) -> Cuts {
+    let buckets = flags.buckets.count();
+    let slices = slices_for(flags.sizing.slices, buckets) as u64;
     let mut span = -range.low.clone();
     span += &range.high;
     let mut items = Vec::new();

@@ -7,6 +7,7 @@ use record::{Column, Columns, Kind};
 
 use crate::shared::range::Range;
 use crate::shared::sample_sort::buckets::Buckets;
+use crate::shared::sample_sort::sizing::Sizing;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -21,6 +22,8 @@ pub struct Flags {
     pub cuts: Option<PathBuf>,
     #[command(flatten)]
     pub buckets: Buckets,
+    #[command(flatten)]
+    pub sizing: Sizing,
     #[command(flatten)]
     pub reading: RecordFlags,
 }

@@ -17,7 +17,6 @@ use protocol::Output;
 use record::{BATCH, Compact, Field, Key, Kind, Layout, Plain, Rows};
 
 use super::cuts::as_numbers;
-use super::repeats::Repeats;
 use crate::shared::sample_sort::cuts::Cuts;
 use crate::shared::sample_sort::packets::{OpenPackets, PacketWriter};
 use crate::shared::sample_sort::search::NumberSearch;
@@ -27,9 +26,6 @@ pub struct LoneNumbers<'a> {
     /// The one column of the key.
     field: Field,
     search: NumberSearch,
-    /// `None` if the cuts show no number to be common.
-    repeats: Option<Repeats>,
-    writer: &'a PacketWriter,
     packets: OpenPackets<'a>,
     /// Room to parse the numbers of a batch.
     parsed: [Option<Plain>; BATCH],
@@ -59,8 +55,6 @@ impl<'a> LoneNumbers<'a> {
         Ok(Some(LoneNumbers {
             field: field.clone(),
             search: NumberSearch::new(&cuts),
-            repeats: Repeats::among(&cuts),
-            writer,
             packets: OpenPackets::new(writer, PacketKind::Numbers)?,
             parsed: [None; BATCH],
             picked: [Compact(0); BATCH],
@@ -96,14 +90,10 @@ impl<'a> LoneNumbers<'a> {
         self.picked_count = count;
     }
 
-    /// Adds each picked number to the packet of its slice, unless it is a common one.
+    /// Adds each picked number to the packet of its slice.
     #[inline(never)]
     pub fn send_picked(&mut self, output: &mut Output) -> io::Result<()> {
-        let picked = &mut self.picked[..self.picked_count];
-        let numbers = match &mut self.repeats {
-            Some(repeats) => repeats.count_and_remove(picked),
-            None => picked,
-        };
+        let numbers = &self.picked[..self.picked_count];
         if numbers.is_empty() {
             return Ok(());
         }
@@ -114,21 +104,8 @@ impl<'a> LoneNumbers<'a> {
         Ok(())
     }
 
-    /// Sends the open packets, and shares out the count of each common number among its slices.
     pub fn finish(self, output: &mut Output) -> io::Result<()> {
-        self.packets.finish(output)?;
-        let Some(repeats) = &self.repeats else { return Ok(()) };
-        for repeat in repeats.counted() {
-            let slices = self.search.all_slices_of(repeat.number);
-            let mut rows_left = repeat.count;
-            for slice in slices.clone() {
-                let share = rows_left / (slices.end - slice) as u64;
-                rows_left -= share;
-                let words = [repeat.number.0.to_le_bytes(), share.to_le_bytes()];
-                self.writer.write(slice, PacketKind::Repeats, [words.as_flattened()], output)?;
-            }
-        }
-        Ok(())
+        self.packets.finish(output)
     }
 }
 

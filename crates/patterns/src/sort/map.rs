@@ -17,7 +17,7 @@ use crate::shared::sample_sort::cuts::Cuts;
 use crate::shared::sample_sort::packets::{OpenPackets, PacketWriter};
 use crate::shared::sample_sort::sampling::Sample;
 use crate::shared::sample_sort::search::ItemSearch;
-use crate::shared::sample_sort::wire::{self, Form, PacketKind, SINGLE_ITEM};
+use crate::shared::sample_sort::wire::{self, Form, PacketKind};
 
 pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let cuts = cuts::from_flags(flags)?;
@@ -25,7 +25,7 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
     let form = Form::of(&flags.columns())?;
     let Some(cuts) = cuts else { return write_single_items(reader, builder, form, output) };
 
-    let writer = PacketWriter::evenly(cuts.buckets, form);
+    let writer = PacketWriter::evenly(cuts.buckets, cuts.slices(), form);
     let lone_numbers = LoneNumbers::new(&reader.layout, &builder.key, &cuts, &writer)?;
     let packets = OpenPackets::new(&writer, PacketKind::Items)?;
     write_packets(reader, builder, &cuts, packets, lone_numbers, output)
@@ -33,8 +33,8 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
 
 /// The mapper of the job that finds the cuts.
 pub fn sample(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let mut sample = Sample::new(flags.buckets.count(), flags.sizing, input)?;
     let (reader, mut builder) = item::open(flags, input)?;
-    let mut sample = Sample::new(flags.buckets.count())?;
     sample.draw(reader, |layout, row, item| {
         item.extend_from_slice(builder.of_row(layout, &row.get(0))?);
         Ok(())
@@ -49,8 +49,7 @@ fn write_single_items(
     form: Form,
     output: &mut Output,
 ) -> Result<()> {
-    let mut start = wire::line_start(0, 1, form);
-    start.push(SINGLE_ITEM);
+    let start = wire::single_item_start(form);
     reader.each_row(|layout, row| {
         let item = builder.of_row(layout, row)?;
         output.write_all(&start)?;

@@ -14,7 +14,6 @@ mod map;
 pub mod partition;
 mod plan;
 mod reduce;
-mod repeats;
 
 use std::process::ExitCode;
 

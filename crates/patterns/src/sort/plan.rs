@@ -4,7 +4,9 @@ use anyhow::Result;
 use record::{Column, Columns};
 
 use super::flags::Flags;
+use crate::shared::memory;
 use crate::shared::plan::{Plan, Source};
+use crate::shared::sample_sort::sizing::Sizing;
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     let input = source.probe(&flags.reading, Columns::of(&flags.by))?;
@@ -14,5 +16,6 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
         columns.push(Column::at(0));
     }
     input.warn_of_order(&columns);
-    Ok(Plan::new(&input, &input.whole_rows()))
+    let sizing = Sizing::of_input(&input, memory::for_data()?);
+    Ok(Plan::with_flags(&input, &sizing.flags(), &input.whole_rows()))
 }

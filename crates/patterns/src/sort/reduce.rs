@@ -5,7 +5,7 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use protocol::{Input, Output};
 use record::Compact;
 use shuffle::{ExternalSort, Radix, Store};
@@ -16,7 +16,7 @@ use crate::shared::memory;
 use crate::shared::sample_sort::slices::{self, SliceReducer};
 use crate::shared::sample_sort::wire::{self, FOREIGN, Form, PacketKind};
 
-/// Repeats are expanded, and words are turned into text, this many at a time.
+/// Words are turned into text this many at a time.
 const NUMBERS_PER_STEP: usize = 512;
 
 pub fn reduce(input: &mut Input, output: &mut Output) -> Result<()> {
@@ -50,7 +50,6 @@ impl SliceReducer for SliceSorter<'_> {
                 wire::each_item(packet, |item| self.items.push(item))
             }
             PacketKind::Numbers => self.add_numbers(packet),
-            PacketKind::Repeats => self.add_repeats(packet),
         }
     }
 
@@ -71,11 +70,11 @@ impl SliceReducer for SliceSorter<'_> {
 }
 
 impl<'a> SliceSorter<'a> {
-    /// Items get half of `memory`, numbers a quarter, and the radix sort's copy of them the rest.
+    /// Numbers get a quarter of `memory`, and items the rest.
     fn new(form: Form, store: &'a Store, memory: usize) -> SliceSorter<'a> {
         SliceSorter {
             form,
-            items: ExternalSort::new(store, memory / 2),
+            items: ExternalSort::new(store, memory / 4 * 3),
             has_items: false,
             numbers: Vec::new(),
             max_numbers: memory / 4 / size_of::<Compact>(),
@@ -88,26 +87,7 @@ impl<'a> SliceSorter<'a> {
     fn add_numbers(&mut self, packet: &[u8]) -> Result<()> {
         let words = read_words(packet, &mut self.unescaped).context(FOREIGN)?;
         self.numbers.extend(words.iter().map(|&word| Compact(u64::from_le_bytes(word))));
-        Ok(self.keep_numbers_within_memory()?)
-    }
-
-    fn add_repeats(&mut self, packet: &[u8]) -> Result<()> {
-        let Some(&[number, count]) = read_words(packet, &mut self.unescaped) else {
-            bail!(FOREIGN)
-        };
-        let number = Compact(u64::from_le_bytes(number));
-        let mut left = u64::from_le_bytes(count) as usize;
-        while left > 0 {
-            let step = left.min(NUMBERS_PER_STEP);
-            self.numbers.extend(std::iter::repeat_n(number, step));
-            self.keep_numbers_within_memory()?;
-            left -= step;
-        }
-        Ok(())
-    }
-
-    /// Only items can be spilled, so numbers that outgrow their memory become items.
-    fn keep_numbers_within_memory(&mut self) -> io::Result<()> {
+        // Only items can be spilled, so numbers that outgrow their memory become items.
         if self.numbers.len() > self.max_numbers {
             self.turn_numbers_into_items()?;
         }

@@ -50,6 +50,11 @@ fn declare(flags: &Flags) -> Result<Plan> {
         ..Description::of_parts()
     };
     let mut plan = Plan::of_result(&Tokens::flags_for(&earlier), &result);
+    // The command that prints words merges all parts, which a task can stand in for only if they
+    // are sorted.
+    if flags.sorted {
+        plan.set_printing(&flags.printing, "--");
+    }
     let is_tsv = flags.printing.form().is_none_or(|form| form.to == Target::Tsv);
     let is_bare = flags.bare_folder && is_tsv && Destination::of_process() == Destination::Folder;
     // The names need not hold for the rows of a job that was added later.

@@ -22,7 +22,7 @@ mod wire;
 use std::process::ExitCode;
 
 use crate::shared::plan::Planning;
-use crate::shared::role::run_on_user_data;
+use crate::shared::role::{run_on_user_data, run_task};
 use flags::Flags;
 
 /// The subcommands of `mr-tfidf`.
@@ -48,9 +48,9 @@ pub enum Role {
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_on_user_data(|input, output| map::map(flags, input, output)),
-        Role::Spread(_) => protocol::run(spread::spread),
+        Role::Spread(_) => run_task(spread::spread),
         Role::Reduce { document_count, flags } => {
-            protocol::run(|input, output| reduce::reduce(flags, *document_count, input, output))
+            run_task(|input, output| reduce::reduce(flags, *document_count, input, output))
         }
         Role::Plan(planning) => planning.run(plan::plan),
     }

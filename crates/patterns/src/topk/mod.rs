@@ -31,9 +31,7 @@ pub type Role = role::Role<Flags>;
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_mapper(map::map, flags),
-        Role::Combine(flags) => {
-            protocol::run(|input, output| reduce::combine(flags, input, output))
-        }
+        Role::Combine(flags) => run_task(|input, output| reduce::combine(flags, input, output)),
         Role::Reduce(flags) => run_task(|input, output| reduce::reduce(flags, input, output)),
         Role::Plan(planning) => planning.run(plan::plan),
     }

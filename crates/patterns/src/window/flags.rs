@@ -8,6 +8,7 @@ use record::{Column, Columns, FROM_A_PLAN, Kind, Layout, Reading};
 
 use super::added::{Added, AddedList, Function};
 use crate::shared::sample_sort::buckets::Buckets;
+use crate::shared::sample_sort::sizing::Sizing;
 
 const TIME: Kind = Kind::Time(None);
 
@@ -31,6 +32,8 @@ pub struct Flags {
     pub unordered: bool,
     #[command(flatten)]
     pub buckets: Buckets,
+    #[command(flatten)]
+    pub sizing: Sizing,
     /// The types that the first rows show for the columns of a delta or a session
     #[arg(long, value_name = "COLS", allow_hyphen_values = true, help_heading = FROM_A_PLAN)]
     pub seen_types: Option<Columns>,

@@ -46,9 +46,9 @@ fn sums_for_shares(flags: &Flags, builder: &ItemBuilder) -> Result<Vec<GroupSums
 }
 
 pub fn sample(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
+    let mut sample = Sample::new(flags.buckets.count(), flags.sizing, input)?;
     let mut reader = Reader::new(input, &flags.reading(), &flags.used_columns())?;
     let mut builder = ItemBuilder::of_task(flags, &mut reader)?;
-    let mut sample = Sample::new(flags.buckets.count())?;
     sample.draw(reader, |layout, row, item| {
         item.extend_from_slice(builder.of_rows(layout, row)?.items.get(0));
         Ok(())

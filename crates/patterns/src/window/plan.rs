@@ -14,7 +14,9 @@ use super::added::{Added, Function};
 use super::flags::{Flags, Kept, TypedColumns};
 use super::reduce::Walk;
 use super::rows::ItemBuilder;
+use crate::shared::memory;
 use crate::shared::plan::{Forecast, Plan, Source, Uses};
+use crate::shared::sample_sort::sizing::Sizing;
 
 pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     let files = source.listed()?;
@@ -51,6 +53,7 @@ pub fn plan(source: &Source, flags: &Flags) -> Result<Plan> {
     own_flags
         .extend((!seen_types.is_empty()).then(|| format!("--seen-types={}", Columns(seen_types))));
     own_flags.extend((!needs_order).then(|| "--unordered".to_owned()));
+    own_flags.extend(Sizing::of_input(&input, memory::for_data()?).flags());
 
     let mut plan = Plan::with_flags(&input, &own_flags, &result);
     plan.set("needs-cuts", needs_order);

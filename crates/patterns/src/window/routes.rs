@@ -12,7 +12,8 @@ use crate::shared::combining::hash_of;
 use crate::shared::sample_sort::cuts::Cuts;
 use crate::shared::sample_sort::packets::{OpenPackets, PacketWriter};
 use crate::shared::sample_sort::search::ItemSearch;
-use crate::shared::sample_sort::wire::{self, Form, PacketKind, SINGLE_ITEM};
+use crate::shared::sample_sort::sizing::slices_for;
+use crate::shared::sample_sort::wire::{self, Form, PacketKind};
 
 /// Stands in a file of cuts where a sort has the types of its key.
 pub const KEY_TYPES: &str = "window";
@@ -38,7 +39,11 @@ impl Slicing {
         if flags.unordered {
             return Ok(Some(Slicing {
                 cuts: None,
-                writer: PacketWriter::evenly(buckets, Form::PLAIN),
+                writer: PacketWriter::evenly(
+                    buckets,
+                    slices_for(flags.sizing.slices, buckets),
+                    Form::PLAIN,
+                ),
             }));
         }
         ensure!(buckets == 1, "several reducers need --cuts, or else --unordered");
@@ -75,9 +80,7 @@ pub enum Router<'a> {
 impl<'a> Router<'a> {
     pub fn new(slicing: Option<&'a Slicing>) -> io::Result<Router<'a>> {
         let Some(Slicing { cuts, writer }) = slicing else {
-            let mut start = wire::line_start(0, 1, Form::PLAIN);
-            start.push(SINGLE_ITEM);
-            return Ok(Router::Singly(start));
+            return Ok(Router::Singly(wire::single_item_start(Form::PLAIN)));
         };
         let packets = OpenPackets::new(writer, PacketKind::Items)?;
         Ok(match cuts {

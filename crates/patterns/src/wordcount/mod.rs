@@ -22,7 +22,7 @@ mod window;
 
 use std::process::ExitCode;
 
-use crate::shared::role::{TextRole, run_on_user_data};
+use crate::shared::role::{TextRole, run_on_user_data, run_task};
 use flags::Flags;
 
 /// The subcommands of `mr-wordcount`.
@@ -32,7 +32,7 @@ pub type Role = TextRole<Flags>;
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Map(flags) => run_on_user_data(|input, output| map::map(flags, input, output)),
-        Role::Combine(_) => protocol::run(reduce::combine),
-        Role::Reduce(_) => protocol::run(reduce::reduce),
+        Role::Combine(_) => run_task(reduce::combine),
+        Role::Reduce(_) => run_task(reduce::reduce),
     }
 }

@@ -156,6 +156,10 @@ impl Checker<'_> {
             let site = site("skip-print", Section::AfterJobs);
             ending.skip_print = Some(self.texts.condition(&site, text)?);
         }
+        if let Some(text) = &document.print_merges {
+            let site = site("print-merges", Section::Let);
+            ending.print_merges = Some(self.texts.condition(&site, text)?);
+        }
         for text in document.task_print.iter().flat_map(|list| &list.items) {
             ending.task_print.push(self.texts.template(&site("task-print", Section::Let), text)?);
         }

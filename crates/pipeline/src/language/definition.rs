@@ -43,6 +43,7 @@ pub struct Ending {
     pub beside: IndexMap<String, Template>,
     pub print: Option<LocalCommand>,
     pub skip_print: Option<Condition>,
+    pub print_merges: Option<Condition>,
     /// It is empty if the pipeline has no `task-print`.
     pub task_print: Vec<Template>,
     /// Other defaults of some parameters, for when `print` writes to a terminal.
@@ -71,6 +72,7 @@ impl Ending {
         self.beside.extend(later.beside);
         self.on_terminal.extend(later.on_terminal);
         self.skip_print = later.skip_print.or(self.skip_print.take());
+        self.print_merges = later.print_merges.or(self.print_merges.take());
         self.store = later.store.or(self.store.take());
     }
 }

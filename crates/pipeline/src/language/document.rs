@@ -49,6 +49,8 @@ pub struct Document {
     pub print: Option<String>,
     /// A condition that holds if that command would only copy the parts.
     pub skip_print: Option<String>,
+    /// A condition that holds if that command merges the parts in the order of their keys.
+    pub print_merges: Option<String>,
     /// What the last job's tasks must know to print their rows themselves, in place of that command.
     pub task_print: Option<List>,
     /// Other defaults of `of-result` parameters, for when that command prints to a terminal.

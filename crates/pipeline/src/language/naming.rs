@@ -82,6 +82,7 @@ impl Rename for Ending {
         self.beside.values_mut().for_each(|template| template.rename(rename));
         self.print.rename(rename);
         self.skip_print.rename(rename);
+        self.print_merges.rename(rename);
         self.task_print.rename(rename);
         if let Some(store) = &mut self.store {
             store.rename(rename);

@@ -1,7 +1,7 @@
 //! The plan of a call: all that is known once its `let` commands have run, and before any job has.
 
 use anyhow::{Context, Result, ensure};
-use job::properties::{self, COMPRESS, PRINTED, PRINTED_FORM};
+use job::properties::{self, COMPRESS, MERGED, PRINTED, PRINTED_FORM};
 use job::{Event, Events, Job, Properties, implied};
 use protocol::text::excerpt;
 
@@ -120,7 +120,7 @@ impl<'a> Plan<'a> {
             step.name
         );
         let job = self.outline(step, scope)?;
-        for name in [PRINTED, PRINTED_FORM] {
+        for name in [PRINTED, PRINTED_FORM, MERGED] {
             ensure!(
                 job.properties.get(name).is_none(),
                 "{name} is not for a pipeline or -D to set"
@@ -179,6 +179,22 @@ impl<'a> Plan<'a> {
             return Ok(None);
         }
         Ok(self.print_command())
+    }
+
+    /// Whether the `print` command merges the parts, so that they cannot be printed one by one.
+    pub fn print_merges(&self) -> Result<bool> {
+        let Some(merges) = &self.request.program.ending.print_merges else { return Ok(false) };
+        // A `let` of the user's own need not print what this asks for.
+        let is_known = merges.names().all(|name| self.scope.get(name).is_some());
+        Ok(is_known && values::holds(&self.scope, merges).context("print-merges")?)
+    }
+
+    /// Whether the job has the engine's number of reducers, which nobody has asked for.
+    pub fn has_default_reducers(&self, job: &Job) -> bool {
+        let options = &self.request.options;
+        options.reducers.is_none()
+            && options.properties.get(properties::REDUCERS).is_none()
+            && job.properties.get(properties::REDUCERS) == self.defaults.get(properties::REDUCERS)
     }
 
     /// The values of `task-print`, one to a line. `None` if it has no item, or one with no value.

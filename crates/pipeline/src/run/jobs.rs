@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 
 use anyhow::{Context, Error, Result, bail, ensure};
-use job::properties::{PRINTED, PRINTED_FORM, ROUND};
+use job::properties::{MERGED, PRINTED, PRINTED_FORM, ROUND};
 use job::{Counters, Detail, Engine, Event, Events, Job, paths};
 
 use super::fingerprint::{fingerprint, upload_folder};
@@ -276,7 +276,15 @@ impl<'a> JobRunner<'a> {
         }
         if matches!(self.plan.printer(&self.scope), Ok(None)) {
             job.properties.set(PRINTED, true);
-        } else if let Some(form) = self.plan.printed_form().context("task-print")? {
+            return Ok(());
+        }
+        if self.plan.print_merges()? && job.reducers()? != 1 {
+            if !self.plan.has_default_reducers(job) {
+                return Ok(());
+            }
+            job.properties.set(MERGED, true);
+        }
+        if let Some(form) = self.plan.printed_form().context("task-print")? {
             job.properties.set(PRINTED_FORM, form);
         }
         Ok(())

@@ -37,7 +37,7 @@ pub(crate) struct Progress {
     pub has_start_of_file: bool,
     /// In a file that has rows but no lines, the number of those before this split.
     pub rows_before: Option<u64>,
-    origin: Origin,
+    pub origin: Origin,
     skipped_rows: u64,
 }
 

@@ -96,6 +96,11 @@ impl<'a, R: Read> Reader<'a, R> {
         Reader::start(Files::One, input, Layout::new(flags, &[])?, progress, &[])
     }
 
+    /// For a task that only samples rows, which a later job will read again.
+    pub fn skip_bad_rows_in_silence(&mut self) {
+        self.progress.origin = Origin::Sample;
+    }
+
     fn start(
         files: Files,
         input: &'a mut LineReader<R>,

@@ -36,7 +36,7 @@ pub fn map(flags: &MapFlags, input: &mut Input, output: &mut Output) -> Result<(
     if !flags.join.packets {
         return flags.which_side.map_files(&mut taggers, input, |lines| output.write_all(lines));
     }
-    let writer = packets::writer();
+    let writer = packets::writer(flags.join.sizing);
     let mut open = OpenPackets::new(&writer, PacketKind::Items)?;
     let add = |lines: &[u8]| packets::add_lines(lines, writer.slices(), &mut open, output);
     flags.which_side.map_files(&mut taggers, input, add)?;

@@ -12,11 +12,13 @@ use shuffle::{ExternalSort, Store};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::shared::sample_sort::packets::{OpenPackets, PacketWriter};
+use crate::shared::sample_sort::sizing::{Sizing, slices_for};
 use crate::shared::sample_sort::slices::{self, SliceReducer};
 use crate::shared::sample_sort::wire::{self, FOREIGN, Form, PacketKind};
 
-pub fn writer() -> PacketWriter {
-    PacketWriter::evenly(task::reducers().unwrap_or(1).max(1) as u32, Form::PLAIN)
+pub fn writer(sizing: Sizing) -> PacketWriter {
+    let buckets = task::reducers().unwrap_or(1).max(1) as u32;
+    PacketWriter::evenly(buckets, slices_for(sizing.slices, buckets), Form::PLAIN)
 }
 
 /// Adds each of these whole lines to the packet of its slice.

@@ -206,6 +206,7 @@ impl Plan {
         if result.order.is_some() {
             self.set_adapting();
         }
+        self.set("sorted", result.order.is_some());
         // Two parts that are each sorted must not share the task of a filter.
         self.set("shares-tasks", result.order.is_none());
         let only_needs_copying = !result.prints_header && result.order.is_none();
@@ -216,7 +217,7 @@ impl Plan {
 
     /// Sets what follows from the way in which the result is printed. The result must have been
     /// set. `prefix` starts the flags of the input whose rows it has.
-    pub(super) fn set_printing(&mut self, printing: &Printing, prefix: &str) {
+    pub fn set_printing(&mut self, printing: &Printing, prefix: &str) {
         self.set_all("if-task-print", printing.suits_tasks(&self.result).then_some(""));
         // A line that does not fit its log is a bad row if all its columns will be printed.
         if printing.needs_all_columns() && self.result.format == Some(Format::AccessLog) {

@@ -46,14 +46,13 @@ impl Printing {
         self.form().is_some_and(Form::is_typed) && !is_for_step() && !is_extended()
     }
 
-    /// Whether each task can print its own rows of this result.
+    /// Whether each task can print its own rows of this result, if its parts need no merge.
     pub fn suits_tasks(&self, result: &Description) -> bool {
         let Some(form) = self.form() else { return false };
         // Only a look at the first row can make up the names, or show that they do not fit.
         let lacks_names = form.print_header && result.columns.is_none();
         form.to.is_row_by_row()
             && form.check(result.format()).is_ok()
-            && result.order.is_none()
             && !lacks_names
             && !result.is_doubtful
     }

@@ -16,33 +16,13 @@ use record::{key, parse_count};
 use crate::shared::side_file;
 
 const VERSION: &[u8] = b"tabmill-cuts=1";
-/// With more slices than this in all, a mapper's open packets would not fit the cache.
-const WANTED_SLICES: u32 = 512;
-/// A bucket has at least this many slices, so that a run of equal rows can be spread evenly.
-const MIN_SLICES_PER_BUCKET: u32 = 8;
 
 pub struct Cuts {
     /// At least 1.
     pub buckets: u32,
-    /// The cuts in order. Slice n holds the items from cut n - 1 to cut n. There is one cut fewer
-    /// than [`slices_for`] the buckets, or none at all if the sample was empty.
+    /// The cuts in order. Slice n holds the items from cut n - 1 to cut n. Each bucket has
+    /// equally many slices, unless the sample was empty and so gave no cut at all.
     pub items: Vec<Vec<u8>>,
-}
-
-/// The number of slices that this many buckets have in all.
-pub fn slices_for(buckets: u32) -> usize {
-    buckets as usize * slices_per_bucket(buckets) as usize
-}
-
-/// The bucket of a slice, if each has equally many.
-#[inline]
-pub fn bucket_of(slice: usize, buckets: u32) -> u32 {
-    slice as u32 / slices_per_bucket(buckets)
-}
-
-#[inline]
-fn slices_per_bucket(buckets: u32) -> u32 {
-    (WANTED_SLICES / buckets).max(MIN_SLICES_PER_BUCKET)
 }
 
 impl Cuts {
@@ -67,7 +47,7 @@ impl Cuts {
 
     fn is_valid(&self) -> bool {
         self.buckets > 0
-            && (self.items.is_empty() || self.slices() == slices_for(self.buckets))
+            && (self.items.is_empty() || self.slices().is_multiple_of(self.buckets as usize))
             && self.items.is_sorted()
     }
 
@@ -86,8 +66,14 @@ impl Cuts {
 
     #[inline]
     pub fn bucket_of(&self, slice: usize) -> u32 {
-        bucket_of(slice, self.buckets)
+        bucket_of(slice, self.slices(), self.buckets)
     }
+}
+
+/// The bucket of one of so many slices, if each bucket has equally many.
+#[inline]
+pub fn bucket_of(slice: usize, slices: usize, buckets: u32) -> u32 {
+    (slice * buckets as usize / slices) as u32
 }
 
 /// Checks the first line of a file of cuts, and returns its number of buckets.

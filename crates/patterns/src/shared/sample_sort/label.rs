@@ -3,33 +3,39 @@
 //! Hadoop's own range partitioner needs a file in a Java format. So a label steers the hash
 //! partitioner instead. It has three pieces, as in `07-K`:
 //!
-//! - the number of the bucket, padded with zeros so that labels sort in that order;
+//! - a number, such as that of the bucket, padded with zeros so that labels sort in its order;
 //! - one or more dashes;
-//! - characters that are chosen to make the hash, modulo the reducers, equal to that number.
+//! - characters that are chosen to make the hash, modulo the reducers, equal to the bucket.
 
 use protocol::hash::{fold, partition};
 
 /// The partitioner's hash reads the bytes of a key as the digits of a number in this base.
 const HASH_BASE: u32 = 31;
 
+/// The label of a whole bucket.
 pub fn label(bucket: u32, buckets: u32) -> Vec<u8> {
-    let mut dashes = 1;
+    numbered_label(bucket as usize, buckets as usize, bucket, buckets)
+}
+
+/// The label that has this `number` among `count`, and that goes to `bucket`.
+pub fn numbered_label(number: usize, count: usize, bucket: u32, buckets: u32) -> Vec<u8> {
+    let width = count.ilog10() as usize + 1;
+    let mut start = format!("{number:0width$}-").into_bytes();
     loop {
-        let label = steer(bucket, buckets, dashes);
+        let label = steer(&start, bucket, buckets);
         if reducer_of(&label, buckets) == bucket {
             return label;
         }
         // Steering fails only if it makes the hash wrap around. Another dash gives another hash.
-        dashes += 1;
+        start.push(b'-');
     }
 }
 
 /// Ends a label in zeros, and then raises them by as much as its hash falls short of the bucket.
-fn steer(bucket: u32, buckets: u32, dashes: usize) -> Vec<u8> {
-    let width = buckets.ilog10() as usize + 1;
+fn steer(start: &[u8], bucket: u32, buckets: u32) -> Vec<u8> {
     let steering_digits = buckets.ilog(HASH_BASE) as usize + 1;
-    let ending = "-".repeat(dashes) + &"0".repeat(steering_digits);
-    let mut label = format!("{bucket:0width$}{ending}").into_bytes();
+    let mut label = start.to_vec();
+    label.resize(start.len() + steering_digits, b'0');
     let mut shortfall = (bucket + buckets - reducer_of(&label, buckets)) % buckets;
     for digit in label.iter_mut().rev().take(steering_digits) {
         *digit += (shortfall % HASH_BASE) as u8;

@@ -10,7 +10,7 @@
 //! | cut | A splitter: an item at which one range ends and the next begins. |
 //! | slice | The range of items between two neighbouring cuts. |
 //! | bucket | The consecutive slices that go to one reducer, and so make up one part. |
-//! | label | The first field of a line, which steers the line to its bucket's reducer. |
+//! | label | The first field of a line, which names its slice and steers it to its bucket's reducer. |
 //! | packet | Rows of one slice that cross the shuffle together, as one line. |
 //!
 //! A bucket has many slices, so that the reducer sorts pieces that fit the cache. Packets leave the
@@ -23,6 +23,8 @@ pub mod label;
 pub mod packets;
 pub mod sampling;
 pub mod search;
+pub mod sizing;
 pub mod slices;
+mod stripes;
 mod tree;
 pub mod wire;

@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
-use protocol::Output;
 use protocol::prefetch::prefetch;
+use protocol::{Output, task};
 use record::Spans;
 
 use super::cuts;
-use super::wire::{self, Form, PacketKind, SLICE_DIGITS};
+use super::label::numbered_label;
+use super::wire::{self, Form, PacketKind, SERIAL_DIGITS};
 use crate::shared::{binary, memory};
 
 const CACHE_LINE_BYTES: usize = 64;
@@ -17,49 +18,62 @@ const MAX_PACKET_BYTES: usize = (4 << 10) + CACHE_LINE_BYTES;
 
 /// Writes packets as lines for the reducers of their slices.
 pub struct PacketWriter {
-    bucket_of_slice: Vec<u32>,
-    /// For each bucket, the bytes with which its lines start.
+    /// For each slice, the bytes with which its lines start.
     line_starts: Vec<Vec<u8>>,
+    /// The serials of a task start with the place of its split.
+    first_serial: u64,
 }
 
 impl PacketWriter {
     pub fn new(buckets: u32, bucket_of_slice: Vec<u32>, form: Form) -> PacketWriter {
-        let start = |bucket| wire::line_start(bucket, buckets, form);
-        PacketWriter { bucket_of_slice, line_starts: (0..buckets).map(start).collect() }
+        let slices = bucket_of_slice.len();
+        let start = |(slice, bucket)| {
+            wire::line_start(numbered_label(slice, slices, bucket, buckets), form)
+        };
+        let place = task::place_of_split().unwrap_or(0) as u64;
+        PacketWriter {
+            line_starts: bucket_of_slice.into_iter().enumerate().map(start).collect(),
+            first_serial: place << u32::BITS,
+        }
     }
 
     /// For buckets that have equally many slices.
-    pub fn evenly(buckets: u32, form: Form) -> PacketWriter {
-        let slices = 0..cuts::slices_for(buckets);
-        PacketWriter::new(
-            buckets,
-            slices.map(|slice| cuts::bucket_of(slice, buckets)).collect(),
-            form,
-        )
+    pub fn evenly(buckets: u32, slices: usize, form: Form) -> PacketWriter {
+        let bucket_of = |slice| cuts::bucket_of(slice, slices, buckets);
+        PacketWriter::new(buckets, (0..slices).map(bucket_of).collect(), form)
     }
 
     pub fn slices(&self) -> usize {
-        self.bucket_of_slice.len()
+        self.line_starts.len()
     }
 
-    /// Writes one packet, which consists of these pieces.
-    pub fn write<'p>(
+    /// Writes the packet with this number among those of the task. It consists of these pieces.
+    fn write<'p>(
         &self,
         slice: usize,
         kind: PacketKind,
+        number: u64,
         pieces: impl IntoIterator<Item = &'p [u8]>,
         output: &mut Output,
     ) -> io::Result<()> {
-        output.write_all(&self.line_starts[self.bucket_of_slice[slice] as usize])?;
-        write!(output, "{slice:0SLICE_DIGITS$x}{}", char::from(kind as u8))?;
+        let serial = hex_digits(self.first_serial + number);
+        output.together([&self.line_starts[slice], &[kind as u8], &serial])?;
         for piece in pieces {
             match kind {
                 PacketKind::Items => output.write_all(piece)?,
-                PacketKind::Numbers | PacketKind::Repeats => binary::write_escaped(piece, output)?,
+                PacketKind::Numbers => binary::write_escaped(piece, output)?,
             }
         }
         output.write_all(b"\n")
     }
+}
+
+/// Digits that do not fit are dropped, which can only cost the reducer time.
+fn hex_digits(serial: u64) -> [u8; SERIAL_DIGITS] {
+    std::array::from_fn(|at| {
+        let digit = (serial >> (4 * (SERIAL_DIGITS - 1 - at))) % 16;
+        b"0123456789abcdef"[digit as usize]
+    })
 }
 
 /// An open packet of one kind for each slice.
@@ -72,6 +86,7 @@ pub struct OpenPackets<'a> {
     bytes: Vec<u8>,
     /// For each slice, how many bytes its packet holds so far.
     lens: Vec<usize>,
+    sent_packets: u64,
 }
 
 impl<'a> OpenPackets<'a> {
@@ -80,7 +95,14 @@ impl<'a> OpenPackets<'a> {
         let slices = writer.slices();
         let packet_capacity = (memory::for_data()? / 4 / slices).min(MAX_PACKET_BYTES);
         let bytes = vec![0; slices * packet_capacity];
-        Ok(OpenPackets { writer, kind, packet_capacity, bytes, lens: vec![0; slices] })
+        Ok(OpenPackets {
+            writer,
+            kind,
+            packet_capacity,
+            bytes,
+            lens: vec![0; slices],
+            sent_packets: 0,
+        })
     }
 
     /// Adds one row, which consists of these pieces. A row that does not fit is sent at once, as
@@ -155,6 +177,7 @@ impl<'a> OpenPackets<'a> {
         let held = &self.bytes[start..start + self.lens[slice]];
         self.lens[slice] = 0;
         let pieces = std::iter::once(held).chain(last_row.iter().copied());
-        self.writer.write(slice, self.kind, pieces, output)
+        self.sent_packets += 1;
+        self.writer.write(slice, self.kind, self.sent_packets, pieces, output)
     }
 }

@@ -3,30 +3,33 @@
 //! Splits differ in size, so each sampled item has a weight: the number of rows that it stands for.
 //!
 //! ```text
-//! #types<TAB>rows     the types of the key and the sum of a mapper's weights; this sorts first
-//! =item<TAB>weight    a sampled item, escaped like a text key
+//! #slices types<TAB>rows   the wanted slices, the key's types and the sum of a mapper's weights
+//! =item<TAB>weight         a sampled item, escaped like a text key
 //! ```
 
 use std::io::{self, Read};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use bstr::ByteSlice;
 use protocol::{Groups, Input, Output, task};
-use record::{Layout, Reader, Rows, key};
+use record::{Layout, Reader, Rows, key, parse_count};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::buckets::Buckets;
-use super::cuts::{Cuts, slices_for};
+use super::cuts::Cuts;
+use super::sizing::{MAX_SLICES, Sizing, slices_for};
+use super::stripes::Stripes;
 use crate::shared::counts::total;
 use crate::shared::memory;
 
 const TOTAL: u8 = b'#';
 const ITEM: u8 = b'=';
 
-/// The oversampling factor. With it a slice's size is off by about a third, and a bucket's by far
-/// less.
-const ITEMS_PER_SLICE: usize = 8;
+/// The oversampling factors. With them a slice's size is off by about half, and a bucket's by 6%.
+const ITEMS_PER_SLICE: usize = 4;
+const ITEMS_PER_BUCKET: usize = 256;
 /// However many mappers there are, each has room for this many items.
-const MIN_ITEMS: usize = 1024;
+const MIN_ITEMS: usize = 512;
 const MIN_MEMORY: usize = 1 << 20;
 /// Longer items are shortened. So items that agree in this many bytes all go to one bucket.
 const MAX_ITEM_BYTES: usize = 16 << 10;
@@ -50,13 +53,26 @@ pub struct Sample {
     bytes: usize,
     max_bytes: usize,
     random: Random,
+    slices: u32,
+    /// How many rows of the split each row that is read stands for, if only stripes are read.
+    stripe_weight: Option<u64>,
+}
+
+fn wanted_items(slices: u32, buckets: u32) -> usize {
+    (ITEMS_PER_SLICE * slices_for(slices, buckets)).max(ITEMS_PER_BUCKET * buckets as usize)
 }
 
 impl Sample {
-    pub fn new(buckets: u32) -> io::Result<Sample> {
+    /// Leaves only stripes of the input, if the flags and the task allow that.
+    pub fn new(buckets: u32, sizing: Sizing, input: &mut Input) -> io::Result<Sample> {
+        let stripes = sizing.stride.map_or(Ok(None), Stripes::of_stdin)?;
+        let stripe_weight = stripes.as_ref().map(Stripes::weight);
+        if let Some(stripes) = stripes {
+            input.substitute(Box::new(stripes));
+        }
         let mappers = task::property("mapreduce.job.maps").and_then(|count| count.parse().ok());
         let mappers: usize = mappers.unwrap_or(1);
-        let wanted_in_all = ITEMS_PER_SLICE * slices_for(buckets);
+        let wanted_in_all = wanted_items(sizing.slices, buckets);
         // One split may be much larger than the others, so each mapper keeps more than an equal
         // share. It needs room for twice that, since a sample may end just after it was halved.
         let room = 2 * wanted_in_all / mappers.max(1).isqrt();
@@ -66,14 +82,31 @@ impl Sample {
             next_row: 0,
             max_items: room.max(MIN_ITEMS).next_multiple_of(2),
             bytes: 0,
-            max_bytes: memory::for_data()?.max(MIN_MEMORY),
+            max_bytes: MIN_MEMORY,
             random: Random::for_this_task(),
+            slices: sizing.slices,
+            stripe_weight,
         })
     }
 
     /// Samples all of an input. `push_item` gets each sampled row as a batch of its own, and appends
     /// its item.
     pub fn draw(
+        &mut self,
+        mut reader: Reader<impl Read>,
+        push_item: impl FnMut(&Layout, &Rows, &mut Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
+        self.max_bytes = memory::for_data()?.max(MIN_MEMORY);
+        if self.stripe_weight.is_none() {
+            return self.add_rows(reader, push_item);
+        }
+        // A stripe has no line numbers, and may cut a field that spans lines. So any fault is left
+        // to the job that reads all rows.
+        reader.skip_bad_rows_in_silence();
+        self.add_rows(reader, push_item).or(Ok(()))
+    }
+
+    fn add_rows(
         &mut self,
         reader: Reader<impl Read>,
         mut push_item: impl FnMut(&Layout, &Rows, &mut Vec<u8>) -> Result<()>,
@@ -120,13 +153,15 @@ impl Sample {
     }
 
     pub fn write(&self, key_types: &str, output: &mut Output) -> io::Result<()> {
-        output.count(&[&[TOTAL], key_types.as_bytes()].concat(), self.rows_covered())?;
+        let weight = self.stripe_weight.unwrap_or(1);
+        let heading = format!("{}{} {key_types}", char::from(TOTAL), self.slices);
+        output.count(heading.as_bytes(), weight * self.rows_covered())?;
         let mut line = Vec::new();
         for item in &self.items {
             line.clear();
             line.push(ITEM);
             key::push_text(&mut line, item);
-            output.count(&line, self.stretch_rows)?;
+            output.count(&line, weight * self.stretch_rows)?;
         }
         Ok(())
     }
@@ -151,18 +186,31 @@ impl Random {
     }
 }
 
+/// What the first line of a sample says before its tab.
+struct Heading {
+    slices: u32,
+    key_types: Vec<u8>,
+}
+
+impl Heading {
+    fn parse(key: &[u8]) -> Option<Heading> {
+        let (slices, key_types) = key.strip_prefix(&[TOTAL])?.split_once_str(" ")?;
+        let slices = parse_count(slices).filter(|&count| count <= MAX_SLICES.into())? as u32;
+        Some(Heading { slices, key_types: key_types.to_vec() })
+    }
+}
+
 /// Thins the sorted samples of many mappers to the size of one. An item that stays takes over the
 /// weights of those dropped before it.
 pub fn thin(buckets: &Buckets, input: &mut Input, output: &mut Output) -> Result<()> {
-    let wanted_items = (ITEMS_PER_SLICE * slices_for(buckets.count())) as u64;
     let mut least_weight = 0;
     let mut weight = 0u64;
     let mut last_item = Vec::new();
     let mut groups = Groups::new(input);
     while let Some(mut group) = groups.next_group()? {
         let rows = total(&mut group)?;
-        if group.key().starts_with(&[TOTAL]) {
-            least_weight = rows / wanted_items;
+        if let Some(heading) = Heading::parse(group.key()) {
+            least_weight = rows / wanted_items(heading.slices, buckets.count()) as u64;
             output.count(group.key(), rows)?;
             continue;
         }
@@ -186,13 +234,10 @@ pub fn choose_cuts(buckets: &Buckets, input: &mut Input, output: &mut Output) ->
     let mut groups = Groups::new(input);
     let Some(mut first) = groups.next_group()? else { return Ok(cuts.write(b"", output)?) };
     let all_rows = u128::from(total(&mut first)?);
-    let key_types = match first.key() {
-        [TOTAL, types @ ..] => types.to_vec(),
-        [ITEM, ..] => bail!("the input is not from `mr-partition sample`"),
-        _ => bail!(MIXED),
-    };
+    let heading =
+        Heading::parse(first.key()).context("the input is not from `mr-partition sample`")?;
 
-    let slices = slices_for(cuts.buckets);
+    let slices = slices_for(heading.slices, cuts.buckets);
     let mut rows_so_far = 0;
     let mut scratch = Vec::new();
     while let Some(mut group) = groups.next_group()? {
@@ -204,5 +249,5 @@ pub fn choose_cuts(buckets: &Buckets, input: &mut Input, output: &mut Output) ->
             cuts.items.push(key::to_text(item, &mut scratch).to_vec());
         }
     }
-    Ok(cuts.write(&key_types, output)?)
+    Ok(cuts.write(&heading.key_types, output)?)
 }

@@ -4,8 +4,6 @@
 //! cuts may go to any slice between them, and goes to one at random. That spreads a very common row
 //! over several reducers.
 
-use std::ops::Range;
-
 use record::{BATCH, Compact, Spans};
 
 use super::tree::{Found, SearchTree};
@@ -36,15 +34,6 @@ impl NumberSearch {
             *slice += self.ties.cuts_to_pass(equal_cuts) as u32;
         }
         slices
-    }
-
-    /// All slices that [`Self::slices_of`] may give for this number.
-    pub fn all_slices_of(&self, number: Compact) -> Range<usize> {
-        let below = self.cuts.count_below(number.0);
-        match self.cuts.count_equal(number.0, below) {
-            0 | 1 => below..below + 1,
-            equal_cuts => below + 1..below + equal_cuts,
-        }
     }
 }
 

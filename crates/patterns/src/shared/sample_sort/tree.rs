@@ -88,11 +88,6 @@ impl SearchTree {
         positions.map(|position| (position - nodes.len()) as u32)
     }
 
-    /// How many words of the tree are below this one.
-    pub fn count_below(&self, word: u64) -> usize {
-        self.sorted.partition_point(|&other| other < word)
-    }
-
     /// How many words of the tree equal this one, given how many are `below` it.
     #[inline(always)]
     pub fn count_equal(&self, word: u64, below: usize) -> usize {

@@ -1,12 +1,13 @@
 //! The lines that pass from a mapper to its reducer.
 //!
 //! ```text
-//! label<TAB><form><slice in hex><kind of packet><packet>
+//! label<TAB><form><kind of packet><serial in hex><packet>
 //! label<TAB><form>=item
 //! ```
 //!
 //! Sorting these lines as bytes brings the packets of each slice together, with the slices in
-//! order. No packet holds a line break, so the lines can pass through Hadoop or `sort`.
+//! order. The serials keep those packets in the order of the input, so that rows which were sorted
+//! there still are. No packet holds a line break, so the lines can pass through Hadoop or `sort`.
 
 use anyhow::{Result, ensure};
 use protocol::split_key;
@@ -15,9 +16,9 @@ use record::Column;
 use super::label::label;
 
 /// Follows the form on a line that holds a single item.
-pub const SINGLE_ITEM: u8 = b'=';
-/// The number of a slice has this many digits, so that the numbers sort as text.
-pub const SLICE_DIGITS: usize = 6;
+const SINGLE_ITEM: u8 = b'=';
+/// A serial has this many digits, so that serials sort as text.
+pub const SERIAL_DIGITS: usize = 14;
 
 /// The error for a line that the reducer cannot read.
 pub const FOREIGN: &str = "it was not written by the role `map` with the same flags";
@@ -57,11 +58,17 @@ impl Form {
     }
 }
 
-/// The bytes with which every line for this bucket starts: the label, a tab and the form.
-pub fn line_start(bucket: u32, buckets: u32, form: Form) -> Vec<u8> {
-    let mut start = label(bucket, buckets);
-    start.extend([b'\t', form.0]);
+/// What comes before the item on a line that holds a single one.
+pub fn single_item_start(form: Form) -> Vec<u8> {
+    let mut start = line_start(label(0, 1), form);
+    start.push(SINGLE_ITEM);
     start
+}
+
+/// The bytes with which every line with this label starts.
+pub fn line_start(mut label: Vec<u8>, form: Form) -> Vec<u8> {
+    label.extend([b'\t', form.0]);
+    label
 }
 
 /// What a packet holds. The value is the byte that says so on the wire.
@@ -74,21 +81,19 @@ pub enum PacketKind {
     ///
     /// [escaped]: crate::shared::binary
     Numbers = b'n',
-    /// One lone number and how often it occurs, as two words that are written in the same way.
-    Repeats = b'r',
 }
 
 impl PacketKind {
     fn from_byte(byte: u8) -> Option<PacketKind> {
-        let kinds = [PacketKind::Items, PacketKind::Numbers, PacketKind::Repeats];
+        let kinds = [PacketKind::Items, PacketKind::Numbers];
         kinds.into_iter().find(|&kind| kind as u8 == byte)
     }
 }
 
-/// A line as the reducer sees it. The label has done its work by then, and is left out.
+/// A line as the reducer sees it.
 pub struct Line<'a> {
     pub form: Form,
-    /// The bytes by which lines must ascend: the number of a slice, or else the single item.
+    /// The bytes by which lines must ascend: the label of a slice, or else the single item.
     pub position: &'a [u8],
     pub content: Content<'a>,
 }
@@ -101,16 +106,16 @@ pub enum Content<'a> {
 impl<'a> Line<'a> {
     #[inline(always)]
     pub fn parse(line: &'a [u8]) -> Option<Line<'a>> {
-        let (_label, value) = split_key(line);
+        let (label, value) = split_key(line);
         let (&form, rest) = value.split_first()?;
         let form = Form(form);
         if let [SINGLE_ITEM, item @ ..] = rest {
             return Some(Line { form, position: rest, content: Content::Item(item) });
         }
-        let (slice, packet) = rest.split_at_checked(SLICE_DIGITS)?;
-        let (&kind, bytes) = packet.split_first()?;
+        let (&kind, rest) = rest.split_first()?;
+        let bytes = rest.get(SERIAL_DIGITS..)?;
         let content = Content::Packet { kind: PacketKind::from_byte(kind)?, bytes };
-        Some(Line { form, position: slice, content })
+        Some(Line { form, position: label, content })
     }
 }
 

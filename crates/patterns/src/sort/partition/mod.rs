@@ -16,7 +16,7 @@ mod folder;
 
 use std::process::ExitCode;
 
-use crate::shared::role::run_mapper;
+use crate::shared::role::{run_mapper, run_task};
 use crate::shared::sample_sort::buckets::Buckets;
 use crate::shared::sample_sort::sampling::{choose_cuts, thin};
 use crate::sort::flags::Flags;
@@ -41,8 +41,8 @@ pub enum Role {
 pub fn run(role: &Role) -> ExitCode {
     match role {
         Role::Sample(flags) => run_mapper(map::sample, flags),
-        Role::Thin(buckets) => protocol::run(|input, output| thin(buckets, input, output)),
-        Role::Cuts(buckets) => protocol::run(|input, output| choose_cuts(buckets, input, output)),
+        Role::Thin(buckets) => run_task(|input, output| thin(buckets, input, output)),
+        Role::Cuts(buckets) => run_task(|input, output| choose_cuts(buckets, input, output)),
         Role::Range(flags) => run_mapper(assign::by_range, flags),
         Role::Hash(flags) => run_mapper(assign::by_hash, flags),
     }
