@@ -122,6 +122,8 @@ impl Flags {
             split_size: self.split_size,
             properties: self.properties(),
             tools: tools()?,
+            local_slots: matches!(self.engine, EngineName::Local)
+                .then(|| self.resources.settings().slots()),
             task_memory: match self.engine {
                 EngineName::Local => Some(self.resources.settings().task_memory()),
                 EngineName::Hadoop => self.resources.settings().memory,

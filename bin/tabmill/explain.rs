@@ -137,7 +137,11 @@ fn of_chain(chain: Chain, form: Form, flags: &call::Flags) -> Outcome {
     let storage = cluster.as_ref().and_then(Engine::storage);
 
     // A script shares no budget among its tasks, so --memory is for each of them.
-    let options = Options { task_memory: flags.resources.settings().memory, ..flags.options()? };
+    let options = Options {
+        task_memory: flags.resources.settings().memory,
+        local_slots: None,
+        ..flags.options()?
+    };
     let threads = flags.resources.settings().staging_threads();
     let call =
         Call::new(&program, options, storage, scratch.path(), threads).map_err(wrong_call)?;

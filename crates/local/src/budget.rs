@@ -34,6 +34,8 @@ pub struct Budget {
 /// The bytes that one running task may use, by purpose. Each is at least 1.
 #[derive(Clone, Copy)]
 pub struct Share {
+    /// How many tasks have such a share.
+    pub tasks: usize,
     pub command: usize,
     pub shuffle: usize,
     pub combiner: usize,
@@ -82,9 +84,15 @@ impl Budget {
     /// What each task gets in a phase of so many tasks.
     pub fn share(&self, tasks: usize) -> Share {
         let memory = self.for_slots() + if self.holds_runs { 0 } else { self.for_runs() };
-        let slot = (memory / self.slots_for(tasks)).max(8);
+        let tasks = self.slots_for(tasks);
+        let slot = (memory / tasks).max(8);
         let eighths_for_shuffle = if self.holds_runs { 2 } else { 3 };
-        Share { command: slot / 2, shuffle: slot / 8 * eighths_for_shuffle, combiner: slot / 8 }
+        Share {
+            tasks,
+            command: slot / 2,
+            shuffle: slot / 8 * eighths_for_shuffle,
+            combiner: slot / 8,
+        }
     }
 }
 

@@ -78,6 +78,11 @@ impl Settings {
         budget.share(budget.slots()).command
     }
 
+    /// How many tasks that is.
+    pub fn slots(&self) -> usize {
+        self.budget().slots()
+    }
+
     /// What follows `job_` in the id of an engine's job. Its jobs are numbered from 1.
     pub fn job_id(&self, number: usize) -> String {
         match &self.played_cluster {

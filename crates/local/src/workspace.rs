@@ -20,7 +20,7 @@ pub struct Workspace {
     /// The run's temporary folder, which holds this one.
     pub scratch: PathBuf,
     /// A folder with copies of the shipped files, so that no task can change the user's own.
-    shipped: PathBuf,
+    pub shipped: PathBuf,
     /// The files and folders directly in `shipped`.
     items: Vec<PathBuf>,
     /// The tasks' `PATH`.

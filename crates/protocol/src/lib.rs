@@ -44,6 +44,8 @@ mod run;
 pub mod runs;
 mod search;
 #[doc(hidden)]
+pub mod sharing;
+#[doc(hidden)]
 pub mod starts;
 #[doc(hidden)]
 pub mod steps;
@@ -54,6 +56,7 @@ pub mod tally;
 pub mod task;
 #[doc(hidden)]
 pub mod text;
+mod variable;
 #[doc(hidden)]
 pub mod window;
 

@@ -8,13 +8,15 @@ use crate::conversion::{Conversion, Convert};
 use crate::tally::Tally;
 
 const BUFFER_BYTES: usize = 128 << 10;
+/// A file system takes writes of this size for half of the work per byte.
+const FILE_BUFFER_BYTES: usize = 512 << 10;
 
 /// Stdout with a large buffer. Rust's own takes a lock and flushes at every line.
 ///
 /// All that one call is given goes out in the same write. So tasks that write to one file never
 /// mix their lines, as they could with a `BufWriter` that is given a line piece by piece.
 pub struct Output {
-    /// What is yet to be written. It never holds more than `BUFFER_BYTES`, so it never grows.
+    /// What is yet to be written. It never holds more than its capacity, so it never grows.
     buffer: Vec<u8>,
     /// A duplicate of stdout's descriptor, which bypasses the standard library's buffer.
     file: File,
@@ -28,9 +30,11 @@ pub struct Output {
 
 impl Output {
     pub(crate) fn stdout() -> io::Result<Output> {
+        let file = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+        let capacity = if file.metadata()?.is_file() { FILE_BUFFER_BYTES } else { BUFFER_BYTES };
         Ok(Output {
-            buffer: Vec::with_capacity(BUFFER_BYTES),
-            file: io::stdout().as_fd().try_clone_to_owned()?.into(),
+            buffer: Vec::with_capacity(capacity),
+            file,
             reader_left: false,
             tally: Tally::Output.if_wanted(),
             conversion: None,
@@ -53,6 +57,8 @@ impl Output {
     /// Has all lines that are written from now on go through `convert`.
     #[doc(hidden)]
     pub fn convert_with(&mut self, convert: Convert) {
+        // Lines that are converted should still be in the cache.
+        self.buffer.shrink_to(BUFFER_BYTES);
         self.conversion = Some(Conversion::new(convert));
     }
 
@@ -89,7 +95,7 @@ impl Output {
     #[inline(always)]
     pub fn together<const N: usize>(&mut self, pieces: [&[u8]; N]) -> io::Result<()> {
         let len: usize = pieces.iter().map(|piece| piece.len()).sum();
-        if len > BUFFER_BYTES - self.buffer.len() {
+        if len > self.buffer.capacity() - self.buffer.len() {
             return self.flush_with(&pieces);
         }
         for piece in pieces {

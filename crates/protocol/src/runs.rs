@@ -2,12 +2,11 @@
 //!
 //! See docs/capabilities.md. The `shuffle` crate has the format of the files.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use bstr::ByteSlice;
+use crate::variable;
 
 /// For a mapper whose stdout is a file of runs.
 #[derive(Clone, Copy)]
@@ -30,11 +29,11 @@ impl Sorting {
     pub const VARIABLE: &str = "TABMILL_SORT";
 
     pub fn value(&self) -> OsString {
-        format!("{} {}", self.memory, self.partitions).into()
+        variable::join(self.memory, self.partitions.to_string().as_ref())
     }
 
     pub fn if_wanted() -> io::Result<Option<Sorting>> {
-        read(Sorting::VARIABLE, |memory, rest| {
+        variable::read(Sorting::VARIABLE, |memory, rest| {
             Some(Sorting { memory, partitions: rest.to_str()?.parse().ok()? })
         })
     }
@@ -44,22 +43,12 @@ impl Merging {
     pub const VARIABLE: &str = "TABMILL_MERGE";
 
     pub fn value(&self) -> OsString {
-        let mut value = OsString::from(format!("{} ", self.memory));
-        value.push(&self.folder);
-        value
+        variable::join(self.memory, self.folder.as_os_str())
     }
 
     pub fn if_wanted() -> io::Result<Option<Merging>> {
-        read(Merging::VARIABLE, |memory, rest| Some(Merging { memory, folder: rest.into() }))
+        variable::read(Merging::VARIABLE, |memory, rest| {
+            Some(Merging { memory, folder: rest.into() })
+        })
     }
-}
-
-/// Reads a variable that holds a number of bytes, a space and more.
-fn read<T>(variable: &str, make: impl FnOnce(usize, &OsStr) -> Option<T>) -> io::Result<Option<T>> {
-    let Some(value) = std::env::var_os(variable) else { return Ok(None) };
-    let parse = || {
-        let (memory, rest) = value.as_bytes().split_once_str(" ")?;
-        make(memory.to_str().ok()?.parse().ok()?, OsStr::from_bytes(rest))
-    };
-    parse().map(Some).ok_or_else(|| io::Error::other(format!("{variable} is not from an engine")))
 }

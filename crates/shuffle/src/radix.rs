@@ -34,8 +34,14 @@ impl<T: Copy + Ord> Radix<T> {
     /// Sorts `items`, taking the digits from `word`. Of two items whose words differ, the one with
     /// the lower word must be the lower item.
     pub fn sort(&mut self, items: &mut [T], word: impl Fn(&T) -> u64 + Copy) {
-        // The standard sort sees in one pass that sorted items need no work.
-        if items.len() < MIN_ITEMS || size_of_val(items) > MAX_BYTES || items.is_sorted() {
+        if items.len() < MIN_ITEMS {
+            return items.sort_unstable();
+        }
+        if is_nearly_sorted(items) {
+            // The stable sort merges the stretches that are in order.
+            return items.sort();
+        }
+        if size_of_val(items) > MAX_BYTES {
             return items.sort_unstable();
         }
         let Some(scale) = Scale::spanning(items.iter().map(word)) else {
@@ -70,6 +76,12 @@ impl<T: Copy + Ord> Radix<T> {
         counting_sort(items, &mut self.scratch, &mut low_counts, low_digit);
         counting_sort(&self.scratch[..items.len()], items, &mut high_counts, high_digit);
     }
+}
+
+/// Whether the items are a few long stretches that are each in order. For any others it soon returns.
+fn is_nearly_sorted<T: Ord>(items: &[T]) -> bool {
+    let mut descents = items.array_windows().filter(|[item, next]| item > next);
+    descents.nth(items.len().isqrt() / 4).is_none()
 }
 
 /// Maps a range of words, in order, to buckets whose numbers have two digits.

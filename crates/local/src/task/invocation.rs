@@ -10,6 +10,7 @@ use std::time::Instant;
 use anyhow::Result;
 use host::codec::COMPRESSION_RATIO;
 use job::{Command, Event};
+use protocol::sharing::Sharing;
 use protocol::task::MEMORY_VARIABLE;
 
 use super::attempt::Task;
@@ -91,6 +92,8 @@ impl Invocation<'_> {
         // The job's own variables come after those that it may replace, and before the others.
         let memory = if self.role == Role::Combiner { share.combiner } else { share.command };
         command.env(MEMORY_VARIABLE, memory.to_string());
+        let sharing = Sharing { tasks: share.tasks, folder: job.workspace.shipped.clone() };
+        command.env(Sharing::VARIABLE, sharing.value());
         command.env("PWD", &folders.working).env("PATH", &job.workspace.search_path);
         command.envs(environment::of_task(job, self.task.id, self.task.attempt, folders.output()));
         command.envs(job.plan.job.env.iter().cloned());

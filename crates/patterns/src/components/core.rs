@@ -70,7 +70,7 @@ pub fn solve(input: &mut Input, output: &mut Output) -> Result<()> {
 
 /// Writes `=node<TAB>component`. A parent that is not in the core is the first node of its own star.
 pub fn label(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let mut numbers = Table::<u32>::growing(usize::MAX, 1);
+    let mut numbers = Table::<()>::growing(usize::MAX);
     let mut components = Nodes::default();
     let mut core = side_file::open(&flags.core)?;
     while let Some(line) = core.next_line()? {

@@ -36,7 +36,7 @@ pub struct AllColumns<'a, T> {
     /// The place in `entries` of each of the table's own columns, each added one, and each key.
     own: Vec<Option<usize>>,
     added: Vec<Option<usize>>,
-    keys: Table<u32>,
+    keys: Table<()>,
     walk: ColumnWalk,
     new_value: &'a dyn Fn(&Layout, Whence) -> T,
     pub row_count: u64,

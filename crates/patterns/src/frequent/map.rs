@@ -59,7 +59,7 @@ fn exact_table() -> Result<Table<u64>> {
     let mappers = task::property("mapreduce.job.maps").and_then(|count| count.parse().ok());
     let share = EXACT_BYTES_OF_JOB / mappers.unwrap_or(1).max(1);
     let bytes = share.clamp(MIN_EXACT_BYTES, MAX_EXACT_BYTES);
-    Ok(Table::growing(bytes.min(memory::for_data()? / 2), 1))
+    Ok(Table::growing(bytes.min(memory::for_data()? / 2)))
 }
 
 /// Moves the counts so far into the sketch. One that is too large for that is sent as it is.

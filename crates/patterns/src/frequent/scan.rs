@@ -24,7 +24,7 @@ pub fn scan(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()>
 }
 
 fn count_in_table(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
-    let mut table = Table::growing(memory::for_data()?, 1);
+    let mut table = Table::growing(memory::for_data()?);
     keys::each_batch(flags, input, |keys| {
         ensure!(table.make_room(keys.spans.len()), TOO_MANY);
         table.look_up(keys, |_, count| *count += 1);

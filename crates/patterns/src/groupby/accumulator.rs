@@ -26,9 +26,6 @@ pub trait Accumulator {
     /// `group_count` is the number of groups so far, the new ones of this batch included.
     fn add(&mut self, groups: &[u32], group_count: usize);
 
-    /// Starts to load these groups' states into the cache.
-    fn prefetch(&self, groups: &[u32]);
-
     /// Forgets all groups, and starts again with this many empty ones.
     fn reset(&mut self, group_count: usize);
 
@@ -88,7 +85,9 @@ impl<S: State> Accumulator for States<S> {
 
     fn add(&mut self, groups: &[u32], group_count: usize) {
         self.states.resize_with(group_count, S::default);
-        self.prefetch(groups);
+        if size_of_val(&self.states[..]) > CACHED_BYTES {
+            groups.iter().for_each(|&group| prefetch(&self.states, group as usize));
+        }
         // As local variables, these two stay in registers throughout the loop.
         let states = &mut self.states[..];
         let mut heap_bytes = self.heap_bytes;
@@ -112,17 +111,12 @@ impl<S: State> Accumulator for States<S> {
         self.heap_bytes = heap_bytes;
     }
 
-    fn prefetch(&self, groups: &[u32]) {
-        if size_of_val(&self.states[..]) > CACHED_BYTES {
-            for &group in groups {
-                prefetch(&self.states, group as usize);
-            }
-        }
-    }
-
     fn reset(&mut self, group_count: usize) {
-        self.states.clear();
-        self.states.resize_with(group_count, S::default);
+        self.states.truncate(group_count);
+        self.states.fill_with(S::default);
+        if self.states.len() < group_count {
+            self.states.resize_with(group_count, S::default);
+        }
         self.heap_bytes = 0;
     }
 

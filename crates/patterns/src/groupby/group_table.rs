@@ -7,7 +7,7 @@ use std::io;
 
 use anyhow::Result;
 use protocol::Output;
-use record::{BATCH, Keys, Rows, Spans};
+use record::{BATCH, Rows, Spans};
 
 use super::accumulator::Accumulator;
 use super::distinct::Serial;
@@ -17,7 +17,7 @@ use crate::shared::combining::Table;
 
 pub struct GroupTable {
     /// The groups since the last flush.
-    numbers: Table<u32>,
+    numbers: Table<()>,
     /// The number of groups that have been flushed.
     flushed_groups: Serial,
     /// The group of each row of the batch that was added last.
@@ -30,7 +30,7 @@ pub struct GroupTable {
 impl GroupTable {
     /// The keys may take `share` bytes, and the states as many again.
     pub fn new(contents: Contents, share: usize) -> GroupTable {
-        let numbers = Table::new(share, 1);
+        let numbers = Table::new(share);
         GroupTable {
             numbers,
             flushed_groups: 0,
@@ -89,21 +89,12 @@ impl GroupTable {
             values.begin_flush(group_count);
         }
 
-        // Keys leave the table in an order that has nothing to do with their numbers. They are
-        // gathered into batches, so that the cache misses on their states can overlap.
-        let mut keys = Keys::default();
-        let mut groups = [0; BATCH];
+        let Contents { accumulators, buffers } = &mut self.contents;
         let mut buffer = Vec::new();
-        self.numbers.drain_numbered(|key, number| {
-            groups[keys.count()] = number as u32;
-            keys.begin().extend_from_slice(key);
-            keys.keep();
-            if keys.is_full() {
-                self.contents.write_batch(keys.take(), &groups, &mut buffer, output)?;
-            }
-            io::Result::Ok(())
+        self.numbers.drain_numbered(|key, group| {
+            output.pair(key, wire::write_states(accumulators, group, &mut buffer))?;
+            buffers.iter_mut().try_for_each(|values| values.write_group(key, group, output))
         })?;
-        self.contents.write_batch(keys.take(), &groups, &mut buffer, output)?;
         self.flushed_groups += group_count as Serial;
         self.reset_states();
         Ok(())
@@ -136,27 +127,4 @@ pub struct Contents {
     pub accumulators: Vec<Box<dyn Accumulator>>,
     /// One for each column whose values are needed in order.
     pub buffers: Vec<ValueBuffer>,
-}
-
-impl Contents {
-    /// Writes the lines of each key. The start of `groups` has their group numbers.
-    fn write_batch(
-        &mut self,
-        keys: Spans,
-        groups: &[u32; BATCH],
-        buffer: &mut Vec<u8>,
-        output: &mut Output,
-    ) -> io::Result<()> {
-        let groups = &groups[..keys.spans.len()];
-        for accumulator in &self.accumulators {
-            accumulator.prefetch(groups);
-        }
-        for (key, &group) in keys.iter().zip(groups) {
-            output.pair(key, wire::write_states(&self.accumulators, group as usize, buffer))?;
-            for values in &mut self.buffers {
-                values.write_group(key, group as usize, output)?;
-            }
-        }
-        Ok(())
-    }
 }

@@ -17,9 +17,6 @@ const ROWS_PER_DROP: usize = 4;
 /// A rest lasts this many times as long as the set took to fill up.
 const REST_FACTOR: usize = 8;
 
-/// Any number would do.
-const SEED: u64 = 5;
-
 pub struct Seen {
     set: Table<()>,
     /// The most that the set may ever take.
@@ -31,7 +28,7 @@ pub struct Seen {
 
 impl Seen {
     pub fn new(memory: usize) -> Seen {
-        Seen { set: Table::new(memory, SEED), memory, rows: 0, first_row: 0 }
+        Seen { set: Table::new(memory), memory, rows: 0, first_row: 0 }
     }
 
     /// The indexes of the values that must be sent. Some of those may have been sent before.

@@ -5,13 +5,14 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::error::ErrorKind;
 use protocol::report;
+use protocol::sharing::Sharing;
 use record::probe::Probed;
 
 use super::flags::PlanFlags;
 use super::kind::JoinType;
 use super::shape::Shape;
 use super::strategy::{Estimate, Planner, Strategy};
-use super::{picking, replicated, result};
+use super::{hash_table, picking, replicated, result};
 use crate::shared::memory;
 use crate::shared::plan::{Forecast, Plan};
 use crate::shared::sample_sort::sizing::Sizing;
@@ -74,7 +75,8 @@ fn plan(flags: &PlanFlags) -> Result<Plan> {
         }),
         input_bytes: sides.left.bytes + sides.right.bytes,
         room,
-        mappers: flags.tasks,
+        table_room: hash_table::room()?,
+        copies: if Sharing::if_possible()?.is_some() { 1 } else { flags.tasks },
     };
     let strategy = flags.strategy.unwrap_or_else(|| choose_and_tell(&planner));
     let small = planner.small_side(strategy);
@@ -105,7 +107,7 @@ fn plan(flags: &PlanFlags) -> Result<Plan> {
     plan.set("large", listings.path(large).display());
     plan.set_all("summary", summary.map(Summary::name));
     plan.set("counts-keys", summary == Some(Summary::Bloom) && flags.capacity.is_none());
-    set_limits(&mut plan, strategy, room);
+    set_limits(&mut plan, strategy, &planner);
     Ok(plan)
 }
 
@@ -135,9 +137,10 @@ fn flags_for_tasks(small: Side, sides: &PerSide<Probed>, room: usize) -> Vec<Str
 /// It compares them with the true size of the small side's rows, which is 0 if no job wrote those.
 /// The replicated join runs if that size is below `hold-below`. Copies of the earlier built-in
 /// pipeline ask instead whether it is at most `most-held`.
-fn set_limits(plan: &mut Plan, strategy: Strategy, room: usize) {
-    let hold_below = if strategy == Strategy::Replicated { room as i64 + 1 } else { 0 };
-    plan.set("room", room);
+fn set_limits(plan: &mut Plan, strategy: Strategy, planner: &Planner) {
+    let is_held = strategy == Strategy::Replicated;
+    let hold_below = if is_held { planner.table_room as i64 + 1 } else { 0 };
+    plan.set("room", planner.room);
     plan.set("hold-below", hold_below);
     plan.set("most-held", hold_below - 1);
 }

@@ -1,6 +1,6 @@
 //! The replicated join, also known as the broadcast or map-side hash join.
 //!
-//! Every mapper builds a hash table of the whole small side, and probes it with each row of its
+//! Every mapper holds a hash table of the whole small side, and probes it with each row of its
 //! own split of the large side. There is no shuffle and no reducer.
 
 use anyhow::{Context, Result, ensure};
@@ -8,11 +8,10 @@ use protocol::{Input, Output, report, task};
 use record::{BAD_ROWS, BATCH, Files, Keys};
 
 use super::flags::ReplicatedFlags;
-use super::hash_table::{Bucket, HashTable, OTHER_STRATEGIES, rows_with};
+use super::hash_table::{Found, Loaded, OTHER_STRATEGIES};
 use super::kind::JoinType;
 use super::rows::SideRows;
 use super::splice::{Splice, blank_row, width_of};
-use crate::shared::memory;
 use crate::shared::sides::Side;
 
 pub fn map(flags: &ReplicatedFlags, input: &mut Input, output: &mut Output) -> Result<()> {
@@ -20,8 +19,8 @@ pub fn map(flags: &ReplicatedFlags, input: &mut Input, output: &mut Output) -> R
     let kind = join.kind;
     ensure!(kind.can_hold(join.small), refusal(kind, join.small));
     carry_bad_rows(*earlier_bad_rows);
-    let table = HashTable::read(path, memory::for_data()?);
-    let table = table.with_context(|| path.display().to_string())?;
+    let loaded = Loaded::new(path).with_context(|| path.display().to_string())?;
+    let table = loaded.table();
     let blank =
         blank_row(join.width_in_result(join.small)?.unwrap_or_else(|| width_of(table.first_row())));
     let mut splice = Splice::new(join)?;
@@ -30,17 +29,17 @@ pub fn map(flags: &ReplicatedFlags, input: &mut Input, output: &mut Output) -> R
     let keeps_unmatched = kind.keeps_unmatched(large);
     let (reader, mut side_rows) = SideRows::open(join, large, Files::All, input)?;
     let mut key_buffer = Keys::default();
+    let mut found = [Found::default(); BATCH];
     reader.each_batch(|layout, rows| {
         // A key with a missing value needs no test of its own, since the table has no such key.
-        let mut found: [Bucket; BATCH] = [&[]; BATCH];
         let keys = side_rows.keys(rows, &mut key_buffer)?;
         table.find_all(keys, &mut found);
-        for (index, &bucket) in found[..rows.count()].iter().enumerate() {
-            if bucket.is_empty() && !keeps_unmatched {
+        for (index, lines) in found[..rows.count()].iter_mut().enumerate() {
+            if lines.is_empty() && !keeps_unmatched {
                 continue;
             }
-            let mut matches = rows_with(bucket, keys.get(index));
-            let first = matches.next();
+            let key = keys.get(index);
+            let first = table.next_row(lines, key);
             let is_in_result =
                 if first.is_some() { kind != JoinType::Anti } else { keeps_unmatched };
             if !is_in_result {
@@ -48,8 +47,8 @@ pub fn map(flags: &ReplicatedFlags, input: &mut Input, output: &mut Output) -> R
             }
             let row = side_rows.text(layout, &rows.get(index));
             splice.write(large, row, first.unwrap_or(&blank), output)?;
-            if kind != JoinType::Semi {
-                matches.try_for_each(|held| splice.write(large, row, held, output))?;
+            while kind != JoinType::Semi && let Some(held) = table.next_row(lines, key) {
+                splice.write(large, row, held, output)?;
             }
         }
         Ok(())

@@ -11,7 +11,7 @@ use protocol::text::human_size;
 use record::Column;
 use record::probe::{self, Probed};
 
-use super::hash_table::HashTable;
+use super::hash_table;
 use super::kind::JoinType;
 use crate::shared::sides::{PerSide, Side};
 
@@ -59,7 +59,7 @@ impl Estimate {
             Some(columns) => probed.sample(columns).row_bytes().unwrap_or(row_bytes),
         };
         let table_bytes =
-            rows * HashTable::bytes_for_row(TYPICAL_KEY_BYTES, held_bytes as usize) as f64;
+            rows * hash_table::bytes_for_row(TYPICAL_KEY_BYTES, held_bytes as usize) as f64;
         Estimate { share, rows, table_bytes }
     }
 }
@@ -78,8 +78,10 @@ pub struct Planner {
     pub input_bytes: u64,
     /// The memory that a mapper has for its data.
     pub room: usize,
-    /// About how many mappers would each load the small side.
-    pub mappers: u32,
+    /// The memory that the small side may take. It is more where mappers share one copy.
+    pub table_room: usize,
+    /// About how many copies of the small side would be loaded.
+    pub copies: u32,
 }
 
 impl Planner {
@@ -99,8 +101,8 @@ impl Planner {
     fn replicated(&self) -> Option<Choice> {
         let side = self.side_to_hold()?;
         let table_bytes = self.estimates[side].table_bytes;
-        let fits = table_bytes <= self.room as f64;
-        let loading_cost = table_bytes * f64::from(self.mappers);
+        let fits = table_bytes <= self.table_room as f64;
+        let loading_cost = table_bytes * f64::from(self.copies);
         let shuffling_cost = SHUFFLE_COST * self.input_bytes as f64;
         let is_worth_it = table_bytes <= ALWAYS_WORTH_HOLDING || loading_cost <= shuffling_cost;
         if !fits || !is_worth_it {
@@ -163,14 +165,21 @@ mod tests {
         let left = Estimate { share: 1.0, rows: 1e8, table_bytes: 1e10 };
         let right = Estimate { share, rows, table_bytes: 100.0 * rows };
         let estimates = PerSide { left, right };
-        Planner { kind, estimates, input_bytes: 10_000_000_000, room: 1_000_000_000, mappers: 8 }
+        Planner {
+            kind,
+            estimates,
+            input_bytes: 10_000_000_000,
+            room: 1_000_000_000,
+            table_room: 1_000_000_000,
+            copies: 8,
+        }
     }
 
     #[test]
     fn a_side_is_held_if_it_fits_and_few_mappers_load_it() {
         let few = planner(JoinType::Inner, 1.0, 1e6);
         assert_eq!(few.choose().strategy, Strategy::Replicated);
-        assert_eq!(Planner { mappers: 1000, ..few }.choose().strategy, Strategy::Repartition);
+        assert_eq!(Planner { copies: 1000, ..few }.choose().strategy, Strategy::Repartition);
         assert_eq!(planner(JoinType::Inner, 1.0, 2e7).choose().strategy, Strategy::Repartition);
     }
 

@@ -8,7 +8,7 @@ use protocol::{Input, Output, report, task};
 use record::{Files, Keys, Layout};
 
 use super::flags::{BloomFlags, Flags};
-use super::hash_table::HashTable;
+use super::hash_table;
 use super::rows::SideRows;
 use crate::shared::bloom::{Builder, Shape, capacity};
 use crate::shared::combining::{KeySet, MAX_TABLE_BYTES};
@@ -31,7 +31,7 @@ pub fn rows(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()>
                 continue;
             }
             let text = if is_shown { side_rows.text(layout, &rows.get(index)) } else { b"" };
-            table_bytes += HashTable::bytes_for_row(key.len(), text.len());
+            table_bytes += hash_table::bytes_for_row(key.len(), text.len());
             output.pair(key, text)?;
         }
         Ok(())

@@ -39,7 +39,7 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
     let mut reader = Reader::new(input, &flags.reading, flags.per())?;
     let per = Key::bind(&mut reader, flags.per())?;
     let mut counters = vec![0; flags.counters as usize];
-    let mut sizes = Table::new(MAX_TABLE_BYTES.min(memory::for_data()? / 2), 1);
+    let mut sizes = Table::new(MAX_TABLE_BYTES.min(memory::for_data()? / 2));
     let mut packets = Packets::new();
 
     let mut key_buffer = Keys::default();
@@ -107,7 +107,7 @@ impl Survey {
     pub fn read(path: Option<&Path>, flags: &Flags, memory: usize) -> Result<Survey> {
         const FOREIGN: &str = "it is not from `mr-sample total` with the same flags";
         let counters = vec![0; flags.counters as usize];
-        let mut survey = Survey { counters, bars: Table::growing(memory, 2) };
+        let mut survey = Survey { counters, bars: Table::growing(memory) };
         let Some(path) = path else { return Ok(survey) };
 
         side_file::each_line(path, |line| {

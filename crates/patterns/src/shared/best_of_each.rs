@@ -22,16 +22,13 @@ use super::combining::Table;
 const MAX_BYTES: usize = 64 << 20;
 /// What a group takes besides its key and its lines, in vectors that may be half empty.
 const GROUP_OVERHEAD: usize = 2 * (size_of::<Best>() + size_of::<Grade>()) + 64;
-/// Any number would do.
-const SEED: u64 = 9;
-
 /// A word that a pattern can work out for less than a line. Of two lines, the one with the higher
 /// grade must be the worse.
 pub type Grade = u64;
 
 pub struct BestOfEach {
     k: u64,
-    numbers: Table<u32>,
+    numbers: Table<()>,
     /// For each group, its heap and the highest grade that may still get into that.
     heaps: Vec<Best>,
     bars: Vec<Grade>,
@@ -45,7 +42,7 @@ impl BestOfEach {
     pub fn new(k: u64, memory: usize) -> BestOfEach {
         BestOfEach {
             k,
-            numbers: Table::new(MAX_BYTES.min(memory / 4), SEED),
+            numbers: Table::new(MAX_BYTES.min(memory / 4)),
             heaps: Vec::new(),
             bars: Vec::new(),
             line_bytes: 0,

@@ -72,7 +72,7 @@ pub struct Counter {
 
 impl Counter {
     pub fn new(memory: usize) -> Counter {
-        Counter { table: Table::new(memory.min(MAX_TABLE_BYTES), 1), packets: Packets::new() }
+        Counter { table: Table::new(memory.min(MAX_TABLE_BYTES)), packets: Packets::new() }
     }
 
     #[inline]

@@ -24,7 +24,7 @@ impl Membership {
     pub fn of_table(path: &Path, types: &[Type], tested: &Reading) -> Result<Membership> {
         let reading = reading_of_keys(path, tested)?;
         let mut lines = side_file::open_text(path)?;
-        let mut table = Table::growing(memory::for_data()?, 1);
+        let mut table = Table::growing(memory::for_data()?);
         let mut reader = Reader::of_side_file(&mut lines, &reading)?;
         let key = Key::bind_or_all(&mut reader, &first_columns(types))?;
         let mut buffer = Vec::new();
@@ -51,7 +51,7 @@ impl Membership {
     /// in half of the task's memory.
     pub fn of_wire_keys(path: &Path) -> Result<Option<Membership>> {
         let mut lines = side_file::open(path)?;
-        let mut table = Table::growing(memory::for_data()? / 2, 1);
+        let mut table = Table::growing(memory::for_data()? / 2);
         while let Some(key) = lines.next_line()? {
             if !table.make_room(1) {
                 return Ok(None);

@@ -11,6 +11,7 @@ pub mod counts;
 pub mod file_name;
 pub mod graph;
 pub mod hyperloglog;
+pub mod mapped;
 pub mod membership;
 pub mod memory;
 pub mod naming;

@@ -3,13 +3,12 @@
 //! The output folder of an earlier job serves as well, and is read as its parts in order.
 //! A compressed file or part is unpacked.
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use protocol::LineReader;
-use tempfile::NamedTempFile;
 
 use crate::shared::parts::{self, InTurn};
 
@@ -28,47 +27,6 @@ pub fn open(path: &Path) -> Result<LineReader<impl Read + use<>>> {
     Ok(LineReader::new(InTurn::new(files_of(path)?, parts::open)))
 }
 
-/// The number of bytes of its contents.
-pub fn len(path: &Path) -> Result<u64> {
-    let mut bytes = 0;
-    for file in files_of(path)? {
-        let cannot_read = |error| parts::cannot_read(&file, error);
-        bytes += if file.is_file() && !parts::is_plain_file(&file)? {
-            // No format tells the size of its contents for certain, so they are counted.
-            io::copy(&mut parts::open(&file)?, &mut io::sink()).map_err(cannot_read)?
-        } else {
-            file.metadata().map_err(cannot_read)?.len()
-        };
-    }
-    Ok(bytes)
-}
-
-/// A side file that can be read more than once. A pipe is first copied to a temporary file.
-pub struct Rereadable<'a> {
-    original: &'a Path,
-    copy: Option<NamedTempFile>,
-}
-
-impl Rereadable<'_> {
-    pub fn new(path: &Path) -> Result<Rereadable<'_>> {
-        let mut copy = None;
-        if !path.is_dir() && !path.is_file() {
-            let mut contents = parts::open(path)?;
-            io::copy(&mut contents, copy.insert(NamedTempFile::new()?))?;
-        }
-        Ok(Rereadable { original: path, copy })
-    }
-
-    pub fn path(&self) -> &Path {
-        self.copy.as_ref().map_or(self.original, NamedTempFile::path)
-    }
-
-    /// As [`open`].
-    pub fn open(&self) -> Result<LineReader<impl Read + use<>>> {
-        open(self.path())
-    }
-}
-
 /// Gives `visit` each line of [`open_text`], and adds the file's name to any error from it.
 pub fn each_line(path: &Path, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
     let mut lines = open_text(path)?;
@@ -79,7 +37,7 @@ pub fn each_line(path: &Path, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Res
 }
 
 /// The parts of a folder, or else the one file.
-fn files_of(path: &Path) -> Result<Vec<PathBuf>> {
+pub fn files_of(path: &Path) -> Result<Vec<PathBuf>> {
     if path.is_dir() {
         return parts::list(path).with_context(|| format!("cannot read {}", path.display()));
     }

@@ -25,7 +25,7 @@ impl GroupSums {
         GroupSums {
             index,
             field,
-            table: Table::new(memory / 2, 1),
+            table: Table::new(memory / 2),
             heap_bytes: 0,
             max_heap_bytes: memory / 2,
         }

@@ -8,6 +8,7 @@ use anyhow::{Context, Error, Result, anyhow};
 use host::ProcessGroup;
 use indexmap::IndexMap;
 use job::Command;
+use protocol::sharing::Sharing;
 use protocol::steps::{self, Destination};
 use protocol::task::MEMORY_VARIABLE;
 use protocol::text::printable;
@@ -67,6 +68,10 @@ pub fn run(
     let stdout = request.scratch.join("let-stdout");
     let stderr = request.scratch.join("let-stderr");
     let mut process = local_command::process(local, command, &request.options.tools)?;
+    match request.options.local_slots {
+        Some(tasks) => process.env(Sharing::VARIABLE, Sharing { tasks, folder: "".into() }.value()),
+        None => process.env_remove(Sharing::VARIABLE),
+    };
     match request.options.task_memory {
         Some(bytes) => process.env(MEMORY_VARIABLE, bytes.to_string()),
         None => process.env_remove(MEMORY_VARIABLE),

@@ -24,6 +24,8 @@ pub struct Options {
     pub tools: PathBuf,
     /// The least memory that a mapper will get, which `let` commands are told.
     pub task_memory: Option<usize>,
+    /// How many tasks run at once, if that is on this machine, where they can share memory.
+    pub local_slots: Option<usize>,
 }
 
 pub struct Request<'a> {

@@ -15,9 +15,6 @@ use crate::shared::combining::Table;
 
 /// More values than this leave the cache, and cost more to gather than their counts save.
 const MAX_BYTES: usize = 16 << 20;
-/// Any number would do.
-const SEED: u64 = 7;
-
 pub struct ValueBuffer {
     field: Field,
     batch: Batch,
@@ -115,7 +112,7 @@ impl ValueBuffer {
 
 /// Gives each different value a place, from 0.
 struct Dictionary {
-    places: Table<u32>,
+    places: Table<()>,
     /// The values that `places` had when it was last inverted, and where each of them lies.
     text: Vec<u8>,
     spans: Vec<Span>,
@@ -124,7 +121,7 @@ struct Dictionary {
 impl Dictionary {
     /// The table takes half of `memory`, and its inverse at most the rest.
     fn new(memory: usize) -> Dictionary {
-        let places = Table::growing(MAX_BYTES.min(memory / 2), SEED);
+        let places = Table::growing(MAX_BYTES.min(memory / 2));
         Dictionary { places, text: Vec::new(), spans: Vec::new() }
     }
 

@@ -13,14 +13,60 @@ use record::{Decimal, Type};
 use super::counts::Count;
 use super::state::State;
 
-/// The sum of no values is `None`, which is printed as an empty field and not as 0.
+/// What a decimal takes on the heap, with the allocator's own word.
+const BOX_BYTES: usize = size_of::<Decimal>() + 16;
+
+/// A mapper holds one for each group, so it is half the size of a [`Decimal`].
 #[derive(Default)]
-pub struct Sum(Option<Decimal>);
+pub enum Sum {
+    /// The sum of no values, which is printed as an empty field and not as 0.
+    #[default]
+    Empty,
+    Small {
+        units: i64,
+        scale: u32,
+    },
+    Large(Box<Decimal>),
+}
 
 impl Sum {
+    fn value(&self) -> Option<Decimal> {
+        match *self {
+            Sum::Empty => None,
+            Sum::Small { units, scale } => Some(Decimal::new(units, scale)),
+            Sum::Large(ref sum) => Some(Decimal::clone(sum)),
+        }
+    }
+
     #[inline(always)]
     fn add_total(&mut self, _count: u64, total: Decimal) {
-        self.add(&Some(total));
+        self.add_number(&total);
+    }
+
+    #[inline(always)]
+    fn add_number(&mut self, number: &Decimal) {
+        match (&mut *self, number.to_small()) {
+            (Sum::Empty, Some((units, scale))) => *self = Sum::Small { units, scale },
+            (Sum::Small { units, scale }, Some((more, its_scale)))
+                if *scale == its_scale
+                    && let Some(sum) = units.checked_add(more) =>
+            {
+                *units = sum;
+            }
+            _ => self.add_any(number.clone()),
+        }
+    }
+
+    #[inline(never)]
+    fn add_any(&mut self, number: Decimal) {
+        if let Sum::Large(sum) = self {
+            return **sum += &number;
+        }
+        let sum = &self.value().unwrap_or_default() + &number;
+        *self = match sum.to_small() {
+            Some((units, scale)) => Sum::Small { units, scale },
+            None => Sum::Large(Box::new(sum)),
+        };
     }
 }
 
@@ -31,24 +77,24 @@ impl State for Sum {
 
     #[inline(always)]
     fn add(&mut self, value: &Option<Decimal>) {
-        match (&mut self.0, value) {
-            (Some(sum), Some(value)) => *sum += value,
-            (None, Some(value)) => self.0 = Some(value.clone()),
-            (_, None) => {}
+        if let Some(number) = value {
+            self.add_number(number);
         }
     }
 
     #[inline]
     fn write(&self, into: &mut Vec<u8>) {
-        if let Some(sum) = &self.0 {
-            sum.write(into);
+        match *self {
+            Sum::Empty => {}
+            Sum::Small { units, scale } => Decimal::new(units, scale).write(into),
+            Sum::Large(ref sum) => sum.write(into),
         }
     }
 
     #[inline]
     fn merge(&mut self, text: &[u8]) -> Option<()> {
         if !text.is_empty() {
-            self.add(&Some(Decimal::parse_sum(text)?));
+            self.add_number(&Decimal::parse_sum(text)?);
         }
         Some(())
     }
@@ -58,9 +104,12 @@ impl State for Sum {
         self.write(into);
     }
 
-    #[inline]
+    #[inline(always)]
     fn heap_bytes(&self) -> usize {
-        self.0.as_ref().map_or(0, Decimal::heap_bytes)
+        match self {
+            Sum::Large(sum) => BOX_BYTES + sum.heap_bytes(),
+            _ => 0,
+        }
     }
 }
 
@@ -106,7 +155,7 @@ impl State for Mean {
     fn finish(&self, typed: &Type, into: &mut Vec<u8>) {
         let count = self.count.get();
         if count > 0
-            && let Sum(Some(sum)) = &self.sum
+            && let Some(sum) = self.sum.value()
         {
             typed.write_value(&sum.divided_by(&Decimal::from(count)), into);
         }
@@ -141,8 +190,8 @@ impl Variance {
         if count < 2 {
             return None;
         }
-        let sum = self.mean.sum.0.as_ref()?;
-        let squares = self.squares.0.as_ref()?;
+        let sum = &self.mean.sum.value()?;
+        let squares = &self.squares.value()?;
         let mut numerator = &Decimal::from(count) * squares;
         numerator += &-(sum * sum);
         let denominator = &Decimal::from(count) * &Decimal::from(count - 1);

@@ -6,9 +6,6 @@ use record::{BATCH, Keys};
 
 use super::table::{MAX_TABLE_BYTES, Table};
 
-/// Any number would do that is not the seed of a table which is drained into this one.
-const SEED: u64 = 4;
-
 /// Adds up an amount for each key, and passes the sums to an `emit` function.
 ///
 /// The keys leave whenever the table is full, and at the end. So a key may be emitted several
@@ -22,7 +19,7 @@ pub struct KeyCounts {
 
 impl KeyCounts {
     pub fn new(memory: usize) -> KeyCounts {
-        let table = Table::new(memory.min(MAX_TABLE_BYTES), SEED);
+        let table = Table::new(memory.min(MAX_TABLE_BYTES));
         KeyCounts { waiting: Keys::default(), amounts: [0; BATCH], table }
     }
 

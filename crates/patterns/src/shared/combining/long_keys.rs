@@ -1,4 +1,4 @@
-//! An arena for the keys that are too long for a slot, so that none needs an allocation of its own.
+//! An arena for the keys that are too long for an entry, so that none needs an allocation of its own.
 
 use protocol::prefetch::prefetch;
 

@@ -1,10 +1,10 @@
-//! A key as the 16 bytes that a slot holds, and its hash.
+//! A key as the 16 bytes that an entry holds, and its hash.
 
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
-/// The longest key that fits in a slot.
+/// The longest key that fits in an entry.
 pub const INLINE_BYTES: usize = 15;
 
 /// The position of the tag, which is the last byte, in the high word.
@@ -17,7 +17,7 @@ const LONG: u64 = 0xFF << TAG_SHIFT;
 ///
 /// ```text
 ///            low word (8 bytes)    high word (7 bytes, and then the tag)
-/// free     | 0                   | 0                             | 0          |
+/// none     | 0                   | 0                             | 0          |
 /// inline   | the key, padded with zeros                          | length + 1 |
 /// long     | the key's hash      | its offset in `LongKeys`      | 0xFF       |
 /// ```
@@ -88,15 +88,10 @@ impl PackedKey {
         PackedKey { low, high: high | (len as u64 + 1) << TAG_SHIFT }
     }
 
-    /// The form that a long key takes in a slot, once its bytes are at `offset` of the long keys.
+    /// The form that a long key takes in an entry, once its bytes are at `offset` of the long keys.
     #[inline(always)]
     pub fn stored_at(self, offset: usize) -> PackedKey {
         PackedKey { low: self.low, high: LONG | offset as u64 }
-    }
-
-    #[inline(always)]
-    pub fn is_free(self) -> bool {
-        self.high == 0
     }
 
     #[inline(always)]
@@ -107,13 +102,7 @@ impl PackedKey {
     /// Whether this may be the stored form of the long key `wanted`. Only their bytes can tell.
     #[inline(always)]
     pub fn may_store(self, wanted: PackedKey) -> bool {
-        self.shares_low_word(wanted) && self.is_long()
-    }
-
-    /// For long keys, this says whether their hashes are equal.
-    #[inline(always)]
-    pub fn shares_low_word(self, other: PackedKey) -> bool {
-        self.low == other.low
+        self.low == wanted.low && self.is_long()
     }
 
     /// Where the bytes of a stored long key are.
@@ -132,10 +121,12 @@ impl PackedKey {
 
     /// A hash in the manner of wyhash and foldhash. The constants are arbitrary odd numbers.
     #[inline(always)]
-    pub fn hash(self, seed: u64) -> u64 {
+    pub fn hash(self) -> u64 {
+        // All keys whose first eight bytes equal this would hash alike, so it is no likely text.
+        const SEED: u64 = 0x243F_6A88_85A3_08D3;
         // A long key must hash alike before and after it is stored, so its offset is left out.
         let high = self.high.min(LONG);
-        let mixed = folded_multiply(self.low ^ seed, high ^ 0x9E37_79B9_7F4A_7C15);
+        let mixed = folded_multiply(self.low ^ SEED, high ^ 0x9E37_79B9_7F4A_7C15);
         folded_multiply(mixed, 0xD1B5_4A32_D192_ED03)
     }
 }
@@ -151,6 +142,5 @@ pub fn folded_multiply(a: u64, b: u64) -> u64 {
 /// release, and so is only for use within one job.
 #[inline(always)]
 pub fn hash_of(text: &[u8], len: usize) -> u64 {
-    // All keys whose first eight bytes equal the seed would hash alike, so it is no likely text.
-    PackedKey::new(text, len).hash(0x243F_6A88_85A3_08D3)
+    PackedKey::new(text, len).hash()
 }

@@ -8,21 +8,18 @@
 //! So a table starts on probation. It is drained whenever it would leave the cache, and a sample of
 //! the drained keys is remembered. Once many of those come back, probation ends and the table grows.
 
-use super::slots::Slots;
+use super::entries::Entries;
 
-/// So many keys, with their slots and values, stay in the second-level cache.
+/// So many keys, with their index and values, stay in the second-level cache.
 pub const CACHED_KEYS: usize = 8000;
 
-/// The keys in the first of this many parts of the slots are the sample.
+/// One key in about this many is sampled, always or never.
 const SAMPLE_ONE_IN: usize = 32;
 
 /// The probation ends when more than one in this many sampled keys have been seen before.
 const RETURNED_ONE_IN: usize = 10;
 
 const FILTER_BITS: usize = 1 << 20;
-
-/// Any seed would do that is not the table's own, under which all sampled keys hash alike.
-const FILTER_SEED: u64 = 0x2545_F491_4F6C_DD1D;
 
 #[derive(Default)]
 pub struct Probation {
@@ -34,13 +31,13 @@ impl Probation {
     /// Samples the keys of a table that is about to be drained, and says whether so many of them
     /// were drained before that a larger table would pay.
     #[cold]
-    pub fn keys_come_back<V: Clone + Default>(&mut self, slots: &Slots<V>) -> bool {
+    pub fn keys_come_back<V: Default>(&mut self, entries: &Entries<V>) -> bool {
         self.seen.resize(FILTER_BITS / 64, 0);
         let mut sampled = 0;
         let mut returned = 0;
-        // A key's hash decides whether it lies in these slots, so it is sampled always or never.
-        for key in slots.keys_in_first(slots.slot_count() / SAMPLE_ONE_IN) {
-            let position = key.hash(FILTER_SEED) as usize % FILTER_BITS;
+        for key in entries.sample(SAMPLE_ONE_IN) {
+            // It is the high bits of the hash that the sampled keys have in common.
+            let position = key.hash() as usize % FILTER_BITS;
             let word = &mut self.seen[position / 64];
             let bit = 1 << (position % 64);
             if *word & bit != 0 {

@@ -7,9 +7,6 @@ use record::{Keys, Spans};
 
 use super::table::Table;
 
-/// Any number would do that is not the seed of a table which is drained into a set.
-const SEED: u64 = 3;
-
 /// Passes each key that is added to an `emit` function at least once.
 ///
 /// The keys leave whenever the set is full, and at the end. So a key that comes again after it
@@ -22,7 +19,7 @@ pub struct KeySet {
 
 impl KeySet {
     pub fn new(memory: usize) -> KeySet {
-        KeySet { waiting: Keys::default(), table: Table::new(memory, SEED) }
+        KeySet { waiting: Keys::default(), table: Table::new(memory) }
     }
 
     /// Adds a batch of keys.

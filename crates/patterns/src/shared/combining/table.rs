@@ -1,6 +1,6 @@
 //! The combining table as patterns use it: lookups in batches, within a budget of memory.
 //!
-//! A lookup never grows the table, so the inner loop has no check for that. The caller asks for
+//! A lookup never grows the index, so the inner loop has no check for that. The caller asks for
 //! room before each batch instead:
 //!
 //! ```text
@@ -10,8 +10,9 @@
 
 use record::{BATCH, Spans};
 
+use super::entries::{Entries, Probe};
+use super::index::Index;
 use super::probation::{CACHED_KEYS, Probation};
-use super::slots::{Probe, Slots};
 
 /// A larger table no longer saves the shuffle more than it costs to fill.
 pub const MAX_TABLE_BYTES: usize = 256 << 20;
@@ -19,71 +20,35 @@ pub const MAX_TABLE_BYTES: usize = 256 << 20;
 /// How many slots a table starts with, if its budget allows.
 pub(super) const FIRST_SLOTS: usize = 1 << 10;
 
-/// From here on fresh memory costs more than longer probes, so a table grows later and by less.
-pub(super) const LARGE_SLOTS: usize = 1 << 20;
-
-/// A share of the slots that are taken.
-#[derive(Clone, Copy)]
-struct LoadFactor {
-    twelfths: usize,
-}
-
-impl LoadFactor {
-    const HALF: LoadFactor = LoadFactor { twelfths: 6 };
-    const TWO_THIRDS: LoadFactor = LoadFactor { twelfths: 8 };
-    /// No table gets this full, since linear probing slows down steeply beyond it.
-    const LIMIT: LoadFactor = LoadFactor { twelfths: 9 };
-
-    #[inline(always)]
-    fn is_reached(self, keys: usize, slots: usize) -> bool {
-        12 * keys >= self.twelfths * slots
-    }
-}
-
-/// When a table grows, and to how many times its size.
-struct Growth {
-    at: LoadFactor,
-    factor: usize,
-}
-
-impl Growth {
-    #[inline(always)]
-    fn of(slots: usize) -> Growth {
-        if slots < LARGE_SLOTS {
-            Growth { at: LoadFactor::HALF, factor: 4 }
-        } else {
-            Growth { at: LoadFactor::TWO_THIRDS, factor: 2 }
-        }
-    }
-}
+/// An index grows fourfold while it has fewer slots than this, and then only twofold.
+pub(super) const LARGE_SLOTS: usize = 1 << 19;
 
 /// A hash table from byte keys to values, which start as their default.
+///
+/// Its keys are numbered from 0 in the order in which they come, and are drained in that order.
 pub struct Table<V> {
-    pub(super) slots: Slots<V>,
-    /// The budget in bytes for the slots and the long keys. It is checked between batches, so the
-    /// keys of one batch may go beyond it.
+    pub(super) entries: Entries<V>,
+    /// The budget in bytes. It is checked between batches, so the keys of one may go beyond it.
     memory: usize,
     /// While it is on probation, the table holds at most [`CACHED_KEYS`].
     probation: Option<Probation>,
 }
 
-impl<V: Clone + Default> Table<V> {
+impl<V: Default> Table<V> {
     /// A table that stays within the cache until its keys show that a larger one would pay.
-    ///
-    /// A table that is drained into another must have a different `seed` than that one.
-    pub fn new(memory: usize, seed: u64) -> Self {
-        Table { probation: Some(Probation::default()), ..Table::growing(memory, seed) }
+    pub fn new(memory: usize) -> Self {
+        Table { probation: Some(Probation::default()), ..Table::growing(memory) }
     }
 
     /// A table that keeps its keys for as long as its memory lasts.
-    pub fn growing(memory: usize, seed: u64) -> Self {
-        Table { slots: Slots::new(0, seed), memory, probation: None }
+    pub fn growing(memory: usize) -> Self {
+        Table { entries: Entries::new(0), memory, probation: None }
     }
 
     /// A table with no budget, which takes so many keys without a call of [`Self::make_room`].
     pub fn with_capacity(keys: usize) -> Self {
-        let slots = Slots::new((2 * keys).max(FIRST_SLOTS), 1);
-        Table { slots, memory: usize::MAX, probation: None }
+        let entries = Entries::new((2 * keys).max(FIRST_SLOTS));
+        Table { entries, memory: usize::MAX, probation: None }
     }
 
     /// Changes the budget. It must not fall below what the table has taken already.
@@ -92,53 +57,65 @@ impl<V: Clone + Default> Table<V> {
     }
 
     pub fn key_count(&self) -> usize {
-        self.slots.key_count()
+        self.entries.key_count()
     }
 
     /// Prepares for `new_keys` more keys, and grows if it must and may. Returns false if the table
     /// has to be [drained](Self::drain) first. An empty table always makes room.
     #[inline]
     pub fn make_room(&mut self, new_keys: usize) -> bool {
-        let is_empty = self.slots.key_count() == 0;
-        let wanted = self.slots.key_count() + new_keys;
+        let is_empty = self.key_count() == 0;
+        let wanted = self.key_count() + new_keys;
         if wanted > CACHED_KEYS
             && !is_empty
             && let Some(probation) = &mut self.probation
         {
-            if !probation.keys_come_back(&self.slots) {
+            if !probation.keys_come_back(&self.entries) {
                 return false;
             }
             self.probation = None;
         }
-        let slot_count = self.slots.slot_count();
-        if Growth::of(slot_count).at.is_reached(wanted, slot_count) {
+        let is_over_half_full = 2 * wanted > self.entries.slot_count();
+        if is_over_half_full {
             self.grow(wanted);
         }
-        is_empty || self.has_room_for(wanted)
+        is_empty || (self.entries.bytes() <= self.memory && !self.is_crowded_with(wanted))
     }
 
     /// Gives `visit` the index and the value of each key, and adds the keys that are new.
     ///
-    /// The caller must have [made room](Self::make_room) for all of them.
+    /// The caller must have [made room](Self::make_room) for all of them, as for each method that
+    /// adds keys.
     #[inline]
     pub fn look_up(&mut self, keys: Spans, mut visit: impl FnMut(usize, &mut V)) {
         let mut probes = [Probe::default(); BATCH];
         for (index, &probe) in self.probe_all(keys, &mut probes).iter().enumerate() {
-            visit(index, self.slots.value(probe, || keys.get(index)));
+            let number = self.entries.find_or_add(probe, || keys.get(index));
+            visit(index, self.entries.value_mut(number));
         }
     }
 
-    /// Adds the keys, and returns the indexes of those that are new. The caller must have made room.
+    /// Puts the number of each key at the start of `numbers`, and adds the keys that are new.
+    #[inline]
+    pub fn number(&mut self, keys: Spans, numbers: &mut [u32; BATCH]) {
+        let mut probes = [Probe::default(); BATCH];
+        let probes = self.probe_all(keys, &mut probes);
+        for (index, (&probe, number)) in probes.iter().zip(numbers).enumerate() {
+            *number = self.entries.find_or_add(probe, || keys.get(index)) as u32;
+        }
+    }
+
+    /// Adds the keys, and returns the indexes of those that are new.
     #[inline]
     pub fn add_new<'i>(&mut self, keys: Spans, indexes: &'i mut [u8; BATCH]) -> &'i [u8] {
         let mut probes = [Probe::default(); BATCH];
-        let earlier_keys = self.slots.key_count();
+        let earlier_keys = self.key_count();
         for (index, &probe) in self.probe_all(keys, &mut probes).iter().enumerate() {
             // The index stays only if the count then moves past it. The remainder never wraps.
-            indexes[(self.slots.key_count() - earlier_keys) % BATCH] = index as u8;
-            self.slots.value(probe, || keys.get(index));
+            indexes[(self.key_count() - earlier_keys) % BATCH] = index as u8;
+            self.entries.find_or_add(probe, || keys.get(index));
         }
-        &indexes[..self.slots.key_count() - earlier_keys]
+        &indexes[..self.key_count() - earlier_keys]
     }
 
     /// Gives `visit` the index and the value of each key that the table has, and adds none.
@@ -152,91 +129,109 @@ impl<V: Clone + Default> Table<V> {
         let mut count = 0;
         for (index, &probe) in self.probe_all(keys, &mut probes).iter().enumerate() {
             likely_hits[count % BATCH] = index as u8;
-            count += usize::from(self.slots.may_have(probe));
+            count += usize::from(self.entries.may_have(probe));
         }
         for &index in &likely_hits[..count] {
             let index = usize::from(index) % BATCH;
-            if let Some(value) = self.slots.get(probes[index], || keys.get(index)) {
-                visit(index, value);
+            if let Some(number) = self.entries.find(probes[index], || keys.get(index)) {
+                visit(index, self.entries.value(number));
             }
         }
     }
 
-    /// The value of one key, which is added if it is new. The caller must have made room for it.
+    /// The number of one key, which is added if it is new.
+    pub fn number_of(&mut self, key: &[u8]) -> usize {
+        let probe = self.entries.probe(key, key.len());
+        self.entries.find_or_add(probe, || key)
+    }
+
+    /// The value of one key, which is added if it is new.
     pub fn entry(&mut self, key: &[u8]) -> &mut V {
-        let probe = self.slots.probe(key, key.len());
-        self.slots.value(probe, || key)
+        let number = self.number_of(key);
+        self.entries.value_mut(number)
     }
 
     /// Whether the table has one key.
     #[inline(always)]
     pub fn contains(&self, key: &[u8]) -> bool {
-        let probe = self.slots.probe(key, key.len());
-        self.slots.get(probe, || key).is_some()
+        let probe = self.entries.probe(key, key.len());
+        self.entries.find(probe, || key).is_some()
     }
 
-    /// Empties the table through `visit`, in no useful order. The slots stay allocated.
+    /// Empties the table through `visit`. The index keeps its size.
+    #[inline]
     pub fn drain<E>(&mut self, visit: impl FnMut(&[u8], V) -> Result<(), E>) -> Result<(), E> {
-        self.slots.drain(visit)
+        self.entries.drain(visit)
     }
 
-    /// Forgets all keys. The slots stay allocated.
+    /// The same, but `visit` gets each key with its number.
+    #[inline]
+    pub fn drain_numbered<E>(
+        &mut self,
+        mut visit: impl FnMut(&[u8], usize) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut count = 0;
+        self.drain(|key, _| {
+            count += 1;
+            visit(key, count - 1)
+        })
+    }
+
+    /// Forgets all keys. The index keeps its size.
     pub fn clear(&mut self) {
-        self.slots.reset(self.slots.slot_count());
+        self.entries.reset(self.entries.slot_count());
     }
 
-    /// Forgets all keys, and has room for just so many, so that draining few of them is quick.
+    /// Forgets all keys, and has room for just so many, so that clearing it again is quick.
     pub fn reset_for(&mut self, keys: usize) {
-        self.slots.reset(2 * keys + 1);
+        self.entries.reset(2 * keys + 1);
     }
 
     /// Takes the first half of each key's lookup, so that all their cache misses overlap.
     #[inline(never)]
     fn probe_all<'p>(&self, keys: Spans, probes: &'p mut [Probe; BATCH]) -> &'p [Probe] {
         for (probe, &[start, end]) in probes.iter_mut().zip(keys.spans) {
-            *probe = self.slots.probe(&keys.text[start as usize..], (end - start) as usize);
+            *probe = self.entries.probe(&keys.text[start as usize..], (end - start) as usize);
         }
         let probes = &probes[..keys.spans.len()];
-        // A long key costs a second cache miss, whose address is known only now that the slots
-        // are arriving.
-        if self.slots.long_key_bytes() > 0 {
-            for &probe in probes {
-                self.slots.prefetch_long_key(probe);
+        // The address of an entry is known only once its bucket has arrived, and that of a long key
+        // only once its entry has.
+        if self.key_count() > 2 * CACHED_KEYS {
+            probes.iter().for_each(|&probe| self.entries.prefetch_entry(probe));
+            if self.entries.long_key_bytes() > 8 * self.key_count() {
+                probes.iter().for_each(|&probe| self.entries.prefetch_long_key(probe));
             }
         }
         probes
     }
 
+    /// Searches slow down steeply in an index that is over three quarters full.
     #[inline]
-    fn has_room_for(&self, keys: usize) -> bool {
-        let is_within_budget = self.slots.slot_bytes() + self.slots.long_key_bytes() <= self.memory;
-        is_within_budget && !LoadFactor::LIMIT.is_reached(keys, self.slots.slot_count())
+    fn is_crowded_with(&self, keys: usize) -> bool {
+        4 * keys > 3 * self.entries.slot_count()
     }
 
-    /// Grows as far as the budget allows, on the way to holding `wanted` keys.
+    /// Grows the index as far as the budget allows, on the way to holding `wanted` keys.
     #[cold]
     fn grow(&mut self, wanted: usize) {
-        let old_count = self.slots.slot_count();
-        let desired = (Growth::of(old_count).factor * old_count).max(FIRST_SLOTS);
-        let new_count = desired.min(self.affordable_slots());
+        let old_count = self.entries.slot_count();
+        let factor = if old_count < LARGE_SLOTS { 4 } else { 2 };
+        let new_count = (factor * old_count).max(FIRST_SLOTS).min(self.affordable_slots());
 
-        let is_empty = self.slots.key_count() == 0;
-        let grows_by_half = 2 * new_count >= 3 * old_count;
-        if is_empty && LoadFactor::LIMIT.is_reached(wanted, old_count) {
+        let grows_by_a_quarter = 4 * new_count >= 5 * old_count;
+        if self.key_count() == 0 && self.is_crowded_with(wanted) {
             // Draining would not help, so one batch gets its room whatever the budget.
-            self.slots.rehash(new_count.max(2 * wanted + 1));
-        } else if grows_by_half {
-            // A smaller step would not repay moving every key.
-            self.slots.rehash(new_count);
+            self.entries.resize_index(new_count.max(2 * wanted + 1));
+        } else if grows_by_a_quarter {
+            // A smaller step would not repay placing every key again.
+            self.entries.resize_index(new_count);
         }
     }
 
-    /// How many slots a new array can have within the budget.
+    /// How many slots the budget allows, if keys like those so far are to fill half of them.
     fn affordable_slots(&self) -> usize {
-        // The old array lives until its keys have moved.
-        let spare = self.memory.saturating_sub(self.slots.slot_bytes());
-        // More slots will bring more long keys, in a vector that grows by doubling.
-        let long_bytes_per_slot = self.slots.long_key_bytes() / self.slots.slot_count().max(1);
-        spare / (Slots::<V>::BYTES_PER_SLOT + 2 * long_bytes_per_slot)
+        let long_bytes_per_key = self.entries.long_key_bytes() / self.key_count().max(1);
+        let bytes_per_key = Entries::<V>::BYTES_PER_ENTRY + long_bytes_per_key;
+        (self.memory / (Index::BYTES_PER_WORD + bytes_per_key / 2)).min(Index::MAX_WORDS)
     }
 }

@@ -8,6 +8,7 @@ use std::convert::Infallible;
 use proptest::prelude::*;
 use record::{BATCH, Keys, Spans};
 
+use super::entries::Entries;
 use super::long_keys::LENGTH_BYTES;
 use super::packed::{INLINE_BYTES, folded_multiply};
 use super::probation::CACHED_KEYS;
@@ -113,9 +114,9 @@ impl Checked {
     }
 
     fn make_room(&mut self, keys: usize) {
-        let slots_before = self.table.slots.slot_count();
+        let slots_before = self.table.entries.slot_count();
         let has_room = self.table.make_room(keys);
-        if self.table.slots.slot_count() > slots_before && !self.model.is_empty() {
+        if self.table.entries.slot_count() > slots_before && !self.model.is_empty() {
             self.growths += 1;
         }
         if !has_room {
@@ -139,10 +140,10 @@ impl Checked {
             let keys = as_batch(batch, &mut buffer);
             self.table.look_up(keys, |index, count| add_one(&batch[index], count));
         }
-        let slots = &self.table.slots;
-        assert_eq!(slots.key_count(), self.model.len());
-        self.most_keys = self.most_keys.max(slots.key_count());
-        self.most_bytes = self.most_bytes.max(slots.slot_bytes() + slots.long_key_bytes());
+        let entries = &self.table.entries;
+        assert_eq!(entries.key_count(), self.model.len());
+        self.most_keys = self.most_keys.max(entries.key_count());
+        self.most_bytes = self.most_bytes.max(entries.bytes());
     }
 
     /// Looks up some of `keys` without adding any. Those that were drained must be missing.
@@ -221,10 +222,10 @@ proptest! {
     ) {
         for source in KeySource::of_all_lengths(seed) {
             let keys = source.scattered(30_000, 25_000);
-            let checked = Checked::count(Table::growing(memory, seed), &keys);
+            let checked = Checked::count(Table::growing(memory), &keys);
             prop_assert!(checked.growths >= 2, "{source:?}");
             prop_assert!(checked.flushes >= 1, "{source:?}");
-            let one_batch = BATCH * (LENGTH_BYTES + LONGEST_KEY);
+            let one_batch = BATCH * (Entries::<u64>::BYTES_PER_ENTRY + LENGTH_BYTES + LONGEST_KEY);
             prop_assert!(checked.most_bytes <= memory + one_batch, "{source:?}");
         }
     }
@@ -233,7 +234,7 @@ proptest! {
     fn a_table_on_probation_stays_small_while_keys_do_not_come_back(seed: u64) {
         for source in KeySource::of_all_lengths(seed) {
             let keys = source.distinct(3 * CACHED_KEYS + 1);
-            let checked = Checked::count(Table::new(MAX_TABLE_BYTES, seed), &keys);
+            let checked = Checked::count(Table::new(MAX_TABLE_BYTES), &keys);
             prop_assert!(checked.growths >= 2, "{source:?}");
             prop_assert!(checked.flushes >= 3, "{source:?}");
             prop_assert!(checked.most_keys <= CACHED_KEYS, "{source:?}");
@@ -244,7 +245,7 @@ proptest! {
     fn a_table_on_probation_outgrows_the_cache_once_keys_come_back(seed: u64) {
         for source in KeySource::of_all_lengths(seed) {
             let keys = source.scattered(36_000, 2 * CACHED_KEYS);
-            let checked = Checked::count(Table::new(MAX_TABLE_BYTES, seed), &keys);
+            let checked = Checked::count(Table::new(MAX_TABLE_BYTES), &keys);
             // One flush samples the keys, and the next sample finds about half of them again.
             prop_assert_eq!(checked.flushes, 1, "{:?}", source);
             prop_assert!(checked.growths >= 3, "{source:?}");
@@ -299,13 +300,13 @@ proptest! {
         keys in similar_keys(),
         memory in 0..2000usize,
     ) {
-        prop_assert!(Checked::count(Table::new(memory, 1), &keys).flushes >= 1);
+        prop_assert!(Checked::count(Table::new(memory), &keys).flushes >= 1);
     }
 }
 
 /// The model here is that each key's value is its own number, since a `HashMap` would be slow.
 #[test]
-fn a_large_table_doubles_when_it_is_two_thirds_full() {
+fn a_large_table_doubles_when_it_is_half_full() {
     let key = |number: u32| {
         let mut key = [0xFF; INLINE_BYTES + 1];
         key[..4].copy_from_slice(&number.to_le_bytes());
@@ -313,16 +314,16 @@ fn a_large_table_doubles_when_it_is_two_thirds_full() {
         key[..len].to_vec()
     };
     let mut table = Table::<u32>::with_capacity(LARGE_SLOTS / 2);
-    let two_thirds = (2 * LARGE_SLOTS / 3) as u32;
-    for number in 0..two_thirds {
+    let half = (LARGE_SLOTS / 2) as u32;
+    for number in 0..half {
         assert!(table.make_room(1));
         *table.entry(&key(number)) = number;
     }
-    assert_eq!(table.slots.slot_count(), LARGE_SLOTS);
+    assert_eq!(table.entries.slot_count(), LARGE_SLOTS);
     assert!(table.make_room(1));
-    assert_eq!(table.slots.slot_count(), 2 * LARGE_SLOTS);
-    for number in 0..two_thirds {
+    assert_eq!(table.entries.slot_count(), 2 * LARGE_SLOTS);
+    for number in 0..half {
         assert_eq!(*table.entry(&key(number)), number);
     }
-    assert_eq!(table.slots.key_count(), two_thirds as usize);
+    assert_eq!(table.entries.key_count(), half as usize);
 }

@@ -16,7 +16,7 @@ use crate::shared::prefix::prefix;
 /// are enough for the arrays of any pattern.
 const BYTES_PER_NODE: usize = 24;
 
-/// What that slot takes, in a table that has just had to grow.
+/// The room that is set aside for that slot.
 const SLOT_BYTES: usize = 96;
 
 /// The numbers of nodes, and the places of edges in an array, have 32 bits.
@@ -142,7 +142,7 @@ pub fn give_up() -> Result<()> {
 
 struct Loader {
     nodes: Nodes,
-    table: Table<u32>,
+    table: Table<()>,
     /// The number here of each node in the mapper's numbering that the packets are of.
     numbers: Vec<u32>,
     /// That numbering, and the place in it of the next packet.
@@ -154,7 +154,7 @@ struct Loader {
 
 impl Loader {
     fn new() -> Loader {
-        let table = Table::growing(0, 2);
+        let table = Table::growing(0);
         Loader {
             nodes: Nodes::default(),
             table,

@@ -51,14 +51,14 @@ impl Edge {
 
 /// Gives the nodes numbers from 0, for as long as its memory lasts.
 pub struct Numbering {
-    table: Table<u32>,
+    table: Table<()>,
     sources: [u32; BATCH],
     targets: [u32; BATCH],
 }
 
 impl Numbering {
     pub fn new(memory: usize) -> Numbering {
-        let table = Table::growing(memory.min(MAX_TABLE_BYTES), 1);
+        let table = Table::growing(memory.min(MAX_TABLE_BYTES));
         Numbering { table, sources: [0; BATCH], targets: [0; BATCH] }
     }
 

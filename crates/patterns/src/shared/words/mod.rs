@@ -25,10 +25,6 @@ pub use cutter::WordCutter;
 use pieces::PieceCutter;
 use unicode::{Refiner, Rules};
 
-// The table of pieces is drained into the table of words, so their seeds must differ.
-const PIECES_SEED: u64 = 1;
-const WORDS_SEED: u64 = 2;
-
 /// How text is cut into words.
 #[derive(clap::Args)]
 pub struct Tokens {
@@ -119,7 +115,7 @@ struct PieceCounter {
 
 impl PieceCounter {
     fn new(memory: usize, chunks: Chunks) -> Self {
-        let table = Table::growing(memory.min(MAX_TABLE_BYTES), PIECES_SEED);
+        let table = Table::growing(memory.min(MAX_TABLE_BYTES));
         PieceCounter { chunks, cutter: PieceCutter::default(), table }
     }
 
@@ -151,7 +147,7 @@ struct WordCounter {
 
 impl WordCounter {
     fn new(rules: Rules, memory: usize) -> Self {
-        let table = Table::growing(memory.min(MAX_TABLE_BYTES), WORDS_SEED);
+        let table = Table::growing(memory.min(MAX_TABLE_BYTES));
         WordCounter { refiner: Refiner::new(rules), table }
     }
 

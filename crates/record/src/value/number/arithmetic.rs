@@ -43,7 +43,8 @@ impl Decimal {
     }
 
     /// Its units and its scale, if the units fit a word.
-    pub(crate) fn to_small(&self) -> Option<(i64, u32)> {
+    #[inline(always)]
+    pub fn to_small(&self) -> Option<(i64, u32)> {
         let Units::Small(units) = self.units else { return None };
         Some((units, self.scale))
     }

@@ -16,7 +16,7 @@ use std::hint::select_unpredictable;
 use protocol::window;
 
 use super::decimal::Decimal;
-use super::units::{POWERS_OF_TEN, Units};
+use super::units::{POWERS_OF_TEN, Units, count_digits};
 
 /// A mantissa has exactly this many digits, unless it is 0.
 const DIGITS: u32 = 16;
@@ -174,19 +174,6 @@ impl Compact {
             scale: (DIGITS + MAX_PLACES).saturating_sub(exponent),
         }
     }
-}
-
-/// The number of decimal digits, without the branches of `ilog10`.
-///
-/// The count of bits times log10(2), which is about 1233 / 4096, is right or one too low. One
-/// comparison then settles it.
-#[inline(always)]
-fn count_digits(units: i64) -> u32 {
-    // Setting the lowest bit gives 0 one digit, and changes no other count.
-    let size = units.unsigned_abs() | 1;
-    let bits = u64::BITS - size.leading_zeros();
-    let estimate = ((bits * 1233) >> 12).min(POWERS_OF_TEN.len() as u32 - 1);
-    estimate + u32::from(size >= POWERS_OF_TEN[estimate as usize] as u64)
 }
 
 #[cfg(test)]

@@ -9,11 +9,15 @@ use std::iter::repeat_n;
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 use num_bigint::{BigInt, Sign};
+use protocol::window;
 
-use super::units::{POWERS_OF_TEN, Units, join_halves};
+use super::units::{POWERS_OF_TEN, Units, count_digits, join_halves};
 
 /// A generous guess at what a big integer takes besides its digits.
 const BIG_OVERHEAD_BYTES: usize = 64;
+
+/// The least number that has too many digits for a window.
+const WINDOW_LIMIT: u64 = 10u64.pow(16);
 
 /// The number `units` divided by ten to the `scale`. Equal numbers may differ in scale.
 #[derive(Clone, Debug)]
@@ -121,7 +125,17 @@ impl Decimal {
     }
 
     /// Appends it with no exponent, and no zeros at the end of a fraction.
+    #[inline]
     pub fn write(&self, into: &mut Vec<u8>) {
+        match self.units {
+            Units::Small(units) if units.unsigned_abs() < WINDOW_LIMIT && self.scale < 16 => {
+                write_short(units, self.scale as usize, into);
+            }
+            _ => self.write_any(into),
+        }
+    }
+
+    fn write_any(&self, into: &mut Vec<u8>) {
         self.with_digits(|Digits { is_negative, digits, exponent }| {
             if is_negative {
                 into.push(b'-');
@@ -200,6 +214,33 @@ impl Decimal {
             (Some(left), Some(right)) => left.cmp(&right),
             _ => self.big_units_at(scale).cmp(&other.big_units_at(scale)),
         }
+    }
+}
+
+/// Appends a number whose digits fit a window. Each copy has a fixed size, and is then cut back.
+///
+/// The lengths are worked out without the digits, so what follows need not wait for those.
+fn write_short(units: i64, mut places: usize, into: &mut Vec<u8>) {
+    let mut size = units.unsigned_abs();
+    while places > 0 && size.is_multiple_of(10) {
+        size /= 10;
+        places -= 1;
+    }
+    let digits = u128::from_le_bytes(window::write_digits(size));
+    let point = 16 - places;
+    let start = 16 - (count_digits(size as i64) as usize).max(places + 1);
+    let push_digits = |into: &mut Vec<u8>, from: usize, to: usize| {
+        let len = into.len() + to - from;
+        into.extend_from_slice(&(digits >> (8 * from)).to_le_bytes());
+        into.truncate(len);
+    };
+    if units < 0 {
+        into.push(b'-');
+    }
+    push_digits(into, start, point);
+    if places > 0 {
+        into.push(b'.');
+        push_digits(into, point, 16);
     }
 }
 

@@ -64,3 +64,16 @@ impl Units {
 pub fn join_halves(high: i64, low: u64) -> i128 {
     i128::from(high) << 64 | i128::from(low)
 }
+
+/// The number of decimal digits, without the branches of `ilog10`.
+///
+/// The count of bits times log10(2), which is about 1233 / 4096, is right or one too low. One
+/// comparison then settles it.
+#[inline(always)]
+pub fn count_digits(units: i64) -> u32 {
+    // Setting the lowest bit gives 0 one digit, and changes no other count.
+    let size = units.unsigned_abs() | 1;
+    let bits = u64::BITS - size.leading_zeros();
+    let estimate = ((bits * 1233) >> 12).min(POWERS_OF_TEN.len() as u32 - 1);
+    estimate + u32::from(size >= POWERS_OF_TEN[estimate as usize] as u64)
+}
