@@ -1,6 +1,7 @@
 //! The contract between a pipeline and whatever runs its jobs.
 
 use std::io::Read;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Result, bail};
 
@@ -31,9 +32,28 @@ pub trait Engine {
     /// Runs the job to its end. On success its output is whole; on failure there is none.
     fn run(&self, job: &Job, events: &dyn Events) -> Result<Counters>;
 
+    /// The same engine, if it can run several jobs at once.
+    fn side_by_side(&self) -> Option<&dyn SideBySide> {
+        None
+    }
+
     /// As [`Self::run`], for a job whose only input is a file of this machine that holds the start
     /// of a text, which goes on in `rest`. An engine with a [storage](Self::storage) gets none.
     fn run_on_stream(&self, _: &Job, _rest: Stream, _: &dyn Events) -> Result<Counters> {
         bail!("this engine reads only whole files")
     }
+}
+
+/// An engine whose jobs can share its cores and its memory.
+pub trait SideBySide: Sync {
+    /// How many jobs may run at once.
+    fn most_jobs(&self) -> usize;
+
+    /// As [`Engine::run`], while other jobs may be running. It fails soon after `is_cancelled` is set.
+    fn run_beside(
+        &self,
+        job: &Job,
+        is_cancelled: &AtomicBool,
+        events: &dyn Events,
+    ) -> Result<Counters>;
 }

@@ -50,9 +50,18 @@ pub enum Event<'a> {
     },
 }
 
+/// Tells apart the jobs that run at the same time. One that runs alone has the default.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Lane(pub usize);
+
 /// Takes events from any thread.
 pub trait Events: Sync {
     fn send(&self, event: Event);
+
+    /// Takes an event of a job that runs beside others.
+    fn send_in(&self, _lane: Lane, event: Event) {
+        self.send(event);
+    }
 
     /// Whether [`Event::HeavyKeys`] is worth its cost.
     fn wants_keys(&self) -> bool {

@@ -29,6 +29,8 @@ pub struct Budget {
     pub threads: usize,
     /// Whether the engine keeps sorted runs in memory.
     holds_runs: bool,
+    /// Whether the job has the machine to itself.
+    is_alone: bool,
 }
 
 /// The bytes that one running task may use, by purpose. Each is at least 1.
@@ -49,6 +51,7 @@ impl Budget {
             memory: memory.unwrap_or_else(default_memory),
             threads: threads.unwrap_or_else(cores),
             holds_runs: true,
+            is_alone: true,
         }
     }
 
@@ -57,13 +60,18 @@ impl Budget {
         Budget { holds_runs: false, ..self }
     }
 
+    /// For one of up to as many jobs as there are slots. None of its tasks gets more than one slot.
+    pub fn beside_other_jobs(self) -> Budget {
+        Budget { is_alone: false, ..self }
+    }
+
     /// The bytes of sorted runs that may stay in memory.
     pub fn for_runs(&self) -> usize {
-        self.memory / 4
+        self.memory / 4 / if self.is_alone { 1 } else { self.slots() }
     }
 
     fn for_slots(&self) -> usize {
-        self.memory - self.for_runs() - ENGINE_BYTES.min(self.memory / 4)
+        self.memory - self.memory / 4 - ENGINE_BYTES.min(self.memory / 4)
     }
 
     /// How many tasks can run at once.
@@ -83,8 +91,9 @@ impl Budget {
 
     /// What each task gets in a phase of so many tasks.
     pub fn share(&self, tasks: usize) -> Share {
-        let memory = self.for_slots() + if self.holds_runs { 0 } else { self.for_runs() };
-        let tasks = self.slots_for(tasks);
+        let has_spare_quarter = self.is_alone && !self.holds_runs;
+        let memory = self.for_slots() + if has_spare_quarter { self.for_runs() } else { 0 };
+        let tasks = if self.is_alone { self.slots_for(tasks) } else { self.slots() };
         let slot = (memory / tasks).max(8);
         let eighths_for_shuffle = if self.holds_runs { 2 } else { 3 };
         Share {

@@ -61,6 +61,8 @@ pub struct InUse {
     rewrites_endings: bool,
     /// What the last command is told if it is to print its rows.
     printed_form: String,
+    /// The roles whose programs are installed with Tabmill.
+    built_in: Vec<Role>,
 }
 
 /// What a job's commands declare for their roles. `None` is for a program without a declaration.
@@ -72,13 +74,15 @@ struct Declared {
 
 impl InUse {
     pub fn choose(plan: &Plan, workspace: &Workspace, settings: &Settings) -> InUse {
-        let of_stage = |stage: &Stage| {
-            let command = stage.worker.command()?;
-            Some(workspace.declaring_program(command, &plan.job.env)?.capabilities)
+        let mut built_in = Vec::new();
+        let mut of_stage = |stage: &Stage| {
+            let program = workspace.declaring_program(stage.worker.command()?, &plan.job.env)?;
+            built_in.extend(program.is_built_in().then_some(stage.role));
+            Some(program.capabilities)
         };
         let declared = Declared {
             mapper: of_stage(&plan.mapper),
-            combiner: plan.combiner.as_ref().and_then(of_stage),
+            combiner: plan.combiner.as_ref().and_then(&mut of_stage),
             last_command: of_stage(plan.last_stage()),
         };
         let mut usable = BTreeSet::new();
@@ -92,6 +96,7 @@ impl InUse {
         InUse {
             used: settings.hooks.choose_capabilities(usable),
             declared,
+            built_in,
             rewrites_endings: plan.ending() == Ending::Line,
             printed_form: plan.job.properties.get(PRINTED_FORM).unwrap_or_default().to_owned(),
         }
@@ -99,6 +104,10 @@ impl InUse {
 
     pub fn has(&self, capability: Capability) -> bool {
         self.used.contains(&capability)
+    }
+
+    pub fn is_built_in(&self, role: Role) -> bool {
+        self.built_in.contains(&role)
     }
 
     /// Whether several files may share a map task.

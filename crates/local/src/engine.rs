@@ -2,12 +2,12 @@
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use anyhow::{Context, Result};
 use host::programs;
 use job::properties::{LOCAL_BLOCK_SIZE, MAPPERS, MIN_SPLIT_SIZE, REDUCERS};
-use job::{Counters, Engine, Events, InputFile, Job, Properties, Stream, paths};
+use job::{Counters, Engine, Events, InputFile, Job, Properties, SideBySide, Stream, paths};
 
 use crate::budget::Budget;
 use crate::input::MIN_SPLIT_BYTES;
@@ -16,6 +16,7 @@ use crate::plan::Plan;
 use crate::program;
 use crate::run::Runner;
 use crate::settings::Settings;
+use crate::slots::Slots;
 
 /// A pipeline gets another reducer for each this many bytes of input, while there are slots.
 const MIN_REDUCER_BYTES: u64 = 4 << 20;
@@ -26,15 +27,18 @@ pub struct LocalEngine {
     scratch: PathBuf,
     settings: Settings,
     budget: Budget,
+    slots: Slots,
     jobs_begun: AtomicUsize,
 }
 
 impl LocalEngine {
     /// `scratch` is a private folder, which the caller removes afterwards.
     pub fn new(scratch: &Path, settings: Settings) -> LocalEngine {
+        let budget = settings.budget();
         LocalEngine {
             scratch: scratch.to_owned(),
-            budget: settings.budget(),
+            budget,
+            slots: Slots::new(budget.slots()),
             settings,
             jobs_begun: AtomicUsize::new(0),
         }
@@ -45,6 +49,8 @@ impl LocalEngine {
             scratch: &self.scratch,
             settings: &self.settings,
             budget: self.budget,
+            slots: &self.slots,
+            is_cancelled: None,
             job_number: self.jobs_begun.fetch_add(1, Ordering::Relaxed) + 1,
         }
     }
@@ -100,7 +106,28 @@ impl Engine for LocalEngine {
         self.next_runner().run(job, None, events)
     }
 
+    fn side_by_side(&self) -> Option<&dyn SideBySide> {
+        Some(self)
+    }
+
     fn run_on_stream(&self, job: &Job, rest: Stream, events: &dyn Events) -> Result<Counters> {
         self.next_runner().run(job, Some(rest), events)
+    }
+}
+
+impl SideBySide for LocalEngine {
+    fn most_jobs(&self) -> usize {
+        self.budget.slots()
+    }
+
+    fn run_beside(
+        &self,
+        job: &Job,
+        is_cancelled: &AtomicBool,
+        events: &dyn Events,
+    ) -> Result<Counters> {
+        let budget = self.budget.beside_other_jobs();
+        Runner { budget, is_cancelled: Some(is_cancelled), ..self.next_runner() }
+            .run(job, None, events)
     }
 }

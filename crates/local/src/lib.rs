@@ -15,7 +15,7 @@
 //! | `capabilities` | The work that the job's commands let the engine skip |
 //! | `plan`, `workspace`, `folders`, `assembly` | The job's checked settings, and its temporary files |
 //! | `input`, `process`, `program` | Splits and their records, and child processes |
-//! | `settings`, `hooks`, `budget` | What the caller chooses |
+//! | `settings`, `hooks`, `budget`, `slots` | What the caller chooses |
 //! | `streaming` | Hadoop's rules for keys and values, and its Java classes |
 //!
 //! This crate is internal to Tabmill, and its interface may change in any release.
@@ -38,6 +38,7 @@ mod rerun;
 mod run;
 mod schedule;
 mod settings;
+mod slots;
 mod streaming;
 mod task;
 mod workspace;

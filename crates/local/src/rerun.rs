@@ -34,6 +34,7 @@ pub fn explain<'a>(
     // A built-in command says by itself what is wrong with its input.
     if failed.role == role
         && !failed.is_built_in
+        && !job.is_cancelled()
         && let Some(stage) = job.plan.stage(role)
         && let Some(command) = stage.worker.command()
         && let Some(input) = input_of(failed.task.number())

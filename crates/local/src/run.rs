@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail};
 use host::{Outlet, PendingOutput};
@@ -18,6 +19,7 @@ use crate::names::shown;
 use crate::phases;
 use crate::plan::Plan;
 use crate::settings::{Settings, TaskOrder};
+use crate::slots::Slots;
 use crate::task::{RunningJob, State};
 use crate::workspace::Workspace;
 
@@ -28,6 +30,8 @@ pub struct Runner<'a> {
     pub scratch: &'a Path,
     pub settings: &'a Settings,
     pub budget: Budget,
+    pub slots: &'a Slots,
+    pub is_cancelled: Option<&'a AtomicBool>,
     /// The job's place among those of its engine, from 1.
     pub job_number: usize,
 }
@@ -65,6 +69,8 @@ impl Runner<'_> {
             outlet: loan.as_ref().map(|loan| &loan.file),
             id: &self.settings.job_id(self.job_number),
             settings: self.settings,
+            slots: self.slots,
+            cancellation: self.is_cancelled,
             state: State::default(),
         };
         warn_of_traps(&running)?;

@@ -105,6 +105,10 @@ impl<'a> Scheduler<'a> {
             if thread.index() >= slots {
                 return finished;
             }
+            let has_more = || next_number.load(Ordering::Relaxed) < tasks.greatest_count();
+            let Some(_permit) = self.job.slots.take(|| has_more() && !self.job.is_stopped()) else {
+                return finished;
+            };
             let mut slot = phase.new_slot(share);
             loop {
                 let number = next_number.fetch_add(1, Ordering::Relaxed);
@@ -126,6 +130,7 @@ impl<'a> Scheduler<'a> {
         if let Some(error) = first_failure.into_inner().unwrap() {
             return Err(error);
         }
+        ensure!(!self.job.is_cancelled(), "the job was cancelled");
         if self.quota.lock().unwrap().take().is_some() {
             children.resume();
         }
@@ -140,7 +145,7 @@ impl<'a> Scheduler<'a> {
 
     /// Whether a task with this number is to run. For a stream, that may take a while to learn.
     fn wait_for(&self, tasks: &Tasks, number: usize) -> Result<bool> {
-        let is_stopped = || self.job.state.children.are_stopped();
+        let is_stopped = || self.job.is_stopped();
         let exists = match tasks {
             Tasks::Map(splits) => splits.wait_for(number, is_stopped, |split| {
                 self.job.events.send(Event::TaskAdded { bytes: split.len() });
@@ -175,7 +180,7 @@ impl<'a> Scheduler<'a> {
             }
             *slot = phase.new_slot(share);
             failures += 1;
-            if most == 1 || self.job.state.children.are_stopped() {
+            if most == 1 || self.job.is_stopped() {
                 return Err(error);
             }
             if failures == most {

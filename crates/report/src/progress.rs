@@ -1,11 +1,12 @@
 //! Shows how far the running job has come: as a bar on a terminal, and elsewhere as a line now and
 //! then. All else that a run prints on stderr passes through here too, so as not to tear the bar.
 
+use std::collections::BTreeMap;
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
-use job::{Event, TaskId};
+use job::{Event, Lane, TaskId};
 use protocol::report::log;
 use protocol::text::{human_size, printable, printable_lines};
 
@@ -14,11 +15,16 @@ const BETWEEN_LINES: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Progress {
-    /// Safe to print, with no control characters.
-    job_name: String,
-    phase: Option<Phase>,
-    /// Present from a job's first drawing on a terminal until that job ends.
+    /// The jobs that are running. Only the first is shown.
+    jobs: BTreeMap<Lane, RunningJob>,
+    /// Present from a job's first drawing on a terminal until a job ends.
     bar: Option<ProgressBar>,
+}
+
+struct RunningJob {
+    /// Safe to print, with no control characters.
+    name: String,
+    phase: Option<Phase>,
 }
 
 /// The map tasks or the reduce tasks of the running job.
@@ -43,11 +49,15 @@ struct TaskInput {
 
 impl Progress {
     /// Returns whether the event changed what [`Progress::draw`] would show.
-    pub fn record(&mut self, event: &Event) -> bool {
-        match (event, &mut self.phase) {
-            (Event::JobStarted(job), _) => self.job_name = printable(job.title().as_bytes()),
+    pub fn record(&mut self, lane: Lane, event: &Event) -> bool {
+        if let Event::JobStarted(job) = event {
+            let name = printable(job.title().as_bytes());
+            self.jobs.insert(lane, RunningJob { name, phase: None });
+        }
+        let Some(job) = self.jobs.get_mut(&lane) else { return false };
+        match (event, &mut job.phase) {
             (Event::PhaseStarted { id, sizes }, _) => {
-                self.phase = Some(Phase::new(id(0).kind(), sizes));
+                job.phase = Some(Phase::new(id(0).kind(), sizes));
             }
             (&Event::TaskAdded { bytes }, Some(phase)) => phase.add_task(bytes),
             (&Event::TaskProgress { task, bytes }, Some(phase)) => phase.set_read(task, bytes),
@@ -56,21 +66,21 @@ impl Progress {
             (&Event::TaskEnded { task, counters: None, .. }, Some(phase)) => {
                 phase.set_read(task, 0);
             }
-            (Event::JobFinished { .. }, _) => self.clear(),
+            (Event::JobFinished { .. }, _) => {
+                self.jobs.remove(&lane);
+                self.bar = None;
+            }
             _ => return false,
         }
         true
     }
 
     pub fn draw(&mut self) {
-        let Some(phase) = &mut self.phase else { return };
-        let label = format!(
-            "[{}] {} {}/{}",
-            self.job_name,
-            phase.kind,
-            phase.succeeded_tasks,
-            phase.tasks.len()
-        );
+        let Some(RunningJob { name, phase: Some(phase) }) = self.jobs.values_mut().next() else {
+            return;
+        };
+        let label =
+            format!("[{}] {} {}/{}", name, phase.kind, phase.succeeded_tasks, phase.tasks.len());
         if self.bar.is_none() {
             self.bar = new_bar();
         }
@@ -87,9 +97,9 @@ impl Progress {
         }
     }
 
-    /// Forgets the phase, and takes the bar off the screen.
+    /// Forgets all jobs, and takes the bar off the screen.
     pub fn clear(&mut self) {
-        self.phase = None;
+        self.jobs.clear();
         self.bar = None;
     }
 

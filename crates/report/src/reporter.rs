@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result};
-use job::{Counters, Event, Events};
+use job::{Counters, Event, Events, Lane};
 use protocol::text::printable;
 
 use crate::progress::Progress;
@@ -72,8 +72,8 @@ impl Reporter {
         Ok(())
     }
 
-    fn print_end_of_job(&self, state: &State, counters: &Counters) {
-        let Some(job) = state.stats.jobs.last() else { return };
+    fn print_end_of_job(&self, state: &State, lane: Lane, counters: &Counters) {
+        let Some(job) = state.stats.latest_in(lane) else { return };
         if let Some(warning) = job.skew() {
             state.progress.warn(&warning);
         }
@@ -89,12 +89,16 @@ impl Reporter {
 
 impl Events for Reporter {
     fn send(&self, event: Event) {
+        self.send_in(Lane::default(), event);
+    }
+
+    fn send_in(&self, lane: Lane, event: Event) {
         let mut state = self.state.lock().unwrap();
-        state.stats.record(&event, self.started);
+        state.stats.record(lane, &event, self.started);
         if self.settings.style == Style::Quiet {
             return;
         }
-        let has_advanced = state.progress.record(&event);
+        let has_advanced = state.progress.record(lane, &event);
         if has_advanced && self.started.elapsed() >= SHORT_RUN {
             state.progress.draw();
         }
@@ -104,7 +108,7 @@ impl Events for Reporter {
             Event::TaskLog { task, line } => {
                 state.progress.print(&format!("[{task}] {}", printable(line)));
             }
-            Event::JobFinished { counters, .. } => self.print_end_of_job(&state, counters),
+            Event::JobFinished { counters, .. } => self.print_end_of_job(&state, lane, counters),
             _ => {}
         }
     }

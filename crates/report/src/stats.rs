@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
-use job::{Command, Counters, Event, HEAVIEST_KEYS, HeavyKey, Job, TaskId};
+use job::{Command, Counters, Event, HEAVIEST_KEYS, HeavyKey, Job, Lane, TaskId};
 use protocol::text::printable;
 use serde::Serialize;
 
@@ -26,6 +26,9 @@ pub struct Stats {
     /// What is known of the job that is about to start.
     #[serde(skip)]
     next: JobStats,
+    /// The index in `jobs` of the latest job in each lane.
+    #[serde(skip)]
+    lanes: BTreeMap<Lane, usize>,
 }
 
 #[derive(Default, Serialize)]
@@ -78,16 +81,23 @@ impl Stats {
         Stats { version: 1, pipeline: pipeline.to_owned(), ..Stats::default() }
     }
 
-    pub fn record(&mut self, event: &Event, run_started: Instant) {
+    pub fn record(&mut self, lane: Lane, event: &Event, run_started: Instant) {
         match event {
             Event::StepReached { name, after } => self.reach_step(name, after),
-            Event::JobStarted(job) => self.start_job(job, run_started.elapsed().as_secs_f64()),
+            Event::JobStarted(job) => {
+                self.lanes.insert(lane, self.jobs.len());
+                self.start_job(job, run_started.elapsed().as_secs_f64());
+            }
             _ => {
-                if let Some(job) = self.jobs.last_mut() {
-                    job.record(event, run_started);
+                if let Some(&index) = self.lanes.get(&lane) {
+                    self.jobs[index].record(event, run_started);
                 }
             }
         }
+    }
+
+    pub fn latest_in(&self, lane: Lane) -> Option<&JobStats> {
+        self.lanes.get(&lane).map(|&index| &self.jobs[index])
     }
 
     fn reach_step(&mut self, name: &str, after: &[&str]) {

@@ -37,6 +37,8 @@ pub enum Sink<'a> {
 pub struct Supervision<'a> {
     /// For how long it may neither read nor write. `None` is for ever.
     pub silence: Option<Duration>,
+    /// Whether it may leave processes running. Looking for those takes a millisecond.
+    pub may_leave_strays: bool,
     /// Is called several times a second with the bytes fed so far. `Break` kills the command.
     pub on_tick: &'a (dyn Fn(u64) -> ControlFlow<()> + Sync),
 }
@@ -72,7 +74,7 @@ impl<'a, 'c> Process<'a, 'c> {
     /// `activity` rises whenever the command reads or writes, and its rising counts as a sign of
     /// life. So commands that wait for each other should share one.
     ///
-    /// A `stored_file` takes the place of the pipe to stdin, which must then be fed nothing.
+    /// A `stored_file` takes the place of the pipe to stdin, which is then fed nothing.
     pub fn start(
         mut command: Command,
         stored_file: Option<&File>,
@@ -117,11 +119,9 @@ impl<'a, 'c> Process<'a, 'c> {
         let child = &Child { group: &group, watch: &watch, feeding: &feeding, unread: &unread };
 
         let (fed, collected, left_input_unread, hang) = thread::scope(|scope| {
-            let feeder = scope.spawn(move || {
-                // The pipe closes when this thread ends, which the command sees as end of input.
-                let mut stdin = Stdin::new(stdin, child.feeding);
-                child.stop_on_error(feed(&mut stdin))
-            });
+            // The pipe closes when this is dropped, which the command sees as the end of its input.
+            let run_feed = move || child.stop_on_error(feed(&mut Stdin::new(stdin, child.feeding)));
+            let feeder = files.input.is_none().then(|| scope.spawn(run_feed));
             let watcher = scope.spawn(|| child.watch_for_hang(&supervision, &files));
             let waiter = scope.spawn(|| child.wait_for_exit());
             let stderr = child.watch.reader(stderr, Stream::Log);
@@ -140,10 +140,15 @@ impl<'a, 'c> Process<'a, 'c> {
             waiter.join().unwrap();
             child.stop();
             let left_input_unread = child.discard_unread_input();
-            (feeder.join().unwrap(), collected, left_input_unread, watcher.join().unwrap())
+            (
+                feeder.map_or(Ok(()), |feeder| feeder.join().unwrap()),
+                collected,
+                left_input_unread,
+                watcher.join().unwrap(),
+            )
         });
 
-        let may_have_strays = group.killer().may_have_strays();
+        let may_have_strays = supervision.may_leave_strays && group.killer().may_have_strays();
         let status = children.finish(group)?;
         // A broken pipe only says that the command ended first, which its status explains.
         if let Err(error) = fed

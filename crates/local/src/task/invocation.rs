@@ -60,6 +60,7 @@ impl Invocation<'_> {
         let mut log = Log::new(job.plan.report_prefix.as_deref(), &show_line);
         let supervision = Supervision {
             silence: job.plan.tolerance.silence,
+            may_leave_strays: !job.capabilities.is_built_in(role),
             on_tick: &|fed_bytes| self.on_tick(fed_bytes, stored_start),
         };
         let outcome = process.communicate(feed, &mut log, supervision)?;
@@ -124,7 +125,7 @@ impl Invocation<'_> {
             };
             job.events.send(Event::TaskProgress { task: id, bytes });
         }
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if job.is_cancelled() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return ControlFlow::Break(());
         }
         ControlFlow::Continue(())

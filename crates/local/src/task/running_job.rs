@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use job::{Event, Events, TaskId};
@@ -16,6 +17,7 @@ use crate::input::{Extent, Split, Splits};
 use crate::plan::Plan;
 use crate::process::Children;
 use crate::settings::Settings;
+use crate::slots::Slots;
 use crate::workspace::Workspace;
 
 pub struct RunningJob<'a> {
@@ -34,6 +36,9 @@ pub struct RunningJob<'a> {
     pub outlet: Option<&'a File>,
     /// The part of Hadoop's identifiers that all tasks share, such as `local123_0001`.
     pub id: &'a str,
+    pub slots: &'a Slots,
+    /// It is set when the job is of no more use, since one beside it has failed.
+    pub cancellation: Option<&'a AtomicBool>,
     pub state: State,
 }
 
@@ -82,6 +87,15 @@ impl RunningJob<'_> {
         let has_no_order = self.capabilities.has(Capability::Unordered)
             && !self.capabilities.has(Capability::Printing);
         if has_no_order && !self.retries_last_tasks() { self.outlet } else { None }
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancellation.is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
+    /// Whether no more tasks are to start.
+    pub fn is_stopped(&self) -> bool {
+        self.is_cancelled() || self.state.children.are_stopped()
     }
 
     pub fn warn_once(&self, warning: &str) {

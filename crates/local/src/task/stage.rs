@@ -94,9 +94,7 @@ fn run_command(
     };
     let mut records = 0;
     let feed = |stdin: &mut Stdin| {
-        if own_input.is_none() {
-            records = input.feed(&stage.input, stdin)?;
-        }
+        records = input.feed(&stage.input, stdin)?;
         Ok(())
     };
     let mut collect = |lines: &mut Lines| output.collect(lines, &stage.output);

@@ -47,7 +47,9 @@ pub fn map(flags: &ReplicatedFlags, input: &mut Input, output: &mut Output) -> R
             }
             let row = side_rows.text(layout, &rows.get(index));
             splice.write(large, row, first.unwrap_or(&blank), output)?;
-            while kind != JoinType::Semi && let Some(held) = table.next_row(lines, key) {
+            while kind != JoinType::Semi
+                && let Some(held) = table.next_row(lines, key)
+            {
                 splice.write(large, row, held, output)?;
             }
         }

@@ -123,6 +123,15 @@ impl<'a> Schedule<'a> {
         results.map(|result| result.name.as_str()).chain([step.name.as_str()]).collect()
     }
 
+    /// Whether `step` names `other`, or a result that that may give.
+    pub fn needs(&self, step: &Step, other: &Step) -> bool {
+        let results = self.program.results_of(&other.name).map(|result| result.name.as_str());
+        results.chain([other.name.as_str()]).any(|name| {
+            step.needs.iter().any(|need| need.job == name)
+                || step.when.as_ref().is_some_and(|when| when.mentions_job(name))
+        })
+    }
+
     /// Whether it is certain, just before the step runs, that no job will run after it and that it
     /// will give the result.
     pub fn is_certainly_last(&self, step: &Step, scope: &Scope) -> bool {

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::fs;
 
-use anyhow::{Context, Error, Result, bail, ensure};
-use job::properties::{MERGED, PRINTED, PRINTED_FORM, ROUND};
+use anyhow::{Error, Result, bail, ensure};
+use job::properties::ROUND;
 use job::{Counters, Detail, Engine, Event, Events, Job, paths};
 
 use super::fingerprint::{fingerprint, upload_folder};
+use super::printing;
 use super::reported::{self, Reported};
 use super::resume::{Kept, ResumeFolder, SavedJob};
 use super::streaming::stream_for;
@@ -58,6 +59,20 @@ impl<'a> Finished<'a> {
     }
 }
 
+/// A step whose turn has come.
+pub enum Begun<'a> {
+    /// An earlier run has done its job.
+    Kept(Finished<'a>),
+    ToRun(Box<Launch<'a>>),
+}
+
+/// A job that is ready for an engine.
+pub struct Launch<'a> {
+    pub step: &'a Step,
+    pub job: Job,
+    saved: Option<SavedJob<'a>>,
+}
+
 /// Where in a loop a job runs. Outside of one, it has the default.
 #[derive(Clone, Copy, Default)]
 pub struct InLoop<'a> {
@@ -75,7 +90,7 @@ pub struct JobRunner<'a> {
     pub givers: HashMap<&'a str, &'a Step>,
     pub reported: Reported,
     pub extras: Extras<'a>,
-    engine: &'a dyn Engine,
+    pub engine: &'a dyn Engine,
     locations: Locations<'a>,
     folders: WorkFolders,
 }
@@ -112,12 +127,31 @@ impl<'a> JobRunner<'a> {
 
     /// Runs the step's job, unless `--resume` has kept it, and then tests its `fail-if`.
     pub fn run(&mut self, step: &'a Step, place: InLoop) -> Result<Finished<'a>> {
-        let outcome = self.run_or_resume(step, place).and_then(|finished| {
-            self.keep(&step.name, &finished)?;
-            self.record(&finished)?;
-            Ok(finished)
+        let mut launch = match self.begin(step, place)? {
+            Begun::Kept(finished) => return Ok(finished),
+            Begun::ToRun(launch) => launch,
+        };
+        let outcome = self.run_alone(step, &mut launch.job);
+        self.end(*launch, outcome)
+    }
+
+    /// All that comes before an engine runs the step's job.
+    pub fn begin(&mut self, step: &'a Step, place: InLoop) -> Result<Begun<'a>> {
+        self.prepare(step, place).map_err(|error| self.in_users_terms(error, step, place.round))
+    }
+
+    /// All that comes after.
+    pub fn end(&mut self, launch: Launch<'a>, outcome: Result<Counters>) -> Result<Finished<'a>> {
+        let Launch { step, job, saved } = launch;
+        let round = job.round();
+        let finished = outcome.and_then(|counters| {
+            self.ensure_counters(step, &counters)?;
+            if let Some(saved) = saved {
+                saved.mark_done(&job.output, &counters)?;
+            }
+            self.accept(Finished { step, output: job.output, counters, is_gone: false })
         });
-        outcome.map_err(|error| self.in_users_terms(error, step, place.round))
+        finished.map_err(|error| self.in_users_terms(error, step, round))
     }
 
     /// As [`Self::run`], but it only asks what an earlier run has noted of the job. The output
@@ -151,56 +185,63 @@ impl<'a> JobRunner<'a> {
         }
     }
 
-    fn run_or_resume(&mut self, step: &'a Step, place: InLoop) -> Result<Finished<'a>> {
+    fn prepare(&mut self, step: &'a Step, place: InLoop) -> Result<Begun<'a>> {
         self.write_name_tables(step)?;
         self.announce(step, place);
         let round = place.round.unwrap_or(1);
-        let Some(resume) = self.extras.resume else {
-            let WorkFolders { for_result, for_others } = &self.folders;
-            let may_give_result = self.plan.schedule.may_give_result(step);
-            let folder = if may_give_result { for_result } else { for_others };
-            return self.run_on_engine(
-                step,
-                place,
-                format!("{folder}/job{}-{round}", step.position),
-            );
-        };
-        let saved = self.saved(step, round, resume)?;
-        if let Some(kept) = saved.kept()?
+        let saved = self.extras.resume.map(|resume| self.saved(step, round, resume)).transpose()?;
+        if let Some(saved) = &saved
+            && let Some(kept) = saved.kept()?
             && !kept.is_gone
         {
             self.events.send(Event::Note(&format!("[{}] kept from an earlier run", step.name)));
-            return Ok(Finished::earlier(step, kept));
+            return self.accept(Finished::earlier(step, kept)).map(Begun::Kept);
         }
-        let finished = self.run_on_engine(step, place, saved.clear()?)?;
-        saved.mark_done(&finished.output, &finished.counters)?;
-        Ok(finished)
+        let output = match &saved {
+            Some(saved) => saved.clear()?,
+            None => format!("{}/job{}-{round}", self.folder_for(step), step.position),
+        };
+        let mut job = self.plan.job(step, &self.scope, &self.locations, &output)?;
+        if let Some(round) = place.round {
+            job.properties.set(ROUND, round);
+        }
+        Ok(Begun::ToRun(Box::new(Launch { step, job, saved })))
+    }
+
+    fn folder_for(&self, step: &Step) -> &str {
+        let WorkFolders { for_result, for_others } = &self.folders;
+        if self.plan.schedule.may_give_result(step) { for_result } else { for_others }
     }
 
     fn saved(&self, step: &Step, round: u32, resume: &'a ResumeFolder<'a>) -> Result<SavedJob<'a>> {
         Ok(resume.saved(&step.name, round, fingerprint(self.plan, step, &self.scope, resume)?))
     }
 
-    fn run_on_engine(&self, step: &'a Step, place: InLoop, output: String) -> Result<Finished<'a>> {
-        let mut job = self.plan.job(step, &self.scope, &self.locations, &output)?;
-        if let Some(round) = place.round {
-            job.properties.set(ROUND, round);
-        }
+    /// Only a job that runs alone can take a stream, or print while it runs.
+    fn run_alone(&self, step: &Step, job: &mut Job) -> Result<Counters> {
         if self.is_only_printed(step) {
-            self.let_tasks_print(step, &mut job)?;
+            printing::offer_to_tasks(step, job, self.plan, &self.scope)?;
         }
-        let counters = match stream_for(step, self.plan, &self.scope)? {
-            Some(rest) => self.engine.run_on_stream(&job, rest, self.events)?,
-            None => self.engine.run(&job, self.events)?,
-        };
+        match stream_for(step, self.plan, &self.scope)? {
+            Some(rest) => self.engine.run_on_stream(job, rest, self.events),
+            None => self.engine.run(job, self.events),
+        }
+    }
+
+    fn ensure_counters(&self, step: &Step, counters: &Counters) -> Result<()> {
         let are_lost = self.plan.request.storage.is_some() && counters.iter().next().is_none();
         ensure!(
             !are_lost || step.counters.is_empty(),
             "the pipeline needs the job's counters, but Hadoop gave none; \
              is its job history server running?"
         );
-        reported::refuse_malformed(step, &counters)?;
-        Ok(Finished { step, output, counters, is_gone: false })
+        reported::refuse_malformed(step, counters)
+    }
+
+    fn accept(&mut self, finished: Finished<'a>) -> Result<Finished<'a>> {
+        self.keep(&finished.step.name, &finished)?;
+        self.record(&finished)?;
+        Ok(finished)
     }
 
     /// Makes the job's output and counters known, and tests its `fail-if`.
@@ -265,28 +306,5 @@ impl<'a> JobRunner<'a> {
         self.extras.prints
             && is_plain_run
             && self.plan.schedule.is_certainly_last(step, &self.scope)
-    }
-
-    /// Tells the engine if the parts would only be copied to stdout, so that tasks may write there
-    /// themselves. Otherwise it offers them the form in which to stand in for the `print` command.
-    fn let_tasks_print(&self, step: &Step, job: &mut Job) -> Result<()> {
-        let skip_print = self.plan.request.program.ending.skip_print.as_ref();
-        if skip_print.is_some_and(|skip| step.is_mentioned_by(skip)) {
-            return Ok(());
-        }
-        if matches!(self.plan.printer(&self.scope), Ok(None)) {
-            job.properties.set(PRINTED, true);
-            return Ok(());
-        }
-        if self.plan.print_merges()? && job.reducers()? != 1 {
-            if !self.plan.has_default_reducers(job) {
-                return Ok(());
-            }
-            job.properties.set(MERGED, true);
-        }
-        if let Some(form) = self.plan.printed_form().context("task-print")? {
-            job.properties.set(PRINTED_FORM, form);
-        }
-        Ok(())
     }
 }

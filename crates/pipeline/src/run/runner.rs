@@ -1,11 +1,11 @@
-//! Runs the jobs and loops of a plan in turn, and finds out which gives the result.
+//! Runs the jobs and loops of a plan, and finds out which gives the result.
 
 use anyhow::{Context, Result, ensure};
 use job::Event;
 
-use super::jobs::{Finished, InLoop, JobRunner};
-use super::rounds;
-use crate::language::Step;
+use super::jobs::{Finished, JobRunner};
+use super::{rounds, side_by_side};
+use crate::language::{Repeat, Step};
 use crate::plan::{self, Turn};
 use crate::values::Scope;
 
@@ -19,16 +19,28 @@ pub struct Outcome<'a> {
     pub scope: Scope,
 }
 
-pub fn run_all(mut jobs: JobRunner) -> Result<Outcome> {
+pub fn run_all<'a>(mut jobs: JobRunner<'a>) -> Result<Outcome<'a>> {
     let schedule = &jobs.plan.schedule;
     let mut result: Option<Finished> = None;
-    for block in schedule.blocks() {
-        for finished in run_block(&mut jobs, block)? {
-            pass_on(&mut jobs, &finished);
-            let wins = |best: &Finished| schedule.wins_over(finished.step, best.step);
-            if schedule.may_give_result(finished.step) && result.as_ref().is_none_or(wins) {
-                result = Some(finished);
+    let mut on_finished = |jobs: &mut JobRunner<'a>, finished: Finished<'a>| {
+        if finished.step.repeat.is_none() {
+            warn_of_misspelt_counters(jobs, finished.step);
+        }
+        pass_on(jobs, &finished);
+        let wins = |best: &Finished| schedule.wins_over(finished.step, best.step);
+        if schedule.may_give_result(finished.step) && result.as_ref().is_none_or(wins) {
+            result = Some(finished);
+        }
+    };
+    let is_same_loop = |turn: &Turn, next: &Turn| turn.step.loop_name() == next.step.loop_name();
+    for turns in schedule.turns().chunk_by(is_same_loop) {
+        if let Some(repeat) = &turns[0].step.repeat {
+            for finished in run_loop(&mut jobs, repeat, turns)? {
+                on_finished(&mut jobs, finished);
             }
+        } else {
+            let steps: Vec<_> = turns.iter().map(|turn| turn.step).collect();
+            side_by_side::run(&mut jobs, &steps, &mut on_finished)?;
         }
     }
     describe_kept_results(&jobs)?;
@@ -39,21 +51,23 @@ pub fn run_all(mut jobs: JobRunner) -> Result<Outcome> {
     Ok(Outcome { step, output, scope: jobs.scope })
 }
 
-/// Returns the jobs that have run. Of a loop, these are those of its last round.
-fn run_block<'a>(jobs: &mut JobRunner<'a>, block: &[Turn<'a>]) -> Result<Vec<Finished<'a>>> {
-    let step = block[0].step;
-    if !plan::is_wanted(step, &jobs.scope)? {
-        block.iter().for_each(|turn| jobs.scope.skip_with_loop(turn.step));
-        return Ok(Vec::new());
+/// Returns the jobs of its last round.
+fn run_loop<'a>(
+    jobs: &mut JobRunner<'a>,
+    repeat: &Repeat,
+    turns: &[Turn<'a>],
+) -> Result<Vec<Finished<'a>>> {
+    if plan::is_wanted(turns[0].step, &jobs.scope)? {
+        return rounds::run(jobs, repeat, turns);
     }
-    if let Some(repeat) = &step.repeat {
-        return rounds::run(jobs, repeat, block);
-    }
-    let finished = jobs.run(step, InLoop::default())?;
+    turns.iter().for_each(|turn| jobs.scope.skip_with_loop(turn.step));
+    Ok(Vec::new())
+}
+
+fn warn_of_misspelt_counters(jobs: &JobRunner, step: &Step) {
     for warning in jobs.reported.misspelt(step) {
         jobs.events.send(Event::Warning(&warning));
     }
-    Ok(vec![finished])
 }
 
 /// Makes the job's output the result of each step or loop of which it is the last job so far.
