@@ -13,7 +13,7 @@ protocol::declare_capabilities! {
     "survey" => [Raw, Framed, Stored, Runs],
     "total" => [Direct, Runs],
     "draw" => [Direct, Runs],
-    "reduce" => [Direct, Printing],
+    "reduce" => [Direct, Divisible, Printing],
 }
 
 /// Draw N rows, each as likely as any other.

@@ -11,7 +11,7 @@ static ALLOCATOR: protocol::HugePages = protocol::HugePages;
 protocol::declare_capabilities! {
     "map" => [Raw, Framed, Stored, Runs],
     "spread" => [Direct, Runs],
-    "reduce" => [Direct],
+    "reduce" => [Direct, Divisible, Printing],
 }
 
 /// Score each word of each document by tf-idf.

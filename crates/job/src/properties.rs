@@ -23,8 +23,8 @@ pub const PRINTED: &str = "tabmill.output.printed";
 /// Set by a pipeline on a job whose parts it will print through a command, and use for nothing else.
 /// It tells the tasks how to print their rows themselves, if they can.
 pub const PRINTED_FORM: &str = "tabmill.output.printed.form";
-/// Set by a pipeline on a job whose parts it will merge by their keys and print, and use for nothing
-/// else. The job may as well have one reducer, and only then can its tasks print.
+/// Set by a pipeline on a job whose parts it will merge by their keys and print.
+/// The job may as well have one reducer, and only then can its tasks print.
 pub const MERGED: &str = "tabmill.output.merged";
 /// The empty file by which an engine says that the tasks have done so.
 pub const PRINTED_MARK: &str = "_printed";

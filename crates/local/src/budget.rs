@@ -148,7 +148,7 @@ mod tests {
 
     #[test]
     fn little_memory_means_fewer_tasks() {
-        let slots = |memory| Budget { memory, threads: 32 }.slots();
+        let slots = |memory| Budget::new(Some(memory), Some(32)).slots();
         assert_eq!([1, 64 << 20, 256 << 20, 8 << 30].map(slots), [1, 2, 9, 32]);
     }
 

@@ -67,4 +67,6 @@ pub use output::Output;
 pub use run::{Input, run, run_without_input};
 
 #[doc(hidden)]
+pub use conversion::Convert;
+#[doc(hidden)]
 pub use line_endings::{BOM, count_lines, whole_lines};

@@ -56,10 +56,16 @@ impl Output {
 
     /// Has all lines that are written from now on go through `convert`.
     #[doc(hidden)]
-    pub fn convert_with(&mut self, convert: Convert) {
+    pub fn convert_with(&mut self, convert: Box<dyn Convert>) {
         // Lines that are converted should still be in the cache.
         self.buffer.shrink_to(BUFFER_BYTES);
         self.conversion = Some(Conversion::new(convert));
+    }
+
+    /// Writes all that is left at the end of a task.
+    pub(crate) fn finish(&mut self) -> io::Result<()> {
+        self.flush()?;
+        self.conversion.as_mut().map_or(Ok(()), Conversion::finish)
     }
 
     /// Writes text that needs no conversion any more, and that stands for so many lines.

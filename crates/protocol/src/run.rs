@@ -74,7 +74,7 @@ fn write_to_stdout<E: Into<Failure>>(
     work: impl FnOnce(&mut Output) -> Result<(), E>,
 ) -> Result<(), Failure> {
     let mut output = Output::stdout()?;
-    let outcome = work(&mut output).map_err(Into::into).and_then(|()| Ok(output.flush()?));
+    let outcome = work(&mut output).map_err(Into::into).and_then(|()| Ok(output.finish()?));
     // A reader that has seen enough, as `head` has, makes the next write fail. That is no error.
     if output.reader_left() { Ok(()) } else { outcome }
 }

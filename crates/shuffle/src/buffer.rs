@@ -15,6 +15,8 @@ use crate::ties::break_ties;
 /// The most partitions that a [`Sorter`](crate::Sorter) tells apart.
 pub const MAX_PARTITIONS: u32 = 1 << 24;
 
+const KEPT_SCRATCH_BYTES: usize = 64 << 10;
+
 /// Records waiting to be sorted. The memory is reused after a spill that copies them out.
 pub(crate) struct SortBuffer {
     /// Stored records back to back. Offsets are 32-bit, so none may start beyond 4 GiB.
@@ -26,6 +28,8 @@ pub(crate) struct SortBuffer {
     /// For each partition, the stored size of the records that were pushed since the last sort.
     stored_bytes: Vec<u64>,
     radix: Radix<Entry>,
+    /// Room to join the pieces of a key.
+    scratch: Vec<u8>,
 }
 
 impl SortBuffer {
@@ -38,6 +42,7 @@ impl SortBuffer {
             partition_bytes: partition_bits.div_ceil(8) as usize,
             stored_bytes: vec![0; partitions as usize],
             radix: Radix::default(),
+            scratch: Vec::new(),
         }
     }
 
@@ -48,6 +53,21 @@ impl SortBuffer {
         self.entries.push(entry);
         self.stored_bytes[partition as usize] += record.stored_len() as u64;
         record.store(&mut self.records);
+    }
+
+    /// Takes a record that is all key, and consists of these pieces.
+    #[inline]
+    pub fn push_key(&mut self, partition: u32, pieces: &[&[u8]]) {
+        if let [key] = pieces {
+            return self.push(partition, Record::of_key(key));
+        }
+        let mut key = std::mem::take(&mut self.scratch);
+        key.clear();
+        pieces.iter().for_each(|piece| key.extend_from_slice(piece));
+        self.push(partition, Record::of_key(&key));
+        if key.len() <= KEPT_SCRATCH_BYTES {
+            self.scratch = key;
+        }
     }
 
     /// The bytes that the records and their entries take.

@@ -3,7 +3,6 @@
 use std::io;
 
 use crate::merge::merge;
-use crate::record::Record;
 use crate::run::{Run, by_partition};
 use crate::sorter::Sorter;
 use crate::store::Store;
@@ -29,9 +28,14 @@ impl<'s> ExternalSort<'s> {
 
     #[inline]
     pub fn push(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.sorter.push(0, Record::of_key(bytes));
-        if self.sorter.is_full() {
-            self.runs.push(self.sorter.spill()?);
+        self.push_pieces(&[bytes])
+    }
+
+    /// Takes the string that consists of these pieces.
+    #[inline]
+    pub fn push_pieces(&mut self, pieces: &[&[u8]]) -> io::Result<()> {
+        if let Some(run) = self.sorter.add_key(0, pieces)? {
+            self.runs.push(run);
         }
         Ok(())
     }

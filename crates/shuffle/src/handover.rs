@@ -20,7 +20,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::pages::{Pages, damaged};
-use crate::record::Record;
 use crate::run::{Place, Run, Segment, SegmentInfo};
 use crate::sorter::Sorter;
 use crate::store::{OpenFile, SpillFile, Store};
@@ -38,15 +37,10 @@ impl<'s> RunAppender<'s> {
         Ok(RunAppender(sorter))
     }
 
-    /// Records with equal keys may change their order.
+    /// Takes a record that is all key, and consists of these pieces.
     #[inline]
-    pub fn push(&mut self, partition: u32, record: Record) -> io::Result<()> {
-        if !self.0.suits(record) {
-            let run = self.0.spill_alone(partition, record)?;
-            return self.write_footer(&run);
-        }
-        self.0.push(partition, record);
-        if self.0.is_full() { self.flush() } else { Ok(()) }
+    pub fn push(&mut self, partition: u32, pieces: &[&[u8]]) -> io::Result<()> {
+        self.0.add_key(partition, pieces)?.map_or(Ok(()), |run| self.write_footer(&run))
     }
 
     /// Writes the records that are still in memory.

@@ -16,6 +16,8 @@ use crate::tournament::Cursor;
 /// by itself for a few streams, but not for as many as a merge reads.
 const PREFETCH_BYTES: usize = 256;
 
+const LONG_RECORD_BYTES: usize = 1 << 20;
+
 /// A cursor over one segment.
 pub(crate) struct SegmentReader<'a> {
     store: &'a Store,
@@ -108,8 +110,11 @@ impl<'a> SegmentReader<'a> {
         block.shrink_to(capacity);
         block.reserve_exact(capacity - block.len());
 
-        let wanted = (needed.max(disk.block_bytes) - kept) as u64;
-        let end = (disk.unread.start + wanted).next_multiple_of(PAGE_BYTES as u64);
+        let mut end = disk.unread.start + (needed.max(disk.block_bytes) - kept) as u64;
+        // Nothing is read beyond a long record, so that its memory is given back right after it.
+        if needed <= disk.block_bytes.max(LONG_RECORD_BYTES) {
+            end = end.next_multiple_of(PAGE_BYTES as u64);
+        }
         let positions = disk.unread.start..end.min(disk.unread.end);
         disk.unread.start = positions.end;
         disk.pages.read(positions, block, kept)?;

@@ -34,6 +34,37 @@ pub(crate) struct Incomplete {
     pub needed: usize,
 }
 
+/// What comes before the bytes of a stored record.
+#[derive(Clone, Copy)]
+pub(crate) struct Header {
+    pub len: usize,
+    pub key_len: usize,
+}
+
+impl Header {
+    #[inline]
+    fn is_short(self) -> bool {
+        self.len < usize::from(LONG)
+    }
+
+    /// The size of the whole stored record.
+    #[inline]
+    pub fn stored_len(self) -> usize {
+        self.len + if self.is_short() { SHORT_HEADER_BYTES } else { LONG_HEADER_BYTES }
+    }
+
+    #[inline]
+    pub fn store(self, into: &mut Vec<u8>) {
+        if self.is_short() {
+            return into.extend_from_slice(&[self.len as u8, self.key_len as u8]);
+        }
+        let len = u32::try_from(self.len).expect("the limit on lines bounds a record");
+        into.push(LONG);
+        into.extend(len.to_le_bytes());
+        into.extend((self.key_len as u32).to_le_bytes());
+    }
+}
+
 impl<'a> Record<'a> {
     /// A record that is all key.
     #[inline]
@@ -47,31 +78,19 @@ impl<'a> Record<'a> {
     }
 
     #[inline]
-    fn is_short(&self) -> bool {
-        self.bytes.len() < usize::from(LONG)
+    pub(crate) fn header(&self) -> Header {
+        Header { len: self.bytes.len(), key_len: self.key_len }
     }
 
     #[inline]
     pub(crate) fn stored_len(&self) -> usize {
-        let header_bytes = if self.is_short() { SHORT_HEADER_BYTES } else { LONG_HEADER_BYTES };
-        header_bytes + self.bytes.len()
+        self.header().stored_len()
     }
 
     #[inline]
     pub(crate) fn store(&self, into: &mut Vec<u8>) {
-        self.store_header(into);
+        self.header().store(into);
         into.extend_from_slice(self.bytes);
-    }
-
-    #[inline]
-    pub(crate) fn store_header(&self, into: &mut Vec<u8>) {
-        if self.is_short() {
-            return into.extend([self.bytes.len() as u8, self.key_len as u8]);
-        }
-        let len = u32::try_from(self.bytes.len()).expect("the limit on lines bounds a record");
-        into.push(LONG);
-        into.extend(len.to_le_bytes());
-        into.extend((self.key_len as u32).to_le_bytes());
     }
 
     /// The record that `stored` starts with.

@@ -55,17 +55,22 @@ impl<'s> Sorter<'s> {
         Sorter { buffer_bytes: self.max_bytes.min(FIRST_BUFFER_BYTES), ..self }
     }
 
-    /// Whether the record is no larger than a full buffer.
+    /// Takes a record that is all key, and consists of these pieces. Returns a run if that has made one.
+    ///
+    /// A record that is larger than the buffer becomes a run by itself, which spares a copy of it.
     #[inline]
-    pub(crate) fn suits(&self, record: Record) -> bool {
-        record.bytes.len() <= self.max_bytes
+    pub(crate) fn add_key(&mut self, partition: u32, pieces: &[&[u8]]) -> io::Result<Option<Run>> {
+        if pieces.iter().map(|piece| piece.len()).sum::<usize>() > self.max_bytes {
+            return self.spill_alone(partition, pieces).map(Some);
+        }
+        self.buffer.push_key(partition, pieces);
+        if self.is_full() { self.spill().map(Some) } else { Ok(None) }
     }
 
-    /// Makes a run on disk of one record, which spares a copy of it in the buffer.
     #[cold]
-    pub(crate) fn spill_alone(&mut self, partition: u32, record: Record) -> io::Result<Run> {
+    fn spill_alone(&mut self, partition: u32, pieces: &[&[u8]]) -> io::Result<Run> {
         let mut run = RunWriter::on_disk(self.store, &mut self.file);
-        run.push(record)?;
+        run.push_key(pieces)?;
         run.end_partition(partition);
         run.finish()
     }

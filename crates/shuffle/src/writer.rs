@@ -3,7 +3,7 @@
 use std::io;
 
 use crate::pages::{Marks, PAGE_BYTES, Pages};
-use crate::record::Record;
+use crate::record::{Header, Record};
 use crate::run::{Place, Run, SegmentInfo};
 use crate::store::{SpillFile, Store};
 
@@ -63,27 +63,39 @@ impl<'a> RunWriter<'a> {
     /// Appends a record, whose key must not be less than the last one of its partition.
     #[inline]
     pub fn push(&mut self, record: Record) -> io::Result<()> {
-        let stored_len = record.stored_len();
-        self.longest_record = self.longest_record.max(stored_len);
-        self.len += stored_len as u64;
-        self.marks.note_boundary(self.len);
-        if self.pending.len() + stored_len > self.pending_limit {
-            return self.push_to_disk(record);
+        self.count(record.header());
+        if self.pending.len() + record.stored_len() > self.pending_limit {
+            return self.store_on_disk(record.header(), &[record.bytes]);
         }
         record.store(&mut self.pending);
         Ok(())
     }
 
-    /// The record goes piece by piece, so that a long one is not held twice.
+    /// The same for a record that is all key, and consists of these pieces. The run goes to disk.
+    pub(crate) fn push_key(&mut self, pieces: &[&[u8]]) -> io::Result<()> {
+        let len = pieces.iter().map(|piece| piece.len()).sum();
+        let header = Header { len, key_len: len };
+        self.count(header);
+        self.store_on_disk(header, pieces)
+    }
+
+    #[inline]
+    fn count(&mut self, header: Header) {
+        self.longest_record = self.longest_record.max(header.stored_len());
+        self.len += header.stored_len() as u64;
+        self.marks.note_boundary(self.len);
+    }
+
+    /// The record goes chunk by chunk, so that a long one is not held twice.
     #[cold]
-    fn push_to_disk(&mut self, record: Record) -> io::Result<()> {
+    fn store_on_disk(&mut self, header: Header, pieces: &[&[u8]]) -> io::Result<()> {
         self.write_whole_pages()?;
-        record.store_header(&mut self.pending);
-        for piece in record.bytes.chunks(WRITE_BYTES / 2) {
-            if self.pending.len() + piece.len() > WRITE_BYTES {
+        header.store(&mut self.pending);
+        for chunk in pieces.iter().flat_map(|piece| piece.chunks(WRITE_BYTES / 2)) {
+            if self.pending.len() + chunk.len() > WRITE_BYTES {
                 self.write_whole_pages()?;
             }
-            self.pending.extend_from_slice(piece);
+            self.pending.extend_from_slice(chunk);
         }
         Ok(())
     }

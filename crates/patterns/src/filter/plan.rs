@@ -5,6 +5,7 @@
 //! itself the columns that later steps use.
 
 use anyhow::Result;
+use protocol::sharing::Sharing;
 use record::probe::{Listed, Probed, has_column};
 use record::{Column, Columns, Description, Reading};
 
@@ -42,14 +43,17 @@ pub fn plan(source: &Source, PlanFlags { can_merge, filter: flags }: &PlanFlags)
 
     let mut result = describe(&input, &items, source);
     // Printing merges parts that are each sorted, so their rows need not come in one order. A later
-    // step may do so too.
-    let keeps_parts = items.is_empty() && input.layout.keeps_lines() && flags.limit.is_none();
+    // step may do so too. Either merge is serial, where the local engine shares the work of one
+    // reducer among all cores.
+    let prefers_merge = Sharing::if_possible()?.is_none();
+    let keeps_parts =
+        prefers_merge && items.is_empty() && input.layout.keeps_lines() && flags.limit.is_none();
     if keeps_parts && !(is_for_step() && later.order) {
         result.order = input.order.clone();
     }
     let needs_order = flags.limit.is_some() || (later.order && result.order.is_none());
     // If this step merges the parts itself, the one before need not go through a single reducer.
-    let may_merge = *can_merge && needs_order && !is_extended();
+    let may_merge = *can_merge && prefers_merge && needs_order && !is_extended();
     let merged = if may_merge { input.order_of_own_columns() } else { None };
     if merged.is_some() {
         uses = Uses::everything();

@@ -80,10 +80,13 @@ impl DistinctColumn {
                 packet.group = group;
                 wire::begin_packet(keys.get(index), self.index, &mut packet.line);
             }
-            packet.line.push(b'\t');
-            packet.line.extend_from_slice(value);
-            if packet.line.len() >= PACKET_BYTES {
-                packet.send(output)?;
+            if packet.line.len() + value.len() >= PACKET_BYTES {
+                // The last value is not copied to the packet, so it may be of any length.
+                output.pair(&packet.line, value)?;
+                packet.clear();
+            } else {
+                packet.line.push(b'\t');
+                packet.line.extend_from_slice(value);
             }
         }
         Ok(())
@@ -99,10 +102,14 @@ impl Packet {
     fn send(&mut self, output: &mut Output) -> io::Result<()> {
         if !self.line.is_empty() {
             output.line(&self.line)?;
-            self.line.clear();
-            // One long value must not keep its memory for good.
-            self.line.shrink_to(2 * PACKET_BYTES);
+            self.clear();
         }
         Ok(())
+    }
+
+    fn clear(&mut self) {
+        self.line.clear();
+        // One long key must not keep its memory for good.
+        self.line.shrink_to(2 * PACKET_BYTES);
     }
 }

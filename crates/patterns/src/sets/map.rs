@@ -2,7 +2,7 @@
 //!
 //! It remembers keys only as far as its memory goes, so a key may be written more than once.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 
 use anyhow::Result;
 use protocol::{Input, LineReader, Output};
@@ -15,18 +15,25 @@ use crate::shared::combining::{KeySet, MAX_TABLE_BYTES};
 use crate::shared::memory;
 use crate::shared::sides::{PerSide, Side, SideMapper};
 
-/// Lines are emitted in blocks of about this size. If a file is on both sides, two threads share
-/// the output, and each block costs a lock.
-const BLOCK_BYTES: usize = 64 << 10;
-
 pub fn map(flags: &MapFlags, input: &mut Input, output: &mut Output) -> Result<()> {
     // One task may read files of both sides, and keeps the keys of each until it ends.
     let memory_per_side = (memory::for_data()? / 2).min(MAX_TABLE_BYTES);
-    let mut taggers = PerSide::try_new(|side| Tagger::new(&flags.sets, side, memory_per_side))?;
-    flags.which_side.map_files(&mut taggers, input, |lines| output.write_all(lines))?;
-    taggers.left.finish(output)?;
-    taggers.right.finish(output)?;
-    Ok(())
+    let taggers = PerSide::try_new(|side| Tagger::new(&flags.sets, side, memory_per_side))?;
+    let mut mapper = Mapper { taggers, output };
+    flags.which_side.map_files(&mut mapper, input)?;
+    mapper.taggers.left.finish(mapper.output)?;
+    Ok(mapper.taggers.right.finish(mapper.output)?)
+}
+
+struct Mapper<'a> {
+    taggers: PerSide<Tagger<'a>>,
+    output: &'a mut Output,
+}
+
+impl SideMapper for Mapper<'_> {
+    fn map_file(&mut self, side: Side, file: &mut LineReader<impl Read>) -> Result<()> {
+        self.taggers[side].map_file(file, self.output)
+    }
 }
 
 /// The mapper of one side.
@@ -38,7 +45,7 @@ struct Tagger<'a> {
     rewriter: Option<Rewriter>,
     /// It lasts from file to file, so that repeats among many small files are dropped too.
     seen: KeySet,
-    block: Block,
+    side: Side,
 }
 
 impl<'a> Tagger<'a> {
@@ -51,23 +58,16 @@ impl<'a> Tagger<'a> {
             columns,
             rewriter,
             seen: KeySet::new(memory),
-            block: Block { side, lines: Vec::new() },
+            side,
         })
     }
 
     /// Writes the keys that have not left yet.
-    fn finish(mut self, output: &mut impl io::Write) -> io::Result<()> {
-        self.seen.finish(|key| self.block.push(key, |lines| output.write_all(lines)))?;
-        output.write_all(&self.block.lines)
+    fn finish(self, output: &mut Output) -> io::Result<()> {
+        self.seen.finish(|key| wire::write_line(key, self.side, output))
     }
-}
 
-impl SideMapper for Tagger<'_> {
-    fn map_file(
-        &mut self,
-        file: &mut LineReader<impl Read>,
-        mut emit: impl FnMut(&[u8]) -> io::Result<()>,
-    ) -> Result<()> {
+    fn map_file(&mut self, file: &mut LineReader<impl Read>, output: &mut Output) -> Result<()> {
         let mut reader = Reader::of_files(Files::One, file, self.reading, &self.columns)?;
         if !self.columns.is_empty() {
             reader.forgo_whole_rows();
@@ -86,27 +86,8 @@ impl SideMapper for Tagger<'_> {
                 Some(rewriter) => rewriter.keys(layout, rows, &mut key_buffer),
                 None => key_buffer.of_columns_or_row(&key, layout, rows, &mut scratch)?,
             };
-            self.seen.add_all(keys, |key| self.block.push(key, &mut emit))?;
+            self.seen.add_all(keys, |key| wire::write_line(key, self.side, output))?;
             Ok(())
         })
-    }
-}
-
-/// The lines of one side that are yet to be emitted.
-struct Block {
-    side: Side,
-    lines: Vec<u8>,
-}
-
-impl Block {
-    /// Adds the line of a key, and emits the block if that fills it.
-    #[inline]
-    fn push(&mut self, key: &[u8], emit: impl FnOnce(&[u8]) -> io::Result<()>) -> io::Result<()> {
-        wire::push_line(&mut self.lines, key, self.side);
-        if self.lines.len() >= BLOCK_BYTES {
-            emit(&self.lines)?;
-            self.lines.clear();
-        }
-        Ok(())
     }
 }

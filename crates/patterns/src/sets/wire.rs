@@ -1,6 +1,9 @@
 //! The tag after a key on the wire, which says what side the key is from.
 
+use std::io;
+
 use anyhow::{Result, bail};
+use protocol::Output;
 use protocol::text::excerpt;
 
 use crate::shared::sides::Side;
@@ -8,15 +11,13 @@ use crate::shared::sides::Side;
 const LEFT: u8 = b'L';
 const RIGHT: u8 = b'R';
 
-/// Appends a whole line.
 #[inline]
-pub fn push_line(lines: &mut Vec<u8>, key: &[u8], side: Side) {
+pub fn write_line(key: &[u8], side: Side, output: &mut Output) -> io::Result<()> {
     let tag = match side {
         Side::Left => LEFT,
         Side::Right => RIGHT,
     };
-    lines.extend_from_slice(key);
-    lines.extend([b'\t', tag, b'\n']);
+    output.pair(key, &[tag])
 }
 
 /// The side that a line's value stands for.

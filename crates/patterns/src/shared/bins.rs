@@ -43,8 +43,11 @@ impl Packets {
         }
         if packet.len() + key.len() >= PACKET_BYTES {
             // The last key is not copied to the packet, so it may be of any length.
-            output.together([packet, b"\t"])?;
-            output.count(key, count)?;
+            let key_start = packet.len();
+            packet.push(b'\t');
+            push_count(packet, count);
+            let (before, after) = packet.split_at(key_start);
+            output.together([before, b"\t", key, after, b"\n"])?;
             packet.clear();
             return Ok(());
         }

@@ -3,53 +3,89 @@
 //! No line then passes through a pipe or through the engine. A pattern notices nothing of it, since
 //! it goes on writing to its [`Output`] and reading from its [`Input`].
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::AsFd;
-use std::sync::{Arc, Mutex};
 
-use anyhow::Result;
 use memchr::memchr_iter;
 use protocol::runs::{Merging, Sorting};
-use protocol::{Input, Output, hash, report, tally};
+use protocol::{Convert, Input, Output, hash, report, split_key, tally};
 use shuffle::handover::{self, RunAppender};
-use shuffle::{Merged, Record, Store};
+use shuffle::{Merged, Store};
 
-/// Runs `work` between the merge of its input and the sort of its output, as far as those are wanted.
-pub fn around(
-    input: &mut Input,
-    output: &mut Output,
-    work: impl FnOnce(&mut Input, &mut Output) -> Result<()>,
-) -> Result<()> {
+/// Has the input come from a merge, or the output go to a sort, if either is wanted.
+pub fn begin_task(input: &mut Input, output: &mut Output) -> io::Result<()> {
     if let Some(merging) = Merging::if_wanted()? {
         input.substitute(Box::new(MergedLines::of_stdin(merging)?));
     }
-    let Some(sorting) = Sorting::if_wanted()? else { return work(input, output) };
-
-    let store = for_whole_task(Store::new(std::env::temp_dir(), 0));
-    let file = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-    let runs = RunAppender::new(store, file, sorting.partitions, sorting.memory)?;
-    let runs = Arc::new(Mutex::new(runs));
-    let shared_runs = Arc::clone(&runs);
-    output.convert_with(Box::new(move |lines, _| {
-        push_lines(lines, sorting.partitions, &mut shared_runs.lock().unwrap())
-    }));
-    work(input, output)?;
-    io::Write::flush(output)?;
-    runs.lock().unwrap().flush()?;
-    report_spills(store);
+    if let Some(sorting) = Sorting::if_wanted()? {
+        output.convert_with(Box::new(SortedLines::to_stdout(sorting)?));
+    }
     Ok(())
 }
 
-fn push_lines(lines: &[u8], partitions: u32, runs: &mut RunAppender) -> io::Result<()> {
-    let mut start = 0;
-    for end in memchr_iter(b'\n', lines) {
-        let line = &lines[start..end];
-        let code = if partitions == 1 { 0 } else { hash::of_first_field(line) };
-        runs.push(hash::partition(code, partitions), Record::of_key(line))?;
-        start = end + 1;
+/// Does with a mapper's lines what the engine would have.
+struct SortedLines {
+    runs: RunAppender<'static>,
+    store: &'static Store,
+    partitions: u32,
+}
+
+impl SortedLines {
+    fn to_stdout(Sorting { memory, partitions }: Sorting) -> io::Result<SortedLines> {
+        let store = for_whole_task(Store::new(std::env::temp_dir(), 0));
+        let file = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+        let runs = RunAppender::new(store, file, partitions, memory)?;
+        Ok(SortedLines { runs, store, partitions })
     }
-    Ok(())
+
+    /// `start` must hold the whole first field of a line.
+    #[inline]
+    fn partition_of(&self, start: &[u8]) -> u32 {
+        let code = if self.partitions == 1 { 0 } else { hash::of_first_field(start) };
+        hash::partition(code, self.partitions)
+    }
+}
+
+impl Convert for SortedLines {
+    fn lines(&mut self, lines: &[u8], _: &mut Vec<u8>) -> io::Result<()> {
+        let mut start = 0;
+        for end in memchr_iter(b'\n', lines) {
+            let line = &lines[start..end];
+            self.runs.push(self.partition_of(line), &[line])?;
+            start = end + 1;
+        }
+        Ok(())
+    }
+
+    fn line_in_pieces(&mut self, pieces: &[&[u8]], _: &mut Vec<u8>) -> io::Result<()> {
+        let mut pieces: Vec<_> =
+            pieces.iter().map(|it| it.strip_suffix(b"\n").unwrap_or(it)).collect();
+        pieces.retain(|piece| !piece.is_empty());
+        self.runs.push(self.partition_of(&first_field(&pieces)), &pieces)
+    }
+
+    fn finish(&mut self) -> io::Result<()> {
+        self.runs.flush()?;
+        report_spills(self.store);
+        Ok(())
+    }
+}
+
+/// The first field of a line. It is copied only if it spans several of these pieces.
+fn first_field<'a>(pieces: &[&'a [u8]]) -> Cow<'a, [u8]> {
+    let mut parts = Vec::new();
+    for piece in pieces {
+        let (part, _) = split_key(piece);
+        if !part.is_empty() {
+            parts.push(part);
+        }
+        if part.len() < piece.len() {
+            break;
+        }
+    }
+    if let [whole] = parts[..] { Cow::Borrowed(whole) } else { Cow::Owned(parts.concat()) }
 }
 
 /// The text that a pipe from the engine would have brought.

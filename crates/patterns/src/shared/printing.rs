@@ -9,7 +9,7 @@ use std::io;
 
 use anyhow::{Context, Error, Result};
 use clap::ValueEnum;
-use protocol::{Output, task};
+use protocol::{Convert, Output, task};
 use record::{Form, Printer, Target, stored};
 
 /// The printer for this task's rows, if it is to print them.
@@ -29,16 +29,16 @@ pub fn begin_task(output: &mut Output) -> Result<()> {
     if task::partition() == Some(0) {
         output.write_converted(&printer.header(), 0)?;
     }
-    convert_lines(printer, output);
+    if !printer.keeps_lines() || printer.refuses_bytes() {
+        output.convert_with(Box::new(Printed(printer)));
+    }
     Ok(())
 }
 
-/// Has all lines that are written to `output` from now on go through the printer.
-fn convert_lines(mut printer: Printer, output: &mut Output) {
-    if printer.keeps_lines() && !printer.refuses_bytes() {
-        return;
+struct Printed(Printer);
+
+impl Convert for Printed {
+    fn lines(&mut self, lines: &[u8], into: &mut Vec<u8>) -> io::Result<()> {
+        self.0.push_lines(lines, into).map_err(io::Error::other)
     }
-    output.convert_with(Box::new(move |lines, into| {
-        printer.push_lines(lines, into).map_err(io::Error::other)
-    }));
 }

@@ -77,7 +77,8 @@ pub fn run_task(work: impl FnOnce(&mut Input, &mut Output) -> Result<()>) -> Exi
     let status = Status::default();
     status.or(protocol::run(|input, output| {
         printing::begin_task(output)?;
-        status.watch(own_runs::around(input, output, work))
+        own_runs::begin_task(input, output)?;
+        status.watch(work(input, output))
     }))
 }
 

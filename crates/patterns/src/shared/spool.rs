@@ -74,6 +74,8 @@ impl Spool {
         };
         file.write_all(&self.lines)?;
         self.lines.clear();
+        // A long row must not keep its memory.
+        self.lines.shrink_to(2 * self.limit);
         Ok(())
     }
 }

@@ -79,13 +79,15 @@ impl<'s> Totals<'s> {
     #[cold]
     fn spill(&mut self) -> Result<()> {
         self.has_spilled = true;
-        let mut line = Vec::new();
+        let mut count = Vec::new();
         self.held.combine()?.drain(|key, total| {
-            key.clone_into(&mut line);
-            line.push(b'\t');
-            push_count(&mut line, total);
-            Ok(self.spilled.push(&line)?)
-        })
+            count.clear();
+            push_count(&mut count, total);
+            self.spilled.push_pieces(&[key, b"\t", &count])
+        })?;
+        // A long key must not keep its memory.
+        self.held.text.shrink_to(2 * self.max_held_bytes);
+        Ok(())
     }
 }
 

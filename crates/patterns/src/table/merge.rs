@@ -142,6 +142,8 @@ impl Block {
             }
             Ok(())
         })?;
+        // The reader's copy goes first, so that a long line is not held once more.
+        drop(input);
         Ok(Block { text: text.to_vec(), keys, ends })
     }
 }

@@ -146,6 +146,11 @@ impl<Visit: FnMut(&[u8]) -> More> Blocks<Visit> {
     /// The two pieces together must be one line with its line break.
     #[inline]
     fn push(&mut self, pieces: [&[u8]; 2]) -> More {
+        if let [line, b""] = pieces
+            && line.len() >= BLOCK_BYTES
+        {
+            return self.pass_on_long(line);
+        }
         pieces.iter().for_each(|piece| self.block.extend_from_slice(piece));
         if self.block.len() < BLOCK_BYTES {
             return GO_ON;
@@ -153,6 +158,15 @@ impl<Visit: FnMut(&[u8]) -> More> Blocks<Visit> {
         let more = (self.visit)(&self.block);
         self.block.clear();
         more
+    }
+
+    #[cold]
+    fn pass_on_long(&mut self, line: &[u8]) -> More {
+        let earlier = std::mem::take(&mut self.block);
+        if !earlier.is_empty() && (self.visit)(&earlier)?.is_break() {
+            return Ok(ControlFlow::Break(()));
+        }
+        (self.visit)(line)
     }
 
     fn finish(mut self) -> Result<()> {

@@ -219,8 +219,8 @@ impl<'a> JobRunner<'a> {
 
     /// Only a job that runs alone can take a stream, or print while it runs.
     fn run_alone(&self, step: &Step, job: &mut Job) -> Result<Counters> {
-        if self.is_only_printed(step) {
-            printing::offer_to_tasks(step, job, self.plan, &self.scope)?;
+        if self.extras.prints {
+            printing::prepare(step, job, self.plan, &self.scope)?;
         }
         match stream_for(step, self.plan, &self.scope)? {
             Some(rest) => self.engine.run_on_stream(job, rest, self.events),
@@ -292,19 +292,5 @@ impl<'a> JobRunner<'a> {
         let needed = step.needs.iter().map(|need| giver_of(&need.job));
         let after: Vec<_> = needed.chain(place.after).collect();
         self.events.send(Event::StepReached { name: &step.name, after: &after });
-    }
-
-    /// Whether it is certain that the step's parts will be printed, and used for no more.
-    fn is_only_printed(&self, step: &Step) -> bool {
-        let request = self.plan.request;
-        let options = &request.options;
-        let is_plain_run = options.output.is_none()
-            && options.keep.is_none()
-            && request.program.until.is_none()
-            && !options.resume
-            && request.storage.is_none();
-        self.extras.prints
-            && is_plain_run
-            && self.plan.schedule.is_certainly_last(step, &self.scope)
     }
 }

@@ -172,15 +172,25 @@ pub fn to_row<'a>(key: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
         return key;
     }
     scratch.clear();
+    push_row(scratch, key);
+    scratch
+}
+
+/// Appends what [`to_row`] gives.
+#[inline]
+fn push_row(into: &mut Vec<u8>, key: &[u8]) {
     let mut rest = key;
     loop {
-        let (byte, later) = match rest {
-            [] => return scratch,
+        let (plain, special) =
+            rest.split_at(rest.iter().position(needs_escape).unwrap_or(rest.len()));
+        into.extend_from_slice(plain);
+        let (byte, later) = match special {
+            [] => return,
             [ESCAPE, letter @ b'@'..=b'N', later @ ..] => (letter - CARET_OFFSET, later),
             [SEPARATOR, later @ ..] => (b'\t', later),
             [byte, later @ ..] => (*byte, later),
         };
-        scratch.push(byte);
+        into.push(byte);
         rest = later;
     }
 }
@@ -192,6 +202,12 @@ pub fn to_row<'a>(key: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
 #[inline]
 pub fn to_text<'a>(column: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
     if column.contains(&ESCAPE) { to_row(column, scratch) } else { column }
+}
+
+/// Appends what [`to_text`] gives.
+#[inline]
+pub(crate) fn push_as_text(into: &mut Vec<u8>, column: &[u8]) {
+    if column.contains(&ESCAPE) { push_row(into, column) } else { into.extend_from_slice(column) }
 }
 
 #[cfg(test)]

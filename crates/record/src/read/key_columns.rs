@@ -141,7 +141,7 @@ impl Key {
         into: &mut Vec<u8>,
     ) -> Result<()> {
         if types.is_empty() {
-            into.extend_from_slice(key::to_text(key, scratch));
+            key::push_as_text(into, key);
             return Ok(());
         }
         Key::write(types, key, scratch, into)

@@ -3,26 +3,20 @@
 //! Given `--keys` or `--bloom`, it also does the semi-join reduction: it drops each row of the
 //! large side whose key the small side cannot have.
 
-use std::io::{self, Read, Write};
+use std::io::Read;
 
 use anyhow::Result;
 use protocol::{Input, LineReader, Output, report, task};
 use record::{Files, Layout};
 
 use super::packets;
-use super::wire::Lines;
+use super::wire::Sender;
 use crate::join::flags::MapFlags;
 use crate::join::rows::SideRows;
 use crate::join::splice::width_of;
 use crate::shared::bloom::Filter;
 use crate::shared::membership::Membership;
-use crate::shared::sample_sort::packets::OpenPackets;
-use crate::shared::sample_sort::wire::PacketKind;
-use crate::shared::sides::{PerSide, Side, SideMapper};
-
-/// Lines are emitted in blocks of about this size. If a file is on both sides, two threads share
-/// the output, and each block costs a lock.
-const BLOCK_BYTES: usize = 128 << 10;
+use crate::shared::sides::{Side, SideMapper};
 
 pub fn map(flags: &MapFlags, input: &mut Input, output: &mut Output) -> Result<()> {
     let was_to_be_replicated = flags.table_bytes > 0;
@@ -31,44 +25,35 @@ pub fn map(flags: &MapFlags, input: &mut Input, output: &mut Output) -> Result<(
             "join: repartition after all, since the small side is larger than its start suggested",
         );
     }
-    let mut taggers =
-        PerSide::new(|side| Tagger { flags, side, is_prepared: false, wanted_keys: None });
-    if !flags.join.packets {
-        return flags.which_side.map_files(&mut taggers, input, |lines| output.write_all(lines));
-    }
-    let writer = packets::writer(flags.join.sizing);
-    let mut open = OpenPackets::new(&writer, PacketKind::Items)?;
-    let add = |lines: &[u8]| packets::add_lines(lines, writer.slices(), &mut open, output);
-    flags.which_side.map_files(&mut taggers, input, add)?;
-    Ok(open.finish(output)?)
+    let writer = flags.join.packets.then(|| packets::writer(flags.join.sizing));
+    let sender = Sender::new(writer.as_ref(), output)?;
+    let mut tagger = Tagger { flags, sender, wanted_keys: None };
+    flags.which_side.map_files(&mut tagger, input)?;
+    Ok(tagger.sender.finish()?)
 }
 
-/// The mapper of one side.
 struct Tagger<'a> {
     flags: &'a MapFlags,
-    side: Side,
-    /// Whether `wanted_keys` has been set. That waits for the first file of this side, since many
-    /// tasks have none.
-    is_prepared: bool,
-    /// If there is such a set, a row whose key is not in it is dropped.
-    wanted_keys: Option<Membership>,
+    sender: Sender<'a>,
+    /// What an earlier job has found of the small side's keys. It is read at the first file of the
+    /// large side, since many tasks have none.
+    wanted_keys: Option<Option<Membership>>,
 }
 
 impl SideMapper for Tagger<'_> {
-    fn map_file(
-        &mut self,
-        file: &mut LineReader<impl Read>,
-        mut emit: impl FnMut(&[u8]) -> io::Result<()>,
-    ) -> Result<()> {
-        self.prepare()?;
-        let wanted_keys = self.wanted_keys.as_ref();
-        let join = &self.flags.join;
-        let keeps_unmatched = join.kind.keeps_unmatched(self.side);
-        let is_shown = join.kind.shows(self.side);
+    fn map_file(&mut self, side: Side, file: &mut LineReader<impl Read>) -> Result<()> {
+        let Tagger { flags, sender, wanted_keys } = self;
+        let join = &flags.join;
+        let keeps_unmatched = join.kind.keeps_unmatched(side);
+        let is_shown = join.kind.shows(side);
+        let may_drop_rows = side != join.small && !keeps_unmatched;
+        if may_drop_rows && wanted_keys.is_none() {
+            *wanted_keys = Some(keys_of_small_side(flags)?);
+        }
+        let wanted_keys = if may_drop_rows { wanted_keys.iter().flatten().next() } else { None };
 
-        let (reader, mut side_rows) = SideRows::open(join, self.side, Files::One, file)?;
+        let (reader, mut side_rows) = SideRows::open(join, side, Files::One, file)?;
         let mut width = width_of_header(&reader.layout);
-        let mut lines = Lines::new(self.side);
         let mut key = Vec::new();
         reader.each_row(|layout, row| {
             key.clear();
@@ -86,33 +71,15 @@ impl SideMapper for Tagger<'_> {
             }
             let text = if is_shown { side_rows.text(layout, row) } else { b"" };
             if can_match {
-                lines.push_row(&key, text);
+                sender.send_row(side, &key, text)?;
             } else {
-                lines.push_lone_row(text);
-            }
-            if lines.bytes.len() >= BLOCK_BYTES {
-                emit(&lines.bytes)?;
-                lines.bytes.clear();
+                sender.send_lone_row(side, text)?;
             }
             Ok(())
         })?;
 
-        if join.width(self.side).is_none() && join.selected().is_empty() {
-            lines.push_note(join.kind, width.unwrap_or(1));
-        }
-        Ok(emit(&lines.bytes)?)
-    }
-}
-
-impl Tagger<'_> {
-    fn prepare(&mut self) -> Result<()> {
-        if self.is_prepared {
-            return Ok(());
-        }
-        self.is_prepared = true;
-        let join = &self.flags.join;
-        if self.side != join.small && !join.kind.keeps_unmatched(self.side) {
-            self.wanted_keys = keys_of_small_side(self.flags)?;
+        if join.width(side).is_none() && join.selected().is_empty() {
+            sender.send_note(side, join.kind, width.unwrap_or(1))?;
         }
         Ok(())
     }

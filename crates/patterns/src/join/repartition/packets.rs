@@ -3,15 +3,12 @@
 //! The packets are those of the [sample sort](crate::shared::sample_sort), but the hash of a line's
 //! key picks its slice. The reducer sorts one slice at a time, as the shuffle would have.
 
-use std::io;
-
 use anyhow::{Result, ensure};
-use memchr::memchr_iter;
-use protocol::{Input, Output, split_key, task};
+use protocol::{Input, Output, task};
 use shuffle::{ExternalSort, Store};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::shared::sample_sort::packets::{OpenPackets, PacketWriter};
+use crate::shared::sample_sort::packets::PacketWriter;
 use crate::shared::sample_sort::sizing::{Sizing, slices_for};
 use crate::shared::sample_sort::slices::{self, SliceReducer};
 use crate::shared::sample_sort::wire::{self, FOREIGN, Form, PacketKind};
@@ -21,23 +18,11 @@ pub fn writer(sizing: Sizing) -> PacketWriter {
     PacketWriter::evenly(buckets, slices_for(sizing.slices, buckets), Form::PLAIN)
 }
 
-/// Adds each of these whole lines to the packet of its slice.
-pub fn add_lines(
-    lines: &[u8],
-    slices: usize,
-    open: &mut OpenPackets,
-    output: &mut Output,
-) -> io::Result<()> {
-    let mut start = 0;
-    for end in memchr_iter(b'\n', lines) {
-        let line = &lines[start..end];
-        let (key, _) = split_key(line);
-        // A note has no key, and must come before all rows.
-        let slice = if key.is_empty() { 0 } else { xxh3_64(key) as usize % slices };
-        open.add_item(slice, line, output)?;
-        start = end + 1;
-    }
-    Ok(())
+/// The slice of the lines with this key.
+#[inline(always)]
+pub fn slice_of(key: &[u8], slices: usize) -> usize {
+    // A note has no key, and must come before all rows.
+    if key.is_empty() { 0 } else { xxh3_64(key) as usize % slices }
 }
 
 /// Gives `visit` the lines in the packets of `input`, each slice in order. It takes `memory` bytes.

@@ -14,61 +14,71 @@
 //! A note is written only if no flag gives the side's width, which a plan always does. Its empty
 //! key sorts before all others, so a reducer in a pipe learns the widths before it needs them.
 
-use protocol::MAX_LINE_BYTES;
+use std::io;
+
+use protocol::{MAX_LINE_BYTES, Output};
 use record::{parse_count, push_count};
 
+use super::packets;
 use crate::join::kind::JoinType;
-use crate::shared::sides::Side;
+use crate::shared::sample_sort::packets::{OpenPackets, PacketWriter};
+use crate::shared::sample_sort::wire::PacketKind;
+use crate::shared::sides::{PerSide, Side};
 
 pub const RIGHT: u8 = b'1';
 pub const LEFT: u8 = b'2';
 pub const LONE_RIGHT: u8 = b'3';
 pub const LONE_LEFT: u8 = b'4';
 
-/// Gathers the lines of one side, so that they can be written many at a time.
-pub struct Lines {
-    /// Whole lines, each with its line break.
-    pub bytes: Vec<u8>,
-    /// The tag of this side's rows that can match.
-    tag: u8,
-    lone_tag: u8,
+/// Writes the lines, by themselves or in [packets](super::packets).
+pub struct Sender<'a> {
+    packets: Option<OpenPackets<'a>>,
+    output: &'a mut Output,
     /// The number of lone rows so far.
     lone_rows: u64,
+    /// Room for that number as a key.
+    lone_key: Vec<u8>,
 }
 
-impl Lines {
-    pub fn new(side: Side) -> Lines {
-        let bytes = Vec::new();
-        match side {
-            Side::Left => Lines { bytes, tag: LEFT, lone_tag: LONE_LEFT, lone_rows: 0 },
-            Side::Right => Lines { bytes, tag: RIGHT, lone_tag: LONE_RIGHT, lone_rows: 0 },
-        }
+impl<'a> Sender<'a> {
+    pub fn new(writer: Option<&'a PacketWriter>, output: &'a mut Output) -> io::Result<Sender<'a>> {
+        let packets =
+            writer.map(|writer| OpenPackets::new(writer, PacketKind::Items)).transpose()?;
+        Ok(Sender { packets, output, lone_rows: 0, lone_key: Vec::new() })
     }
 
     #[inline(always)]
-    pub fn push_row(&mut self, key: &[u8], row: &[u8]) {
-        self.bytes.extend_from_slice(key);
-        self.finish_line(self.tag, row);
+    pub fn send_row(&mut self, side: Side, key: &[u8], row: &[u8]) -> io::Result<()> {
+        self.send(key, PerSide { left: LEFT, right: RIGHT }[side], row)
     }
 
-    pub fn push_lone_row(&mut self, row: &[u8]) {
+    pub fn send_lone_row(&mut self, side: Side, row: &[u8]) -> io::Result<()> {
         self.lone_rows += 1;
-        push_count(&mut self.bytes, self.lone_rows);
-        self.finish_line(self.lone_tag, row);
+        let mut key = std::mem::take(&mut self.lone_key);
+        key.clear();
+        push_count(&mut key, self.lone_rows);
+        self.send(&key, PerSide { left: LONE_LEFT, right: LONE_RIGHT }[side], row)?;
+        self.lone_key = key;
+        Ok(())
     }
 
-    pub fn push_note(&mut self, kind: JoinType, width: usize) {
+    pub fn send_note(&mut self, side: Side, kind: JoinType, width: usize) -> io::Result<()> {
         let mut text = vec![type_mark(kind)];
         push_count(&mut text, width as u64);
-        self.finish_line(self.tag, &text);
+        self.send_row(side, b"", &text)
     }
 
-    /// Appends all of a line that comes after its key.
     #[inline(always)]
-    fn finish_line(&mut self, tag: u8, text: &[u8]) {
-        self.bytes.extend([b'\t', tag]);
-        self.bytes.extend_from_slice(text);
-        self.bytes.push(b'\n');
+    fn send(&mut self, key: &[u8], tag: u8, text: &[u8]) -> io::Result<()> {
+        let tag = &[b'\t', tag];
+        let Some(open) = &mut self.packets else {
+            return self.output.together([key, tag, text, b"\n"]);
+        };
+        open.add_pieces(packets::slice_of(key, open.slices()), [key, tag, text], self.output)
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        self.packets.map_or(Ok(()), |packets| packets.finish(self.output))
     }
 }
 

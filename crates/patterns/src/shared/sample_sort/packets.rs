@@ -16,6 +16,10 @@ const CACHE_LINE_BYTES: usize = 64;
 /// same sets of the cache.
 const MAX_PACKET_BYTES: usize = (4 << 10) + CACHE_LINE_BYTES;
 
+/// What a packet holds so far, and the pieces of one more row. Some may be empty.
+type Pieces<'p> = [&'p [u8]; MAX_PIECES];
+const MAX_PIECES: usize = 5;
+
 /// Writes packets as lines for the reducers of their slices.
 pub struct PacketWriter {
     /// For each slice, the bytes with which its lines start.
@@ -48,23 +52,30 @@ impl PacketWriter {
     }
 
     /// Writes the packet with this number among those of the task. It consists of these pieces.
-    fn write<'p>(
+    fn write(
         &self,
         slice: usize,
         kind: PacketKind,
         number: u64,
-        pieces: impl IntoIterator<Item = &'p [u8]>,
+        pieces: Pieces,
         output: &mut Output,
     ) -> io::Result<()> {
         let serial = hex_digits(self.first_serial + number);
-        output.together([&self.line_starts[slice], &[kind as u8], &serial])?;
-        for piece in pieces {
-            match kind {
-                PacketKind::Items => output.write_all(piece)?,
-                PacketKind::Numbers => binary::write_escaped(piece, output)?,
+        let start = [&self.line_starts[slice][..], &[kind as u8], &serial];
+        match kind {
+            PacketKind::Items => {
+                let mut line: [&[u8]; 3 + MAX_PIECES + 1] = Default::default();
+                line[..3].copy_from_slice(&start);
+                line[3..3 + MAX_PIECES].copy_from_slice(&pieces);
+                line[3 + MAX_PIECES] = b"\n";
+                output.together(line)
+            }
+            PacketKind::Numbers => {
+                output.together(start)?;
+                pieces.iter().try_for_each(|piece| binary::write_escaped(piece, output))?;
+                output.write_all(b"\n")
             }
         }
-        output.write_all(b"\n")
     }
 }
 
@@ -153,11 +164,30 @@ impl<'a> OpenPackets<'a> {
     }
 
     #[inline(always)]
-    pub fn add_item(&mut self, slice: usize, item: &[u8], output: &mut Output) -> io::Result<()> {
-        match wire::short_length(item) {
+    fn add_item(&mut self, slice: usize, item: &[u8], output: &mut Output) -> io::Result<()> {
+        match wire::short_length(item.len()) {
             Some(length) => self.add(slice, [&length, item], output),
-            None => self.add(slice, [&wire::long_length(item), item], output),
+            None => self.add(slice, [&wire::long_length(item.len()), item], output),
         }
+    }
+
+    /// The same for an item that consists of these pieces.
+    #[inline(always)]
+    pub fn add_pieces(
+        &mut self,
+        slice: usize,
+        [a, b, c]: [&[u8]; 3],
+        output: &mut Output,
+    ) -> io::Result<()> {
+        let len = a.len() + b.len() + c.len();
+        match wire::short_length(len) {
+            Some(length) => self.add(slice, [&length, a, b, c], output),
+            None => self.add(slice, [&wire::long_length(len), a, b, c], output),
+        }
+    }
+
+    pub fn slices(&self) -> usize {
+        self.lens.len()
     }
 
     /// Sends every packet that is not empty.
@@ -176,7 +206,9 @@ impl<'a> OpenPackets<'a> {
         let start = slice * self.packet_capacity;
         let held = &self.bytes[start..start + self.lens[slice]];
         self.lens[slice] = 0;
-        let pieces = std::iter::once(held).chain(last_row.iter().copied());
+        let mut pieces = Pieces::default();
+        pieces[0] = held;
+        pieces[1..=last_row.len()].copy_from_slice(last_row);
         self.sent_packets += 1;
         self.writer.write(slice, self.kind, self.sent_packets, pieces, output)
     }

@@ -126,15 +126,15 @@ const LONG_LENGTH_BYTES: usize = 5;
 /// The length of a short item, as one byte. Its top bit is set, so it is no line break. Items hold
 /// no line break either, so a packet of them needs no escapes.
 #[inline(always)]
-pub fn short_length(item: &[u8]) -> Option<[u8; 1]> {
-    (item.len() < usize::from(LONG & 0x7F)).then_some([0x80 | item.len() as u8])
+pub fn short_length(len: usize) -> Option<[u8; 1]> {
+    (len < usize::from(LONG & 0x7F)).then_some([0x80 | len as u8])
 }
 
 /// The length of any item: a mark, and then groups of seven bits, lowest first.
 #[inline(always)]
-pub fn long_length(item: &[u8]) -> [u8; 1 + LONG_LENGTH_BYTES] {
+pub fn long_length(len: usize) -> [u8; 1 + LONG_LENGTH_BYTES] {
     std::array::from_fn(|at| {
-        at.checked_sub(1).map_or(LONG, |group| 0x80 | (item.len() >> (7 * group)) as u8)
+        at.checked_sub(1).map_or(LONG, |group| 0x80 | (len >> (7 * group)) as u8)
     })
 }
 

@@ -1,23 +1,17 @@
-//! Hands each file of a map task to the mapper of the side that the file belongs to.
+//! Hands each file of a map task to the mapper, with the side that the file belongs to.
 
-use std::io::{self, Read, Write};
+use std::io::{Read, Seek, Write};
 use std::path::PathBuf;
-use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail, ensure};
 use protocol::{Input, LineReader, task};
 use record::names_of_input;
 
-use super::side::{PerSide, Side};
+use super::side::Side;
 
-/// The mapper of one side. It is kept from one file to the next.
-pub trait SideMapper: Send {
-    /// Reads one file. Each call of `emit` takes whole lines.
-    fn map_file(
-        &mut self,
-        file: &mut LineReader<impl Read>,
-        emit: impl FnMut(&[u8]) -> io::Result<()>,
-    ) -> Result<()>;
+/// A mapper of both sides. It is kept from one file to the next.
+pub trait SideMapper {
+    fn map_file(&mut self, side: Side, file: &mut LineReader<impl Read>) -> Result<()>;
 }
 
 /// The flags by which a mapper tells the sides apart.
@@ -46,18 +40,13 @@ enum Belongs {
 }
 
 impl WhichSide {
-    /// Runs the right mapper on each file of the task.
-    pub fn map_files(
-        &self,
-        mappers: &mut PerSide<impl SideMapper>,
-        input: &mut Input,
-        mut emit: impl FnMut(&[u8]) -> io::Result<()> + Send,
-    ) -> Result<()> {
+    /// Runs the mapper on each file of the task, as the side that that is.
+    pub fn map_files(&self, mapper: &mut impl SideMapper, input: &mut Input) -> Result<()> {
         input.part_files();
         loop {
             match self.of_current_file()? {
-                Belongs::To(side) => mappers[side].map_file(input, &mut emit)?,
-                Belongs::ToBoth => map_twice(mappers, input, &mut emit)?,
+                Belongs::To(side) => mapper.map_file(side, input)?,
+                Belongs::ToBoth => map_twice(mapper, input)?,
                 // Only the empty file that stands for an empty folder is on neither side.
                 Belongs::ToNeither => ensure!(
                     !input.advance()?,
@@ -93,31 +82,20 @@ impl WhichSide {
     }
 }
 
-/// Maps a file that is on both sides. They may read it in different ways, so each mapper runs on a
-/// thread of its own and gets a copy of the stream through a pipe.
-fn map_twice(
-    mappers: &mut PerSide<impl SideMapper>,
-    input: &mut Input,
-    emit: impl FnMut(&[u8]) -> io::Result<()> + Send,
-) -> Result<()> {
-    let emit = &Mutex::new(emit);
-    std::thread::scope(|scope| {
-        let mut pipes = Vec::new();
-        let mut threads = Vec::new();
-        for mapper in [&mut mappers.left, &mut mappers.right] {
-            let (source, pipe) = io::pipe()?;
-            pipes.push(pipe);
-            threads.push(scope.spawn(move || {
-                mapper.map_file(&mut LineReader::new(source), |lines| emit.lock().unwrap()(lines))
-            }));
-        }
-        while let Some(chunk) = input.next_chunk(protocol::whole_lines)? {
-            // A mapper that has stopped reading has an error, which its thread returns.
-            if pipes.iter_mut().any(|pipe| pipe.write_all(chunk).is_err()) {
-                break;
-            }
-        }
-        drop(pipes);
-        threads.into_iter().try_for_each(|thread| thread.join().expect("a mapper does not panic"))
-    })
+/// Maps the task's share of a file that is on both sides. They may read it in different ways, so
+/// each reads it by itself, from a temporary copy.
+fn map_twice(mapper: &mut impl SideMapper, input: &mut Input) -> Result<()> {
+    let cannot_copy = || {
+        let folder = std::env::temp_dir();
+        format!("cannot copy a split to {}; name another folder with --tmp", folder.display())
+    };
+    let mut copy = tempfile::tempfile().with_context(cannot_copy)?;
+    while let Some(chunk) = input.next_chunk(protocol::whole_lines)? {
+        copy.write_all(chunk).with_context(cannot_copy)?;
+    }
+    for side in Side::BOTH {
+        copy.rewind()?;
+        mapper.map_file(side, &mut LineReader::new(&copy))?;
+    }
+    Ok(())
 }
