@@ -37,7 +37,7 @@ proptest! {
         has_weights: bool,
         is_undirected: bool,
         tasks in task_flags(),
-        memory in select(&[NO_ROOM, "--memory 4K", "--memory 20K"]),
+        memory in select(&[NO_ROOM, "--memory 3K", "--memory 15K"]),
         rounds in select(&[1, 2, 20]),
     ) {
         let weighted: Vec<_> = edges.iter().zip(weights).map(|(edge, weight)| (edge, if has_weights { weight } else { 100 })).collect();

@@ -10,13 +10,15 @@ use crate::tally::Tally;
 const BUFFER_BYTES: usize = 128 << 10;
 /// A file system takes writes of this size for half of the work per byte.
 const FILE_BUFFER_BYTES: usize = 512 << 10;
+/// After a line that was built in the buffer, there is at least this much room for the next.
+const ROOM_FOR_LINE: usize = 4 << 10;
 
 /// Stdout with a large buffer. Rust's own takes a lock and flushes at every line.
 ///
 /// All that one call is given goes out in the same write. So tasks that write to one file never
 /// mix their lines, as they could with a `BufWriter` that is given a line piece by piece.
 pub struct Output {
-    /// What is yet to be written. It never holds more than its capacity, so it never grows.
+    /// What is yet to be written. Only a long line that is built in it can make it grow.
     buffer: Vec<u8>,
     /// A duplicate of stdout's descriptor, which bypasses the standard library's buffer.
     file: File,
@@ -94,6 +96,24 @@ impl Output {
     #[inline]
     pub fn count(&mut self, key: &[u8], count: u64) -> io::Result<()> {
         self.pair(key, itoa::Buffer::new().format(count).as_bytes())
+    }
+
+    /// Writes the line that `build` appends. That spares a copy, which would have to wait for the
+    /// line's last bytes. Nothing is written if `build` fails.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn build_line<E: From<io::Error>>(
+        &mut self,
+        build: impl FnOnce(&mut Vec<u8>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (start, capacity) = (self.buffer.len(), self.buffer.capacity());
+        build(&mut self.buffer).inspect_err(|_| self.buffer.truncate(start))?;
+        self.buffer.push(b'\n');
+        if self.buffer.len() + ROOM_FOR_LINE > capacity {
+            self.flush()?;
+            self.buffer.shrink_to(capacity);
+        }
+        Ok(())
     }
 
     /// Writes the pieces with nothing between them.

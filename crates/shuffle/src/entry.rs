@@ -4,6 +4,8 @@
 //! cache misses. Comparing two entries is one comparison of integers that lie side by side, and
 //! moving an entry moves 16 bytes however long its record is.
 
+use std::hint::select_unpredictable;
+
 /// How many bytes of a key an entry holds.
 pub(crate) const PREFIX_BYTES: usize = 11;
 
@@ -67,12 +69,22 @@ impl Entry {
         (self.0 >> 64) as u64
     }
 
+    /// Takes no branch, which would be mispredicted half of the time. A choice between values that are
+    /// wider than a register would be compiled to one.
+    #[inline(always)]
+    pub fn swapped_if(swaps: bool, [Entry(a), Entry(b)]: [Entry; 2]) -> [Entry; 2] {
+        let half_mask = u128::from(select_unpredictable(swaps, u64::MAX, 0));
+        let difference = (a ^ b) & (half_mask << u64::BITS | half_mask);
+        [Entry(a ^ difference), Entry(b ^ difference)]
+    }
+
     /// Whether the prefixes are equal and both keys go on, so that only the keys can decide.
     #[inline]
     pub fn ties_with(self, other: Entry) -> bool {
-        let prefix_and_length = self.0 >> POSITION_BITS;
-        prefix_and_length == other.0 >> POSITION_BITS
-            && usize::from(prefix_and_length as u8) == CONTINUES
+        // This is one test and not two, since equal prefixes may be common where ties are rare.
+        let difference = (self.0 ^ other.0) >> POSITION_BITS;
+        let length = (self.0 >> POSITION_BITS) as u8;
+        difference | u128::from(length ^ CONTINUES as u8) == 0
     }
 }
 

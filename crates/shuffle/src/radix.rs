@@ -1,9 +1,9 @@
-//! A radix sort for arrays that fit the cache.
+//! A radix sort that works within the cache.
 //!
 //! Two passes of a least-significant-digit radix sort order the items by the top 22 bits of the
 //! range that they span. If the items are spread evenly, few of them share those bits, and only
-//! such groups are sorted further. Arrays that are too small or too large to gain by this go to the
-//! standard library's sort.
+//! such groups are sorted further. A large array is first cut into pieces as in quicksort, and a
+//! small one goes to the standard library's sort.
 
 use std::ops::Range;
 
@@ -13,7 +13,9 @@ const DIGIT_VALUES: usize = 1 << DIGIT_BITS;
 /// With fewer items, clearing and adding up the counts costs more than the passes save.
 const MIN_ITEMS: usize = 1 << 10;
 /// A larger array would leave the cache, and its copy would take memory that no budget counts.
-const MAX_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 512 << 10;
+/// A pivot is the median of so many items.
+const PIVOT_SAMPLE: usize = 31;
 
 /// For each value of a digit, the number of items that have it.
 type Counts = [u32; DIGIT_VALUES];
@@ -42,7 +44,7 @@ impl<T: Copy + Ord> Radix<T> {
             return items.sort();
         }
         if size_of_val(items) > MAX_BYTES {
-            return items.sort_unstable();
+            return self.sort_in_halves(items, word);
         }
         let Some(scale) = Scale::spanning(items.iter().map(word)) else {
             return items.sort_unstable();
@@ -56,6 +58,17 @@ impl<T: Copy + Ord> Radix<T> {
             // A bucket spans 22 bits less than the whole, so the recursion is shallow.
             self.sort(&mut items[unsorted], word);
         }
+    }
+
+    fn sort_in_halves(&mut self, items: &mut [T], word: impl Fn(&T) -> u64 + Copy) {
+        let lower_count = partition(items);
+        // The standard sort is quick where most items are equal, and safe against any order.
+        if lower_count.min(items.len() - lower_count) < items.len() / 8 {
+            return items.sort_unstable();
+        }
+        let (lower, upper) = items.split_at_mut(lower_count);
+        self.sort(lower, word);
+        self.sort(upper, word);
     }
 
     /// Orders the items by a number of two digits: by the low one, and then stably by the high one.
@@ -76,6 +89,21 @@ impl<T: Copy + Ord> Radix<T> {
         counting_sort(items, &mut self.scratch, &mut low_counts, low_digit);
         counting_sort(&self.scratch[..items.len()], items, &mut high_counts, high_digit);
     }
+}
+
+/// Moves the items below a pivot to the front, and returns their number. This is Lomuto's partition,
+/// in a form that has no branch to mispredict.
+fn partition<T: Copy + Ord>(items: &mut [T]) -> usize {
+    let step = items.len() / PIVOT_SAMPLE;
+    let mut sample: [T; PIVOT_SAMPLE] = std::array::from_fn(|index| items[index * step]);
+    let (_, &mut pivot, _) = sample.select_nth_unstable(PIVOT_SAMPLE / 2);
+    let mut lower_count = 0;
+    for index in 0..items.len() {
+        let is_lower = items[index] < pivot;
+        items.swap(index, lower_count);
+        lower_count += usize::from(is_lower);
+    }
+    lower_count
 }
 
 /// Whether the items are a few long stretches that are each in order. For any others it soon returns.
@@ -157,6 +185,18 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn it_sorts_more_than_fits_the_cache() {
+        for different_values in [2, 100, u64::MAX] {
+            let scrambled = |index: u64| index.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 7;
+            let mut items: Vec<_> = (0..300_000).map(|n| scrambled(n) % different_values).collect();
+            let mut wanted = items.clone();
+            wanted.sort();
+            Radix::default().sort(&mut items, |&word| word);
+            assert!(items == wanted, "{different_values} different values");
+        }
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig::with_cases(32))]

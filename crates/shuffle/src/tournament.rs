@@ -23,7 +23,6 @@
 //! its leaf to the top: `c`, `e` and `b`. That is one comparison for each level, where a binary
 //! heap needs up to two.
 
-use std::hint::select_unpredictable;
 use std::io;
 
 use crate::entry::{Entry, PREFIX_BYTES};
@@ -128,10 +127,8 @@ impl<C: Cursor> Tournament<C> {
         } else {
             a < b
         };
-        // Either side is as likely to win, so a branch would be mispredicted half of the time.
-        let if_a_wins = Outcome { winner: a, loser: b };
-        let if_b_wins = Outcome { winner: b, loser: a };
-        select_unpredictable(a_wins, if_a_wins, if_b_wins)
+        let [winner, loser] = Entry::swapped_if(a_wins, [b, a]);
+        Outcome { winner, loser }
     }
 
     #[inline(always)]

@@ -164,9 +164,12 @@ fn spilled_bytes(rows: &[Row], buffer: usize, merge: usize) -> u64 {
 
 #[test]
 fn a_narrow_merge_takes_several_passes() {
-    let rows: Vec<_> = (0..160).rev().map(|n| Row::in_first_partition(&[n], Vec::new())).collect();
+    let rows: Vec<_> =
+        (0..160).rev().map(|n| Row::in_first_partition(&[n], vec![n; 999])).collect();
     // Sixteen runs of ten records, merged two at a time, take three passes before the last.
-    assert_eq!(spilled_bytes(&rows, 250, 1), 4 * spilled_bytes(&rows, 250, 1 << 20));
+    let in_one_pass = spilled_bytes(&rows, 10_000, 1 << 20);
+    let times_written = spilled_bytes(&rows, 10_000, 1) as f64 / in_one_pass as f64;
+    assert!((3.99..4.01).contains(&times_written), "{times_written}");
 }
 
 #[test]

@@ -22,12 +22,9 @@ pub fn reduce(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<(
     let types = layout.types_of(flags.key());
 
     let mut scratch = Vec::new();
-    let mut row = Vec::new();
     let mut groups = Groups::new(input);
     while let Some(group) = groups.next_group()? {
-        row.clear();
-        Key::write_or_row(&types, group.key(), &mut scratch, &mut row)?;
-        output.line(&row)?;
+        output.build_line(|row| Key::write_or_row(&types, group.key(), &mut scratch, row))?;
     }
     Ok(())
 }

@@ -90,9 +90,8 @@ impl GroupTable {
         }
 
         let Contents { accumulators, buffers } = &mut self.contents;
-        let mut buffer = Vec::new();
         self.numbers.drain_numbered(|key, group| {
-            output.pair(key, wire::write_states(accumulators, group, &mut buffer))?;
+            wire::write_states(key, accumulators, group, output)?;
             buffers.iter_mut().try_for_each(|values| values.write_group(key, group, output))
         })?;
         self.flushed_groups += group_count as Serial;

@@ -25,11 +25,10 @@ pub fn combine(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<
     let layout = Layout::new(&flags.reading, &flags.used_columns())?;
     let mut states = States::new(&flags.aggregates, &layout)?;
 
-    let mut buffer = Vec::new();
     let mut groups = Groups::new(input);
     while let Some(mut group) = groups.next_group()? {
         states.merge_group(&mut group, |key, value| Ok(output.pair(key, value)?))?;
-        output.pair(group.key(), wire::write_states(&states.0, 0, &mut buffer))?;
+        wire::write_states(group.key(), &states.0, 0, output)?;
     }
     Ok(())
 }

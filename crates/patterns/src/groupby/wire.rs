@@ -1,6 +1,8 @@
 //! Writes and reads the two kinds of line that [the module](super) describes.
 
-use protocol::split_key;
+use std::io;
+
+use protocol::{Output, split_key};
 use record::{parse_count, push_count};
 
 use super::accumulator::Accumulator;
@@ -13,20 +15,25 @@ const PACKET_MARK: u8 = b'#';
 /// A packet is sent once it has this many bytes.
 pub const PACKET_BYTES: usize = 4 << 10;
 
-/// The states of one group, as the value of a line. The text is built in `buffer`.
+/// Writes the line with the states of one group.
 #[inline]
-pub fn write_states<'a>(
+pub fn write_states(
+    key: &[u8],
     accumulators: &[Box<dyn Accumulator>],
     group: usize,
-    buffer: &'a mut Vec<u8>,
-) -> &'a [u8] {
-    buffer.clear();
-    buffer.push(STATES_MARK);
-    for accumulator in accumulators {
-        accumulator.write_state(group, buffer);
-        buffer.push(b'\t');
-    }
-    buffer.strip_suffix(b"\t").unwrap_or(buffer)
+    output: &mut Output,
+) -> io::Result<()> {
+    output.build_line(|line| {
+        line.extend_from_slice(key);
+        line.extend([b'\t', STATES_MARK]);
+        for (index, accumulator) in accumulators.iter().enumerate() {
+            if index > 0 {
+                line.push(b'\t');
+            }
+            accumulator.write_state(group, line);
+        }
+        Ok(())
+    })
 }
 
 /// Merges what [`write_states`] wrote. It returns `None` unless each accumulator finds its state

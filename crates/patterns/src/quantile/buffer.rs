@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use protocol::Output;
 use record::{Compact, key};
+use shuffle::Radix;
 
 use super::flags::Flags;
 use super::pivots;
@@ -55,7 +56,7 @@ impl Buffer {
     }
 
     fn flush_words(&mut self, flags: &Flags, output: &mut Output) -> io::Result<()> {
-        self.words.sort_unstable();
+        Radix::default().sort(&mut self.words, |word| word.0);
         let dense = likely_answers(flags, self.words.len());
         pivots::write(&self.words, &dense, output, |word, into| {
             key::push_number(into, &word.value(false), false);

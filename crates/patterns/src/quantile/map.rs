@@ -17,8 +17,8 @@ use crate::shared::memory;
 
 /// Smaller buffers would hold little more values than they have pivots.
 const MIN_BUFFER_BYTES: usize = 256 << 10;
-/// Larger buffers sort slowly.
-const MAX_BUFFER_BYTES: usize = 32 << 20;
+/// A larger buffer costs more to fill and to sort than its fewer pivots save.
+const MAX_BUFFER_BYTES: usize = 8 << 20;
 
 pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     if task::under_engine() {
@@ -32,10 +32,10 @@ pub fn map(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> 
     let windows = Windows::new(flags, field.typed.kind)?;
     let mut values = Values::new(flags, windows.count())?;
     let mut key = Vec::new();
-    reader.each_number(&field, |_, plain, rows, index| {
+    reader.each_number(&field, |_, number, rows, index| {
         if let Some(word_windows) = &windows.as_words {
-            let word = match plain {
-                Some(plain) => Compact::of_value(&plain.value()),
+            let word = match number {
+                Some(number) => Compact::of_value(&number),
                 None => field.value(&rows.get(index))?.and_then(|value| Compact::of_value(&value)),
             };
             if let Some(word) = word {

@@ -40,7 +40,7 @@ fn select_from_all(
 
     reader.each_number(field, |layout, number, rows, index| {
         if let (Some(number), Some(threshold)) = (number, &threshold)
-            && number.value().cmp(threshold) == worse
+            && number.cmp(threshold) == worse
         {
             return Ok(());
         }

@@ -22,12 +22,12 @@ use super::layout::Layout;
 use super::new_keys::NewKeys;
 use super::progress::{Origin, Progress};
 use super::reading::Reading;
-use super::rows::{BATCH, Row, Rows};
+use super::rows::{Row, Rows};
 use super::source::Source;
 use super::step::Step;
 use crate::table::column::{Column, Kind};
 use crate::table::names::Names;
-use crate::value::number::Plain;
+use crate::value::number::Decimal;
 
 pub struct Reader<'a, R> {
     source: Source<'a, R>,
@@ -256,17 +256,21 @@ impl<'a, R: Read> Reader<'a, R> {
 
     /// As [`Self::each_row`], for a pattern that seldom needs more of a row than one number.
     ///
-    /// `visit` gets the number in `field` if that is plain. For anything else it gets some rows,
-    /// and the index of this row among them.
+    /// `visit` gets the number in `field` if the whole batch is in [fixed point](Field::fixed_point).
+    /// For anything else it gets some rows, and the index of this row among them.
     #[inline(always)]
     pub fn each_number(
         self,
         field: &Field,
-        mut visit: impl FnMut(&Layout, Option<Plain>, &Rows, usize) -> Result<()>,
+        mut visit: impl FnMut(&Layout, Option<Decimal>, &Rows, usize) -> Result<()>,
     ) -> Result<()> {
-        let mut numbers = [None; BATCH];
         self.read_files(&mut |layout, rows, progress| {
-            for (index, &number) in field.plain_numbers(rows, &mut numbers).iter().enumerate() {
+            let numbers = field.fixed_point(rows);
+            for index in 0..rows.count() {
+                let number = match &numbers {
+                    Some(numbers) if numbers.present().has(index) => Some(numbers.get(index)),
+                    _ => None,
+                };
                 if let Err(error) = visit(layout, number, rows, index) {
                     progress.skip_row(layout, &rows.get(index), error)?;
                 }
@@ -275,7 +279,7 @@ impl<'a, R: Read> Reader<'a, R> {
         })
     }
 
-    /// As [`Self::each_row`], for up to [`BATCH`] rows at a time.
+    /// As [`Self::each_row`], for up to [`BATCH`](super::rows::BATCH) rows at a time.
     ///
     /// `visit` must read all rows before it acts on any. If it fails for a bad one, it gets the
     /// same rows again one by one.

@@ -135,16 +135,19 @@ impl<V: Default> Entries<V> {
 
     #[inline(always)]
     fn search<'k>(&self, probe: Probe, key: impl Fn() -> &'k [u8]) -> Result<usize, Home> {
-        let holds_key = |entry: usize| {
-            let stored = self.entries[entry].key;
-            // The bytes of a long key are compared only if the hashes agree.
-            stored == probe.key
-                || (stored.may_store(probe.key) && self.long_keys.get(stored.offset()) == key())
-        };
         let likely = self.index.guess(probe.home);
-        let entry =
-            if holds_key(likely) { likely } else { self.index.search(probe.home, holds_key)? };
-        Ok(entry - 1)
+        if self.holds(likely, probe, &key) {
+            return Ok(likely - 1);
+        }
+        Ok(self.index.search(probe.home, |entry| self.holds(entry, probe, &key))? - 1)
+    }
+
+    #[inline(always)]
+    fn holds<'k>(&self, entry: usize, probe: Probe, key: &impl Fn() -> &'k [u8]) -> bool {
+        let stored = self.entries[entry].key;
+        // The bytes of a long key are compared only if the hashes agree.
+        stored == probe.key
+            || (stored.may_store(probe.key) && self.long_keys.get(stored.offset()) == key())
     }
 
     #[inline(always)]

@@ -52,6 +52,12 @@ impl PackedKey {
         }
     }
 
+    /// Whether two keys that are being looked up are equal, as far as that shows without their bytes.
+    #[inline(always)]
+    pub fn is_surely(self, other: PackedKey) -> bool {
+        (self.low ^ other.low) | (self.high ^ other.high) | u64::from(self.is_long()) == 0
+    }
+
     /// Loads all 16 bytes and masks out those after the key, so that no branch depends on `len`.
     #[inline(always)]
     fn from_window(window: &[u8; 16], len: usize) -> PackedKey {

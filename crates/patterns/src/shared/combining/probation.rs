@@ -28,6 +28,10 @@ pub struct Probation {
 }
 
 impl Probation {
+    pub fn has_drained(&self) -> bool {
+        !self.seen.is_empty()
+    }
+
     /// Samples the keys of a table that is about to be drained, and says whether so many of them
     /// were drained before that a larger table would pay.
     #[cold]

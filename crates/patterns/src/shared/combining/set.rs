@@ -3,7 +3,7 @@
 use std::io;
 
 use anyhow::Result;
-use record::{Keys, Spans};
+use record::{BATCH, Keys, Spans};
 
 use super::table::Table;
 
@@ -62,6 +62,6 @@ fn insert_batch(
     while !table.make_room(keys.spans.len()) {
         table.drain(|key, ()| emit(key))?;
     }
-    table.look_up(keys, |_, ()| {});
+    table.number(keys, &mut [0; BATCH]);
     Ok(())
 }

@@ -12,6 +12,7 @@ use record::{BATCH, Spans};
 
 use super::entries::{Entries, Probe};
 use super::index::Index;
+use super::packed::PackedKey;
 use super::probation::{CACHED_KEYS, Probation};
 
 /// A larger table no longer saves the shuffle more than it costs to fill.
@@ -98,10 +99,41 @@ impl<V: Default> Table<V> {
     /// Puts the number of each key at the start of `numbers`, and adds the keys that are new.
     #[inline]
     pub fn number(&mut self, keys: Spans, numbers: &mut [u32; BATCH]) {
+        // A table stays on probation with many keys only if equal keys come together.
+        if self.probation.as_ref().is_some_and(Probation::has_drained) {
+            self.number_by_runs(keys, numbers);
+        } else {
+            self.number_each(keys, numbers);
+        }
+    }
+
+    #[inline(never)]
+    fn number_each(&mut self, keys: Spans, numbers: &mut [u32; BATCH]) {
         let mut probes = [Probe::default(); BATCH];
         let probes = self.probe_all(keys, &mut probes);
         for (index, (&probe, number)) in probes.iter().zip(numbers).enumerate() {
             *number = self.entries.find_or_add(probe, || keys.get(index)) as u32;
+        }
+    }
+
+    /// The same, with one lookup for each run of equal keys. Whether a key repeats the one before
+    /// it cannot be predicted, so no branch depends on that. The remainders never wrap.
+    #[inline(never)]
+    fn number_by_runs(&mut self, keys: Spans, numbers: &mut [u32; BATCH]) {
+        let mut firsts = [[0, 0]; BATCH];
+        let mut run_count = 0;
+        let mut previous = PackedKey::default();
+        for (&span @ [start, end], run) in keys.spans.iter().zip(&mut *numbers) {
+            let key = PackedKey::new(&keys.text[start as usize..], (end - start) as usize);
+            firsts[run_count % BATCH] = span;
+            run_count += usize::from(!key.is_surely(previous));
+            *run = run_count as u32 - 1;
+            previous = key;
+        }
+        let mut numbers_of_runs = [0; BATCH];
+        self.number_each(Spans { spans: &firsts[..run_count], ..keys }, &mut numbers_of_runs);
+        for number in &mut numbers[..keys.spans.len()] {
+            *number = numbers_of_runs[*number as usize % BATCH];
         }
     }
 

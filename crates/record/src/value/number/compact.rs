@@ -100,7 +100,9 @@ impl Compact {
         let full_mantissas = POWERS_OF_TEN[DIGITS as usize - 1]..POWERS_OF_TEN[DIGITS as usize];
         let shift = (DIGITS as usize).wrapping_sub(digits);
         if let Some(&power) = POWERS_OF_TEN[..DIGITS as usize].get(shift) {
-            let mantissa = units.saturating_abs().saturating_mul(power);
+            // `saturating_abs` would branch on the sign, which may be anything.
+            let size = i64::try_from(units.unsigned_abs()).unwrap_or(i64::MAX);
+            let mantissa = size.saturating_mul(power);
             if full_mantissas.contains(&mantissa) && digits > scale as usize {
                 let is_below_zero = is_negative != descending;
                 return Some(Compact::pack(is_below_zero, mantissa, digits as u32, scale));
