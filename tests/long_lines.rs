@@ -1,8 +1,9 @@
-//! A long line takes time in proportion to its length, when it is printed and when it is reduced.
+//! A long line takes time and memory in proportion to its length.
 //!
 //! Each process runs under a limit on its processor time, which a busy machine does not use up.
 //! The lines are so long that work which is quadratic in their length exceeds it many times over.
 
+use crate::peak::measure;
 use crate::sandbox::Sandbox;
 
 const LIMIT: &str = "ulimit -t 20";
@@ -69,5 +70,27 @@ fn patterns_take_a_long_row_among_many_short_ones_in_linear_time() {
             .to_owned(),
     ] {
         sandbox.stdout(&format!("{LIMIT}; {job} | cmp - row"));
+    }
+}
+
+#[test]
+fn a_long_line_is_held_at_most_three_times() {
+    const BYTES: usize = 32 << 20;
+    let short: String = (0..1000).map(|n| format!("k{}\t{n}\tv\n", n % 50)).collect();
+    let long = format!("k7\t5\t{}\n", "x".repeat(BYTES));
+    let sandbox = Sandbox::with(&[("long", &(long + &short)), ("short", "k7\ta\nk7\tb\n")]);
+    for call in [
+        "sort long --by 2:num",
+        "distinct long",
+        "topk long --by 2 --smallest -k 20",
+        "join --left long --right short --on 1",
+        "join-repartition --left long --right short --on 1",
+        "join-repartition --left short --right long --on 1",
+    ] {
+        let run = measure(&sandbox, &format!("tabmill {call} -j 1 --memory 32M > out 2> log"));
+        assert!(run.status.success(), "{call}");
+        assert!(sandbox.read("out").len() > BYTES, "{call}");
+        // The processes themselves take the rest.
+        assert!(run.peak_bytes < 3 * BYTES + BYTES / 2, "{call}: {}", run.peak_bytes);
     }
 }

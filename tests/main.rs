@@ -37,6 +37,7 @@ mod ordering;
 mod output_compression;
 mod packing;
 mod pairs;
+mod parallel;
 mod parquet;
 mod peak;
 mod pipeline_limits;

@@ -10,6 +10,7 @@ from pathlib import Path
 from . import data, machine, options, report
 from .measure import Result, measure, measure_builds
 from .settings import BIN
+from .standing import Standing
 
 
 def _save(results: Iterable[Result], path: Path | None) -> None:
@@ -27,7 +28,7 @@ def _compare_with_peers(chosen: options.Options) -> list[Result]:
         print(report.table(results), end="\n\n", flush=True)
         _save(results, chosen.json)
         all_results += results
-        if standing := report.Standing.of(workload, results):
+        if standing := Standing.of(workload, results):
             standings.append(standing)
     print(report.summary(standings))
     return all_results

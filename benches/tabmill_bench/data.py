@@ -167,7 +167,10 @@ def _with_part_keys(rewrite: Callable[[str], str]) -> Callable[[Path], None]:
 
 _PREFIX = "https://www.example.com/catalogue/parts/"
 _SHUFFLE = 'shuf --random-source=<(gzip -1 < "$1" || true) "$1"'
-_WITH_TENTHS = ("text.txt", "lineitem.tsv", "orders.tsv", "records.tsv", "zipf.txt")
+_WITH_TENTHS = (
+    *("text.txt", "lineitem.tsv", "orders.tsv", "records.tsv", "zipf.txt", "50m-rows.tsv"),
+    graph_data.EDGES,
+)
 
 GENERATORS: dict[str, Callable[[Path], object]] = {
     "text.txt": lambda path: path.write_bytes(_gcide() * 10),
@@ -201,6 +204,7 @@ GENERATORS: dict[str, Callable[[Path], object]] = {
     "hot-key.tsv": _make_hot_key,
     "one-group.tsv": _scattered("hot\t{}", 50_000_000),
     "many-groups.tsv": _scattered("{}\t{}", 10_000_000),
+    "50m-rows.tsv": _scattered("{}\trow {}", 50_000_000),
     "two-rows.tsv": lambda path: path.write_bytes(b"hot\ta\nhot\tb\n"),
 }
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from . import data, session
 from .contenders import Shell
+from .many_threads import is_on_many_threads
 from .settings import (
     BENCHES,
     BIN,
@@ -21,7 +22,7 @@ from .settings import (
     THREADS,
     TIMEOUT_S,
 )
-from .workload import ONE_TASK, Workload
+from .workload import Workload
 
 
 @dataclass
@@ -118,6 +119,13 @@ def wall_order(result: Result) -> float:
     return float("inf") if result.wall_s is None else result.wall_s
 
 
+def best_peer(workload: Workload, results: Iterable[Result]) -> Result | None:
+    """The fastest of the others that gave the right answer on as many threads as we had."""
+    others = (result for result in results if result.contender != workload.ours)
+    peers = (peer for peer in others if not peer.error and not is_on_many_threads(peer.contender))
+    return min(peers, key=wall_order, default=None)
+
+
 def _compare(workload: Workload, results: Sequence[Result]) -> None:
     """Give an error to each answer that is not the expected one, or else not the majority's.
 
@@ -140,18 +148,12 @@ def measure(workload: Workload, names: Iterable[str], runs: int) -> list[Result]
     data.generate(workload.inputs)
     data.warm(workload.inputs)
     firsts = [_run_once(workload, name, check=True) for name in names]
-    peers = (
-        run for run in firsts if run.contender not in (workload.ours, ONE_TASK) and not run.error
-    )
-    limit = FAR_BEHIND * min(map(wall_order, peers), default=ONE_RUN_ABOVE_S)
-    results = [
-        _best_of(
-            workload,
-            run,
-            runs if run.contender in (workload.ours, ONE_TASK) or wall_order(run) <= limit else 1,
-        )
-        for run in firsts
-    ]
+    peer = best_peer(workload, firsts)
+    limit = FAR_BEHIND * (wall_order(peer) if peer else ONE_RUN_ABOVE_S)
+    results = []
+    for run in firsts:
+        is_far_behind = not run.contender.startswith(workload.ours) and wall_order(run) > limit
+        results.append(_best_of(workload, run, 1 if is_far_behind else runs))
     _compare(workload, results)
     return results
 

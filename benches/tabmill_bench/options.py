@@ -6,7 +6,15 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-from .settings import BIN, FAR_BEHIND, ONE_RUN_ABOVE_S, SAMPLE_EVERY_S, THREADS, TIMEOUT_S
+from .settings import (
+    BIN,
+    FAR_BEHIND,
+    MANY_THREADS,
+    ONE_RUN_ABOVE_S,
+    SAMPLE_EVERY_S,
+    THREADS,
+    TIMEOUT_S,
+)
 from .workload import Workload
 from .workloads import WORKLOADS
 
@@ -34,6 +42,9 @@ method:
   that the workload expects or, if it names none, that of most contenders. The exit status
   is 1 if any answer differs or any contender fails. A ratio is the fastest peer's wall time
   over ours. Targets and limits are shown as met or missed and leave the exit status alone.
+
+  The contenders "*-j{MANY_THREADS}" run on {MANY_THREADS} threads, and are no peers. Only their CPU
+  time is used: ours over our own on {THREADS} threads, and ours over DuckDB's.
 
   With --against, no peer runs. This build and the other take turns, and the ratio is this
   build's best wall time over the other's, so above 1 is slower. Their answers must agree.

@@ -5,6 +5,9 @@ import sys
 from pathlib import Path
 
 THREADS = 2
+# Some contenders also run on this many, to show whether their work grows with the cores.
+MANY_THREADS = 32
+MEMORY_FOR_MANY_THREADS = "2G"
 ONE_RUN_ABOVE_S = 15.0
 # A peer whose first run takes so many times as long as the best peer's gets no other.
 FAR_BEHIND = 2.5

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from .contenders import Contenders
 from .digests import Digest
 
-# The contender that is tabmill with `-j 1`, and so no peer.
-ONE_TASK = "tabmill-j1"
-
 
 @dataclass(frozen=True)
 class Speedup:
     """The best peer's wall time over ours is at least `ratio`."""
 
     ratio: float
-    in_less_memory: bool = False
+    in_less_memory: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.ratio:g}"
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,18 @@ class MemoryLimit:
 
     mib: float
 
+    def __str__(self) -> str:
+        return f"{self.mib:g} MiB"
+
 
 @dataclass(frozen=True)
 class TimeLimit:
     """Our wall time is at most `seconds`."""
 
     seconds: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:g} s"
 
 
 @dataclass(frozen=True)
@@ -39,8 +45,22 @@ class Scaling:
     factor: float
     mib: float
 
+    def __str__(self) -> str:
+        return f"{1 / self.factor:.2g}, {self.mib:g} MiB"
 
-Goal = Speedup | MemoryLimit | TimeLimit | Scaling
+
+@dataclass(frozen=True)
+class Growth:
+    """We take at most `factor` times the CPU time of the other contender, and at most `mib`."""
+
+    factor: float
+    mib: float
+
+    def __str__(self) -> str:
+        return f"{1 / self.factor:.2g}, {self.mib:g} MiB"
+
+
+Goal = Speedup | MemoryLimit | TimeLimit | Scaling | Growth
 
 
 @dataclass(frozen=True)

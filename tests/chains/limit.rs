@@ -56,10 +56,10 @@ fn a_filter_merges_the_sorted_parts_of_the_step_before() {
         sandbox.prints(&format!("{chain} --select 2"), &rows);
         let first = sandbox.stdout("tabmill filter one --where '2 != 3' --limit 20");
         sandbox.prints(&format!("{chain} --where '2 != 3' --then filter --limit 20"), &first);
-        sandbox.prints(
-            &format!("{chain} --where '2 != 3' --limit 20 --keep kept --overwrite"),
-            &first,
-        );
+        let limited = format!("{chain} --where '2 != 3' --limit 20 --keep kept --overwrite");
+        sandbox.prints(&limited, &first);
+        // Only on a cluster does the step before keep its reducers.
+        sandbox.prints(&format!("tabmill shim -- {limited} --engine hadoop"), &first);
     }
     assert!(sandbox.path("kept/groupby/groups/part-00003").exists());
 }

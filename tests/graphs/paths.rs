@@ -37,7 +37,7 @@ proptest! {
         has_weights: bool,
         is_undirected: bool,
         tasks in task_flags(),
-        memory in select(&[NO_ROOM, "--memory 3K", "--memory 15K"]),
+        memory in select(&[NO_ROOM, "--memory 4K", "--memory 20K"]),
         rounds in select(&[1, 2, 20]),
     ) {
         let weighted: Vec<_> = edges.iter().zip(weights).map(|(edge, weight)| (edge, if has_weights { weight } else { 100 })).collect();
@@ -51,7 +51,10 @@ proptest! {
         sandbox.prints(&run, &wanted);
         let (rows, jobs) = rows_and_jobs(&sandbox, &format!("{run} {memory} --rounds {rounds}"));
         prop_assert_eq!(rows, wanted);
-        prop_assert!((1..=rounds).contains(&count_of("search", &jobs)));
+        // A graph of a few edges fits in any but the least of these budgets.
+        if jobs != ["whole"] || memory == NO_ROOM {
+            prop_assert!((1..=rounds).contains(&count_of("search", &jobs)));
+        }
     }
 }
 

@@ -4,6 +4,8 @@ To enter tabmill in a workload, add `"tabmill": tabmill("PATTERN FILE ...")` to 
 from then on it runs by default. To add a workload, append it to its family's `WORKLOADS`.
 """
 
+from ..contenders import DuckDB
+from ..many_threads import with_many_threads
 from ..workload import Workload
 from . import (
     everyday,
@@ -21,7 +23,7 @@ from . import (
 )
 
 WORKLOADS: dict[str, Workload] = {
-    workload.name: workload
+    workload.name: with_many_threads(workload)
     for family in (
         text,
         streaming,
@@ -45,8 +47,14 @@ _ON_TSV = {
     *("join-small", "join-large", "join-selective"),
 }
 
-# The sets of workloads whose ratios make up a geometric mean, by what they read.
+
+def _has_duckdb(name: str) -> bool:
+    return any(isinstance(each, DuckDB) for each in WORKLOADS[name].contenders.values())
+
+
+# The sets of workloads whose ratios make up a geometric mean.
 HEADLINES = {
     "TSV and text": _ON_TSV,
     "CSV, JSON Lines and logs": {workload.name for workload in everyday.MAIN},
+    "All with DuckDB among the peers": set(filter(_has_duckdb, WORKLOADS)),
 }

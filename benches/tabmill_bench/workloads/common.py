@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from ..contenders import ClickHouse, Contenders, DuckDB, Shell
 from ..settings import THREADS
 from ..sources import Source
-from ..workload import ONE_TASK
 
 if TYPE_CHECKING:
     import polars as pl
@@ -17,14 +16,9 @@ SORT = f"sort -S 4G --parallel={THREADS}"
 LINEITEM = Source("lineitem.tsv", "l", 16, l1="int", l2="int", l5="int", l6="float", l7="float")
 
 
-def tabmill(arguments: str, tasks: int = THREADS) -> Shell:
-    """`tabmill run` with these arguments, by default on as many cores as the peers get."""
-    return Shell(f'tabmill run {arguments} -j {tasks} > "$OUT"')
-
-
-def tabmills(arguments: str) -> Contenders:
-    """That, and the same with one task at a time, to show what the other cores add."""
-    return {"tabmill": tabmill(arguments), ONE_TASK: tabmill(arguments, tasks=1)}
+def tabmill(arguments: str) -> Shell:
+    """`tabmill run` with these arguments, on as many cores as the peers get."""
+    return Shell(f'tabmill run {arguments} -j {THREADS} > "$OUT"')
 
 
 def sql(template: str, **sources: Source) -> Contenders:

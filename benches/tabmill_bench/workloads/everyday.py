@@ -265,7 +265,9 @@ def _log_stdin() -> Workload:
         "tabmill": Shell(f"zcat site.log.gz | {tabmill(f'groupby - {flags}').script}"),
         "bare-pipe": Shell(f"zcat site.log.gz | {pipe}"),
     }
-    return Workload("log-stdin", ("site.log.gz",), same_lines, contenders, Speedup(0.9))
+    return Workload(
+        "log-stdin", ("site.log.gz",), same_lines, contenders, Speedup(0.9, in_less_memory=False)
+    )
 
 
 MAIN = (
@@ -287,15 +289,15 @@ WORKLOADS = (
     _csv_pricing(),
     _csv_best_customers("csv-best-customers", "--select custkey,price,discount"),
     _csv_best_customers("csv-best-customers-untuned", ""),
-    _csv_groupby("quoted-groupby", "quoted-sales.csv", 1),
-    _csv_filter("quoted-filter", "quoted-sales.csv", 1),
-    _csv_groupby("multiline-groupby", "multiline-sales.csv", 1),
-    _csv_filter("multiline-filter", "multiline-sales.csv", 1),
-    _csv_sort("multiline-sort", "multiline-sales.csv", 1),
-    _csv_groupby("foreign-groupby", "foreign-sales.csv", 1),
-    _csv_to_jsonl("foreign-to-jsonl", "foreign-sales.csv", 1),
-    _jsonl_groupby("jsonl-shuffled", "shuffled-events.jsonl", 1),
-    _jsonl_hourly("jsonl-foreign", "foreign-events.jsonl", 1),
-    _log_hourly("log-foreign", "foreign-site.log", 1),
+    _csv_groupby("quoted-groupby", "quoted-sales.csv", 1.2),
+    _csv_filter("quoted-filter", "quoted-sales.csv", 1.2),
+    _csv_groupby("multiline-groupby", "multiline-sales.csv", 1.2),
+    _csv_filter("multiline-filter", "multiline-sales.csv", 1.2),
+    _csv_sort("multiline-sort", "multiline-sales.csv", 1.2),
+    _csv_groupby("foreign-groupby", "foreign-sales.csv", 1.2),
+    _csv_to_jsonl("foreign-to-jsonl", "foreign-sales.csv", 1.2),
+    _jsonl_groupby("jsonl-shuffled", "shuffled-events.jsonl", 1.2),
+    _jsonl_hourly("jsonl-foreign", "foreign-events.jsonl", 1.2),
+    _log_hourly("log-foreign", "foreign-site.log", 1.2),
     _log_stdin(),
 )

@@ -95,7 +95,7 @@ def _workloads(
         "in-memory": tabmill(call),
     }
     return (
-        Workload(name, inputs, digest, libraries, Speedup(1, in_less_memory=True)),
+        Workload(name, inputs, digest, libraries, Speedup(1)),
         Workload(f"{name}-general", inputs, digest, general_tools, Speedup(5)),
         Workload(f"{name}-{_SMALL_MIB}mb", inputs, same_bytes, budgets, MemoryLimit(_SMALL_MIB)),
     )

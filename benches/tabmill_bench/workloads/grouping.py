@@ -9,7 +9,7 @@ from ..contenders import ClickHouse, Contenders, Polars, Shell
 from ..digests import same_lines, same_numbers
 from ..sources import Source
 from ..workload import MemoryLimit, Speedup, Workload
-from .common import AWK, LINEITEM, SORT, halves, sql, tabmill, tabmills
+from .common import AWK, LINEITEM, SORT, halves, sql, tabmill
 
 if TYPE_CHECKING:
     import polars as pl
@@ -23,7 +23,7 @@ def _table_sql(template: str, last: int, table: Source = LINEITEM) -> Contenders
 
 def distinct(name: str, table: Source, goal: Speedup) -> Workload:
     contenders: Contenders = {
-        **tabmills(f"distinct {table.file} --key 1"),
+        "tabmill": tabmill(f"distinct {table.file} --key 1"),
         **_table_sql("SELECT DISTINCT l1 FROM {t}", 1, table),
         "polars": Polars(lambda: table.polars().select("l1").unique()),
         "gnu": halves(table.file, "cut -f1 | uniq", f"{SORT} -u"),
@@ -40,7 +40,7 @@ def _groupby_few() -> Workload:
 
     query = "SELECT l9, l10, count(*), sum(l5), sum(l6), avg(l7) FROM {t} GROUP BY l9, l10"
     contenders: Contenders = {
-        **tabmills("groupby lineitem.tsv --key 9,10 --agg count,sum:5,sum:6,avg:7"),
+        "tabmill": tabmill("groupby lineitem.tsv --key 9,10 --agg count,sum:5,sum:6,avg:7"),
         **_table_sql(query, 10),
         "polars": Polars(polars),
         "gnu": halves(
@@ -51,9 +51,7 @@ def _groupby_few() -> Workload:
             " END {for (k in n) print k, n[k], a[k], b[k], c[k] / n[k]}'",
         ),
     }
-    return Workload(
-        "groupby-few", ("lineitem.tsv",), same_numbers(keys=2), contenders, Speedup(2, True)
-    )
+    return Workload("groupby-few", ("lineitem.tsv",), same_numbers(keys=2), contenders, Speedup(3))
 
 
 def groupby(name: str, table: Source, key: int, goal: Speedup) -> Workload:
@@ -66,7 +64,7 @@ def groupby(name: str, table: Source, key: int, goal: Speedup) -> Workload:
 
     end = "END {for (k in n) print k, n[k], s[k]}"
     contenders: Contenders = {
-        **tabmills(f"groupby {table.file} --key {key} --agg count,sum:6"),
+        "tabmill": tabmill(f"groupby {table.file} --key {key} --agg count,sum:6"),
         **_table_sql(f"SELECT l{key}, count(*), sum(l6) FROM {{t}} GROUP BY l{key}", 6, table),
         "polars": Polars(polars),
     }
@@ -93,9 +91,9 @@ def _groupby_50m() -> Workload:
 
 
 WORKLOADS = (
-    distinct("distinct", LINEITEM, Speedup(1.5, True)),
+    distinct("distinct", LINEITEM, Speedup(2)),
     _groupby_few(),
-    groupby("groupby-many", LINEITEM, 2, Speedup(2, True)),
-    groupby("groupby-huge", LINEITEM, 1, Speedup(1.5, True)),
+    groupby("groupby-many", LINEITEM, 2, Speedup(2.5)),
+    groupby("groupby-huge", LINEITEM, 1, Speedup(2)),
     _groupby_50m(),
 )

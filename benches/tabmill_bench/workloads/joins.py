@@ -9,7 +9,7 @@ from ..digests import same_lines, sorted_lines
 from ..settings import THREADS
 from ..sources import Source
 from ..workload import MemoryLimit, Speedup, Workload
-from .common import AWK, halves, polars_field, sql, tabmill, tabmills
+from .common import AWK, halves, polars_field, sql, tabmill
 
 if TYPE_CHECKING:
     import polars as pl
@@ -57,7 +57,7 @@ def join(
     keep = "" if nation is None else f"if ($4 == {nation}) "
     condition = "" if nation is None else f" --right-where '4 = {nation}'"
     contenders: Contenders = {
-        **tabmills(f"join --left {left} --right {right} --on {key}=1{condition}"),
+        "tabmill": tabmill(f"join --left {left} --right {right} --on {key}=1{condition}"),
         **sql(query, a=a, b=b),
         "polars": Polars(polars),
         "gnu": halves(
@@ -101,9 +101,9 @@ def _hot_key(side: str, other: str) -> Workload:
 
 
 WORKLOADS = (
-    join("join-small", "lineitem.tsv", 3, "supplier.tsv", Speedup(2, True)),
-    join("join-large", "lineitem.tsv", 1, "orders.tsv", Speedup(1.2)),
-    join("join-selective", "orders.tsv", 2, "customer.tsv", Speedup(2.5, True), nation=7),
+    join("join-small", "lineitem.tsv", 3, "supplier.tsv", Speedup(2.5)),
+    join("join-large", "lineitem.tsv", 1, "orders.tsv", Speedup(2)),
+    join("join-selective", "orders.tsv", 2, "customer.tsv", Speedup(3), nation=7),
     _strategies(),
     _hot_key("left", "right"),
     _hot_key("right", "left"),

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..contenders import Contenders, Shell
 from ..digests import same_lines
 from ..settings import THREADS
-from ..workload import MemoryLimit, Scaling, Workload
+from ..workload import Growth, MemoryLimit, Scaling, Workload
 from .common import tabmill
 from .streaming import streaming
 
@@ -30,6 +30,20 @@ _CALLS = {
     "join-repartition": f"join-repartition {_JOIN}",
     "join-semi": f"join-semi {_JOIN} --right-where '3 = P'",
     "join-bloom": f"join-bloom {_JOIN} --right-where '3 = P'",
+    "sample": "sample {lineitem.tsv} -n 1000",
+    "window": "window {lineitem.tsv} --per 2 --by 6:num --add row-number",
+    "describe": "describe {lineitem.tsv}",
+    "intersect": "intersect --left {zipf.txt} --right {zipf.txt}",
+    "tfidf": "tfidf {text.txt}",
+    "pairs": "pairs {text.txt}",
+    "components": "components {graph.tsv}",
+}
+
+# From 5 to 50 million rows, in so little memory that a merge has many runs.
+_SMALL_MIB = 64
+_CALLS_IN_LITTLE_MEMORY = {
+    "sort": "sort {50m-rows.tsv}",
+    "join": "join --left {50m-rows.tsv} --right {50m-rows.tsv} --on 1",
 }
 
 
@@ -38,17 +52,32 @@ def _has_rows(path: Path) -> str:
     return "some rows" if path.stat().st_size else "nothing"
 
 
-def _scaling(name: str, call: str) -> Workload:
+def _growth(name: str, call: str, mib: int) -> Workload:
     files = re.findall(r"{(.*?)}", call)
     contenders: Contenders = {
-        contender: tabmill(re.sub(r"{(.*?)}", rf"{prefix}\1", f"{call} --memory {_BUDGET_MIB}M"))
+        contender: tabmill(re.sub(r"{(.*?)}", rf"{prefix}\1", f"{call} --memory {mib}M"))
         for contender, prefix in (("tabmill", ""), ("a-tenth", "tenth-"))
     }
     inputs = ("supplier.tsv", *files, *(f"tenth-{file}" for file in files))
-    goal = Scaling(12, _BUDGET_MIB)
+    goal = Growth(12, mib)
     return Workload(
         f"x10-{name}", inputs, _has_rows, contenders, goal, expected=lambda: "some rows"
     )
+
+
+def _many_reducers() -> Workload:
+    """Each line is one word, so the two patterns have the same keys to shuffle."""
+    flags = f"tenth-zipf.txt --reducers 500 --memory {_BUDGET_MIB}M"
+    contenders: Contenders = {
+        "tabmill": tabmill(f"wordcount {flags}"),
+        "distinct": tabmill(f"distinct {flags}"),
+    }
+    inputs = ("tenth-zipf.txt",)
+    return Workload("500-reducers", inputs, _count_rows, contenders, Growth(1.2, _BUDGET_MIB))
+
+
+def _count_rows(path: Path) -> str:
+    return f"{len(path.read_bytes().splitlines())} rows"
 
 
 # For each call, what it gives on one group of 50 million rows and on 10 million groups of one row:
@@ -101,7 +130,12 @@ def _many_files(name: str, ours: Shell) -> Workload:
 
 
 WORKLOADS = (
-    *(_scaling(name, call) for name, call in _CALLS.items()),
+    *(_growth(name, call, _BUDGET_MIB) for name, call in _CALLS.items()),
+    *(
+        _growth(f"{name}-{_SMALL_MIB}mb", call, _SMALL_MIB)
+        for name, call in _CALLS_IN_LITTLE_MEMORY.items()
+    ),
+    _many_reducers(),
     *(
         _extreme(name, call, file, answer)
         for name, (call, *answers) in _PER_GROUP.items()

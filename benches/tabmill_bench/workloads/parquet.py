@@ -35,5 +35,11 @@ _FORMATS: Contenders = {
 
 WORKLOADS = (
     Workload("parquet-groupby", (_FILE,), same_numbers(keys=1), _ENGINES),
-    Workload("parquet-against-csv", (_FILE, _TWIN), same_numbers(keys=1), _FORMATS, Speedup(1)),
+    Workload(
+        "parquet-against-csv",
+        (_FILE, _TWIN),
+        same_numbers(keys=1),
+        _FORMATS,
+        Speedup(1, in_less_memory=False),
+    ),
 )

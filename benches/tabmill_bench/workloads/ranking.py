@@ -9,7 +9,7 @@ from ..digests import same_bytes, same_numbers, same_top, sorted_lines
 from ..settings import DATA
 from ..sources import Source
 from ..workload import MemoryLimit, Speedup, Workload
-from .common import AWK, LINEITEM, SORT, halves, polars_field, sql, tabmill, tabmills
+from .common import AWK, LINEITEM, SORT, halves, polars_field, sql, tabmill
 
 if TYPE_CHECKING:
     import polars as pl
@@ -22,16 +22,14 @@ def _median() -> Workload:
         return LINEITEM.polars().select(pl.median("l6"))
 
     contenders: Contenders = {
-        **tabmills("median lineitem.tsv --by 6"),
+        "tabmill": tabmill("median lineitem.tsv --by 6"),
         "duckdb": DuckDB(f"SELECT median(l6) FROM {LINEITEM.duckdb}"),
         "chdb": ClickHouse(f"SELECT medianExact(l6) FROM {LINEITEM.chdb}"),
         "chdb-lines": ClickHouse(f"SELECT medianExact(l6) FROM {LINEITEM.chdb_lines(6)}"),
         "polars": Polars(polars),
         "gnu": halves("lineitem.tsv", "cut -f6", "datamash median 1"),
     }
-    return Workload(
-        "median", ("lineitem.tsv",), same_numbers(keys=0), contenders, Speedup(1.5, True)
-    )
+    return Workload("median", ("lineitem.tsv",), same_numbers(keys=0), contenders, Speedup(2.5))
 
 
 def _topk() -> Workload:
@@ -44,7 +42,7 @@ def _topk() -> Workload:
         return keyed.sort("key", descending=True).head(100).select("a1")
 
     contenders: Contenders = {
-        **tabmills("topk lineitem.tsv --by 6 -k 100"),
+        "tabmill": tabmill("topk lineitem.tsv --by 6 -k 100"),
         **sql("SELECT * FROM {t} ORDER BY l6 DESC LIMIT 100", t=rows),
         "polars": Polars(lambda: rows.polars().top_k(100, by="l6").sort("l6", descending=True)),
         "chdb-lines": ClickHouse(
@@ -61,13 +59,13 @@ def _topk() -> Workload:
             "sort -t$'\\t' -k6,6nr | sed -n 1,100p",
         ),
     }
-    return Workload("topk", ("lineitem.tsv",), same_top(column=6), contenders, Speedup(4, True))
+    return Workload("topk", ("lineitem.tsv",), same_top(column=6), contenders, Speedup(4))
 
 
 def _frequent() -> Workload:
     keys = Source("zipf.txt", "k", 1)
     contenders: Contenders = {
-        **tabmills("frequent zipf.txt -k 100"),
+        "tabmill": tabmill("frequent zipf.txt -k 100"),
         **sql("SELECT k1, count(*) AS n FROM {t} GROUP BY k1 ORDER BY n DESC LIMIT 100", t=keys),
         "polars": Polars(
             lambda: keys.polars().group_by("k1").len().sort("len", descending=True).head(100)
@@ -77,7 +75,7 @@ def _frequent() -> Workload:
             ' | mawk \'NR <= 100 {print $2 "\\t" $1}\' > "$OUT"'
         ),
     }
-    return Workload("frequent", ("zipf.txt",), same_top(column=2), contenders, Speedup(2, True))
+    return Workload("frequent", ("zipf.txt",), same_top(column=2), contenders, Speedup(3))
 
 
 def _median_500m() -> Workload:

@@ -18,7 +18,7 @@ _LOG_NAMES = ["ip", "id", "who", "time", "zone", "request", "status", "bytes", "
 def lean_workload(
     name: str, file: str, digest: Digest, contenders: Contenders, goal: float
 ) -> Workload:
-    return Workload(name, (file,), digest, contenders, Speedup(goal, in_less_memory=True))
+    return Workload(name, (file,), digest, contenders, Speedup(goal))
 
 
 def without_header(arguments: str) -> Shell:

@@ -5,7 +5,7 @@ from ..digests import same_bytes, sorted_lines
 from ..settings import THREADS
 from ..sources import Source
 from ..workload import MemoryLimit, Speedup, Workload
-from .common import SORT, sql, tabmills
+from .common import SORT, sql, tabmill
 
 _RECORDS = Source("records.tsv", "r", 2)
 
@@ -13,7 +13,7 @@ _RECORDS = Source("records.tsv", "r", 2)
 def sort_numbers(name: str, file: str, goal: Speedup) -> Workload:
     numbers = Source(file, "n", 1, n1="int")
     contenders: Contenders = {
-        **tabmills(f"sort {file} --by 1:num"),
+        "tabmill": tabmill(f"sort {file} --by 1:num"),
         **sql("SELECT n1 FROM {t} ORDER BY n1", t=numbers),
         "polars": Polars(lambda: numbers.polars().sort("n1")),
         "gnu": Shell(f'{SORT} -n {file} > "$OUT"'),
@@ -24,7 +24,7 @@ def sort_numbers(name: str, file: str, goal: Speedup) -> Workload:
 def sort_records(name: str, file: str, goal: Speedup) -> Workload:
     records, lines = _RECORDS.in_file(file), Source(file, "r", 1)
     contenders: Contenders = {
-        **tabmills(f"sort {file}"),
+        "tabmill": tabmill(f"sort {file}"),
         **sql("SELECT * FROM {t} ORDER BY r1", t=records),
         "polars": Polars(lambda: records.polars().sort("r1")),
         "gnu": Shell(f'{SORT} {file} > "$OUT"'),
@@ -46,14 +46,14 @@ def _sort_records_within(budget_mib: int) -> Workload:
         "prefer_external_sort_block_bytes = 1048576",
     )
     contenders: Contenders = {
-        **tabmills(f"sort records.tsv --memory {budget_mib}M"),
+        "tabmill": tabmill(f"sort records.tsv --memory {budget_mib}M"),
         # On two threads DuckDB runs out of memory; ClickHouse spills but exceeds the budget.
         "duckdb": DuckDB(f"SELECT * FROM {small_buffer} ORDER BY r1", budget_mib, threads=1),
         "chdb": ClickHouse(f"SELECT * FROM {_RECORDS.chdb} ORDER BY r1", spill),
         "gnu": Shell(f'sort -S {budget_mib}M --parallel={THREADS} records.tsv > "$OUT"'),
     }
     return Workload(
-        f"sort-records-{budget_mib}mb", ("records.tsv",), same_bytes, contenders, Speedup(2.5, True)
+        f"sort-records-{budget_mib}mb", ("records.tsv",), same_bytes, contenders, Speedup(3.5)
     )
 
 
@@ -75,8 +75,8 @@ def _sort_5gb() -> Workload:
 
 
 WORKLOADS = (
-    sort_numbers("sort-numbers", "numbers.txt", Speedup(1.3, True)),
-    sort_records("sort-records", "records.tsv", Speedup(2, True)),
+    sort_numbers("sort-numbers", "numbers.txt", Speedup(2)),
+    sort_records("sort-records", "records.tsv", Speedup(2.5)),
     _sort_records_within(128),
     _sort_5gb(),
 )

@@ -9,7 +9,7 @@ from ..contenders import ClickHouse, Contenders, DuckDB, Polars, Shell
 from ..digests import same_lines, sorted_lines
 from ..sources import Source
 from ..workload import Goal, MemoryLimit, Speedup, TimeLimit, Workload
-from .common import AWK, halves, tabmill, tabmills
+from .common import AWK, halves, tabmill
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,7 +25,7 @@ def _words(source: Source, path_column: str | None = None) -> pl.LazyFrame:
 def _wordcount(name: str, file: str, goal: Goal | None = None) -> Workload:
     text = Source(file, "t", 1)
     contenders: Contenders = {
-        **tabmills(f"wordcount {file}"),
+        "tabmill": tabmill(f"wordcount {file}"),
         "duckdb": DuckDB(
             "SELECT w, count(*) FROM (SELECT unnest(string_split(t1, ' ')) AS w"
             f" FROM {text.duckdb}) WHERE w <> '' GROUP BY w"
@@ -80,7 +80,7 @@ def _index() -> Workload:
         return files.with_columns(pl.col("f").list.sort().list.join(","))
 
     contenders: Contenders = {
-        **tabmills("index ."),
+        "tabmill": tabmill("index ."),
         "duckdb": DuckDB(
             "SELECT w, array_to_string(list_sort(list(f)), ',') FROM (SELECT DISTINCT w, f FROM"
             f" (SELECT unnest(string_split(t1, ' ')) AS w, filename AS f FROM {docs.duckdb})"
@@ -98,11 +98,11 @@ def _index() -> Workload:
             ' END {for (w in files) print w "\\t" substr(files[w], 2)}\' *.txt > "$OUT"'
         ),
     }
-    return Workload("index", ("docs",), same_lines, contenders, Speedup(1.5, True), folder="docs")
+    return Workload("index", ("docs",), same_lines, contenders, Speedup(2), folder="docs")
 
 
 WORKLOADS = (
-    _wordcount("wordcount", "text.txt", Speedup(2.5, in_less_memory=True)),
+    _wordcount("wordcount", "text.txt", Speedup(3)),
     _wordcount("wordcount-40mb", "small.txt"),
     _wordcount_50m_words(),
     _one_line(),

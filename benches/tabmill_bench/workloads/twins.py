@@ -8,7 +8,7 @@ from ..contenders import ClickHouse, Contenders, DuckDB, Polars, Shell
 from ..digests import same_bytes
 from ..sources import Source
 from ..workload import Speedup, Workload
-from .common import LINEITEM, SORT, polars_field, tabmills
+from .common import LINEITEM, SORT, polars_field, tabmill
 from .grouping import distinct, groupby
 from .joins import join
 from .sorting import sort_numbers, sort_records
@@ -16,7 +16,7 @@ from .sorting import sort_numbers, sort_records
 if TYPE_CHECKING:
     import polars as pl
 
-_AHEAD = Speedup(1)
+_AHEAD = Speedup(1.2)
 _SHUFFLED = LINEITEM.in_file("shuffled-lineitem.tsv")
 
 
@@ -35,7 +35,7 @@ def _sort_decimals() -> Workload:
         return keyed.sort("key", "a1").select("a1")
 
     contenders: Contenders = {
-        **tabmills("sort orders.tsv --by 4:num"),
+        "tabmill": tabmill("sort orders.tsv --by 4:num"),
         "duckdb-lines": DuckDB(f"FROM {lines.duckdb} ORDER BY split_part(a1, '\t', 4)::DOUBLE, a1"),
         "chdb-lines": ClickHouse(f"SELECT line FROM {rows.chdb_lines(4)} ORDER BY o4, line"),
         "polars-lines": Polars(polars),

@@ -169,6 +169,8 @@ pub fn of_capability(capability: Capability, job: &SeenJob) -> String {
         Capability::Framed => "the mapper reads frames, and treats each file as it would alone",
         Capability::Stored => "the mapper reads its split from a file on stdin",
         Capability::Direct => "the last command ends each line with LF, and writes no CR",
+        Capability::Divisible => "the reducer's rows for a key depend on no other key",
+        Capability::Runs => "the tasks sort and merge their own runs",
         _ => "the order of the last command's lines means nothing",
     };
     let property = capability.property();

@@ -24,7 +24,7 @@ pub fn best(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()>
         if !best.rules_out(group, grade_of(count)) {
             line.clear();
             Ranked { key, count }.push_line(&mut line);
-            best.offer(group, &line, grade_of_line);
+            best.offer(group, &mut line, grade_of_line);
         }
         Ok(())
     })?;

@@ -55,7 +55,7 @@ impl Ranking {
         }
         self.line.clear();
         Ranked { key, count }.push_line(&mut self.line);
-        self.best.offer(&self.line);
+        self.best.offer(&mut self.line);
         self.kth_count = match self.best.worst().map(Ranked::parse) {
             Some(Ok(kth)) => kth.count,
             // A count that is too large to read back fails when it is printed.

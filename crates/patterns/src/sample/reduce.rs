@@ -18,14 +18,14 @@ const TICKET_DIGITS: usize = 16;
 pub fn draw(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()> {
     let mut best = BestOfEach::new(flags.n, memory::for_data()? / 2);
     let mut line = Vec::new();
-    let mut scratch = Vec::new();
     bins::each_total(input, |key, copies| {
         let (group, row) = key
             .rsplit_once_str(&[key::SEPARATOR])
             .context("the input is not from `mr-sample map`")?;
-        let row = key::to_text(row, &mut scratch);
+        line.clear();
+        key::push_as_text(&mut line, row);
 
-        Lot::of(row, flags.seed).each_ticket(copies, |ticket, is_held| {
+        Lot::of(&line, flags.seed).each_ticket(copies, |ticket, is_held| {
             let group = best.group_of(group, output)?;
             if best.rules_out(group, ticket.to_bits()) {
                 return Ok(false);
@@ -33,8 +33,8 @@ pub fn draw(flags: &Flags, input: &mut Input, output: &mut Output) -> Result<()>
             if is_held {
                 line.clear();
                 write!(line, "{:0TICKET_DIGITS$x}", ticket.to_bits())?;
-                line.extend_from_slice(row);
-                best.offer(group, &line, grade_of);
+                key::push_as_text(&mut line, row);
+                best.offer(group, &mut line, grade_of);
             }
             Ok(true)
         })

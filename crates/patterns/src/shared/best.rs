@@ -4,7 +4,7 @@
 //! the worst line that is kept is on top, and one comparison with it turns most lines away.
 
 use std::collections::BinaryHeap;
-use std::io;
+use std::{io, mem};
 
 use anyhow::Result;
 use protocol::{Groups, Input, Output};
@@ -14,6 +14,9 @@ use crate::shared::memory;
 /// What a line costs besides its bytes: its place in the heap, whose array may be half empty, and
 /// the allocator's header.
 const LINE_OVERHEAD: usize = 2 * size_of::<Vec<u8>>() + 16;
+
+/// A longer line is not copied. The caller grows a new buffer instead.
+const LONG_LINE_BYTES: usize = 64 << 10;
 
 /// [`Best::keep_within`] lets the lines have this much, however small the budget is.
 const MIN_KEPT_BYTES: usize = 1 << 20;
@@ -69,17 +72,20 @@ impl Best {
         self.worst().is_none_or(|worst| prefix < worst)
     }
 
-    /// Keeps `line` if it is among the best so far.
-    pub fn offer(&mut self, line: &[u8]) {
+    /// Keeps `line` if it is among the best so far. Its buffer may then hold anything.
+    pub fn offer(&mut self, line: &mut Vec<u8>) {
         if self.len() < self.k {
-            self.used_bytes += line.len() + LINE_OVERHEAD;
-            self.heap.push(line.to_vec());
+            let mut kept =
+                if line.len() > LONG_LINE_BYTES { mem::take(line) } else { line.clone() };
+            kept.shrink_to_fit();
+            self.used_bytes += kept.capacity() + LINE_OVERHEAD;
+            self.heap.push(kept);
         } else if let Some(mut worst) = self.heap.peek_mut()
-            && line < &worst[..]
+            && *line < *worst
         {
-            // The new line takes over the old one's allocation, and then sinks to its place.
+            // The two lines trade buffers, and the new one then sinks to its place.
             self.used_bytes -= worst.capacity();
-            line.clone_into(&mut worst);
+            mem::swap(line, &mut worst);
             self.used_bytes += worst.capacity();
         }
     }

@@ -81,9 +81,14 @@ impl BestOfEach {
         self.heaps[group].may_take(prefix)
     }
 
-    /// Keeps `line` if it is among its group's best so far. `grade_of` reads the grade of a line,
+    /// [Offers](Best::offer) `line` to the best of its group. `grade_of` reads the grade of a line,
     /// if that has one.
-    pub fn offer(&mut self, group: usize, line: &[u8], grade_of: impl Fn(&[u8]) -> Option<Grade>) {
+    pub fn offer(
+        &mut self,
+        group: usize,
+        line: &mut Vec<u8>,
+        grade_of: impl Fn(&[u8]) -> Option<Grade>,
+    ) {
         let heap = &mut self.heaps[group];
         self.line_bytes -= heap.used_bytes();
         heap.offer(line);

@@ -37,7 +37,13 @@ impl Spool {
     /// Adds a row, which must hold no line break.
     #[inline]
     pub fn push(&mut self, row: &[u8]) -> io::Result<()> {
-        self.lines.extend_from_slice(row);
+        self.push_pieces([row])
+    }
+
+    /// Adds the row that consists of these pieces.
+    #[inline]
+    pub fn push_pieces<const N: usize>(&mut self, pieces: [&[u8]; N]) -> io::Result<()> {
+        pieces.iter().for_each(|piece| self.lines.extend_from_slice(piece));
         self.lines.push(b'\n');
         if self.lines.len() > self.limit {
             self.spill().map_err(with_advice)?;

@@ -26,7 +26,7 @@ impl<'a> LineBuilder<'a> {
         layout: &Layout,
         row: &Row,
         may_take: impl FnOnce(&[u8]) -> bool,
-    ) -> Result<Option<&[u8]>> {
+    ) -> Result<Option<&mut Vec<u8>>> {
         self.line.clear();
         let has_value = self.field.push_key(row, &mut self.line)?;
         self.line.push(key::SEPARATOR);
@@ -40,7 +40,7 @@ impl<'a> LineBuilder<'a> {
         } else {
             key::push_text(&mut self.line, printed);
         }
-        Ok(Some(&self.line))
+        Ok(Some(&mut self.line))
     }
 }
 

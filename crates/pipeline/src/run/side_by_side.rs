@@ -87,7 +87,8 @@ impl<'a> Dispatcher<'_, '_, 'a> {
         let Some(&(lane, step)) = ready.first() else { return self.wait() };
         self.waiting.remove(&lane);
         let has_company = ready.len() > 1 || !self.running.is_empty();
-        let (Some(engine), true) = (self.engine, has_company) else {
+        let shared_engine = if has_company { self.engine } else { None };
+        let Some(engine) = shared_engine else {
             let outcome = self.jobs.run(step, InLoop::default());
             return self.conclude(lane, outcome);
         };

@@ -16,8 +16,8 @@ mod number;
 mod text;
 
 pub use number::{push_number, read_number, write_count};
-pub(crate) use text::{ESCAPED, count_escaped, is_plain, push_as_text};
+pub(crate) use text::{ESCAPED, count_escaped, is_plain};
 pub use text::{
-    SEPARATOR, from_text, push_columns, push_start, push_text, push_text_descending,
+    SEPARATOR, from_text, push_as_text, push_columns, push_start, push_text, push_text_descending,
     read_text_descending, split_columns, to_row, to_text,
 };

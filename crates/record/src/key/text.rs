@@ -206,7 +206,7 @@ pub fn to_text<'a>(column: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
 
 /// Appends what [`to_text`] gives.
 #[inline]
-pub(crate) fn push_as_text(into: &mut Vec<u8>, column: &[u8]) {
+pub fn push_as_text(into: &mut Vec<u8>, column: &[u8]) {
     if column.contains(&ESCAPE) { push_row(into, column) } else { into.extend_from_slice(column) }
 }
 

@@ -38,7 +38,9 @@ pub struct Histogram<'s> {
     key_total: u64,
     /// The lines of all values, once an aggregate has needed them in order.
     sorted_keys: Spool,
-    line: Vec<u8>,
+    /// Room for the two pieces of a line.
+    word_key: Vec<u8>,
+    ending: Vec<u8>,
 }
 
 impl<'s> Histogram<'s> {
@@ -49,7 +51,8 @@ impl<'s> Histogram<'s> {
             keys: ExternalSort::new(store, memory / 2),
             key_total: 0,
             sorted_keys: Spool::new(memory / 16),
-            line: Vec::new(),
+            word_key: Vec::new(),
+            ending: Vec::new(),
         }
     }
 
@@ -72,7 +75,7 @@ impl<'s> Histogram<'s> {
             Packet::Words(words) => self.words.add_packet(words),
             Packet::Keys(entries) => packet::each_key(entries, |value, count| {
                 self.key_total = self.key_total.checked_add(count).context(DAMAGED)?;
-                Ok(self.keys.push(line_of(Value::Key(value), count, &mut self.line))?)
+                Ok(self.keys.push_pieces(&[value, ending_with(count, &mut self.ending)])?)
             }),
         }
     }
@@ -110,18 +113,22 @@ impl<'s> Histogram<'s> {
     }
 
     fn sort_as_keys(&mut self) -> Result<()> {
-        let Histogram { words, keys, sorted_keys, line, .. } = self;
-        words.each(|word, count| Ok(keys.push(line_of(Value::Word(word), count, line))?))?;
+        let Histogram { words, keys, sorted_keys, word_key, ending, .. } = self;
+        words.each(|word, count| {
+            Value::Word(word).write_key(word_key);
+            Ok(keys.push_pieces(&[word_key, ending_with(count, ending)])?)
+        })?;
         drain_totals(keys, |value, count| {
-            Ok(sorted_keys.push(line_of(Value::Key(value), count, line))?)
+            Ok(sorted_keys.push_pieces([value, ending_with(count, ending)])?)
         })
     }
 }
 
+/// What follows the value in a line.
 #[inline]
-fn line_of<'l>(value: Value, count: u64, line: &'l mut Vec<u8>) -> &'l [u8] {
-    value.write_key(line);
-    line.push(b'\t');
-    push_count(line, count);
-    line
+fn ending_with(count: u64, buffer: &mut Vec<u8>) -> &[u8] {
+    buffer.clear();
+    buffer.push(b'\t');
+    push_count(buffer, count);
+    buffer
 }

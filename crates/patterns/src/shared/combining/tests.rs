@@ -327,3 +327,29 @@ fn a_large_table_doubles_when_it_is_half_full() {
     }
     assert_eq!(table.entries.key_count(), half as usize);
 }
+
+#[test]
+fn keys_that_come_in_runs_get_the_same_numbers_as_any() {
+    for source in KeySource::of_all_lengths(7) {
+        // Now and then a key comes back after a few others.
+        let number_at = |index: usize| index / 4 + source.random(index, 3) / 2;
+        let keys: Vec<_> = (0..12 * CACHED_KEYS).map(|at| source.key(number_at(at))).collect();
+        let mut table = Table::<()>::new(MAX_TABLE_BYTES);
+        let mut model = HashMap::new();
+        let mut flushes = 0;
+        for batch in keys.chunks(BATCH - 1) {
+            if !table.make_room(batch.len()) {
+                table.clear();
+                model.clear();
+                flushes += 1;
+            }
+            let mut numbers = [0; BATCH];
+            table.number(as_batch(batch, &mut Keys::default()), &mut numbers);
+            for (key, number) in batch.iter().zip(numbers) {
+                let next = model.len() as u32;
+                assert_eq!(number, *model.entry(key).or_insert(next), "{key:?}");
+            }
+        }
+        assert!(flushes >= 2);
+    }
+}

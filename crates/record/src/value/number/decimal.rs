@@ -393,6 +393,14 @@ mod tests {
             prop_assert_eq!(model(&product.to_string()) * model("1"), model(&a) * model(&b));
             prop_assert_eq!(number(&a).cmp(&number(&b)), model(&a).cmp(&model(&b)));
         }
+
+        #[test]
+        fn short_numbers_print_as_long_ones_do(text in "-?[019]{1,17}", scale in 0..18u32) {
+            let number = Decimal::new(text.parse().unwrap(), scale);
+            let mut wanted = Vec::new();
+            number.write_any(&mut wanted);
+            prop_assert_eq!(number.to_string().into_bytes(), wanted);
+        }
     }
 
     #[test]
