@@ -9,7 +9,7 @@ fn a_shared_table_may_take_the_memory_of_all_mappers() {
     let row = |n: usize| format!("{n}\t{}\n", "x".repeat(1000));
     sandbox.write("left", (0..20_000).map(row).collect::<String>());
     sandbox.write("right", (0..20_000).map(|n| row(2 * n)).collect::<String>());
-    // One of eight mappers has 12 MiB for its data, and either side takes 20.
+    // One of eight mappers has 10 MiB for its data, and either side takes 20.
     let join = "tabmill join-replicated --left left --right right --on 1 -j 8 --split-size 2M";
     sandbox.stdout(&format!("{join} --memory 256M | cut -f 1 | sort -n | cmp - <(seq 0 2 19999)"));
     sandbox.fails(&format!("{join} --memory 32M"), 1, &["--memory"]);

@@ -20,6 +20,7 @@ use crate::phases;
 use crate::plan::Plan;
 use crate::settings::{Settings, TaskOrder};
 use crate::slots::Slots;
+use crate::streaming::Role;
 use crate::task::{RunningJob, State};
 use crate::workspace::Workspace;
 
@@ -116,6 +117,8 @@ impl Runner<'_> {
             properties: &plan.properties,
             packs_files: capabilities.packs_files(),
             takes_starts: capabilities.has(Capability::Stored),
+            has_quick_mapper: capabilities.has(Capability::Stored)
+                && capabilities.is_built_in(Role::Mapper),
             prefers_short_tasks: plan.reducers == 0 && capabilities.has(Capability::Stored),
             splits_per_file: hooks.splits_per_file(),
         };

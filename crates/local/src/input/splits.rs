@@ -22,6 +22,10 @@ use crate::names::shown;
 /// With less input than this, a task is over before another has started.
 pub const MIN_SPLIT_BYTES: u64 = 1 << 20;
 
+/// A further task of a quick mapper adds about as much work as reading this much does: its process
+/// starts, its tables fill anew, and its lines are merged with those of the others.
+const TASK_COST_BYTES: u64 = 4 << 20;
+
 /// The last task of a phase keeps the other cores waiting, so one that can be short has at most this.
 const SHORT_TASK_BYTES: u64 = 64 << 20;
 
@@ -38,6 +42,8 @@ pub struct Splitter<'a> {
     pub packs_files: bool,
     /// Whether files that share splits may be cut at their [known starts](protocol::starts).
     pub takes_starts: bool,
+    /// Whether the mapper is so fast that the start of a task counts, as a built-in one is.
+    pub has_quick_mapper: bool,
     /// Whether a further task costs little more than its process, as when nothing is combined.
     pub prefers_short_tasks: bool,
     /// Into how many splits to cut each file, in place of the size that the job asks for.
@@ -48,7 +54,11 @@ impl Splitter<'_> {
     /// The splits, in the order of the input.
     pub fn cut(&self, files: Vec<InputFile>) -> Result<Vec<Split>> {
         let total: u64 = files.iter().map(|file| file.len).sum();
-        let mappers = self.properties.parsed(MAPPERS)?.unwrap_or(1).max(1);
+        let mut mappers = self.properties.parsed(MAPPERS)?.unwrap_or(1).max(1);
+        let is_plain = |file: &InputFile| Compression::in_hadoop(&file.path).is_none();
+        if self.has_quick_mapper && files.iter().all(is_plain) {
+            mappers = mappers.min(worthwhile_tasks(total));
+        }
         let floor = self.floor()?;
         let mut goal = self.block_bytes()?.min(total / mappers);
         if self.prefers_short_tasks && floor <= MIN_SPLIT_BYTES {
@@ -136,6 +146,11 @@ impl Splitter<'_> {
         let of_file = |words| Some(starts::of(&file.path.metadata().ok()?, words));
         words.and_then(of_file).unwrap_or_default()
     }
+}
+
+/// The number of tasks from which a further one would add more work than it takes off each other.
+fn worthwhile_tasks(input_bytes: u64) -> u64 {
+    (input_bytes.saturating_sub(1) / TASK_COST_BYTES).isqrt() + 1
 }
 
 /// Packs files as `CombineTextInputFormat` does. With no limit, there is one split.
