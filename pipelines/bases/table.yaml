@@ -28,9 +28,9 @@ print: mr-table print $(result) $(--to) $(--result-format)
 on-terminal: { to: table }
 # Parts that need no header and no merge are in their final format already.
 skip-print: $(to) = $(table.final-format) and $(print-header) = false
-# Parts that need no merge can be written in that format, under their header, by the last tasks.
 print-merges: $(table.sorted) = true
-task-print: ["$(table.if-task-print)$(to) $(typed) $(print-header)", $(table.columns)]
+# Where that leaves nothing to merge, the last tasks can write the format and the header themselves.
+task-print: ["$(table.if-row-by-row)$(to) $(typed) $(print-header)", $(table.columns)]
 store:
   when: $(to) != tsv
   run: convert $(result) $(--to) $(--result-format)

@@ -15,7 +15,7 @@ beside:
   _columns: $(word-plan.columns)
 print: mr-table print --merge $(result) $(--to) $(--result-format)
 print-merges: $(word-plan.sorted) = true
-task-print: ["$(word-plan.if-task-print)$(to) $(typed) $(print-header)", $(word-plan.columns)]
+task-print: ["$(word-plan.if-row-by-row)$(to) $(typed) $(print-header)", $(word-plan.columns)]
 on-terminal: { to: table }
 store:
   when: $(to) != tsv

@@ -68,3 +68,26 @@ fn a_sample_of_stripes_reads_little_and_cuts_evenly() {
         assert!((8000..12_000).contains(&count.parse::<u32>().unwrap()), "{count}");
     }
 }
+
+#[test]
+fn rows_that_are_longer_than_the_stride_are_sampled_too() {
+    let sandbox = Sandbox::new();
+    let row = |n: usize| format!("{}\t{}\n", n * 7 % 200, "x".repeat(100_000));
+    sandbox.write("in", (0..200).map(row).collect::<String>());
+    sandbox.stdout("tabmill sort in --by 1:num --reducers 2 -o out");
+    sandbox.stdout("cat out/part-* | cut -f 1 | cmp - <(seq 0 199)");
+    let count: u32 = sandbox.stdout("wc -l < out/part-00000").to_string().trim().parse().unwrap();
+    assert!((70..130).contains(&count), "{count}");
+}
+
+#[test]
+fn a_pipeline_with_a_print_command_of_its_own_still_gets_its_merge() {
+    let sandbox = with_long_keys();
+    let pipeline = r#"
+extends: distinct
+print: mr-table print $(result) $(--to)
+task-print: ["$(table.if-task-print)$(to) $(typed) $(print-header)", $(table.columns)]
+"#;
+    sandbox.write("job.yaml", pipeline);
+    sandbox.stdout("tabmill run job.yaml in -j 4 --to csv | cmp - <(sort in | tr '\\t' ,)");
+}

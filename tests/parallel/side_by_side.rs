@@ -60,3 +60,11 @@ fn a_failure_lets_the_earlier_job_finish_for_resume() {
     assert_eq!(sandbox.read("second-runs"), "\n\n");
     assert_eq!(sandbox.read("first-runs"), "\n");
 }
+
+#[test]
+fn a_task_is_allowed_as_much_memory_as_it_would_be_alone() {
+    let sandbox = with_scripts("echo $TABMILL_TASK_MEMORY > memory", "");
+    let run = "tabmill run job.yaml in -j 8 --memory 1G";
+    let alone = sandbox.stdout(&format!("{run} --until first > out; cat memory"));
+    sandbox.prints(&format!("{run} > out; cat memory"), alone);
+}

@@ -48,6 +48,8 @@ pub enum Event<'a> {
         job: &'a Job,
         counters: &'a Counters,
     },
+    /// A job has failed or was cancelled, while others may go on.
+    JobAbandoned,
 }
 
 /// Tells apart the jobs that run at the same time. One that runs alone has the default.

@@ -18,6 +18,8 @@ const ENGINE_BYTES: usize = 6 << 20;
 const MIN_SLOT_BYTES: usize = 20 << 20;
 /// What it takes to unpack a file from `xz -9`, which needs the most of all the usual settings.
 const DECODER_BYTES: usize = 66 << 20;
+/// A table of short keys takes about so many times their text.
+const MEMORY_PER_INPUT_BYTE: u64 = 8;
 /// The budget on a machine that does not say how much memory it has.
 const FALLBACK_BYTES: usize = 1 << 30;
 
@@ -60,7 +62,7 @@ impl Budget {
         Budget { holds_runs: false, ..self }
     }
 
-    /// For one of up to as many jobs as there are slots. None of its tasks gets more than one slot.
+    /// For one of up to as many jobs as there are slots.
     pub fn beside_other_jobs(self) -> Budget {
         Budget { is_alone: false, ..self }
     }
@@ -89,11 +91,20 @@ impl Budget {
         tasks.clamp(1, self.slots())
     }
 
+    /// How many slots each of so many tasks keeps from other jobs, if none reads more than
+    /// `input_bytes`. A task is allowed its whole [share](Self::share), as it would be alone. But
+    /// it is only counted for what its input could fill, so that small jobs can overlap.
+    pub fn slots_per_task(&self, tasks: usize, input_bytes: u64) -> usize {
+        let slot_bytes = (self.for_slots() / self.slots()).max(1) as u64;
+        let needed = input_bytes.saturating_mul(MEMORY_PER_INPUT_BYTE).div_ceil(slot_bytes);
+        (needed as usize).clamp(1, self.slots() / self.slots_for(tasks))
+    }
+
     /// What each task gets in a phase of so many tasks.
     pub fn share(&self, tasks: usize) -> Share {
         let has_spare_quarter = self.is_alone && !self.holds_runs;
         let memory = self.for_slots() + if has_spare_quarter { self.for_runs() } else { 0 };
-        let tasks = if self.is_alone { self.slots_for(tasks) } else { self.slots() };
+        let tasks = self.slots_for(tasks);
         let slot = (memory / tasks).max(8);
         let eighths_for_shuffle = if self.holds_runs { 2 } else { 3 };
         Share {

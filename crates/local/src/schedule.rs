@@ -92,7 +92,10 @@ impl<'a> Scheduler<'a> {
     /// good stops the rest, and so does the one that meets the job's quota.
     pub fn run<P: Phase>(&self, phase: &P) -> Result<Vec<P::Output>> {
         let tasks = phase.tasks();
-        self.job.events.send(Event::PhaseStarted { id: tasks.id(), sizes: &tasks.sizes() });
+        let sizes = tasks.sizes();
+        self.job.events.send(Event::PhaseStarted { id: tasks.id(), sizes: &sizes });
+        let largest_input = sizes.into_iter().max().unwrap_or(0);
+        let slots_per_task = self.budget.slots_per_task(tasks.greatest_count(), largest_input);
         let slots = self.budget.slots_for(tasks.greatest_count());
         let share = self.budget.share(tasks.greatest_count());
         let children = &self.job.state.children;
@@ -106,7 +109,8 @@ impl<'a> Scheduler<'a> {
                 return finished;
             }
             let has_more = || next_number.load(Ordering::Relaxed) < tasks.greatest_count();
-            let Some(_permit) = self.job.slots.take(|| has_more() && !self.job.is_stopped()) else {
+            let is_needed = || has_more() && !self.job.is_stopped();
+            let Some(_permit) = self.job.slots.take(slots_per_task, is_needed) else {
                 return finished;
             };
             let mut slot = phase.new_slot(share);

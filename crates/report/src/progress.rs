@@ -66,7 +66,7 @@ impl Progress {
             (&Event::TaskEnded { task, counters: None, .. }, Some(phase)) => {
                 phase.set_read(task, 0);
             }
-            (Event::JobFinished { .. }, _) => {
+            (Event::JobFinished { .. } | Event::JobAbandoned, _) => {
                 self.jobs.remove(&lane);
                 self.bar = None;
             }

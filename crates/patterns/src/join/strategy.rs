@@ -2,7 +2,7 @@
 //!
 //! The first of these that applies is taken:
 //!
-//! 1. A replicated join, if a side that may be held fits in a mapper and is worth loading there.
+//! 1. A replicated join, if a side that may be held fits in the mappers and is worth loading there.
 //! 2. A semi-join reduction, if the conditions remove most of the small side. Most rows of the
 //!    other side are then likely to have lost their partner.
 //! 3. A repartition join, which always works.
@@ -108,7 +108,7 @@ impl Planner {
         if !fits || !is_worth_it {
             return None;
         }
-        let reason = format!("replicated, since {} fits in a mapper's memory", self.sized(side));
+        let reason = format!("replicated, since {} fits in memory", self.sized(side));
         Some(Choice { strategy: Strategy::Replicated, reason })
     }
 

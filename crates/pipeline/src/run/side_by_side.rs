@@ -152,6 +152,10 @@ impl<'a> Dispatcher<'_, '_, 'a> {
     }
 
     fn fail(&mut self, lane: Lane, error: Error) {
+        self.jobs.events.send_in(lane, Event::JobAbandoned);
+        if self.failure.is_none() && self.running.range(..lane).next().is_some() {
+            self.jobs.events.send(Event::Note("a job has failed; the jobs before it still finish"));
+        }
         self.waiting.retain(|&other, _| other < lane);
         for (_, later) in self.running.range(lane..) {
             later.is_cancelled.store(true, Relaxed);

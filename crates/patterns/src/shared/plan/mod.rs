@@ -218,7 +218,10 @@ impl Plan {
     /// Sets what follows from the way in which the result is printed. The result must have been
     /// set. `prefix` starts the flags of the input whose rows it has.
     pub fn set_printing(&mut self, printing: &Printing, prefix: &str) {
-        self.set_all("if-task-print", printing.suits_tasks(&self.result).then_some(""));
+        let is_row_by_row = printing.suits_tasks(&self.result);
+        let needs_no_merge = is_row_by_row && self.result.order.is_none();
+        self.set_all("if-row-by-row", is_row_by_row.then_some(""));
+        self.set_all("if-task-print", needs_no_merge.then_some(""));
         // A line that does not fit its log is a bad row if all its columns will be printed.
         if printing.needs_all_columns() && self.result.format == Some(Format::AccessLog) {
             self.set("flags", format!("{prefix}all-columns"));

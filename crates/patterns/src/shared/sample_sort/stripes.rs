@@ -11,6 +11,8 @@ use protocol::stored::Stored;
 
 /// A stripe is the whole lines within so many bytes, or one longer line.
 pub const STRIPE_BYTES: u64 = 2 << 10;
+/// The search for a whole line gives up here, so that a sample never holds a huge one.
+const MAX_STRIPE_BYTES: u64 = 8 << 20;
 
 pub struct Stripes {
     file: File,
@@ -37,9 +39,9 @@ impl Stripes {
         self.stride / STRIPE_BYTES
     }
 
-    /// Reads twice as much each time until it has a whole line, but no more than the stride.
+    /// Reads twice as much each time until it has a whole line.
     fn read_stripe(&mut self) -> io::Result<()> {
-        let room = self.stride.min(self.rest.end - self.rest.start);
+        let room = MAX_STRIPE_BYTES.min(self.rest.end - self.rest.start);
         let text = self.current.get_mut();
         let mut len = STRIPE_BYTES.min(room);
         let lines = loop {
@@ -53,7 +55,7 @@ impl Stripes {
         };
         text.truncate(lines.end);
         self.current.set_position(lines.start as u64);
-        self.rest.start += room;
+        self.rest.start = self.rest.end.min(self.rest.start + self.stride.max(len));
         self.is_at_line = false;
         Ok(())
     }
