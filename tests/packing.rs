@@ -77,7 +77,7 @@ fn the_header_may_come_after_many_empty_files() {
 #[test]
 fn files_that_are_kept_whole_still_go_to_several_tasks() {
     let sandbox = Sandbox::new();
-    let rows = "\"a\nb\"\n".repeat(100_000);
+    let rows = "\"a\nb\"\n".repeat(200_000);
     for number in 0..4 {
         sandbox.write(&format!("in/{number}.csv"), format!("name\n{rows}"));
     }
