@@ -78,7 +78,7 @@ class Standing:
                 return None if ours.peak_mib is None else ours.peak_mib <= mib
             case TimeLimit(seconds):
                 return wall_order(ours) <= seconds
-            case Scaling(factor, mib) | Growth(factor, mib):
+            case Scaling(factor, mib):
                 if ratio is None:
                     return None
                 return 1 / ratio <= factor and (ours.peak_mib or 0) <= mib

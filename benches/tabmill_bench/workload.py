@@ -49,18 +49,11 @@ class Scaling:
         return f"{1 / self.factor:.2g}, {self.mib:g} MiB"
 
 
-@dataclass(frozen=True)
-class Growth:
-    """We take at most `factor` times the CPU time of the other contender, and at most `mib`."""
-
-    factor: float
-    mib: float
-
-    def __str__(self) -> str:
-        return f"{1 / self.factor:.2g}, {self.mib:g} MiB"
+class Growth(Scaling):
+    """The same, but it is CPU time that counts."""
 
 
-Goal = Speedup | MemoryLimit | TimeLimit | Scaling | Growth
+Goal = Speedup | MemoryLimit | TimeLimit | Scaling
 
 
 @dataclass(frozen=True)

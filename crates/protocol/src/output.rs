@@ -106,7 +106,8 @@ impl Output {
         &mut self,
         build: impl FnOnce(&mut Vec<u8>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (start, capacity) = (self.buffer.len(), self.buffer.capacity());
+        let start = self.buffer.len();
+        let capacity = self.buffer.capacity();
         build(&mut self.buffer).inspect_err(|_| self.buffer.truncate(start))?;
         self.buffer.push(b'\n');
         if self.buffer.len() + ROOM_FOR_LINE > capacity {
