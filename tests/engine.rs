@@ -107,6 +107,17 @@ fn more_parts_and_runs_than_file_descriptors() {
 }
 
 #[test]
+fn more_tasks_than_the_limit_on_open_files_allows() {
+    let sandbox =
+        Sandbox::with_job("mapper: sh -c 'sleep 0.1; cat'\ncombiner: cat\nreducer: cat", "");
+    sandbox.stdout("seq 1000 > in.txt");
+    for limit in ["-Sn 40", "-n 40", "-n 112"] {
+        let run = "tabmill run job.yaml in.txt -j 16 --memory 1G --split-size 250";
+        sandbox.prints(&format!("ulimit {limit}; {run} | wc -l"), "1000\n");
+    }
+}
+
+#[test]
 fn a_daemon_cannot_reach_a_later_task() {
     let sandbox = Sandbox::with_job("mapper: sh m.sh\nfiles: [m.sh]", "first\n");
     let daemon = "touch $HERE/started; until test -e $HERE/second; do sleep 0.01; done; \

@@ -35,7 +35,7 @@ _CALLS = {
     "describe": "describe {lineitem.tsv}",
     "intersect": "intersect --left {zipf.txt} --right {zipf.txt}",
     "tfidf": "tfidf {text.txt}",
-    "pairs": "pairs {text.txt}",
+    "pairs": "pairs {lineitem.tsv} --basket 1 --item 15",
     "components": "components {graph.tsv}",
 }
 

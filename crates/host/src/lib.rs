@@ -11,6 +11,7 @@
 //! | `commit` | A [`PendingOutput`], which appears whole or not at all |
 //! | `outlet`, `stdout_file` | Stdout as a file that tasks write to |
 //! | [`glob`], `listing`, [`codec`], [`archive`], `flag_files` | Finding and reading files |
+//! | [`open_files`] | The limit on open files |
 //! | [`programs`], [`elf`] | Finding programs, and reading what they declare |
 //! | [`mentions`], [`tools`] | The files that a command names, and those to ship with it |
 //!
@@ -30,6 +31,7 @@ pub mod leftovers;
 mod listing;
 mod mark;
 pub mod mentions;
+pub mod open_files;
 mod outlet;
 mod process;
 pub mod programs;

@@ -16,6 +16,10 @@ use std::path::Path;
 const ENGINE_BYTES: usize = 6 << 20;
 /// Rather than give a slot less than this, fewer tasks run at once.
 const MIN_SLOT_BYTES: usize = 20 << 20;
+/// The pipes and files that the engine may have open for a task that has a combiner.
+const FILES_PER_SLOT: usize = 24;
+/// Those that it has open besides.
+const ENGINE_FILES: usize = 16;
 /// What it takes to unpack a file from `xz -9`, which needs the most of all the usual settings.
 const DECODER_BYTES: usize = 66 << 20;
 /// A table of short keys takes about so many times their text.
@@ -29,6 +33,8 @@ pub struct Budget {
     memory: usize,
     /// At least 1.
     pub threads: usize,
+    /// So many tasks have a thread and their files. It is at least 1.
+    most_tasks: usize,
     /// Whether the engine keeps sorted runs in memory.
     holds_runs: bool,
     /// Whether the job has the machine to itself.
@@ -46,12 +52,16 @@ pub struct Share {
 }
 
 impl Budget {
-    /// What is not given is taken from the machine.
+    /// What is not given is taken from the machine. The limit on open files is raised if need be.
     pub fn new(memory: Option<usize>, threads: Option<usize>) -> Budget {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = threads.unwrap_or_else(cores);
+        let wanted_files = threads.saturating_mul(FILES_PER_SLOT).saturating_add(ENGINE_FILES);
+        let files_for_slots = host::open_files::allow(wanted_files).saturating_sub(ENGINE_FILES);
         Budget {
             memory: memory.unwrap_or_else(default_memory),
-            threads: threads.unwrap_or_else(cores),
+            threads,
+            most_tasks: (files_for_slots / FILES_PER_SLOT).max(1),
             holds_runs: true,
             is_alone: true,
         }
@@ -78,7 +88,7 @@ impl Budget {
 
     /// How many tasks can run at once.
     pub fn slots(&self) -> usize {
-        (self.for_slots() / MIN_SLOT_BYTES).clamp(1, self.threads)
+        (self.for_slots() / MIN_SLOT_BYTES).clamp(1, self.most_tasks)
     }
 
     /// How many files can be unpacked at once, while no task is running.

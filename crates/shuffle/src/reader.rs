@@ -117,6 +117,7 @@ impl<'a> SegmentReader<'a> {
         }
         let positions = disk.unread.start..end.min(disk.unread.end);
         disk.unread.start = positions.end;
+        self.store.note_read(positions.end - positions.start);
         disk.pages.read(positions, block, kept)?;
         Ok(true)
     }

@@ -1,7 +1,7 @@
 //! Where sorted runs are kept: in memory while the budget lasts, then in temporary files.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Seek};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,6 +14,7 @@ pub struct Store {
     /// runs live until the merge, by when no more are made.
     free_memory: AtomicUsize,
     spilled_bytes: AtomicU64,
+    gauge: Option<File>,
 }
 
 impl Store {
@@ -22,6 +23,20 @@ impl Store {
             folder: folder.into(),
             free_memory: AtomicUsize::new(memory),
             spilled_bytes: AtomicU64::new(0),
+            gauge: None,
+        }
+    }
+
+    /// The position of this file moves on by each byte that is read back from disk. A process that
+    /// shares the position can so follow a merge.
+    pub fn with_gauge(self, gauge: File) -> Store {
+        Store { gauge: Some(gauge), ..self }
+    }
+
+    pub(crate) fn note_read(&self, bytes: u64) {
+        if let Some(mut gauge) = self.gauge.as_ref() {
+            // This fails only past the size of the largest file, and the merge is right without it.
+            let _ = gauge.seek_relative(bytes as i64);
         }
     }
 

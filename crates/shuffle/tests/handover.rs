@@ -1,6 +1,6 @@
 //! Runs that are written for another process, divided into ranges and merged, against a plain sort.
 
-use std::io;
+use std::io::{self, Seek};
 use std::os::unix::fs::FileExt;
 
 use proptest::collection::vec;
@@ -82,6 +82,24 @@ fn the_ranges_are_about_equally_large() {
         let count = merged(&store, &range).unwrap().len();
         assert!((4000..6000).contains(&count), "{count}");
     }
+}
+
+#[test]
+fn a_gauge_follows_a_merge() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut gauge = tempfile::tempfile().unwrap();
+    let store = Store::new(folder.path(), 0).with_gauge(gauge.try_clone().unwrap());
+    let mut file = RunFile::create(&store, 0).unwrap();
+    append(&store, &file, &vec![vec![1; 100]; 10_000], 1 << 22);
+    let runs = file.take_runs(&store).unwrap();
+    let segments = by_partition(&runs, 1).remove(0);
+    let all_bytes: u64 = segments.iter().map(Segment::stored_bytes).sum();
+
+    let mut merged = merge(&store, &segments, 1 << 20).unwrap();
+    assert!(merged.advance().unwrap());
+    assert!((1..all_bytes / 2).contains(&gauge.stream_position().unwrap()));
+    while merged.advance().unwrap() {}
+    assert_eq!(gauge.stream_position().unwrap(), all_bytes);
 }
 
 #[test]

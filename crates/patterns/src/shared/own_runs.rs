@@ -97,8 +97,9 @@ struct MergedLines {
 
 impl MergedLines {
     fn of_stdin(merging: Merging) -> io::Result<MergedLines> {
-        let store = for_whole_task(Store::new(merging.folder, 0));
         let list = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+        // The engine takes the position of stdin for the task's progress, and for a sign of life.
+        let store = for_whole_task(Store::new(merging.folder, 0).with_gauge(list.try_clone()?));
         let runs = for_whole_task(handover::read_list(store, list)?);
         let merged = shuffle::merge(store, &shuffle::by_partition(runs, 1)[0], merging.memory)?;
         report_spills(store);

@@ -8,9 +8,8 @@ use record::{BATCH, Spans};
 
 use super::flags::Flags;
 use super::item;
-use crate::shared::combining::hash_of;
 use crate::shared::sample_sort::cuts::Cuts;
-use crate::shared::sample_sort::packets::{OpenPackets, PacketWriter};
+use crate::shared::sample_sort::packets::{OpenPackets, PacketWriter, slice_by_hash};
 use crate::shared::sample_sort::search::ItemSearch;
 use crate::shared::sample_sort::sizing::slices_for;
 use crate::shared::sample_sort::wire::{self, Form, PacketKind};
@@ -101,8 +100,8 @@ impl<'a> Router<'a> {
             Router::ByHash(slice_count, packets) => {
                 let mut slices = [0; BATCH];
                 for (slice, item) in slices.iter_mut().zip(items.iter()) {
-                    let hash = hash_of(item, item::split_group(item).0.len());
-                    *slice = (((hash >> 32) * *slice_count as u64) >> 32) as u32;
+                    let (group, _) = item::split_group(item);
+                    *slice = slice_by_hash(group, *slice_count) as u32;
                 }
                 packets.add_items(items, &slices, output)
             }

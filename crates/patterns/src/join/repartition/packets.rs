@@ -6,9 +6,8 @@
 use anyhow::{Result, ensure};
 use protocol::{Input, Output, task};
 use shuffle::{ExternalSort, Store};
-use xxhash_rust::xxh3::xxh3_64;
 
-use crate::shared::sample_sort::packets::PacketWriter;
+use crate::shared::sample_sort::packets::{PacketWriter, slice_by_hash};
 use crate::shared::sample_sort::sizing::{Sizing, slices_for};
 use crate::shared::sample_sort::slices::{self, SliceReducer};
 use crate::shared::sample_sort::wire::{self, FOREIGN, Form, PacketKind};
@@ -22,7 +21,7 @@ pub fn writer(sizing: Sizing) -> PacketWriter {
 #[inline(always)]
 pub fn slice_of(key: &[u8], slices: usize) -> usize {
     // A note has no key, and must come before all rows.
-    if key.is_empty() { 0 } else { xxh3_64(key) as usize % slices }
+    if key.is_empty() { 0 } else { slice_by_hash(key, slices) }
 }
 
 /// Gives `visit` the lines in the packets of `input`, each slice in order. It takes `memory` bytes.

@@ -145,7 +145,8 @@ pub fn folded_multiply(a: u64, b: u64) -> u64 {
 }
 
 /// A hash of the first `len` bytes of `text`, for a table of another kind. It may change in any
-/// release, and so is only for use within one job.
+/// release, and so is only for use within one job. No result may be in its order, or a table that
+/// reads the result would fill one bucket after another.
 #[inline(always)]
 pub fn hash_of(text: &[u8], len: usize) -> u64 {
     PackedKey::new(text, len).hash()

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use protocol::prefetch::prefetch;
 use protocol::{Output, task};
 use record::Spans;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::cuts;
 use super::label::numbered_label;
@@ -19,6 +20,15 @@ const MAX_PACKET_BYTES: usize = (4 << 10) + CACHE_LINE_BYTES;
 /// What a packet holds so far, and the pieces of one more row. Some may be empty.
 type Pieces<'p> = [&'p [u8]; MAX_PIECES];
 const MAX_PIECES: usize = 5;
+
+/// The slice of a key where only equal keys must meet, and their order is free.
+///
+/// The result then lists its keys by this hash, so it must not be that of the combining table. In a
+/// later job, keys in such an order would all crowd into the same few buckets.
+#[inline(always)]
+pub fn slice_by_hash(key: &[u8], slices: usize) -> usize {
+    (((xxh3_64(key) >> 32) * slices as u64) >> 32) as usize
+}
 
 /// Writes packets as lines for the reducers of their slices.
 pub struct PacketWriter {
@@ -211,5 +221,21 @@ impl<'a> OpenPackets<'a> {
         pieces[1..=last_row.len()].copy_from_slice(last_row);
         self.sent_packets += 1;
         self.writer.write(slice, self.kind, self.sent_packets, pieces, output)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::shared::combining::hash_of;
+
+    #[test]
+    fn the_keys_of_one_slice_spread_over_a_combining_table() {
+        let keys = (0..100_000).map(|number| format!("10.0.{number}").into_bytes());
+        let in_slice = keys.filter(|key| slice_by_hash(key, 256) == 7);
+        let sixteenths: HashSet<_> = in_slice.map(|key| hash_of(&key, key.len()) >> 60).collect();
+        assert_eq!(sixteenths.len(), 16);
     }
 }
