@@ -53,7 +53,7 @@ method:
 _ENVIRONMENT = """\
 environment:
   TABMILL_BENCH_BIN    the folder of our executables, put first on PATH [target/release]
-  TABMILL_BENCH_DATA   where inputs are generated and kept, 12 GB for all workloads
+  TABMILL_BENCH_DATA   where inputs are generated and kept, 15 GB for all workloads
                        [$XDG_CACHE_HOME/tabmill-bench or ~/.cache/tabmill-bench]
   TABMILL_BENCH_GCIDE  the English text [/usr/share/dictd/gcide.dict.dz]
 """
