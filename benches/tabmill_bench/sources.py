@@ -53,6 +53,11 @@ class Source:
         form = "LineAsString" if is_line else "TSVRaw" if "records" in self.file else "TSV"
         return f"file('{self.file}', {form}, '{columns}')"
 
+    @property
+    def chdb_settings(self) -> tuple[str, ...]:
+        """What `chdb` needs to read this file: its parser of TSV refuses CRLF unless told."""
+        return ("input_format_tsv_crlf_end_of_line = 1",) if "crlf" in self.file else ()
+
     def chdb_lines(self, last: int) -> str:
         """Each whole `line` and its first columns, split off by hand: faster than TSV."""
         columns = ", ".join(

@@ -23,9 +23,10 @@ def tabmill(arguments: str) -> Shell:
 
 def sql(template: str, **sources: Source) -> Contenders:
     """The two SQL peers, for a query that reads the same in both dialects."""
+    settings = tuple(setting for source in sources.values() for setting in source.chdb_settings)
     return {
         "duckdb": DuckDB(template.format(**{k: s.duckdb for k, s in sources.items()})),
-        "chdb": ClickHouse(template.format(**{k: s.chdb for k, s in sources.items()})),
+        "chdb": ClickHouse(template.format(**{k: s.chdb for k, s in sources.items()}), settings),
     }
 
 
